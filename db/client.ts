@@ -1,0 +1,27 @@
+import type { PgDatabase } from "drizzle-orm/pg-core";
+import { drizzle, type PostgresJsQueryResultHKT } from "drizzle-orm/postgres-js";
+import postgres from "postgres";
+
+/** The pool, or a transaction on one of its connections. */
+export type Database = PgDatabase<PostgresJsQueryResultHKT>;
+
+const TIMESTAMPTZ_OID = 1184;
+const CONNECT_TIMEOUT_SECONDS = 5;
+const MAX_RECONNECT_WAIT_SECONDS = 1;
+
+export function connect(url: string, poolSize: number): { db: Database; client: postgres.Sql } {
+  const client = postgres(url, {
+    max: poolSize,
+    // Named statements do not survive a pooler in transaction mode.
+    prepare: false,
+    connect_timeout: CONNECT_TIMEOUT_SECONDS,
+    backoff: (retries) => Math.min(retries / 10, MAX_RECONNECT_WAIT_SECONDS),
+    connection: { application_name: "quittance" },
+    onnotice: () => {},
+  });
+  const db = drizzle(client, { casing: "snake_case" });
+  // Drizzle switches this serializer off, after which a Date in its `sql` tag throws.
+  client.options.serializers[TIMESTAMPTZ_OID] = (value: unknown) =>
+    value instanceof Date ? value.toISOString() : value;
+  return { db, client };
+}

@@ -1,0 +1,21 @@
+import { DrizzleQueryError } from "drizzle-orm";
+
+const driverError = (error: unknown): unknown => (error instanceof DrizzleQueryError ? error.cause : error);
+
+function field(error: unknown, name: string): string {
+  const value: unknown = Reflect.get(Object(driverError(error)) as object, name);
+  return typeof value === "string" ? value : "";
+}
+
+export const violates = (error: unknown, constraint: string): boolean => field(error, "constraint_name") === constraint;
+
+/** A deadlock or a serialization failure: the same work succeeds when it is tried again. */
+export const isContention = (error: unknown): boolean => ["40P01", "40001"].includes(field(error, "code"));
+
+const OUTAGE_CODE = /^(08...|57P0.|53[123]00|25P03|25006|CONNECT(ION)?_\w+|E[A-Z_]{3,})$/;
+
+/** The database cannot be reached or cannot write, which says nothing about the record at hand. */
+export const isOutage = (error: unknown): boolean => {
+  const code = field(error, "code");
+  return OUTAGE_CODE.test(code) && !code.startsWith("ERR_");
+};

@@ -1,0 +1,293 @@
+CREATE TABLE "company" (
+	"id" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"name" text DEFAULT '' NOT NULL,
+	"time_zone" text DEFAULT 'UTC' NOT NULL,
+	"key_check" "bytea",
+	"closed_until" timestamp with time zone,
+	"top_ups_stopped" boolean DEFAULT false NOT NULL,
+	"outbox_paused" boolean DEFAULT false NOT NULL,
+	CONSTRAINT "company_one_row" CHECK ("company"."id")
+);
+--> statement-breakpoint
+CREATE TABLE "exceptions" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"key" text collate "C" NOT NULL,
+	"kind" text NOT NULL,
+	"cause" text NOT NULL,
+	"status" text NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"source_id" integer,
+	"notification_id" uuid,
+	"payment_id" uuid,
+	"wallet_id" uuid,
+	"amount" numeric(30, 6),
+	"currency" text,
+	"raised_at" timestamp with time zone NOT NULL,
+	"closed_at" timestamp with time zone,
+	"closed_because" text,
+	CONSTRAINT "exceptions_key_unique" UNIQUE("key")
+);
+--> statement-breakpoint
+CREATE TABLE "attempts" (
+	"notification_id" uuid NOT NULL,
+	"number" integer NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"outcome" text NOT NULL,
+	"note" text,
+	"mapping_version" integer,
+	CONSTRAINT "attempts_notification_id_number_pk" PRIMARY KEY("notification_id","number")
+);
+--> statement-breakpoint
+CREATE TABLE "corrections" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"notification_id" uuid NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"user_id" uuid NOT NULL,
+	"reason" text NOT NULL,
+	"body" "bytea"
+);
+--> statement-breakpoint
+CREATE TABLE "inbox_totals" (
+	"source_id" integer NOT NULL,
+	"bucket" timestamp with time zone NOT NULL,
+	"type" text collate "C" NOT NULL,
+	"state" text collate "C" NOT NULL,
+	"count" integer NOT NULL,
+	"folded" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "notifications" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"source_id" integer NOT NULL,
+	"external_id" text collate "C" NOT NULL,
+	"type" text collate "C" NOT NULL,
+	"origin" text NOT NULL,
+	"fingerprint" text NOT NULL,
+	"received_at" timestamp with time zone NOT NULL,
+	"sent_at" timestamp with time zone,
+	"state" text collate "C" NOT NULL,
+	"due_at" timestamp with time zone,
+	"background" boolean DEFAULT false NOT NULL,
+	"lease_id" uuid,
+	"lease_until" timestamp with time zone,
+	"tries" integer DEFAULT 0 NOT NULL,
+	"attempts" integer DEFAULT 0 NOT NULL,
+	"processed_at" timestamp with time zone,
+	"applied_at" timestamp with time zone,
+	"awaits_payment" boolean DEFAULT false NOT NULL,
+	"facts" json,
+	"payment_id" uuid,
+	"correction_id" uuid,
+	"owner_id" uuid,
+	CONSTRAINT "notifications_delivery_identity" UNIQUE("external_id","source_id"),
+	CONSTRAINT "notifications_state" CHECK ("notifications"."state" in ('queued', 'retrying', 'waiting', 'applied', 'unchanged', 'ignored', 'exception')),
+	CONSTRAINT "notifications_due_until_finished" CHECK (("notifications"."state" in ('queued', 'retrying', 'waiting')) = ("notifications"."due_at" is not null))
+);
+--> statement-breakpoint
+CREATE TABLE "receipts" (
+	"notification_id" uuid NOT NULL,
+	"id" uuid NOT NULL,
+	"source_id" integer NOT NULL,
+	"kind" text NOT NULL,
+	"received_at" timestamp with time zone NOT NULL,
+	"sent_at" timestamp with time zone,
+	"headers" text,
+	"body" "bytea",
+	CONSTRAINT "receipts_notification_id_id_pk" PRIMARY KEY("notification_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "replays" (
+	"notification_id" uuid NOT NULL,
+	"after_attempt" integer NOT NULL,
+	"id" uuid NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"user_id" uuid NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"reason" text NOT NULL,
+	"bulk_replay_id" uuid,
+	CONSTRAINT "replays_notification_id_id_pk" PRIMARY KEY("notification_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "ledger_totals" (
+	"day" date NOT NULL,
+	"mode" text NOT NULL,
+	"source_id" integer,
+	"kind" text NOT NULL,
+	"reversal" boolean NOT NULL,
+	"debit" text NOT NULL,
+	"credit" text NOT NULL,
+	"currency" text NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"count" integer NOT NULL,
+	"folded" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "transfers" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"key" text collate "C" NOT NULL,
+	"mode" text NOT NULL,
+	"source_id" integer,
+	"kind" text NOT NULL,
+	"reversal" boolean NOT NULL,
+	"debit" text NOT NULL,
+	"credit" text NOT NULL,
+	"currency" text NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"effective_at" timestamp with time zone NOT NULL,
+	"recorded_at" timestamp with time zone NOT NULL,
+	"belongs_at" timestamp with time zone,
+	"payment_id" uuid,
+	"notification_id" uuid,
+	"invoice_id" uuid,
+	"wallet_id" uuid,
+	"memo" text,
+	CONSTRAINT "transfers_key_unique" UNIQUE("key"),
+	CONSTRAINT "transfers_positive" CHECK ("transfers"."amount" > 0),
+	CONSTRAINT "transfers_two_accounts" CHECK ("transfers"."debit" <> "transfers"."credit"),
+	CONSTRAINT "transfers_mode" CHECK ("transfers"."mode" in ('live', 'test')),
+	CONSTRAINT "transfers_name_their_source" CHECK ("transfers"."source_id" is not null or 'provider_balance' not in ("transfers"."debit", "transfers"."credit")),
+	CONSTRAINT "transfers_name_their_wallet" CHECK ("transfers"."wallet_id" is not null or 'wallets' not in ("transfers"."debit", "transfers"."credit"))
+);
+--> statement-breakpoint
+CREATE TABLE "payment_aliases" (
+	"alias" text collate "C" NOT NULL,
+	"source_id" integer NOT NULL,
+	"payment_id" uuid NOT NULL,
+	"shared" boolean NOT NULL,
+	CONSTRAINT "payment_aliases_alias_source_id_payment_id_pk" PRIMARY KEY("alias","source_id","payment_id")
+);
+--> statement-breakpoint
+CREATE TABLE "payments" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"source_id" integer NOT NULL,
+	"external_id" text collate "C" NOT NULL,
+	"status" text collate "C",
+	"currency" text,
+	"amount" numeric(30, 6) NOT NULL,
+	"received" numeric(30, 6) NOT NULL,
+	"refunded" numeric(30, 6) NOT NULL,
+	"disputed" numeric(30, 6) NOT NULL,
+	"fees" json,
+	"reference" text collate "C",
+	"email" text collate "C",
+	"wallet_reference" text,
+	"top_up_key" text,
+	"allocated" numeric(30, 6) NOT NULL,
+	"invoice_id" uuid,
+	"wallet_id" uuid,
+	"merged_into" uuid,
+	"revision" integer NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"paid_at" timestamp with time zone,
+	"updated_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "payments_business_identity" UNIQUE("external_id","source_id"),
+	CONSTRAINT "payments_status" CHECK ("payments"."status" in ('pending', 'failed', 'authorized', 'expired', 'canceled', 'paid')),
+	CONSTRAINT "payments_not_negative" CHECK (least("payments"."received", "payments"."refunded", "payments"."disputed") >= 0),
+	CONSTRAINT "payments_allocated_within_received" CHECK ("payments"."allocated" between 0 and greatest("payments"."received" - "payments"."refunded" - "payments"."disputed", 0))
+);
+--> statement-breakpoint
+CREATE TABLE "api_keys" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"user_id" uuid NOT NULL,
+	"name" text NOT NULL,
+	"role" text NOT NULL,
+	"hash" "bytea" NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"revoked_at" timestamp with time zone,
+	CONSTRAINT "api_keys_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
+CREATE TABLE "audit_log" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"user_id" uuid,
+	"key_id" uuid,
+	"action" text NOT NULL,
+	"subject" text,
+	"reason" text,
+	"details" text
+);
+--> statement-breakpoint
+CREATE TABLE "users" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"email" text NOT NULL,
+	"name" text NOT NULL,
+	"role" text NOT NULL,
+	"email_verified" boolean DEFAULT false NOT NULL,
+	"image" text,
+	"created_at" timestamp with time zone NOT NULL,
+	"updated_at" timestamp with time zone NOT NULL,
+	"removed_at" timestamp with time zone,
+	CONSTRAINT "users_email_unique" UNIQUE("email"),
+	CONSTRAINT "users_role" CHECK ("users"."role" in ('admin', 'finance', 'support', 'viewer'))
+);
+--> statement-breakpoint
+CREATE TABLE "rejections" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"source_id" integer NOT NULL,
+	"received_at" timestamp with time zone NOT NULL,
+	"cause" text NOT NULL,
+	"sealed_headers" "bytea" NOT NULL,
+	"body" "bytea" NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "sources" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "sources_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"slug" text NOT NULL,
+	"name" text NOT NULL,
+	"provider" text NOT NULL,
+	"mode" text NOT NULL,
+	"settings" jsonb NOT NULL,
+	"sealed_secret" "bytea" NOT NULL,
+	"sealed_previous_secret" "bytea",
+	"previous_secret_until" timestamp with time zone,
+	"api_base_url" text,
+	"api_point_id" text,
+	"sealed_api_key" "bytea",
+	"support_owner_id" uuid NOT NULL,
+	"finance_owner_id" uuid NOT NULL,
+	"books_start_at" timestamp with time zone,
+	"created_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "sources_slug_unique" UNIQUE("slug"),
+	CONSTRAINT "sources_mode" CHECK ("sources"."mode" in ('live', 'test'))
+);
+--> statement-breakpoint
+ALTER TABLE "exceptions" ADD CONSTRAINT "exceptions_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "exceptions" ADD CONSTRAINT "exceptions_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "attempts" ADD CONSTRAINT "attempts_notification_id_notifications_id_fk" FOREIGN KEY ("notification_id") REFERENCES "public"."notifications"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "corrections" ADD CONSTRAINT "corrections_notification_id_notifications_id_fk" FOREIGN KEY ("notification_id") REFERENCES "public"."notifications"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "corrections" ADD CONSTRAINT "corrections_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "notifications" ADD CONSTRAINT "notifications_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "receipts" ADD CONSTRAINT "receipts_notification_id_notifications_id_fk" FOREIGN KEY ("notification_id") REFERENCES "public"."notifications"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "replays" ADD CONSTRAINT "replays_notification_id_notifications_id_fk" FOREIGN KEY ("notification_id") REFERENCES "public"."notifications"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "transfers" ADD CONSTRAINT "transfers_payment_id_payments_id_fk" FOREIGN KEY ("payment_id") REFERENCES "public"."payments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "payment_aliases" ADD CONSTRAINT "payment_aliases_payment_id_payments_id_fk" FOREIGN KEY ("payment_id") REFERENCES "public"."payments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "payments" ADD CONSTRAINT "payments_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "audit_log" ADD CONSTRAINT "audit_log_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "audit_log" ADD CONSTRAINT "audit_log_key_id_api_keys_id_fk" FOREIGN KEY ("key_id") REFERENCES "public"."api_keys"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "rejections" ADD CONSTRAINT "rejections_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "sources" ADD CONSTRAINT "sources_support_owner_id_users_id_fk" FOREIGN KEY ("support_owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "sources" ADD CONSTRAINT "sources_finance_owner_id_users_id_fk" FOREIGN KEY ("finance_owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "exceptions_by_status" ON "exceptions" USING btree ("status","id");--> statement-breakpoint
+CREATE INDEX "corrections_by_notification" ON "corrections" USING btree ("notification_id");--> statement-breakpoint
+CREATE INDEX "inbox_totals_by_time" ON "inbox_totals" USING btree ("bucket");--> statement-breakpoint
+CREATE INDEX "inbox_totals_unfolded" ON "inbox_totals" USING btree ("bucket") WHERE not "inbox_totals"."folded";--> statement-breakpoint
+CREATE INDEX "notifications_due" ON "notifications" USING btree ("background","due_at") WHERE "notifications"."due_at" is not null;--> statement-breakpoint
+CREATE INDEX "notifications_by_state" ON "notifications" USING btree ("source_id","state","id");--> statement-breakpoint
+CREATE INDEX "notifications_by_type" ON "notifications" USING btree ("source_id","type","id");--> statement-breakpoint
+CREATE INDEX "notifications_by_payment" ON "notifications" USING btree ("payment_id") WHERE "notifications"."payment_id" is not null;--> statement-breakpoint
+CREATE INDEX "receipts_repeated" ON "receipts" USING btree ("source_id","id") WHERE "receipts"."kind" <> 'first';--> statement-breakpoint
+CREATE INDEX "replays_by_bulk_replay" ON "replays" USING btree ("bulk_replay_id","notification_id") WHERE "replays"."bulk_replay_id" is not null;--> statement-breakpoint
+CREATE INDEX "ledger_totals_by_day" ON "ledger_totals" USING btree ("day");--> statement-breakpoint
+CREATE INDEX "ledger_totals_by_source" ON "ledger_totals" USING btree ("source_id");--> statement-breakpoint
+CREATE INDEX "ledger_totals_unfolded" ON "ledger_totals" USING btree ("day") WHERE not "ledger_totals"."folded";--> statement-breakpoint
+CREATE INDEX "transfers_by_time" ON "transfers" USING btree ("effective_at","id");--> statement-breakpoint
+CREATE INDEX "transfers_by_payment" ON "transfers" USING btree ("payment_id") WHERE "transfers"."payment_id" is not null;--> statement-breakpoint
+CREATE INDEX "transfers_by_invoice" ON "transfers" USING btree ("invoice_id") WHERE "transfers"."invoice_id" is not null;--> statement-breakpoint
+CREATE INDEX "transfers_by_notification" ON "transfers" USING btree ("notification_id") WHERE "transfers"."payment_id" is null and "transfers"."notification_id" is not null;--> statement-breakpoint
+CREATE INDEX "payments_by_status" ON "payments" USING btree ("source_id","status","id");--> statement-breakpoint
+CREATE INDEX "payments_by_amount" ON "payments" USING btree ("amount","id");--> statement-breakpoint
+CREATE INDEX "payments_by_reference" ON "payments" USING btree ("reference") WHERE "payments"."reference" is not null;--> statement-breakpoint
+CREATE INDEX "payments_by_email" ON "payments" USING btree ("email") WHERE "payments"."email" is not null;--> statement-breakpoint
+CREATE INDEX "rejections_by_source" ON "rejections" USING btree ("source_id","id");

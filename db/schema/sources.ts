@@ -1,0 +1,35 @@
+import { check, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { bytes, instant, MODES, oneOf } from "../columns";
+import { users } from "./people";
+
+export const sources = pgTable(
+  "sources",
+  {
+    id: integer().primaryKey().generatedAlwaysAsIdentity(),
+    slug: text().notNull().unique(),
+    name: text().notNull(),
+    provider: text().notNull(),
+    mode: text({ enum: MODES }).notNull(),
+    /** The provider's own options, in the shape of its `settings` schema. */
+    settings: jsonb().$type<Record<string, unknown>>().notNull(),
+    sealedSecret: bytes().notNull(),
+    sealedPreviousSecret: bytes(),
+    previousSecretUntil: instant(),
+    /** Null means the provider's usual address for the source's mode. */
+    apiBaseUrl: text(),
+    apiPointId: text(),
+    sealedApiKey: bytes(),
+    supportOwnerId: uuid()
+      .notNull()
+      .references(() => users.id),
+    financeOwnerId: uuid()
+      .notNull()
+      .references(() => users.id),
+    /** What happened before this is history: booked, but it raises no gap, credits no wallet and is not sent on. */
+    booksStartAt: instant(),
+    createdAt: instant().notNull(),
+  },
+  (table) => [check("sources_mode", oneOf(table.mode, MODES))],
+);
+
+export type Source = typeof sources.$inferSelect;

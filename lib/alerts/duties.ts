@@ -1,0 +1,3 @@
+import type { Duty } from "@/lib/worker/duty";
+
+export const alertDuties: Duty[] = [];

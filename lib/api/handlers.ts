@@ -1,0 +1,89 @@
+import { SmartCoercionPlugin } from "@orpc/json-schema";
+import { OpenAPIHandler as FetchRestHandler } from "@orpc/openapi/fetch";
+import { OpenAPIHandler as NodeRestHandler } from "@orpc/openapi/node";
+import { ORPCError, ValidationError } from "@orpc/server";
+import { RPCHandler as FetchRpcHandler } from "@orpc/server/fetch";
+import { RPCHandler as NodeRpcHandler } from "@orpc/server/node";
+import type { StandardHandlerOptions } from "@orpc/server/standard";
+import { ZodToJsonSchemaConverter } from "@orpc/zod/zod4";
+import { isOutage } from "@/db/errors";
+import { Refusal } from "@/lib/refusal";
+import { storableText } from "@/lib/text";
+import type { Call } from "./operation";
+import { router } from "./router";
+
+export const REST_PREFIX = "/api/v1";
+/** The dashboard calls the same operations by name. */
+export const RPC_PREFIX = "/api/rpc";
+
+const MAX_INPUT_DEPTH = 32;
+const MAX_ISSUES_SHOWN = 5;
+
+const CODES: Record<Refusal["status"], string> = {
+  400: "BAD_REQUEST",
+  401: "UNAUTHORIZED",
+  402: "PAYMENT_REQUIRED",
+  403: "FORBIDDEN",
+  404: "NOT_FOUND",
+  409: "CONFLICT",
+  410: "GONE",
+  413: "PAYLOAD_TOO_LARGE",
+  422: "UNPROCESSABLE_CONTENT",
+  429: "TOO_MANY_REQUESTS",
+  502: "BAD_GATEWAY",
+  503: "SERVICE_UNAVAILABLE",
+};
+
+function storableInput(value: unknown, depth = 0): unknown {
+  if (typeof value === "string") return storableText(value);
+  if (typeof value !== "object" || value === null || value instanceof Date || value instanceof Blob) return value;
+  if (depth === MAX_INPUT_DEPTH) throw new Refusal(400, `The request is nested deeper than ${MAX_INPUT_DEPTH} levels.`);
+  if (Array.isArray(value)) return value.map((item) => storableInput(item, depth + 1));
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [storableText(name), storableInput(item, depth + 1)]),
+  );
+}
+
+function describeIssues({ issues }: ValidationError): string {
+  const describe = ({ path = [], message }: (typeof issues)[number]) => {
+    const field = path.map((step) => String(typeof step === "object" ? step.key : step)).join(".");
+    return `${field || "body"}: ${message.endsWith("received undefined") ? "is required" : message}`;
+  };
+  return issues.slice(0, MAX_ISSUES_SHOWN).map(describe).join("; ");
+}
+
+function toReply(error: unknown, { ctx }: Call): ORPCError<string, unknown> {
+  if (error instanceof Refusal)
+    return new ORPCError(CODES[error.status], { status: error.status, message: error.message, data: error.details });
+  if (error instanceof ORPCError && error.code === "BAD_REQUEST" && error.cause instanceof ValidationError)
+    return new ORPCError("BAD_REQUEST", { message: describeIssues(error.cause) });
+  ctx.log.error({ err: error }, "an operation failed");
+  return isOutage(error)
+    ? new ORPCError("SERVICE_UNAVAILABLE", { message: "The database cannot be reached. Try again shortly." })
+    : new ORPCError("INTERNAL_SERVER_ERROR", { message: "Quittance failed on this request. Its log has the cause." });
+}
+
+const options: Pick<StandardHandlerOptions<Call>, "clientInterceptors"> = {
+  clientInterceptors: [
+    async ({ next, ...call }) => {
+      try {
+        return await next({ ...call, input: storableInput(call.input ?? {}) });
+      } catch (error) {
+        throw toReply(error, call.context);
+      }
+    },
+  ],
+};
+
+export const schemaConverters = [new ZodToJsonSchemaConverter()];
+const restOptions = () => ({ ...options, plugins: [new SmartCoercionPlugin<Call>({ schemaConverters })] });
+
+export const createNodeHandlers = () => ({
+  rest: new NodeRestHandler<Call>(router, restOptions()),
+  rpc: new NodeRpcHandler<Call>(router, options),
+});
+
+export const createFetchHandlers = () => ({
+  rest: new FetchRestHandler<Call>(router, restOptions()),
+  rpc: new FetchRpcHandler<Call>(router, options),
+});

@@ -1,0 +1,48 @@
+import { alertOperations } from "@/lib/alerts/operations";
+import { approvalOperations } from "@/lib/approvals/operations";
+import { auditOperations } from "@/lib/audit/operations";
+import { companyOperations } from "@/lib/company/operations";
+import { exceptionOperations } from "@/lib/exceptions/operations";
+import { fileOperations } from "@/lib/files/operations";
+import { homeOperations } from "@/lib/home/operations";
+import { inboxOperations } from "@/lib/inbox/operations";
+import { invoiceOperations } from "@/lib/invoices/operations";
+import { mappingOperations } from "@/lib/mappings/operations";
+import { outboxOperations } from "@/lib/outbox/operations";
+import { paymentOperations } from "@/lib/payments/operations";
+import { peopleOperations } from "@/lib/people/operations";
+import { reconciliationOperations } from "@/lib/reconciliation/operations";
+import { rejectionOperations } from "@/lib/rejections/operations";
+import { replayOperations } from "@/lib/replays/operations";
+import { retentionOperations } from "@/lib/retention/operations";
+import { searchOperations } from "@/lib/search/operations";
+import { simulatorOperations } from "@/lib/simulator/operations";
+import { sourceOperations } from "@/lib/sources/operations";
+import { topUpOperations } from "@/lib/top-ups/operations";
+import { walletOperations } from "@/lib/wallets/operations";
+
+/** Every operation. REST, the OpenAPI document and the dashboard's client all derive from this. */
+export const router = {
+  ...sourceOperations,
+  ...inboxOperations,
+  ...paymentOperations,
+  ...outboxOperations,
+  ...exceptionOperations,
+  ...approvalOperations,
+  ...invoiceOperations,
+  ...replayOperations,
+  ...rejectionOperations,
+  ...fileOperations,
+  ...peopleOperations,
+  ...auditOperations,
+  ...alertOperations,
+  ...companyOperations,
+  ...searchOperations,
+  ...homeOperations,
+  ...reconciliationOperations,
+  ...walletOperations,
+  ...topUpOperations,
+  ...mappingOperations,
+  ...simulatorOperations,
+  ...retentionOperations,
+};

@@ -1,0 +1,26 @@
+import type { Role } from "@/db/schema/people";
+
+/** Who may call an operation. Every operation names one of these. */
+export const ACCESS = {
+  read: ["admin", "finance", "support", "viewer"],
+  /** Raw bodies hold personal data. */
+  read_bodies: ["admin", "finance", "support"],
+  /** Replay, assign, comment, close: work that moves no money on the person's own word. */
+  triage: ["admin", "finance", "support"],
+  finance: ["admin", "finance"],
+  admin: ["admin"],
+  /** Invoices and wallets, which the user's own app works. */
+  app_read: ["admin", "finance", "support", "viewer", "app"],
+  app_write: ["admin", "finance", "app"],
+} satisfies Record<string, Role[]>;
+
+export type Access = keyof typeof ACCESS;
+
+/** A person, in the dashboard or through one of their keys. */
+export interface Actor {
+  userId: string;
+  role: Role;
+  keyId?: string;
+}
+
+export const may = (role: Role, access: Access): boolean => (ACCESS[access] as Role[]).includes(role);

@@ -1,0 +1,90 @@
+import { sql } from "drizzle-orm";
+import type { Sql } from "postgres";
+import { connect, type Database } from "@/db/client";
+import { isContention } from "@/db/errors";
+import { createLogger, type Logger } from "./log";
+import type { Settings } from "./settings";
+
+/** What every verb takes first. Inside `transaction`, `db` is that transaction. */
+export interface Context {
+  db: Database;
+  settings: Settings;
+  log: Logger;
+  now(): Date;
+  /** The driver's pool, for COPY and for closing. Never use it inside a transaction. */
+  client: Sql;
+  /** The context that this one's transaction began from. */
+  parent?: { ctx: Context; onCommit: (() => void)[] };
+}
+
+export function openContext(settings: Settings, { now = () => new Date() } = {}): Context {
+  return { ...connect(settings.databaseUrl, settings.poolSize), settings, log: createLogger(settings.logLevel), now };
+}
+
+export const closeContext = (ctx: Context): Promise<void> => ctx.client.end({ timeout: 5 });
+
+/** Something that a process keeps one of, such as a cache. It is made outside any transaction. */
+export function perProcess<T>(make: (ctx: Context) => T): (ctx: Context) => T {
+  const made = new WeakMap<Sql, T>();
+  return (ctx) => {
+    const value = made.get(ctx.client) ?? make(ctx.parent?.ctx ?? ctx);
+    made.set(ctx.client, value);
+    return value;
+  };
+}
+
+/** Thrown inside a transaction that has lost a race and will succeed from the start. */
+export class TryAgain extends Error {}
+
+const MAX_TRIES = 4;
+/** Postgres ends a frozen process's transaction after this long, which frees its locks. */
+const IDLE_LIMIT_MS = 10_000;
+const STATEMENT_LIMIT_MS = 30_000;
+
+/** Runs `work` in a transaction, or in the one that `ctx` is in already. After a deadlock it runs again. */
+export async function transaction<T>(
+  ctx: Context,
+  work: (tx: Context) => Promise<T>,
+  { idleLimitMs = IDLE_LIMIT_MS, statementLimitMs = STATEMENT_LIMIT_MS } = {},
+): Promise<T> {
+  if (ctx.parent) return work(ctx);
+  const limits = `set local idle_in_transaction_session_timeout = ${idleLimitMs}; set local statement_timeout = ${statementLimitMs}`;
+  for (let tries = 1; ; tries++) {
+    const onCommit: (() => void)[] = [];
+    try {
+      const result = await ctx.db.transaction(async (db) => {
+        await db.execute(sql.raw(limits));
+        return work({ ...ctx, db, parent: { ctx, onCommit } });
+      });
+      for (const callback of onCommit) callback();
+      return result;
+    } catch (error) {
+      if (tries === MAX_TRIES || !(isContention(error) || error instanceof TryAgain)) throw error;
+    }
+  }
+}
+
+export function afterCommit(ctx: Context, callback: () => void): void {
+  if (ctx.parent) ctx.parent.onCommit.push(callback);
+  else callback();
+}
+
+class Rehearsed<T> extends Error {
+  constructor(readonly result: T) {
+    super("rehearsed");
+  }
+}
+
+/** A preview: does `work` for real, undoes it, and gives its result. */
+export function rehearse<T>(ctx: Context, work: (tx: Context) => Promise<T>): Promise<T> {
+  return transaction(ctx, async (tx) => {
+    try {
+      return await tx.db.transaction(async (db) => {
+        throw new Rehearsed(await work({ ...tx, db, parent: { ctx: ctx.parent?.ctx ?? ctx, onCommit: [] } }));
+      });
+    } catch (error) {
+      if (error instanceof Rehearsed) return error.result as T;
+      throw error;
+    }
+  });
+}

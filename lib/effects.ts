@@ -1,0 +1,22 @@
+import type { Context } from "./context";
+import { healExceptions, raiseExceptions, type ExceptionDraft, type Healing } from "./exceptions/raise";
+import { postTransfers, type TransferDraft } from "./ledger/post";
+import { enqueueMessages, type MessageDraft, type Original } from "./outbox/enqueue";
+
+/** What a business change causes besides its own rows. It is gathered in memory and written in the same commit. */
+export interface Effects {
+  transfers: TransferDraft[];
+  messages: MessageDraft[];
+  originals: Original[];
+  raised: ExceptionDraft[];
+  healed: Healing[];
+}
+
+export const noEffects = (): Effects => ({ transfers: [], messages: [], originals: [], raised: [], healed: [] });
+
+export async function writeEffects(tx: Context, effects: Effects): Promise<void> {
+  await postTransfers(tx, effects.transfers);
+  await enqueueMessages(tx, effects.messages, effects.originals);
+  await healExceptions(tx, effects.healed);
+  await raiseExceptions(tx, effects.raised);
+}

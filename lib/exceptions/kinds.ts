@@ -1,0 +1,55 @@
+export const SEVERITIES = ["low", "normal", "urgent"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+interface Kind {
+  title: string;
+  /** Which of a source's two owners gets it. */
+  desk: "support" | "finance";
+  severity: Severity;
+  /** While one is open the books may be wrong, so it blocks closing the month. */
+  aboutMoney: boolean;
+}
+
+const kind = (title: string, desk: Kind["desk"], severity: Severity, { aboutMoney = true } = {}): Kind => ({
+  title,
+  desk,
+  severity,
+  aboutMoney,
+});
+const OPERATIONAL = { aboutMoney: false };
+
+export const EXCEPTION_KINDS = {
+  invalid_data: kind("Invalid data", "support", "normal"),
+  processing_failed: kind("Processing failed", "support", "urgent"),
+  conflicting_repeat: kind("Same id, other content", "support", "normal"),
+  payment_missing: kind("Its payment never came", "support", "normal"),
+  conflicting_amounts: kind("Conflicting amounts", "finance", "normal"),
+  paid_late: kind("Paid after it had ended", "finance", "low"),
+  over_refunded: kind("Refunded more than received", "finance", "normal"),
+  currency_differs: kind("Refund or dispute in another currency", "finance", "normal"),
+  invoice_overpaid: kind("Invoice overpaid", "finance", "normal"),
+  invoice_currency: kind("Invoice paid in another currency", "finance", "normal"),
+  invoice_short: kind("Invoice short at its due date", "finance", "normal"),
+  message_undelivered: kind("Message undelivered", "support", "normal", OPERATIONAL),
+  endpoint_gone: kind("Endpoint says it is gone", "support", "urgent", OPERATIONAL),
+  gap: kind("Reconciliation gap", "finance", "normal"),
+  missed_notification: kind("Missed during an outage", "support", "normal"),
+  file_needed: kind("A statement is needed", "finance", "normal"),
+  top_up_declined: kind("Top-up declined", "support", "normal", OPERATIONAL),
+  top_up_unresolved: kind("Top-up outcome unknown", "finance", "urgent"),
+  top_up_surprise: kind("Unexpected top-up money", "finance", "normal"),
+  top_up_capped: kind("Top-up cap reached", "finance", "urgent", OPERATIONAL),
+  wallet_taken_back: kind("Wallet credit taken back", "finance", "normal"),
+  wallet_not_credited: kind("Wallet not credited", "finance", "normal"),
+  wallet_suspended: kind("Wallet suspended", "support", "normal", OPERATIONAL),
+  worker_stopped: kind("Worker stopped", "support", "urgent", OPERATIONAL),
+  backlog_growing: kind("Backlog growing", "support", "urgent", OPERATIONAL),
+  source_quiet: kind("Source gone quiet", "support", "normal", OPERATIONAL),
+  source_rejecting: kind("Requests are being rejected", "support", "urgent", OPERATIONAL),
+  acknowledgements_lost: kind("Acknowledgements not getting through", "support", "normal", OPERATIONAL),
+  reconciliation_missed: kind("Reconciliation did not run", "finance", "normal", OPERATIONAL),
+  verification_failed: kind("The books failed verification", "finance", "urgent"),
+  restored: kind("Restored from a backup", "finance", "urgent"),
+};
+
+export type ExceptionKind = keyof typeof EXCEPTION_KINDS;

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { ACCOUNTS, TRANSFER_KINDS, type Transfer } from "@/db/schema/ledger";
+import { formatAmount } from "@/lib/money/amount";
+import { entriesOf, type TransferDraft } from "./post";
+
+/** What a transfer does, or would do. */
+export const ledgerEffectView = z.object({
+  kind: z.enum(TRANSFER_KINDS),
+  reversal: z.boolean(),
+  debit: z.enum(ACCOUNTS),
+  credit: z.enum(ACCOUNTS),
+  amount: z.string(),
+  currency: z.string(),
+  effectiveAt: z.date(),
+});
+
+export const transferView = ledgerEffectView.extend({
+  id: z.string(),
+  key: z.string(),
+  recordedAt: z.date(),
+  belongsAt: z.date().nullable().describe("When it really happened, if that was in a closed month."),
+  paymentId: z.string().nullable(),
+  notificationId: z.string().nullable(),
+  invoiceId: z.string().nullable(),
+  walletId: z.string().nullable(),
+  memo: z.string().nullable(),
+});
+
+export const showTransfer = (transfer: Transfer): z.infer<typeof transferView> => ({
+  ...transfer,
+  amount: formatAmount(transfer.amount, transfer.currency),
+});
+
+export function showLedgerEffect(draft: TransferDraft): z.infer<typeof ledgerEffectView> {
+  const { kind, currency, effectiveAt } = draft;
+  const entries = entriesOf(draft);
+  return { ...entries, kind, currency, effectiveAt, amount: formatAmount(entries.amount, currency) };
+}

@@ -1,0 +1,75 @@
+import type { z } from "zod";
+import type { Mode } from "@/db/columns";
+import type { Reading } from "@/lib/payments/facts";
+
+/** Names are in lower case. */
+export type Headers = Record<string, string | undefined>;
+
+export interface Arrival {
+  headers: Headers;
+  body: Buffer;
+  /** Freshness is judged against this, so that a rejection can be verified again later. */
+  receivedAt: Date;
+}
+
+export interface Identity {
+  /** The provider's id for the message. If an invalid one has none, a hash of its bytes stands in. */
+  externalId: string | undefined;
+  type: string | undefined;
+  sentAt: Date | undefined;
+  /** The business content, without what changes when the provider sends it again. */
+  content: string | Buffer;
+}
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string>;
+  body: string;
+}
+
+export interface StoredNotification {
+  /** Tells which item is meant, where one body holds several. It has been through `storableId`. */
+  externalId: string;
+  type: string;
+  body: Buffer;
+  /** The provider's send time, else the time of arrival. */
+  sentAt: Date;
+}
+
+/** Text in a reading need not be storable: the inbox sees to that. */
+export type Translation = (Reading & { mode?: Mode }) | { ignored: string };
+
+/** A notification that matters cannot be read. The message names the field. */
+export class InvalidData extends Error {
+  constructor(
+    message: string,
+    /** The same for every notification with this fault, whatever its values, so that they form one group. */
+    readonly fault: string = message,
+  ) {
+    super(message);
+  }
+}
+
+/** Every function is pure. `Settings` is the source's own options. */
+export interface Provider<Settings = Record<string, unknown>> {
+  title: string;
+  /** Fills in defaults for `{}`. */
+  settings: z.ZodType<Settings>;
+  /** For the guided form. */
+  guide: { secret: string; steps: string[]; events: string[] };
+  /** How long the provider goes on retrying. */
+  retryHorizonMs(settings: Settings): number;
+  /** Headers that are credentials, and so are not stored with a receipt. */
+  secretHeaders(settings: Settings): string[];
+  /** What is wrong with a secret's form, if anything. */
+  checkSecret(secret: string, settings: Settings): string | undefined;
+  /** Why the sender is not believed, or undefined if it is. Never throws. */
+  verify(arrival: Arrival, secret: string, settings: Settings): string | undefined;
+  /** At least one identity for any verified request, however invalid. Never throws. */
+  identify(arrival: Arrival, settings: Settings): Identity[];
+  acknowledge(settings: Settings): Reply;
+  /** Throws `InvalidData`. */
+  translate(notification: StoredNotification, settings: Settings): Translation;
+  /** Recorded with each attempt, where the translation is the user's own mapping. */
+  mappingVersion?(settings: Settings): number;
+}

@@ -1,0 +1,5 @@
+import type { Context } from "@/lib/context";
+import type { Effects } from "@/lib/effects";
+import type { PaymentChange } from "@/lib/payments/change";
+
+export async function allocateToWallets(_tx: Context, _changes: PaymentChange[], _effects: Effects): Promise<void> {}
