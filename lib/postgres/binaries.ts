@@ -1,0 +1,87 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+
+const OLDEST_MAJOR = 15;
+const CONDA_PREFIX = path.join(homedir(), ".cache", "quittance");
+
+/** Folders under which package managers keep one folder for each version of PostgreSQL. */
+const VERSIONED_ROOTS = ["/usr/lib/postgresql", "/opt/homebrew/opt", "/usr/local/opt", "/usr", CONDA_PREFIX];
+
+/** The folder of PostgreSQL's programs, installed first if need be. Existing data needs the `major` that made it. */
+export function postgresBinaries(major?: number): string {
+  const found = findBinaries(major);
+  if (found) return found;
+
+  for (const commands of installers(major)) {
+    console.error(`PostgreSQL was not found. Installing it: ${commands.map((words) => words.join(" ")).join(" && ")}`);
+    const installed = commands.every(runInstaller) && findBinaries(major);
+    if (installed) return installed;
+  }
+  const line =
+    process.platform === "darwin"
+      ? `brew install postgresql@${major ?? 17}`
+      : `sudo apt-get install -y ${debianPackage(major)}`;
+  throw new Error(
+    `PostgreSQL ${major ?? `${OLDEST_MAJOR} or later`} is needed. Set DATABASE_URL, or install it with:\n  ${line}`,
+  );
+}
+
+function findBinaries(major?: number): string | undefined {
+  const versioned = VERSIONED_ROOTS.filter((root) => existsSync(root)).flatMap((root) =>
+    readdirSync(root)
+      .filter((name) => /^(postgresql[@-]?|pgsql-)?\d*$/.test(name))
+      .sort()
+      .reverse()
+      .map((name) => path.join(root, name, "bin")),
+  );
+  return [...foldersWith("initdb"), ...versioned].find((folder) => {
+    const version = majorOf(folder);
+    return major ? version === major : version >= OLDEST_MAJOR;
+  });
+}
+
+function majorOf(folder: string): number {
+  const result = spawnSync(path.join(folder, "postgres"), ["--version"], { encoding: "utf8" });
+  return result.status === 0 ? Number(/\d+/.exec(result.stdout)?.[0]) : 0;
+}
+
+function foldersWith(program: string): string[] {
+  return (process.env.PATH ?? "")
+    .split(path.delimiter)
+    .map((folder) => path.join(folder, program))
+    .filter((file) => existsSync(file))
+    .map((file) => path.dirname(realpathSync(file)));
+}
+
+function debianPackage(major?: number): string {
+  return major ? `postgresql-${major}` : "postgresql";
+}
+
+/** The ways to install that this machine offers without a password, each a list of commands. */
+function installers(major?: number): string[][][] {
+  const has = (program: string) => foldersWith(program).length > 0;
+  const isRoot = process.getuid?.() === 0;
+  const ways: string[][][] = [];
+  if (has("apt-get") && (isRoot || spawnSync("sudo", ["-n", "true"]).status === 0)) {
+    const apt = isRoot ? ["apt-get"] : ["sudo", "-n", "DEBIAN_FRONTEND=noninteractive", "apt-get"];
+    ways.push([
+      [...apt, "update"],
+      [...apt, "install", "-y", "--no-install-recommends", debianPackage(major)],
+    ]);
+  }
+  if (has("brew")) ways.push([["brew", "install", `postgresql@${major ?? 17}`]]);
+  const conda = ["micromamba", "mamba", "conda"].find(has);
+  if (conda && !isRoot) {
+    const prefix = path.join(CONDA_PREFIX, `postgresql${major ?? ""}`);
+    const wanted = major ? `postgresql=${major}` : `postgresql>=${OLDEST_MAJOR}`;
+    ways.push([[conda, "create", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", wanted]]);
+  }
+  return ways;
+}
+
+function runInstaller([program = "", ...args]: string[]): boolean {
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  return spawnSync(program, args, { env, stdio: ["ignore", process.stderr, process.stderr] }).status === 0;
+}
