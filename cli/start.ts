@@ -1,0 +1,22 @@
+import { startWatch } from "@/lib/worker/watch";
+import { startWorker } from "@/lib/worker/worker";
+import { listen } from "@/server/listen";
+import { loadPages } from "@/server/pages";
+import { createRequestHandler } from "@/server/request-handler";
+import { withInstallation } from "./installation";
+import { stopSignal } from "./stop-signal";
+
+export async function start(): Promise<void> {
+  const stopped = stopSignal();
+  await withInstallation(async (ctx, setupLink) => {
+    const listener = await listen(ctx.settings, createRequestHandler(ctx, await loadPages(ctx.settings)));
+    const background = [startWatch(ctx), ...(ctx.settings.worker ? [startWorker(ctx)] : [])];
+
+    console.error(`Quittance is running at ${ctx.settings.publicUrl}`);
+    if (setupLink) console.error(`Create the first admin with this link, which works once:\n  ${setupLink}`);
+
+    await stopped;
+    ctx.log.info("draining");
+    await Promise.all([listener.drain(), ...background.map((task) => task.stop())]);
+  });
+}

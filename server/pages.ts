@@ -1,0 +1,13 @@
+import type { RequestListener } from "node:http";
+import path from "node:path";
+import next from "next";
+import type { Settings } from "@/lib/settings";
+
+/** Serves the dashboard from the build that ships beside this file's folder. */
+export async function loadPages({ host, port }: Settings): Promise<RequestListener> {
+  process.env.NEXT_TELEMETRY_DISABLED = "1";
+  const app = next({ dir: path.dirname(import.meta.dirname), hostname: host, port });
+  await app.prepare();
+  const handle = app.getRequestHandler();
+  return (request, response) => void handle(request, response).catch(() => response.destroy());
+}
