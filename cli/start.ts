@@ -1,5 +1,4 @@
-import { startWatch } from "@/lib/worker/watch";
-import { startWorker } from "@/lib/worker/worker";
+import { startWatch, startWorker } from "@/lib/worker/worker";
 import { listen } from "@/server/listen";
 import { loadPages } from "@/server/pages";
 import { createRequestHandler } from "@/server/request-handler";

@@ -1,7 +1,10 @@
-export const CLIENT_ADDRESS_HEADER = "x-quittance-client-ip";
+import type { Headers } from "@/lib/providers/provider";
 
-/** Each trusted proxy appends the address that called it; whatever stands before those was written by the caller. */
-export function clientAddress(trustedProxies: number, forwardedFor: string, peer: string): string {
-  const chain = [...forwardedFor.split(",").filter(Boolean), peer].map((address) => address.trim());
-  return chain.at(-1 - trustedProxies) ?? peer;
+/**
+ * Overwrites the header that sign-in is throttled by. Each trusted proxy appends to X-Forwarded-For the address that
+ * called it; whatever stands before those was written by the caller.
+ */
+export function stampClientAddress(headers: Headers, trustedProxies: number, peer = "127.0.0.1"): void {
+  const chain = [...(headers["x-forwarded-for"]?.split(",") ?? []), peer];
+  headers["x-quittance-client-ip"] = chain.at(-1 - trustedProxies)?.trim() ?? peer;
 }

@@ -1,15 +1,16 @@
-import type { Readable } from "node:stream";
 import type { Context } from "@/lib/context";
 import { MAX_BODY_BYTES, receive } from "@/lib/inbox/receive";
+import type { Reply } from "@/lib/providers/provider";
+import type { Incoming } from "./incoming";
 import { readBody } from "./read-body";
 
-const TOO_LARGE = {
+const TOO_LARGE: Reply = {
   status: 413,
   headers: { "content-type": "application/json" },
   body: JSON.stringify({ message: `The body is larger than ${MAX_BODY_BYTES} bytes.` }),
 };
 
-export async function answerIntake(ctx: Context, slug: string, headers: Record<string, string>, stream: Readable) {
-  const body = await readBody(stream, headers["content-length"], MAX_BODY_BYTES);
-  return body ? receive(ctx, slug, headers, body) : TOO_LARGE;
+export async function answerIntake(ctx: Context, slug: string, incoming: Incoming): Promise<Reply> {
+  const body = await readBody(incoming, MAX_BODY_BYTES);
+  return body ? receive(ctx, slug, incoming.headers, body) : TOO_LARGE;
 }

@@ -1,0 +1,54 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { pipeline } from "node:stream/promises";
+import { createNodeHandlers, REST_PREFIX, RPC_PREFIX } from "@/lib/api/handlers";
+import type { Context } from "@/lib/context";
+import type { Headers } from "@/lib/providers/provider";
+import { hasSmallBody } from "./api-body";
+import { stampClientAddress } from "./client-address";
+import { isCrossSite } from "./cross-site";
+import type { Incoming } from "./incoming";
+import { answerIntake } from "./intake";
+import { answerApi, API_HEADERS } from "./routes";
+
+const INTAKE_PATH = /^\/api\/hooks\/([^/?]+)\/?(?:\?|$)/;
+
+/** Answers /api itself, since Next's router is slower than all the work of a notification. The rest is for `pages`. */
+export function createRequestHandler(ctx: Context, pages?: RequestListener): RequestListener {
+  const { rest, rpc } = createNodeHandlers();
+
+  async function serveIntake(slug: string, incoming: Incoming, response: ServerResponse): Promise<void> {
+    const reply = await answerIntake(ctx, slug, incoming);
+    response.writeHead(reply.status, { ...reply.headers, "content-length": Buffer.byteLength(reply.body) });
+    response.end(reply.body);
+  }
+
+  async function serveApi(incoming: Incoming, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    stampClientAddress(incoming.headers, ctx.settings.trustedProxies, request.socket.remoteAddress);
+    // The usual call needs no guard, and so skips the cost of becoming a fetch Request.
+    if (hasSmallBody(incoming) && !isCrossSite(ctx.settings.publicUrl, incoming)) {
+      response.setHeaders(API_HEADERS);
+      const context = { ctx, headers: incoming.headers };
+      const { matched } = await (incoming.url.startsWith(RPC_PREFIX)
+        ? rpc.handle(request, response, { prefix: RPC_PREFIX, context })
+        : rest.handle(request, response, { prefix: REST_PREFIX, context }));
+      if (matched) return;
+    }
+    const answer = await answerApi(ctx, incoming);
+    response.setHeaders(answer.headers).setHeader("set-cookie", answer.headers.getSetCookie()).writeHead(answer.status);
+    await pipeline(answer.body ?? [], response);
+  }
+
+  return (request, response) => {
+    const { method = "GET", url = "/" } = request;
+    if (pages && !url.startsWith("/api/")) return pages(request, response);
+
+    const incoming = { method, url, headers: request.headers as Headers, body: request };
+    const slug = method === "POST" ? INTAKE_PATH.exec(url)?.[1] : undefined;
+    (slug ? serveIntake(slug, incoming, response) : serveApi(incoming, request, response)).catch((err: unknown) => {
+      if (response.destroyed) return;
+      ctx.log.error({ err }, "a request failed");
+      if (response.headersSent) response.destroy();
+      else response.writeHead(503).end();
+    });
+  };
+}
