@@ -1,0 +1,25 @@
+import { createORPCClient } from "@orpc/client";
+import { RPCLink } from "@orpc/client/fetch";
+import type { InferRouterInputs, InferRouterOutputs, RouterClient } from "@orpc/server";
+import { createTanstackQueryUtils } from "@orpc/tanstack-query";
+import type { router } from "@/lib/api/router";
+
+export type Inputs = InferRouterInputs<typeof router>;
+export type Outputs = InferRouterOutputs<typeof router>;
+
+/** Calls an operation: `client.sources.list({})`. */
+export const client: RouterClient<typeof router> = createORPCClient(
+  new RPCLink({ url: () => `${window.location.origin}/api/rpc` }),
+);
+
+/** The same operations for React Query: `useQuery(api.sources.list.queryOptions({ input }))`. */
+export const api = createTanstackQueryUtils(client);
+
+/** The REST address of a download, with the values that are set as its query. */
+export function restUrl(path: string, values: Record<string, string | Date | undefined> = {}) {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(values)) {
+    if (value !== undefined) query.set(name, value instanceof Date ? value.toISOString() : value);
+  }
+  return `/api/v1${path}${query.size > 0 ? `?${query.toString()}` : ""}`;
+}

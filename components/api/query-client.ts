@@ -1,0 +1,30 @@
+import { QueryCache, QueryClient } from "@tanstack/react-query";
+import { statusOf } from "./errors";
+
+const RETRIES_MAX = 2;
+
+/** How often a page that follows live work asks again. Hidden tabs do not ask. */
+export const LIVE_MS = 2500;
+
+export function createQueryClient() {
+  return new QueryClient({
+    queryCache: new QueryCache({
+      onError(error) {
+        const { pathname, search } = window.location;
+        if (statusOf(error) !== 401 || pathname === "/sign-in") return;
+        // A full load, so that nothing of the ended session stays in memory.
+        window.location.replace(
+          pathname === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(pathname + search)}`,
+        );
+      },
+    }),
+    defaultOptions: {
+      // A self-hosted service is often reachable while the browser believes that it is offline.
+      queries: {
+        networkMode: "always",
+        retry: (failures, error) => failures < RETRIES_MAX && (statusOf(error) ?? 500) >= 500,
+      },
+      mutations: { networkMode: "always" },
+    },
+  });
+}

@@ -1,0 +1,86 @@
+"use client";
+
+import type { ProcedureUtils } from "@orpc/tanstack-query";
+import {
+  hashKey,
+  keepPreviousData,
+  useInfiniteQuery,
+  useQuery,
+  useQueryClient,
+  type QueryKey,
+} from "@tanstack/react-query";
+import { useEffect, useMemo } from "react";
+import type { Page } from "@/lib/api/paging";
+import { withFreshRows } from "./fresh-rows";
+import { LIVE_MS } from "./query-client";
+
+const PAGE_ROWS = 50;
+const LATER_PAGE_ROWS = 200;
+
+type ListOperation<Input, Row, Failure> = Pick<
+  ProcedureUtils<Record<never, never>, Input, Page<Row>, Failure>,
+  "call"
+> & {
+  key: () => QueryKey;
+};
+
+export type List<Row extends { id: string }> = ReturnType<typeof useList<unknown, Row, Error>>;
+
+/**
+ * Pages through a list operation by its cursor. With `live` it keeps reading the first page: rows that are shown
+ * change in place, and new ones wait until `showNew`, so nothing moves under the reader.
+ */
+export function useList<Input, Row extends { id: string }, Failure>(
+  operation: ListOperation<Input, Row, Failure>,
+  input: NoInfer<Input>,
+  { live = false } = {},
+) {
+  const queryClient = useQueryClient();
+  const queryKey = [...operation.key(), "pages", input];
+  const read = (cursor: string | undefined, signal: AbortSignal) =>
+    operation.call({ ...input, cursor, limit: cursor ? LATER_PAGE_ROWS : PAGE_ROWS }, { signal });
+
+  const pages = useInfiniteQuery({
+    queryKey,
+    queryFn: ({ pageParam, signal }) => read(pageParam, signal),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.nextCursor,
+    placeholderData: keepPreviousData,
+    refetchOnWindowFocus: false,
+  });
+  const outdated = pages.isPlaceholderData;
+  const head = useQuery({
+    queryKey: [...queryKey, "head"],
+    queryFn: ({ signal }) => read(undefined, signal),
+    enabled: live && pages.data !== undefined && !outdated,
+    refetchInterval: LIVE_MS,
+    gcTime: 0,
+  });
+
+  const fresh = outdated ? undefined : head.data;
+  const { rows, newCount } = useMemo(
+    () => withFreshRows(pages.data?.pages.flatMap((page) => page.data) ?? [], fresh),
+    [pages.data, fresh],
+  );
+  const showNew = () => void (fresh && queryClient.setQueryData(queryKey, { pages: [fresh], pageParams: [undefined] }));
+  // An empty list has no place to keep.
+  useEffect(() => {
+    if (rows.length === 0 && newCount > 0) showNew();
+  });
+
+  return {
+    data: pages.data && rows,
+    error: pages.error ?? head.error,
+    dataUpdatedAt: Math.max(pages.dataUpdatedAt, head.dataUpdatedAt),
+    refetch: () => void queryClient.refetchQueries({ queryKey }),
+    /** The rows are those of the filters before, while the new ones load. */
+    outdated,
+    scope: hashKey(queryKey),
+    hasMore: pages.hasNextPage,
+    loadingMore: pages.isFetchingNextPage,
+    loadMore: () => void pages.fetchNextPage({ cancelRefetch: false }),
+    newCount,
+    newCountIsFloor: newCount === PAGE_ROWS,
+    showNew,
+  };
+}

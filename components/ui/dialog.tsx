@@ -1,0 +1,79 @@
+"use client";
+
+import { Dialog as Base } from "@base-ui/react/dialog";
+import clsx from "clsx";
+import { X } from "lucide-react";
+import type { ReactElement, ReactNode } from "react";
+import { Button } from "./button";
+
+const CENTRED =
+  "top-[min(10dvh,6rem)] left-1/2 max-h-[84dvh] w-[calc(100vw-1.5rem)] -translate-x-1/2 rounded-xl border";
+
+const PLACEMENTS = {
+  centre: `${CENTRED} max-w-lg`,
+  wide: `${CENTRED} max-w-3xl`,
+  right: "inset-y-0 right-0 w-full max-w-3xl border-l",
+  left: "inset-y-0 left-0 w-72 border-r",
+};
+
+export interface DialogProps {
+  title: string;
+  description?: ReactNode;
+  /** The button that opens it. Without one, pass `open` and `onOpenChange`. */
+  trigger?: ReactElement;
+  open?: boolean;
+  onOpenChange?: (open: boolean) => void;
+  placement?: keyof typeof PLACEMENTS;
+  actions?: ReactNode;
+  /** Mounted only while it is open. */
+  children: ReactNode;
+}
+
+export function Dialog({
+  title,
+  description,
+  trigger,
+  placement = "centre",
+  actions,
+  children,
+  ...state
+}: DialogProps) {
+  return (
+    <Base.Root open={state.open} onOpenChange={(open) => state.onOpenChange?.(open)}>
+      {trigger && <Base.Trigger render={trigger} />}
+      <Base.Portal>
+        <Base.Backdrop forceRender className="fixed inset-0 z-40 bg-scrim" />
+        <Base.Popup
+          className={clsx("fixed z-40 flex flex-col bg-surface shadow-overlay outline-none", PLACEMENTS[placement])}
+        >
+          <div className="flex items-start gap-3 pt-4 pr-13 pb-2 pl-5">
+            <div className="min-w-0 flex-1">
+              <Base.Title className="text-base font-semibold wrap-anywhere">{title}</Base.Title>
+              {description && (
+                <Base.Description render={<div />} className="mt-0.5 text-muted">
+                  {description}
+                </Base.Description>
+              )}
+            </div>
+            {actions}
+          </div>
+          <div className="flex min-h-0 flex-1 flex-col gap-5 overflow-y-auto px-5 pt-2 pb-5 *:shrink-0">{children}</div>
+          {/* Last in the tab order, so that opening a form puts the focus in its first field. */}
+          <Base.Close
+            render={
+              <Button variant="ghost" size="sm" icon={X} aria-label="Close" className="absolute top-3.5 right-4" />
+            }
+          />
+        </Base.Popup>
+      </Base.Portal>
+    </Base.Root>
+  );
+}
+
+/** A record beside its list, which keeps its place. */
+export function SidePanel({
+  onClose,
+  ...rest
+}: Omit<DialogProps, "onOpenChange" | "placement"> & { onClose: () => void }) {
+  return <Dialog placement="right" onOpenChange={(open) => open || onClose()} {...rest} />;
+}

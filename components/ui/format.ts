@@ -1,0 +1,69 @@
+const LOCALE = "en-US";
+const counts = new Intl.NumberFormat(LOCALE);
+
+/** "partly_paid" becomes "Partly paid". */
+export function humanize(word: string) {
+  return word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
+}
+
+export function formatCount(count: number) {
+  return counts.format(count);
+}
+
+/** "1 payment", "1,240 payments". */
+export function plural(count: number, one: string, many = `${one}s`) {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+const currencyDigits = new Map<string, number>();
+
+function usualDigits(currency: string) {
+  let digits = currencyDigits.get(currency);
+  if (digits === undefined) {
+    const format = /^[A-Z]{3}$/.test(currency) ? new Intl.NumberFormat(LOCALE, { style: "currency", currency }) : null;
+    digits = format?.resolvedOptions().maximumFractionDigits ?? 2;
+    currencyDigits.set(currency, digits);
+  }
+  return digits;
+}
+
+/** Groups a decimal string and pads it to the currency's usual places. It never rounds. */
+export function formatDecimal(value: string, currency = "") {
+  const [, sign, whole, fraction = ""] = /^(-?)(\d+)(?:\.(\d+))?$/.exec(value) ?? [];
+  if (whole === undefined) return value;
+  const places = fraction.replace(/0+$/, "").padEnd(usualDigits(currency), "0");
+  return `${sign}${counts.format(BigInt(whole))}${places && `.${places}`}`;
+}
+
+export function formatAmount(value: string, currency: string) {
+  return `${formatDecimal(value, currency)} ${currency}`;
+}
+
+export function isZero(value: string) {
+  return !/[1-9]/.test(value);
+}
+
+const UNITS = [
+  ["d", 86_400_000],
+  ["h", 3_600_000],
+  ["min", 60_000],
+  ["s", 1000],
+] as const;
+
+/** "340 ms", "2 min 5 s". Clocks disagree, so a negative span reads as none. */
+export function formatDuration(milliseconds: number, unitCount = 2) {
+  let rest = Math.max(0, Math.round(milliseconds));
+  const first = UNITS.findIndex(([, size]) => rest >= size);
+  if (first < 0) return `${rest} ms`;
+  const parts = [];
+  for (const [unit, size] of UNITS.slice(first, first + unitCount)) {
+    if (rest >= size) parts.push(`${Math.floor(rest / size)} ${unit}`);
+    rest %= size;
+  }
+  return parts.join(" ");
+}
+
+export function formatBytes(bytes: number) {
+  if (bytes < 1024) return `${bytes} B`;
+  return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 1024 ** 2).toFixed(1)} MiB`;
+}

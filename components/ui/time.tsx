@@ -1,0 +1,79 @@
+"use client";
+
+import { useSyncExternalStore } from "react";
+import { formatDuration } from "./format";
+import { usePreferences } from "./preferences";
+
+const TICK_MS = 5000;
+
+const STYLES = {
+  exact: { year: "numeric", month: "short", day: "numeric", timeZoneName: "short", ...clock("2-digit") },
+  minute: { month: "short", day: "numeric", ...clock() },
+  day: { year: "numeric", month: "short", day: "numeric" },
+} satisfies Record<string, Intl.DateTimeFormatOptions>;
+
+function clock(second?: "2-digit") {
+  return { hour: "2-digit", minute: "2-digit", second, hourCycle: "h23" } as const;
+}
+
+export type Instant = string | number | Date;
+
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+/** Formats instants in the zone that the person chose. */
+export function useTimeFormat() {
+  const { zone } = usePreferences();
+  return (instant: Instant, style: keyof typeof STYLES = "exact") => {
+    const key = `${zone} ${style}`;
+    const format =
+      formats.get(key) ??
+      new Intl.DateTimeFormat("en-GB", { ...STYLES[style], timeZone: zone === "utc" ? "UTC" : undefined });
+    formats.set(key, format);
+    return format.format(new Date(instant));
+  };
+}
+
+// One timer serves every time on the page.
+const listeners = new Set<() => void>();
+let timer: ReturnType<typeof setInterval> | undefined;
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  timer ??= setInterval(() => listeners.forEach((notify) => notify()), TICK_MS);
+  return () => {
+    listeners.delete(listener);
+    if (listeners.size > 0) return;
+    clearInterval(timer);
+    timer = undefined;
+  };
+}
+
+const currentTick = () => Math.floor(Date.now() / TICK_MS) * TICK_MS;
+
+/** The time in milliseconds, renewed every few seconds. */
+export function useNow() {
+  return useSyncExternalStore(subscribe, currentTick, currentTick);
+}
+
+function relative(ageMilliseconds: number) {
+  if (Math.abs(ageMilliseconds) < 2 * TICK_MS) return "just now";
+  const span = formatDuration(Math.abs(ageMilliseconds), 1);
+  return ageMilliseconds > 0 ? `${span} ago` : `in ${span}`;
+}
+
+const RELATIVE_UP_TO_MS = 30 * 86_400_000;
+
+/** Relative, with the exact time on hover; `format` shows a calendar time instead. */
+export function Time({ value, format }: { value: Instant | null | undefined; format?: keyof typeof STYLES }) {
+  const now = useNow();
+  const formatTime = useTimeFormat();
+  if (value == null) return <span className="text-muted">—</span>;
+  const date = new Date(value);
+  const age = now - date.getTime();
+  const style = format ?? (Math.abs(age) > RELATIVE_UP_TO_MS ? "day" : undefined);
+  return (
+    <time dateTime={date.toISOString()} title={formatTime(date)} className="whitespace-nowrap tabular-nums">
+      {style ? formatTime(date, style) : relative(age)}
+    </time>
+  );
+}
