@@ -1,8 +1,10 @@
-import { boolean, check, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import { bytes, instant, oneOf } from "../columns";
+import { sql } from "drizzle-orm";
+import { boolean, check, index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { bytes, instant, keyText, oneOf } from "../columns";
 
 export const PERSON_ROLES = ["admin", "finance", "support", "viewer"] as const;
 export const ROLES = [...PERSON_ROLES, "app"] as const;
+export type PersonRole = (typeof PERSON_ROLES)[number];
 export type Role = (typeof ROLES)[number];
 
 export const users = pgTable(
@@ -22,25 +24,92 @@ export const users = pgTable(
   (table) => [check("users_role", oneOf(table.role, PERSON_ROLES))],
 );
 
-export const apiKeys = pgTable("api_keys", {
+export type User = typeof users.$inferSelect;
+
+const userId = () => uuid().references(() => users.id);
+
+/** A user's password hash, in the shape that better-auth reads. */
+export const credentials = pgTable("credentials", {
   id: uuid().primaryKey(),
-  userId: uuid()
-    .notNull()
-    .references(() => users.id),
-  name: text().notNull(),
-  role: text({ enum: ROLES }).notNull(),
-  hash: bytes().notNull().unique(),
+  userId: userId().notNull().unique(),
+  accountId: text().notNull(),
+  providerId: text().notNull(),
+  password: text().notNull(),
   createdAt: instant().notNull(),
-  revokedAt: instant(),
+  updatedAt: instant().notNull(),
 });
 
-export const auditLog = pgTable("audit_log", {
-  id: uuid().primaryKey(),
-  at: instant().notNull(),
-  userId: uuid().references(() => users.id),
-  keyId: uuid().references(() => apiKeys.id),
-  action: text().notNull(),
-  subject: text(),
-  reason: text(),
-  details: text(),
+/** Written by better-auth. A token is of no use without the cookie's signature, whose key is not in the database. */
+export const sessions = pgTable(
+  "sessions",
+  {
+    id: uuid().primaryKey(),
+    userId: userId().notNull(),
+    token: text().notNull().unique(),
+    expiresAt: instant().notNull(),
+    ipAddress: text(),
+    userAgent: text(),
+    createdAt: instant().notNull(),
+    updatedAt: instant().notNull(),
+  },
+  (table) => [index("sessions_by_user").on(table.userId)],
+);
+
+export const LINK_PURPOSES = ["set_up", "invitation", "reset"] as const;
+
+/** A one-time link with which a person chooses their password. */
+export const joinLinks = pgTable(
+  "join_links",
+  {
+    hash: bytes().primaryKey(),
+    purpose: text({ enum: LINK_PURPOSES }).notNull(),
+    /** Null where the link creates the first admin. */
+    userId: userId(),
+    expiresAt: instant().notNull(),
+  },
+  (table) => [check("join_links_name_a_user", sql`${table.userId} is not null or ${table.purpose} = 'set_up'`)],
+);
+
+/** Recent wrong passwords, for one account or from one address. */
+export const passwordTries = pgTable("password_tries", {
+  name: text().primaryKey(),
+  count: integer().notNull(),
+  until: instant().notNull(),
 });
+
+export const apiKeys = pgTable(
+  "api_keys",
+  {
+    id: uuid().primaryKey(),
+    userId: userId().notNull(),
+    name: text().notNull(),
+    role: text({ enum: ROLES }).notNull(),
+    hash: bytes().notNull().unique(),
+    /** The key's last characters, to tell which one a program holds. Null for a key that came from the settings. */
+    ending: text(),
+    createdAt: instant().notNull(),
+    lastUsedAt: instant(),
+    revokedAt: instant(),
+  },
+  (table) => [check("api_keys_role", oneOf(table.role, ROLES))],
+);
+
+export const auditLog = pgTable(
+  "audit_log",
+  {
+    id: uuid().primaryKey(),
+    at: instant().notNull(),
+    /** Null for what was done on the server's command line or by its settings. */
+    userId: userId(),
+    keyId: uuid().references(() => apiKeys.id),
+    action: keyText().notNull(),
+    subject: keyText(),
+    reason: text(),
+    details: text(),
+  },
+  (table) => [
+    index("audit_log_by_user").on(table.userId, table.id),
+    index("audit_log_by_action").on(table.action, table.id),
+    index("audit_log_by_subject").on(table.subject, table.id),
+  ],
+);

@@ -12,7 +12,14 @@ export interface AuditEntry {
   details?: Record<string, unknown>;
 }
 
-export async function recordAudit(tx: Context, actor: Actor, { details, ...entry }: AuditEntry): Promise<void> {
+/** Whoever runs the server, through its command line or its settings. */
+export const SERVER = {};
+
+export async function recordAudit(
+  tx: Context,
+  actor: Partial<Actor>,
+  { details, ...entry }: AuditEntry,
+): Promise<void> {
   const at = tx.now();
   const text =
     details && JSON.stringify(details, (_, value: unknown) => (typeof value === "bigint" ? String(value) : value));

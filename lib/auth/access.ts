@@ -24,3 +24,13 @@ export interface Actor {
 }
 
 export const may = (role: Role, access: Access): boolean => (ACCESS[access] as Role[]).includes(role);
+
+/** Whether `role` may do all that `other` may. */
+export const covers = (role: Role, other: Role): boolean =>
+  (Object.keys(ACCESS) as Access[]).every((access) => may(role, access) || !may(other, access));
+
+/** A key never has more rights than its user has now. Undefined where neither role lies within the other. */
+export function roleOfKey(keyRole: Role, userRole: Role): Role | undefined {
+  if (covers(userRole, keyRole)) return keyRole;
+  return covers(keyRole, userRole) ? userRole : undefined;
+}

@@ -1,1 +1,27 @@
-export const companyOperations = {};
+import { z } from "zod";
+import { action, operation } from "@/lib/api/operation";
+import { changeCompany } from "./change";
+import { companyName, timeZone } from "./fields";
+import { readCompany } from "./read";
+
+const companyView = z.object({ name: z.string(), timeZone: z.string() });
+
+const get = operation("read", { method: "GET", path: "/company", summary: "Read the company's name and time zone" })
+  .input(z.object({}))
+  .output(companyView)
+  .handler(({ context }) => readCompany(context.ctx));
+
+const update = action("admin", {
+  method: "PATCH",
+  path: "/company",
+  summary: "Change the company's name, or the time zone that cuts its days and months",
+  audited: ["name", "timeZone"],
+})
+  .input(z.object({ name: companyName.optional(), timeZone: timeZone.optional() }))
+  .output(companyView)
+  .handler(async ({ context: { ctx }, input }) => {
+    await changeCompany(ctx, input);
+    return readCompany(ctx);
+  });
+
+export const companyOperations = { company: { get, update } };

@@ -1,17 +1,52 @@
-import { apiKeys, users } from "@/db/schema/people";
-import { hashKey } from "@/lib/auth/authenticate";
+import { and, eq, isNull, ne } from "drizzle-orm";
+import { apiKeys, credentials, joinLinks, users, type User } from "@/db/schema/people";
+import { recordAudit, SERVER } from "@/lib/audit/record";
+import { hashToken } from "@/lib/auth/tokens";
 import type { Context } from "@/lib/context";
 import { newId } from "@/lib/ids";
+import { addUser } from "./add";
+import { issueLink, lockPeople } from "./join";
+import { isActiveAdmin, readAdmins } from "./read";
 
-/** Runs at every start, in a transaction that no other start shares. */
-export async function ensureFirstAdmin(tx: Context): Promise<{ setupLink?: string }> {
-  const { adminEmail: email, adminKey } = tx.settings;
-  if (!email || !adminKey || (await tx.db.$count(users)) > 0) return {};
-  const createdAt = tx.now();
-  const userId = newId(createdAt);
-  await tx.db.insert(users).values({ id: userId, email, name: email, role: "admin", createdAt, updatedAt: createdAt });
-  await tx.db
+const SETTINGS_KEY_NAME = "QUITTANCE_ADMIN_KEY";
+
+/** A new value of the setting replaces the old key. A key that was revoked stays revoked. */
+async function adoptKey(tx: Context, admin: User, key: string): Promise<void> {
+  const now = tx.now();
+  const id = newId(now);
+  const added = await tx.db
     .insert(apiKeys)
-    .values({ id: newId(createdAt), userId, name: "Set-up", role: "admin", hash: hashKey(adminKey), createdAt });
-  return {};
+    .values({ id, userId: admin.id, name: SETTINGS_KEY_NAME, role: "admin", hash: hashToken(key), createdAt: now })
+    .onConflictDoNothing()
+    .returning();
+  if (added.length === 0) return;
+  await tx.db
+    .update(apiKeys)
+    .set({ revokedAt: now })
+    .where(
+      and(eq(apiKeys.name, SETTINGS_KEY_NAME), isNull(apiKeys.ending), isNull(apiKeys.revokedAt), ne(apiKeys.id, id)),
+    );
+  await recordAudit(tx, SERVER, { action: "keys.create", subject: id, details: { name: SETTINGS_KEY_NAME } });
+}
+
+/** Runs at every start. Gives a set-up link for as long as no admin can sign in. */
+export async function ensureFirstAdmin(tx: Context): Promise<{ setupLink?: string }> {
+  await lockPeople(tx);
+  const email = tx.settings.adminEmail?.toLowerCase();
+  if (email && (await tx.db.$count(users)) === 0) {
+    const { id } = await addUser(tx, { email, role: "admin" });
+    await tx.db.delete(joinLinks).where(isNull(joinLinks.userId));
+    await recordAudit(tx, SERVER, { action: "people.invite", subject: id, details: { email, role: "admin" } });
+  }
+  const admins = await readAdmins(tx);
+  const named = admins.find((admin) => admin.email === email);
+  if (named && tx.settings.adminKey) await adoptKey(tx, named, tx.settings.adminKey);
+
+  const [canSignIn] = await tx.db
+    .select({ id: users.id })
+    .from(users)
+    .innerJoin(credentials, eq(credentials.userId, users.id))
+    .where(isActiveAdmin);
+  if (canSignIn) return {};
+  return { setupLink: (await issueLink(tx, "set_up", (named ?? admins[0])?.id)).link };
 }
