@@ -1,0 +1,14 @@
+import { SelectField } from "@/components/ui/form/fields";
+
+export function TimeZoneField({ name, defaultValue }: { name: string; defaultValue: string }) {
+  const zones = new Set(["UTC", ...[defaultValue, ...Intl.supportedValuesOf("timeZone")].sort()]);
+  return (
+    <SelectField
+      name={name}
+      label="Time zone"
+      hint="The books' days and months are cut in this zone. It is fixed once a month is closed."
+      defaultValue={defaultValue}
+      options={[...zones].map((zone) => ({ value: zone, label: zone.replaceAll("_", " ") }))}
+    />
+  );
+}
