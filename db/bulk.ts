@@ -16,7 +16,7 @@ function quote(value: Element): string {
 
 /** One parameter that holds an array of the given Postgres type. */
 export const arrayOf = (values: readonly Element[], type: string): SQL =>
-  sql`${`{${values.map(quote).join(",")}}`}::text::${sql.raw(type)}[]`;
+  sql`${`{${values.map(quote).join(",")}}`}::${sql.raw(type)}[]`;
 
 const typeOf = (column: PgColumn): string => column.getSQLType().replace(/ collate .*/, "");
 

@@ -63,6 +63,7 @@ CREATE TABLE "notifications" (
 	"type" text collate "C" NOT NULL,
 	"origin" text NOT NULL,
 	"fingerprint" text NOT NULL,
+	"body_bytes" integer NOT NULL,
 	"received_at" timestamp with time zone NOT NULL,
 	"sent_at" timestamp with time zone,
 	"state" text collate "C" NOT NULL,

@@ -33,6 +33,7 @@ export const notifications = pgTable(
     origin: text({ enum: ORIGINS }).notNull(),
     /** A hash of the business content, which tells a repeat from another message under the same id. */
     fingerprint: text().notNull(),
+    bodyBytes: integer().notNull(),
     receivedAt: instant().notNull(),
     sentAt: instant(),
     state: keyText().$type<NotificationState>().notNull(),

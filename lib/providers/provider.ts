@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Mode } from "@/db/columns";
 import type { Reading } from "@/lib/payments/facts";
+import type { RecordsApi } from "./records";
 
 /** Names are in lower case. */
 export type Headers = Record<string, string | undefined>;
@@ -72,4 +73,6 @@ export interface Provider<Settings = Record<string, unknown>> {
   translate(notification: StoredNotification, settings: Settings): Translation;
   /** Recorded with each attempt, where the translation is the user's own mapping. */
   mappingVersion?(settings: Settings): number;
+  /** The one member that calls the provider. */
+  records?: RecordsApi;
 }

@@ -1,0 +1,48 @@
+import type { Context } from "@/lib/context";
+import { newId } from "@/lib/ids";
+import type { Arrival } from "@/lib/providers/provider";
+import type { Verifier } from "@/lib/sources/verifier";
+import { shortHash, storableId } from "@/lib/text";
+import { isStorableTime } from "./check-reading";
+import { storeAll, type Incoming, type Stored } from "./store";
+
+const CREDENTIAL_HEADERS = ["authorization", "proxy-authorization", "cookie"];
+const MASK = "••••••";
+
+/** Why the sender is not believed under any of the source's secrets, or undefined if it is. */
+export function verifyArrival(
+  { source, provider, secret, previousSecret }: Verifier,
+  arrival: Arrival,
+): string | undefined {
+  const cause = provider.verify(arrival, secret, source.settings);
+  const overlaps = previousSecret && source.previousSecretUntil && arrival.receivedAt < source.previousSecretUntil;
+  return cause && overlaps && !provider.verify(arrival, previousSecret, source.settings) ? undefined : cause;
+}
+
+/** The notifications in a verified request. */
+export function identifyArrival({ source, provider }: Verifier, arrival: Arrival): Incoming[] {
+  const { body, receivedAt } = arrival;
+  const kept = { ...arrival.headers };
+  for (const name of [...CREDENTIAL_HEADERS, ...provider.secretHeaders(source.settings)])
+    if (kept[name]) kept[name] = MASK;
+  const headers = JSON.stringify(kept);
+  return provider.identify(arrival, source.settings).map(({ externalId, type, sentAt, content }) => ({
+    id: newId(receivedAt),
+    sourceId: source.id,
+    externalId: externalId ? storableId(externalId) : `unidentified:${shortHash(body)}`,
+    type: storableId(type || "unknown"),
+    origin: "webhook",
+    fingerprint: shortHash(content),
+    receivedAt,
+    sentAt: sentAt && isStorableTime(sentAt.getTime()) ? sentAt : undefined,
+    headers,
+    body,
+  }));
+}
+
+/** Stores requests that the caller has verified, such as rejections after a secret was mended. */
+export const admit = (tx: Context, verifier: Verifier, arrivals: Arrival[]): Promise<Stored[]> =>
+  storeAll(
+    tx,
+    arrivals.flatMap((arrival) => identifyArrival(verifier, arrival)),
+  );

@@ -1,0 +1,73 @@
+import type { AttemptOutcome } from "@/db/schema/inbox";
+import type { Source } from "@/db/schema/sources";
+import type { Context } from "@/lib/context";
+import { noEffects, type Effects } from "@/lib/effects";
+import { bookMovements } from "@/lib/ledger/movements";
+import { bookPayments } from "@/lib/payments/book";
+import type { Reading } from "@/lib/payments/facts";
+import { loadSources } from "@/lib/sources/find";
+import { excerpt } from "@/lib/text";
+import type { Claimed } from "./claim";
+import { translate } from "./translate";
+
+export interface Outcome {
+  notification: Claimed;
+  source: Source;
+  outcome: Exclude<AttemptOutcome, "failed" | "crashed">;
+  note: string | null;
+  /** For invalid data: the cause without its values. */
+  fault?: string;
+  /** A translation that gives no facts leaves the earlier ones standing, so that no money is unbooked by it. */
+  facts: Reading | null;
+  paymentId: string | null;
+}
+
+export interface Decided {
+  outcomes: Outcome[];
+  effects: Effects;
+  /** Notifications of earlier batches whose payment has now come. */
+  released: string[];
+}
+
+/** Translates a batch and brings its payments up to date. A preview is this same call, rolled back. */
+export async function decideBatch(tx: Context, batch: Claimed[]): Promise<Decided> {
+  const sources = await loadSources(tx, batch);
+  const items = batch.map((notification) => {
+    const source = sources(notification.sourceId);
+    return { notification, source, translated: translate(notification, source) };
+  });
+  const reports = [];
+  const movements = [];
+  for (const { notification, source, translated } of items) {
+    if (!("reading" in translated)) continue;
+    const { id: notificationId, paymentId: previousPaymentId } = notification;
+    const news = translated.reading.payment;
+    if (news) reports.push({ notificationId, source, news, previousPaymentId });
+    for (const movement of translated.reading.movements ?? []) movements.push({ notificationId, source, movement });
+  }
+
+  const effects = noEffects();
+  const { verdicts, released } = await bookPayments(tx, sources, reports, effects);
+  const moved = await bookMovements(tx, movements, effects);
+
+  const outcomes = items.map(({ notification, source, translated }): Outcome => {
+    const kept = { notification, source, facts: notification.facts, paymentId: notification.paymentId };
+    if ("ignored" in translated) return { ...kept, outcome: "ignored", note: excerpt(translated.ignored) };
+    if ("invalid" in translated) {
+      const { message, fault } = translated.invalid;
+      return { ...kept, outcome: "invalid", note: excerpt(message), fault: excerpt(fault) };
+    }
+    const verdict = verdicts.get(notification.id);
+    const changed = verdict?.changed || moved.has(notification.id) || notification.awaitsPayment;
+    const outcome = verdict?.waits ? "waiting" : changed ? "applied" : "unchanged";
+    return {
+      notification,
+      source,
+      outcome,
+      note: null,
+      facts: translated.reading,
+      paymentId: verdict?.paymentId ?? null,
+    };
+  });
+  return { outcomes, effects, released };
+}

@@ -1,0 +1,47 @@
+import { isOutage } from "@/db/errors";
+import { transaction, type Context } from "@/lib/context";
+import { newId } from "@/lib/ids";
+import { claimBatch, type Claimed } from "./claim";
+import { decideBatch } from "./decide";
+import { finishBatch, LeaseLost } from "./finish";
+import { beginRetry, recordFailure } from "./retry";
+
+/** One commit for the whole batch. If that fails it is halved, until the record at fault fails alone. */
+async function applyBatch(ctx: Context, batch: Claimed[], leaseId: string): Promise<void> {
+  const [first] = batch;
+  if (!first) return;
+  try {
+    await transaction(ctx, async (tx) => finishBatch(tx, leaseId, await decideBatch(tx, batch)));
+  } catch (error) {
+    if (isOutage(error)) throw error;
+    if (error instanceof LeaseLost)
+      return applyBatch(
+        ctx,
+        batch.filter(({ id }) => error.keptIds.has(id)),
+        leaseId,
+      );
+    if (batch.length === 1) {
+      ctx.log.error({ err: error, notificationId: first.id }, "processing failed");
+      return recordFailure(ctx, first, leaseId, error);
+    }
+    await applyBatch(ctx, batch.slice(0, batch.length >> 1), leaseId);
+    await applyBatch(ctx, batch.slice(batch.length >> 1), leaseId);
+  }
+}
+
+/** Claims and processes one batch, and says whether there was one. */
+export async function processInbox(ctx: Context, signal?: AbortSignal): Promise<boolean> {
+  const leaseId = newId(ctx.now());
+  const claimed = await claimBatch(ctx, leaseId);
+  await applyBatch(
+    ctx,
+    claimed.filter(({ suspect }) => !suspect),
+    leaseId,
+  );
+  for (const notification of claimed.filter(({ suspect }) => suspect)) {
+    if (signal?.aborted) break;
+    const counted = await beginRetry(ctx, notification, leaseId);
+    if (counted) await applyBatch(ctx, [counted], leaseId);
+  }
+  return claimed.length > 0;
+}

@@ -1,0 +1,53 @@
+import { insertMany, isAnyOf } from "@/db/bulk";
+import { notifications, replays } from "@/db/schema/inbox";
+import type { Actor } from "@/lib/auth/access";
+import { rehearse, type Context } from "@/lib/context";
+import { newId } from "@/lib/ids";
+import { checkOwner } from "@/lib/sources/owners";
+import { wake } from "@/lib/worker/duty";
+import { readUnclaimed } from "./claim";
+import { decideBatch, type Decided } from "./decide";
+import { PROCESS_INBOX } from "./store";
+
+export interface ReplayOrder {
+  reason: string;
+  /** Whose the exception is if it fails. The actor's, if absent. */
+  ownerId?: string;
+  /** Its notifications yield to live traffic. */
+  bulkReplayId?: string;
+}
+
+/** Queues notifications again under their own identity, and gives how many there were. */
+export async function queueReplays(
+  tx: Context,
+  { userId }: Pick<Actor, "userId">,
+  ids: string[],
+  { reason, ownerId = userId, bulkReplayId }: ReplayOrder,
+): Promise<number> {
+  await checkOwner(tx, "ownerId", ownerId);
+  const at = tx.now();
+  const queued = await tx.db
+    .update(notifications)
+    .set({
+      state: "queued",
+      dueAt: at,
+      tries: 0,
+      leaseId: null,
+      leaseUntil: null,
+      ownerId,
+      background: Boolean(bulkReplayId),
+    })
+    .where(isAnyOf(notifications.id, ids))
+    .returning({ notificationId: notifications.id, afterAttempt: notifications.attempts });
+  await insertMany(
+    tx.db,
+    replays,
+    queued.map((row) => ({ ...row, id: newId(at), at, userId, ownerId, reason, bulkReplayId })),
+  );
+  wake(tx, PROCESS_INBOX);
+  return queued.length;
+}
+
+/** What processing these notifications now would do. Give it a few hundred at a time. */
+export const previewReplay = (ctx: Context, ids: string[]): Promise<Decided> =>
+  rehearse(ctx, async (tx) => decideBatch(tx, await readUnclaimed(tx, ids)));

@@ -1,0 +1,65 @@
+import { toMicros, type Micros } from "@/db/micros";
+import { greatest, sumOf } from "@/lib/money/amount";
+import type { PartFact, RefundTotalFact } from "./facts";
+import { best } from "./ranking";
+
+/** A capture, refund, dispute or fee as it stands now. */
+export interface Part {
+  kind: PartFact["kind"];
+  id: string;
+  currency: string | undefined;
+  amount: Micros;
+  moved: boolean;
+  /** The provider's word for its state. */
+  status: string | undefined;
+  createdAt: number;
+  /** When its money moved, or moved back. */
+  at: number;
+}
+
+export function currentParts(facts: PartFact[]): Part[] {
+  const histories = new Map<string, PartFact[]>();
+  for (const fact of facts) {
+    const key = `${fact.kind}:${fact.id}`;
+    histories.set(key, [...(histories.get(key) ?? []), fact]);
+  }
+  return [...histories.keys()].sort().flatMap((key) => {
+    const history = histories.get(key) ?? [];
+    const latest = best(history, (fact) => [
+      fact.stage,
+      fact.at,
+      Number(fact.moved),
+      toMicros(fact.amount),
+      fact.currency ?? "",
+      fact.status ?? "",
+      -(fact.createdAt ?? fact.at),
+    ]);
+    if (!latest) return [];
+    const { kind, id, currency, moved, status } = latest;
+    const createdAt = history.reduce((first, fact) => Math.min(first, fact.createdAt ?? fact.at), Infinity);
+    const at = moved ? (latest.createdAt ?? latest.at) : latest.at;
+    return [{ kind, id, currency, amount: toMicros(latest.amount), moved, status, createdAt, at }];
+  });
+}
+
+export const movedAmount = ({ moved, amount }: Part): Micros => (moved ? amount : 0n);
+
+/**
+ * The refunds that gave money back. A provider may report them one by one, as a running total, or both; what a
+ * total holds beyond the known ones is one more part. A released authorisation looks like a refund and is not one.
+ */
+export function realRefunds(refunds: Part[], totals: RefundTotalFact[], released: Micros): Part[] {
+  const release = best(
+    refunds.filter(({ amount }) => released > 0n && amount === released),
+    ({ createdAt, id }) => [-createdAt, id],
+  );
+  const known = refunds.filter((refund) => refund !== release);
+  const total = best(totals, ({ at, amount }) => [at, toMicros(amount)]);
+  if (!total) return known;
+
+  const counted = known.filter(({ createdAt, moved, at }) => createdAt <= total.at && (moved || at >= total.at));
+  const unknown = greatest(toMicros(total.amount) - released - sumOf(counted.map(({ amount }) => amount)), 0n);
+  const { at } = total;
+  const rest = { id: "", currency: undefined, status: undefined, amount: unknown, moved: true, createdAt: at, at };
+  return [...known, { kind: "refund", ...rest }];
+}
