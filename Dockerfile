@@ -1,0 +1,16 @@
+FROM node:22-bookworm-slim AS build
+WORKDIR /source
+COPY . .
+RUN npm run build && npm prune --omit=dev --ignore-scripts && mkdir /package \
+  && npm pack --ignore-scripts --pack-destination /tmp && tar -xzf /tmp/quittance-*.tgz -C / \
+  && mv node_modules /package/
+
+FROM node:22-bookworm-slim
+COPY --from=build /package /opt/quittance
+RUN ln -s /opt/quittance/bin/quittance.mjs /usr/local/bin/quittance
+USER node
+WORKDIR /home/node
+ENV HOST=0.0.0.0 PORT=3000
+EXPOSE 3000
+ENTRYPOINT ["quittance"]
+CMD ["start"]
