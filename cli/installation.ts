@@ -1,25 +1,46 @@
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { migrate } from "@/db/migrate";
 import { closeContext, openContext, type Context } from "@/lib/context";
+import { errorMessage } from "@/lib/log";
 import { openInstallation } from "@/lib/postgres/installation";
+import { clusterFolder } from "@/lib/postgres/private-cluster";
+import { loadLaunchSettings, type Settings } from "@/lib/settings";
 import { prepareInstallation } from "@/lib/startup";
 
 /** The bundle in dist/ is as deep as this file. */
 const MIGRATIONS_FOLDER = path.join(import.meta.dirname, "..", "db", "migrations");
 
+type Work<T> = (ctx: Context, setupLink?: string) => Promise<T>;
+
+export async function withContext<T>(settings: Settings, work: Work<T>): Promise<T> {
+  await migrate(settings.databaseUrl, MIGRATIONS_FOLDER).catch((error: unknown) => {
+    throw new Error(`The database${process.env.DATABASE_URL ? " at DATABASE_URL" : ""} cannot be used: ${errorMessage(error)}`);
+  });
+  const ctx = openContext(settings);
+  try {
+    const { setupLink } = await prepareInstallation(ctx);
+    return await work(ctx, setupLink);
+  } finally {
+    await closeContext(ctx);
+  }
+}
+
 /** Runs `work` on the migrated database, then stops whatever was started for it. */
-export async function withInstallation<T>(work: (ctx: Context, setupLink?: string) => Promise<T>): Promise<T> {
+export async function withInstallation<T>(work: Work<T>): Promise<T> {
   const installation = await openInstallation(process.env);
   try {
-    await migrate(installation.settings.databaseUrl, MIGRATIONS_FOLDER);
-    const ctx = openContext(installation.settings);
-    try {
-      const { setupLink } = await prepareInstallation(ctx);
-      return await work(ctx, setupLink);
-    } finally {
-      await closeContext(ctx);
-    }
+    return await withContext(installation.settings, work);
   } finally {
     await installation.release();
   }
+}
+
+/** For a command that would look as if it had worked when run in the wrong folder, on a new and empty database. */
+export async function withExistingInstallation<T>(work: Work<T>): Promise<T> {
+  const { databaseUrl, dataDir } = loadLaunchSettings(process.env);
+  if (!databaseUrl && !existsSync(clusterFolder(dataDir))) {
+    throw new Error(`There is no data in ${dataDir}. Set QUITTANCE_DATA_DIR or DATABASE_URL.`);
+  }
+  return withInstallation(work);
 }

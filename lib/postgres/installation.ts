@@ -32,8 +32,13 @@ async function storedSecretKey(dataDir: string): Promise<string> {
     if (fs.existsSync(clusterFolder(dataDir))) {
       throw new SettingsError(`QUITTANCE_SECRET_KEY is not set and ${file} is missing. The data needs its own key.`);
     }
-    await fs.promises.writeFile(`${file}.new`, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
-    fs.renameSync(`${file}.new`, file);
+    await storeSecretKey(dataDir, randomBytes(32).toString("hex"));
   }
   return fs.readFileSync(file, "utf8").trim();
+}
+
+export async function storeSecretKey(dataDir: string, key: string): Promise<void> {
+  const file = secretKeyFile(dataDir);
+  await fs.promises.writeFile(`${file}.new`, `${key}\n`, { mode: 0o600, flush: true });
+  await fs.promises.rename(`${file}.new`, file);
 }

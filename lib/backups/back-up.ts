@@ -1,0 +1,28 @@
+import { createWriteStream, existsSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { backups } from "@/db/schema/backups";
+import type { Context } from "@/lib/context";
+import { newId } from "@/lib/ids";
+import { connectionOf, keyHash, startProgram } from "./programs";
+
+/** Writes one consistent snapshot while the product runs. The file appears only when it is whole. */
+export async function backUp(ctx: Context, file: string): Promise<{ takenAt: Date }> {
+  if (existsSync(file)) throw new Error(`${file} exists already. A backup never overwrites one.`);
+  const takenAt = ctx.now();
+  await ctx.db.insert(backups).values({ id: newId(takenAt), takenAt, keyHash: keyHash(ctx.settings) });
+
+  const partial = `${file}.${process.pid}.partial`;
+  const dump = startProgram(ctx.settings, "pg_dump", ["--format=custom", connectionOf(ctx.settings).option]);
+  try {
+    await Promise.all([
+      dump.finished,
+      pipeline(dump.child.stdout, createWriteStream(partial, { mode: 0o600, flush: true })),
+    ]);
+    await rename(partial, file);
+  } finally {
+    dump.child.kill();
+    await rm(partial, { force: true });
+  }
+  return { takenAt };
+}
