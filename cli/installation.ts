@@ -15,7 +15,9 @@ type Work<T> = (ctx: Context, setupLink?: string) => Promise<T>;
 
 export async function withContext<T>(settings: Settings, work: Work<T>): Promise<T> {
   await migrate(settings.databaseUrl, MIGRATIONS_FOLDER).catch((error: unknown) => {
-    throw new Error(`The database${process.env.DATABASE_URL ? " at DATABASE_URL" : ""} cannot be used: ${errorMessage(error)}`);
+    throw new Error(
+      `The database${process.env.DATABASE_URL ? " at DATABASE_URL" : ""} cannot be used: ${errorMessage(error)}`,
+    );
   });
   const ctx = openContext(settings);
   try {

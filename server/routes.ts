@@ -2,6 +2,7 @@
 import { isOutage } from "@/db/errors";
 import { createFetchHandlers, REST_PREFIX, RPC_PREFIX } from "@/lib/api/handlers";
 import { authenticate } from "@/lib/auth/authenticate";
+import { AUTH_PREFIX, handleAuth } from "@/lib/auth/handler";
 import { perProcess, type Context } from "@/lib/context";
 import { SECOND_MS } from "@/lib/durations";
 import { canStore } from "@/lib/operations/health";
@@ -57,6 +58,7 @@ async function dispatch(ctx: Context, incoming: Incoming): Promise<Response> {
   if (route) return route(ctx, incoming);
 
   const request = await toRequest(ctx, incoming);
+  if (path.startsWith(AUTH_PREFIX)) return handleAuth(ctx, request);
   const { rest, rpc } = fetchHandlers(ctx);
   const context = { ctx, headers: incoming.headers };
   const { response } = await (path.startsWith(RPC_PREFIX)

@@ -1,3 +1,9 @@
+CREATE TABLE "backups" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"taken_at" timestamp with time zone NOT NULL,
+	"key_hash" text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "company" (
 	"id" boolean PRIMARY KEY DEFAULT true NOT NULL,
 	"name" text DEFAULT '' NOT NULL,

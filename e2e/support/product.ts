@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
 import postgres from "postgres";
+import { closeContext, openContext } from "@/lib/context";
 import { createScratchDatabase } from "@/lib/postgres/scratch";
+import { loadSettings } from "@/lib/settings";
 import { apiClient } from "./api";
 import { freePort, launch, QUITTANCE, type Env, type Launched } from "./processes";
 
@@ -25,6 +27,7 @@ export async function prepareProduct(overrides: Env = {}) {
     ...overrides,
   };
   const sql = postgres(database.databaseUrl, { max: 3, onnotice: () => {} });
+  const ctx = openContext(loadSettings(env));
   const launched: Launched[] = [];
 
   function run(command: string[], more: Env = {}, options = {}) {
@@ -42,6 +45,8 @@ export async function prepareProduct(overrides: Env = {}) {
     key,
     env,
     sql,
+    /** For setting a scene with the verbs in lib/, once something has been started. */
+    ctx,
     api: apiClient(url, key),
     run,
     startServer: (more?: Env) => start("start", more),
@@ -56,6 +61,7 @@ export async function prepareProduct(overrides: Env = {}) {
       for (const each of launched) each.signal("SIGCONT");
       await Promise.all(launched.map((each) => each.stop()));
       await sql.end({ timeout: 0 });
+      await closeContext(ctx);
       await database.remove();
     },
   };
