@@ -1,0 +1,73 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Menu as MenuIcon } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { api } from "@/components/api/client";
+import { statusOf } from "@/components/api/errors";
+import { MeContext } from "@/components/api/me";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { Failed } from "@/components/ui/empty";
+import { Loading } from "@/components/ui/query-boundary";
+import { AccountMenu } from "./account-menu";
+import { ThemeSwitch, ZoneSwitch } from "./display-switches";
+import { KeyboardHelp } from "./keyboard";
+import { Logo } from "./logo";
+import { Sidebar } from "./sidebar";
+
+export function Shell({ children }: { children: ReactNode }) {
+  const me = useQuery(api.people.me.queryOptions({ input: {} }));
+  return (
+    <MeContext value={me.data}>
+      <div className="flex min-h-dvh">
+        <aside
+          aria-label="Sidebar"
+          className="sticky top-0 hidden h-dvh w-54 shrink-0 overflow-y-auto border-r bg-canvas px-3 pb-4 lg:block"
+        >
+          <a href="#content" className="link sr-only focus:not-sr-only">
+            Skip to the content
+          </a>
+          <div className="flex h-12 items-center px-2">
+            <Logo />
+          </div>
+          <Sidebar />
+        </aside>
+        <div className="min-w-0 flex-1">
+          <header className="sticky top-0 z-30 flex h-12 items-center gap-1 border-b bg-surface px-2 sm:px-6 lg:px-8">
+            <Drawer />
+            <div className="min-w-0 flex-1" />
+            <ZoneSwitch />
+            <ThemeSwitch />
+            <KeyboardHelp />
+            {me.data && <AccountMenu />}
+          </header>
+          <main id="content" className="mx-auto flex max-w-352 flex-col gap-6 px-4 pt-6 pb-12 sm:px-6 lg:px-8">
+            {me.data ? (
+              children
+            ) : me.error && statusOf(me.error) !== 401 ? (
+              <Failed error={me.error} onRetry={() => void me.refetch()} />
+            ) : (
+              <Loading />
+            )}
+          </main>
+        </div>
+      </div>
+    </MeContext>
+  );
+}
+
+function Drawer() {
+  const [open, setOpen] = useState(false);
+  return (
+    <Dialog
+      title="Quittance"
+      placement="left"
+      open={open}
+      onOpenChange={setOpen}
+      trigger={<Button variant="ghost" icon={MenuIcon} aria-label="Open the navigation" className="lg:hidden" />}
+    >
+      <Sidebar onNavigate={() => setOpen(false)} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,33 @@
+import { and, sql, type SQL } from "drizzle-orm";
+import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import { arrayOf } from "./bulk";
+import { sources } from "./schema/sources";
+
+interface Walk {
+  /** Every source, if absent. */
+  sourceId: number | undefined;
+  /** The middle column of an index on (source, column, id), and the values of it that are wanted. */
+  column: PgColumn;
+  values: readonly string[];
+  /** No lower bound on the id: the index cannot stop at one, so apply it to the result. */
+  where?: SQL;
+  limit: number;
+}
+
+/**
+ * The condition that keeps the newest rows of each source and value, so that a page costs the same however rare they
+ * are. The value is written as a range and sorted by, since with `=` the planner may walk the primary key instead.
+ */
+export function amongNewest(table: PgTable & { id: PgColumn; sourceId: PgColumn }, walk: Walk): SQL {
+  const { sourceId, column, values, where, limit } = walk;
+  return sql`${table.id} = any(array(
+    select newest.id
+    from ${sources} as source, unnest(${arrayOf(values, "text")}) as wanted, lateral (
+      select ${table.id} from ${table}
+      where ${and(sql`${table.sourceId} = source.id and ${column} between wanted and wanted`, where)}
+      order by ${column} desc, ${table.id} desc limit ${limit}
+    ) newest
+    where ${sourceId === undefined ? sql`true` : sql`source.id = ${sourceId}`}
+    order by newest.id desc limit ${limit}
+  ))`;
+}

@@ -1,0 +1,55 @@
+import { and, eq, gte, inArray, lt, or, type SQL } from "drizzle-orm";
+import { z } from "zod";
+import { isAnyOf } from "@/db/bulk";
+import { NOTIFICATION_STATES, notifications } from "@/db/schema/inbox";
+import { payments } from "@/db/schema/payments";
+import { id, instant, sourceSlug } from "@/lib/api/fields";
+import type { Context } from "@/lib/context";
+import { idFloor } from "@/lib/ids";
+import { hasId, paymentsMatching, searchText, startsWith } from "@/lib/payments/list";
+import { findSource } from "@/lib/sources/find";
+
+/** Up to this many payments are named to the planner one by one, which lets it use the index on them. */
+const MAX_PAYMENTS_NAMED = 1000;
+
+export const notificationFilter = z.object({
+  source: sourceSlug.optional(),
+  state: z.enum(NOTIFICATION_STATES).optional(),
+  type: z.string().max(255).optional(),
+  payment: id.optional(),
+  from: instant.optional().describe("Received at or after this."),
+  to: instant.optional().describe("Received before this."),
+  q: searchText.optional().describe("The start of its id, or whatever finds its payment."),
+});
+
+export type NotificationFilter = z.infer<typeof notificationFilter>;
+
+async function matchingText(ctx: Context, q: string): Promise<SQL | undefined> {
+  const matching = await paymentsMatching(ctx, q);
+  const paymentIds = () => ctx.db.select({ id: payments.id }).from(payments).where(matching);
+  const named = await paymentIds().limit(MAX_PAYMENTS_NAMED + 1);
+  return or(
+    startsWith(notifications.externalId, q),
+    hasId(notifications.id, q),
+    named.length > MAX_PAYMENTS_NAMED
+      ? inArray(notifications.paymentId, paymentIds())
+      : isAnyOf(
+          notifications.paymentId,
+          named.map((payment) => payment.id),
+        ),
+  );
+}
+
+/** The condition for the notifications that a filter matches. */
+export async function matchingNotifications(ctx: Context, filter: NotificationFilter): Promise<SQL | undefined> {
+  const { source, state, type, payment, from, to, q } = filter;
+  return and(
+    source === undefined ? undefined : eq(notifications.sourceId, (await findSource(ctx, source)).id),
+    state && eq(notifications.state, state),
+    type === undefined ? undefined : eq(notifications.type, type),
+    payment === undefined ? undefined : eq(notifications.paymentId, payment),
+    from && gte(notifications.id, idFloor(from)),
+    to && lt(notifications.id, idFloor(to)),
+    q ? await matchingText(ctx, q) : undefined,
+  );
+}

@@ -1,0 +1,41 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { exceptions } from "@/db/schema/exceptions";
+import { transfers } from "@/db/schema/ledger";
+import { payments } from "@/db/schema/payments";
+import { sources } from "@/db/schema/sources";
+import { may, type Actor } from "@/lib/auth/access";
+import type { Context } from "@/lib/context";
+import { openExceptionsAbout, openExceptionView } from "@/lib/inbox/detail-exceptions";
+import { showTransfer, transferView } from "@/lib/ledger/view";
+import { formatAmount } from "@/lib/money/amount";
+import { found } from "@/lib/refusal";
+import { paymentView, showPayment } from "./view";
+
+export const paymentDetail = paymentView.extend({
+  email: z.string().nullable().describe("The customer's address. Viewers do not get it."),
+  allocated: z.string().describe("How much was given on to the invoice or the wallet."),
+  invoiceId: z.string().nullable(),
+  walletId: z.string().nullable(),
+  transfers: z.array(transferView),
+  openExceptions: z.array(openExceptionView),
+});
+
+export async function readPayment(ctx: Context, actor: Actor, id: string): Promise<z.infer<typeof paymentDetail>> {
+  const [[row], booked, openExceptions] = await Promise.all([
+    ctx.db.select().from(payments).innerJoin(sources, eq(sources.id, payments.sourceId)).where(eq(payments.id, id)),
+    ctx.db.select().from(transfers).where(eq(transfers.paymentId, id)).orderBy(transfers.id),
+    openExceptionsAbout(ctx, eq(exceptions.paymentId, id)),
+  ]);
+  const { payments: payment, sources: source } = found(row, "payment");
+  const view = showPayment(payment, source);
+  return {
+    ...view,
+    email: may(actor.role, "read_bodies") ? payment.email : null,
+    allocated: formatAmount(payment.allocated, view.currency),
+    invoiceId: payment.invoiceId,
+    walletId: payment.walletId,
+    transfers: booked.map(showTransfer),
+    openExceptions,
+  };
+}
