@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { HOUR_MS } from "@/lib/durations";
+import { Fields } from "../fields";
+import { canonical, parseJson } from "../json";
+import type { Provider } from "../provider";
+import { plainReply } from "../replies";
+import { checkTextSecret } from "../signatures";
+import { fromIso } from "../times";
+import { readRefund, readTransaction } from "./read";
+import { verifyPaymentic } from "./signature";
+
+export const TRANSACTION_EVENT = "PAYMENT.TRANSACTION_STATUS_CHANGED";
+export const REFUND_EVENT = "PAYMENT.REFUND_STATUS_CHANGED";
+
+const ACKNOWLEDGEMENT = plainReply("OK");
+
+export const paymentic: Provider = {
+  title: "Paymentic",
+  settings: z.strictObject({}),
+  guide: {
+    secret: "The point's signing key from the merchant panel. It is not the API key.",
+    steps: [
+      "In Paymentic's merchant panel, open the payment point.",
+      "Set its notification address to this source's URL.",
+      "Copy the point's signing key into this source.",
+    ],
+    events: [TRANSACTION_EVENT, REFUND_EVENT],
+  },
+  retryHorizonMs: () => 16.5 * HOUR_MS,
+  secretHeaders: () => [],
+  checkSecret: checkTextSecret,
+  verify: verifyPaymentic,
+
+  identify({ headers, body }) {
+    const type = headers["x-paymentic-event"];
+    const payload = parseJson(body);
+    return [
+      {
+        externalId: headers["x-paymentic-notification-id"],
+        type,
+        sentAt: fromIso(headers["x-paymentic-time"]),
+        content: payload === undefined ? body : `${type}|${canonical(payload)}`,
+      },
+    ];
+  },
+
+  acknowledge: () => ACKNOWLEDGEMENT,
+
+  translate({ type, body, sentAt }) {
+    if (type !== TRANSACTION_EVENT && type !== REFUND_EVENT) return { ignored: "This type of event moves no money." };
+    const payload = Fields.ofBody(body);
+    const id = payload.text("transactionId");
+    const at = sentAt.getTime();
+    return type === TRANSACTION_EVENT
+      ? readTransaction(id, payload, { at })
+      : readRefund(id, payload.text("refundId"), payload, at);
+  },
+};

@@ -1,0 +1,54 @@
+// Paymentic's records as facts. Notifications and the API's replies differ only in where the ids stand.
+import type { PaymentStatus } from "@/db/schema/payments";
+import { currencyDigits } from "@/lib/money/currencies";
+import type { Fact, Reading } from "@/lib/payments/facts";
+import type { Fields } from "../fields";
+
+/** A refund names no currency, but every currency that Paymentic takes has two decimals. */
+const REFUND_DIGITS = 2;
+
+export const TRANSACTION_STATUSES: Record<string, PaymentStatus> = {
+  CREATED: "pending",
+  PENDING: "pending",
+  PAID: "paid",
+  FAILED: "failed",
+  EXPIRED: "expired",
+  CANCELED: "canceled",
+  CANCELLED: "canceled",
+};
+
+const REFUND_STAGES = { CREATED: 0, ACCEPTED: 1, PENDING: 2, DONE: 3, REJECTED: 4, CANCELLED: 4, CANCELED: 4 };
+
+/** A transaction has one commission, with no id of its own. */
+export const commissionId = (transactionId: string): string => `${transactionId}:commission`;
+
+export interface Times {
+  at: number;
+  asOf?: number;
+  createdAt?: number;
+}
+
+export function readTransaction(id: string, transaction: Fields, times: Times): Reading {
+  const status = transaction.word("status", TRANSACTION_STATUSES);
+  const currency = transaction.currency();
+  const digits = currencyDigits(currency);
+  const facts: Fact[] = [{ kind: "status", status, currency, amount: transaction.decimal("amount", digits), ...times }];
+  const { at } = times;
+  if (status === "paid" && transaction.has("commission")) {
+    const amount = transaction.decimal("commission", digits);
+    facts.push({ kind: "fee", id: commissionId(id), amount, moved: true, stage: 0, at });
+  }
+  const reference = transaction.optionalText("externalReferenceId");
+  const email = transaction.optionalText("customerEmail");
+  if (reference ?? email) facts.push({ kind: "detail", reference, email, at });
+  return { payment: { id, facts } };
+}
+
+/** A refund's `externalReferenceId` may be its own, so it is not taken for the payment's reference. */
+export function readRefund(transactionId: string, id: string, refund: Fields, at: number): Reading {
+  const stage = refund.word("status", REFUND_STAGES);
+  const status = refund.text("status");
+  const amount = refund.decimal("amount", REFUND_DIGITS);
+  const facts: Fact[] = [{ kind: "refund", id, amount, moved: status === "DONE", stage, status, at }];
+  return { payment: { id: transactionId, facts } };
+}

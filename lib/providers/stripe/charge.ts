@@ -1,0 +1,92 @@
+import type { PaymentStatus } from "@/db/schema/payments";
+import type { Fact, StatusFact } from "@/lib/payments/facts";
+import type { Fields } from "../fields";
+import type { Translation } from "../provider";
+import { refundFacts } from "./refund";
+import {
+  detailsOf,
+  expectOfEvent,
+  feesOf,
+  isBeforeBasil,
+  linkedId,
+  paymentOf,
+  present,
+  statusTimes,
+  type Snapshot,
+} from "./snapshot";
+import { fromStripeUnits } from "./units";
+
+const STATUSES: Record<string, PaymentStatus> = { succeeded: "paid", pending: "pending", failed: "failed" };
+
+/** These tell of something else, and repeat the charge's status in passing. */
+const RESTATING_EVENTS = new Set(["charge.refunded", "charge.updated"]);
+
+function refuseContradiction(charge: Fields, snapshot: Snapshot, refunded: bigint): void {
+  const { event } = snapshot;
+  if (event === "charge.succeeded") expectOfEvent(charge, "status", "succeeded", snapshot);
+  if (event === "charge.pending") expectOfEvent(charge, "status", "pending", snapshot);
+  if (event === "charge.failed") expectOfEvent(charge, "status", "failed", snapshot);
+  if (event === "charge.captured") expectOfEvent(charge, "captured", true, snapshot);
+  if (event === "charge.expired") expectOfEvent(charge, "captured", false, snapshot);
+  if (event === "charge.refunded" && refunded === 0n)
+    throw charge.invalid("amount_refunded", `more than zero in ${event}`);
+}
+
+/** A charge that is only authorised has also "succeeded". */
+function statusOf(charge: Fields, { event }: Snapshot, refunded: bigint): PaymentStatus {
+  const status = charge.word("status", STATUSES);
+  if (event === "charge.expired") return "expired";
+  if (status !== "paid" || charge.flag("captured")) return status;
+  return refunded > 0n || charge.values.refunded === true ? "canceled" : "authorized";
+}
+
+/**
+ * Whether `amount_refunded` includes the part that was never captured. That depends on the API version of the capture
+ * request, which an event does not state, so the figures decide where they can and the event's version where not.
+ */
+function countsRelease(snapshot: Snapshot, uncaptured: bigint, captured: bigint, refunded: bigint): boolean {
+  if (uncaptured <= 0n || refunded < uncaptured) return false;
+  return refunded > captured || isBeforeBasil(snapshot);
+}
+
+export function readCharge(charge: Fields, snapshot: Snapshot): Translation {
+  const id = charge.text("id");
+  const currency = charge.currency();
+  const amount = charge.integer("amount");
+  const refunded = charge.has("amount_refunded") ? charge.integer("amount_refunded") : 0n;
+  if (refunded > amount && refunded > (charge.has("amount_captured") ? charge.integer("amount_captured") : 0n))
+    throw charge.invalid("amount_refunded", "no more than the charge's amount");
+  refuseContradiction(charge, snapshot, refunded);
+
+  const { event, at } = snapshot;
+  const restated = event !== undefined && RESTATING_EVENTS.has(event);
+  const status = statusOf(charge, snapshot, refunded);
+  const fact: StatusFact = {
+    kind: "status",
+    status,
+    currency,
+    amount: fromStripeUnits(amount, currency),
+    ...statusTimes(charge, snapshot, event !== undefined && !restated),
+  };
+  if (restated) fact.weight = 0;
+  const facts: Fact[] = [fact];
+
+  if (status === "paid") {
+    const captured = charge.has("amount_captured") ? charge.integer("amount_captured") : amount;
+    if (captured === 0n && amount > 0n) throw charge.invalid("amount_captured", "more than zero in a captured charge");
+    if (captured !== amount) fact.received = fromStripeUnits(captured, currency);
+    if (countsRelease(snapshot, amount - captured, captured, refunded))
+      fact.released = fromStripeUnits(amount - captured, currency);
+    // A total of nothing is news only when it may have fallen, after a refund failed.
+    if (refunded > 0n || event === undefined || snapshot.previous?.has("amount_refunded"))
+      facts.push({ kind: "refund_total", amount: fromStripeUnits(refunded, currency), at });
+    for (const refund of charge.optionalObject("refunds")?.objects("data") ?? [])
+      facts.push(...refundFacts(refund, at));
+    facts.push(...feesOf(charge.optionalObject("balance_transaction"), at));
+  } else if (refunded > 0n && status !== "pending") fact.released = fromStripeUnits(refunded, currency);
+
+  const email = charge.optionalText("receipt_email") ?? charge.optionalObject("billing_details")?.optionalText("email");
+  facts.push(...detailsOf(charge, snapshot, { email }));
+  const payment = paymentOf(linkedId(charge, "payment_intent"), id);
+  return { payment: { id, ...payment, links: present(linkedId(charge, "invoice")), facts } };
+}

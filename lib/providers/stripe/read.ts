@@ -1,0 +1,30 @@
+// Stripe's objects as facts, whether they came in an event or from the API.
+import type { Reading } from "@/lib/payments/facts";
+import { Fields, invalidField } from "../fields";
+import { isObject } from "../json";
+import type { Translation } from "../provider";
+import { readCharge } from "./charge";
+import { readCheckoutSession } from "./checkout";
+import { readDispute } from "./dispute";
+import { readInvoice, readInvoicePayment } from "./invoice";
+import { readPaymentIntent } from "./payment-intent";
+import { readRefund } from "./refund";
+import type { Snapshot } from "./snapshot";
+
+export const READERS = {
+  payment_intent: readPaymentIntent,
+  charge: readCharge,
+  refund: readRefund,
+  dispute: readDispute,
+  "checkout.session": readCheckoutSession,
+  invoice: readInvoice,
+  invoice_payment: readInvoicePayment,
+};
+
+/** An object that the API returned at `snapshot.at`. Empty if it means nothing to the ledger. Throws `InvalidData`. */
+export function readStripeObject(value: unknown, snapshot: Pick<Snapshot, "at" | "apiVersion" | "settings">): Reading {
+  if (!isObject(value)) throw invalidField("The record", "an object", value);
+  const object = new Fields(value);
+  const translation: Translation = object.word("object", READERS)(object, snapshot);
+  return "ignored" in translation ? {} : translation;
+}

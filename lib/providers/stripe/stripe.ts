@@ -1,0 +1,79 @@
+import { DAY_MS } from "@/lib/durations";
+import { Fields } from "../fields";
+import { canonical, isObject, parseJson, textOf, type JsonObject } from "../json";
+import { InvalidData, type Provider, type StoredNotification, type Translation } from "../provider";
+import { plainReply } from "../replies";
+import { checkTextSecret } from "../signatures";
+import { fromIso, fromSeconds } from "../times";
+import { EVENT_OBJECTS } from "./events";
+import { READERS } from "./read";
+import { stripeSettings, type StripeSettings } from "./settings";
+import { verifyStripe } from "./signature";
+
+const ACKNOWLEDGEMENT = plainReply("OK");
+
+/** What makes an event the same event. A resend has other counters, and may have fresh links to receipts. */
+const BUSINESS_FIELDS = `id status payment_status captured currency amount amount_received amount_captured
+  amount_refunded amount_paid amount_total payment_intent charge invoice payment client_reference_id number
+  metadata`.split(/\s+/);
+
+function businessContent({ type, livemode, account, data, related_object }: JsonObject): string {
+  const object = isObject(data) && isObject(data.object) ? data.object : undefined;
+  return canonical([type, livemode, account, object ? BUSINESS_FIELDS.map((name) => object[name]) : related_object]);
+}
+
+function translate({ body, sentAt }: StoredNotification, settings: StripeSettings): Translation {
+  const event = Fields.ofBody(body);
+  const type = event.text("type");
+  const objectType = EVENT_OBJECTS.get(type.replace(/^v1\./, ""));
+  if (!objectType) return { ignored: "This type of event moves no money." };
+  const account = event.optionalText("account");
+  if (settings.account && account && account !== settings.account)
+    return { ignored: "This event belongs to another connected account than the source's." };
+  if (event.values.object === "v2.core.event")
+    throw new InvalidData("data.object is missing: this is a thin event. Have Stripe send snapshot events instead.");
+
+  const mode = event.flag("livemode") ? "live" : "test";
+  const data = event.object("data");
+  const object = data.object("object");
+  if (object.values.object !== objectType) throw object.invalid("object", `${objectType} in ${type}`);
+  const translation = READERS[objectType](object, {
+    at: sentAt.getTime(),
+    apiVersion: event.optionalText("api_version") ?? null,
+    event: type,
+    previous: data.optionalObject("previous_attributes"),
+    settings,
+  });
+  return "ignored" in translation ? translation : { ...translation, mode };
+}
+
+export const stripe: Provider<StripeSettings> = {
+  title: "Stripe",
+  settings: stripeSettings,
+  guide: {
+    secret: "The endpoint's signing secret, which begins with whsec_. Each endpoint and mode has its own.",
+    steps: [
+      "In Stripe's Workbench, open Webhooks and add a destination with this source's URL.",
+      "Choose snapshot events, not thin ones, and select those listed here. Any API version will do.",
+      "Reveal the destination's signing secret and copy it into this source.",
+    ],
+    events: [...EVENT_OBJECTS.keys()],
+  },
+  retryHorizonMs: () => 3 * DAY_MS,
+  secretHeaders: () => [],
+  checkSecret: (secret) =>
+    /^[srp]k_(live|test)_/.test(secret)
+      ? "This is an API key. The signing secret begins with whsec_."
+      : checkTextSecret(secret),
+  verify: (arrival, secret, { toleranceSeconds }) => verifyStripe(arrival, secret, toleranceSeconds),
+
+  identify({ body }) {
+    const event = parseJson(body);
+    if (!isObject(event)) return [{ externalId: undefined, type: undefined, sentAt: undefined, content: body }];
+    const sentAt = fromSeconds(event.created) ?? fromIso(event.created);
+    return [{ externalId: textOf(event.id), type: textOf(event.type), sentAt, content: businessContent(event) }];
+  },
+
+  acknowledge: () => ACKNOWLEDGEMENT,
+  translate,
+};

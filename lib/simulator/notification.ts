@@ -1,0 +1,36 @@
+import { randomBytes } from "node:crypto";
+
+export interface SignedRequest {
+  headers: Record<string, string>;
+  body: Buffer;
+}
+
+/** Signs itself for a source at the time of sending. Sending the same one again is a repeat. */
+export type SimulatedNotification = (secret: string, now?: Date) => SignedRequest;
+
+/** An object to send as JSON, or the very text or bytes to send. */
+export type Payload = object | string | Buffer;
+
+export const JSON_HEADERS = { "content-type": "application/json" };
+
+export const bytesOf = (payload: Payload): Buffer =>
+  Buffer.isBuffer(payload) ? payload : Buffer.from(typeof payload === "string" ? payload : JSON.stringify(payload));
+
+export const secondsOf = (time: Date): number => Math.floor(time.getTime() / 1000);
+
+export const randomHex = (chars: number): string =>
+  randomBytes(Math.ceil(chars / 2))
+    .toString("hex")
+    .slice(0, chars);
+
+/** A new secret of the form that the provider issues. */
+export function newSecret(provider: string): string {
+  if (provider === "stripe") return `whsec_${randomHex(32)}`;
+  return provider === "standard" ? `whsec_${randomBytes(24).toString("base64")}` : randomHex(64);
+}
+
+/** Builds the notification when it is first sent, so that its times follow the sender's clock, and keeps it so. */
+export function onFirstSend(build: (now: Date) => SimulatedNotification): SimulatedNotification {
+  let built: SimulatedNotification | undefined;
+  return (secret, now = new Date()) => (built ??= build(now))(secret, now);
+}
