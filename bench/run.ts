@@ -1,0 +1,37 @@
+import { cpus, totalmem } from "node:os";
+import { parseArgs } from "node:util";
+import { createScratchCluster } from "@/lib/postgres/scratch";
+import type { Bench } from "./support/bench";
+
+const BENCHMARKS = ["intake", "outbox", "debits", "reconciliation"];
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    scale: { type: "string", default: "1" },
+    rounds: { type: "string", default: "3" },
+    server: { type: "string" },
+  },
+});
+const unknown = positionals.find((name) => !BENCHMARKS.includes(name));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${BENCHMARKS.join(", ")}.`);
+
+// The same private cluster that `npm start` runs, with fsync and synchronous commit on.
+const cluster = values.server ? undefined : await createScratchCluster();
+const bench: Bench = {
+  serverUrl: cluster?.databaseUrl ?? values.server ?? "",
+  rounds: Number(values.rounds),
+  sized: (count) => Math.max(1, Math.round(count * Number(values.scale))),
+};
+console.log(
+  `${cpus().length} cores (${process.arch}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}.`,
+);
+console.log(`Median (and range) of ${bench.rounds} rounds, at scale ${values.scale}.`);
+try {
+  for (const name of positionals.length > 0 ? positionals : BENCHMARKS) {
+    const benchmark = (await import(`./${name}.ts`)) as { run(bench: Bench): Promise<void> };
+    await benchmark.run(bench);
+  }
+} finally {
+  await cluster?.remove();
+}
