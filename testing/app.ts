@@ -1,24 +1,17 @@
 import assert from "node:assert/strict";
-import { randomBytes } from "node:crypto";
 import { onTestFinished } from "vitest";
 import { createKey } from "@/lib/auth/keys";
 import { closeContext, openContext } from "@/lib/context";
 import { processInbox } from "@/lib/inbox/process";
 import { addUser } from "@/lib/people/add";
 import { loadSettings } from "@/lib/settings";
+import { newSecret, randomHex } from "@/lib/simulator/notification";
 import { prepareInstallation } from "@/lib/startup";
 import { runDueWork, startWorker } from "@/lib/worker/worker";
 import { createRequestHandler } from "@/server/request-handler";
 import { apiClient } from "./api-client";
 import { createMigratedDatabase } from "./database";
 import { serve } from "./loopback";
-
-const randomText = (bytes) => randomBytes(bytes).toString("hex");
-
-const SECRETS = {
-  stripe: () => `whsec_${randomText(16)}`,
-  standard: () => `whsec_${randomBytes(24).toString("base64")}`,
-};
 
 /** Runs with the real clock until it is set; then it stands still between calls. */
 function createClock(start) {
@@ -40,12 +33,12 @@ export async function startApp({ now = undefined, env = {} } = {}) {
   onTestFinished(() => database.remove());
   const requests = { handle: undefined };
   const url = await serve((request, response) => requests.handle(request, response));
-  const key = randomText(24);
+  const key = randomHex(48);
   const clock = createClock(now);
   const settings = loadSettings({
     DATABASE_URL: database.databaseUrl,
     QUITTANCE_PUBLIC_URL: url,
-    QUITTANCE_SECRET_KEY: randomText(32),
+    QUITTANCE_SECRET_KEY: randomHex(64),
     QUITTANCE_ADMIN_EMAIL: "admin@example.com",
     QUITTANCE_ADMIN_KEY: key,
     QUITTANCE_PRIVATE_HOSTS: "127.0.0.1",
@@ -67,9 +60,9 @@ export async function startApp({ now = undefined, env = {} } = {}) {
   const sql = ctx.client;
   const [{ id: adminId }] = await sql`select id from users`;
 
-  /** Posts a notification: `{ headers, body }`, or a function that signs one for a source. */
+  /** Posts a notification: `{ headers, body }`, or a simulated one, which is signed now. */
   async function send(source, notification) {
-    const { headers, body } = typeof notification === "function" ? notification(source, clock.now()) : notification;
+    const { headers, body } = typeof notification === "function" ? notification(source.secret, clock.now()) : notification;
     const reply = await fetch(`${url}/api/hooks/${source.slug}`, { method: "POST", headers, body });
     return { status: reply.status, ok: reply.ok, headers: reply.headers, text: await reply.text() };
   }
@@ -110,8 +103,8 @@ export async function startApp({ now = undefined, env = {} } = {}) {
     },
 
     async addSource(provider = "paymentic", options = {}) {
-      const secret = SECRETS[provider]?.() ?? randomText(32);
-      const input = { slug: `${provider}-${randomText(4)}`, provider, mode: "live", secret, ...options };
+      const secret = newSecret(provider);
+      const input = { slug: `${provider}-${randomHex(8)}`, provider, mode: "live", secret, ...options };
       const source = await admin.api("POST", "/sources", input);
       const [{ id }] = await sql`select id from sources where slug = ${source.slug}`;
       return { ...source, id, secret: input.secret };
@@ -119,7 +112,7 @@ export async function startApp({ now = undefined, env = {} } = {}) {
 
     /** Another person, with a key in their role. The role `app` gives a key of the admin's. */
     async addPerson(role) {
-      const email = `${role}-${randomText(4)}@example.com`;
+      const email = `${role}-${randomHex(8)}@example.com`;
       const id = role === "app" ? adminId : (await addUser(ctx, { email, role })).id;
       const made = await createKey(ctx, { userId: id, role: "admin" }, { name: role, role });
       return { id, email, key: made.key, ...apiClient(url, made.key) };
