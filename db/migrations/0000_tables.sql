@@ -1,3 +1,26 @@
+CREATE TABLE "proposals" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"kind" text NOT NULL,
+	"input" text,
+	"subject" text,
+	"summary" text NOT NULL,
+	"details" json NOT NULL,
+	"link" text,
+	"exception_id" uuid,
+	"effect" json NOT NULL,
+	"reason" text NOT NULL,
+	"evidence" text,
+	"file_id" uuid,
+	"status" text NOT NULL,
+	"proposed_by" uuid NOT NULL,
+	"proposed_at" timestamp with time zone NOT NULL,
+	"decided_by" uuid,
+	"decided_at" timestamp with time zone,
+	"decided_because" text,
+	CONSTRAINT "proposals_status" CHECK ("proposals"."status" in ('pending', 'approved', 'unreviewed', 'declined', 'withdrawn')),
+	CONSTRAINT "proposals_second_person" CHECK ("proposals"."status" <> 'approved' or coalesce("proposals"."decided_by" <> "proposals"."proposed_by", false))
+);
+--> statement-breakpoint
 CREATE TABLE "backups" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"taken_at" timestamp with time zone NOT NULL,
@@ -15,23 +38,104 @@ CREATE TABLE "company" (
 	CONSTRAINT "company_one_row" CHECK ("company"."id")
 );
 --> statement-breakpoint
+CREATE TABLE "closure_totals" (
+	"bucket" timestamp with time zone NOT NULL,
+	"kind" text NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"resolution" text NOT NULL,
+	"count" integer NOT NULL,
+	"late" integer NOT NULL,
+	"seconds_open" bigint NOT NULL,
+	"folded" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "exception_events" (
+	"exception_id" uuid NOT NULL,
+	"id" uuid NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"type" text NOT NULL,
+	"user_id" uuid,
+	"note" text,
+	"owner_id" uuid,
+	"severity" text,
+	"until" timestamp with time zone,
+	"resolution" text,
+	"evidence" text,
+	"file_id" uuid,
+	"proposal_id" uuid,
+	CONSTRAINT "exception_events_exception_id_id_pk" PRIMARY KEY("exception_id","id"),
+	CONSTRAINT "exception_events_closure_has_evidence" CHECK ("exception_events"."type" <> 'closed' or "exception_events"."user_id" is null
+        or ("exception_events"."note" is not null and num_nonnulls("exception_events"."evidence", "exception_events"."file_id") > 0))
+);
+--> statement-breakpoint
+CREATE TABLE "exception_groups" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"kind" text NOT NULL,
+	"source_id" integer,
+	"fault" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "exception_totals" (
+	"group_id" uuid NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"severity" text NOT NULL,
+	"due_at" timestamp with time zone NOT NULL,
+	"snoozed_until" timestamp with time zone,
+	"bucket" timestamp with time zone NOT NULL,
+	"currency" text,
+	"count" integer NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"first_at" timestamp with time zone NOT NULL,
+	"last_at" timestamp with time zone NOT NULL,
+	"folded" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "exceptions" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"key" text collate "C" NOT NULL,
+	"group_id" uuid NOT NULL,
 	"kind" text NOT NULL,
 	"cause" text NOT NULL,
 	"status" text NOT NULL,
+	"severity" text NOT NULL,
 	"owner_id" uuid NOT NULL,
 	"source_id" integer,
 	"notification_id" uuid,
 	"payment_id" uuid,
+	"invoice_id" uuid,
 	"wallet_id" uuid,
+	"link" text,
 	"amount" numeric(30, 6),
 	"currency" text,
 	"raised_at" timestamp with time zone NOT NULL,
+	"due_at" timestamp with time zone NOT NULL,
+	"snoozed_until" timestamp with time zone,
+	"reopenings" integer DEFAULT 0 NOT NULL,
 	"closed_at" timestamp with time zone,
+	"closed_by" uuid,
+	"resolution" text,
 	"closed_because" text,
-	CONSTRAINT "exceptions_key_unique" UNIQUE("key")
+	"cause_gone" boolean DEFAULT false NOT NULL,
+	CONSTRAINT "exceptions_key_unique" UNIQUE("key"),
+	CONSTRAINT "exceptions_severity" CHECK ("exceptions"."severity" in ('low', 'normal', 'urgent')),
+	CONSTRAINT "exceptions_closed_with_a_reason" CHECK (num_nonnulls("exceptions"."closed_at", "exceptions"."resolution", "exceptions"."closed_because")
+          = case "exceptions"."status" when 'closed' then 3 when 'open' then 0 else -1 end)
+);
+--> statement-breakpoint
+CREATE TABLE "file_chunks" (
+	"file_id" uuid NOT NULL,
+	"number" integer NOT NULL,
+	"content" "bytea" NOT NULL,
+	CONSTRAINT "file_chunks_file_id_number_pk" PRIMARY KEY("file_id","number")
+);
+--> statement-breakpoint
+CREATE TABLE "files" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"size" bigint NOT NULL,
+	"sha256" text NOT NULL,
+	"user_id" uuid NOT NULL,
+	"created_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "attempts" (
@@ -113,6 +217,30 @@ CREATE TABLE "replays" (
 	"reason" text NOT NULL,
 	"bulk_replay_id" uuid,
 	CONSTRAINT "replays_notification_id_id_pk" PRIMARY KEY("notification_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "invoices" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"reference" text collate "C" NOT NULL,
+	"mode" text NOT NULL,
+	"description" text,
+	"currency" text NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"paid" numeric(30, 6) NOT NULL,
+	"written_off" numeric(30, 6) NOT NULL,
+	"status" text NOT NULL,
+	"due_at" timestamp with time zone,
+	"due_checked" boolean DEFAULT false NOT NULL,
+	"short" boolean DEFAULT false NOT NULL,
+	"matching" boolean DEFAULT false NOT NULL,
+	"source_id" integer,
+	"owner_id" uuid NOT NULL,
+	"revision" integer NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"paid_at" timestamp with time zone,
+	CONSTRAINT "invoices_mode" CHECK ("invoices"."mode" in ('live', 'test')),
+	CONSTRAINT "invoices_status" CHECK ("invoices"."status" in ('open', 'partly_paid', 'paid', 'overpaid', 'canceled')),
+	CONSTRAINT "invoices_amounts" CHECK ("invoices"."amount" > 0 and "invoices"."paid" >= 0 and "invoices"."written_off" >= 0)
 );
 --> statement-breakpoint
 CREATE TABLE "ledger_totals" (
@@ -269,13 +397,50 @@ CREATE TABLE "users" (
 	CONSTRAINT "users_role" CHECK ("users"."role" in ('admin', 'finance', 'support', 'viewer'))
 );
 --> statement-breakpoint
+CREATE TABLE "rejection_totals" (
+	"source_id" integer NOT NULL,
+	"hour" timestamp with time zone NOT NULL,
+	"count" integer NOT NULL,
+	"dropped" integer NOT NULL,
+	CONSTRAINT "rejection_totals_source_id_hour_pk" PRIMARY KEY("source_id","hour")
+);
+--> statement-breakpoint
 CREATE TABLE "rejections" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"source_id" integer NOT NULL,
+	"digest" text NOT NULL,
+	"external_id" text,
+	"type" text,
+	"first_received_at" timestamp with time zone NOT NULL,
 	"received_at" timestamp with time zone NOT NULL,
+	"tries" integer NOT NULL,
 	"cause" text NOT NULL,
+	"fault" text NOT NULL,
+	"size" integer NOT NULL,
 	"sealed_headers" "bytea" NOT NULL,
-	"body" "bytea" NOT NULL
+	"body" "bytea" NOT NULL,
+	CONSTRAINT "rejections_one_per_request" UNIQUE("source_id","digest")
+);
+--> statement-breakpoint
+CREATE TABLE "bulk_replay_items" (
+	"bulk_replay_id" uuid NOT NULL,
+	"notification_id" uuid NOT NULL,
+	"result" text NOT NULL,
+	"note" text,
+	CONSTRAINT "bulk_replay_items_bulk_replay_id_notification_id_pk" PRIMARY KEY("bulk_replay_id","notification_id")
+);
+--> statement-breakpoint
+CREATE TABLE "bulk_replays" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"user_id" uuid NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"reason" text NOT NULL,
+	"scope" text NOT NULL,
+	"status" text NOT NULL,
+	"total" integer NOT NULL,
+	"counts" json NOT NULL,
+	"started_at" timestamp with time zone NOT NULL,
+	"finished_at" timestamp with time zone
 );
 --> statement-breakpoint
 CREATE TABLE "sources" (
@@ -299,14 +464,20 @@ CREATE TABLE "sources" (
 	CONSTRAINT "sources_mode" CHECK ("sources"."mode" in ('live', 'test'))
 );
 --> statement-breakpoint
+ALTER TABLE "proposals" ADD CONSTRAINT "proposals_file_id_files_id_fk" FOREIGN KEY ("file_id") REFERENCES "public"."files"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "proposals" ADD CONSTRAINT "proposals_proposed_by_users_id_fk" FOREIGN KEY ("proposed_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "proposals" ADD CONSTRAINT "proposals_decided_by_users_id_fk" FOREIGN KEY ("decided_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "exception_events" ADD CONSTRAINT "exception_events_file_id_files_id_fk" FOREIGN KEY ("file_id") REFERENCES "public"."files"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "exception_groups" ADD CONSTRAINT "exception_groups_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "exceptions" ADD CONSTRAINT "exceptions_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "exceptions" ADD CONSTRAINT "exceptions_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "files" ADD CONSTRAINT "files_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "attempts" ADD CONSTRAINT "attempts_notification_id_notifications_id_fk" FOREIGN KEY ("notification_id") REFERENCES "public"."notifications"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "corrections" ADD CONSTRAINT "corrections_notification_id_notifications_id_fk" FOREIGN KEY ("notification_id") REFERENCES "public"."notifications"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "corrections" ADD CONSTRAINT "corrections_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "notifications" ADD CONSTRAINT "notifications_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "receipts" ADD CONSTRAINT "receipts_notification_id_notifications_id_fk" FOREIGN KEY ("notification_id") REFERENCES "public"."notifications"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "replays" ADD CONSTRAINT "replays_notification_id_notifications_id_fk" FOREIGN KEY ("notification_id") REFERENCES "public"."notifications"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "invoices" ADD CONSTRAINT "invoices_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "transfers" ADD CONSTRAINT "transfers_payment_id_payments_id_fk" FOREIGN KEY ("payment_id") REFERENCES "public"."payments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "payment_aliases" ADD CONSTRAINT "payment_aliases_payment_id_payments_id_fk" FOREIGN KEY ("payment_id") REFERENCES "public"."payments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "payments" ADD CONSTRAINT "payments_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -317,9 +488,30 @@ ALTER TABLE "credentials" ADD CONSTRAINT "credentials_user_id_users_id_fk" FOREI
 ALTER TABLE "join_links" ADD CONSTRAINT "join_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "rejections" ADD CONSTRAINT "rejections_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "bulk_replays" ADD CONSTRAINT "bulk_replays_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "bulk_replays" ADD CONSTRAINT "bulk_replays_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sources" ADD CONSTRAINT "sources_support_owner_id_users_id_fk" FOREIGN KEY ("support_owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sources" ADD CONSTRAINT "sources_finance_owner_id_users_id_fk" FOREIGN KEY ("finance_owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
-CREATE INDEX "exceptions_by_status" ON "exceptions" USING btree ("status","id");--> statement-breakpoint
+CREATE INDEX "proposals_by_status" ON "proposals" USING btree ("status","id");--> statement-breakpoint
+CREATE INDEX "proposals_by_exception" ON "proposals" USING btree ("exception_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "proposals_one_waiting" ON "proposals" USING btree ("subject") WHERE "proposals"."status" = 'pending';--> statement-breakpoint
+CREATE INDEX "closure_totals_by_time" ON "closure_totals" USING btree ("bucket");--> statement-breakpoint
+CREATE INDEX "closure_totals_unfolded" ON "closure_totals" USING btree ("bucket") WHERE not "closure_totals"."folded";--> statement-breakpoint
+CREATE INDEX "exception_totals_by_group" ON "exception_totals" USING btree ("group_id");--> statement-breakpoint
+CREATE INDEX "exception_totals_unfolded" ON "exception_totals" USING btree ("group_id") WHERE not "exception_totals"."folded";--> statement-breakpoint
+CREATE INDEX "exceptions_open" ON "exceptions" USING btree ("due_at","id") WHERE "exceptions"."status" = 'open';--> statement-breakpoint
+CREATE INDEX "exceptions_open_by_group" ON "exceptions" USING btree ("group_id","due_at","id") WHERE "exceptions"."status" = 'open';--> statement-breakpoint
+CREATE INDEX "exceptions_open_by_owner" ON "exceptions" USING btree ("owner_id","due_at","id") WHERE "exceptions"."status" = 'open';--> statement-breakpoint
+CREATE INDEX "exceptions_urgent" ON "exceptions" USING btree ("due_at","id") WHERE "exceptions"."status" = 'open' and "exceptions"."severity" = 'urgent';--> statement-breakpoint
+CREATE INDEX "exceptions_snoozed" ON "exceptions" USING btree ("due_at","id") WHERE "exceptions"."status" = 'open' and "exceptions"."snoozed_until" is not null;--> statement-breakpoint
+CREATE INDEX "exceptions_closed" ON "exceptions" USING btree ("closed_at","id") WHERE "exceptions"."status" = 'closed';--> statement-breakpoint
+CREATE INDEX "exceptions_closed_by_group" ON "exceptions" USING btree ("group_id","closed_at","id") WHERE "exceptions"."status" = 'closed';--> statement-breakpoint
+CREATE INDEX "exceptions_by_link" ON "exceptions" USING btree ("link") WHERE "exceptions"."link" is not null;--> statement-breakpoint
+CREATE INDEX "exceptions_by_source" ON "exceptions" USING btree ("source_id","id") WHERE "exceptions"."source_id" is not null;--> statement-breakpoint
+CREATE INDEX "exceptions_by_notification" ON "exceptions" USING btree ("notification_id","id") WHERE "exceptions"."notification_id" is not null;--> statement-breakpoint
+CREATE INDEX "exceptions_by_payment" ON "exceptions" USING btree ("payment_id","id") WHERE "exceptions"."payment_id" is not null;--> statement-breakpoint
+CREATE INDEX "exceptions_by_invoice" ON "exceptions" USING btree ("invoice_id","id") WHERE "exceptions"."invoice_id" is not null;--> statement-breakpoint
+CREATE INDEX "exceptions_by_wallet" ON "exceptions" USING btree ("wallet_id","id") WHERE "exceptions"."wallet_id" is not null;--> statement-breakpoint
 CREATE INDEX "corrections_by_notification" ON "corrections" USING btree ("notification_id");--> statement-breakpoint
 CREATE INDEX "inbox_totals_by_time" ON "inbox_totals" USING btree ("bucket");--> statement-breakpoint
 CREATE INDEX "inbox_totals_unfolded" ON "inbox_totals" USING btree ("bucket") WHERE not "inbox_totals"."folded";--> statement-breakpoint
@@ -329,6 +521,12 @@ CREATE INDEX "notifications_by_type" ON "notifications" USING btree ("source_id"
 CREATE INDEX "notifications_by_payment" ON "notifications" USING btree ("payment_id") WHERE "notifications"."payment_id" is not null;--> statement-breakpoint
 CREATE INDEX "receipts_repeated" ON "receipts" USING btree ("source_id","id") WHERE "receipts"."kind" <> 'first';--> statement-breakpoint
 CREATE INDEX "replays_by_bulk_replay" ON "replays" USING btree ("bulk_replay_id","notification_id") WHERE "replays"."bulk_replay_id" is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX "invoices_one_per_reference" ON "invoices" USING btree ("reference","mode") WHERE "invoices"."status" <> 'canceled';--> statement-breakpoint
+CREATE INDEX "invoices_by_reference" ON "invoices" USING btree ("reference");--> statement-breakpoint
+CREATE INDEX "invoices_by_status" ON "invoices" USING btree ("status","id");--> statement-breakpoint
+CREATE INDEX "invoices_short" ON "invoices" USING btree ("id") WHERE "invoices"."short";--> statement-breakpoint
+CREATE INDEX "invoices_due" ON "invoices" USING btree ("due_at") WHERE not "invoices"."due_checked" and "invoices"."due_at" is not null;--> statement-breakpoint
+CREATE INDEX "invoices_matching" ON "invoices" USING btree ("id") WHERE "invoices"."matching";--> statement-breakpoint
 CREATE INDEX "ledger_totals_by_day" ON "ledger_totals" USING btree ("day");--> statement-breakpoint
 CREATE INDEX "ledger_totals_by_source" ON "ledger_totals" USING btree ("source_id");--> statement-breakpoint
 CREATE INDEX "ledger_totals_unfolded" ON "ledger_totals" USING btree ("day") WHERE not "ledger_totals"."folded";--> statement-breakpoint
@@ -344,4 +542,6 @@ CREATE INDEX "audit_log_by_user" ON "audit_log" USING btree ("user_id","id");-->
 CREATE INDEX "audit_log_by_action" ON "audit_log" USING btree ("action","id");--> statement-breakpoint
 CREATE INDEX "audit_log_by_subject" ON "audit_log" USING btree ("subject","id");--> statement-breakpoint
 CREATE INDEX "sessions_by_user" ON "sessions" USING btree ("user_id");--> statement-breakpoint
-CREATE INDEX "rejections_by_source" ON "rejections" USING btree ("source_id","id");
+CREATE INDEX "rejections_by_source" ON "rejections" USING btree ("source_id","id");--> statement-breakpoint
+CREATE INDEX "bulk_replay_items_by_result" ON "bulk_replay_items" USING btree ("bulk_replay_id","result","notification_id");--> statement-breakpoint
+CREATE INDEX "bulk_replays_unfinished" ON "bulk_replays" USING btree ("id") WHERE "bulk_replays"."finished_at" is null;

@@ -1,5 +1,4 @@
-export const SEVERITIES = ["low", "normal", "urgent"] as const;
-export type Severity = (typeof SEVERITIES)[number];
+import type { Severity } from "@/db/schema/exceptions";
 
 interface Kind {
   title: string;
@@ -53,3 +52,21 @@ export const EXCEPTION_KINDS = {
 };
 
 export type ExceptionKind = keyof typeof EXCEPTION_KINDS;
+
+export const KIND_NAMES = Object.keys(EXCEPTION_KINDS) as [ExceptionKind, ...ExceptionKind[]];
+
+/**
+ * Each raise of these reports a new failure. The other kinds report a state, which is seen again and again:
+ * once a person has closed one, it stays closed until that state changes, or ends and returns.
+ */
+export const FAILURE_KINDS: ReadonlySet<ExceptionKind> = new Set([
+  "invalid_data",
+  "processing_failed",
+  "conflicting_repeat",
+  "payment_missing",
+  "message_undelivered",
+  "endpoint_gone",
+  "top_up_declined",
+  "verification_failed",
+  "restored",
+]);

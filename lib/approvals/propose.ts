@@ -1,0 +1,94 @@
+import { and, eq, inArray, isNull, ne, sql } from "drizzle-orm";
+import { z } from "zod";
+import { proposals } from "@/db/schema/approvals";
+import { exceptions } from "@/db/schema/exceptions";
+import { users } from "@/db/schema/people";
+import { id, reason } from "@/lib/api/fields";
+import { ACCESS, may, type Actor } from "@/lib/auth/access";
+import { rehearse, type Context } from "@/lib/context";
+import { changeExceptions } from "@/lib/exceptions/change";
+import { requireFile } from "@/lib/files/read";
+import { newId } from "@/lib/ids";
+import { ledgerEffectView } from "@/lib/ledger/view";
+import { Refusal } from "@/lib/refusal";
+import type { ProposalKind } from "./kind";
+
+export const evidenceFields = {
+  evidence: z.string().trim().max(10_000).optional().describe("Text or a link."),
+  fileId: id.optional().describe("A file from `POST /files`."),
+};
+
+/** Spread into the input of an operation that proposes. */
+export const proposalFields = {
+  reason,
+  ...evidenceFields,
+  preview: z.boolean().optional().describe("Only say what it would do."),
+};
+
+export const proposalOutcome = z.object({
+  proposalId: z.string().nullable().describe("Null in a preview."),
+  status: z
+    .enum(["preview", "pending", "unreviewed"])
+    .describe("`pending` waits for a second person. `unreviewed` was carried out, since there is none."),
+  needsApproval: z.boolean(),
+  summary: z.string(),
+  effect: z.array(ledgerEffectView),
+});
+export type ProposalOutcome = z.infer<typeof proposalOutcome>;
+
+export interface Grounds extends z.infer<z.ZodObject<typeof proposalFields>> {
+  /** The exception that it mends, whose page then shows it. */
+  exceptionId?: string;
+}
+
+async function hasSecondPerson(tx: Context, userId: string): Promise<boolean> {
+  const others = and(inArray(users.role, ACCESS.finance), isNull(users.removedAt), ne(users.id, userId));
+  return (await tx.db.select({ id: users.id }).from(users).where(others).limit(1)).length > 0;
+}
+
+/** Asks for a second person's approval, or carries it out at once if the installation has no such person. */
+export async function propose<Input>(
+  tx: Context,
+  actor: Actor,
+  kind: ProposalKind<Input>,
+  input: Input,
+  { reason, evidence, fileId, exceptionId, preview }: Grounds,
+): Promise<ProposalOutcome> {
+  if (!may(actor.role, "finance"))
+    throw new Refusal(403, `Moving money on a person's word needs the finance role; yours is ${actor.role}.`);
+  if (fileId) await requireFile(tx, fileId);
+  const now = tx.now();
+  const { userId } = actor;
+  const proposalId = newId(now);
+  const grounds = { reason, evidence: evidence || null, fileId: fileId ?? null };
+  const { summary, details = [], link, subject } = await kind.describe(tx, input);
+  const needsApproval = await hasSecondPerson(tx, userId);
+  const carryOut = (ctx: Context) => kind.carryOut(ctx, input, { proposalId, userId, ...grounds });
+  if (preview)
+    return { proposalId: null, status: "preview", needsApproval, summary, effect: await rehearse(tx, carryOut) };
+
+  if (exceptionId)
+    await changeExceptions(
+      tx,
+      eq(exceptions.id, exceptionId),
+      {},
+      { type: "proposed", userId, note: summary, proposalId },
+    );
+  const effect = await (needsApproval ? rehearse(tx, carryOut) : carryOut(tx));
+  const status = needsApproval ? "pending" : "unreviewed";
+  const stored = await tx.db
+    .insert(proposals)
+    .values({
+      id: proposalId,
+      kind: kind.name,
+      ...{ subject, summary, details, link, exceptionId, effect, status, ...grounds },
+      ...(needsApproval ? { input: JSON.stringify(input) } : { decidedAt: now }),
+      proposedBy: userId,
+      proposedAt: now,
+    })
+    .onConflictDoNothing({ target: proposals.subject, where: sql`status = 'pending'` })
+    .returning({ id: proposals.id });
+  if (stored.length === 0)
+    throw new Refusal(409, "Another proposal about this is waiting. Decide or withdraw it first.");
+  return { proposalId, status, needsApproval, summary, effect };
+}

@@ -1,0 +1,3 @@
+import type { ProposalKind } from "./kind";
+
+export const PROPOSAL_KINDS: ProposalKind[] = [];

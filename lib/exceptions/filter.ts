@@ -1,0 +1,66 @@
+import { and, eq, gt, isNull, lte, or, sql, type SQL } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { z } from "zod";
+import { exceptionGroups, exceptions } from "@/db/schema/exceptions";
+import { sources } from "@/db/schema/sources";
+import { id, sourceSlug } from "@/lib/api/fields";
+import type { Actor } from "@/lib/auth/access";
+import type { Context } from "@/lib/context";
+import { isOpen } from "./change";
+import { KIND_NAMES } from "./kinds";
+
+export const OPEN_VIEWS = ["mine", "urgent", "overdue", "open", "snoozed"] as const;
+export type OpenView = (typeof OPEN_VIEWS)[number];
+
+/** What both exceptions and their groups can be filtered by. */
+export const groupFilter = z.object({
+  view: z
+    .enum(OPEN_VIEWS)
+    .optional()
+    .describe("Open ones only. A snoozed one is in `snoozed`, in `overdue` if it is, and in no other view."),
+  group: id.optional(),
+  source: sourceSlug.optional(),
+  kind: z.enum(KIND_NAMES).optional(),
+  owner: id.optional(),
+});
+
+export const exceptionFilter = groupFilter.extend({
+  status: z.enum(["open", "closed"]).optional(),
+  notification: id.optional(),
+  payment: id.optional(),
+  invoice: id.optional(),
+  wallet: id.optional(),
+  link: z.string().max(500).optional(),
+});
+export type ExceptionFilter = z.infer<typeof exceptionFilter>;
+
+function inView(view: OpenView, actor: Actor, now: Date): SQL | undefined {
+  const awake = or(isNull(exceptions.snoozedUntil), lte(exceptions.snoozedUntil, now));
+  const conditions = {
+    mine: and(awake, eq(exceptions.ownerId, actor.userId)),
+    urgent: and(awake, eq(exceptions.severity, "urgent")),
+    overdue: lte(exceptions.dueAt, now),
+    open: awake,
+    snoozed: gt(exceptions.snoozedUntil, now),
+  };
+  return and(isOpen, conditions[view]);
+}
+
+export function matching(ctx: Context, actor: Actor, filter: ExceptionFilter): SQL | undefined {
+  const is = (column: PgColumn, value: string | undefined) => (value === undefined ? undefined : eq(column, value));
+  const source = sql`(select id from ${sources} where slug = ${filter.source})`;
+  const ofKind = sql`${exceptions.groupId} in (select id from ${exceptionGroups} where kind = ${filter.kind})`;
+  return and(
+    filter.view && inView(filter.view, actor, ctx.now()),
+    filter.source === undefined ? undefined : eq(exceptions.sourceId, source),
+    filter.kind && ofKind,
+    is(exceptions.status, filter.status),
+    is(exceptions.groupId, filter.group),
+    is(exceptions.ownerId, filter.owner),
+    is(exceptions.notificationId, filter.notification),
+    is(exceptions.paymentId, filter.payment),
+    is(exceptions.invoiceId, filter.invoice),
+    is(exceptions.walletId, filter.wallet),
+    is(exceptions.link, filter.link),
+  );
+}

@@ -1,0 +1,39 @@
+import { and, eq, sql } from "drizzle-orm";
+import { proposals } from "@/db/schema/approvals";
+import { exceptions } from "@/db/schema/exceptions";
+import { invoices } from "@/db/schema/invoices";
+import { users } from "@/db/schema/people";
+import { bulkReplays } from "@/db/schema/replays";
+import { sources } from "@/db/schema/sources";
+import type { Context } from "@/lib/context";
+import { changeExceptions, isOpen } from "./change";
+import { requireOwner } from "./owners";
+
+/**
+ * Gives one person's sources, open exceptions, unpaid invoices and running replays to another, and withdraws the
+ * proposals that they left waiting. Gives the number of exceptions.
+ */
+export async function handOver(tx: Context, fromUserId: string, toUserId: string): Promise<number> {
+  // Waits for whoever is giving them work at this moment.
+  const [leaver] = await tx.db.select().from(users).where(eq(users.id, fromUserId)).for("update");
+  await requireOwner(tx, toUserId);
+  await tx.db.execute(sql`set local statement_timeout = '10min'`);
+  const note = `${leaver?.name}'s work was handed over.`;
+  const ownerId = toUserId;
+  await tx.db.update(sources).set({ supportOwnerId: ownerId }).where(eq(sources.supportOwnerId, fromUserId));
+  await tx.db.update(sources).set({ financeOwnerId: ownerId }).where(eq(sources.financeOwnerId, fromUserId));
+  await tx.db
+    .update(invoices)
+    .set({ ownerId })
+    .where(and(eq(invoices.ownerId, fromUserId), sql`${invoices.status} in ('open', 'partly_paid')`));
+  await tx.db
+    .update(bulkReplays)
+    .set({ ownerId })
+    .where(and(eq(bulkReplays.ownerId, fromUserId), eq(bulkReplays.status, "running")));
+  await tx.db
+    .update(proposals)
+    .set({ status: "withdrawn", input: null, decidedAt: tx.now(), decidedBecause: note })
+    .where(and(eq(proposals.proposedBy, fromUserId), eq(proposals.status, "pending")));
+  const theirs = and(eq(exceptions.ownerId, fromUserId), isOpen);
+  return changeExceptions(tx, theirs, { ownerId }, { type: "assigned", ownerId, note });
+}

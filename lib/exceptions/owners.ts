@@ -1,0 +1,37 @@
+import { and, isNull, ne } from "drizzle-orm";
+import { users } from "@/db/schema/people";
+import { sources } from "@/db/schema/sources";
+import type { Context } from "@/lib/context";
+import { found, Refusal } from "@/lib/refusal";
+import { EXCEPTION_KINDS, type ExceptionKind } from "./kinds";
+
+/** The people who can own work, oldest first. The lock makes a removal wait, so that its hand-over misses nothing. */
+const lockOwners = (tx: Context) =>
+  tx.db
+    .select({ id: users.id, role: users.role })
+    .from(users)
+    .where(and(isNull(users.removedAt), ne(users.role, "viewer")))
+    .orderBy(users.createdAt, users.id)
+    .for("key share");
+
+export async function requireOwner(tx: Context, ownerId: string): Promise<void> {
+  if (!(await lockOwners(tx)).some(({ id }) => id === ownerId))
+    throw new Refusal(400, "ownerId: must be a current user who is not a viewer");
+}
+
+type Wish = string | null | undefined;
+
+/** Gives the first wished-for person who can own work, else the source's owner for the kind, else an admin. */
+export async function ownerChooser(tx: Context) {
+  const owners = await lockOwners(tx);
+  const able = new Set(owners.map(({ id }) => id));
+  const desks = await tx.db
+    .select({ id: sources.id, support: sources.supportOwnerId, finance: sources.financeOwnerId })
+    .from(sources);
+  const desksBySource = new Map(desks.map((desk) => [desk.id, desk]));
+  return (kind: ExceptionKind, sourceId: number | null, ...wishes: Wish[]): string => {
+    const usual = sourceId === null ? undefined : desksBySource.get(sourceId)?.[EXCEPTION_KINDS[kind].desk];
+    const chosen = [...wishes, usual].find((id) => id && able.has(id));
+    return chosen ?? found(owners.find(({ role }) => role === "admin") ?? owners[0], "admin").id;
+  };
+}
