@@ -7,6 +7,7 @@ import { plainReply } from "../replies";
 import { checkTextSecret } from "../signatures";
 import { fromIso } from "../times";
 import { readRefund, readTransaction } from "./read";
+import { paymenticRecords } from "./records";
 import { verifyPaymentic } from "./signature";
 
 export const TRANSACTION_EVENT = "PAYMENT.TRANSACTION_STATUS_CHANGED";
@@ -30,6 +31,7 @@ export const paymentic: Provider = {
   secretHeaders: () => [],
   checkSecret: checkTextSecret,
   verify: verifyPaymentic,
+  records: paymenticRecords,
 
   identify({ headers, body }) {
     const type = headers["x-paymentic-event"];

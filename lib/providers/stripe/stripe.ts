@@ -7,6 +7,7 @@ import { checkTextSecret } from "../signatures";
 import { fromIso, fromSeconds } from "../times";
 import { EVENT_OBJECTS } from "./events";
 import { READERS } from "./read";
+import { stripeRecords } from "./records";
 import { stripeSettings, type StripeSettings } from "./settings";
 import { verifyStripe } from "./signature";
 
@@ -76,4 +77,5 @@ export const stripe: Provider<StripeSettings> = {
 
   acknowledge: () => ACKNOWLEDGEMENT,
   translate,
+  records: stripeRecords,
 };

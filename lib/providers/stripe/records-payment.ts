@@ -1,0 +1,95 @@
+// One payment's whole record: its PaymentIntent, its charge with the fee, and its refunds and disputes.
+import type Stripe from "stripe";
+import type { PaymentNews } from "@/lib/payments/facts";
+import { ApiFailure, type OfficialRecord } from "../records";
+import { readOrFail } from "../records-calls";
+import { readStripeObject } from "./read";
+import { expanded, idOf, type StripeReader } from "./records-api";
+import { stripeSettings } from "./settings";
+
+export const WITH_FEE = "balance_transaction";
+export const WITH_CHARGE = `latest_charge.${WITH_FEE}`;
+
+type Head = Stripe.PaymentIntent | Stripe.Charge;
+
+async function chargeOf({ sdk, all }: StripeReader, head: Head): Promise<Stripe.Charge | undefined> {
+  if (head.object === "charge") return head;
+  if (typeof head.latest_charge !== "string") return head.latest_charge ?? undefined;
+  const charges = await all((paging) =>
+    sdk.charges.list({ ...paging, payment_intent: head.id, expand: [`data.${WITH_FEE}`] }),
+  );
+  return charges.find(({ id }) => id === head.latest_charge);
+}
+
+async function withFee({ sdk, all }: StripeReader, charge: Stripe.Charge): Promise<Stripe.Charge> {
+  if (typeof charge.balance_transaction !== "string") return charge;
+  const transactions = await all((paging) => sdk.balanceTransactions.list({ ...paging, source: charge.id }));
+  return { ...charge, balance_transaction: transactions.find(({ id }) => id === charge.balance_transaction) ?? null };
+}
+
+/** `changed` holds payments that are known to have refunds or disputes; a refund that failed leaves no mark on its charge. */
+export async function paymentRecord(reader: StripeReader, head: Head, changed?: Set<string>): Promise<OfficialRecord> {
+  const { sdk, all, access } = reader;
+  if (head.livemode !== (access.mode === "live"))
+    throw new ApiFailure(
+      `The API key is for Stripe's ${head.livemode ? "live" : "test"} mode, but this is a ${access.mode} source.`,
+    );
+  // Taken before the calls below, so that the charge's running total is not dated after a refund that it leaves out.
+  const at = access.now().getTime();
+  const bare = await chargeOf(reader, head);
+  const charge = bare && (await withFee(reader, bare));
+  const of = head.object === "charge" ? { charge: head.id } : { payment_intent: head.id };
+  const isChanged = changed?.has(head.id) ?? true;
+  const expand = [`data.${WITH_FEE}`, "data.failure_balance_transaction"];
+  const refunds =
+    isChanged || charge?.amount_refunded ? await all((paging) => sdk.refunds.list({ ...paging, ...of, expand })) : [];
+  const disputes = isChanged || charge?.disputed ? await all((paging) => sdk.disputes.list({ ...paging, ...of })) : [];
+
+  // The client secret lets its holder act on the payment, and has no place in a stored record.
+  const intent =
+    head.object === "charge" ? undefined : { ...head, client_secret: null, latest_charge: idOf(head.latest_charge) };
+  const snapshot = { at, apiVersion: sdk.getApiField("version"), settings: stripeSettings.parse(access.settings) };
+  const isOwn = (part: Stripe.Refund | Stripe.Dispute) =>
+    [idOf(part.payment_intent), idOf(part.charge)].includes(head.id);
+  const news = [intent, charge, ...[...refunds, ...disputes].filter(isOwn)].flatMap((object) =>
+    object ? (readOrFail(`Stripe's ${object.id}`, () => readStripeObject(object, snapshot)).payment ?? []) : [],
+  );
+  const payment: PaymentNews = {
+    id: head.id,
+    provisional: !intent,
+    aliases: [...new Set(news.flatMap(({ aliases = [] }) => aliases))],
+    facts: news.flatMap(({ facts }) => facts),
+  };
+  return {
+    recordId: head.id,
+    type: "record.payment",
+    record: { payment_intent: intent, charge, refunds, disputes },
+    reading: { payment },
+  };
+}
+
+/** By a PaymentIntent's id or a charge's. */
+export async function findPaymentRecord(
+  reader: StripeReader,
+  id: string,
+  changed?: Set<string>,
+): Promise<OfficialRecord | undefined> {
+  const { sdk, find } = reader;
+  if (id.startsWith("pi_")) {
+    const intent = await find(() => sdk.paymentIntents.retrieve(id, { expand: [WITH_CHARGE] }));
+    return intent && paymentRecord(reader, intent, changed);
+  }
+  const charge = await find(() => sdk.charges.retrieve(id, { expand: [WITH_FEE] }));
+  const intentId = idOf(charge?.payment_intent);
+  if (intentId && intentId !== id) return findPaymentRecord(reader, intentId, changed);
+  return charge && paymentRecord(reader, charge, changed);
+}
+
+/** The payment that an object belongs to, if any. */
+export function paymentIdOf(object: Stripe.BalanceTransaction["source"]): string | undefined {
+  const source = expanded(object);
+  if (source?.object === "charge") return idOf(source.payment_intent) ?? source.id;
+  if (source?.object === "refund" || source?.object === "dispute")
+    return idOf(source.payment_intent) ?? idOf(source.charge);
+  return undefined;
+}

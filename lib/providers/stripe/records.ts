@@ -1,0 +1,88 @@
+import { SECOND_MS } from "@/lib/durations";
+import type { OfficialRecord, Range, RecordsApi } from "../records";
+import { openStripeReader, type StripeReader } from "./records-api";
+import { balanceRecord } from "./records-balance";
+import { findPaymentRecord, paymentIdOf, paymentRecord, WITH_CHARGE, WITH_FEE } from "./records-payment";
+import { fromStripeUnits } from "./units";
+
+const BASE_URL = "https://api.stripe.com";
+
+/**
+ * Stripe's lists filter by creation alone, so an older payment is found through what happened to it in the range.
+ * A payment with no refund or dispute costs no call of its own, which keeps far inside Stripe's read allowance.
+ */
+async function* list(reader: StripeReader, { from, to }: Range): AsyncGenerator<OfficialRecord[]> {
+  const { sdk, pages } = reader;
+  const created = { gte: Math.ceil(from.getTime() / SECOND_MS), lt: Math.ceil(to.getTime() / SECOND_MS) };
+
+  const changed = new Set<string>();
+  for (const parts of [
+    pages((paging) => sdk.refunds.list({ ...paging, created })),
+    pages((paging) => sdk.disputes.list({ ...paging, created })),
+  ])
+    for await (const page of parts) for (const id of page.map(paymentIdOf)) if (id) changed.add(id);
+
+  const given = new Set<string>();
+  const elsewhere = new Set(changed);
+  const note = (id: string | undefined) => id && !given.has(id) && elsewhere.add(id);
+  async function recordsOf(heads: Parameters<typeof paymentRecord>[1][]): Promise<OfficialRecord[]> {
+    const records = [];
+    for (const head of heads) {
+      given.add(head.id);
+      records.push(await paymentRecord(reader, head, changed));
+    }
+    return records;
+  }
+
+  for await (const page of pages((paging) =>
+    sdk.paymentIntents.list({ ...paging, created, expand: [`data.${WITH_CHARGE}`] }),
+  ))
+    yield await recordsOf(page);
+
+  for await (const page of pages((paging) => sdk.charges.list({ ...paging, created, expand: [`data.${WITH_FEE}`] }))) {
+    for (const charge of page) note(paymentIdOf(charge));
+    yield await recordsOf(page.filter((charge) => !charge.payment_intent));
+  }
+
+  for await (const page of pages((paging) =>
+    sdk.balanceTransactions.list({ ...paging, created, expand: ["data.source"] }),
+  )) {
+    for (const { source, reporting_category } of page) {
+      const id = paymentIdOf(source);
+      note(id);
+      if (id && reporting_category !== "charge") changed.add(id);
+    }
+    yield page.flatMap((transaction) => balanceRecord(transaction) ?? []);
+  }
+
+  for (const id of elsewhere) {
+    const record = given.has(id) ? undefined : await findPaymentRecord(reader, id, changed);
+    if (!record || given.has(record.recordId)) continue;
+    given.add(record.recordId);
+    yield [record];
+  }
+}
+
+export const stripeRecords: RecordsApi = {
+  baseUrls: { live: BASE_URL, test: BASE_URL },
+  needsPointId: false,
+  cannotCheck: ["References that only a Checkout Session or an invoice holds are not fetched."],
+  statesRefunds: true,
+
+  async *list(access, range) {
+    yield* list(await openStripeReader(access), range);
+  },
+
+  findPayment: async (access, id) => findPaymentRecord(await openStripeReader(access), id),
+
+  async balance(access) {
+    const { sdk, read } = await openStripeReader(access);
+    const { available, pending } = await read(() => sdk.balance.retrieve());
+    const units = new Map<string, bigint>();
+    for (const { currency, amount } of [...available, ...pending]) {
+      const code = currency.toUpperCase();
+      units.set(code, (units.get(code) ?? 0n) + BigInt(amount));
+    }
+    return Object.fromEntries([...units].map(([code, total]) => [code, fromStripeUnits(total, code)]));
+  },
+};
