@@ -63,7 +63,8 @@ function toReply(error: unknown, { ctx }: Call): ORPCError<string, unknown> {
     : new ORPCError("INTERNAL_SERVER_ERROR", { message: "Quittance failed on this request. Its log has the cause." });
 }
 
-const options: Pick<StandardHandlerOptions<Call>, "clientInterceptors"> = {
+/** Made anew for each handler, since plugins add to the list. */
+const options = (): Pick<StandardHandlerOptions<Call>, "clientInterceptors"> => ({
   clientInterceptors: [
     async ({ next, ...call }) => {
       try {
@@ -73,17 +74,17 @@ const options: Pick<StandardHandlerOptions<Call>, "clientInterceptors"> = {
       }
     },
   ],
-};
+});
 
 export const schemaConverters = [new ZodToJsonSchemaConverter()];
-const restOptions = () => ({ ...options, plugins: [new SmartCoercionPlugin<Call>({ schemaConverters })] });
+const restOptions = () => ({ ...options(), plugins: [new SmartCoercionPlugin<Call>({ schemaConverters })] });
 
 export const createNodeHandlers = () => ({
   rest: new NodeRestHandler<Call>(router, restOptions()),
-  rpc: new NodeRpcHandler<Call>(router, options),
+  rpc: new NodeRpcHandler<Call>(router, options()),
 });
 
 export const createFetchHandlers = () => ({
   rest: new FetchRestHandler<Call>(router, restOptions()),
-  rpc: new FetchRpcHandler<Call>(router, options),
+  rpc: new FetchRpcHandler<Call>(router, options()),
 });
