@@ -284,6 +284,94 @@ CREATE TABLE "transfers" (
 	CONSTRAINT "transfers_name_their_wallet" CHECK ("transfers"."wallet_id" is not null or 'wallets' not in ("transfers"."debit", "transfers"."credit"))
 );
 --> statement-breakpoint
+CREATE TABLE "backlog" (
+	"seq" bigint PRIMARY KEY NOT NULL,
+	"endpoint_id" uuid NOT NULL,
+	"subject_id" uuid NOT NULL,
+	"state" text DEFAULT 'queued' NOT NULL,
+	"attempts" integer DEFAULT 0 NOT NULL,
+	"ready" boolean DEFAULT true NOT NULL,
+	"due_at" timestamp with time zone,
+	"failed_at" timestamp with time zone,
+	"hurried" boolean DEFAULT false NOT NULL,
+	"urgent" boolean DEFAULT false NOT NULL,
+	"acknowledged" boolean DEFAULT false NOT NULL,
+	"owner_id" uuid,
+	CONSTRAINT "backlog_state" CHECK ("backlog"."state" in ('queued', 'retrying', 'undelivered')),
+	CONSTRAINT "backlog_ready_or_due" CHECK (not ("backlog"."ready" and "backlog"."due_at" is not null)),
+	CONSTRAINT "backlog_undelivered_rests" CHECK ("backlog"."state" <> 'undelivered' or (not "backlog"."ready" and "backlog"."due_at" is null))
+);
+--> statement-breakpoint
+CREATE TABLE "endpoint_hours" (
+	"endpoint_id" uuid NOT NULL,
+	"hour" timestamp with time zone NOT NULL,
+	"acknowledged" integer NOT NULL,
+	"failed" integer NOT NULL,
+	"duration_ms" bigint NOT NULL,
+	CONSTRAINT "endpoint_hours_endpoint_id_hour_pk" PRIMARY KEY("endpoint_id","hour")
+);
+--> statement-breakpoint
+CREATE TABLE "endpoints" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"kind" text NOT NULL,
+	"name" text NOT NULL,
+	"url" text NOT NULL,
+	"mode" text NOT NULL,
+	"source_ids" integer[] DEFAULT '{}' NOT NULL,
+	"types" text[] DEFAULT '{}' NOT NULL,
+	"originals" boolean DEFAULT false NOT NULL,
+	"ack" text DEFAULT 'exact' NOT NULL,
+	"strict_order" boolean DEFAULT false NOT NULL,
+	"paused" boolean DEFAULT false NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"sealed_secret" "bytea" NOT NULL,
+	"sealed_previous_secret" "bytea",
+	"previous_secret_until" timestamp with time zone,
+	"created_at" timestamp with time zone NOT NULL,
+	"removed_at" timestamp with time zone,
+	"lease_id" uuid,
+	"lease_until" timestamp with time zone,
+	"failures" integer DEFAULT 0 NOT NULL,
+	"failing_since" timestamp with time zone,
+	"last_failure" text,
+	"rest_until" timestamp with time zone,
+	CONSTRAINT "endpoints_kind" CHECK ("endpoints"."kind" in ('webhook', 'email', 'slack')),
+	CONSTRAINT "endpoints_mode" CHECK ("endpoints"."mode" in ('live', 'test')),
+	CONSTRAINT "endpoints_ack" CHECK ("endpoints"."ack" in ('exact', 'any_2xx'))
+);
+--> statement-breakpoint
+CREATE TABLE "message_attempts" (
+	"endpoint_id" uuid NOT NULL,
+	"seq" bigint NOT NULL,
+	"number" integer NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"duration_ms" integer NOT NULL,
+	"status" integer,
+	"content_type" text,
+	"reply" text,
+	"failure" text,
+	CONSTRAINT "message_attempts_endpoint_id_seq_number_pk" PRIMARY KEY("endpoint_id","seq","number")
+);
+--> statement-breakpoint
+CREATE TABLE "message_replays" (
+	"seq" bigint NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"user_id" uuid NOT NULL,
+	"reason" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "messages" (
+	"endpoint_id" uuid NOT NULL,
+	"seq" bigint GENERATED ALWAYS AS IDENTITY (sequence name "messages_seq_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"id" text collate "C" NOT NULL,
+	"type" text NOT NULL,
+	"subject_id" uuid NOT NULL,
+	"body" text,
+	"created_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "messages_endpoint_id_seq_pk" PRIMARY KEY("endpoint_id","seq"),
+	CONSTRAINT "messages_id_unique" UNIQUE("id")
+);
+--> statement-breakpoint
 CREATE TABLE "payment_aliases" (
 	"alias" text collate "C" NOT NULL,
 	"source_id" integer NOT NULL,
@@ -479,6 +567,9 @@ ALTER TABLE "receipts" ADD CONSTRAINT "receipts_notification_id_notifications_id
 ALTER TABLE "replays" ADD CONSTRAINT "replays_notification_id_notifications_id_fk" FOREIGN KEY ("notification_id") REFERENCES "public"."notifications"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "invoices" ADD CONSTRAINT "invoices_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "transfers" ADD CONSTRAINT "transfers_payment_id_payments_id_fk" FOREIGN KEY ("payment_id") REFERENCES "public"."payments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "endpoint_hours" ADD CONSTRAINT "endpoint_hours_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "endpoints" ADD CONSTRAINT "endpoints_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "message_replays" ADD CONSTRAINT "message_replays_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "payment_aliases" ADD CONSTRAINT "payment_aliases_payment_id_payments_id_fk" FOREIGN KEY ("payment_id") REFERENCES "public"."payments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "payments" ADD CONSTRAINT "payments_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -534,6 +625,15 @@ CREATE INDEX "transfers_by_time" ON "transfers" USING btree ("effective_at","id"
 CREATE INDEX "transfers_by_payment" ON "transfers" USING btree ("payment_id") WHERE "transfers"."payment_id" is not null;--> statement-breakpoint
 CREATE INDEX "transfers_by_invoice" ON "transfers" USING btree ("invoice_id") WHERE "transfers"."invoice_id" is not null;--> statement-breakpoint
 CREATE INDEX "transfers_by_notification" ON "transfers" USING btree ("notification_id") WHERE "transfers"."payment_id" is null and "transfers"."notification_id" is not null;--> statement-breakpoint
+CREATE INDEX "backlog_by_state" ON "backlog" USING btree ("endpoint_id","state","seq");--> statement-breakpoint
+CREATE INDEX "backlog_by_subject" ON "backlog" USING btree ("endpoint_id","subject_id","seq");--> statement-breakpoint
+CREATE INDEX "backlog_ready" ON "backlog" USING btree ("endpoint_id","seq") WHERE "backlog"."ready";--> statement-breakpoint
+CREATE INDEX "backlog_urgent" ON "backlog" USING btree ("endpoint_id","seq") WHERE "backlog"."urgent";--> statement-breakpoint
+CREATE INDEX "backlog_due" ON "backlog" USING btree ("endpoint_id","due_at") WHERE "backlog"."due_at" is not null;--> statement-breakpoint
+CREATE INDEX "backlog_to_hurry" ON "backlog" USING btree ("endpoint_id") WHERE "backlog"."due_at" is not null and not "backlog"."hurried";--> statement-breakpoint
+CREATE UNIQUE INDEX "endpoints_one_channel_of_a_kind" ON "endpoints" USING btree ("kind") WHERE "endpoints"."kind" <> 'webhook' and "endpoints"."removed_at" is null;--> statement-breakpoint
+CREATE INDEX "message_replays_by_message" ON "message_replays" USING btree ("seq");--> statement-breakpoint
+CREATE INDEX "messages_with_body" ON "messages" USING btree ("created_at") WHERE "messages"."body" is not null;--> statement-breakpoint
 CREATE INDEX "payments_by_status" ON "payments" USING btree ("source_id","status","id");--> statement-breakpoint
 CREATE INDEX "payments_by_amount" ON "payments" USING btree ("amount","id");--> statement-breakpoint
 CREATE INDEX "payments_by_reference" ON "payments" USING btree ("reference") WHERE "payments"."reference" is not null;--> statement-breakpoint

@@ -1,5 +1,10 @@
+import { and, eq, isNull } from "drizzle-orm";
 import type { Mode } from "@/db/columns";
+import { endpoints, type Endpoint } from "@/db/schema/outbox";
 import type { Context } from "@/lib/context";
+import { envelope, ORIGINAL_TYPE } from "./envelope";
+import { messageId } from "./message-id";
+import { storeMessages } from "./store";
 
 export interface MessageDraft {
   type: string;
@@ -23,4 +28,57 @@ export interface Original {
   body: Buffer;
 }
 
-export async function enqueueMessages(_tx: Context, _drafts: MessageDraft[], _originals: Original[]): Promise<void> {}
+type Subscriber = Pick<Endpoint, "id" | "mode" | "sourceIds" | "types" | "originals">;
+
+function wants(endpoint: Subscriber, { type, mode, sourceId }: MessageDraft): boolean {
+  if (endpoint.mode !== mode) return false;
+  if (endpoint.sourceIds.length > 0 && !endpoint.sourceIds.some((id) => id === sourceId)) return false;
+  if (type === ORIGINAL_TYPE) return endpoint.originals;
+  return endpoint.types.length === 0 || endpoint.types.includes(type);
+}
+
+/** An original takes its id from the notification, and its place in line from the payment. */
+const draftOf = ({ source, body, ...original }: Original): MessageDraft & { recordId: string } => ({
+  type: ORIGINAL_TYPE,
+  mode: source.mode,
+  sourceId: source.id,
+  subjectId: original.paymentId ?? original.id,
+  recordId: original.id,
+  revision: 1,
+  data: () => ({
+    ...original,
+    source: source.slug,
+    provider: source.provider,
+    mode: source.mode,
+    body: body.toString(),
+  }),
+});
+
+/** The caller holds each subject's lock, so that messages are numbered in the order of their commits. */
+export async function enqueueMessages(tx: Context, drafts: MessageDraft[], originals: Original[]): Promise<void> {
+  if (drafts.length === 0 && originals.length === 0) return;
+  // Never cached: an endpoint that another process made a moment ago must not miss a message.
+  const { id, mode, sourceIds, types } = endpoints;
+  const subscribers = await tx.db
+    .select({ id, mode, sourceIds, types, originals: endpoints.originals })
+    .from(endpoints)
+    .where(and(eq(endpoints.kind, "webhook"), isNull(endpoints.removedAt)));
+  if (subscribers.length === 0) return;
+
+  const at = tx.now();
+  const offered: (MessageDraft & { recordId?: string })[] = [...drafts, ...originals.map(draftOf)];
+  const rows = offered.flatMap((draft) => {
+    const { type, subjectId, revision, recordId = subjectId } = draft;
+    const takers = subscribers.filter((endpoint) => wants(endpoint, draft));
+    if (takers.length === 0) return [];
+    const body = envelope(type, at, revision, draft.data());
+    return takers.map(({ id }) => ({
+      id: messageId(recordId, revision, type, id),
+      endpointId: id,
+      subjectId,
+      type,
+      body,
+    }));
+  });
+  await storeMessages(tx, rows);
+}

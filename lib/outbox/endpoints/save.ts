@@ -1,0 +1,114 @@
+import { and, eq, inArray, isNull } from "drizzle-orm";
+import { z } from "zod";
+import type { Mode } from "@/db/columns";
+import { ACK_RULES, endpoints } from "@/db/schema/outbox";
+import { users } from "@/db/schema/people";
+import { sources } from "@/db/schema/sources";
+import { id, mode, sourceSlug } from "@/lib/api/fields";
+import type { Actor } from "@/lib/auth/access";
+import type { Context } from "@/lib/context";
+import { HOUR_MS, later } from "@/lib/durations";
+import { newId } from "@/lib/ids";
+import { checkUrl } from "@/lib/network/guard";
+import { Refusal } from "@/lib/refusal";
+import { seal } from "@/lib/sealing";
+import { BUSINESS_TYPES } from "../catalogue";
+import { newSigningSecret } from "../transports/webhook";
+import { changeEndpoint, lockEndpoint } from "./change";
+
+const url = z.string().trim().max(2000);
+
+export const endpointChanges = z
+  .object({
+    url,
+    name: z.string().trim().min(1).max(100).describe("The URL's host, if left out."),
+    source: sourceSlug.describe("Short for `sources` with one slug."),
+    sources: z.array(sourceSlug).max(200).describe("Only messages that these sources cause. Empty means all."),
+    types: z
+      .array(z.enum(Object.keys(BUSINESS_TYPES)))
+      .max(200)
+      .describe("Only these types. Empty means all."),
+    originals: z.boolean().describe("Also send the providers' own notifications, ignored ones included."),
+    ack: z.enum(ACK_RULES).describe("`exact`: 200 with the text/plain body OK, or 202 with no body."),
+    strictOrder: z.boolean().describe("One message at a time, first in, first out. A failure holds back all the rest."),
+    paused: z.boolean(),
+    ownerId: id.describe("Who gets the exception when a message is undelivered."),
+  })
+  .partial();
+
+export const newEndpoint = endpointChanges.extend({ url, mode });
+
+async function findSourceIds(tx: Context, slugs: string[], endpointMode: Mode): Promise<number[]> {
+  const rows = await tx.db.select().from(sources).where(inArray(sources.slug, slugs));
+  return [...new Set(slugs)].map((slug) => {
+    const source = rows.find((row) => row.slug === slug);
+    if (!source) throw new Refusal(422, `There is no source named ${slug}.`);
+    if (source.mode !== endpointMode)
+      throw new Refusal(422, `${slug} is a ${source.mode} source, and this is a ${endpointMode} endpoint.`);
+    return source.id;
+  });
+}
+
+async function checkOwner(tx: Context, ownerId: string): Promise<void> {
+  const [owner] = await tx.db
+    .select()
+    .from(users)
+    .where(and(eq(users.id, ownerId), isNull(users.removedAt)));
+  if (!owner) throw new Refusal(422, "ownerId: there is no such person");
+  if (owner.role === "viewer") throw new Refusal(422, "ownerId: a viewer cannot own an endpoint");
+}
+
+async function toColumns(tx: Context, changes: z.infer<typeof endpointChanges>, endpointMode: Mode) {
+  const { source, sources: listed, url: address, ...rest } = changes;
+  const slugs = source === undefined ? listed : [source, ...(listed ?? [])];
+  if (rest.ownerId) await checkOwner(tx, rest.ownerId);
+  return {
+    ...rest,
+    url: address === undefined ? undefined : checkUrl(tx, address, endpointMode).href,
+    sourceIds: slugs && (await findSourceIds(tx, slugs, endpointMode)),
+  };
+}
+
+export async function createEndpoint(
+  tx: Context,
+  actor: Actor,
+  input: z.infer<typeof newEndpoint>,
+): Promise<{ id: string; secret: string }> {
+  const columns = await toColumns(tx, input, input.mode);
+  const { href, host } = new URL(input.url);
+  const createdAt = tx.now();
+  const created = { id: newId(createdAt), secret: newSigningSecret() };
+  await tx.db.insert(endpoints).values({
+    ...columns,
+    id: created.id,
+    kind: "webhook",
+    url: href,
+    name: input.name ?? host,
+    mode: input.mode,
+    ownerId: input.ownerId ?? actor.userId,
+    sealedSecret: seal(tx, created.secret),
+    createdAt,
+  });
+  return created;
+}
+
+export async function updateEndpoint(
+  tx: Context,
+  endpointId: string,
+  changes: z.infer<typeof endpointChanges>,
+): Promise<void> {
+  const endpoint = await lockEndpoint(tx, endpointId);
+  await changeEndpoint(tx, endpoint, await toColumns(tx, changes, endpoint.mode));
+}
+
+/** Until the overlap ends, each attempt carries a signature by the old secret as well. */
+export async function rotateSecret(tx: Context, endpointId: string, overlapHours: number): Promise<string> {
+  const endpoint = await lockEndpoint(tx, endpointId);
+  const secret = newSigningSecret();
+  await changeEndpoint(tx, endpoint, {
+    sealedSecret: seal(tx, secret),
+    sealedPreviousSecret: endpoint.sealedSecret,
+    previousSecretUntil: later(tx.now(), overlapHours * HOUR_MS),
+  });
+  return secret;
+}

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { endpoints } from "@/db/schema/outbox";
+import type { Context } from "@/lib/context";
+import { COUNT_LIMIT } from "./backlog";
+import { isWebhook } from "./endpoints/change";
+import { backlogFigures } from "./endpoints/list";
+import { FAILURES_OF_AN_OUTAGE } from "./sending/pace";
+
+const count = z.int().describe(`Counted up to ${COUNT_LIMIT} for each endpoint and state.`);
+
+export const outboxHealthView = z.object({
+  endpoints: z.int(),
+  failingEndpoints: z.int(),
+  waiting: count,
+  retrying: count,
+  undelivered: count,
+  oldestWaitingAt: z.date().nullable(),
+});
+
+export async function outboxHealth(ctx: Context): Promise<z.infer<typeof outboxHealthView>> {
+  const rows = await ctx.db
+    .select({ failures: endpoints.failures, ...backlogFigures })
+    .from(endpoints)
+    .where(isWebhook);
+  const total = (state: "queued" | "retrying" | "undelivered") => rows.reduce((sum, row) => sum + row[state], 0);
+  const waitingSince = rows.flatMap(({ oldestWaitingAt }) => oldestWaitingAt?.getTime() ?? []);
+  return {
+    endpoints: rows.length,
+    failingEndpoints: rows.filter(({ failures }) => failures >= FAILURES_OF_AN_OUTAGE).length,
+    waiting: total("queued") + total("retrying"),
+    retrying: total("retrying"),
+    undelivered: total("undelivered"),
+    oldestWaitingAt: waitingSince.length > 0 ? new Date(Math.min(...waitingSince)) : null,
+  };
+}

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { reason } from "@/lib/api/fields";
+import { action, operation } from "@/lib/api/operation";
+import { onePage, pageOf } from "@/lib/api/paging";
+import { BUSINESS_TYPES, MESSAGE_TYPES } from "../catalogue";
+import { messageDetail, readMessageBody, readMessageDetail } from "./detail";
+import { listMessages, messageFilter } from "./list";
+import { replayMessage } from "./replay";
+import { messageView } from "./view";
+
+const tags = ["Messages"];
+const byMessageId = z.object({ id: z.string().max(100) });
+
+const messageTypeView = z.object({
+  type: z.string(),
+  summary: z.string(),
+  selectable: z.boolean().describe("Whether an endpoint's `types` may name it."),
+  schema: z.record(z.string(), z.unknown()).describe("The JSON Schema of the body's `data`."),
+});
+
+const jsonSchemaOf = (schema: z.ZodType) =>
+  z.toJSONSchema(schema, {
+    unrepresentable: "any",
+    override: ({ zodSchema, jsonSchema }) => {
+      if (zodSchema instanceof z.ZodDate) Object.assign(jsonSchema, { type: "string", format: "date-time" });
+      // Later versions may add fields.
+      if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
+    },
+  });
+
+export const messageOperations = {
+  list: operation("read", { method: "GET", path: "/messages", summary: "List messages, newest first", tags })
+    .input(messageFilter)
+    .output(pageOf(messageView))
+    .handler(({ context, input }) => listMessages(context.ctx, input)),
+
+  get: operation("read", { method: "GET", path: "/messages/{id}", summary: "Get a message, with its attempts", tags })
+    .input(byMessageId)
+    .output(messageDetail)
+    .handler(({ context, input }) => readMessageDetail(context.ctx, input.id)),
+
+  body: operation("read_bodies", {
+    method: "GET",
+    path: "/messages/{id}/body",
+    summary: "Get a message's body, as it is sent",
+    tags,
+  })
+    .input(byMessageId)
+    .output(z.object({ body: z.string() }))
+    .handler(async ({ context, input }) => ({ body: await readMessageBody(context.ctx, input.id) })),
+
+  replay: action("triage", {
+    method: "POST",
+    path: "/messages/{id}/replay",
+    summary: "Send a message now, under the same id",
+    tags,
+  })
+    .input(byMessageId.extend({ reason }))
+    .output(messageDetail)
+    .handler(async ({ context: { ctx, actor }, input }) => {
+      await replayMessage(ctx, actor, input.id, input.reason);
+      return readMessageDetail(ctx, input.id);
+    }),
+
+  types: operation("app_read", { method: "GET", path: "/message-types", summary: "List the types of message", tags })
+    .input(z.object({}))
+    .output(pageOf(messageTypeView))
+    .handler(() =>
+      onePage(
+        Object.entries(MESSAGE_TYPES).map(([type, { summary, schema }]) => ({
+          type,
+          summary,
+          selectable: type in BUSINESS_TYPES,
+          schema: { ...jsonSchemaOf(schema) },
+        })),
+      ),
+    ),
+};
