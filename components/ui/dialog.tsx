@@ -3,8 +3,9 @@
 import { Dialog as Base } from "@base-ui/react/dialog";
 import clsx from "clsx";
 import { X } from "lucide-react";
-import type { ReactElement, ReactNode } from "react";
+import { useId, type ReactElement, type ReactNode } from "react";
 import { Button } from "./button";
+import { ShortcutScope } from "./shortcut";
 
 const CENTRED =
   "top-[min(10dvh,6rem)] left-1/2 max-h-[84dvh] w-[calc(100vw-1.5rem)] -translate-x-1/2 rounded-xl border";
@@ -38,12 +39,13 @@ export function Dialog({
   children,
   ...state
 }: DialogProps) {
+  const id = useId();
   return (
     <Base.Root open={state.open} onOpenChange={(open) => state.onOpenChange?.(open)}>
       {trigger && <Base.Trigger render={trigger} />}
       <Base.Portal>
         <Base.Backdrop forceRender className="fixed inset-0 z-40 bg-scrim" />
-        <Base.Popup
+        <Base.Popup id={id}
           className={clsx("fixed z-40 flex flex-col bg-surface shadow-overlay outline-none", PLACEMENTS[placement])}
         >
           <div className="flex items-start gap-3 pt-4 pr-13 pb-2 pl-5">
@@ -57,7 +59,7 @@ export function Dialog({
             </div>
             {actions}
           </div>
-          <div className="flex min-h-0 flex-1 flex-col gap-5 overflow-y-auto px-5 pt-2 pb-5 *:shrink-0">{children}</div>
+          <div className="flex min-h-0 flex-1 flex-col gap-5 overflow-y-auto px-5 pt-2 pb-5 *:shrink-0"><ShortcutScope value={id}>{children}</ShortcutScope></div>
           {/* Last in the tab order, so that opening a form puts the focus in its first field. */}
           <Base.Close
             render={

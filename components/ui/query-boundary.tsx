@@ -26,14 +26,17 @@ export function Loading({ rows = 4 }: { rows?: number }) {
 /** Shows loading and failure. When a refresh fails, the earlier data stays, marked as stale. */
 export function QueryBoundary<Data>({
   query,
+  rows,
   children,
 }: {
   query: QueryState<Data>;
+  /** How many rows stand in for the content while it loads. */
+  rows?: number;
   children: (data: Data) => ReactNode;
 }) {
   const { data, error } = query;
   const retry = () => void query.refetch();
-  if (data === undefined) return error ? <Failed error={error} onRetry={retry} /> : <Loading />;
+  if (data === undefined) return error ? <Failed error={error} onRetry={retry} /> : <Loading rows={rows} />;
   return (
     <>
       {error && (

@@ -1,31 +1,36 @@
 "use client";
 
-import { useEffect, useEffectEvent, type ReactNode } from "react";
+import { createContext, use, useEffect, useEffectEvent, type ReactNode } from "react";
 import { usePreferences } from "./preferences";
 
-const OWNS_ITS_KEYS = "input:not([type=checkbox]), textarea, select, [contenteditable], [role=dialog], [role=menu]";
+const OWNS_ITS_KEYS = "input:not([type=checkbox]), textarea, select, [contenteditable], [role=menu]";
 
-/** True for a bare key press that no field, dialog, menu or earlier shortcut has a claim on. */
-export function isShortcutPress(event: KeyboardEvent) {
+/** The id of the dialog around a component. Its shortcuts work only there, and the page's not there. */
+export const ShortcutScope = createContext<string | undefined>(undefined);
+
+/** True for a bare key press that no field, menu, other dialog or earlier shortcut has a claim on. */
+export function isShortcutPress(event: KeyboardEvent, scope?: string) {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return false;
-  return !(event.target instanceof Element && event.target.closest(OWNS_ITS_KEYS));
+  const target = event.target instanceof Element ? event.target : document.body;
+  return !target.closest(OWNS_ITS_KEYS) && target.closest("[role=dialog]")?.id === scope;
 }
 
 /** Runs `action` on a single key, unless the person has turned single-key shortcuts off. */
 export function useShortcut(key: string | undefined, action: () => void, enabled = true) {
   const { shortcuts } = usePreferences();
+  const scope = use(ShortcutScope);
   const run = useEffectEvent(action);
   const active = enabled && key !== undefined && (shortcuts === "on" || key === "Escape");
   useEffect(() => {
     if (!active) return;
     function onKeyDown(event: KeyboardEvent) {
-      if (event.key !== key || !isShortcutPress(event)) return;
+      if (event.key !== key || !isShortcutPress(event, scope)) return;
       event.preventDefault();
       run();
     }
     document.addEventListener("keydown", onKeyDown);
     return () => document.removeEventListener("keydown", onKeyDown);
-  }, [key, active]);
+  }, [key, active, scope]);
 }
 
 export function Kbd({ children }: { children: ReactNode }) {

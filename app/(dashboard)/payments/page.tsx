@@ -1,0 +1,5 @@
+import { PaymentsPage } from "@/components/payments/payments-page";
+
+export default function Page() {
+  return <PaymentsPage />;
+}

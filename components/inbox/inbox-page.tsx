@@ -1,0 +1,68 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { parseAsString, useQueryState } from "nuqs";
+import { useState } from "react";
+import { api } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { useList } from "@/components/api/use-list";
+import { ButtonLink } from "@/components/ui/button";
+import { NothingYet } from "@/components/ui/empty";
+import { DataList } from "@/components/ui/list/data-list";
+import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import { PageHeader } from "@/components/ui/page";
+import { SourceFilter } from "@/components/ui/source-filter";
+import { NOTIFICATION_COLUMNS, notificationHref } from "./columns";
+import { NotificationPanel } from "./notification-page";
+import { OutcomeHistogram, STATES } from "./outcome-histogram";
+import { ReplayDialog } from "./replay-dialog";
+
+export function InboxPage() {
+  const canReplay = useMe().can("triage");
+  const filters = useFilters({
+    q: filter.text,
+    source: filter.text,
+    state: filter.oneOf(STATES),
+    type: filter.text,
+    from: filter.instant,
+    to: filter.instant,
+  });
+  const { q, ...counted } = filters.values;
+  const list = useList(api.notifications.list, filters.values, { live: true });
+  const types = useQuery(api.notifications.types.queryOptions({ input: { source: counted.source } })).data?.data ?? [];
+  const [openId, setOpenId] = useQueryState("open", parseAsString);
+  const [replayId, setReplayId] = useState<string>();
+
+  return (
+    <>
+      <PageHeader title="Inbox" description="Every notification that a source sent, and what became of it." />
+      <DataList
+        label="Notifications"
+        list={list}
+        filters={filters}
+        columns={Object.values(NOTIFICATION_COLUMNS)}
+        href={notificationHref}
+        onOpen={({ id }) => void setOpenId(id)}
+        rowKeys={canReplay ? { r: ({ id }) => setReplayId(id) } : undefined}
+        toolbar={
+          <>
+            <SearchFilter {...filters.bind("q")} placeholder="Search ids and references" />
+            <SourceFilter {...filters.bind("source")} />
+            <SelectFilter label="State" options={STATES} {...filters.bind("state")} />
+            <SelectFilter label="Type" options={types.map(({ type }) => ({ value: type, label: type }))} {...filters.bind("type")} />
+            <RangeFilter value={counted} onChange={filters.set} />
+          </>
+        }
+        // The counts know nothing of a search, and would disagree with its rows.
+        chart={!q && Boolean(list.data?.length) && <OutcomeHistogram filter={counted} onRange={filters.set} />}
+        empty={
+          <NothingYet title="Waiting for the first notification" action={<ButtonLink variant="primary" href="/sources">Go to Sources</ButtonLink>}>
+            Give a source&apos;s URL to its provider, or send sample traffic from a test source. It shows up here as it arrives.
+          </NothingYet>
+        }
+      />
+      {openId && <NotificationPanel id={openId} onClose={() => void setOpenId(null)} />}
+      {replayId && <ReplayDialog id={replayId} open onOpenChange={() => setReplayId(undefined)} />}
+    </>
+  );
+}

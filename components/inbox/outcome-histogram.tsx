@@ -1,0 +1,36 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { api, type Inputs } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { statusTone } from "@/components/ui/badge";
+import { Histogram } from "@/components/ui/charts/histogram";
+import { humanize } from "@/components/ui/format";
+import type { Range } from "@/components/ui/list/filters";
+import type { NotificationState } from "@/db/schema/inbox";
+
+export const STATES = [
+  "applied", "unchanged", "ignored", "queued", "waiting", "retrying", "exception",
+] as const satisfies readonly NotificationState[];
+
+interface OutcomeHistogramProps {
+  filter: Inputs["notifications"]["histogram"];
+  onRange: (range: Range) => void;
+}
+
+export function OutcomeHistogram({ filter, onRange }: OutcomeHistogramProps) {
+  const { data, error } = useQuery(
+    api.notifications.histogram.queryOptions({ input: filter, refetchInterval: 2 * LIVE_MS, placeholderData: keepPreviousData }),
+  );
+  if (error && !data) return null;
+  const buckets = data?.buckets ?? [];
+  const series = STATES.filter((state) => state === (filter.state ?? "applied") || buckets.some(({ counts }) => counts[state]));
+  return (
+    <Histogram
+      label="Notifications by outcome"
+      series={series.map((state) => ({ key: state, label: humanize(state), tone: statusTone(state) }))}
+      buckets={buckets}
+      onRange={onRange}
+    />
+  );
+}

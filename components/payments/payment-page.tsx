@@ -1,0 +1,102 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { api, type Outputs } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { useList } from "@/components/api/use-list";
+import { NOTIFICATION_COLUMNS, notificationHref } from "@/components/inbox/columns";
+import { OpenExceptions } from "@/components/inbox/open-exceptions";
+import { Amount, Amounts } from "@/components/ui/amount";
+import { ModeBadge } from "@/components/ui/badge";
+import { Banner } from "@/components/ui/banner";
+import { ButtonLink } from "@/components/ui/button";
+import { Id } from "@/components/ui/copy";
+import { Facts } from "@/components/ui/facts";
+import { formatAmount, isZero } from "@/components/ui/format";
+import { LedgerEffect } from "@/components/ui/ledger-effect";
+import { DataList } from "@/components/ui/list/data-list";
+import { DetailLayout, PageHeader, Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Stat, Stats } from "@/components/ui/stat";
+import { Time } from "@/components/ui/time";
+import { PaymentStatusBadge } from "./payment-status";
+
+type Payment = Outputs["payments"]["get"];
+
+export function PaymentPage({ id }: { id: string }) {
+  const query = useQuery(api.payments.get.queryOptions({ input: { id }, refetchInterval: 2 * LIVE_MS }));
+  const shown = query.data?.mergedInto ? undefined : query.data;
+  return (
+    <>
+      <PageHeader
+        title={shown?.currency ? formatAmount(shown.amount, shown.currency) : "Payment"}
+        back={{ href: "/payments", label: "Payments" }}
+        description={shown?.reference}
+        badges={shown && <><PaymentStatusBadge status={shown.status} /><ModeBadge mode={shown.mode} /></>}
+      />
+      <QueryBoundary query={query}>
+        {(payment) =>
+          payment.mergedInto ? (
+            <Banner action={<ButtonLink href={`/payments/${payment.mergedInto}`}>Open that payment</ButtonLink>}>
+              {payment.externalId} turned out to be a part of another payment.
+            </Banner>
+          ) : (
+            <PaymentBody payment={payment} />
+          )
+        }
+      </QueryBoundary>
+    </>
+  );
+}
+
+function PaymentBody({ payment }: { payment: Payment }) {
+  const { currency } = payment;
+  return (
+    <>
+      <OpenExceptions exceptions={payment.openExceptions} />
+      <Stats>
+        <Stat label="Received" value={<Amount value={payment.received} currency={currency} />} />
+        <Stat label="Refunded" value={<Amount value={payment.refunded} currency={currency} />} />
+        <Stat label="Disputed" value={<Amount value={payment.disputed} currency={currency} />} />
+        <Stat label="Fees" value={<Amounts amounts={payment.fees} />} />
+      </Stats>
+      <DetailLayout aside={<Details payment={payment} />}>
+        <Section title="Notifications">
+          <PaymentNotifications id={payment.id} />
+        </Section>
+        <Section title="Transfers">
+          <LedgerEffect transfers={payment.transfers} empty="No money has moved." />
+        </Section>
+      </DetailLayout>
+    </>
+  );
+}
+
+function PaymentNotifications({ id }: { id: string }) {
+  const list = useList(api.notifications.list, { payment: id }, { live: true });
+  const { type, state, received } = NOTIFICATION_COLUMNS;
+  return <DataList embedded label="Notifications" list={list} columns={[type, state, received]} href={notificationHref} empty="None." />;
+}
+
+function Details({ payment }: { payment: Payment }) {
+  const { source, invoiceId, walletId } = payment;
+  return (
+    <Section title="Details" card>
+      <Facts
+        facts={{
+          Source: <Link className="link" href={`/sources/${source}`}>{source}</Link>,
+          Reference: <Id value={payment.reference} />,
+          Customer: payment.email ?? undefined,
+          Invoice: invoiceId ? <Id value={invoiceId} href={`/invoices/${invoiceId}`} /> : undefined,
+          Wallet: walletId ? <Id value={walletId} href={`/wallets/${walletId}`} /> : undefined,
+          Allocated: !isZero(payment.allocated) && <Amount value={payment.allocated} currency={payment.currency} />,
+          Created: <Time value={payment.createdAt} format="exact" />,
+          Paid: <Time value={payment.paidAt} format="exact" />,
+          "Provider's id": <Id value={payment.externalId} />,
+          Id: <Id value={payment.id} />,
+        }}
+      />
+    </Section>
+  );
+}

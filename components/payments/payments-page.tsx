@@ -1,0 +1,61 @@
+"use client";
+
+import { api, type Outputs } from "@/components/api/client";
+import { useList } from "@/components/api/use-list";
+import { Amount } from "@/components/ui/amount";
+import { ModeBadge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { NothingYet } from "@/components/ui/empty";
+import { isZero } from "@/components/ui/format";
+import { DataList } from "@/components/ui/list/data-list";
+import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import { PageHeader } from "@/components/ui/page";
+import { SourceFilter } from "@/components/ui/source-filter";
+import type { Column } from "@/components/ui/table";
+import { Time } from "@/components/ui/time";
+import type { PaymentStatus } from "@/db/schema/payments";
+import { PaymentStatusBadge } from "./payment-status";
+
+const STATUSES = ["paid", "pending", "authorized", "failed", "canceled", "expired"] as const satisfies readonly PaymentStatus[];
+
+const unlessZero = (value: string, currency: string) => <Amount value={isZero(value) ? null : value} currency={currency} />;
+
+const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
+  { header: "Payment", cell: (row) => <span className="font-mono text-xs">{row.externalId}</span> },
+  { header: "Reference", width: 160, hideBelow: "md", cell: (row) => row.reference ?? <span className="text-muted">—</span> },
+  { header: "Amount", width: 128, align: "right", cell: (row) => <Amount value={row.amount} currency={row.currency} className="font-medium" /> },
+  { header: "Status", width: 116, cell: (row) => <PaymentStatusBadge status={row.status} /> },
+  { header: "Refunded", width: 116, align: "right", hideBelow: "md", cell: (row) => unlessZero(row.refunded, row.currency) },
+  { header: "Disputed", width: 116, align: "right", hideBelow: "lg", cell: (row) => unlessZero(row.disputed, row.currency) },
+  { header: "Source", width: 160, hideBelow: "lg", cell: (row) => <><ModeBadge mode={row.mode} /> {row.source}</> },
+  { header: "Created", width: 110, align: "right", hideBelow: "sm", cell: (row) => <Time value={row.createdAt} /> },
+];
+
+export function PaymentsPage() {
+  const filters = useFilters({ q: filter.text, source: filter.text, status: filter.oneOf(STATUSES) });
+  const list = useList(api.payments.list, filters.values, { live: true });
+  return (
+    <>
+      <PageHeader title="Payments" description="One row for each payment, however many notifications spoke of it." />
+      <DataList
+        label="Payments"
+        list={list}
+        filters={filters}
+        columns={COLUMNS}
+        href={({ id }) => `/payments/${id}`}
+        toolbar={
+          <>
+            <SearchFilter {...filters.bind("q")} placeholder="Id, reference, email or amount" />
+            <SourceFilter {...filters.bind("source")} />
+            <SelectFilter label="Status" options={STATUSES} {...filters.bind("status")} />
+          </>
+        }
+        empty={
+          <NothingYet title="No payments yet" action={<ButtonLink href="/sources">Go to Sources</ButtonLink>}>
+            A payment appears with the first notification that a source sends about it.
+          </NothingYet>
+        }
+      />
+    </>
+  );
+}
