@@ -22,7 +22,9 @@ export const NOTIFICATION_COLUMNS = {
     header: "Payment",
     width: 190,
     hideBelow: "md",
-    cell: ({ payment }) => <span className="font-mono text-xs text-muted">{payment?.reference ?? payment?.externalId ?? "—"}</span>,
+    cell: ({ payment }) => (
+      <span className="font-mono text-xs text-muted">{payment?.reference ?? payment?.externalId ?? "—"}</span>
+    ),
   },
   amount: {
     header: "Payment amount",
@@ -41,5 +43,11 @@ export const NOTIFICATION_COLUMNS = {
       </>
     ),
   },
-  received: { header: "Received", width: 110, align: "right", hideBelow: "sm", cell: (row) => <Time value={row.receivedAt} /> },
+  received: {
+    header: "Received",
+    width: 110,
+    align: "right",
+    hideBelow: "sm",
+    cell: (row) => <Time value={row.receivedAt} />,
+  },
 } satisfies Record<string, Column<NotificationRow>>;

@@ -49,15 +49,27 @@ export function InboxPage() {
             <SearchFilter {...filters.bind("q")} placeholder="Search ids and references" />
             <SourceFilter {...filters.bind("source")} />
             <SelectFilter label="State" options={STATES} {...filters.bind("state")} />
-            <SelectFilter label="Type" options={types.map(({ type }) => ({ value: type, label: type }))} {...filters.bind("type")} />
+            <SelectFilter
+              label="Type"
+              options={types.map(({ type }) => ({ value: type, label: type }))}
+              {...filters.bind("type")}
+            />
             <RangeFilter value={counted} onChange={filters.set} />
           </>
         }
         // The counts know nothing of a search, and would disagree with its rows.
         chart={!q && Boolean(list.data?.length) && <OutcomeHistogram filter={counted} onRange={filters.set} />}
         empty={
-          <NothingYet title="Waiting for the first notification" action={<ButtonLink variant="primary" href="/sources">Go to Sources</ButtonLink>}>
-            Give a source&apos;s URL to its provider, or send sample traffic from a test source. It shows up here as it arrives.
+          <NothingYet
+            title="Waiting for the first notification"
+            action={
+              <ButtonLink variant="primary" href="/sources">
+                Go to Sources
+              </ButtonLink>
+            }
+          >
+            Give a source&apos;s URL to its provider, or send sample traffic from a test source. It shows up here as it
+            arrives.
           </NothingYet>
         }
       />

@@ -17,7 +17,9 @@ export function NotificationContent({ notification: { id, timeline } }: { notifi
   const [receipt, setReceipt] = useState<string>();
   const content = useQuery(api.notifications.content.queryOptions({ input: { id, receipt } }));
   const conflicts = timeline.flatMap((step) =>
-    step.step === "receipt" && step.kind === "conflict" ? [{ value: step.id, label: `Other content, ${formatTime(step.at)}` }] : [],
+    step.step === "receipt" && step.kind === "conflict"
+      ? [{ value: step.id, label: `Other content, ${formatTime(step.at)}` }]
+      : [],
   );
   return (
     <Section
@@ -26,10 +28,17 @@ export function NotificationContent({ notification: { id, timeline } }: { notifi
       actions={
         <>
           {conflicts.length > 0 && (
-            <Select aria-label="Receipt" placeholder="First receipt" options={conflicts} onChange={(event) => setReceipt(event.target.value || undefined)} />
+            <Select
+              aria-label="Receipt"
+              placeholder="First receipt"
+              options={conflicts}
+              onChange={(event) => setReceipt(event.target.value || undefined)}
+            />
           )}
           {content.data?.body != null && (
-            <DownloadLink href={restUrl(`/notifications/${id}/body`, { receipt })}>Download {formatBytes(content.data.bytes)}</DownloadLink>
+            <DownloadLink href={restUrl(`/notifications/${id}/body`, { receipt })}>
+              Download {formatBytes(content.data.bytes)}
+            </DownloadLink>
           )}
         </>
       }
@@ -43,7 +52,12 @@ export function NotificationContent({ notification: { id, timeline } }: { notifi
               <JsonViewer label="Body" text={body} />
             )}
             {Object.keys(headers).length > 0 && (
-              <JsonViewer label="Headers" text={Object.entries(headers).map(([name, value]) => `${name}: ${value}`).join("\n")} />
+              <JsonViewer
+                label="Headers"
+                text={Object.entries(headers)
+                  .map(([name, value]) => `${name}: ${value}`)
+                  .join("\n")}
+              />
             )}
           </>
         )}

@@ -46,7 +46,12 @@ export function NotificationPage({ id }: { id: string }) {
 export function NotificationPanel({ id, onClose }: { id: string; onClose: () => void }) {
   const query = useNotification(id);
   return (
-    <SidePanel open title={query.data?.type ?? "Notification"} description={query.data && <Badges notification={query.data} />} onClose={onClose}>
+    <SidePanel
+      open
+      title={query.data?.type ?? "Notification"}
+      description={query.data && <Badges notification={query.data} />}
+      onClose={onClose}
+    >
       <div className="flex gap-2">
         <ReplayButton id={id} />
         <ButtonLink href={notificationHref({ id })} icon={Maximize2}>
@@ -68,7 +73,16 @@ export function NotificationPanel({ id, onClose }: { id: string; onClose: () => 
 
 function ReplayButton({ id }: { id: string }) {
   if (!useMe().can("triage")) return null;
-  return <ReplayDialog id={id} trigger={<Button icon={RotateCcw} shortcut="r">Replay</Button>} />;
+  return (
+    <ReplayDialog
+      id={id}
+      trigger={
+        <Button icon={RotateCcw} shortcut="r">
+          Replay
+        </Button>
+      }
+    />
+  );
 }
 
 interface PartProps {
@@ -109,7 +123,11 @@ function Details({ notification }: PartProps) {
       <Facts
         facts={{
           Owner: <span title={owner.email}>{owner.name}</span>,
-          Source: <Link className="link" href={`/sources/${source}`}>{source}</Link>,
+          Source: (
+            <Link className="link" href={`/sources/${source}`}>
+              {source}
+            </Link>
+          ),
           Payment: payment && <Id value={payment.externalId} href={`/payments/${payment.id}`} />,
           Amount: payment ? <Amount value={payment.amount} currency={payment.currency} /> : undefined,
           Reference: payment?.reference ?? undefined,

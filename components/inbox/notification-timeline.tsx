@@ -28,14 +28,18 @@ const ATTEMPTS: Record<AttemptOutcome, { title: string; tone: Tone }> = {
   crashed: { title: "The worker stopped while processing it", tone: "warning" },
 };
 
-function receiptEntry({ at, kind, sentAt }: Extract<Step, { step: "receipt" }>, origin: Notification["origin"]): TimelineEntry {
+function receiptEntry(
+  { at, kind, sentAt }: Extract<Step, { step: "receipt" }>,
+  origin: Notification["origin"],
+): TimelineEntry {
   const detail = sentAt && (
     <>
       Sent <Time value={sentAt} format="exact" />, a delay of {formatDuration(at.getTime() - sentAt.getTime())}.
     </>
   );
   if (kind === "first") return { at, detail, title: ORIGIN_LABELS[origin], icon: ArrowDownToLine, tone: "info" };
-  if (kind === "repeat") return { at, detail, title: "Received again, with no further effect", icon: Copy, foldKey: "repeat" };
+  if (kind === "repeat")
+    return { at, detail, title: "Received again, with no further effect", icon: Copy, foldKey: "repeat" };
   return { at, detail, title: "Received again with other content, which was kept and not booked", tone: "danger" };
 }
 
@@ -67,7 +71,11 @@ function entryOf(step: Step, origin: Notification["origin"]): TimelineEntry {
   }
 }
 
-export function NotificationTimeline({ notification: { timeline, origin, nextAttemptAt } }: { notification: Notification }) {
+export function NotificationTimeline({
+  notification: { timeline, origin, nextAttemptAt },
+}: {
+  notification: Notification;
+}) {
   const entries = timeline.map((step) => entryOf(step, origin));
   if (nextAttemptAt) entries.push({ at: nextAttemptAt, title: "Next attempt", tone: "info", future: true });
   return <Timeline entries={entries} />;

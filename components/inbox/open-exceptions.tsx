@@ -4,7 +4,12 @@ import type { Notification } from "./use-notification";
 
 export function OpenExceptions({ exceptions }: { exceptions: Notification["openExceptions"] }) {
   return exceptions.map(({ id, cause, owner }) => (
-    <Banner key={id} tone="danger" title={`An open exception, owned by ${owner.name}`} action={<ButtonLink href={`/exceptions/${id}`}>Open the exception</ButtonLink>}>
+    <Banner
+      key={id}
+      tone="danger"
+      title={`An open exception, owned by ${owner.name}`}
+      action={<ButtonLink href={`/exceptions/${id}`}>Open the exception</ButtonLink>}
+    >
       {cause}
     </Banner>
   ));

@@ -10,21 +10,33 @@ import type { Range } from "@/components/ui/list/filters";
 import type { NotificationState } from "@/db/schema/inbox";
 
 export const STATES = [
-  "applied", "unchanged", "ignored", "queued", "waiting", "retrying", "exception",
+  "applied",
+  "unchanged",
+  "ignored",
+  "queued",
+  "waiting",
+  "retrying",
+  "exception",
 ] as const satisfies readonly NotificationState[];
 
 interface OutcomeHistogramProps {
   filter: Inputs["notifications"]["histogram"];
-  onRange: (range: Range) => void;
+  onRange: (range: Required<Range>) => void;
 }
 
 export function OutcomeHistogram({ filter, onRange }: OutcomeHistogramProps) {
   const { data, error } = useQuery(
-    api.notifications.histogram.queryOptions({ input: filter, refetchInterval: 2 * LIVE_MS, placeholderData: keepPreviousData }),
+    api.notifications.histogram.queryOptions({
+      input: filter,
+      refetchInterval: 2 * LIVE_MS,
+      placeholderData: keepPreviousData,
+    }),
   );
   if (error && !data) return null;
   const buckets = data?.buckets ?? [];
-  const series = STATES.filter((state) => state === (filter.state ?? "applied") || buckets.some(({ counts }) => counts[state]));
+  const series = STATES.filter(
+    (state) => state === (filter.state ?? "applied") || buckets.some(({ counts }) => counts[state]),
+  );
   return (
     <Histogram
       label="Notifications by outcome"

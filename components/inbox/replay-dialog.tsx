@@ -15,7 +15,10 @@ import { useNotification } from "./use-notification";
 
 type Preview = NonNullable<Outputs["notifications"]["replay"]["preview"]>;
 
-export function ReplayDialog({ id, ...dialog }: { id: string } & Pick<DialogProps, "trigger" | "open" | "onOpenChange">) {
+export function ReplayDialog({
+  id,
+  ...dialog
+}: { id: string } & Pick<DialogProps, "trigger" | "open" | "onOpenChange">) {
   return (
     <ActionDialog
       {...dialog}
@@ -23,7 +26,9 @@ export function ReplayDialog({ id, ...dialog }: { id: string } & Pick<DialogProp
       description="It is processed again under the same identity, so nothing can be booked twice."
       submitLabel="Replay"
       preview={<ReplayPreview id={id} />}
-      onSubmit={(form) => client.notifications.replay({ id, reason: form.text("reason"), ownerId: form.text("ownerId") })}
+      onSubmit={(form) =>
+        client.notifications.replay({ id, reason: form.text("reason"), ownerId: form.text("ownerId") })
+      }
       result={() => <ReplayResult id={id} />}
     >
       <UserPicker hint="If the replay fails, the exception is theirs." />

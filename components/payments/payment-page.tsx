@@ -33,7 +33,14 @@ export function PaymentPage({ id }: { id: string }) {
         title={shown?.currency ? formatAmount(shown.amount, shown.currency) : "Payment"}
         back={{ href: "/payments", label: "Payments" }}
         description={shown?.reference}
-        badges={shown && <><PaymentStatusBadge status={shown.status} /><ModeBadge mode={shown.mode} /></>}
+        badges={
+          shown && (
+            <>
+              <PaymentStatusBadge status={shown.status} />
+              <ModeBadge mode={shown.mode} />
+            </>
+          )
+        }
       />
       <QueryBoundary query={query}>
         {(payment) =>
@@ -76,7 +83,16 @@ function PaymentBody({ payment }: { payment: Payment }) {
 function PaymentNotifications({ id }: { id: string }) {
   const list = useList(api.notifications.list, { payment: id }, { live: true });
   const { type, state, received } = NOTIFICATION_COLUMNS;
-  return <DataList embedded label="Notifications" list={list} columns={[type, state, received]} href={notificationHref} empty="None." />;
+  return (
+    <DataList
+      embedded
+      label="Notifications"
+      list={list}
+      columns={[type, state, received]}
+      href={notificationHref}
+      empty="None."
+    />
+  );
 }
 
 function Details({ payment }: { payment: Payment }) {
@@ -85,7 +101,11 @@ function Details({ payment }: { payment: Payment }) {
     <Section title="Details" card>
       <Facts
         facts={{
-          Source: <Link className="link" href={`/sources/${source}`}>{source}</Link>,
+          Source: (
+            <Link className="link" href={`/sources/${source}`}>
+              {source}
+            </Link>
+          ),
           Reference: <Id value={payment.reference} />,
           Customer: payment.email ?? undefined,
           Invoice: invoiceId ? <Id value={invoiceId} href={`/invoices/${invoiceId}`} /> : undefined,

@@ -16,18 +16,58 @@ import { Time } from "@/components/ui/time";
 import type { PaymentStatus } from "@/db/schema/payments";
 import { PaymentStatusBadge } from "./payment-status";
 
-const STATUSES = ["paid", "pending", "authorized", "failed", "canceled", "expired"] as const satisfies readonly PaymentStatus[];
+const STATUSES = [
+  "paid",
+  "pending",
+  "authorized",
+  "failed",
+  "canceled",
+  "expired",
+] as const satisfies readonly PaymentStatus[];
 
-const unlessZero = (value: string, currency: string) => <Amount value={isZero(value) ? null : value} currency={currency} />;
+const unlessZero = (value: string, currency: string) => (
+  <Amount value={isZero(value) ? null : value} currency={currency} />
+);
 
 const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
   { header: "Payment", cell: (row) => <span className="font-mono text-xs">{row.externalId}</span> },
-  { header: "Reference", width: 160, hideBelow: "md", cell: (row) => row.reference ?? <span className="text-muted">—</span> },
-  { header: "Amount", width: 128, align: "right", cell: (row) => <Amount value={row.amount} currency={row.currency} className="font-medium" /> },
+  {
+    header: "Reference",
+    width: 160,
+    hideBelow: "md",
+    cell: (row) => row.reference ?? <span className="text-muted">—</span>,
+  },
+  {
+    header: "Amount",
+    width: 128,
+    align: "right",
+    cell: (row) => <Amount value={row.amount} currency={row.currency} className="font-medium" />,
+  },
   { header: "Status", width: 116, cell: (row) => <PaymentStatusBadge status={row.status} /> },
-  { header: "Refunded", width: 116, align: "right", hideBelow: "md", cell: (row) => unlessZero(row.refunded, row.currency) },
-  { header: "Disputed", width: 116, align: "right", hideBelow: "lg", cell: (row) => unlessZero(row.disputed, row.currency) },
-  { header: "Source", width: 160, hideBelow: "lg", cell: (row) => <><ModeBadge mode={row.mode} /> {row.source}</> },
+  {
+    header: "Refunded",
+    width: 116,
+    align: "right",
+    hideBelow: "md",
+    cell: (row) => unlessZero(row.refunded, row.currency),
+  },
+  {
+    header: "Disputed",
+    width: 116,
+    align: "right",
+    hideBelow: "lg",
+    cell: (row) => unlessZero(row.disputed, row.currency),
+  },
+  {
+    header: "Source",
+    width: 160,
+    hideBelow: "lg",
+    cell: (row) => (
+      <>
+        <ModeBadge mode={row.mode} /> {row.source}
+      </>
+    ),
+  },
   { header: "Created", width: 110, align: "right", hideBelow: "sm", cell: (row) => <Time value={row.createdAt} /> },
 ];
 

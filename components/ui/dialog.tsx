@@ -45,7 +45,8 @@ export function Dialog({
       {trigger && <Base.Trigger render={trigger} />}
       <Base.Portal>
         <Base.Backdrop forceRender className="fixed inset-0 z-40 bg-scrim" />
-        <Base.Popup id={id}
+        <Base.Popup
+          id={id}
           className={clsx("fixed z-40 flex flex-col bg-surface shadow-overlay outline-none", PLACEMENTS[placement])}
         >
           <div className="flex items-start gap-3 pt-4 pr-13 pb-2 pl-5">
@@ -59,7 +60,9 @@ export function Dialog({
             </div>
             {actions}
           </div>
-          <div className="flex min-h-0 flex-1 flex-col gap-5 overflow-y-auto px-5 pt-2 pb-5 *:shrink-0"><ShortcutScope value={id}>{children}</ShortcutScope></div>
+          <div className="flex min-h-0 flex-1 flex-col gap-5 overflow-y-auto px-5 pt-2 pb-5 *:shrink-0">
+            <ShortcutScope value={id}>{children}</ShortcutScope>
+          </div>
           {/* Last in the tab order, so that opening a form puts the focus in its first field. */}
           <Base.Close
             render={

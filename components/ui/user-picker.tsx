@@ -10,6 +10,11 @@ export function usePeople() {
   return useQuery(api.people.list.queryOptions({ input: { limit: 200 }, staleTime: 60_000 })).data?.data ?? [];
 }
 
+export function usePersonName() {
+  const people = usePeople();
+  return (id: string) => people.find((person) => person.id === id)?.name ?? null;
+}
+
 interface UserPickerProps extends Partial<Labelled> {
   name?: string;
   /** Defaults to the signed-in person. */

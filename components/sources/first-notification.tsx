@@ -1,0 +1,33 @@
+"use client";
+
+import Link from "next/link";
+import { Banner } from "@/components/ui/banner";
+import { Section } from "@/components/ui/page";
+import { ConnectGuide } from "./connect-guide";
+import type { Provider, Source } from "./use-providers";
+
+/** Stands in for a source's overview until something arrives. */
+export function FirstNotification({ source, provider }: { source: Source; provider: Provider }) {
+  return (
+    <>
+      <Banner
+        role="status"
+        title={
+          <span className="flex items-center gap-2">
+            Waiting for the first notification
+            <span className="size-2 animate-pulse rounded-full bg-accent" />
+          </span>
+        }
+      >
+        It shows here the moment it arrives. If the provider reports a 401, the{" "}
+        <Link className="link" href={`/rejections?source=${source.slug}`}>
+          rejections
+        </Link>{" "}
+        say why.
+      </Banner>
+      <Section title={`Connect ${provider.title}`} card>
+        <ConnectGuide provider={provider} url={source.url} />
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,139 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { client } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { Banner } from "@/components/ui/banner";
+import { Button } from "@/components/ui/button";
+import { Choices } from "@/components/ui/form/choices";
+import { FieldRow, TextField } from "@/components/ui/form/fields";
+import { Form } from "@/components/ui/form/form";
+import { PageHeader, Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { useSources } from "@/components/ui/source-filter";
+import type { Mode } from "@/db/columns";
+import { ConnectGuide } from "./connect-guide";
+import { OwnerFields, readOwners } from "./source-settings";
+import { useProviders, type Provider } from "./use-providers";
+
+const MODES = [
+  { value: "test", label: "Test", hint: "Kept apart from live money. Can send itself sample traffic." },
+  { value: "live", label: "Live", hint: "Real money. The mode cannot be changed later." },
+] as const;
+
+const slugOf = (name: string) =>
+  name
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/\p{Mark}/gu, "")
+    .replace(/[^a-z0-9]+/g, "-")
+    .replace(/^-|-$/g, "")
+    .slice(0, 64);
+
+/** Hexadecimal, which every provider's form of secret admits. */
+const randomSecret = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(32)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+
+export function NewSourcePage() {
+  const providers = useProviders();
+  const isAdmin = useMe().can("admin");
+  return (
+    <>
+      <PageHeader
+        title="Add a source"
+        back={{ href: "/sources", label: "Sources" }}
+        description="One provider account that sends to one URL."
+      />
+      {isAdmin ? (
+        <QueryBoundary query={providers}>{(known) => <NewSourceForm providers={known} />}</QueryBoundary>
+      ) : (
+        <Banner>Only an admin can add a source.</Banner>
+      )}
+    </>
+  );
+}
+
+function NewSourceForm({ providers }: { providers: Provider[] }) {
+  const router = useRouter();
+  const [providerName, setProviderName] = useState<string>();
+  const [mode, setMode] = useState<Mode>("test");
+  const [typed, setTyped] = useState<{ name?: string; slug?: string }>({});
+  const [secret, setSecret] = useState({ text: "", madeUp: false });
+  const existingUrl = useSources().data?.data[0]?.url;
+  const provider = providers.find(({ name }) => name === providerName) ?? providers[0];
+  if (!provider) return null;
+  const name = typed.name ?? `${provider.title} ${mode}`;
+  const slug = typed.slug ?? slugOf(name);
+  const url = new URL(`./${encodeURIComponent(slug)}`, existingUrl ?? `${window.location.origin}/api/hooks/`).href;
+
+  return (
+    <Form
+      className="max-w-3xl gap-7"
+      submitLabel="Add source"
+      onSubmit={(form) =>
+        client.sources.create({ provider: provider.name, mode, name, slug, secret: secret.text, ...readOwners(form) })
+      }
+      onSuccess={(source) => router.push(`/sources/${source.slug}${provider.name === "custom" ? "/mapping" : ""}`)}
+    >
+      <Section title="1. Choose the provider" card>
+        <Choices
+          label="Provider"
+          options={providers.map(({ name, title }) => ({ value: name, label: title }))}
+          value={provider.name}
+          onChange={setProviderName}
+        />
+        <Choices label="Mode" options={MODES} value={mode} onChange={setMode} />
+        <FieldRow>
+          <TextField
+            name="name"
+            label="Name"
+            required
+            value={name}
+            onChange={(event) => setTyped({ ...typed, name: event.target.value })}
+          />
+          <TextField
+            name="slug"
+            label="Slug"
+            hint="Ends its URL, and cannot be changed later."
+            mono
+            required
+            value={slug}
+            onChange={(event) => setTyped({ ...typed, slug: event.target.value })}
+          />
+        </FieldRow>
+      </Section>
+      <Section title="2. Give the provider this URL" card>
+        <ConnectGuide provider={provider} url={url} />
+      </Section>
+      <Section title="3. Enter its secret" card>
+        <TextField
+          name="secret"
+          label="Signing secret"
+          hint={
+            secret.madeUp
+              ? "Copy it now if you will sign requests yourself: it is never shown again."
+              : `${provider.guide.secret} It is stored encrypted.`
+          }
+          type={secret.madeUp ? "text" : "password"}
+          autoComplete="new-password"
+          mono
+          required
+          value={secret.text}
+          onChange={(event) => setSecret({ text: event.target.value, madeUp: false })}
+        />
+        {mode === "test" && (
+          <p className="flex flex-wrap items-center gap-2 text-muted">
+            Only looking around? You need no provider account.
+            <Button size="sm" onClick={() => setSecret({ text: randomSecret(), madeUp: true })}>
+              Make up a secret
+            </Button>
+          </p>
+        )}
+      </Section>
+      <Section title="4. Name its owners" card>
+        <OwnerFields />
+      </Section>
+    </Form>
+  );
+}

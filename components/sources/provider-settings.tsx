@@ -1,0 +1,38 @@
+import { Checkbox, SelectField, TextField } from "@/components/ui/form/fields";
+import type { FormValues } from "@/components/ui/form/values";
+import { humanize } from "@/components/ui/format";
+import type { Provider, Source } from "./use-providers";
+
+/** As much of JSON Schema as the providers' own options use. */
+interface Property {
+  type?: string;
+  title?: string;
+  description?: string;
+  enum?: string[];
+}
+
+/** A mapping has an editor of its own. */
+function propertiesOf({ settings, configured }: Provider) {
+  return configured ? [] : Object.entries((settings.properties ?? {}) as Record<string, Property>);
+}
+
+const isNumber = ({ type }: Property) => type === "integer" || type === "number";
+
+export function ProviderSettingFields({ provider, source }: { provider: Provider; source: Source }) {
+  return propertiesOf(provider).map(([key, property]) => {
+    const field = { name: `settings.${key}`, label: property.title ?? humanize(key), hint: property.description };
+    const value = source.settings[key];
+    if (property.type === "boolean") return <Checkbox key={key} {...field} defaultChecked={value === true} />;
+    const defaultValue = typeof value === "string" || typeof value === "number" ? value : undefined;
+    if (property.enum) return <SelectField key={key} {...field} options={property.enum} defaultValue={defaultValue} />;
+    return <TextField key={key} {...field} type={isNumber(property) ? "number" : "text"} defaultValue={defaultValue} />;
+  });
+}
+
+export function readProviderSettings(provider: Provider, form: FormValues) {
+  const entries = propertiesOf(provider).map(([key, property]): [string, unknown] => {
+    const read = property.type === "boolean" ? form.checked : isNumber(property) ? form.number : form.optional;
+    return [key, read(`settings.${key}`)];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}

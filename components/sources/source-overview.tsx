@@ -1,0 +1,103 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { api, type Outputs } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { NOTIFICATION_COLUMNS, notificationHref, type NotificationRow } from "@/components/inbox/columns";
+import { OutcomeHistogram } from "@/components/inbox/outcome-histogram";
+import { Amount } from "@/components/ui/amount";
+import { ButtonLink } from "@/components/ui/button";
+import { Id } from "@/components/ui/copy";
+import { Facts } from "@/components/ui/facts";
+import { humanize } from "@/components/ui/format";
+import { ListTable } from "@/components/ui/list/list-table";
+import { DetailLayout, Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Table, type Column } from "@/components/ui/table";
+import { Time } from "@/components/ui/time";
+import { usePersonName } from "@/components/ui/user-picker";
+import { FirstNotification } from "./first-notification";
+import type { Provider, Source } from "./use-providers";
+
+const LATEST_SHOWN = 8;
+const WAITING_POLL_MS = 1000;
+
+const BALANCE_COLUMNS = (["received", "refunded", "disputed", "fees"] as const).map(
+  (figure): Column<Outputs["sources"]["balances"]["data"][number]> => ({
+    header: humanize(figure),
+    align: "right",
+    cell: (row) => <Amount value={row[figure]} currency={row.currency} />,
+  }),
+);
+
+export function SourceOverview({ source, provider }: { source: Source; provider: Provider }) {
+  const latest = useQuery(
+    api.notifications.list.queryOptions({
+      input: { source: source.slug, limit: LATEST_SHOWN },
+      refetchInterval: ({ state }) => (state.data?.data.length ? LIVE_MS : WAITING_POLL_MS),
+    }),
+  );
+  return (
+    <DetailLayout aside={<Details source={source} provider={provider} />}>
+      <QueryBoundary query={latest}>
+        {({ data }) =>
+          data.length === 0 ? (
+            <FirstNotification source={source} provider={provider} />
+          ) : (
+            <Activity slug={source.slug} latest={data} />
+          )
+        }
+      </QueryBoundary>
+    </DetailLayout>
+  );
+}
+
+function Activity({ slug, latest }: { slug: string; latest: NotificationRow[] }) {
+  const router = useRouter();
+  const balances = useQuery(api.sources.balances.queryOptions({ input: { slug }, refetchInterval: LIVE_MS }));
+  const { type, state, received } = NOTIFICATION_COLUMNS;
+  const inbox = `/inbox?source=${slug}`;
+  return (
+    <>
+      <Section title="Balances" description="Summed from the ledger, each net of its reversals.">
+        <QueryBoundary query={balances} rows={2}>
+          {({ data }) => (
+            <Table label="Balances" rows={data} columns={BALANCE_COLUMNS} empty="Nothing is booked yet." />
+          )}
+        </QueryBoundary>
+      </Section>
+      <Section title="Latest notifications" actions={<ButtonLink href={inbox}>Open in the inbox</ButtonLink>}>
+        <OutcomeHistogram
+          filter={{ source: slug }}
+          onRange={({ from, to }) => router.push(`${inbox}&from=${from.toISOString()}&to=${to.toISOString()}`)}
+        />
+        <ListTable
+          embedded
+          label="Latest notifications"
+          rows={latest}
+          columns={[type, state, received]}
+          href={notificationHref}
+        />
+      </Section>
+    </>
+  );
+}
+
+function Details({ source, provider }: { source: Source; provider: Provider }) {
+  const nameOf = usePersonName();
+  return (
+    <Section title="Details" card>
+      <Facts
+        facts={{
+          Provider: provider.title,
+          URL: <Id value={source.url} />,
+          "Owner in support": nameOf(source.supportOwnerId),
+          "Owner in finance": nameOf(source.financeOwnerId),
+          "API key": provider.api ? (source.api ? "Stored" : "None") : undefined,
+          Added: <Time value={source.createdAt} format="day" />,
+        }}
+      />
+    </Section>
+  );
+}

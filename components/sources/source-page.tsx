@@ -1,0 +1,73 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { api } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { ModeBadge } from "@/components/ui/badge";
+import { Banner } from "@/components/ui/banner";
+import { ButtonLink } from "@/components/ui/button";
+import { PageHeader, Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Tabs, useTab } from "@/components/ui/tabs";
+import { ConnectGuide } from "./connect-guide";
+import { ApiCredentials, SigningSecret } from "./source-credentials";
+import { SourceOverview } from "./source-overview";
+import { GeneralSettings } from "./source-settings";
+import { useProvider, useProviders, type Provider, type Source } from "./use-providers";
+
+export function SourcePage({ slug }: { slug: string }) {
+  const query = useQuery(api.sources.get.queryOptions({ input: { slug } }));
+  const providers = useProviders();
+  const provider = useProvider(query.data?.provider);
+  return (
+    <>
+      <PageHeader
+        title={query.data?.name ?? "Source"}
+        back={{ href: "/sources", label: "Sources" }}
+        badges={query.data && <ModeBadge mode={query.data.mode} always />}
+        actions={<>{provider?.configured && <ButtonLink href={`/sources/${slug}/mapping`}>Mapping</ButtonLink>}</>}
+      />
+      <QueryBoundary query={query}>
+        {(source) => (
+          <QueryBoundary query={providers}>
+            {() => provider && <SourceTabs source={source} provider={provider} />}
+          </QueryBoundary>
+        )}
+      </QueryBoundary>
+    </>
+  );
+}
+
+function SourceTabs({ source, provider }: { source: Source; provider: Provider }) {
+  const tab = useTab(["overview", "connection", "settings"]);
+  const isAdmin = useMe().can("admin");
+  return (
+    <Tabs {...tab} label="Source">
+      {tab.value === "overview" && <SourceOverview source={source} provider={provider} />}
+      {tab.value === "connection" && (
+        <div className="flex max-w-3xl flex-col gap-7">
+          <Section title={`Connect ${provider.title}`} card>
+            <ConnectGuide provider={provider} url={source.url} />
+          </Section>
+          {isAdmin ? (
+            <>
+              <SigningSecret source={source} provider={provider} />
+              <ApiCredentials source={source} provider={provider} />
+            </>
+          ) : (
+            <Banner>Only an admin can change the signing secret or the API key.</Banner>
+          )}
+        </div>
+      )}
+      {tab.value === "settings" && (
+        <div className="flex max-w-3xl flex-col gap-7">
+          {isAdmin ? (
+            <GeneralSettings source={source} provider={provider} />
+          ) : (
+            <Banner>Only an admin can change the name and the owners.</Banner>
+          )}
+        </div>
+      )}
+    </Tabs>
+  );
+}

@@ -1,0 +1,57 @@
+"use client";
+
+import { client } from "@/components/api/client";
+import { FieldRow, TextField } from "@/components/ui/form/fields";
+import { Form } from "@/components/ui/form/form";
+import type { FormValues } from "@/components/ui/form/values";
+import { Section } from "@/components/ui/page";
+import { UserPicker } from "@/components/ui/user-picker";
+import { ProviderSettingFields, readProviderSettings } from "./provider-settings";
+import type { Provider, Source } from "./use-providers";
+
+export function OwnerFields({ source }: { source?: Source }) {
+  return (
+    <FieldRow>
+      <UserPicker
+        name="supportOwnerId"
+        label="Owner in support"
+        hint="Gets its exceptions about delivery and invalid data."
+        defaultValue={source?.supportOwnerId}
+      />
+      <UserPicker
+        name="financeOwnerId"
+        label="Owner in finance"
+        hint="Gets its exceptions about money."
+        access="finance"
+        defaultValue={source?.financeOwnerId}
+      />
+    </FieldRow>
+  );
+}
+
+export function readOwners(form: FormValues) {
+  return { supportOwnerId: form.text("supportOwnerId"), financeOwnerId: form.text("financeOwnerId") };
+}
+
+export function GeneralSettings({ source, provider }: { source: Source; provider: Provider }) {
+  return (
+    <Section title="General" card>
+      <Form
+        submitLabel="Save"
+        success="Saved"
+        onSubmit={(form) =>
+          client.sources.update({
+            slug: source.slug,
+            name: form.text("name"),
+            settings: readProviderSettings(provider, form),
+            ...readOwners(form),
+          })
+        }
+      >
+        <TextField name="name" label="Name" required defaultValue={source.name} />
+        <OwnerFields source={source} />
+        <ProviderSettingFields provider={provider} source={source} />
+      </Form>
+    </Section>
+  );
+}

@@ -1,0 +1,79 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Plug, Plus } from "lucide-react";
+import { api } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { LIVE_MS } from "@/components/api/query-client";
+import { ModeBadge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { NothingYet } from "@/components/ui/empty";
+import { ListTable } from "@/components/ui/list/list-table";
+import { PageHeader } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { useSources } from "@/components/ui/source-filter";
+import { Time } from "@/components/ui/time";
+import { usePersonName } from "@/components/ui/user-picker";
+import { useProviders } from "./use-providers";
+
+function LastNotification({ slug }: { slug: string }) {
+  const { data } = useQuery(
+    api.notifications.list.queryOptions({ input: { source: slug, limit: 1 }, refetchInterval: 4 * LIVE_MS }),
+  );
+  if (!data) return null;
+  const [last] = data.data;
+  return last ? <Time value={last.receivedAt} /> : <span className="text-muted">None yet</span>;
+}
+
+export function SourcesPage() {
+  const sources = useSources();
+  const providers = useProviders().data ?? [];
+  const nameOf = usePersonName();
+  const add = useMe().can("admin") && (
+    <ButtonLink href="/sources/new" variant="primary" icon={Plus}>
+      Add a source
+    </ButtonLink>
+  );
+  return (
+    <>
+      <PageHeader
+        title="Sources"
+        description="The provider accounts that send notifications here."
+        actions={Boolean(sources.data?.data.length) && add}
+      />
+      <QueryBoundary query={sources}>
+        {({ data }) =>
+          data.length === 0 ? (
+            <NothingYet icon={Plug} title="No sources yet" action={add}>
+              Add a test source and send it sample traffic to see Quittance work. You need no provider account for that.
+            </NothingYet>
+          ) : (
+            <ListTable
+              label="Sources"
+              rows={data.map((source) => ({ ...source, id: source.slug }))}
+              href={({ slug }) => `/sources/${slug}`}
+              columns={[
+                { header: "Name", cell: (row) => row.name },
+                { header: "Mode", width: 70, cell: (row) => <ModeBadge mode={row.mode} always /> },
+                {
+                  header: "Provider",
+                  width: 170,
+                  hideBelow: "sm",
+                  cell: (row) => providers.find(({ name }) => name === row.provider)?.title,
+                },
+                { header: "Owner in support", width: 170, hideBelow: "md", cell: (row) => nameOf(row.supportOwnerId) },
+                { header: "Owner in finance", width: 170, hideBelow: "lg", cell: (row) => nameOf(row.financeOwnerId) },
+                {
+                  header: "Last notification",
+                  width: 124,
+                  align: "right",
+                  cell: (row) => <LastNotification slug={row.slug} />,
+                },
+              ]}
+            />
+          )
+        }
+      </QueryBoundary>
+    </>
+  );
+}
