@@ -1,9 +1,10 @@
+import { adyen } from "./adyen/adyen";
 import { paymentic } from "./paymentic/paymentic";
 import type { Provider } from "./provider";
 import { standard } from "./standard/standard";
 import { stripe } from "./stripe/stripe";
 
-export const PROVIDERS: Record<string, Provider> = { stripe, paymentic, standard };
+export const PROVIDERS: Record<string, Provider> = { stripe, adyen, paymentic, standard };
 
 export function providerOf({ provider }: { provider: string }): Provider {
   const known = PROVIDERS[provider];

@@ -2,6 +2,7 @@
 import type { PaymentStatus } from "@/db/schema/payments";
 import { currencyDigits } from "@/lib/money/currencies";
 import type { Fact, Reading } from "@/lib/payments/facts";
+import { PROCESSING_FEE_ID } from "../fees";
 import type { Fields } from "../fields";
 
 /** A refund names no currency, but every currency that Paymentic takes has two decimals. */
@@ -19,9 +20,6 @@ export const TRANSACTION_STATUSES: Record<string, PaymentStatus> = {
 
 const REFUND_STAGES = { CREATED: 0, ACCEPTED: 1, PENDING: 2, DONE: 3, REJECTED: 4, CANCELLED: 4, CANCELED: 4 };
 
-/** A transaction has one commission, with no id of its own. */
-export const commissionId = (transactionId: string): string => `${transactionId}:commission`;
-
 export interface Times {
   at: number;
   asOf?: number;
@@ -36,7 +34,7 @@ export function readTransaction(id: string, transaction: Fields, times: Times): 
   const { at } = times;
   if (status === "paid" && transaction.has("commission")) {
     const amount = transaction.decimal("commission", digits);
-    facts.push({ kind: "fee", id: commissionId(id), amount, moved: true, stage: 0, at });
+    facts.push({ kind: "fee", id: PROCESSING_FEE_ID, amount, moved: true, stage: 0, at });
   }
   const reference = transaction.optionalText("externalReferenceId");
   const email = transaction.optionalText("customerEmail");

@@ -6,7 +6,7 @@ import { refundFacts } from "./refund";
 import {
   detailsOf,
   expectOfEvent,
-  feesOf,
+  processingFeeOf,
   isBeforeBasil,
   linkedId,
   paymentOf,
@@ -69,6 +69,7 @@ export function readCharge(charge: Fields, snapshot: Snapshot): Translation {
     ...statusTimes(charge, snapshot, event !== undefined && !restated),
   };
   if (restated) fact.weight = 0;
+  if (status === "canceled" || status === "expired") Object.assign(fact, { calledOff: true });
   const facts: Fact[] = [fact];
 
   if (status === "paid") {
@@ -82,8 +83,8 @@ export function readCharge(charge: Fields, snapshot: Snapshot): Translation {
       facts.push({ kind: "refund_total", amount: fromStripeUnits(refunded, currency), at });
     for (const refund of charge.optionalObject("refunds")?.objects("data") ?? [])
       facts.push(...refundFacts(refund, at));
-    facts.push(...feesOf(charge.optionalObject("balance_transaction"), at));
-  } else if (refunded > 0n && status !== "pending") fact.released = fromStripeUnits(refunded, currency);
+    facts.push(...processingFeeOf(charge, at));
+  }
 
   const email = charge.optionalText("receipt_email") ?? charge.optionalObject("billing_details")?.optionalText("email");
   facts.push(...detailsOf(charge, snapshot, { email }));

@@ -6,7 +6,7 @@ import {
   createdAt,
   detailsOf,
   expectOfEvent,
-  feesOf,
+  processingFeeOf,
   isBeforeBasil,
   linkedId,
   present,
@@ -60,11 +60,12 @@ export function readPaymentIntent(intent: Fields, snapshot: Snapshot): Translati
     amount: fromStripeUnits(amount, currency),
     ...statusTimes(intent, snapshot, snapshot.event !== undefined, createdAt(latest ?? intent)),
   };
+  if (status === "canceled") Object.assign(fact, { calledOff: true });
   if (status === "paid" && received !== amount) fact.received = fromStripeUnits(received, currency);
   if (stated === "paid" && received < amount && isBeforeBasil(snapshot))
     fact.released = fromStripeUnits(amount - received, currency);
 
-  const fees = status === "paid" ? feesOf(latest?.optionalObject("balance_transaction"), snapshot.at) : [];
+  const fees = status === "paid" ? processingFeeOf(latest, snapshot.at) : [];
   const details = detailsOf(intent, snapshot, { email: intent.optionalText("receipt_email") });
   return {
     payment: {

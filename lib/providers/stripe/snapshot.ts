@@ -1,5 +1,6 @@
 // What the readers of Stripe's objects share.
 import type { DetailFact, PartFact, PaymentNews, StatusFact } from "@/lib/payments/facts";
+import { PROCESSING_FEE_ID } from "../fees";
 import type { Fields } from "../fields";
 import { fromSeconds } from "../times";
 import { TOP_UP_METADATA_KEY, type StripeSettings } from "./settings";
@@ -66,6 +67,9 @@ export function feesOf(transaction: Fields | undefined, seenAt: number): PartFac
   const at = createdAt(transaction) ?? seenAt;
   return [{ kind: "fee", id: transaction.text("id"), amount, currency, moved: true, stage: 0, at }];
 }
+
+export const processingFeeOf = (charge: Fields | undefined, seenAt: number): PartFact[] =>
+  feesOf(charge?.optionalObject("balance_transaction"), seenAt).map((fee) => ({ ...fee, id: PROCESSING_FEE_ID }));
 
 interface Extras {
   email: string | undefined;

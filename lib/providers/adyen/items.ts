@@ -1,0 +1,74 @@
+import { isObject, parseExactJson, textOf, type JsonObject } from "../json";
+import { hmac, MISMATCH, sameSignature } from "../signatures";
+
+/** Adyen sends at most six. Each is stored with the whole body, so their number must be bounded. */
+export const MAX_ITEMS = 100;
+
+/** In the order in which they are signed. */
+const SIGNED_FIELDS = [
+  "pspReference",
+  "originalReference",
+  "merchantAccountCode",
+  "merchantReference",
+  "value",
+  "currency",
+  "eventCode",
+  "success",
+] as const;
+
+/** All that may decide anything about money. An absent field is empty. */
+export type Signed = Record<(typeof SIGNED_FIELDS)[number], string>;
+
+export interface Item {
+  signed: Signed;
+  signature: string | undefined;
+  eventDate: unknown;
+}
+
+const objectAt = (parent: unknown, name: string): JsonObject =>
+  isObject(parent) && isObject(parent[name]) ? parent[name] : {};
+
+function readItem(wrapper: unknown): Item {
+  const item = objectAt(wrapper, "NotificationRequestItem");
+  const amount = objectAt(item, "amount");
+  const entries = SIGNED_FIELDS.map((name) => {
+    const value = name === "value" || name === "currency" ? amount[name] : item[name];
+    return [name, typeof value === "string" || typeof value === "boolean" ? String(value) : ""];
+  });
+  return {
+    signed: Object.fromEntries(entries) as Signed,
+    signature: textOf(objectAt(item, "additionalData").hmacSignature),
+    eventDate: item.eventDate,
+  };
+}
+
+/** Empty if the body is not Adyen's. One more than `MAX_ITEMS` at most. */
+export function itemsOf(body: Buffer): Item[] {
+  const payload = parseExactJson(body);
+  const wrappers = isObject(payload) ? payload.notificationItems : undefined;
+  return Array.isArray(wrappers) ? wrappers.slice(0, MAX_ITEMS + 1).map(readItem) : [];
+}
+
+export const signedText = (signed: Signed): string => SIGNED_FIELDS.map((name) => signed[name]).join(":");
+
+export const adyenSignature = (signed: Signed, secret: string): string =>
+  hmac("sha256", Buffer.from(secret, "hex"), [signedText(signed)], "base64");
+
+/** Adyen's own rule is the first two. Without `success`, a refusal would hide the success that follows it. */
+export const deliveryIdOf = ({ eventCode, pspReference, success }: Signed): string =>
+  `${eventCode}:${pspReference}:${success}`;
+
+function verifyItem({ signed, signature }: Item, secret: string): string | undefined {
+  if (!signature) return "additionalData.hmacSignature is missing. Generate an HMAC key for this webhook at Adyen.";
+  // Colons are not escaped, so text could be shifted from one field to the next under the same signature.
+  const shifted = SIGNED_FIELDS.find((name) => name !== "merchantReference" && signed[name].includes(":"));
+  if (shifted) return `${shifted} holds a colon, which makes the signed text ambiguous.`;
+  return sameSignature(signature, adyenSignature(signed, secret)) ? undefined : MISMATCH;
+}
+
+export function verifyItems(body: Buffer, secret: string): string | undefined {
+  const items = itemsOf(body);
+  if (items.length === 0) return "The body is not JSON with notificationItems. Set the webhook's method to JSON.";
+  if (items.length > MAX_ITEMS) return `The body holds more than ${MAX_ITEMS} items.`;
+  return items.map((item) => verifyItem(item, secret)).find(Boolean);
+}

@@ -1,0 +1,26 @@
+import type { Random } from "./random";
+
+export const ENDINGS = [
+  "paid",
+  "retried",
+  "failed",
+  "partly_refunded",
+  "refunded",
+  "dispute_lost",
+  "dispute_won",
+] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+/** What happens to one payment, whichever provider tells it. Amounts are in hundredths. */
+export interface Plot {
+  ending: Ending;
+  amount: number;
+  fee: number;
+  refunds: number[];
+  currency: string;
+  reference: string;
+  live: boolean;
+  /** When its nth step happens. */
+  at(step: number): Date;
+  random: Random;
+}

@@ -1,0 +1,114 @@
+// Each provider's way of telling a plot.
+import { fromMinorUnits } from "@/lib/providers/fields";
+import { adyenEvent } from "./adyen";
+import type { SimulatedNotification } from "./notification";
+import { paymenticRefund, paymenticTransaction } from "./paymentic";
+import { ENDINGS, type Ending, type Plot } from "./plot";
+import { stripeEvent } from "./stripe";
+import { stripePayment } from "./stripe-objects";
+
+export interface Teller {
+  currencies: [string, ...string[]];
+  endings: readonly Ending[];
+  /** `fee` is what its notifications state, in hundredths. */
+  tell(plot: Plot): { externalId: string; fee: number; notifications: SimulatedNotification[] };
+}
+
+export const fromHundredths = (amount: number): string => fromMinorUnits(BigInt(amount), 2);
+
+const paymentic: Teller = {
+  currencies: ["PLN", "PLN", "EUR"],
+  endings: ["paid", "retried", "failed", "partly_refunded", "refunded"],
+  tell({ ending, amount, fee, refunds, currency, reference, at, random }) {
+    const newId = (...groups: number[]) => groups.map(random.hex).join("-").toUpperCase();
+    const id = newId(4, 3, 3, 4);
+    let step = 0;
+    const envelope = () => ({ id: `01${random.hex(24)}`, at: at(step++) });
+    const change = (status: string, commission: string | null = null) =>
+      paymenticTransaction(
+        id,
+        status,
+        fromHundredths(amount),
+        { currency, commission, externalReferenceId: reference },
+        envelope(),
+      );
+    const notifications = [change("PENDING")];
+    if (ending === "failed" || ending === "retried") notifications.push(change("FAILED"));
+    if (ending !== "failed") notifications.push(change("PAID", fromHundredths(fee)));
+    for (const refund of refunds) {
+      const refundId = newId(3, 3, 3);
+      for (const status of ["PENDING", "DONE"])
+        notifications.push(paymenticRefund(id, refundId, status, fromHundredths(refund), envelope()));
+    }
+    return { externalId: id, fee: ending === "failed" ? 0 : fee, notifications };
+  },
+};
+
+const DISPUTE_FEE = 1500;
+
+const stripe: Teller = {
+  currencies: ["USD", "USD", "EUR"],
+  endings: ENDINGS,
+  tell({ ending, amount, refunds, currency, reference, live, at, random }) {
+    const options = { metadata: { reference }, createdAt: at(0), suffix: random.hex(24) };
+    const payment = stripePayment(amount, currency.toLowerCase(), options);
+    const notifications: SimulatedNotification[] = [];
+    const say = (step: number, type: string, object: object) =>
+      notifications.push(stripeEvent(type, object, { id: `evt_${random.hex(24)}`, at: at(step), livemode: live }));
+    const madeAt = (step: number) => ({ created: Math.floor(at(step).getTime() / 1000) });
+
+    if (ending === "failed" || ending === "retried") {
+      const declined = { last_payment_error: { code: "card_declined" }, latest_charge: null };
+      say(0, "payment_intent.payment_failed", payment.intent("requires_payment_method", declined));
+    }
+    if (ending !== "failed") {
+      say(1, "charge.succeeded", payment.charge());
+      say(1, "payment_intent.succeeded", payment.intent());
+    }
+    let refunded = 0;
+    for (const [index, refund] of refunds.entries()) {
+      const step = 2 + index;
+      refunded += refund;
+      say(step, "refund.created", payment.refund(String(index), refund, "succeeded", madeAt(step)));
+      say(step, "charge.refunded", payment.charge({ amount_refunded: refunded, refunded: refunded === amount }));
+    }
+    const dispute = (status: string, moves: 1 | 2) => payment.dispute(status, moves, DISPUTE_FEE, madeAt(2));
+    if (ending.startsWith("dispute")) {
+      say(2, "charge.dispute.created", dispute("needs_response", 1));
+      say(3, "charge.dispute.closed", ending === "dispute_won" ? dispute("won", 2) : dispute("lost", 1));
+    }
+    return { externalId: payment.id, fee: ending === "dispute_lost" ? DISPUTE_FEE : 0, notifications };
+  },
+};
+
+const adyen: Teller = {
+  currencies: ["EUR", "EUR", "GBP"],
+  endings: ENDINGS,
+  tell({ ending, amount, refunds, currency, reference, at, random }) {
+    const newId = () => random.hex(16).toUpperCase();
+    const [id, disputeId] = [newId(), newId()];
+    const notifications: SimulatedNotification[] = [];
+    const say = (code: string, pspReference: string, value: number, success = true) => {
+      const originalReference = pspReference === id ? undefined : id;
+      const options = {
+        currency,
+        success,
+        originalReference,
+        merchantReference: reference,
+        at: at(notifications.length),
+      };
+      notifications.push(adyenEvent(code, pspReference, value, options));
+    };
+    if (ending === "failed" || ending === "retried") say("AUTHORISATION", id, amount, false);
+    if (ending !== "failed") {
+      say("AUTHORISATION", id, amount);
+      say("CAPTURE", newId(), amount);
+    }
+    for (const refund of refunds) say("REFUND", newId(), refund);
+    if (ending.startsWith("dispute")) say("CHARGEBACK", disputeId, amount);
+    if (ending === "dispute_won") say("CHARGEBACK_REVERSED", disputeId, amount);
+    return { externalId: id, fee: 0, notifications };
+  },
+};
+
+export const TELLERS = { paymentic, stripe, adyen };
