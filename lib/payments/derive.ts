@@ -131,7 +131,8 @@ export function derivePayment(facts: readonly Fact[]): Derived {
     statusAt: paidAt ?? current?.at ?? null,
     parts: allParts,
     lines,
-    incomplete: !current || (!paid && debits.some(({ amount }) => amount !== 0n)),
+    incomplete:
+      !current || (!paid && !statuses.some(({ calledOff }) => calledOff) && debits.some(({ amount }) => amount !== 0n)),
     problems: current && paid ? findProblems({ current, statuses, foreign, received, refunded }) : [],
   };
 }

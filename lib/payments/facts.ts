@@ -19,11 +19,14 @@ export interface StatusFact {
   createdAt?: number;
   /** 0 for hearsay, such as a checkout's total; 1, the default, for the payment's own record; 2 to overrule those. */
   weight?: 0 | 1 | 2;
+  /** If nothing was captured, a refund only lets the authorisation go, and waits for no payment. */
+  calledOff?: true;
 }
 
 /** One capture, refund, dispute or fee. Of the facts about one id the highest stage wins, then the latest. */
 export interface PartFact {
   kind: "capture" | "refund" | "dispute" | "fee";
+  /** Empty if the provider does not say which one it means. */
   id: string;
   /** Only a fee may be negative, when it is given back. */
   amount: string;

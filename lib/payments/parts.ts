@@ -17,11 +17,19 @@ export interface Part {
   at: number;
 }
 
+/** A fact that names no part is about one of its kind, with the same amount if there is such a one. */
+function namesakeOf({ kind, amount }: PartFact, facts: PartFact[]): string {
+  const named = facts.filter((fact) => fact.kind === kind && fact.id);
+  return best(named, (fact) => [Number(toMicros(fact.amount) === toMicros(amount)), fact.id])?.id ?? "";
+}
+
 export function currentParts(facts: PartFact[]): Part[] {
   const histories = new Map<string, PartFact[]>();
   for (const fact of facts) {
-    const key = `${fact.kind}:${fact.id}`;
-    histories.set(key, [...(histories.get(key) ?? []), fact]);
+    const id = fact.id || namesakeOf(fact, facts);
+    const history = histories.get(`${fact.kind}:${id}`) ?? [];
+    history.push({ ...fact, id });
+    histories.set(`${fact.kind}:${id}`, history);
   }
   return [...histories.keys()].sort().flatMap((key) => {
     const history = histories.get(key) ?? [];
