@@ -10,6 +10,7 @@ import { PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Tabs, useTab } from "@/components/ui/tabs";
 import { ConnectGuide } from "./connect-guide";
+import { SampleTrafficButton } from "./sample-traffic";
 import { ApiCredentials, SigningSecret } from "./source-credentials";
 import { SourceOverview } from "./source-overview";
 import { GeneralSettings } from "./source-settings";
@@ -25,7 +26,12 @@ export function SourcePage({ slug }: { slug: string }) {
         title={query.data?.name ?? "Source"}
         back={{ href: "/sources", label: "Sources" }}
         badges={query.data && <ModeBadge mode={query.data.mode} always />}
-        actions={<>{provider?.configured && <ButtonLink href={`/sources/${slug}/mapping`}>Mapping</ButtonLink>}</>}
+        actions={
+          <>
+            {provider?.configured && <ButtonLink href={`/sources/${slug}/mapping`}>Mapping</ButtonLink>}
+            {query.data && <SampleTrafficButton source={query.data} />}
+          </>
+        }
       />
       <QueryBoundary query={query}>
         {(source) => (
