@@ -1,4 +1,4 @@
-import { and, eq, gte, inArray, lt, or, type SQL } from "drizzle-orm";
+import { and, eq, gte, lt, or, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
 import { NOTIFICATION_STATES, notifications } from "@/db/schema/inbox";
@@ -26,13 +26,18 @@ export type NotificationFilter = z.infer<typeof notificationFilter>;
 
 async function matchingText(ctx: Context, q: string): Promise<SQL | undefined> {
   const matching = await paymentsMatching(ctx, q);
-  const paymentIds = () => ctx.db.select({ id: payments.id }).from(payments).where(matching);
-  const named = await paymentIds().limit(MAX_PAYMENTS_NAMED + 1);
+  const named = await ctx.db
+    .select({ id: payments.id })
+    .from(payments)
+    .where(matching)
+    .limit(MAX_PAYMENTS_NAMED + 1);
+  // Matches that common fill a page soon, so each row asks for its own payment; `in` would first collect them all.
+  const ownPaymentMatches = sql`(select true from ${payments} where ${and(eq(payments.id, notifications.paymentId), matching)})`;
   return or(
     startsWith(notifications.externalId, q),
     hasId(notifications.id, q),
     named.length > MAX_PAYMENTS_NAMED
-      ? inArray(notifications.paymentId, paymentIds())
+      ? ownPaymentMatches
       : isAnyOf(
           notifications.paymentId,
           named.map((payment) => payment.id),
