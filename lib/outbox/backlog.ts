@@ -1,5 +1,6 @@
 // The queries on the backlog that the sender and the pages share.
 import { sql, type SQL, type SQLWrapper } from "drizzle-orm";
+import { COUNT_LIMIT } from "./limits";
 
 /**
  * Equality, written as a range. Ordering by the column then names one index, so the planner cannot choose to walk
@@ -21,9 +22,6 @@ export function headOfEndpoint(endpointId: SQLWrapper | string): SQL {
     order by line.state, line.seq limit 1)`;
   return sql`least(${oldest("queued")}, ${oldest("retrying")})`;
 }
-
-/** Counts stop here, so that a page costs the same beside any backlog. */
-export const COUNT_LIMIT = 10_000;
 
 export const countInState = (endpointId: SQLWrapper | string, state: string): SQL<number> => sql`(
   select count(*)::int from (

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { endpoints } from "@/db/schema/outbox";
 import type { Context } from "@/lib/context";
-import { COUNT_LIMIT } from "./backlog";
+import { COUNT_LIMIT } from "./limits";
 import { isWebhook } from "./endpoints/change";
 import { backlogFigures } from "./endpoints/list";
 import { FAILURES_OF_AN_OUTAGE } from "./sending/pace";

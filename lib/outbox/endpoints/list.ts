@@ -7,7 +7,8 @@ import { mode, person } from "@/lib/api/fields";
 import type { Context } from "@/lib/context";
 import { DAY_MS, later } from "@/lib/durations";
 import { found } from "@/lib/refusal";
-import { COUNT_LIMIT, countInState, headOfEndpoint } from "../backlog";
+import { countInState, headOfEndpoint } from "../backlog";
+import { COUNT_LIMIT } from "../limits";
 import { isProbed } from "../sending/pace";
 import { isWebhook } from "./change";
 

@@ -1,8 +1,7 @@
-import { and, eq, inArray, isNull } from "drizzle-orm";
+import { inArray } from "drizzle-orm";
 import { z } from "zod";
 import type { Mode } from "@/db/columns";
 import { ACK_RULES, endpoints } from "@/db/schema/outbox";
-import { users } from "@/db/schema/people";
 import { sources } from "@/db/schema/sources";
 import { id, mode, sourceSlug } from "@/lib/api/fields";
 import type { Actor } from "@/lib/auth/access";
@@ -12,6 +11,7 @@ import { newId } from "@/lib/ids";
 import { checkUrl } from "@/lib/network/guard";
 import { Refusal } from "@/lib/refusal";
 import { seal } from "@/lib/sealing";
+import { checkOwner } from "@/lib/sources/owners";
 import { BUSINESS_TYPES } from "../catalogue";
 import { newSigningSecret } from "../transports/webhook";
 import { changeEndpoint, lockEndpoint } from "./change";
@@ -49,19 +49,10 @@ async function findSourceIds(tx: Context, slugs: string[], endpointMode: Mode): 
   });
 }
 
-async function checkOwner(tx: Context, ownerId: string): Promise<void> {
-  const [owner] = await tx.db
-    .select()
-    .from(users)
-    .where(and(eq(users.id, ownerId), isNull(users.removedAt)));
-  if (!owner) throw new Refusal(422, "ownerId: there is no such person");
-  if (owner.role === "viewer") throw new Refusal(422, "ownerId: a viewer cannot own an endpoint");
-}
-
 async function toColumns(tx: Context, changes: z.infer<typeof endpointChanges>, endpointMode: Mode) {
   const { source, sources: listed, url: address, ...rest } = changes;
   const slugs = source === undefined ? listed : [source, ...(listed ?? [])];
-  if (rest.ownerId) await checkOwner(tx, rest.ownerId);
+  if (rest.ownerId) await checkOwner(tx, "ownerId", rest.ownerId);
   return {
     ...rest,
     url: address === undefined ? undefined : checkUrl(tx, address, endpointMode).href,

@@ -19,7 +19,7 @@ export const replyView = z.object({
 export const messageDetail = messageView.extend({
   supersededBy: messageLink
     .nullable()
-    .describe("The newest later message about the same record, to the same endpoint."),
+    .describe("The newest later message about the same record that the endpoint has acknowledged."),
   history: z.array(replyView.extend({ number: z.int(), at: z.date() })),
   replays: z.array(z.object({ at: z.date(), reason: z.string(), by: person })),
 });
@@ -35,7 +35,9 @@ export async function readMessageDetail(ctx: Context, id: string): Promise<z.inf
   // The offset keeps the planner on the index of ids, where a record's few messages lie together.
   const [supersededBy = null] = await ctx.db.execute<z.infer<typeof messageLink>>(sql`
     select id, type from (select * from messages where ${between(messages.id, ...idsOfRecord(id))} offset 0) related
-    where endpoint_id = ${endpoint.id} and seq > ${seq} order by seq desc limit 1`);
+    where endpoint_id = ${endpoint.id} and seq > ${seq}
+      and (select state from backlog where seq = related.seq and not acknowledged) is null
+    order by seq desc limit 1`);
   const history = await ctx.db
     .select()
     .from(messageAttempts)

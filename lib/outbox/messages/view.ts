@@ -17,7 +17,7 @@ export const messageView = z.object({
   id: z.string().describe("Also its `webhook-id` header."),
   type: z.string(),
   state: z.enum(MESSAGE_STATES),
-  endpoint: z.object({ id: z.string(), name: z.string(), mode }),
+  endpoint: z.object({ id: z.string(), name: z.string(), mode, removed: z.boolean() }),
   subjectId: z.string().describe("The payment, invoice, wallet or notification that it is about."),
   about: z.string().nullable().describe("That record's reference, or its provider's id."),
   attempts: z.int(),
@@ -27,6 +27,7 @@ export const messageView = z.object({
   givesUpAt: z.date().nullable().describe("The earliest time of its last attempt."),
   behind: messageLink.nullable().describe("The earlier message that must leave first."),
   heldBy: z.enum(["endpoint_paused", "outbox_paused", "endpoint_down", "endpoint_removed"]).nullable(),
+  expired: z.boolean().describe("Its body has outlived retention, so it cannot be replayed."),
   createdAt: z.date(),
 });
 
@@ -76,7 +77,7 @@ function show(row: Row, now: Date): MessageView {
     id: row.id,
     type: row.type,
     state,
-    endpoint: { id: row.endpoint_id, name: row.name, mode: row.mode },
+    endpoint: { id: row.endpoint_id, name: row.name, mode: row.mode, removed: row.held_by === "endpoint_removed" },
     subjectId: row.subject_id,
     about: nameIn(row),
     attempts,
@@ -86,6 +87,7 @@ function show(row: Row, now: Date): MessageView {
     givesUpAt: nextAttemptAt && lastAttemptAt(attempts, nextAttemptAt),
     behind,
     heldBy,
+    expired: row.opening === null,
     createdAt: new Date(row.created_at),
   };
 }

@@ -91,8 +91,10 @@ function review(endpoint: Endpoint, attempts: Attempt[], now: Date) {
   let isGone = false;
   for (const { reply } of attempts) {
     recovered ||= reply.failure === null && standing.failures >= FAILURES_OF_AN_OUTAGE;
+    const isNews = standing.failures === FAILURES_OF_AN_OUTAGE - 1 || standing.lastFailure !== reply.failure;
     standing = afterReply(standing, reply, now);
-    isGone = reply.status === HTTP_GONE && standing.failures >= FAILURES_OF_AN_OUTAGE;
+    // One 410 may be about one order, so it takes an outage; and a closed exception is not reopened by every probe.
+    isGone = standing.failures >= FAILURES_OF_AN_OUTAGE && (isGone || (reply.status === HTTP_GONE && isNews));
   }
   return { standing, recovered, isGone };
 }

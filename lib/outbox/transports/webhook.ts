@@ -1,37 +1,34 @@
 // Standard Webhooks: https://github.com/standard-webhooks/standard-webhooks
-import { createHmac, createSecretKey, randomBytes, type KeyObject } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import type { Endpoint } from "@/db/schema/outbox";
 import type { Context } from "@/lib/context";
 import { SECOND_MS } from "@/lib/durations";
 import { guardedDispatcher } from "@/lib/network/connect";
+import { standardSignature } from "@/lib/providers/standard/signature";
 import { unseal } from "@/lib/sealing";
 import { post } from "./post";
 import type { Transport } from "./transport";
 
-const SECRET_PREFIX = "whsec_";
 const SECRET_BYTES = 32;
 
-export const newSigningSecret = (): string => SECRET_PREFIX + randomBytes(SECRET_BYTES).toString("base64");
+export const newSigningSecret = (): string => `whsec_${randomBytes(SECRET_BYTES).toString("base64")}`;
 
-function signingKeys(ctx: Context, { sealedSecret, sealedPreviousSecret, previousSecretUntil }: Endpoint): KeyObject[] {
+function signingSecrets(ctx: Context, { sealedSecret, sealedPreviousSecret, previousSecretUntil }: Endpoint): string[] {
   const overlaps = sealedPreviousSecret && previousSecretUntil && ctx.now() < previousSecretUntil;
-  return (overlaps ? [sealedSecret, sealedPreviousSecret] : [sealedSecret]).map((sealed) =>
-    createSecretKey(unseal(ctx, sealed).slice(SECRET_PREFIX.length), "base64"),
-  );
+  return (overlaps ? [sealedSecret, sealedPreviousSecret] : [sealedSecret]).map((sealed) => unseal(ctx, sealed));
 }
 
 export function webhookTransport(ctx: Context, endpoint: Endpoint): Transport {
   const url = new URL(endpoint.url);
-  const keys = signingKeys(ctx, endpoint);
+  const secrets = signingSecrets(ctx, endpoint);
   return ({ id, body }, signal) => {
     const timestamp = String(Math.floor(ctx.now().getTime() / SECOND_MS));
-    const sign = (key: KeyObject) => createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64");
     const headers = {
       "content-type": "application/json",
       "user-agent": "Quittance",
       "webhook-id": id,
       "webhook-timestamp": timestamp,
-      "webhook-signature": keys.map((key) => `v1,${sign(key)}`).join(" "),
+      "webhook-signature": secrets.map((secret) => `v1,${standardSignature(id, timestamp, body, secret)}`).join(" "),
     };
     return post(guardedDispatcher(ctx), { url, headers, body, ack: endpoint.ack }, signal);
   };

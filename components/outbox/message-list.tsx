@@ -1,0 +1,61 @@
+"use client";
+
+import type { ComponentProps } from "react";
+import { api, type Inputs } from "@/components/api/client";
+import { useList } from "@/components/api/use-list";
+import { ModeBadge, StatusBadge } from "@/components/ui/badge";
+import { DataList } from "@/components/ui/list/data-list";
+import type { Column } from "@/components/ui/table";
+import { Time } from "@/components/ui/time";
+import { Progress } from "./progress";
+import type { Message } from "./types";
+
+const ENDPOINT: Column<Message> = {
+  header: "Endpoint",
+  width: 160,
+  hideBelow: "lg",
+  cell: ({ endpoint }) => (
+    <>
+      {endpoint.name} <ModeBadge mode={endpoint.mode} />
+    </>
+  ),
+};
+
+const COLUMNS: Column<Message>[] = [
+  { header: "Type", width: 175, cell: ({ type }) => type },
+  { header: "State", width: 125, cell: ({ state }) => <StatusBadge status={state} /> },
+  {
+    header: "About",
+    width: 170,
+    hideBelow: "md",
+    cell: ({ about }) => <span className="font-mono text-xs">{about}</span>,
+  },
+  ENDPOINT,
+  {
+    header: "Progress",
+    hideBelow: "sm",
+    cell: (message) => (
+      <span className="text-muted">
+        <Progress message={message} />
+      </span>
+    ),
+  },
+  {
+    header: "Written",
+    width: 105,
+    align: "right",
+    hideBelow: "md",
+    cell: ({ createdAt }) => <Time value={createdAt} />,
+  },
+];
+
+type MessageListProps = { input: Inputs["messages"]["list"] } & Pick<
+  ComponentProps<typeof DataList>,
+  "empty" | "filters" | "toolbar" | "embedded"
+>;
+
+export function MessageList({ input, ...rest }: MessageListProps) {
+  const list = useList(api.messages.list, input, { live: true });
+  const columns = COLUMNS.filter((column) => column !== ENDPOINT || !input.endpoint);
+  return <DataList label="Messages" list={list} columns={columns} href={({ id }) => `/messages/${id}`} {...rest} />;
+}

@@ -1,0 +1,33 @@
+"use client";
+
+import { plural } from "@/components/ui/format";
+import { useNow, useTimeFormat } from "@/components/ui/time";
+import { MAX_ATTEMPTS } from "@/lib/outbox/schedule";
+import type { Message } from "./types";
+
+const HELD = {
+  endpoint_paused: "Waiting: the endpoint is paused",
+  outbox_paused: "Waiting: the outbox is paused",
+  endpoint_down: "Waiting its turn: the endpoint is down",
+  endpoint_removed: "Never sent again: the endpoint was removed",
+};
+
+/** Where a message stands, in one line. */
+export function Progress({ message }: { message: Message }) {
+  const formatTime = useTimeFormat();
+  const now = useNow();
+  const { state, attempts, behind, heldBy, nextAttemptAt, givesUpAt } = message;
+  if (state === "delivered")
+    return attempts === 1 ? "Acknowledged at once" : `Acknowledged, ${plural(attempts, "attempt")}`;
+  if (behind) return `Waiting behind ${behind.type}`;
+  if (heldBy && (heldBy !== "endpoint_down" || attempts === 0)) return HELD[heldBy];
+  if (!nextAttemptAt || !givesUpAt) return `Gave up after ${plural(attempts, "attempt")}`;
+  if (attempts === 0) return "About to be sent";
+  if (attempts >= MAX_ATTEMPTS) return "Being replayed";
+  // Today's times need no date.
+  const at = (time: Date) =>
+    formatTime(time, "day") === formatTime(now, "day")
+      ? formatTime(time, "minute").slice(-5)
+      : formatTime(time, "minute");
+  return `Attempt ${attempts} of ${MAX_ATTEMPTS}, next at ${at(nextAttemptAt)}, gives up at ${at(givesUpAt)}`;
+}
