@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { users } from "@/db/schema/people";
+import type { Source } from "@/db/schema/sources";
+import { found } from "@/lib/refusal";
+import { disorder } from "@/lib/simulator/mishaps";
+import { newSecret } from "@/lib/simulator/notification";
+import { tellStories, totalsOf, type StoryOptions, type StoryProvider } from "@/lib/simulator/stories";
+import { readBalances } from "@/lib/sources/balances";
+import { createSource } from "@/lib/sources/save";
+import type { Trial } from "@/lib/trial/installation";
+import { until } from "@/lib/trial/until";
+import { postRequest } from "./load";
+
+const REPEAT_SHARE = 0.1;
+/** Notifications are shuffled among those of this many payments, so one payment's fall in different batches. */
+const PAYMENTS_IN_FLIGHT = 500;
+
+export interface Shop {
+  source: Source;
+  secret: string;
+}
+
+export async function addShop({ ctx }: Trial, provider: StoryProvider, slug = "shop"): Promise<Shop> {
+  const [admin] = await ctx.db.select().from(users);
+  const secret = newSecret(provider);
+  const actor = { userId: found(admin, "admin").id, role: "admin" as const };
+  return { source: await createSource(ctx, actor, { slug, provider, mode: "live", secret }), secret };
+}
+
+/** Signed requests for `count` payments: several notifications each, out of order, with repeats. */
+export function makeTraffic({ source, secret }: Shop, count: number, options: Partial<StoryOptions> = {}) {
+  const stories = tellStories({ provider: source.provider as StoryProvider, seed: Math.random(), count, ...options });
+  const requests: Buffer[] = [];
+  for (let start = 0; start < count; start += PAYMENTS_IN_FLIGHT) {
+    const told = stories.slice(start, start + PAYMENTS_IN_FLIGHT).flatMap(({ notifications }) => notifications);
+    for (const notification of disorder(told, start, REPEAT_SHARE)) {
+      const { headers, body } = notification(secret);
+      requests.push(postRequest(`/api/hooks/${source.slug}`, headers, body));
+    }
+  }
+  return { requests, totals: totalsOf(stories) };
+}
+
+export const drained = ({ sql }: Trial, everyMs = 25) =>
+  until(
+    "the inbox to drain",
+    async () =>
+      (await sql`select from notifications where due_at is not null order by background desc, due_at desc limit 1`)
+        .length === 0,
+    { limitMs: 30 * 60_000, everyMs },
+  );
+
+/** The books must be what the simulator meant, and every request must have its receipt. */
+export async function checkBooks(
+  { ctx, sql }: Trial,
+  { source }: Shop,
+  { requests, totals }: ReturnType<typeof makeTraffic>,
+): Promise<void> {
+  assert.deepEqual(await readBalances(ctx, source.id), totals);
+  const [counted] = await sql`select count(*)::int from receipts where source_id = ${source.id}`;
+  assert.equal(counted?.count, requests.length);
+}
