@@ -1,0 +1,72 @@
+// The part of OpenAPI 3.1 that Quittance's own document uses.
+export interface Schema {
+  type?: string | string[];
+  format?: string;
+  description?: string;
+  contentMediaType?: string;
+  const?: unknown;
+  enum?: unknown[];
+  default?: unknown;
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  allOf?: Schema[];
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  required?: string[];
+}
+
+export type Content = Record<string, { schema?: Schema }>;
+
+export interface Parameter {
+  name: string;
+  in: string;
+  required?: boolean;
+  description?: string;
+  schema?: Schema;
+}
+
+interface OperationObject {
+  operationId: string;
+  tags?: string[];
+  summary?: string;
+  description?: string;
+  security?: unknown[];
+  "x-roles"?: string[];
+  parameters?: Parameter[];
+  requestBody?: { content: Content };
+  responses?: Record<string, { description?: string; content?: Content }>;
+}
+
+type Paths = Record<string, Record<string, OperationObject>>;
+
+export interface OpenApiDocument {
+  info: { description: string };
+  servers: { url: string }[];
+  paths: Paths;
+  webhooks: Paths;
+}
+
+/** For an outgoing message, `path` is its type. */
+export type Operation = OperationObject & { method: string; path: string; isMessage: boolean };
+
+const flatten = (paths: Paths, isMessage: boolean): Operation[] =>
+  Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, each]) => ({ ...each, method: method.toUpperCase(), path, isMessage })),
+  );
+
+/** The operations that mention every word of the search, under their group's title. */
+export function groupOperations(document: OpenApiDocument, search: string): [string, Operation[]][] {
+  const words = search.toLowerCase().split(/\s+/);
+  const groups = new Map<string, Operation[]>();
+  for (const operation of [...flatten(document.paths, false), ...flatten(document.webhooks, true)]) {
+    const title = titleOf(operation.tags?.[0] ?? "outgoingMessages");
+    const text = [title, operation.method, operation.path, operation.summary].join(" ").toLowerCase();
+    if (words.every((word) => text.includes(word))) groups.set(title, [...(groups.get(title) ?? []), operation]);
+  }
+  return [...groups];
+}
+
+function titleOf(tag: string): string {
+  const words = tag.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace("top up", "top-up");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}

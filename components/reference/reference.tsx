@@ -1,0 +1,68 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
+import { restUrl } from "@/components/api/client";
+import { DownloadLink } from "@/components/ui/button";
+import { NoMatch } from "@/components/ui/empty";
+import { filter, SearchFilter, useFilters } from "@/components/ui/list/filters";
+import { PageHeader, Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { groupOperations, type OpenApiDocument } from "./document";
+import { Prose } from "./fields";
+import { OperationEntry } from "./operation-entry";
+
+const DOCUMENT_URL = restUrl("/openapi.json");
+
+async function fetchDocument(): Promise<OpenApiDocument> {
+  const reply = await fetch(DOCUMENT_URL);
+  if (!reply.ok) throw new Error(`The OpenAPI document could not be read (${reply.status}).`);
+  return (await reply.json()) as OpenApiDocument;
+}
+
+export function Reference() {
+  const query = useQuery({ queryKey: ["openapi"], queryFn: fetchDocument, staleTime: Infinity });
+  return (
+    <>
+      <PageHeader
+        title="API reference"
+        description={query.data && <Prose text={query.data.info.description} />}
+        actions={<DownloadLink href={DOCUMENT_URL}>OpenAPI document</DownloadLink>}
+      />
+      <QueryBoundary query={query}>{(openApi) => <Operations openApi={openApi} />}</QueryBoundary>
+    </>
+  );
+}
+
+function Operations({ openApi }: { openApi: OpenApiDocument }) {
+  const filters = useFilters({ q: filter.text, open: filter.text });
+  const { value: open, onChange: setOpen } = filters.bind("open");
+  const groups = groupOperations(openApi, filters.values.q ?? "");
+  useEffect(() => {
+    if (open) document.getElementById(open)?.scrollIntoView({ block: "nearest" });
+  }, [open]);
+
+  return (
+    <>
+      <div className="flex">
+        <SearchFilter {...filters.bind("q")} placeholder="Path or summary" />
+      </div>
+      {groups.length === 0 && <NoMatch onClear={filters.clear} />}
+      {groups.map(([title, operations]) => (
+        <Section key={title} title={title}>
+          <ul className="card divide-y">
+            {operations.map((operation) => (
+              <OperationEntry
+                key={operation.operationId}
+                operation={operation}
+                server={openApi.servers[0]?.url ?? ""}
+                isOpen={open === operation.operationId}
+                onToggle={() => setOpen(open === operation.operationId ? undefined : operation.operationId)}
+              />
+            ))}
+          </ul>
+        </Section>
+      ))}
+    </>
+  );
+}

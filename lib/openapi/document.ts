@@ -1,0 +1,55 @@
+import { OpenAPIGenerator, type OpenAPI } from "@orpc/openapi";
+import { getRouter, isProcedure } from "@orpc/server";
+import { REST_PREFIX, schemaConverters } from "@/lib/api/handlers";
+import { router } from "@/lib/api/router";
+import { ACCESS, type Access } from "@/lib/auth/access";
+import { version } from "@/package.json";
+import { describeMessages } from "./messages";
+import { OTHER_ROUTES } from "./other-routes";
+
+const DESCRIPTION =
+  "Send an API key as `Authorization: Bearer <key>`. Amounts are decimal strings in major units, currencies are " +
+  "ISO 4217 codes and times are ISO 8601. A list is `{ data, nextCursor }`: pass `nextCursor` back as `cursor` " +
+  "until it is null. An error is a 4xx or 5xx whose `message` names the cause.";
+
+/** Adds what the router knows and the generator does not: the operation's group, its roles and the form of errors. */
+function annotate(operation: OpenAPI.OperationObject): void {
+  const path = operation.operationId?.split(".") ?? [];
+  const procedure: unknown = getRouter(router, path);
+  const { access } = (isProcedure(procedure) ? procedure["~orpc"].meta : {}) as { access?: Access | "public" };
+  Object.assign(operation, {
+    tags: path.slice(0, 1),
+    responses: { ...operation.responses, default: { $ref: "#/components/responses/Error" } },
+    ...(!access || access === "public" ? { security: [] } : { "x-roles": ACCESS[access] }),
+  });
+}
+
+export async function createOpenApiDocument(publicUrl: string): Promise<OpenAPI.Document> {
+  const generated = await new OpenAPIGenerator({ schemaConverters }).generate(router);
+  const paths = Object.entries(generated.paths ?? {}).map(([path, item = {}]) => {
+    for (const operation of [item.get, item.post, item.put, item.patch, item.delete]) if (operation) annotate(operation);
+    return [REST_PREFIX + path, item] as const;
+  });
+  return {
+    openapi: generated.openapi,
+    info: { title: "Quittance", version, description: DESCRIPTION, license: { name: "MIT", identifier: "MIT" } },
+    servers: [{ url: publicUrl }],
+    security: [{ key: [] }],
+    paths: { ...Object.fromEntries(paths), ...OTHER_ROUTES },
+    webhooks: describeMessages(),
+    components: {
+      ...generated.components,
+      securitySchemes: { key: { type: "http", scheme: "bearer" } },
+      responses: {
+        Error: {
+          description: "The request was refused, or failed.",
+          content: {
+            "application/json": {
+              schema: { type: "object", required: ["message"], properties: { message: { type: "string" } } },
+            },
+          },
+        },
+      },
+    },
+  };
+}
