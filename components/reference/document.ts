@@ -59,7 +59,7 @@ export function groupOperations(document: OpenApiDocument, search: string): [str
   const words = search.toLowerCase().split(/\s+/);
   const groups = new Map<string, Operation[]>();
   for (const operation of [...flatten(document.paths, false), ...flatten(document.webhooks, true)]) {
-    const title = titleOf(operation.tags?.[0] ?? "outgoingMessages");
+    const title = titleOf(operation.tags?.[0] ?? "Outgoing messages");
     const text = [title, operation.method, operation.path, operation.summary].join(" ").toLowerCase();
     if (words.every((word) => text.includes(word))) groups.set(title, [...(groups.get(title) ?? []), operation]);
   }
@@ -67,6 +67,6 @@ export function groupOperations(document: OpenApiDocument, search: string): [str
 }
 
 function titleOf(tag: string): string {
-  const words = tag.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace("top up", "top-up");
+  const words = tag.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace("top up", "top-up");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }

@@ -18,7 +18,7 @@ function annotate(operation: OpenAPI.OperationObject): void {
   const procedure: unknown = getRouter(router, path);
   const { access } = (isProcedure(procedure) ? procedure["~orpc"].meta : {}) as { access?: Access | "public" };
   Object.assign(operation, {
-    tags: path.slice(0, 1),
+    tags: operation.tags ?? path.slice(0, 1),
     responses: { ...operation.responses, default: { $ref: "#/components/responses/Error" } },
     ...(!access || access === "public" ? { security: [] } : { "x-roles": ACCESS[access] }),
   });

@@ -23,7 +23,7 @@ export function describeMessages(): Record<string, OpenAPI.PathItemObject> {
     Object.entries(MESSAGE_TYPES).map(([type, { summary, schema: data }]) => {
       const body = z.object({ type: z.literal(type), timestamp: z.date(), data });
       const schema = converter.convert(body, { strategy: "output" })[1] as OpenAPI.SchemaObject;
-      const post: OpenAPI.OperationObject = {
+      const post = {
         operationId: `message.${type}`,
         summary,
         security: [],
@@ -31,7 +31,7 @@ export function describeMessages(): Record<string, OpenAPI.PathItemObject> {
         requestBody: { required: true, content: { "application/json": { schema } } },
         responses: { 200: { description: "Acknowledged, in the form that the endpoint's `ack` setting names." } },
       };
-      return [type, { post }];
+      return [type, { post } as OpenAPI.PathItemObject];
     }),
   );
 }

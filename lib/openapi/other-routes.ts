@@ -1,8 +1,10 @@
 import type { OpenAPI } from "@orpc/openapi";
 
-const tags = ["service"];
+const tags = ["Service"];
 
-const background = (operationId: string): OpenAPI.OperationObject => ({
+const RESULT = { type: "object", properties: { finished: { type: "boolean" } } } as const;
+
+const background = (operationId: string) => ({
   operationId,
   tags,
   summary: "Do due work for up to 15 seconds",
@@ -10,7 +12,7 @@ const background = (operationId: string): OpenAPI.OperationObject => ({
   responses: {
     200: {
       description: "OK",
-      content: { "application/json": { schema: { type: "object", properties: { finished: { type: "boolean" } } } } },
+      content: { "application/json": { schema: RESULT } },
     },
     default: { $ref: "#/components/responses/Error" },
   },

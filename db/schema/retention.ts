@@ -1,0 +1,47 @@
+import { sql } from "drizzle-orm";
+import { check, index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { bytes, instant } from "../columns";
+import { notifications } from "./inbox";
+import { users } from "./people";
+import { sources } from "./sources";
+
+/** A source without a row keeps its bodies for good. */
+export const retentionPolicies = pgTable(
+  "retention_policies",
+  {
+    sourceId: integer()
+      .primaryKey()
+      .references(() => sources.id),
+    days: integer().notNull(),
+    /** Every body with an id below this has expired, or is in `bodies_to_drop`. */
+    sweptBefore: uuid().notNull(),
+  },
+  (table) => [check("retention_policies_days", sql`${table.days} > 0`)],
+);
+
+/** One request to forget one customer. */
+export const erasures = pgTable("erasures", {
+  id: uuid().primaryKey(),
+  userId: uuid()
+    .notNull()
+    .references(() => users.id),
+  reason: text().notNull(),
+  requestedAt: instant().notNull(),
+  /** Kept only while bodies are being searched for it. */
+  sealedEmail: bytes(),
+  searchedThrough: uuid().notNull(),
+  erased: integer().notNull().default(0),
+});
+
+/** Bodies that are to go as soon as neither the worker nor an open exception needs them. */
+export const bodiesToDrop = pgTable(
+  "bodies_to_drop",
+  {
+    notificationId: uuid()
+      .primaryKey()
+      .references(() => notifications.id),
+    /** Null if it has merely expired. */
+    erasureId: uuid().references(() => erasures.id),
+  },
+  (table) => [index("bodies_to_drop_by_erasure").on(table.erasureId)],
+);
