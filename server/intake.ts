@@ -1,5 +1,6 @@
 import type { Context } from "@/lib/context";
 import { MAX_BODY_BYTES, receive } from "@/lib/inbox/receive";
+import { countIntakeReply } from "@/lib/operations/metrics";
 import type { Reply } from "@/lib/providers/provider";
 import type { Incoming } from "./incoming";
 import { readBody } from "./read-body";
@@ -12,5 +13,7 @@ const TOO_LARGE: Reply = {
 
 export async function answerIntake(ctx: Context, slug: string, incoming: Incoming): Promise<Reply> {
   const body = await readBody(incoming, MAX_BODY_BYTES);
-  return body ? receive(ctx, slug, incoming.headers, body) : TOO_LARGE;
+  const reply = body ? await receive(ctx, slug, incoming.headers, body) : TOO_LARGE;
+  countIntakeReply(ctx, reply.status);
+  return reply;
 }

@@ -1,7 +1,7 @@
 import { test as base, expect, type Page } from "@playwright/test";
+import type { Environment } from "@/lib/settings";
 import type { Api } from "./api";
 import { addPerson, signIn } from "./people";
-import type { Env } from "./processes";
 import { ADMIN_EMAIL, prepareProduct, type Product } from "./product";
 
 export { expect };
@@ -9,7 +9,7 @@ export { expectAccessible } from "./accessibility";
 
 interface Fixtures {
   /** Settings for the product, as in `test.use({ settings: { QUITTANCE_WORKER: "off" } })`. */
-  settings: Env;
+  settings: Environment;
   /** An installation on its own empty database, with nothing started. */
   idleProduct: Product;
   /** The same, with its server started. */

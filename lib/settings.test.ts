@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { loadLaunchSettings, loadSettings } from "./settings";
+
+test("with nothing set, it listens on loopback only and runs a worker", () => {
+  expect(loadLaunchSettings({ PORT: "", DATABASE_URL: "" })).toMatchObject({
+    host: "127.0.0.1",
+    publicUrl: "http://127.0.0.1:3000",
+    databaseUrl: undefined,
+    worker: true,
+    privateHosts: [],
+  });
+});
+
+test.each([
+  ["PORT", "http"],
+  ["PORT", "70000"],
+  ["DATABASE_URL", "mysql://user:hunter2@host/db"],
+  ["QUITTANCE_PUBLIC_URL", "pay.example.com"],
+  ["QUITTANCE_PUBLIC_URL", "https://example.com/pay"],
+  ["QUITTANCE_SECRET_KEY", "hunter2"],
+  ["QUITTANCE_ADMIN_KEY", "k".repeat(32)],
+  ["QUITTANCE_ADMIN_EMAIL", "admin"],
+  ["QUITTANCE_WORKER", "false"],
+  ["QUITTANCE_POOL_SIZE", "0"],
+])("%s=%s is refused by name, without quoting a secret", (name, value) => {
+  expect(() => loadLaunchSettings({ [name]: value })).toThrow(new RegExp(`^${name} (?!.*hunter2)`));
+});
+
+test("a database of one's own needs a key", () => {
+  expect(() => loadSettings({ DATABASE_URL: "postgres://host/db" })).toThrow("QUITTANCE_SECRET_KEY is required");
+});
