@@ -3,41 +3,38 @@ import path from "node:path";
 import { Readable } from "node:stream";
 import type { ReadableStream } from "node:stream/web";
 import { migrate } from "@/db/migrate";
-import { closeContext, openContext, type Context } from "@/lib/context";
-import { loadSettings } from "@/lib/settings";
+import { closeContext, openContext, perProcess, type Context } from "@/lib/context";
 import { errorMessage } from "@/lib/log";
+import { loadSettings } from "@/lib/settings";
 import { prepareInstallation } from "@/lib/startup";
 import { startWatch } from "@/lib/worker/worker";
 import { stampClientAddress } from "./client-address";
 import type { Incoming } from "./incoming";
 
-let opening: Promise<Context> | undefined;
-
-async function open(): Promise<Context> {
-  const settings = loadSettings(process.env);
-  await migrate(settings.databaseUrl, path.join(/* turbopackIgnore: true */ process.cwd(), "db", "migrations"));
-  const ctx = openContext(settings);
+/** Next runs this before it serves a request, in a bundle of its own that shares no state with the routes. */
+export async function startAlone(): Promise<void> {
   try {
+    const settings = loadSettings(process.env);
+    await migrate(settings.databaseUrl, path.join(/* turbopackIgnore: true */ process.cwd(), "db", "migrations"));
+    const ctx = openContext(settings);
     const { setupLink } = await prepareInstallation(ctx);
     if (setupLink) console.error(`Create the first admin with this link, which works once:\n  ${setupLink}`);
-  } catch (error) {
     await closeContext(ctx);
-    throw error;
+  } catch (error) {
+    console.error(errorMessage(error));
+    process.exit(1);
   }
-  startWatch(ctx);
-  return ctx;
 }
 
-export async function serveRoute(
+let shared: Context | undefined;
+const watch = perProcess(startWatch);
+
+export function serveRoute(
   request: Request,
   answer: (ctx: Context, incoming: Incoming) => Promise<Response>,
 ): Promise<Response> {
-  const ctx = await (opening ??= open()).catch((error: unknown) => {
-    opening = undefined;
-    console.error(errorMessage(error));
-  });
-  if (!ctx) return Response.json({ message: "Quittance could not start. Its log has the cause." }, { status: 503 });
-
+  const ctx = (shared ??= openContext(loadSettings(process.env)));
+  watch(ctx);
   const { pathname, search } = new URL(request.url);
   const headers = Object.fromEntries(request.headers);
   stampClientAddress(headers, ctx.settings.trustedProxies);

@@ -6,6 +6,8 @@ import type { Settings } from "@/lib/settings";
 /** Serves the dashboard from the build that ships beside this file's folder. */
 export async function loadPages({ host, port }: Settings): Promise<RequestListener> {
   process.env.NEXT_TELEMETRY_DISABLED = "1";
+  // Tells instrumentation.ts that the database is prepared already.
+  process.env.QUITTANCE_PACKAGED = "1";
   const app = next({ dir: path.dirname(import.meta.dirname), hostname: host, port });
   await app.prepare();
   const handle = app.getRequestHandler();

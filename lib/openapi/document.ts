@@ -27,7 +27,8 @@ function annotate(operation: OpenAPI.OperationObject): void {
 export async function createOpenApiDocument(publicUrl: string): Promise<OpenAPI.Document> {
   const generated = await new OpenAPIGenerator({ schemaConverters }).generate(router);
   const paths = Object.entries(generated.paths ?? {}).map(([path, item = {}]) => {
-    for (const operation of [item.get, item.post, item.put, item.patch, item.delete]) if (operation) annotate(operation);
+    for (const operation of [item.get, item.post, item.put, item.patch, item.delete])
+      if (operation) annotate(operation);
     return [REST_PREFIX + path, item] as const;
   });
   return {

@@ -43,7 +43,11 @@ async function inboxMetrics(ctx: Context): Promise<Metric[]> {
       .leftJoin(rejectionTotals, eq(rejectionTotals.sourceId, sources.id))
       .groupBy(sources.id),
     ctx.db
-      .select({ id: inboxTotals.sourceId, state: inboxTotals.state, count: sql`sum(${inboxTotals.count})`.mapWith(Number) })
+      .select({
+        id: inboxTotals.sourceId,
+        state: inboxTotals.state,
+        count: sql`sum(${inboxTotals.count})`.mapWith(Number),
+      })
       .from(inboxTotals)
       .groupBy(inboxTotals.sourceId, inboxTotals.state),
     ctx.db
@@ -55,18 +59,41 @@ async function inboxMetrics(ctx: Context): Promise<Metric[]> {
   ]);
   const countsOf = (id: number) => states.filter((row) => row.id === id);
   return [
-    ["gauge", "backlog_age_seconds", "How long the oldest due notification has waited, bulk work aside.", [[{}, secondsSince(ctx, oldest?.dueAt)]]],
+    [
+      "gauge",
+      "backlog_age_seconds",
+      "How long the oldest due notification has waited, bulk work aside.",
+      [[{}, secondsSince(ctx, oldest?.dueAt)]],
+    ],
     [
       "gauge",
       "notifications",
       "Notifications by state; retries are those in the state retrying.",
       bySource.flatMap(({ id, source }) =>
-        NOTIFICATION_STATES.map((state): Sample => [{ source, state }, total(countsOf(id).filter((row) => row.state === state))]),
+        NOTIFICATION_STATES.map((state): Sample => [
+          { source, state },
+          total(countsOf(id).filter((row) => row.state === state)),
+        ]),
       ),
     ],
-    ["counter", "notifications_received_total", "Notifications stored, repeats aside.", bySource.map(({ id, source }) => [{ source }, total(countsOf(id))])],
-    ["counter", "rejections_total", "Requests that failed verification.", bySource.map(({ source, rejected }) => [{ source }, rejected])],
-    ["counter", "intake_replies_total", "Replies of this process's intake.", [...intakeReplies(ctx)].map(([status, count]) => [{ status }, count])],
+    [
+      "counter",
+      "notifications_received_total",
+      "Notifications stored, repeats aside.",
+      bySource.map(({ id, source }) => [{ source }, total(countsOf(id))]),
+    ],
+    [
+      "counter",
+      "rejections_total",
+      "Requests that failed verification.",
+      bySource.map(({ source, rejected }) => [{ source }, rejected]),
+    ],
+    [
+      "counter",
+      "intake_replies_total",
+      "Replies of this process's intake.",
+      [...intakeReplies(ctx)].map(([status, count]) => [{ status }, count]),
+    ],
   ];
 }
 
@@ -76,7 +103,12 @@ async function exceptionMetrics(ctx: Context): Promise<Metric[]> {
     SEVERITIES.map((severity): Sample => [{ severity }, total(rows.filter((row) => row.severity === severity))]);
   return [
     ["gauge", "exceptions_open", "Open exceptions.", bySeverity(open)],
-    ["gauge", "exceptions_overdue", "Open exceptions that are past their due time.", bySeverity(open.filter((row) => row.overdue))],
+    [
+      "gauge",
+      "exceptions_overdue",
+      "Open exceptions that are past their due time.",
+      bySeverity(open.filter((row) => row.overdue)),
+    ],
   ];
 }
 
@@ -85,7 +117,12 @@ async function outboxMetrics(ctx: Context): Promise<Metric[]> {
   return [
     ["gauge", "messages_waiting", "Messages that are queued or being retried.", [[{}, waiting]]],
     ["gauge", "messages_undelivered", "Messages that have used all their attempts.", [[{}, undelivered]]],
-    ["gauge", "message_age_seconds", "The age of the oldest waiting message.", [[{}, secondsSince(ctx, oldestWaitingAt)]]],
+    [
+      "gauge",
+      "message_age_seconds",
+      "The age of the oldest waiting message.",
+      [[{}, secondsSince(ctx, oldestWaitingAt)]],
+    ],
     ["gauge", "endpoints_failing", "Endpoints whose attempts are failing.", [[{}, failingEndpoints]]],
   ];
 }
@@ -94,7 +131,12 @@ export async function readMetrics(ctx: Context): Promise<{ text: string; content
   const registry = Registry.merge([processMetrics(ctx)]);
   const metrics = await Promise.all([inboxMetrics(ctx), exceptionMetrics(ctx), outboxMetrics(ctx)]);
   for (const [type, name, help, samples] of metrics.flat()) {
-    const options = { name: `quittance_${name}`, help, labelNames: Object.keys(samples[0]?.[0] ?? {}), registers: [registry] };
+    const options = {
+      name: `quittance_${name}`,
+      help,
+      labelNames: Object.keys(samples[0]?.[0] ?? {}),
+      registers: [registry],
+    };
     const metric = type === "counter" ? new Counter(options) : new Gauge(options);
     for (const [labels, value] of samples) metric.inc(labels, value);
   }

@@ -1,4 +1,4 @@
-import { and, eq, isNull, notExists } from "drizzle-orm";
+import { and, eq, isNull, notExists, sql } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
 import { corrections, notifications, receipts } from "@/db/schema/inbox";
@@ -6,10 +6,17 @@ import type { Context } from "@/lib/context";
 
 export const BATCH_SIZE = 500;
 
-/** A condition on `notifications`: it is finished, and nobody is working on it. */
+/** Joins `messages` to `notifications`: a forwarded original is a copy of the body, under an id made from its own. */
+const IS_COPY = sql`messages.id between 'msg_' || replace(notifications.id::text, '-', '')
+  and 'msg_' || replace(notifications.id::text, '-', '') || '~'`;
+
+/** A condition on `notifications`: it is finished, nobody is working on it, and no copy is waiting to be sent. */
 export const needsNoBody = (ctx: Context) =>
   and(
     isNull(notifications.dueAt),
+    sql`not exists (
+      select from messages join backlog using (seq) join endpoints on endpoints.id = backlog.endpoint_id
+      where ${IS_COPY} and backlog.state <> 'undelivered' and endpoints.removed_at is null offset 0)`,
     notExists(
       ctx.db
         .select()
@@ -22,4 +29,11 @@ export const needsNoBody = (ctx: Context) =>
 export async function dropBodies(tx: Context, ids: string[]): Promise<void> {
   await tx.db.update(receipts).set({ body: null, headers: null }).where(isAnyOf(receipts.notificationId, ids));
   await tx.db.update(corrections).set({ body: null }).where(isAnyOf(corrections.notificationId, ids));
+  await tx.db.execute(sql`
+    with copies as (
+      update messages set body = null from notifications
+      where ${isAnyOf(notifications.id, ids)} and ${IS_COPY} returning endpoint_id, seq
+    )
+    update message_attempts attempt set reply = null from copies
+    where attempt.endpoint_id = copies.endpoint_id and attempt.seq = copies.seq`);
 }

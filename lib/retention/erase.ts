@@ -23,7 +23,11 @@ async function findPayments(ctx: Context, { email, references }: Customer): Prom
     .select({ id, reference, externalId })
     .from(payments)
     .where(
-      or(email ? eq(payments.email, email) : undefined, isAnyOf(reference, references), isAnyOf(externalId, references)),
+      or(
+        email ? eq(payments.email, email) : undefined,
+        isAnyOf(reference, references),
+        isAnyOf(externalId, references),
+      ),
     );
   const known = new Set(rows.flatMap((row) => [row.reference, row.externalId]));
   const unknown = references.find((each) => !known.has(each));

@@ -8,18 +8,22 @@ import { sources, type Source } from "@/db/schema/sources";
 import { transaction, type Context } from "@/lib/context";
 import { DAY_MS, later } from "@/lib/durations";
 import { idFloor } from "@/lib/ids";
+import { expireMessages } from "@/lib/outbox/expire";
 import { BATCH_SIZE, dropBodies, needsNoBody } from "./drop-bodies";
 import { minimumDays } from "./policy";
 
 /** Expires one batch of each source's bodies, and says whether more are due. */
 export async function expireBodies(ctx: Context): Promise<boolean> {
-  const withPolicy = await ctx.db
-    .select({ source: sources })
+  const all = await ctx.db
+    .select({ source: sources, days: retentionPolicies.days })
     .from(sources)
-    .innerJoin(retentionPolicies, eq(retentionPolicies.sourceId, sources.id));
+    .leftJoin(retentionPolicies, eq(retentionPolicies.sourceId, sources.id));
   let more = false;
-  for (const { source } of withPolicy) more = (await transaction(ctx, (tx) => sweep(tx, source))) || more;
-  return more;
+  for (const { source, days } of all) if (days && (await transaction(ctx, (tx) => sweep(tx, source)))) more = true;
+
+  // Quittance's own messages belong to no one source, so the longest period holds for them.
+  const longest = Math.max(...all.map(({ days }) => days ?? Infinity));
+  return (Number.isFinite(longest) && (await expireMessages(ctx, later(ctx.now(), -longest * DAY_MS)))) || more;
 }
 
 async function sweep(tx: Context, source: Source): Promise<boolean> {

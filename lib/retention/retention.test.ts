@@ -5,6 +5,7 @@ import { standardMessage } from "@/lib/simulator/standard";
 import { stripeEvent } from "@/lib/simulator/stripe";
 import { stripePayment } from "@/lib/simulator/stripe-objects";
 import { startApp } from "@/testing/app";
+import { serve } from "@/testing/loopback";
 import { retentionDuties } from "./duties";
 
 async function retain(app) {
@@ -142,10 +143,35 @@ test("an erased customer's address is in no table, even after their payment chan
   expect(await app.list(`/sources/${source.slug}/balances`)).toMatchObject([{ received: "35.00", refunded: "5.00" }]);
 });
 
+test("a forwarded copy is erased too, once it has been sent", async () => {
+  const app = await startApp();
+  const source = await app.addSource("standard");
+  const received = [];
+  const url = await serve(async (request, response) => {
+    received.push(Buffer.concat(await request.toArray()).toString());
+    response.writeHead(200).end(received.at(-1));
+  });
+  await app.api("POST", "/endpoints", { url, mode: "live", originals: true, ack: "any_2xx" });
+  await app.deliver(source, standardMessage({ email: "ann@example.com" }));
+  const { id } = await app.api("POST", "/erasures", { email: "ann@example.com", reason: "Request 7" });
+  await retain(app);
+  expect(await app.api("GET", `/erasures/${id}`)).toMatchObject({ status: "waiting", waiting: 1 });
+
+  await app.work();
+  await retain(app);
+  expect(received).toEqual([expect.stringContaining("ann@example.com")]);
+  expect(await tablesHolding(app, "ann@example.com")).toEqual([]);
+});
+
 test("only the whole address matches, however it is written", async () => {
   const app = await startApp();
   const source = await app.addSource("standard");
-  const theirs = ['"ANN@example.com"', '"?to=ann%40example.com&x"', '"ann\\u0040example.com"', '"To\\nann@example.com."'];
+  const theirs = [
+    '"ANN@example.com"',
+    '"?to=ann%40example.com&x"',
+    '"ann\\u0040example.com"',
+    '"To\\nann@example.com."',
+  ];
   const others = ['"joann@example.com"', '"ann@example.com.au"', '"ann@example.community"', '"ann@exampleXcom"'];
   await app.deliver(source, ...[...theirs, ...others].map((text) => standardMessage(text)));
   await app.api("POST", "/erasures", { email: "ann@example.com", reason: "Request 7" });
