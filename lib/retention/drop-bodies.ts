@@ -10,13 +10,13 @@ export const BATCH_SIZE = 500;
 const IS_COPY = sql`messages.id between 'msg_' || replace(notifications.id::text, '-', '')
   and 'msg_' || replace(notifications.id::text, '-', '') || '~'`;
 
-/** A condition on `notifications`: it is finished, nobody is working on it, and no copy is waiting to be sent. */
+/** A condition on `notifications`: it is finished, nobody is working on it, and no copy may yet be sent. */
 export const needsNoBody = (ctx: Context) =>
   and(
     isNull(notifications.dueAt),
     sql`not exists (
       select from messages join backlog using (seq) join endpoints on endpoints.id = backlog.endpoint_id
-      where ${IS_COPY} and backlog.state <> 'undelivered' and endpoints.removed_at is null offset 0)`,
+      where ${IS_COPY} and endpoints.removed_at is null offset 0)`,
     notExists(
       ctx.db
         .select()
