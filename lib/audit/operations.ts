@@ -1,1 +1,30 @@
-export const auditOperations = {};
+import { z } from "zod";
+import { operation } from "@/lib/api/operation";
+import { onePage, pageOf, paging } from "@/lib/api/paging";
+import { csvOutput, csvReply, csvRoute } from "@/lib/exports/csv";
+import { auditCsv, auditEntryView, auditFilter, listAudit, listAuditActions } from "./list";
+import { recordAudit } from "./record";
+
+const list = operation("finance", { method: "GET", path: "/audit", summary: "List the audit log, newest first" })
+  .input(auditFilter.extend(paging))
+  .output(pageOf(auditEntryView))
+  .handler(({ context, input }) => listAudit(context.ctx, input));
+
+const actions = operation("finance", {
+  method: "GET",
+  path: "/audit/actions",
+  summary: "List the actions that occur in the audit log",
+})
+  .input(z.object({}))
+  .output(pageOf(z.string()))
+  .handler(async ({ context }) => onePage(await listAuditActions(context.ctx)));
+
+const exportCsv = operation("finance", { ...csvRoute, path: "/audit/export", summary: "Export the audit log as CSV" })
+  .input(auditFilter)
+  .output(csvOutput)
+  .handler(async ({ context: { ctx, actor }, input }) => {
+    await recordAudit(ctx, actor, { action: "audit.export", details: input });
+    return csvReply("audit-log", auditCsv(ctx, input));
+  });
+
+export const auditOperations = { audit: { list, actions, export: exportCsv } };

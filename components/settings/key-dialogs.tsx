@@ -1,0 +1,62 @@
+"use client";
+
+import { KeyRound } from "lucide-react";
+import { client, type Outputs } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { Button } from "@/components/ui/button";
+import { CopyBlock } from "@/components/ui/copy";
+import { TextField } from "@/components/ui/form/fields";
+import { FormDialog } from "@/components/ui/form/form-dialog";
+import type { Role } from "@/db/schema/people";
+import { covers } from "@/lib/auth/access";
+import { PERSON_ROLES, RoleField } from "./roles";
+
+export function NewKeyDialog() {
+  const me = useMe();
+  const roles: Role[] = me.can("admin") ? ["app", ...PERSON_ROLES] : PERSON_ROLES.filter((role) => covers(me.role, role));
+  return (
+    <FormDialog
+      title="Make an API key"
+      description="It acts in your name, and never has more rights than you have."
+      trigger={
+        <Button variant="primary" icon={KeyRound}>
+          New key
+        </Button>
+      }
+      submitLabel="Make the key"
+      onSubmit={(form) => client.keys.create({ name: form.text("name"), role: form.choice("role", roles) })}
+      result={({ key }) => (
+        <>
+          <p>Copy the key now. Only its hash is stored, so it cannot be shown again.</p>
+          <CopyBlock value={key} label="the key" />
+          <p className="text-muted">Try it:</p>
+          <CopyBlock
+            value={`curl -H "Authorization: Bearer ${key}" ${window.location.origin}/api/v1/me`}
+            label="the command"
+          />
+        </>
+      )}
+    >
+      <TextField name="name" label="Name" hint="The program that will use it." required />
+      <RoleField roles={roles} defaultValue={me.can("admin") ? "app" : "viewer"} />
+    </FormDialog>
+  );
+}
+
+export function RevokeKeyDialog({ apiKey }: { apiKey: Outputs["keys"]["list"]["data"][number] }) {
+  return (
+    <FormDialog
+      title={`Revoke ${apiKey.name}`}
+      description="Whatever uses it is refused from now on. This cannot be undone."
+      trigger={
+        <Button size="sm" aria-label={`Revoke ${apiKey.name}`}>
+          Revoke
+        </Button>
+      }
+      danger
+      submitLabel="Revoke"
+      success="Revoked"
+      onSubmit={() => client.keys.revoke({ id: apiKey.id })}
+    />
+  );
+}

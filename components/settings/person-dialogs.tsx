@@ -1,0 +1,131 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { UserPlus } from "lucide-react";
+import { api, client, type Outputs } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { Banner } from "@/components/ui/banner";
+import { Button } from "@/components/ui/button";
+import { CopyBlock } from "@/components/ui/copy";
+import { SelectField, TextField } from "@/components/ui/form/fields";
+import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
+import { plural } from "@/components/ui/format";
+import { Time } from "@/components/ui/time";
+import { covers } from "@/lib/auth/access";
+import { PERSON_ROLES, RoleField } from "./roles";
+
+export type Person = Outputs["people"]["list"]["data"][number];
+
+export interface PersonDialogProps {
+  person: Person;
+  people: Person[];
+  onClose: () => void;
+}
+
+function showLink({ email, link, linkExpiresAt }: Outputs["people"]["invite"]) {
+  return (
+    <>
+      <p>
+        Give this link to {email}. It works once, until <Time value={linkExpiresAt} format="minute" />, and is not shown
+        again.
+      </p>
+      <CopyBlock value={link} label="the link" />
+    </>
+  );
+}
+
+export function InviteDialog() {
+  return (
+    <FormDialog
+      title="Invite a person"
+      trigger={
+        <Button variant="primary" icon={UserPlus}>
+          Invite
+        </Button>
+      }
+      submitLabel="Make their link"
+      onSubmit={(form) =>
+        client.people.invite({
+          email: form.text("email"),
+          name: form.optional("name"),
+          role: form.choice("role", PERSON_ROLES),
+        })
+      }
+      result={showLink}
+    >
+      <TextField name="email" type="email" label="Email" required />
+      <TextField name="name" label="Name" hint="Optional. They can change it when they join." />
+      <RoleField roles={PERSON_ROLES} defaultValue="support" />
+    </FormDialog>
+  );
+}
+
+export function EditDialog({ person, onClose }: PersonDialogProps) {
+  return (
+    <FormDialog
+      title={`Edit ${person.name}`}
+      description="A new role counts at once, for their API keys too. Work that it does not allow passes to you."
+      open
+      onOpenChange={onClose}
+      submitLabel="Save"
+      success="Saved"
+      onSubmit={(form) =>
+        client.people.update({ id: person.id, name: form.text("name"), role: form.choice("role", PERSON_ROLES) })
+      }
+    >
+      <TextField name="name" label="Name" defaultValue={person.name} required />
+      <RoleField roles={PERSON_ROLES} defaultValue={person.role} />
+    </FormDialog>
+  );
+}
+
+export function ResetDialog({ person, onClose }: PersonDialogProps) {
+  return (
+    <FormDialog
+      title={`A new link for ${person.name}`}
+      description="Their password, sessions and earlier links end now. Their API keys go on working."
+      open
+      onOpenChange={onClose}
+      submitLabel="Make their link"
+      onSubmit={() => client.people.reset({ id: person.id })}
+      result={showLink}
+    />
+  );
+}
+
+export function RemoveDialog({ person, people, onClose }: PersonDialogProps) {
+  const me = useMe();
+  const keys = useQuery(api.keys.list.queryOptions({ input: {} })).data?.data ?? [];
+  const theirKeys = keys.filter(({ owner }) => owner.id === person.id);
+  const needed = person.role === "admin" ? "finance" : person.role;
+  const heirs = people.filter(({ id, role }) => id !== person.id && role !== "viewer" && covers(role, needed));
+  return (
+    <ActionDialog
+      title={`Remove ${person.name}`}
+      description="They are signed out at once. Their name stays in the history."
+      open
+      onOpenChange={onClose}
+      danger
+      submitLabel="Remove"
+      success={`${person.name} was removed`}
+      preview={
+        theirKeys.length > 0 && (
+          <Banner tone="warning" title={`${plural(theirKeys.length, "API key")} will stop working`}>
+            {theirKeys.map(({ name }) => name).join(", ")}. If a program needs one, give it a new key first.
+          </Banner>
+        )
+      }
+      onSubmit={(form) =>
+        client.people.remove({ id: person.id, successorId: form.text("successorId"), reason: form.text("reason") })
+      }
+    >
+      <SelectField
+        name="successorId"
+        label="Hand their work to"
+        hint="Their open exceptions, and the sources and endpoints that they own."
+        defaultValue={me.id}
+        options={heirs.map(({ id, name }) => ({ value: id, label: name }))}
+      />
+    </ActionDialog>
+  );
+}
