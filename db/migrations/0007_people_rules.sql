@@ -1,0 +1,1 @@
+insert into watch default values;

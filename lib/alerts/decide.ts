@@ -1,0 +1,79 @@
+import { ALERT_STAGES, type Alert, type AlertStage } from "@/db/schema/alerts";
+import { DAY_MS, MINUTE_MS } from "@/lib/durations";
+import type { OpenWork } from "@/lib/exceptions/open-work";
+
+const FIRST_PAUSE_MS = 5 * MINUTE_MS;
+const PAUSE_GROWTH = 4;
+
+/** One owner's exceptions in one group, without those that are snoozed. */
+export interface Share {
+  work: OpenWork[];
+  groupId: string;
+  ownerId: string;
+  stage: AlertStage;
+  count: number;
+  /** The admins hear of it too. */
+  escalates: boolean;
+}
+
+export interface Decision {
+  /** Shares that their owners should hear of now. */
+  news: { share: Share; isFirst: boolean }[];
+  /** Rows to store. */
+  changed: Alert[];
+  /** Rows of groups that have nothing open any more. */
+  cleared: Alert[];
+}
+
+const keyOf = ({ groupId, ownerId }: Pick<Alert, "groupId" | "ownerId">) => `${groupId} ${ownerId}`;
+const rank = (stage: AlertStage) => ALERT_STAGES.indexOf(stage);
+
+function sharesOf(open: OpenWork[]): Map<string, Share> {
+  const shares = new Map<string, Share>();
+  for (const work of open.filter(({ snoozed }) => !snoozed)) {
+    const { groupId, ownerId } = work;
+    const share = shares.get(keyOf(work)) ?? { work: [], groupId, ownerId, stage: "assigned", count: 0, escalates: false };
+    const stage = work.overdue ? "overdue" : work.severity === "urgent" ? "urgent" : "assigned";
+    share.work.push(work);
+    share.count += work.count;
+    if (rank(stage) > rank(share.stage)) share.stage = stage;
+    share.escalates ||= work.overdue || work.kind === "worker_stopped";
+    shares.set(keyOf(work), share);
+  }
+  return shares;
+}
+
+/** A worse stage is news at once. More of the same waits for a pause that lengthens, so a flood is a few alerts. */
+function isNews(share: Share, known: Alert, now: Date): boolean {
+  const sinceToldMs = now.getTime() - known.toldAt.getTime();
+  if (known.count === 0 || rank(share.stage) > rank(known.stage)) return true;
+  if (share.stage === "overdue" && sinceToldMs >= DAY_MS) return true;
+  const pauseMs = Math.min(FIRST_PAUSE_MS * PAUSE_GROWTH ** (known.timesTold - 1), DAY_MS);
+  return share.count > known.count && sinceToldMs >= pauseMs;
+}
+
+/** Compares what is open with what has been told. */
+export function decideAlerts(open: OpenWork[], told: Alert[], now: Date): Decision {
+  const shares = sharesOf(open);
+  const openGroups = new Set(open.map(({ groupId }) => groupId));
+  const decision: Decision = { news: [], changed: [], cleared: told.filter(({ groupId }) => !openGroups.has(groupId)) };
+  const known = new Map(told.map((alert) => [keyOf(alert), alert]));
+
+  for (const [key, share] of shares) {
+    const before = known.get(key);
+    const { groupId, ownerId, stage, count } = share;
+    if (!before || isNews(share, before, now)) {
+      const timesTold = (before?.timesTold ?? 0) + 1;
+      const adminsTold = share.escalates || (before?.adminsTold ?? false);
+      decision.news.push({ share, isFirst: !before?.count });
+      decision.changed.push({ groupId, ownerId, stage, count, toldAt: now, timesTold, adminsTold });
+    } else if (stage !== before.stage || count < before.count) {
+      decision.changed.push({ ...before, stage, count: Math.min(count, before.count) });
+    }
+  }
+  for (const [key, alert] of known)
+    if (alert.count > 0 && !shares.has(key) && openGroups.has(alert.groupId))
+      decision.changed.push({ ...alert, count: 0 });
+  decision.news.sort((a, b) => rank(b.share.stage) - rank(a.share.stage) || b.share.count - a.share.count);
+  return decision;
+}
