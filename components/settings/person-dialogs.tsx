@@ -64,7 +64,7 @@ export function EditDialog({ person, onClose }: PersonDialogProps) {
   return (
     <FormDialog
       title={`Edit ${person.name}`}
-      description="A new role counts at once, for their API keys too. Work that it does not allow passes to you."
+      description="A new role counts at once, for their API keys too. A viewer owns nothing, so their work would pass to you."
       open
       onOpenChange={onClose}
       submitLabel="Save"

@@ -7,7 +7,7 @@ const PAUSE_GROWTH = 4;
 
 /** One owner's exceptions in one group, without those that are snoozed. */
 export interface Share {
-  work: OpenWork[];
+  work: [OpenWork, ...OpenWork[]];
   groupId: string;
   ownerId: string;
   stage: AlertStage;
@@ -18,9 +18,9 @@ export interface Share {
 
 export interface Decision {
   /** Shares that their owners should hear of now. */
-  news: { share: Share; isFirst: boolean }[];
-  /** Rows to store. */
-  changed: Alert[];
+  news: { share: Share; isFirst: boolean; alert: Alert }[];
+  /** Rows that change with nothing said, so that the next rise is news again. */
+  lessened: Alert[];
   /** Rows of groups that have nothing open any more. */
   cleared: Alert[];
 }
@@ -32,13 +32,16 @@ function sharesOf(open: OpenWork[]): Map<string, Share> {
   const shares = new Map<string, Share>();
   for (const work of open.filter(({ snoozed }) => !snoozed)) {
     const { groupId, ownerId } = work;
-    const share = shares.get(keyOf(work)) ?? { work: [], groupId, ownerId, stage: "assigned", count: 0, escalates: false };
+    const before = shares.get(keyOf(work));
     const stage = work.overdue ? "overdue" : work.severity === "urgent" ? "urgent" : "assigned";
-    share.work.push(work);
-    share.count += work.count;
-    if (rank(stage) > rank(share.stage)) share.stage = stage;
-    share.escalates ||= work.overdue || work.kind === "worker_stopped";
-    shares.set(keyOf(work), share);
+    shares.set(keyOf(work), {
+      work: [work, ...(before?.work ?? [])],
+      groupId,
+      ownerId,
+      stage: before && rank(before.stage) > rank(stage) ? before.stage : stage,
+      count: (before?.count ?? 0) + work.count,
+      escalates: (before?.escalates ?? false) || work.overdue || work.kind === "worker_stopped",
+    });
   }
   return shares;
 }
@@ -56,7 +59,7 @@ function isNews(share: Share, known: Alert, now: Date): boolean {
 export function decideAlerts(open: OpenWork[], told: Alert[], now: Date): Decision {
   const shares = sharesOf(open);
   const openGroups = new Set(open.map(({ groupId }) => groupId));
-  const decision: Decision = { news: [], changed: [], cleared: told.filter(({ groupId }) => !openGroups.has(groupId)) };
+  const decision: Decision = { news: [], lessened: [], cleared: told.filter(({ groupId }) => !openGroups.has(groupId)) };
   const known = new Map(told.map((alert) => [keyOf(alert), alert]));
 
   for (const [key, share] of shares) {
@@ -65,15 +68,15 @@ export function decideAlerts(open: OpenWork[], told: Alert[], now: Date): Decisi
     if (!before || isNews(share, before, now)) {
       const timesTold = (before?.timesTold ?? 0) + 1;
       const adminsTold = share.escalates || (before?.adminsTold ?? false);
-      decision.news.push({ share, isFirst: !before?.count });
-      decision.changed.push({ groupId, ownerId, stage, count, toldAt: now, timesTold, adminsTold });
+      const alert = { groupId, ownerId, stage, count, toldAt: now, timesTold, adminsTold };
+      decision.news.push({ share, isFirst: !before?.count, alert });
     } else if (stage !== before.stage || count < before.count) {
-      decision.changed.push({ ...before, stage, count: Math.min(count, before.count) });
+      decision.lessened.push({ ...before, stage, count: Math.min(count, before.count) });
     }
   }
   for (const [key, alert] of known)
     if (alert.count > 0 && !shares.has(key) && openGroups.has(alert.groupId))
-      decision.changed.push({ ...alert, count: 0 });
+      decision.lessened.push({ ...alert, count: 0 });
   decision.news.sort((a, b) => rank(b.share.stage) - rank(a.share.stage) || b.share.count - a.share.count);
   return decision;
 }

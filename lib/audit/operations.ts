@@ -5,7 +5,9 @@ import { csvOutput, csvReply, csvRoute } from "@/lib/exports/csv";
 import { auditCsv, auditEntryView, auditFilter, listAudit, listAuditActions } from "./list";
 import { recordAudit } from "./record";
 
-const list = operation("finance", { method: "GET", path: "/audit", summary: "List the audit log, newest first" })
+const tags = ["Audit log"];
+
+const list = operation("finance", { method: "GET", path: "/audit", summary: "List the audit log, newest first", tags })
   .input(auditFilter.extend(paging))
   .output(pageOf(auditEntryView))
   .handler(({ context, input }) => listAudit(context.ctx, input));
@@ -13,13 +15,13 @@ const list = operation("finance", { method: "GET", path: "/audit", summary: "Lis
 const actions = operation("finance", {
   method: "GET",
   path: "/audit/actions",
-  summary: "List the actions that occur in the audit log",
+  summary: "List the actions that occur in the audit log", tags,
 })
   .input(z.object({}))
   .output(pageOf(z.string()))
   .handler(async ({ context }) => onePage(await listAuditActions(context.ctx)));
 
-const exportCsv = operation("finance", { ...csvRoute, path: "/audit/export", summary: "Export the audit log as CSV" })
+const exportCsv = operation("finance", { ...csvRoute, path: "/audit/export", summary: "Export the audit log as CSV", tags })
   .input(auditFilter)
   .output(csvOutput)
   .handler(async ({ context: { ctx, actor }, input }) => {

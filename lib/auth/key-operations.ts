@@ -10,6 +10,8 @@ import { found, Refusal } from "@/lib/refusal";
 import { covers, type Actor } from "./access";
 import { createKey, revokeKeys } from "./keys";
 
+const tags = ["People"];
+
 const keyView = z.object({
   id: z.string(),
   name: z.string(),
@@ -37,7 +39,7 @@ const viewKey = async (ctx: Context, actor: Actor, id: string) =>
 const list = operation("read", {
   method: "GET",
   path: "/keys",
-  summary: "List your API keys; for an admin, everyone's",
+  summary: "List your API keys; for an admin, everyone's", tags,
 })
   .input(z.object({}))
   .output(pageOf(keyView))
@@ -46,7 +48,7 @@ const list = operation("read", {
 const create = action("read", {
   method: "POST",
   path: "/keys",
-  summary: "Make an API key of your own",
+  summary: "Make an API key of your own", tags,
   audited: ["name", "role"],
 })
   .input(z.object({ name: oneLine, role: z.enum(ROLES).optional().describe("Your own, if absent.") }))
@@ -56,7 +58,7 @@ const create = action("read", {
     return { ...(await viewKey(ctx, actor, id)), key };
   });
 
-const revoke = action("read", { method: "DELETE", path: "/keys/{id}", summary: "Revoke an API key" })
+const revoke = action("read", { method: "DELETE", path: "/keys/{id}", summary: "Revoke an API key", tags })
   .input(byId)
   .output(keyView)
   .handler(async ({ context: { ctx, actor }, input }) => {

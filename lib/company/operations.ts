@@ -4,9 +4,11 @@ import { changeCompany } from "./change";
 import { companyName, timeZone } from "./fields";
 import { readCompany } from "./read";
 
+const tags = ["Company"];
+
 const companyView = z.object({ name: z.string(), timeZone: z.string() });
 
-const get = operation("read", { method: "GET", path: "/company", summary: "Read the company's name and time zone" })
+const get = operation("read", { method: "GET", path: "/company", summary: "Read the company's name and time zone", tags })
   .input(z.object({}))
   .output(companyView)
   .handler(({ context }) => readCompany(context.ctx));
@@ -14,7 +16,7 @@ const get = operation("read", { method: "GET", path: "/company", summary: "Read 
 const update = action("admin", {
   method: "PATCH",
   path: "/company",
-  summary: "Change the company's name, or the time zone that cuts its days and months",
+  summary: "Change the company's name, or the time zone that cuts its days and months", tags,
   audited: ["name", "timeZone"],
 })
   .input(z.object({ name: companyName.optional(), timeZone: timeZone.optional() }))

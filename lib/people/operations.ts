@@ -1,17 +1,20 @@
 import { isNull } from "drizzle-orm";
 import { z } from "zod";
 import { PERSON_ROLES, ROLES, users } from "@/db/schema/people";
-import { byId, person } from "@/lib/api/fields";
+import { byId, id, person, reason } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { onePage, pageOf } from "@/lib/api/paging";
 import { keyOperations } from "@/lib/auth/key-operations";
 import { readCompany } from "@/lib/company/read";
 import { addUser } from "./add";
+import { changePerson, removePerson } from "./change";
 import { email, personName } from "./fields";
 import { issueLink, lockPeople } from "./join";
 import { readUser } from "./read";
 import { resetPassword } from "./reset";
 import { personView, viewPeople, viewPerson } from "./view";
+
+const tags = ["People"];
 
 const role = z.enum(PERSON_ROLES);
 const withLink = personView.extend({
@@ -19,7 +22,7 @@ const withLink = personView.extend({
   linkExpiresAt: z.date(),
 });
 
-const me = operation("app_read", { method: "GET", path: "/me", summary: "Read who is calling, and with which role" })
+const me = operation("app_read", { method: "GET", path: "/me", summary: "Read who is calling, and with which role", tags })
   .input(z.object({}))
   .output(person.extend({ role: z.enum(ROLES), company: z.object({ name: z.string(), timeZone: z.string() }) }))
   .handler(async ({ context: { ctx, actor } }) => ({
@@ -28,7 +31,7 @@ const me = operation("app_read", { method: "GET", path: "/me", summary: "Read wh
     company: await readCompany(ctx),
   }));
 
-const list = operation("read", { method: "GET", path: "/people", summary: "List people" })
+const list = operation("read", { method: "GET", path: "/people", summary: "List people", tags })
   .input(z.object({ includeRemoved: z.boolean().default(false) }))
   .output(pageOf(personView))
   .handler(async ({ context, input }) =>
@@ -38,7 +41,7 @@ const list = operation("read", { method: "GET", path: "/people", summary: "List 
 const invite = action("admin", {
   method: "POST",
   path: "/people",
-  summary: "Invite a person",
+  summary: "Invite a person", tags,
   audited: ["email", "name", "role"],
 })
   .input(z.object({ email, name: personName.optional(), role }))
@@ -51,7 +54,7 @@ const invite = action("admin", {
 const reset = action("admin", {
   method: "POST",
   path: "/people/{id}/reset",
-  summary: "End a person's password and sessions, and make a link for a new password",
+  summary: "End a person's password and sessions, and make a link for a new password", tags,
 })
   .input(byId)
   .output(withLink)
@@ -62,4 +65,32 @@ const reset = action("admin", {
     return { ...(await viewPerson(ctx, id)), ...link };
   });
 
-export const peopleOperations = { people: { me, list, invite, reset }, keys: keyOperations };
+const successorId = id.optional().describe("Who takes over their work. The caller, if absent.");
+
+const update = action("admin", {
+  method: "PATCH",
+  path: "/people/{id}",
+  summary: "Change a person's name or role", tags,
+  audited: ["name", "role", "successorId"],
+})
+  .input(byId.extend({ name: personName.optional(), role: role.optional(), successorId }))
+  .output(personView)
+  .handler(async ({ context: { ctx, actor }, input }) => {
+    await changePerson(ctx, actor, input);
+    return viewPerson(ctx, input.id);
+  });
+
+const remove = action("admin", {
+  method: "POST",
+  path: "/people/{id}/remove",
+  summary: "Remove a person, revoke their keys and hand their work over", tags,
+  audited: ["successorId"],
+})
+  .input(byId.extend({ successorId, reason: reason.optional() }))
+  .output(personView.extend({ successor: person, exceptionsHandedOver: z.int() }))
+  .handler(async ({ context: { ctx, actor }, input }) => {
+    const handedOver = await removePerson(ctx, actor, input);
+    return { ...(await viewPerson(ctx, input.id)), ...handedOver };
+  });
+
+export const peopleOperations = { people: { me, list, invite, update, reset, remove }, keys: keyOperations };

@@ -1,0 +1,72 @@
+import { eq } from "drizzle-orm";
+import { apiKeys, users, type PersonRole, type User } from "@/db/schema/people";
+import { sources } from "@/db/schema/sources";
+import { may, type Actor } from "@/lib/auth/access";
+import { forgetKeyChecks } from "@/lib/auth/key-check";
+import { revokeKeys } from "@/lib/auth/keys";
+import { clearPassword } from "@/lib/auth/passwords";
+import type { Context } from "@/lib/context";
+import { handOver } from "@/lib/exceptions/hand-over";
+import { Refusal } from "@/lib/refusal";
+import { lockPeople } from "./join";
+import { readAdmins, readUser } from "./read";
+
+async function requireAnotherAdmin(tx: Context, leaver: User): Promise<void> {
+  if ((await readAdmins(tx)).every(({ id }) => id === leaver.id))
+    throw new Refusal(409, `${leaver.name} is the only admin. Make someone else an admin first.`);
+}
+
+/** The one named, else the caller, else the oldest other admin. */
+async function chooseSuccessor(tx: Context, actor: Actor, leaver: User, successorId?: string): Promise<User> {
+  const others = (await readAdmins(tx)).filter(({ id }) => id !== leaver.id);
+  const id = successorId ?? (others.find((admin) => admin.id === actor.userId) ?? others[0])?.id;
+  const [successor] = id ? await tx.db.select().from(users).where(eq(users.id, id)) : [];
+  if (!successor || successor.removedAt || successor.id === leaver.id || !may(successor.role, "triage"))
+    throw new Refusal(400, "successorId: must be another current person, who is not a viewer");
+  if (may(leaver.role, "finance") && !may(successor.role, "finance"))
+    throw new Refusal(400, `successorId: must have finance rights, as ${leaver.name} does`);
+  return successor;
+}
+
+async function handOverWork(tx: Context, leaver: User, successor: User): Promise<number> {
+  return handOver(tx, leaver.id, successor.id);
+}
+
+interface Change {
+  id: string;
+  name?: string;
+  role?: PersonRole;
+  successorId?: string;
+}
+
+export async function changePerson(tx: Context, actor: Actor, { id, successorId, ...change }: Change): Promise<void> {
+  await lockPeople(tx);
+  const user = await readUser(tx, id);
+  const { name = user.name, role = user.role } = change;
+  if (role !== "admin") await requireAnotherAdmin(tx, user);
+  if (may(user.role, "triage") && !may(role, "triage")) {
+    await handOverWork(tx, user, await chooseSuccessor(tx, actor, user, successorId));
+  } else if (may(user.role, "finance") && !may(role, "finance")) {
+    const successor = await chooseSuccessor(tx, actor, user, successorId);
+    await tx.db.update(sources).set({ financeOwnerId: successor.id }).where(eq(sources.financeOwnerId, id));
+  }
+  await tx.db.update(users).set({ name, role, updatedAt: tx.now() }).where(eq(users.id, id));
+  forgetKeyChecks(tx);
+}
+
+/** Gives who took the work, and how many open exceptions that was. */
+export async function removePerson(
+  tx: Context,
+  actor: Actor,
+  { id, successorId }: Pick<Change, "id" | "successorId">,
+): Promise<{ successor: User; exceptionsHandedOver: number }> {
+  await lockPeople(tx);
+  const user = await readUser(tx, id);
+  await requireAnotherAdmin(tx, user);
+  const successor = await chooseSuccessor(tx, actor, user, successorId);
+  const exceptionsHandedOver = await handOverWork(tx, user, successor);
+  await tx.db.update(users).set({ removedAt: tx.now(), updatedAt: tx.now() }).where(eq(users.id, id));
+  await clearPassword(tx, id);
+  await revokeKeys(tx, eq(apiKeys.userId, id));
+  return { successor, exceptionsHandedOver };
+}
