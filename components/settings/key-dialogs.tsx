@@ -13,7 +13,9 @@ import { PERSON_ROLES, RoleField } from "./roles";
 
 export function NewKeyDialog() {
   const me = useMe();
-  const roles: Role[] = me.can("admin") ? ["app", ...PERSON_ROLES] : PERSON_ROLES.filter((role) => covers(me.role, role));
+  const roles: Role[] = me.can("admin")
+    ? ["app", ...PERSON_ROLES]
+    : PERSON_ROLES.filter((role) => covers(me.role, role));
   return (
     <FormDialog
       title="Make an API key"

@@ -1,3 +1,31 @@
+CREATE TABLE "alerts" (
+	"group_id" uuid NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"stage" text NOT NULL,
+	"count" integer NOT NULL,
+	"told_at" timestamp with time zone NOT NULL,
+	"times_told" integer NOT NULL,
+	"admins_told" boolean NOT NULL,
+	CONSTRAINT "alerts_group_id_owner_id_pk" PRIMARY KEY("group_id","owner_id"),
+	CONSTRAINT "alerts_stage" CHECK ("alerts"."stage" in ('assigned', 'urgent', 'overdue'))
+);
+--> statement-breakpoint
+CREATE TABLE "source_watches" (
+	"source_id" integer PRIMARY KEY NOT NULL,
+	"heard_at" timestamp with time zone,
+	"checked_at" timestamp with time zone,
+	"quiet_hours" integer
+);
+--> statement-breakpoint
+CREATE TABLE "watch" (
+	"id" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"worker_seen_at" timestamp with time zone,
+	"watched_since" timestamp with time zone,
+	"worker_minutes" integer DEFAULT 2 NOT NULL,
+	"backlog_minutes" integer DEFAULT 5 NOT NULL,
+	CONSTRAINT "watch_one_row" CHECK ("watch"."id")
+);
+--> statement-breakpoint
 CREATE TABLE "proposals" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"kind" text NOT NULL,
@@ -574,6 +602,8 @@ CREATE TABLE "sources" (
 	CONSTRAINT "sources_mode" CHECK ("sources"."mode" in ('live', 'test'))
 );
 --> statement-breakpoint
+ALTER TABLE "alerts" ADD CONSTRAINT "alerts_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "source_watches" ADD CONSTRAINT "source_watches_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "proposals" ADD CONSTRAINT "proposals_file_id_files_id_fk" FOREIGN KEY ("file_id") REFERENCES "public"."files"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "proposals" ADD CONSTRAINT "proposals_proposed_by_users_id_fk" FOREIGN KEY ("proposed_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "proposals" ADD CONSTRAINT "proposals_decided_by_users_id_fk" FOREIGN KEY ("decided_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint

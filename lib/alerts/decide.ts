@@ -59,7 +59,11 @@ function isNews(share: Share, known: Alert, now: Date): boolean {
 export function decideAlerts(open: OpenWork[], told: Alert[], now: Date): Decision {
   const shares = sharesOf(open);
   const openGroups = new Set(open.map(({ groupId }) => groupId));
-  const decision: Decision = { news: [], lessened: [], cleared: told.filter(({ groupId }) => !openGroups.has(groupId)) };
+  const decision: Decision = {
+    news: [],
+    lessened: [],
+    cleared: told.filter(({ groupId }) => !openGroups.has(groupId)),
+  };
   const known = new Map(told.map((alert) => [keyOf(alert), alert]));
 
   for (const [key, share] of shares) {

@@ -3,6 +3,7 @@ import { SECOND_MS } from "@/lib/durations";
 import { sendNotices } from "@/lib/outbox/notify";
 import type { Duty } from "@/lib/worker/duty";
 import { watchBacklog } from "./backlog-silence";
+import { watchEndpoints } from "./endpoint-silence";
 import { watchSources } from "./source-silence";
 import { tellOwners } from "./tell";
 import { beat, watchWorker } from "./worker-silence";
@@ -21,6 +22,7 @@ export const alertDuties: Duty[] = [
   { name: "heartbeat", everyMs: 5 * SECOND_MS, run: once(beat) },
   { name: "watch the backlog", everyMs: 15 * SECOND_MS, run: once(watchBacklog) },
   { name: "watch for quiet sources", everyMs: 60 * SECOND_MS, run: once(watchSources) },
+  { name: "watch failing endpoints", everyMs: 60 * SECOND_MS, run: once(watchEndpoints) },
   { name: "tell owners", everyMs: 10 * SECOND_MS, run: once(tellOwners) },
   { name: "watch the worker", everyMs: 10 * SECOND_MS, watches: true, run: standInForWorker },
 ];

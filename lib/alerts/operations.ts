@@ -4,7 +4,7 @@ import { sourceWatches, watch } from "@/db/schema/alerts";
 import { sourceSlug } from "@/lib/api/fields";
 import { action, operation, publicOperation } from "@/lib/api/operation";
 import type { Context } from "@/lib/context";
-import { listChannels } from "@/lib/outbox/channels";
+import { readChannels } from "@/lib/outbox/channels";
 import { Refusal } from "@/lib/refusal";
 import { findSource } from "@/lib/sources/find";
 import { readBacklog } from "./backlog-silence";
@@ -43,7 +43,7 @@ const status = operation("read", {
       channels: z.array(z.object({ kind: z.string(), failingSince: z.date().nullable() })),
     }),
   )
-  .handler(async ({ context: { ctx } }) => ({ worker: await workerState(ctx), channels: await listChannels(ctx) }));
+  .handler(async ({ context: { ctx } }) => ({ worker: await workerState(ctx), channels: await readChannels(ctx) }));
 
 const limitsView = z.object({
   workerMinutes: minutes.describe("How long no worker may run."),

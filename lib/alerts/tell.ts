@@ -10,7 +10,7 @@ import { isOpen } from "@/lib/exceptions/change";
 import type { ExceptionKind } from "@/lib/exceptions/kinds";
 import { openWork } from "@/lib/exceptions/open-work";
 import { newId } from "@/lib/ids";
-import { listChannels } from "@/lib/outbox/channels";
+import { readChannels } from "@/lib/outbox/channels";
 import { notify } from "@/lib/outbox/notify";
 import { decideAlerts, type Decision } from "./decide";
 import { wordAllClear, wordDigest, wordNews, type Item } from "./wording";
@@ -81,7 +81,7 @@ async function send(tx: Context, people: User[], items: Item[]): Promise<void> {
 export function tellOwners(ctx: Context): Promise<void> {
   return transaction(ctx, async (tx) => {
     // With no channel nothing counts as told, so the first channel hears of all that is open.
-    if ((await listChannels(tx)).length === 0) return;
+    if ((await readChannels(tx)).length === 0) return;
     await lockNames(tx.db, ["alerts"]);
     const decision = decideAlerts(await openWork(tx), await tx.db.select().from(alerts), tx.now());
     const news = decision.news.slice(0, MAX_ITEMS_PER_ROUND);

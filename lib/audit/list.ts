@@ -29,7 +29,10 @@ export const auditEntryView = z.object({
 type Filter = z.infer<typeof auditFilter>;
 type Entry = z.infer<typeof auditEntryView>;
 
-export async function listAudit(ctx: Context, input: Filter & { cursor?: string; limit: number }): Promise<Page<Entry>> {
+export async function listAudit(
+  ctx: Context,
+  input: Filter & { cursor?: string; limit: number },
+): Promise<Page<Entry>> {
   const { user, action, subject, from, to, cursor, limit } = input;
   const rows = await ctx.db
     .select({

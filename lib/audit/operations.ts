@@ -15,13 +15,19 @@ const list = operation("finance", { method: "GET", path: "/audit", summary: "Lis
 const actions = operation("finance", {
   method: "GET",
   path: "/audit/actions",
-  summary: "List the actions that occur in the audit log", tags,
+  summary: "List the actions that occur in the audit log",
+  tags,
 })
   .input(z.object({}))
   .output(pageOf(z.string()))
   .handler(async ({ context }) => onePage(await listAuditActions(context.ctx)));
 
-const exportCsv = operation("finance", { ...csvRoute, path: "/audit/export", summary: "Export the audit log as CSV", tags })
+const exportCsv = operation("finance", {
+  ...csvRoute,
+  path: "/audit/export",
+  summary: "Export the audit log as CSV",
+  tags,
+})
   .input(auditFilter)
   .output(csvOutput)
   .handler(async ({ context: { ctx, actor }, input }) => {

@@ -39,7 +39,8 @@ const viewKey = async (ctx: Context, actor: Actor, id: string) =>
 const list = operation("read", {
   method: "GET",
   path: "/keys",
-  summary: "List your API keys; for an admin, everyone's", tags,
+  summary: "List your API keys; for an admin, everyone's",
+  tags,
 })
   .input(z.object({}))
   .output(pageOf(keyView))
@@ -48,7 +49,8 @@ const list = operation("read", {
 const create = action("read", {
   method: "POST",
   path: "/keys",
-  summary: "Make an API key of your own", tags,
+  summary: "Make an API key of your own",
+  tags,
   audited: ["name", "role"],
 })
   .input(z.object({ name: oneLine, role: z.enum(ROLES).optional().describe("Your own, if absent.") }))

@@ -28,7 +28,8 @@ const library = perProcess((ctx) => {
     advanced: {
       // Cookies ignore ports: without a name of its own, a demo on the same host would sign its user out here.
       cookiePrefix: `quittance-${derive("cookie name", 4)}`,
-      database: { generateId: () => newId(ctx.now()) },
+      // Its check would ask for the tables and columns of social sign-in and email verification, which are not used.
+      database: { generateId: () => newId(ctx.now()), validateSchema: false },
     },
     // Its errors quote queries with their parameters; ours are logged where they are caught.
     logger: { disabled: true },

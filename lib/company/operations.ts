@@ -8,7 +8,12 @@ const tags = ["Company"];
 
 const companyView = z.object({ name: z.string(), timeZone: z.string() });
 
-const get = operation("read", { method: "GET", path: "/company", summary: "Read the company's name and time zone", tags })
+const get = operation("read", {
+  method: "GET",
+  path: "/company",
+  summary: "Read the company's name and time zone",
+  tags,
+})
   .input(z.object({}))
   .output(companyView)
   .handler(({ context }) => readCompany(context.ctx));
@@ -16,7 +21,8 @@ const get = operation("read", { method: "GET", path: "/company", summary: "Read 
 const update = action("admin", {
   method: "PATCH",
   path: "/company",
-  summary: "Change the company's name, or the time zone that cuts its days and months", tags,
+  summary: "Change the company's name, or the time zone that cuts its days and months",
+  tags,
   audited: ["name", "timeZone"],
 })
   .input(z.object({ name: companyName.optional(), timeZone: timeZone.optional() }))

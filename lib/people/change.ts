@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import { endpoints } from "@/db/schema/outbox";
 import { apiKeys, users, type PersonRole, type User } from "@/db/schema/people";
 import { sources } from "@/db/schema/sources";
 import { may, type Actor } from "@/lib/auth/access";
@@ -29,7 +30,9 @@ async function chooseSuccessor(tx: Context, actor: Actor, leaver: User, successo
 }
 
 async function handOverWork(tx: Context, leaver: User, successor: User): Promise<number> {
-  return handOver(tx, leaver.id, successor.id);
+  const exceptions = await handOver(tx, leaver.id, successor.id);
+  await tx.db.update(endpoints).set({ ownerId: successor.id }).where(eq(endpoints.ownerId, leaver.id));
+  return exceptions;
 }
 
 interface Change {

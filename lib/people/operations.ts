@@ -22,7 +22,12 @@ const withLink = personView.extend({
   linkExpiresAt: z.date(),
 });
 
-const me = operation("app_read", { method: "GET", path: "/me", summary: "Read who is calling, and with which role", tags })
+const me = operation("app_read", {
+  method: "GET",
+  path: "/me",
+  summary: "Read who is calling, and with which role",
+  tags,
+})
   .input(z.object({}))
   .output(person.extend({ role: z.enum(ROLES), company: z.object({ name: z.string(), timeZone: z.string() }) }))
   .handler(async ({ context: { ctx, actor } }) => ({
@@ -41,7 +46,8 @@ const list = operation("read", { method: "GET", path: "/people", summary: "List 
 const invite = action("admin", {
   method: "POST",
   path: "/people",
-  summary: "Invite a person", tags,
+  summary: "Invite a person",
+  tags,
   audited: ["email", "name", "role"],
 })
   .input(z.object({ email, name: personName.optional(), role }))
@@ -54,7 +60,8 @@ const invite = action("admin", {
 const reset = action("admin", {
   method: "POST",
   path: "/people/{id}/reset",
-  summary: "End a person's password and sessions, and make a link for a new password", tags,
+  summary: "End a person's password and sessions, and make a link for a new password",
+  tags,
 })
   .input(byId)
   .output(withLink)
@@ -70,7 +77,8 @@ const successorId = id.optional().describe("Who takes over their work. The calle
 const update = action("admin", {
   method: "PATCH",
   path: "/people/{id}",
-  summary: "Change a person's name or role", tags,
+  summary: "Change a person's name or role",
+  tags,
   audited: ["name", "role", "successorId"],
 })
   .input(byId.extend({ name: personName.optional(), role: role.optional(), successorId }))
@@ -83,7 +91,8 @@ const update = action("admin", {
 const remove = action("admin", {
   method: "POST",
   path: "/people/{id}/remove",
-  summary: "Remove a person, revoke their keys and hand their work over", tags,
+  summary: "Remove a person, revoke their keys and hand their work over",
+  tags,
   audited: ["successorId"],
 })
   .input(byId.extend({ successorId, reason: reason.optional() }))

@@ -1,1 +1,23 @@
-export const searchOperations = {};
+import { z } from "zod";
+import { operation } from "@/lib/api/operation";
+import { searchText } from "@/lib/payments/list";
+import { search } from "./find";
+import { hitView } from "./hit";
+
+const find = operation("read", {
+  method: "GET",
+  path: "/search",
+  summary: "Find records by any id, reference, customer email or amount",
+  tags: ["Overview"],
+})
+  .input(z.object({ q: searchText.min(1, "must not be empty"), limit: z.int().min(1).max(200).default(8) }))
+  .output(
+    z.object({
+      data: z.array(hitView).describe("Whole matches first."),
+      more: z.boolean(),
+      landing: z.string().nullable().describe("The page to open, if the text can only mean one record."),
+    }),
+  )
+  .handler(({ context, input }) => search(context.ctx, input.q, input.limit));
+
+export const searchOperations = { search: { find } };

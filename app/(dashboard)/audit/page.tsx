@@ -18,7 +18,10 @@ import { Time } from "@/components/ui/time";
 export default function AuditPage() {
   return (
     <>
-      <PageHeader title="Audit log" description="What every person and API key did. No entry can be changed or deleted." />
+      <PageHeader
+        title="Audit log"
+        description="What every person and API key did. No entry can be changed or deleted."
+      />
       {useMe().can("finance") ? <AuditList /> : <Banner>The audit log is open to admins and finance.</Banner>}
     </>
   );

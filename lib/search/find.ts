@@ -1,0 +1,40 @@
+import type { Context } from "@/lib/context";
+import type { Hit } from "./hit";
+import { toQuery, type Finder } from "./match";
+import { findPayments } from "./payments";
+import {
+  findEndpoints,
+  findExceptions,
+  findInvoices,
+  findMessages,
+  findNotifications,
+  findSources,
+  findTransfers,
+} from "./records";
+
+/** In the order in which their hits are shown. */
+const FINDERS: Finder[] = [
+  findPayments,
+  findInvoices,
+  findNotifications,
+  findMessages,
+  findTransfers,
+  findExceptions,
+  findSources,
+  findEndpoints,
+];
+
+/** A payment's page also leads to its invoice and its notifications, so a lone payment wins over those. */
+function landingOf(exact: Hit[]): string | null {
+  const payments = exact.filter(({ kind }) => kind === "payment");
+  const [only, another] = payments.length > 0 ? payments : exact;
+  return only && !another ? only.page : null;
+}
+
+export async function search(ctx: Context, text: string, limit: number) {
+  const query = toQuery(text, limit + 1);
+  const hits = (await Promise.all(FINDERS.map((find) => find(ctx, query)))).flat();
+  const exact = hits.filter((hit) => hit.exact);
+  const ranked = [...exact, ...hits.filter((hit) => !hit.exact)];
+  return { data: ranked.slice(0, limit), more: ranked.length > limit, landing: landingOf(exact) };
+}
