@@ -7,6 +7,7 @@ import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
 import { NOTIFICATION_COLUMNS, notificationHref } from "@/components/inbox/columns";
 import { OpenExceptions } from "@/components/inbox/open-exceptions";
+import { PaymentMessages } from "@/components/outbox/payment-messages";
 import { Amount, Amounts } from "@/components/ui/amount";
 import { ModeBadge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
@@ -68,7 +69,14 @@ function PaymentBody({ payment }: { payment: Payment }) {
         <Stat label="Disputed" value={<Amount value={payment.disputed} currency={currency} />} />
         <Stat label="Fees" value={<Amounts amounts={payment.fees} />} />
       </Stats>
-      <DetailLayout aside={<Details payment={payment} />}>
+      <DetailLayout
+        aside={
+          <>
+            <Details payment={payment} />
+            <PaymentMessages paymentId={payment.id} />
+          </>
+        }
+      >
         <Section title="Notifications">
           <PaymentNotifications id={payment.id} />
         </Section>

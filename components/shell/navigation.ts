@@ -20,6 +20,7 @@ import {
   Webhook,
   type LucideIcon,
 } from "lucide-react";
+import type { Access } from "@/lib/auth/access";
 
 export interface Destination {
   label: string;
@@ -27,6 +28,8 @@ export interface Destination {
   icon: LucideIcon;
   /** Pressed after `g`. */
   key: string;
+  /** Left out of the sidebar for those without it. */
+  access?: Access;
 }
 
 export const NAVIGATION: { title?: string; destinations: Destination[] }[] = [
@@ -70,7 +73,7 @@ export const NAVIGATION: { title?: string; destinations: Destination[] }[] = [
   {
     title: "Company",
     destinations: [
-      { label: "Audit log", href: "/audit", icon: ScrollText, key: "u" },
+      { label: "Audit log", href: "/audit", icon: ScrollText, key: "u", access: "finance" },
       { label: "Settings", href: "/settings", icon: Settings, key: "," },
     ],
   },

@@ -3,9 +3,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { Menu as MenuIcon } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { Banners } from "@/components/alerts/banners";
 import { api } from "@/components/api/client";
 import { statusOf } from "@/components/api/errors";
 import { MeContext } from "@/components/api/me";
+import { SearchPalette } from "@/components/search/search-palette";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Failed } from "@/components/ui/empty";
@@ -36,7 +38,7 @@ export function Shell({ children }: { children: ReactNode }) {
         <div className="min-w-0 flex-1">
           <header className="sticky top-0 z-30 flex h-12 items-center gap-1 border-b bg-surface px-2 sm:px-6 lg:px-8">
             <Drawer />
-            <div className="min-w-0 flex-1" />
+            <div className="min-w-0 flex-1">{me.data && <SearchPalette />}</div>
             <ZoneSwitch />
             <ThemeSwitch />
             <KeyboardHelp />
@@ -44,7 +46,10 @@ export function Shell({ children }: { children: ReactNode }) {
           </header>
           <main id="content" className="mx-auto flex max-w-352 flex-col gap-6 px-4 pt-6 pb-12 sm:px-6 lg:px-8">
             {me.data ? (
-              children
+              <>
+                <Banners />
+                {children}
+              </>
             ) : me.error && statusOf(me.error) !== 401 ? (
               <Failed error={me.error} onRetry={() => void me.refetch()} />
             ) : (

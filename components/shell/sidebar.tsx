@@ -3,9 +3,13 @@
 import clsx from "clsx";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
+import { use } from "react";
+import { MeContext } from "@/components/api/me";
+import { may } from "@/lib/auth/access";
 import { NAVIGATION } from "./navigation";
 
 export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
+  const me = use(MeContext);
   const section = `/${usePathname().split("/")[1] ?? ""}`;
   return (
     <nav aria-label="Main" className="flex flex-col gap-3">
@@ -13,24 +17,26 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
         <div key={title ?? ""}>
           {title && <p className="px-2 pb-0.5 text-[11px] font-medium text-muted">{title}</p>}
           <ul aria-label={title}>
-            {destinations.map(({ label, href, icon: Icon, key }) => (
-              <li key={href}>
-                <Link
-                  href={href}
-                  prefetch={false}
-                  title={`G then ${key.toUpperCase()}`}
-                  aria-current={href === section ? "page" : undefined}
-                  onClick={onNavigate}
-                  className={clsx(
-                    "flex h-9 items-center gap-2.5 rounded-md px-2 lg:h-7",
-                    href === section ? "bg-accent-soft font-medium text-accent" : "hover:bg-line/60",
-                  )}
-                >
-                  <Icon className={clsx(href !== section && "text-muted")} />
-                  {label}
-                </Link>
-              </li>
-            ))}
+            {destinations
+              .filter(({ access }) => !access || (me && may(me.role, access)))
+              .map(({ label, href, icon: Icon, key }) => (
+                <li key={href}>
+                  <Link
+                    href={href}
+                    prefetch={false}
+                    title={`G then ${key.toUpperCase()}`}
+                    aria-current={href === section ? "page" : undefined}
+                    onClick={onNavigate}
+                    className={clsx(
+                      "flex h-9 items-center gap-2.5 rounded-md px-2 lg:h-7",
+                      href === section ? "bg-accent-soft font-medium text-accent" : "hover:bg-line/60",
+                    )}
+                  >
+                    <Icon className={clsx(href !== section && "text-muted")} />
+                    {label}
+                  </Link>
+                </li>
+              ))}
           </ul>
         </div>
       ))}

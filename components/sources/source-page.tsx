@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { SourceRetention } from "@/components/retention/source-retention";
 import { ModeBadge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
 import { ButtonLink } from "@/components/ui/button";
@@ -72,6 +73,7 @@ function SourceTabs({ source, provider }: { source: Source; provider: Provider }
           ) : (
             <Banner>Only an admin can change the name and the owners.</Banner>
           )}
+          <SourceRetention slug={source.slug} />
         </div>
       )}
     </Tabs>
