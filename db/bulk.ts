@@ -10,7 +10,8 @@ const NEEDS_ESCAPE = /["\\]/g;
 
 function quote(value: Element): string {
   if (value === null || value === undefined) return "NULL";
-  if (typeof value === "string") return `"${value.replace(NEEDS_ESCAPE, "\\$&")}"`;
+  if (typeof value === "string")
+    return `"${value.includes('"') || value.includes("\\") ? value.replace(NEEDS_ESCAPE, "\\$&") : value}"`;
   return Buffer.isBuffer(value) ? `"\\\\x${value.toString("hex")}"` : String(value);
 }
 
@@ -24,6 +25,17 @@ const typeOf = (column: PgColumn): string => column.getSQLType().replace(/ colla
 export const isAnyOf = (column: PgColumn, values: readonly Element[]): SQL =>
   sql`${column} = any(${arrayOf(values, typeOf(column))})`;
 
+/** A column often holds one value throughout, such as the time of the batch, which is then encoded once. */
+function encodeColumn(column: PgColumn, values: unknown[]): Element[] {
+  let last: unknown;
+  let encoded: Element;
+  return values.map((value) => {
+    if (value === null || value === undefined) return null;
+    if (value !== last) encoded = column.mapToDriverValue((last = value)) as Element;
+    return encoded;
+  });
+}
+
 /** Rows of `table` as a relation named `given`, and the names of the columns that any of them sets. */
 export function givenRows<T extends PgTable>(
   table: T,
@@ -34,9 +46,8 @@ export function givenRows<T extends PgTable>(
   for (const [key, column] of Object.entries<PgColumn>(getTableColumns(table))) {
     const values = rows.map((row): unknown => Reflect.get(row, key));
     if (values.every((value) => value === undefined)) continue;
-    const encode = (value: unknown) => (value === null || value === undefined ? null : column.mapToDriverValue(value));
     names.push(sql.identifier(toSnakeCase(key)));
-    arrays.push(arrayOf(values.map(encode) as Element[], typeOf(column)));
+    arrays.push(arrayOf(encodeColumn(column, values), typeOf(column)));
   }
   return { names, given: sql`unnest(${sql.join(arrays, sql`, `)}) as given(${sql.join(names, sql`, `)})` };
 }

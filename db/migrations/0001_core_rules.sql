@@ -1,7 +1,7 @@
 insert into company default values;
 
--- Leaves room for a lease to be written on the same page, without touching an index.
-alter table notifications set (fillfactor = 85, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 100000);
+-- Leaves room for a lease on the same page, which then touches no index. The finished, wider rows fill that room.
+alter table notifications set (fillfactor = 45, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 100000);
 
 -- lz4 is several times quicker than the default, but not every build of Postgres has it.
 do $$ begin

@@ -5,6 +5,7 @@ import { noEffects, type Effects } from "@/lib/effects";
 import { bookMovements } from "@/lib/ledger/movements";
 import { bookPayments } from "@/lib/payments/book";
 import type { Reading } from "@/lib/payments/facts";
+import type { InvalidData } from "@/lib/providers/provider";
 import { loadSources } from "@/lib/sources/find";
 import { excerpt } from "@/lib/text";
 import type { Claimed } from "./claim";
@@ -15,8 +16,7 @@ export interface Outcome {
   source: Source;
   outcome: Exclude<AttemptOutcome, "failed" | "crashed">;
   note: string | null;
-  /** For invalid data: the cause without its values. */
-  fault?: string;
+  invalid?: InvalidData;
   /** A translation that gives no facts leaves the earlier ones standing, so that no money is unbooked by it. */
   facts: Reading | null;
   paymentId: string | null;
@@ -54,8 +54,8 @@ export async function decideBatch(tx: Context, batch: Claimed[]): Promise<Decide
     const kept = { notification, source, facts: notification.facts, paymentId: notification.paymentId };
     if ("ignored" in translated) return { ...kept, outcome: "ignored", note: excerpt(translated.ignored) };
     if ("invalid" in translated) {
-      const { message, fault } = translated.invalid;
-      return { ...kept, outcome: "invalid", note: excerpt(message), fault: excerpt(fault) };
+      const { invalid } = translated;
+      return { ...kept, outcome: "invalid", note: excerpt(invalid.message), invalid };
     }
     const verdict = verdicts.get(notification.id);
     const changed = verdict?.changed || moved.has(notification.id) || notification.awaitsPayment;

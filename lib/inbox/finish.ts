@@ -6,7 +6,9 @@ import type { Context } from "@/lib/context";
 import { later } from "@/lib/durations";
 import { writeEffects, type Effects } from "@/lib/effects";
 import type { ExceptionDraft } from "@/lib/exceptions/raise";
+import type { InvalidData } from "@/lib/providers/provider";
 import { providerOf } from "@/lib/providers/registry";
+import { excerpt } from "@/lib/text";
 import type { Claimed } from "./claim";
 import type { Decided, Outcome } from "./decide";
 
@@ -27,6 +29,14 @@ export const aboutNotification = ({ id, sourceId, ownerId, paymentId }: Claimed)
   paymentId,
 });
 
+const invalidData = (notification: Claimed, { message, fault, atRisk }: InvalidData): ExceptionDraft => ({
+  ...aboutNotification(notification),
+  kind: "invalid_data",
+  cause: excerpt(message),
+  fault: excerpt(fault),
+  ...(atRisk && { amount: toMicros(atRisk.amount), currency: atRisk.currency }),
+});
+
 function paymentMissing({ notification, facts, paymentId }: Outcome): ExceptionDraft {
   const part = facts?.payment?.facts.find((fact) => "moved" in fact);
   return {
@@ -40,12 +50,8 @@ function paymentMissing({ notification, facts, paymentId }: Outcome): ExceptionD
 }
 
 function conclude(result: Outcome, now: Date): { state: NotificationState; dueAt?: Date; exception?: ExceptionDraft } {
-  const { notification, source, outcome, note, fault } = result;
-  if (outcome === "invalid")
-    return {
-      state: "exception",
-      exception: { ...aboutNotification(notification), kind: "invalid_data", cause: note ?? "", fault },
-    };
+  const { notification, source, outcome, invalid } = result;
+  if (outcome === "invalid") return { state: "exception", exception: invalid && invalidData(notification, invalid) };
   // What once moved the books stays applied, whatever a replay finds.
   if (outcome !== "waiting") return { state: notification.appliedAt ? "applied" : outcome };
   const dueAt = later(new Date(notification.receivedAt), providerOf(source).retryHorizonMs(source.settings));

@@ -5,20 +5,13 @@ import { paymentAliases } from "@/db/schema/payments";
 import type { Context } from "@/lib/context";
 import type { Effects } from "@/lib/effects";
 import type { SourcesById } from "@/lib/sources/find";
+import { aliasesOf, type Alias } from "./aliases";
 import { decidePayments, type Decision, type Report } from "./decide";
-import { idsOf, linksOf, ownIds, type Dossier } from "./dossiers";
+import { ownIds } from "./dossiers";
 import { lockDossiers } from "./load";
 import { savePayments } from "./save";
 
-function aliasRows(dossier: Dossier): (typeof paymentAliases.$inferInsert)[] {
-  const { id: paymentId, sourceId, externalId } = dossier.payment;
-  return [
-    ...[...idsOf(dossier)]
-      .filter((id) => id !== externalId)
-      .map((alias) => ({ alias, sourceId, paymentId, shared: false })),
-    ...[...linksOf(dossier)].map((alias) => ({ alias, sourceId, paymentId, shared: true })),
-  ];
-}
+const spell = ({ paymentId, alias }: Alias): string => `${paymentId}:${alias}`;
 
 /** Brings payments up to date with what notifications report. The caller stores the facts and writes the effects. */
 export async function bookPayments(
@@ -32,10 +25,15 @@ export async function bookPayments(
   );
   const previousIds = reports.flatMap(({ previousPaymentId }) => previousPaymentId ?? []);
   const dossiers = await lockDossiers(tx, sources, names, previousIds);
+  const known = new Set(dossiers.all().flatMap(aliasesOf).map(spell));
   const decision = decidePayments(dossiers, reports, effects, tx.now());
 
   await savePayments(tx, decision.changes, effects);
-  await insertMany(tx.db, paymentAliases, dossiers.all().flatMap(aliasRows), sql`on conflict do nothing`);
+  const aliases = dossiers
+    .all()
+    .flatMap(aliasesOf)
+    .filter((row) => !known.has(spell(row)));
+  await insertMany(tx.db, paymentAliases, aliases, sql`on conflict do nothing`);
   for (const { before, after } of decision.changes) {
     if (!before || before.mergedInto || !after.mergedInto) continue;
     const paymentId = dossiers.survivorOf(after.id)?.payment.id;

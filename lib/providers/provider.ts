@@ -42,6 +42,9 @@ export type Translation = (Reading & { mode?: Mode }) | { ignored: string };
 
 /** A notification that matters cannot be read. The message names the field. */
 export class InvalidData extends Error {
+  /** Set where the amount and the currency could be read all the same. The amount is a plain decimal. */
+  atRisk?: { amount: string; currency: string };
+
   constructor(
     message: string,
     /** The same for every notification with this fault, whatever its values, so that they form one group. */
