@@ -1,15 +1,17 @@
 import { expect, test } from "vitest";
-import { withFreshRows } from "./fresh-rows";
+import { countNewRows, withFreshRows } from "./fresh-rows";
 
-const rows = (ids, state = "queued") => [...ids].map((id) => ({ id, state }));
+const page = (ids, state = "queued", nextCursor = null) => ({
+  data: [...ids].map((id) => ({ id, state })),
+  nextCursor,
+});
 
 test("shown rows change in place, and new ones are only counted", () => {
-  expect(withFreshRows(rows("ba"), { data: rows("dcba", "applied"), nextCursor: null })).toEqual({
-    rows: rows("ba", "applied"),
-    newCount: 2,
-  });
+  const fresh = page("dcba", "applied");
+  expect(withFreshRows([page("ba")], fresh)).toEqual([page("ba", "applied")]);
+  expect(countNewRows(page("ba").data, fresh)).toBe(2);
 });
 
 test("an older row that moves up into the first page is not new", () => {
-  expect(withFreshRows(rows("dc"), { data: rows("db"), nextCursor: "b" }).newCount).toBe(0);
+  expect(countNewRows(page("dc").data, page("db", "queued", "b"))).toBe(0);
 });

@@ -7,11 +7,12 @@ import {
   useInfiniteQuery,
   useQuery,
   useQueryClient,
+  type InfiniteData,
   type QueryKey,
 } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import type { Page } from "@/lib/api/paging";
-import { withFreshRows } from "./fresh-rows";
+import { countNewRows, rowsOf, withFreshRows } from "./fresh-rows";
 import { LIVE_MS } from "./query-client";
 
 const PAGE_ROWS = 50;
@@ -51,17 +52,22 @@ export function useList<Input, Row extends { id: string }, Failure>(
   const outdated = pages.isPlaceholderData;
   const head = useQuery({
     queryKey: [...queryKey, "head"],
-    queryFn: ({ signal }) => read(undefined, signal),
+    async queryFn({ signal }) {
+      const fresh = await read(undefined, signal);
+      queryClient.setQueryData<InfiniteData<Page<Row>>>(
+        queryKey,
+        (shown) => shown && { ...shown, pages: withFreshRows(shown.pages, fresh) },
+      );
+      return fresh;
+    },
     enabled: live && pages.data !== undefined && !outdated,
     refetchInterval: LIVE_MS,
     gcTime: 0,
   });
 
   const fresh = outdated ? undefined : head.data;
-  const { rows, newCount } = useMemo(
-    () => withFreshRows(pages.data?.pages.flatMap((page) => page.data) ?? [], fresh),
-    [pages.data, fresh],
-  );
+  const rows = useMemo(() => rowsOf(pages.data?.pages ?? []), [pages.data]);
+  const newCount = useMemo(() => (fresh ? countNewRows(rows, fresh) : 0), [rows, fresh]);
   const showNew = () => void (fresh && queryClient.setQueryData(queryKey, { pages: [fresh], pageParams: [undefined] }));
   // An empty list has no place to keep.
   useEffect(() => {

@@ -129,7 +129,7 @@ function Details({ notification }: PartProps) {
             </Link>
           ),
           Payment: payment && <Id value={payment.externalId} href={`/payments/${payment.id}`} />,
-          Amount: payment ? <Amount value={payment.amount} currency={payment.currency} /> : undefined,
+          "Its amount": payment ? <Amount value={payment.amount} currency={payment.currency} /> : undefined,
           Reference: payment?.reference ?? undefined,
           Sent: <Time value={notification.sentAt} format="exact" />,
           Received: <Time value={notification.receivedAt} format="exact" />,

@@ -33,7 +33,7 @@ const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
   { header: "Payment", cell: (row) => <span className="font-mono text-xs">{row.externalId}</span> },
   {
     header: "Reference",
-    width: 160,
+    width: 136,
     hideBelow: "md",
     cell: (row) => row.reference ?? <span className="text-muted">—</span>,
   },
@@ -43,24 +43,24 @@ const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
     align: "right",
     cell: (row) => <Amount value={row.amount} currency={row.currency} className="font-medium" />,
   },
-  { header: "Status", width: 116, cell: (row) => <PaymentStatusBadge status={row.status} /> },
+  { header: "Status", width: 112, cell: (row) => <PaymentStatusBadge status={row.status} /> },
   {
     header: "Refunded",
-    width: 116,
+    width: 108,
     align: "right",
     hideBelow: "md",
     cell: (row) => unlessZero(row.refunded, row.currency),
   },
   {
     header: "Disputed",
-    width: 116,
+    width: 108,
     align: "right",
     hideBelow: "lg",
     cell: (row) => unlessZero(row.disputed, row.currency),
   },
   {
     header: "Source",
-    width: 160,
+    width: 150,
     hideBelow: "lg",
     cell: (row) => (
       <>
@@ -68,7 +68,7 @@ const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
       </>
     ),
   },
-  { header: "Created", width: 110, align: "right", hideBelow: "sm", cell: (row) => <Time value={row.createdAt} /> },
+  { header: "Created", width: 104, align: "right", hideBelow: "sm", cell: (row) => <Time value={row.createdAt} /> },
 ];
 
 export function PaymentsPage() {

@@ -18,7 +18,7 @@ import { OwnerFields, readOwners } from "./source-settings";
 import { useProviders, type Provider } from "./use-providers";
 
 const MODES = [
-  { value: "test", label: "Test", hint: "Kept apart from live money. Can send itself sample traffic." },
+  { value: "test", label: "Test", hint: "Kept apart from live money. Takes samples." },
   { value: "live", label: "Live", hint: "Real money. The mode cannot be changed later." },
 ] as const;
 
@@ -60,12 +60,13 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
   const [mode, setMode] = useState<Mode>("test");
   const [typed, setTyped] = useState<{ name?: string; slug?: string }>({});
   const [secret, setSecret] = useState({ text: "", madeUp: false });
-  const existingUrl = useSources().data?.data[0]?.url;
+  const existing = useSources().data?.data ?? [];
   const provider = providers.find(({ name }) => name === providerName) ?? providers[0];
   if (!provider) return null;
   const name = typed.name ?? `${provider.title} ${mode}`;
   const slug = typed.slug ?? slugOf(name);
-  const url = new URL(`./${encodeURIComponent(slug)}`, existingUrl ?? `${window.location.origin}/api/hooks/`).href;
+  const taken = existing.some((source) => source.slug === slug);
+  const url = new URL(`./${encodeURIComponent(slug)}`, existing[0]?.url ?? `${window.location.origin}/api/hooks/`).href;
 
   return (
     <Form
@@ -74,7 +75,7 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
       onSubmit={(form) =>
         client.sources.create({ provider: provider.name, mode, name, slug, secret: secret.text, ...readOwners(form) })
       }
-      onSuccess={(source) => router.push(`/sources/${source.slug}${provider.name === "custom" ? "/mapping" : ""}`)}
+      onSuccess={(source) => router.push(`/sources/${source.slug}${provider.configured ? "/mapping" : ""}`)}
     >
       <Section title="1. Choose the provider" card>
         <Choices
@@ -104,7 +105,13 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
         </FieldRow>
       </Section>
       <Section title="2. Give the provider this URL" card>
-        <ConnectGuide provider={provider} url={url} />
+        {taken ? (
+          <Banner tone="warning">
+            Another source has the slug {slug}. Choose another, so that this one gets a URL of its own.
+          </Banner>
+        ) : (
+          <ConnectGuide provider={provider} url={url} />
+        )}
       </Section>
       <Section title="3. Enter its secret" card>
         <TextField

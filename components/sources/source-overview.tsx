@@ -63,7 +63,12 @@ function Activity({ slug, latest }: { slug: string; latest: NotificationRow[] })
       <Section title="Balances" description="Summed from the ledger, each net of its reversals.">
         <QueryBoundary query={balances} rows={2}>
           {({ data }) => (
-            <Table label="Balances" rows={data} columns={BALANCE_COLUMNS} empty="Nothing is booked yet." />
+            <Table
+              label="Balances"
+              rows={data}
+              columns={[{ header: "Currency", hideBelow: "sm", cell: (row) => row.currency }, ...BALANCE_COLUMNS]}
+              empty="Nothing is booked yet."
+            />
           )}
         </QueryBoundary>
       </Section>
