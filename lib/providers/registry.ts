@@ -1,10 +1,11 @@
 import { adyen } from "./adyen/adyen";
+import { configurable } from "./configurable/configurable";
 import { paymentic } from "./paymentic/paymentic";
 import type { Provider } from "./provider";
 import { standard } from "./standard/standard";
 import { stripe } from "./stripe/stripe";
 
-export const PROVIDERS: Record<string, Provider> = { stripe, adyen, paymentic, standard };
+export const PROVIDERS: Record<string, Provider> = { stripe, adyen, paymentic, standard, configurable };
 
 export function providerOf({ provider }: { provider: string }): Provider {
   const known = PROVIDERS[provider];

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { HOUR_MS } from "@/lib/durations";
+import type { Provider } from "../provider";
+import { identifyConfigured } from "./identify";
+import { mappingSchema, type Mapping } from "./mapping";
+import { BLANK_MAPPING, PRESET_NAMES, PRESETS } from "./presets";
+import { translateConfigured } from "./translate";
+import { checkSecretFor, verifyConfigured } from "./verify";
+
+export type ConfiguredSettings = { version: number; mapping: Mapping };
+
+/** What a new source is given. Later versions come from saving a mapping. */
+const settings = z
+  .strictObject({ preset: z.enum(PRESET_NAMES).optional(), mapping: mappingSchema.optional() })
+  .refine(({ preset, mapping }) => !(preset && mapping), "give a preset or a mapping, not both")
+  .transform(({ preset, mapping }) => ({
+    version: 1,
+    mapping: mapping ?? (preset ? PRESETS[preset].mapping : BLANK_MAPPING),
+  }));
+
+export const configurable: Provider<ConfiguredSettings> = {
+  title: "Any other provider",
+  settings,
+  guide: {
+    secret: "The key that the provider signs with, or the token that it sends.",
+    steps: [
+      "In the provider's settings, add a webhook with this source's URL.",
+      "Copy its signing key or token into this source.",
+      "In the source's mapping, choose a preset (Paddle, Xendit, another Quittance) or describe the provider from a sample.",
+    ],
+    events: [],
+  },
+  retryHorizonMs: ({ mapping }) => mapping.delivery.retryHours * HOUR_MS,
+  secretHeaders: ({ mapping: { verify } }) => (verify.method === "token" ? [verify.header] : []),
+  checkSecret: (secret, { mapping }) => checkSecretFor(mapping.verify, secret),
+  verify: (arrival, secret, { mapping }) => verifyConfigured(mapping.verify, arrival, secret),
+  identify: (arrival, { mapping }) => [identifyConfigured(mapping, arrival)],
+  acknowledge: ({ mapping: { acknowledge } }) => ({
+    status: acknowledge.status,
+    headers: { "content-type": acknowledge.contentType },
+    body: acknowledge.body,
+  }),
+  translate: (notification, { mapping }) => translateConfigured(mapping, notification),
+  mappingVersion: ({ version }) => version,
+};

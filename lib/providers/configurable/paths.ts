@@ -1,0 +1,72 @@
+// A path says where a value is: `data.items[0].id` in the body, `header:x-event`, or a constant such as `=EUR`.
+// Alternatives are separated by `|`, and the first that has a value is used.
+
+import type { Headers } from "../provider";
+
+const KEY = String.raw`(?:[^.[\]|\s"=][^.[\]|\s"]*|\["[^"|]+"\]|\[\d{1,4}\])`;
+const BODY_PATH = new RegExp(String.raw`^${KEY}(?:(?:\.|(?=\[))${KEY})*$`);
+const STEP = /\["([^"]+)"\]|\[(\d+)\]|([^.[\]]+)/g;
+const HEADER = "header:";
+export const HEADER_NAME = /^[\w!#$%&'*+.^`~-]+$/;
+
+export const alternativesOf = (path: string): string[] => path.split("|").map((one) => one.trim());
+
+export const isConstant = (path: string): boolean => path.startsWith("=");
+export const readsHeader = (path: string): boolean => alternativesOf(path).some((one) => one.startsWith(HEADER));
+
+export const isPath = (path: string): boolean =>
+  alternativesOf(path).every((one) => {
+    if (one.startsWith(HEADER)) return HEADER_NAME.test(one.slice(HEADER.length));
+    return isConstant(one) ? one.length > 1 : BODY_PATH.test(one);
+  });
+
+const stepsOf = (path: string): string[] =>
+  [...path.matchAll(STEP)].map(([, quoted, index, key]) => quoted ?? index ?? key ?? "");
+
+/** Only data is reached: not a prototype's members, nor a list's length. */
+function member(parent: unknown, step: string): unknown {
+  const reachable =
+    typeof parent === "object" && parent !== null && Object.prototype.propertyIsEnumerable.call(parent, step);
+  return reachable ? (parent as Record<string, unknown>)[step] : undefined;
+}
+
+/** Undefined if every alternative is absent, null or empty text. */
+export function valueAt(path: string, payload: unknown, headers: Headers = {}): unknown {
+  for (const one of alternativesOf(path)) {
+    if (isConstant(one)) return one.slice(1);
+    const value = one.startsWith(HEADER)
+      ? member(headers, one.slice(HEADER.length).toLowerCase())
+      : stepsOf(one).reduce(member, payload);
+    if (value !== undefined && value !== null && value !== "") return value;
+  }
+  return undefined;
+}
+
+/** A payload's numbers are text already, as they were written. */
+export function textAt(path: string | undefined, payload: unknown, headers?: Headers): string | undefined {
+  const value = path === undefined ? undefined : valueAt(path, payload, headers);
+  return typeof value === "string" || typeof value === "boolean" ? String(value) : undefined;
+}
+
+export function removeAt(path: string, payload: unknown): void {
+  const steps = stepsOf(path);
+  const parent = steps.slice(0, -1).reduce(member, payload);
+  if (typeof parent === "object" && parent !== null) Reflect.deleteProperty(parent, steps.at(-1) ?? "");
+}
+
+const MAX_LISTED_DEPTH = 8;
+const MAX_LISTED_ITEMS = 2;
+
+/** The paths to a payload's values, for an editor to offer. */
+export function* pathsIn(value: unknown, path = "", depth = 0): Generator<{ path: string; value: string }> {
+  if (typeof value !== "object" || value === null) {
+    if (path && isPath(path)) yield { path, value: String(value) };
+  } else if (depth < MAX_LISTED_DEPTH) {
+    const isList = Array.isArray(value);
+    for (const [key, child] of Object.entries(isList ? value.slice(0, MAX_LISTED_ITEMS) : value)) {
+      const plain = /^[\w$@-]+$/.test(key);
+      const step = isList ? `[${key}]` : plain ? `${path && "."}${key}` : `["${key}"]`;
+      yield* pathsIn(child, path + step, depth + 1);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { invalidField } from "../fields";
+import { parseExactJson } from "../json";
+import { InvalidData, type StoredNotification, type Translation } from "../provider";
+import type { Condition, Mapping } from "./mapping";
+import { readsHeader, textAt, valueAt } from "./paths";
+import { factsOf, requiredText } from "./rules";
+import { readTime, TIME_RULES } from "./time";
+
+function holds({ path, is }: Condition, payload: unknown): boolean {
+  return is.length === 0 ? valueAt(path, payload) !== undefined : is.includes(textAt(path, payload) ?? "");
+}
+
+/** What stands in the body is read afresh, so that a mended path takes effect in a replay. */
+function typeOf({ delivery: { type } }: Mapping, stored: StoredNotification, payload: unknown): string {
+  return type === undefined || readsHeader(type) ? stored.type : requiredText(type, payload);
+}
+
+function timeOf({ delivery: { time, timeFormat } }: Mapping, stored: StoredNotification, payload: unknown): Date {
+  if (time === undefined || readsHeader(time)) return stored.sentAt;
+  const stated = readTime(textAt(time, payload), timeFormat);
+  if (!stated) throw invalidField(time, TIME_RULES[timeFormat], valueAt(time, payload));
+  return stated;
+}
+
+function modeOf({ delivery: { testWhen } }: Mapping, payload: unknown) {
+  if (!testWhen || valueAt(testWhen.path, payload) === undefined) return undefined;
+  return holds(testWhen, payload) ? "test" : "live";
+}
+
+export function translateConfigured(mapping: Mapping, stored: StoredNotification): Translation {
+  if (mapping.rules.length === 0)
+    throw new InvalidData("The source's mapping has no rules yet. Add them, then replay this notification.");
+  const payload = parseExactJson(stored.body);
+  if (payload === undefined) throw new InvalidData("The body is not valid JSON.");
+  const type = typeOf(mapping, stored, payload);
+  const forType = mapping.rules.filter(({ types }) => types.length === 0 || types.includes(type));
+  if (forType.length === 0) return { ignored: "No rule of the mapping reads this type of event." };
+  const rules = forType.filter(({ when }) => when.every((condition) => holds(condition, payload)));
+  if (rules.length === 0) {
+    const paths = new Set(forType.flatMap(({ when }) => when.map(({ path }) => path)));
+    throw new InvalidData(`No rule for this type of event matches its ${[...paths].join(", ")}.`);
+  }
+
+  const booking = rules.filter((rule) => rule.kind !== "ignore");
+  if (booking.length < rules.length) return { ignored: "A rule of the mapping says to ignore it." };
+  const at = timeOf(mapping, stored, payload).getTime();
+  const read = booking
+    .map((rule) => ({ rule, facts: factsOf(rule, payload, at) }))
+    .filter(({ facts }) => facts.length > 0);
+  const [id, otherId] = new Set(read.map(({ rule }) => requiredText(rule.paymentId, payload)));
+  if (id === undefined) return { ignored: "The mapping says to ignore this status." };
+  if (otherId !== undefined) throw new InvalidData("Two rules match this notification and name different payments.");
+  return { payment: { id, facts: read.flatMap(({ facts }) => facts) }, mode: modeOf(mapping, payload) };
+}
