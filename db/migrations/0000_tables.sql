@@ -312,6 +312,16 @@ CREATE TABLE "transfers" (
 	CONSTRAINT "transfers_name_their_wallet" CHECK ("transfers"."wallet_id" is not null or 'wallets' not in ("transfers"."debit", "transfers"."credit"))
 );
 --> statement-breakpoint
+CREATE TABLE "mapping_versions" (
+	"source_id" integer NOT NULL,
+	"version" integer NOT NULL,
+	"mapping" json NOT NULL,
+	"saved_at" timestamp with time zone NOT NULL,
+	"user_id" uuid,
+	"reason" text,
+	CONSTRAINT "mapping_versions_source_id_version_pk" PRIMARY KEY("source_id","version")
+);
+--> statement-breakpoint
 CREATE TABLE "backlog" (
 	"seq" bigint PRIMARY KEY NOT NULL,
 	"endpoint_id" uuid NOT NULL,
@@ -619,6 +629,8 @@ ALTER TABLE "receipts" ADD CONSTRAINT "receipts_notification_id_notifications_id
 ALTER TABLE "replays" ADD CONSTRAINT "replays_notification_id_notifications_id_fk" FOREIGN KEY ("notification_id") REFERENCES "public"."notifications"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "invoices" ADD CONSTRAINT "invoices_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "transfers" ADD CONSTRAINT "transfers_payment_id_payments_id_fk" FOREIGN KEY ("payment_id") REFERENCES "public"."payments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "mapping_versions" ADD CONSTRAINT "mapping_versions_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "mapping_versions" ADD CONSTRAINT "mapping_versions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "endpoint_hours" ADD CONSTRAINT "endpoint_hours_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "endpoints" ADD CONSTRAINT "endpoints_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "message_replays" ADD CONSTRAINT "message_replays_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint

@@ -1,6 +1,5 @@
 -- Attempts name the version that they used, so none may change or go.
-create trigger mapping_versions_append_only before update or delete or truncate on mapping_versions
-for each statement execute function refuse_change();
+create trigger append_only before update or delete or truncate on mapping_versions execute function refuse_change();
 
 -- A source's first mapping comes with the source itself.
 create function record_first_mapping() returns trigger language plpgsql as $$

@@ -69,7 +69,7 @@ const dispute = (stage: number, moved: boolean) => (event: Event) => {
 
 /** Which of the two it was stands only in an unsigned field. It is a refund if, and only if, there was a capture. */
 function cancelOrRefund(event: Event): PaymentNews {
-  const calledOff = { ...status(event, "canceled"), calledOff: true as const };
+  const calledOff: StatusFact = { ...status(event, "canceled"), calledOff: true };
   return modification(event, part(event, "refund", 0, true), ...(event.automatic ? [] : [calledOff]));
 }
 

@@ -69,7 +69,7 @@ export function readCharge(charge: Fields, snapshot: Snapshot): Translation {
     ...statusTimes(charge, snapshot, event !== undefined && !restated),
   };
   if (restated) fact.weight = 0;
-  if (status === "canceled" || status === "expired") Object.assign(fact, { calledOff: true });
+  if (status === "canceled" || status === "expired") fact.calledOff = true;
   const facts: Fact[] = [fact];
 
   if (status === "paid") {

@@ -60,7 +60,7 @@ export function readPaymentIntent(intent: Fields, snapshot: Snapshot): Translati
     amount: fromStripeUnits(amount, currency),
     ...statusTimes(intent, snapshot, snapshot.event !== undefined, createdAt(latest ?? intent)),
   };
-  if (status === "canceled") Object.assign(fact, { calledOff: true });
+  if (status === "canceled") fact.calledOff = true;
   if (status === "paid" && received !== amount) fact.received = fromStripeUnits(received, currency);
   if (stated === "paid" && received < amount && isBeforeBasil(snapshot))
     fact.released = fromStripeUnits(amount - received, currency);
