@@ -1,3 +1,74 @@
+import { and, eq, lte, or, sql } from "drizzle-orm";
+import { company } from "@/db/schema/company";
+import { holds, wallets } from "@/db/schema/wallets";
+import type { Context } from "@/lib/context";
+import { SECOND_MS } from "@/lib/durations";
+import { groupCommit } from "@/lib/group-commit";
+import { Refusal } from "@/lib/refusal";
+import { endPause } from "@/lib/top-ups/state";
 import type { Duty } from "@/lib/worker/duty";
+import type { Book } from "./book";
+import { submitCommand } from "./commands";
+import { changeWallets } from "./save";
 
-export const walletDuties: Duty[] = [];
+const BATCH_SIZE = 200;
+
+/** Lets every item finish before a failure is reported, so that one bad wallet holds up no other. */
+async function settleAll(work: Promise<unknown>[]): Promise<boolean> {
+  for (const result of await Promise.allSettled(work)) if (result.status === "rejected") throw result.reason;
+  return work.length === BATCH_SIZE;
+}
+
+export async function expireHolds(ctx: Context): Promise<boolean> {
+  const due = await ctx.db
+    .select({ id: holds.id, walletId: holds.walletId })
+    .from(holds)
+    .where(and(eq(holds.status, "open"), lte(holds.expiresAt, ctx.now())))
+    .limit(BATCH_SIZE);
+  return settleAll(
+    due.map(({ id, walletId }) =>
+      submitCommand(ctx, { kind: "close", walletId, hold: { id }, closing: { status: "expired" } }).catch(
+        (error: unknown) => {
+          const closedMeanwhile = error instanceof Refusal && error.status === 409;
+          if (!closedMeanwhile) throw error;
+        },
+      ),
+    ),
+  );
+}
+
+function tend(book: Book): void {
+  const { wallet, now } = book;
+  const pauseIsOver = wallet.pausedBecause === "stopped" ? !book.topUpsStopped : wallet.resumeAt && wallet.resumeAt <= now;
+  if (pauseIsOver) endPause(book);
+  book.checkCharges = true;
+}
+
+/** Does what the passing of time asks of wallets: recurring charges, the end of grace, the end of a pause. */
+export async function tendWallets(ctx: Context): Promise<boolean> {
+  const now = ctx.now();
+  const due = await ctx.db
+    .select({ id: wallets.id })
+    .from(wallets)
+    .where(
+      or(
+        lte(wallets.chargesCheckAt, now),
+        sql`(${wallets.pausedBecause} in ('declined', 'capped') and ${lte(wallets.resumeAt, now)})`,
+        sql`${wallets.pausedBecause} = (select 'stopped' from ${company} where not top_ups_stopped)`,
+      ),
+    )
+    .limit(BATCH_SIZE);
+  const tendOne = groupCommit<string, string>({
+    maxItems: BATCH_SIZE,
+    weigh: () => 1,
+    maxBatchWeight: BATCH_SIZE,
+    maxQueueWeight: BATCH_SIZE,
+    write: (ids) => changeWallets(ctx, ids, (books) => books.forEach(tend)).then(() => ids),
+  });
+  return settleAll(due.map(({ id }) => tendOne(id)));
+}
+
+export const walletDuties: Duty[] = [
+  { name: "holds", everyMs: 5 * SECOND_MS, run: expireHolds },
+  { name: "wallets", everyMs: 5 * SECOND_MS, run: tendWallets },
+];

@@ -1,0 +1,135 @@
+// One try at resolving a top-up: look it up, send it only if it is not there, and cancel it if it failed.
+// Any number of workers may do this at once, and each may die at any line: the key makes every call repeatable.
+import { and, desc, eq, gt, lt } from "drizzle-orm";
+import { isAnyOf } from "@/db/bulk";
+import type { Source } from "@/db/schema/sources";
+import { topUps, type TopUp } from "@/db/schema/wallets-top-ups";
+import type { Context } from "@/lib/context";
+import { DAY_MS, HOUR_MS, later } from "@/lib/durations";
+import { submitRecords } from "@/lib/inbox/submit";
+import { errorMessage } from "@/lib/log";
+import { isHistory } from "@/lib/payments/change";
+import { changeTopUp } from "./lock";
+import { asKey } from "./keys";
+import type { Charge, Decline, ProcessorCalls } from "./processor";
+import { processorOf } from "./processors";
+import { keyExpired, scheduleNextTry } from "./schedule";
+import { addStep, decline, isOpen, update, verify, withdraw } from "./state";
+
+/** How far our clock may be from the processor's. */
+const CLOCK_MARGIN_MS = HOUR_MS;
+const MAX_LOOK_BACK_MS = 30 * DAY_MS;
+const UNEXPLAINED: Decline = { code: "canceled", reason: "The charge failed or was canceled.", permanent: false };
+
+interface Try {
+  ctx: Context;
+  topUp: TopUp;
+  source: Source;
+  calls: ProcessorCalls;
+  keyLifeMs: number;
+}
+
+/** Before the first call, the lookup reaches back to the last top-up that this database sent. */
+async function lookBackTo({ ctx, topUp }: Try): Promise<Date> {
+  if (topUp.sends > 0) return later(topUp.openedAt, -CLOCK_MARGIN_MS);
+  const [previous] = await ctx.db
+    .select({ openedAt: topUps.openedAt })
+    .from(topUps)
+    .where(and(eq(topUps.walletId, topUp.walletId), lt(topUps.id, topUp.id), gt(topUps.sends, 0)))
+    .orderBy(desc(topUps.id))
+    .limit(1);
+  const earliest = later(topUp.openedAt, -MAX_LOOK_BACK_MS);
+  return later(previous && previous.openedAt > earliest ? previous.openedAt : earliest, -CLOCK_MARGIN_MS);
+}
+
+/** Charges for this wallet under keys that the database does not know, as after restoring an older backup. */
+async function forgottenAmong({ ctx, source }: Try, charges: Charge[]): Promise<Charge[]> {
+  const paying = charges.filter(
+    ({ key, state, createdAt }) =>
+      asKey(key) && (state === "succeeded" || state === "processing") && !isHistory(source, createdAt),
+  );
+  if (paying.length === 0) return [];
+  const keys = paying.map(({ key }) => key);
+  const known = await ctx.db.select({ id: topUps.id }).from(topUps).where(isAnyOf(topUps.id, keys));
+  return paying.filter(({ key }) => !known.some(({ id }) => id === key));
+}
+
+/** Records what the processor holds. Its money is credited by the inbox, never here. */
+function hear({ ctx, topUp, source }: Try, charge: Charge, step?: ["lookup" | "cancel", string]): Promise<TopUp> {
+  return changeTopUp(ctx, topUp, async (book, current, tx) => {
+    await submitRecords(tx, source, "lookup", [charge.official]);
+    if (step) addStep(book, current, ...step);
+    if (!isOpen(current)) return current;
+    update(book, current, { externalId: charge.externalId });
+    if (charge.state === "canceled") decline(book, current, charge.decline ?? UNEXPLAINED);
+    else if (charge.state !== "failed") verify(book, current);
+    return current;
+  });
+}
+
+/** Commits the intent to call, and then calls. */
+async function send(attempt: Try): Promise<Charge | undefined> {
+  const { ctx, topUp, calls, keyLifeMs } = attempt;
+  const cleared = await changeTopUp(ctx, topUp, (book, current) => {
+    if (current.status !== "pending" || current.externalId !== null) return undefined;
+    if (keyExpired(current, keyLifeMs, book.now)) return void withdraw(book, current, "it waited too long.");
+    if (book.topUpsStopped) return undefined;
+    update(book, current, { sends: current.sends + 1 });
+    addStep(book, current, "call", current.sends === 1 ? "Sent to the processor." : "Sent again, under the same key.");
+    return current;
+  });
+  if (!cleared) return undefined;
+  const reply = await calls.charge(cleared);
+  if (!("refused" in reply)) return reply;
+  await changeTopUp(ctx, topUp, (book, current) => {
+    if (current.status === "pending" && current.externalId === null) decline(book, current, reply.refused);
+  });
+  return undefined;
+}
+
+async function resolve(attempt: Try): Promise<void> {
+  const { ctx, topUp, source, calls } = attempt;
+  const charges = await calls.lookUp(topUp, await lookBackTo(attempt));
+  const own = charges.filter(({ key }) => key === topUp.id);
+  let charge = own.find(({ state }) => state === "succeeded") ?? own[0];
+  const wasFound = charge !== undefined;
+  if (!charge) {
+    const forgotten = topUp.sends === 0 ? await forgottenAmong(attempt, charges) : [];
+    await changeTopUp(ctx, topUp, async (book, current, tx) => {
+      const ids = forgotten.map(({ externalId }) => externalId).join(", ");
+      const detail = ids
+        ? `The processor has a top-up for this wallet that was not on record (${ids}). This one waits for its money.`
+        : "The processor has no charge under this key.";
+      addStep(book, current, "lookup", detail);
+      const records = forgotten.map(({ official }) => official);
+      if (ids) await submitRecords(tx, source, "lookup", records);
+    });
+    charge = forgotten.length === 0 ? await send(attempt) : undefined;
+    if (!charge) return;
+  }
+
+  const finding = `The processor has ${charge.externalId}: ${charge.state}.`;
+  const current = await hear(attempt, charge, wasFound ? ["lookup", finding] : undefined);
+  // The customer could still complete a failed charge, so it is canceled before another top-up may open.
+  if (isOpen(current) && (charge.state === "failed" || (charge.state === "processing" && topUp.failing))) {
+    const ended = await calls.cancel(current, charge);
+    const detail = `Asked to cancel the failed charge, which is now: ${ended.state}.`;
+    await hear(attempt, { ...ended, decline: charge.decline ?? ended.decline }, ["cancel", detail]);
+  }
+}
+
+/** Makes network calls, so never call it in a transaction. */
+export async function advanceTopUp(ctx: Context, topUp: TopUp): Promise<void> {
+  const { processor, source } = await processorOf(ctx, topUp);
+  const { keyLifeMs } = processor;
+  let failure: string | undefined;
+  try {
+    await resolve({ ctx, topUp, source, keyLifeMs, calls: processor.connect(ctx, source) });
+  } catch (error) {
+    failure = errorMessage(error);
+  }
+  await changeTopUp(ctx, topUp, (book, current) => {
+    if (failure !== undefined) addStep(book, current, "no_answer", failure);
+    if (isOpen(current)) scheduleNextTry(book, current, { keyLifeMs, failure, newsCame: current.failing !== topUp.failing });
+  });
+}

@@ -1,0 +1,119 @@
+// Debits and holds share commits: those that arrive together are decided in turn under one lock and written as a set.
+import { isAnyOf } from "@/db/bulk";
+import { holds, type Entry, type Hold } from "@/db/schema/wallets";
+import { perProcess, type Context } from "@/lib/context";
+import { groupCommit } from "@/lib/group-commit";
+import { found, Refusal } from "@/lib/refusal";
+import type { Book } from "./book";
+import { earlierEntry, isAnyInWallet, nameIn, readUsedKeys, type InWallet, type Keyed, type UsedKeys } from "./keys";
+import { changeWallets } from "./save";
+import { closeHold, debit, reserve, type Closing, type Usage } from "./spend";
+
+export type Command = { walletId: string } & (
+  | { kind: "debit"; debits: Usage[] }
+  | { kind: "hold"; usage: Usage; lifeMs: number }
+  | { kind: "close"; hold: { id: string } | { usageReference: string }; closing: Closing }
+);
+
+export interface Outcome {
+  currency: string;
+  /** One for each debit, else one. A repeated request gets the entry that it made the first time. */
+  entries: Entry[];
+}
+
+const MAX_BATCH_ENTRIES = 2000;
+const MAX_QUEUED_ENTRIES = 50_000;
+
+function keysOf(command: Command): Keyed[] {
+  if (command.kind === "debit") return command.debits.map(({ key }) => key);
+  const { key } = command.kind === "hold" ? command.usage : command.closing;
+  return key ? [key] : [];
+}
+
+/** Holds by id, and by wallet and usage reference. */
+type KnownHolds = Map<string, Hold>;
+
+function remember(known: KnownHolds, hold: Hold): void {
+  known.set(hold.id, hold);
+  if (hold.usageReference !== null) known.set(nameIn(hold.walletId, hold.usageReference), hold);
+}
+
+async function readHolds(tx: Context, commands: Command[]): Promise<KnownHolds> {
+  const ids: string[] = [];
+  const references: InWallet[] = [];
+  for (const command of commands) {
+    if (command.kind === "debit") continue;
+    const named = command.kind === "hold" ? command.usage : command.hold;
+    if ("id" in named) ids.push(named.id);
+    else if (named.usageReference !== undefined) references.push([command.walletId, named.usageReference]);
+  }
+  const known: KnownHolds = new Map();
+  const conditions = [
+    ids.length > 0 && isAnyOf(holds.id, ids),
+    references.length > 0 && isAnyInWallet(holds.walletId, holds.usageReference, references),
+  ];
+  // One query each: joined by `or`, they could use neither index.
+  for (const condition of conditions)
+    for (const hold of condition ? await tx.db.select().from(holds).where(condition) : []) remember(known, hold);
+  return known;
+}
+
+function makeEntries(book: Book, command: Command, known: KnownHolds, isNew: (usage: Usage) => boolean): Entry[] {
+  const { walletId } = command;
+  if (command.kind === "debit") return debit(book, command.debits.filter(isNew));
+  if (command.kind === "close") {
+    const { hold, closing } = command;
+    const name = "id" in hold ? hold.id : nameIn(walletId, hold.usageReference);
+    return [closeHold(book, found(known.get(name), "hold"), closing)];
+  }
+  const { usageReference } = command.usage;
+  if (usageReference !== undefined && known.has(nameIn(walletId, usageReference)))
+    throw new Refusal(409, `Another hold of this wallet has the usage reference ${usageReference}.`, {
+      code: "reference_reused",
+    });
+  const { entry, hold } = reserve(book, command.usage, command.lifeMs);
+  remember(known, hold);
+  return [entry];
+}
+
+function decide(book: Book, command: Command, used: UsedKeys, known: KnownHolds): Entry[] {
+  const earlier = (key: Keyed) => earlierEntry(used, command.walletId, key);
+  const keys = keysOf(command);
+  if (keys.length === 0 || !keys.every(earlier)) {
+    const made = makeEntries(book, command, known, ({ key }) => !earlier(key));
+    if (keys.length === 0) return made;
+    for (const entry of made) used.set(nameIn(entry.walletId, entry.idempotencyKey), entry);
+  }
+  return keys.flatMap((key) => earlier(key) ?? []);
+}
+
+function write(ctx: Context, commands: Command[]): Promise<(Outcome | Refusal)[]> {
+  const walletIds = commands.map(({ walletId }) => walletId);
+  const keys = commands.flatMap((command) => keysOf(command).map((key): InWallet => [command.walletId, key.idempotencyKey]));
+  return changeWallets(ctx, walletIds, async (books, tx) => {
+    const used = await readUsedKeys(tx, keys);
+    const known = await readHolds(tx, commands);
+    return commands.map((command) => {
+      try {
+        const book = found(books.get(command.walletId), "wallet");
+        return { currency: book.wallet.currency, entries: decide(book, command, used, known) };
+      } catch (error) {
+        if (error instanceof Refusal) return error;
+        throw error;
+      }
+    });
+  });
+}
+
+const queue = perProcess((ctx) =>
+  groupCommit<Command, Outcome>({
+    maxItems: MAX_BATCH_ENTRIES,
+    weigh: (command) => (command.kind === "debit" ? command.debits.length : 1),
+    maxBatchWeight: MAX_BATCH_ENTRIES,
+    maxQueueWeight: MAX_QUEUED_ENTRIES,
+    write: (commands) => write(ctx, commands),
+  }),
+);
+
+/** Answers once the command is committed. It takes a connection of its own, so never call it in a transaction. */
+export const submitCommand = (ctx: Context, command: Command): Promise<Outcome> => queue(ctx)(command);

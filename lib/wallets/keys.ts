@@ -1,0 +1,58 @@
+// Idempotency keys belong to one wallet and never expire: each is kept on the entry that it made.
+import { sql, type SQL } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { arrayOf } from "@/db/bulk";
+import { walletEntries, type Entry } from "@/db/schema/wallets";
+import type { Actor } from "@/lib/auth/access";
+import type { Context } from "@/lib/context";
+import { Refusal } from "@/lib/refusal";
+import { shortHash } from "@/lib/text";
+
+export interface Keyed {
+  idempotencyKey: string;
+  fingerprint: string;
+  userId: string;
+  apiKeyId: string | undefined;
+}
+
+/** `request` is all that makes two requests the same one. */
+export const keyed = (actor: Actor, idempotencyKey: string, request: (string | bigint | undefined)[]): Keyed => ({
+  idempotencyKey,
+  fingerprint: shortHash(JSON.stringify(request.map((part) => part?.toString()))),
+  userId: actor.userId,
+  apiKeyId: actor.keyId,
+});
+
+export type InWallet = readonly [walletId: string, name: string];
+
+export const nameIn = (walletId: string, name: string | null): string => `${walletId} ${name}`;
+
+export function isAnyInWallet(walletId: PgColumn, name: PgColumn, pairs: InWallet[]): SQL {
+  const column = (index: 0 | 1) => pairs.map((pair) => pair[index]);
+  return sql`(${walletId}, ${name}) in (select * from unnest(${arrayOf(column(0), "uuid")}, ${arrayOf(column(1), "text")}))`;
+}
+
+export type UsedKeys = Map<string, Entry>;
+
+/** Read this after locking the wallets, or a twin that is in flight is missed. */
+export async function readUsedKeys(tx: Context, keys: InWallet[]): Promise<UsedKeys> {
+  if (keys.length === 0) return new Map();
+  const entries = await tx.db
+    .select()
+    .from(walletEntries)
+    .where(isAnyInWallet(walletEntries.walletId, walletEntries.idempotencyKey, keys));
+  return new Map(entries.map((entry) => [nameIn(entry.walletId, entry.idempotencyKey), entry]));
+}
+
+/** The entry that this same request made before, if it did. */
+export function earlierEntry(used: UsedKeys, walletId: string, key: Keyed): Entry | undefined {
+  const entry = used.get(nameIn(walletId, key.idempotencyKey));
+  if (entry && entry.fingerprint !== key.fingerprint) {
+    throw new Refusal(
+      409,
+      `The idempotency key ${key.idempotencyKey} was used for another request: the ${entry.kind} that is entry ${entry.sequence} of this wallet.`,
+      { code: "key_reused" },
+    );
+  }
+  return entry;
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { MODES } from "@/db/columns";
+
+const wallet = {
+  walletId: z.string(),
+  reference: z.string(),
+  mode: z.enum(MODES),
+  currency: z.string(),
+  balance: z.string(),
+  available: z.string(),
+  sequence: z.int().describe("The last entry that the balance includes."),
+  revision: z.int().describe("Rises with every message about the wallet."),
+};
+
+const key = z.string().describe("The top-up's UUID.");
+
+const message = <Shape extends z.ZodRawShape>(summary: string, shape: Shape) => ({
+  summary,
+  schema: z.object({ ...shape, ...wallet }),
+});
+
+export const WALLET_MESSAGES = {
+  "top_up.settled": message("A top-up's money was confirmed and credited.", {
+    key,
+    amount: z.string(),
+    usage: z
+      .object({ count: z.int(), amount: z.string() })
+      .describe("Debits and captures since the previous top-up settled."),
+    deliveryReceipts: z.object({ delivered: z.int(), failed: z.int() }).describe("Since the previous top-up settled."),
+    cursor: z.string().describe("With `order=oldest`, lists the entries that the totals cover, up to `sequence`."),
+  }),
+  "top_up.declined": message("A top-up ended without a charge.", {
+    key,
+    amount: z.string(),
+    code: z.string(),
+    reason: z.string(),
+    paused: z.boolean().describe("Whether the wallet's top-ups are now paused."),
+    resumeAt: z.date().nullable().describe("When the pause ends by itself, if it does."),
+  }),
+  "wallet.credited": message("A payment was credited: one that names the wallet, or a top-up's late money.", {
+    amount: z.string(),
+    paymentId: z.string(),
+    key: key.nullable(),
+  }),
+  "wallet.taken_back": message("A refund or a dispute took back an earlier credit.", {
+    amount: z.string(),
+    paymentId: z.string(),
+    key: key.nullable(),
+  }),
+  "wallet.low_balance": message("The available balance fell to the floor or below it.", { floor: z.string() }),
+  "wallet.grace_started": message("A recurring charge could not be paid.", {
+    arrears: z.string(),
+    graceEndsAt: z.date(),
+  }),
+  "wallet.suspended": message("The grace period ended unpaid, so debits and holds are refused.", {
+    arrears: z.string(),
+  }),
+  "wallet.resumed": message("The arrears were posted, which ends a grace period or a suspension.", {
+    wasSuspended: z.boolean(),
+  }),
+};
+
+export type WalletMessageType = keyof typeof WALLET_MESSAGES;
+
+/** What a message says besides the fields that all of them have. */
+export type WalletMessageData<Type extends WalletMessageType> = Omit<
+  z.infer<(typeof WALLET_MESSAGES)[Type]["schema"]>,
+  keyof typeof wallet
+>;
