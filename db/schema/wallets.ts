@@ -42,6 +42,8 @@ export const wallets = pgTable(
     /** Counts the messages about it. */
     revision: integer().notNull(),
     createdAt: instant().notNull(),
+    /** It came with an opening balance, which stands for all that was paid before `createdAt`. */
+    imported: boolean().notNull(),
 
     floor: money(),
     target: money(),

@@ -1,6 +1,6 @@
 // One try at resolving a top-up: look it up, send it only if it is not there, and cancel it if it failed.
 // Any number of workers may do this at once, and each may die at any line: the key makes every call repeatable.
-import { and, desc, eq, gt, lt } from "drizzle-orm";
+import { and, desc, eq, gt, isNotNull, lt } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
 import type { Source } from "@/db/schema/sources";
 import { topUps, type TopUp } from "@/db/schema/wallets-top-ups";
@@ -10,7 +10,7 @@ import { submitRecords } from "@/lib/inbox/submit";
 import { errorMessage } from "@/lib/log";
 import { isHistory } from "@/lib/payments/change";
 import { changeTopUp } from "./lock";
-import { asKey } from "./keys";
+import { asUuid } from "./uuid";
 import type { Charge, Decline, ProcessorCalls } from "./processor";
 import { processorOf } from "./processors";
 import { keyExpired, scheduleNextTry } from "./schedule";
@@ -42,16 +42,16 @@ async function lookBackTo({ ctx, topUp }: Try): Promise<Date> {
   return later(previous && previous.openedAt > earliest ? previous.openedAt : earliest, -CLOCK_MARGIN_MS);
 }
 
-/** Charges for this wallet under keys that the database does not know, as after restoring an older backup. */
+/** Earlier top-ups that were charged but not credited, as after restoring an older backup. */
 async function forgottenAmong({ ctx, source }: Try, charges: Charge[]): Promise<Charge[]> {
   const paying = charges.filter(
     ({ key, state, createdAt }) =>
-      asKey(key) && (state === "succeeded" || state === "processing") && !isHistory(source, createdAt),
+      asUuid(key) && (state === "succeeded" || state === "processing") && !isHistory(source, createdAt),
   );
   if (paying.length === 0) return [];
   const keys = paying.map(({ key }) => key);
-  const known = await ctx.db.select({ id: topUps.id }).from(topUps).where(isAnyOf(topUps.id, keys));
-  return paying.filter(({ key }) => !known.some(({ id }) => id === key));
+  const credited = await ctx.db.select({ id: topUps.id }).from(topUps).where(and(isAnyOf(topUps.id, keys), isNotNull(topUps.credited)));
+  return paying.filter(({ key }) => !credited.some(({ id }) => id === key));
 }
 
 /** Records what the processor holds. Its money is credited by the inbox, never here. */
@@ -98,7 +98,7 @@ async function resolve(attempt: Try): Promise<void> {
     await changeTopUp(ctx, topUp, async (book, current, tx) => {
       const ids = forgotten.map(({ externalId }) => externalId).join(", ");
       const detail = ids
-        ? `The processor has a top-up for this wallet that was not on record (${ids}). This one waits for its money.`
+        ? `The processor has an earlier top-up for this wallet that is not credited yet (${ids}). This one waits for its money.`
         : "The processor has no charge under this key.";
       addStep(book, current, "lookup", detail);
       const records = forgotten.map(({ official }) => official);
@@ -120,11 +120,11 @@ async function resolve(attempt: Try): Promise<void> {
 
 /** Makes network calls, so never call it in a transaction. */
 export async function advanceTopUp(ctx: Context, topUp: TopUp): Promise<void> {
-  const { processor, source } = await processorOf(ctx, topUp);
+  const { processor, source, connect } = await processorOf(ctx, topUp);
   const { keyLifeMs } = processor;
   let failure: string | undefined;
   try {
-    await resolve({ ctx, topUp, source, keyLifeMs, calls: processor.connect(ctx, source) });
+    await resolve({ ctx, topUp, source, keyLifeMs, calls: connect() });
   } catch (error) {
     failure = errorMessage(error);
   }

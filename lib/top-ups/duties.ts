@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { inArray, lte } from "drizzle-orm";
+import { gt, inArray, lte } from "drizzle-orm";
 import { topUps, type TopUp } from "@/db/schema/wallets-top-ups";
 import type { Context } from "@/lib/context";
 import { later, SECOND_MS } from "@/lib/durations";
-import type { Duty } from "@/lib/worker/duty";
+import { wake, type Duty } from "@/lib/worker/duty";
 import { advanceTopUp } from "./advance";
 import { TOP_UP_DUTY } from "./state";
 
@@ -26,6 +26,13 @@ function claimTopUps(ctx: Context, limit: number): Promise<TopUp[]> {
     .set({ nextTryAt: later(now, LEASE_MS) })
     .where(inArray(topUps.id, due))
     .returning();
+}
+
+/** For when the global stop is lifted, so that what it held back does not wait out its backoff. */
+export async function tryOpenTopUpsNow(tx: Context): Promise<void> {
+  const waiting = tx.db.select({ id: topUps.id }).from(topUps).where(gt(topUps.nextTryAt, tx.now())).for("no key update", { skipLocked: true });
+  await tx.db.update(topUps).set({ nextTryAt: tx.now() }).where(inArray(topUps.id, waiting));
+  wake(tx, TOP_UP_DUTY);
 }
 
 /** Goes on claiming while calls are in flight, so that one that hangs delays no other wallet. */

@@ -28,7 +28,7 @@ export async function openTopUp(tx: Context, book: Book, need: Need): Promise<vo
   if (sourceId === null || customer === null || paymentMethod === null || floor === null || target === null) return;
   if (book.topUpsStopped) return pause(book, "stopped", null);
 
-  const { processor } = await processorOf(tx, { sourceId, simulated });
+  const { processor, source } = await processorOf(tx, { sourceId, simulated });
   const amount = processor.chargeable(target + need.upcoming - need.available, currency);
   const breach = await breachedCap(tx, book, amount);
   if (breach) {
@@ -47,7 +47,7 @@ export async function openTopUp(tx: Context, book: Book, need: Need): Promise<vo
     sourceId,
     simulated,
     status: "pending",
-    parameters: processor.parameters(order),
+    parameters: processor.parameters(order, source.settings),
     cause: need.cause,
     entrySequence: need.entry?.sequence ?? null,
     refusedAmount: need.refusedAmount ?? null,

@@ -1,8 +1,6 @@
 import type { Micros } from "@/db/micros";
-import type { Source } from "@/db/schema/sources";
 import type { TopUp } from "@/db/schema/wallets-top-ups";
-import type { Context } from "@/lib/context";
-import type { Reading } from "@/lib/payments/facts";
+import type { ApiAccess, OfficialRecord } from "@/lib/providers/records";
 
 export interface Decline {
   code: string;
@@ -20,7 +18,7 @@ export interface Charge {
   createdAt: Date;
   decline?: Decline;
   /** For the inbox, through which all money goes. */
-  official: { recordId: string; type: string; record: object; reading: Reading };
+  official: OfficialRecord;
 }
 
 /** Each call throws when its outcome is unknown. */
@@ -36,13 +34,14 @@ export interface ProcessorCalls {
 export type Order = Pick<TopUp, "id" | "walletId" | "amount" | "currency" | "customer" | "paymentMethod">;
 
 /** The part of a provider that can charge a saved payment method. */
-export interface Processor {
+export interface Processor<Access = ApiAccess> {
   /** How long after its first use a key is sure to be remembered. */
   keyLifeMs: number;
   /** The least that can be charged that is not less than `amount`. */
   chargeable(amount: Micros, currency: string): Micros;
-  parameters(order: Order): object;
-  connect(ctx: Context, source: Source): ProcessorCalls;
+  /** `settings` is the source's own options. */
+  parameters(order: Order, settings: Record<string, unknown>): object;
+  connect(access: Access): ProcessorCalls;
 }
 
 export const roundUp = (amount: Micros, unit: Micros): Micros => ((amount + unit - 1n) / unit) * unit;

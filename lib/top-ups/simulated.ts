@@ -46,16 +46,16 @@ function chargeOf(topUp: TopUp, now: Date, state = stateOf(topUp, now)): Charge 
   };
 }
 
-export const simulatedProcessor: Processor = {
+export const simulatedProcessor: Processor<{ now(): Date }> = {
   keyLifeMs: DAY_MS,
   chargeable: (amount, currency) => roundUp(amount, minorUnit(currencyDigits(currency))),
   parameters: ({ amount, currency, paymentMethod }) => ({ amount: toDecimal(amount), currency, paymentMethod }),
-  connect: (ctx) => ({
+  connect: (clock) => ({
     charge: (topUp) =>
       does(topUp, "times_out")
         ? Promise.reject(new Error("The simulated processor did not answer in time"))
-        : Promise.resolve(chargeOf(topUp, ctx.now())),
-    lookUp: (topUp) => Promise.resolve(topUp.sends > 0 ? [chargeOf(topUp, ctx.now())] : []),
-    cancel: (topUp) => Promise.resolve(chargeOf(topUp, ctx.now(), "canceled")),
+        : Promise.resolve(chargeOf(topUp, clock.now())),
+    lookUp: (topUp) => Promise.resolve(topUp.sends > 0 ? [chargeOf(topUp, clock.now())] : []),
+    cancel: (topUp) => Promise.resolve(chargeOf(topUp, clock.now(), "canceled")),
   }),
 };

@@ -51,7 +51,7 @@ function close(book: Book, topUp: TopUp, status: "settled" | "declined", detail:
   update(book, topUp, { status, closedAt: book.now, nextTryAt: null });
   addStep(book, topUp, status, detail);
   heal(book, "top_up_unresolved", `The top-up was ${status}.`, topUp.id);
-  book.wallet.openTopUpKey = null;
+  if (book.wallet.openTopUpKey === topUp.id) book.wallet.openTopUpKey = null;
   book.recheck = true;
 }
 

@@ -2,7 +2,7 @@ import { and, eq, lte, or, sql } from "drizzle-orm";
 import { company } from "@/db/schema/company";
 import { holds, wallets } from "@/db/schema/wallets";
 import type { Context } from "@/lib/context";
-import { SECOND_MS } from "@/lib/durations";
+import { MINUTE_MS, SECOND_MS } from "@/lib/durations";
 import { groupCommit } from "@/lib/group-commit";
 import { Refusal } from "@/lib/refusal";
 import { endPause } from "@/lib/top-ups/state";
@@ -10,7 +10,9 @@ import type { Duty } from "@/lib/worker/duty";
 import type { Book } from "./book";
 import { submitCommand } from "./commands";
 import { changeWallets } from "./save";
+import { creditWaitingPayments, WAITING_PAYMENTS_DUTY } from "./waiting-payments";
 
+export const WALLET_DUTY = "wallets";
 const BATCH_SIZE = 200;
 
 /** Lets every item finish before a failure is reported, so that one bad wallet holds up no other. */
@@ -70,5 +72,6 @@ export async function tendWallets(ctx: Context): Promise<boolean> {
 
 export const walletDuties: Duty[] = [
   { name: "holds", everyMs: 5 * SECOND_MS, run: expireHolds },
-  { name: "wallets", everyMs: 5 * SECOND_MS, run: tendWallets },
+  { name: WALLET_DUTY, everyMs: 5 * SECOND_MS, run: tendWallets },
+  { name: WAITING_PAYMENTS_DUTY, everyMs: MINUTE_MS, run: creditWaitingPayments },
 ];

@@ -12,7 +12,7 @@ export interface Keyed {
   idempotencyKey: string;
   fingerprint: string;
   userId: string;
-  apiKeyId: string | undefined;
+  apiKeyId?: string;
 }
 
 /** `request` is all that makes two requests the same one. */

@@ -1,1 +1,135 @@
-export const walletOperations = {};
+import { z } from "zod";
+import { byId, id, positiveAmount, reason } from "@/lib/api/fields";
+import { action, operation } from "@/lib/api/operation";
+import { pageOf, paging } from "@/lib/api/paging";
+import { proposalFields, proposalOutcome, propose } from "@/lib/approvals/propose";
+import { found } from "@/lib/refusal";
+import { resume } from "@/lib/top-ups/state";
+import { addCharge, chargeView, endCharge, listCharges } from "./charges";
+import { createWallets } from "./create";
+import { requestCredit } from "./credit";
+import { importProposal } from "./import";
+import { importedWallet, keyField, keyOf, MAX_IMPORTED, newCharge, newWallet, walletSettings } from "./inputs";
+import { getWallet, listWallets, readWallet, walletFilter } from "./read";
+import { changeWallet } from "./save";
+import { changeSettings } from "./settings";
+import { entryFilter, entryRange, historyView, listEntries, readHistory, readStatement, statementView } from "./statement";
+import { holdOperations, usageOperations } from "./usage-operations";
+import { entryView, showEntry, walletView } from "./view";
+
+const SETTINGS = Object.keys(walletSettings.shape);
+
+const read = (path: `/${string}`, summary: string) => operation("app_read", { method: "GET", path, summary });
+
+const creditAnswer = z.object({
+  id: z.string().nullable().describe("The entry's. Null while the credit waits for approval, and in a preview."),
+  entry: entryView.nullable(),
+  proposal: proposalOutcome.nullable(),
+});
+
+const wallets = {
+  list: read("/wallets", "List wallets, those that need attention first")
+    .input(walletFilter)
+    .output(pageOf(walletView))
+    .handler(({ context, input }) => listWallets(context.ctx, input)),
+
+  get: read("/wallets/{id}", "Read a wallet")
+    .input(byId)
+    .output(walletView)
+    .handler(({ context, input }) => getWallet(context.ctx, input.id)),
+
+  create: action("app_write", { method: "POST", path: "/wallets", summary: "Create a wallet", audited: Object.keys(newWallet.shape) })
+    .input(newWallet)
+    .output(walletView)
+    .handler(async ({ context: { ctx, actor }, input }) => {
+      const [wallet] = await createWallets(ctx, actor, [input]);
+      return getWallet(ctx, found(wallet, "wallet").id);
+    }),
+
+  update: action("app_write", { method: "PATCH", path: "/wallets/{id}", summary: "Change a wallet's top-ups and limits", audited: SETTINGS })
+    .input(walletSettings.extend({ id }))
+    .output(walletView)
+    .handler(async ({ context: { ctx, actor }, input }) => {
+      await changeSettings(ctx, actor, input.id, input);
+      return getWallet(ctx, input.id);
+    }),
+
+  resume: action("triage", { method: "POST", path: "/wallets/{id}/resume", summary: "Resume a wallet's paused top-ups" })
+    .input(z.object({ id, reason }))
+    .output(walletView)
+    .handler(async ({ context: { ctx }, input }) => {
+      await changeWallet(ctx, input.id, (book) => resume(book, `A person resumed the top-ups: ${input.reason}`));
+      return getWallet(ctx, input.id);
+    }),
+
+  import: action("finance", {
+    method: "POST",
+    path: "/wallets/import",
+    summary: "Import wallets with their opening balances and recurring charges",
+    description: "All or nothing. Their top-ups are off until they are switched on.",
+  })
+    .input(z.object({ wallets: z.array(importedWallet).min(1).max(MAX_IMPORTED), ...proposalFields }))
+    .output(proposalOutcome)
+    .handler(({ context: { ctx, actor }, input }) => propose(ctx, actor, importProposal, input.wallets, input)),
+
+  credit: action("app_write", {
+    method: "POST",
+    path: "/wallets/{id}/credits",
+    summary: "Grant a credit",
+    description: "Needs the header `Idempotency-Key`. Unless the key's role is `app`, it may wait for a second person: 202.",
+    outputStructure: "detailed",
+    audited: ["amount"],
+  })
+    .input(z.object({ id, amount: positiveAmount, ...keyField, ...proposalFields }))
+    .output(
+      z.union([z.object({ status: z.literal(200), body: creditAnswer }), z.object({ status: z.literal(202), body: creditAnswer })]),
+    )
+    .handler(async ({ context: { ctx, actor, headers }, input }) => {
+      const { entry, proposal = null } = await requestCredit(ctx, actor, { ...input, idempotencyKey: keyOf(headers, input) });
+      const { currency } = await readWallet(ctx, input.id);
+      const body = { id: entry?.id ?? null, entry: entry ? showEntry(entry, currency) : null, proposal };
+      return proposal?.status === "pending" ? { status: 202, body } : { status: 200, body };
+    }),
+
+  ...usageOperations,
+
+  entries: read("/wallets/{id}/entries", "List a wallet's entries")
+    .input(entryFilter)
+    .output(pageOf(entryView))
+    .handler(({ context, input }) => listEntries(context.ctx, input)),
+
+  statement: read("/wallets/{id}/statement", "Read the opening and closing balance and the totals of a range")
+    .input(entryRange)
+    .output(statementView)
+    .handler(({ context, input }) => readStatement(context.ctx, input)),
+
+  history: read("/wallets/{id}/history", "Read the balance over time")
+    .input(entryRange)
+    .output(historyView)
+    .handler(({ context, input }) => readHistory(context.ctx, input)),
+};
+
+const recurringCharges = {
+  list: read("/wallets/{id}/recurring-charges", "List a wallet's recurring charges")
+    .input(z.object({ id, ...paging }))
+    .output(pageOf(chargeView))
+    .handler(({ context, input }) => listCharges(context.ctx, input)),
+
+  create: action("app_write", {
+    method: "POST",
+    path: "/wallets/{id}/recurring-charges",
+    summary: "Add a monthly charge",
+    description: "A wallet has one running charge for each reference, so a repeat gets 409.",
+    audited: Object.keys(newCharge.shape),
+  })
+    .input(newCharge.extend({ id }))
+    .output(chargeView)
+    .handler(({ context, input }) => addCharge(context.ctx, input.id, input)),
+
+  end: action("app_write", { method: "POST", path: "/recurring-charges/{id}/end", summary: "End a monthly charge" })
+    .input(z.object({ id, reason: reason.optional() }))
+    .output(chargeView)
+    .handler(({ context, input }) => endCharge(context.ctx, input.id)),
+};
+
+export const walletOperations = { wallets, holds: holdOperations, recurringCharges };

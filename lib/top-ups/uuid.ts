@@ -1,4 +1,4 @@
 import { id } from "@/lib/api/fields";
 
 /** The text as a UUID, if it is one. Anyone with access to the provider's account can write metadata. */
-export const asKey = (text: string | null): string | undefined => (text ? id.safeParse(text).data : undefined);
+export const asUuid = (text: string | null): string | undefined => (text ? id.safeParse(text).data : undefined);

@@ -1,0 +1,140 @@
+// Top-ups as off-session PaymentIntents.
+import type Stripe from "stripe";
+import { toMicros } from "@/db/micros";
+import { DAY_MS, SECOND_MS } from "@/lib/durations";
+import { greatest } from "@/lib/money/amount";
+import { roundUp, type Charge, type Decline, type Processor, type ProcessorCalls } from "@/lib/top-ups/processor";
+import { ApiFailure, type ApiAccess } from "../records";
+import { stripeClient } from "./client";
+import { readStripeObject } from "./read";
+import { stripeSettings, TOP_UP_METADATA_KEY } from "./settings";
+import { stripeStep, toStripeUnits } from "./units";
+
+const TIMEOUT_MS = 20 * SECOND_MS;
+const MAX_LISTED = 1000;
+
+/** Stripe refuses less than about half a US dollar. Where that is no more than one major unit, one unit is safe. */
+const MINIMUMS: Record<string, string> = {
+  ...{ AED: "2", CZK: "15", DKK: "2.5", HKD: "4", HUF: "175", JPY: "50", MXN: "10" },
+  ...{ MYR: "2", NOK: "3", PLN: "2", RON: "2", SEK: "3", THB: "10", USD: "0.5", EUR: "0.5" },
+};
+
+/** The same card will be declined for these again, until its holder or its issuer acts. */
+const PERMANENT_CODES = new Set(
+  `authentication_required expired_card fraudulent incorrect_number invalid_account lost_card merchant_blacklist
+  pickup_card restricted_card revocation_of_all_authorizations revocation_of_authorization stolen_card
+  stop_payment_order transaction_not_allowed`.split(/\s+/),
+);
+
+interface Fault {
+  code?: string;
+  decline_code?: string;
+  advice_code?: string;
+  message?: string;
+}
+
+function declineOf({ code, decline_code, advice_code, message }: Fault): Decline {
+  const named = decline_code || code || "declined";
+  const permanent = PERMANENT_CODES.has(named) || advice_code === "do_not_try_again";
+  return { code: named, reason: message || "Stripe declined the charge.", permanent };
+}
+
+function stateOf({ status }: Stripe.PaymentIntent): Charge["state"] {
+  if (status === "succeeded" || status === "canceled") return status === "succeeded" ? "succeeded" : "canceled";
+  return ["requires_payment_method", "requires_confirmation", "requires_action"].includes(status) ? "failed" : "processing";
+}
+
+function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
+  const settings = stripeSettings.parse(access.settings);
+
+  /** Stripe quotes a part of a wrong key in its error, which must not be stored. */
+  async function call<T>(work: (stripe: Stripe) => Promise<T>): Promise<T> {
+    const stripe = await stripeClient(access, timeoutMs);
+    try {
+      return await work(stripe);
+    } catch (error) {
+      if (!(error instanceof stripe.errors.StripeError)) throw error;
+      const status = error.statusCode;
+      if (status === 401 || status === 403) throw new ApiFailure(`Stripe refused the source's API key (${status}).`);
+      throw new ApiFailure(status ? `Stripe answered ${status}. ${error.message}` : error.message);
+    }
+  }
+
+  function chargeOf(stripe: Stripe, intent: Stripe.PaymentIntent, fault?: Fault): Charge {
+    // The client secret would let a reader of the stored record confirm the payment.
+    const record = { ...intent, client_secret: undefined };
+    const apiVersion = stripe.getApiField("version");
+    const reading = readStripeObject(record, { at: access.now().getTime(), apiVersion, settings });
+    const stated = fault ?? intent.last_payment_error;
+    return {
+      externalId: intent.id,
+      key: intent.metadata[TOP_UP_METADATA_KEY] ?? "",
+      state: stateOf(intent),
+      createdAt: new Date(intent.created * SECOND_MS),
+      decline: stated ? declineOf(stated) : undefined,
+      official: { recordId: intent.id, type: "record.payment_intent", record, reading },
+    };
+  }
+
+  return {
+    charge: ({ id, parameters }) =>
+      call(async (stripe) => {
+        try {
+          const sent = parameters as Stripe.PaymentIntentCreateParams;
+          return chargeOf(stripe, await stripe.paymentIntents.create(sent, { idempotencyKey: id }));
+        } catch (error) {
+          if (!(error instanceof stripe.errors.StripeError)) throw error;
+          const saysNo = error.rawType === "card_error" || error.rawType === "invalid_request_error";
+          if (!saysNo || ![400, 402, 404].includes(error.statusCode ?? 0)) throw error;
+          if (["idempotency_key_in_use", "rate_limit", "lock_timeout"].includes(error.code ?? "")) throw error;
+          if (error.payment_intent) return chargeOf(stripe, error.payment_intent, error);
+          return { refused: { ...declineOf(error), permanent: true } };
+        }
+      }),
+
+    // A list is up to date at once, which Stripe's search is not.
+    lookUp: ({ id, walletId, customer, externalId }, since) =>
+      call(async (stripe) => {
+        if (externalId) return [chargeOf(stripe, await stripe.paymentIntents.retrieve(externalId))];
+        const intents = await stripe.paymentIntents
+          .list({ customer, created: { gte: Math.floor(since.getTime() / SECOND_MS) }, limit: 100 })
+          .autoPagingToArray({ limit: MAX_LISTED })
+          .catch((error: unknown) => {
+            // A customer that does not exist has no charges; sending the top-up then gets the refusal that ends it.
+            if (error instanceof stripe.errors.StripeError && error.code === "resource_missing") return [];
+            throw error;
+          });
+        return intents
+          .filter(({ metadata }) => metadata[TOP_UP_METADATA_KEY] === id || metadata[settings.walletKey] === walletId)
+          .map((intent) => chargeOf(stripe, intent));
+      }),
+
+    cancel: (_, { externalId }) =>
+      call(async (stripe) => {
+        const intent = await stripe.paymentIntents.cancel(externalId).catch((error: unknown) => {
+          if (error instanceof stripe.errors.StripeError && error.code === "payment_intent_unexpected_state")
+            return stripe.paymentIntents.retrieve(externalId);
+          throw error;
+        });
+        return chargeOf(stripe, intent);
+      }),
+  };
+}
+
+export const stripeProcessor: Processor & { timeoutMs: number } = {
+  keyLifeMs: DAY_MS,
+  timeoutMs: TIMEOUT_MS,
+  chargeable: (amount, currency) => greatest(roundUp(amount, stripeStep(currency)), toMicros(MINIMUMS[currency] ?? "1")),
+  parameters: (order, settings): Stripe.PaymentIntentCreateParams => ({
+    amount: Number(toStripeUnits(order.amount, order.currency)),
+    currency: order.currency.toLowerCase(),
+    customer: order.customer,
+    payment_method: order.paymentMethod,
+    confirm: true,
+    off_session: true,
+    description: "Automatic top-up",
+    // With the wallet named too, the money finds it even if a restored backup has lost the top-up.
+    metadata: { [TOP_UP_METADATA_KEY]: order.id, [stripeSettings.parse(settings).walletKey]: order.walletId },
+  }),
+  connect: (access) => connect(access, stripeProcessor.timeoutMs),
+};

@@ -1,0 +1,27 @@
+// What a person can do about an open top-up.
+import type { Actor } from "@/lib/auth/access";
+import { recordAudit } from "@/lib/audit/record";
+import type { Context } from "@/lib/context";
+import { Refusal } from "@/lib/refusal";
+import { advanceTopUp } from "./advance";
+import { changeTopUp, readTopUp } from "./lock";
+import { endUncharged, isOpen } from "./state";
+
+/** The try that the worker would make later, made now. */
+export async function checkNow(ctx: Context, key: string): Promise<void> {
+  const topUp = await readTopUp(ctx, key);
+  if (isOpen(topUp)) await advanceTopUp(ctx, topUp);
+}
+
+/** Ends a top-up that can no longer be sent, after one more lookup. Money that comes later still credits its key. */
+export async function giveUp(ctx: Context, actor: Actor, key: string, reason: string): Promise<void> {
+  await checkNow(ctx, key);
+  await changeTopUp(ctx, await readTopUp(ctx, key), async (book, topUp, tx) => {
+    if (!isOpen(topUp)) throw new Refusal(409, `The top-up is ${topUp.status} already.`);
+    if (topUp.externalId !== null)
+      throw new Refusal(409, `The processor has its charge, ${topUp.externalId}, so the outcome is the processor's to give.`);
+    if (topUp.alarm !== "key_expired") throw new Refusal(409, "It can still be sent under its key, so it is not for a person to decide yet.");
+    endUncharged(book, topUp, "given_up", `A person gave it up: ${reason}`);
+    await recordAudit(tx, actor, { action: "topUps.giveUp", subject: key, reason });
+  });
+}

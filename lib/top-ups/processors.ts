@@ -1,0 +1,31 @@
+import type { Source } from "@/db/schema/sources";
+import type { TopUp } from "@/db/schema/wallets-top-ups";
+import type { Context } from "@/lib/context";
+import { stripeProcessor } from "@/lib/providers/stripe/processor";
+import { apiAccessOf } from "@/lib/sources/api-access";
+import { loadSources } from "@/lib/sources/find";
+import type { Processor, ProcessorCalls } from "./processor";
+import { simulatedProcessor } from "./simulated";
+
+export const processorFor = (source: Source): Processor | undefined =>
+  source.provider === "stripe" ? stripeProcessor : undefined;
+
+interface Found {
+  source: Source;
+  processor: Omit<Processor, "connect">;
+  /** Throws if the source has lost its API key. */
+  connect: () => ProcessorCalls;
+}
+
+export async function processorOf(ctx: Context, topUp: Pick<TopUp, "sourceId" | "simulated">): Promise<Found> {
+  const source = (await loadSources(ctx, [topUp]))(topUp.sourceId);
+  if (topUp.simulated) return { source, processor: simulatedProcessor, connect: () => simulatedProcessor.connect(ctx) };
+  const processor = processorFor(source);
+  if (!processor) throw new Error(`The provider of source ${source.slug} cannot charge.`);
+  const connect = () => {
+    const access = apiAccessOf(ctx, source);
+    if (!access) throw new Error(`Source ${source.slug} has no API key.`);
+    return processor.connect(access);
+  };
+  return { source, processor, connect };
+}

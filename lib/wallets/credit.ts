@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { toMicros } from "@/db/micros";
+import type { Entry } from "@/db/schema/wallets";
+import { proposalKind } from "@/lib/approvals/kind";
+import { propose, type Grounds, type ProposalOutcome } from "@/lib/approvals/propose";
+import type { Actor } from "@/lib/auth/access";
+import type { Context } from "@/lib/context";
+import { showLedgerEffect } from "@/lib/ledger/view";
+import { spellAmount } from "@/lib/money/amount";
+import { Refusal } from "@/lib/refusal";
+import { addEntry } from "./book";
+import { earlierEntry, keyed, readUsedKeys, type Keyed } from "./keys";
+import { readWallet } from "./read";
+import { changeWallet } from "./save";
+
+const creditOrder = z.object({
+  walletId: z.string(),
+  amount: z.string(),
+  reason: z.string(),
+  key: z.object({ idempotencyKey: z.string(), fingerprint: z.string(), userId: z.string(), apiKeyId: z.string().optional() }),
+});
+type CreditOrder = z.infer<typeof creditOrder>;
+
+const madeUnder = async (tx: Context, walletId: string, key: Keyed) =>
+  earlierEntry(await readUsedKeys(tx, [[walletId, key.idempotencyKey]]), walletId, key);
+
+const credit = (ctx: Context, { walletId, amount, reason, key }: CreditOrder) =>
+  changeWallet(ctx, walletId, async (book, tx) => {
+    if (await madeUnder(tx, walletId, key)) throw new Refusal(409, "This credit has been made already.");
+    addEntry(book, { kind: "credit", amount: toMicros(amount), reason, ...key }, { memo: reason });
+    return book.effects.transfers;
+  });
+
+export const creditProposal = proposalKind({
+  name: "wallet_credit",
+  schema: creditOrder,
+  async describe(ctx, { walletId, amount, key }) {
+    const { reference, currency, mode } = await readWallet(ctx, walletId);
+    return {
+      summary: `Credit ${spellAmount(toMicros(amount), currency)} to ${mode === "test" ? "test " : ""}wallet ${reference}`,
+      link: `/wallets/${walletId}`,
+      subject: `wallet_credit:${walletId}:${key.idempotencyKey}`,
+    };
+  },
+  carryOut: async (tx, order) => (await credit(tx, order)).map(showLedgerEffect),
+});
+
+interface Request extends Grounds {
+  id: string;
+  amount: string;
+  idempotencyKey: string;
+}
+
+/** An app's credit is made at once. A person's moves money on their word, so it is proposed. */
+export async function requestCredit(tx: Context, actor: Actor, request: Request): Promise<{ entry?: Entry; proposal?: ProposalOutcome }> {
+  const { id: walletId, amount, idempotencyKey, ...grounds } = request;
+  const { reason } = grounds;
+  const key = keyed(actor, idempotencyKey, ["credit", toMicros(amount), reason]);
+  const earlier = await changeWallet(tx, walletId, () => madeUnder(tx, walletId, key));
+  if (earlier) return { entry: earlier };
+
+  const order = { walletId, amount, reason, key };
+  if (actor.role === "app" && grounds.preview) throw new Refusal(422, "preview: is only for a person's credit");
+  const proposal = actor.role === "app" ? void (await credit(tx, order)) : await propose(tx, actor, creditProposal, order, grounds);
+  return { entry: await madeUnder(tx, walletId, key), proposal };
+}

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { toMicros } from "@/db/micros";
+import { proposalKind } from "@/lib/approvals/kind";
+import type { Context } from "@/lib/context";
+import type { TransferDraft } from "@/lib/ledger/post";
+import { showLedgerEffect } from "@/lib/ledger/view";
+import { found } from "@/lib/refusal";
+import { addEntry } from "./book";
+import { draftCharge, storeCharges } from "./charges";
+import { aboutWallet, createWallets } from "./create";
+import { importedWallet, type ImportedWallet } from "./inputs";
+import { changeWallets } from "./save";
+
+/** One line for each kind, currency and direction, since an import may hold thousands of transfers. */
+function summed(transfers: TransferDraft[]): TransferDraft[] {
+  const totals = new Map<string, TransferDraft>();
+  for (const transfer of transfers) {
+    const name = [transfer.kind, transfer.mode, transfer.currency, transfer.amount < 0n].join();
+    totals.set(name, { ...transfer, amount: transfer.amount + (totals.get(name)?.amount ?? 0n) });
+  }
+  return [...totals.values()];
+}
+
+/** All or nothing. Gives what it does to the ledger. */
+export async function importWallets(tx: Context, userId: string, inputs: ImportedWallet[], reason: string) {
+  const ids = (await createWallets(tx, { userId }, inputs, { imported: true })).map(({ id }) => id);
+  const effects = await changeWallets(tx, ids, async (books) => {
+    const charges = inputs.flatMap(({ reference, openingBalance, recurringCharges = [] }, index) => {
+      const book = found(books.get(ids[index] ?? ""), "wallet");
+      const amount = toMicros(openingBalance);
+      const key = `opening_balance:${book.wallet.id}`;
+      if (amount !== 0n) addEntry(book, { kind: "opening_balance", amount, reason, userId }, { key });
+      try {
+        return recurringCharges.map((charge) => draftCharge(book, charge));
+      } catch (error) {
+        throw aboutWallet(reference, error);
+      }
+    });
+    await storeCharges(tx, charges);
+    return books.get(ids[0] ?? "")?.effects;
+  });
+  return summed(effects?.transfers ?? []).map(showLedgerEffect);
+}
+
+export const importProposal = proposalKind({
+  name: "wallet_import",
+  schema: z.array(importedWallet),
+  describe(_, inputs) {
+    const live = inputs.filter(({ mode }) => mode === "live").length;
+    const counts = [live > 0 && `${live} live`, live < inputs.length && `${inputs.length - live} test`];
+    const wallets = `${counts.filter(Boolean).join(" and ")} ${inputs.length === 1 ? "wallet" : "wallets"}`;
+    return { summary: `Import ${wallets} with opening balances`, link: "/wallets" };
+  },
+  carryOut: (tx, inputs, { userId, reason }) => importWallets(tx, userId, inputs, reason),
+});
