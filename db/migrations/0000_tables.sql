@@ -612,6 +612,153 @@ CREATE TABLE "sources" (
 	CONSTRAINT "sources_mode" CHECK ("sources"."mode" in ('live', 'test'))
 );
 --> statement-breakpoint
+CREATE TABLE "top_up_steps" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"top_up_key" uuid NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"kind" text NOT NULL,
+	"detail" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "top_ups" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"wallet_id" uuid NOT NULL,
+	"source_id" integer NOT NULL,
+	"simulated" boolean NOT NULL,
+	"status" text NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"currency" text NOT NULL,
+	"customer" text NOT NULL,
+	"payment_method" text NOT NULL,
+	"parameters" json NOT NULL,
+	"cause" text NOT NULL,
+	"entry_sequence" bigint,
+	"refused_amount" numeric(30, 6),
+	"available" numeric(30, 6) NOT NULL,
+	"upcoming" numeric(30, 6) NOT NULL,
+	"floor" numeric(30, 6) NOT NULL,
+	"target" numeric(30, 6) NOT NULL,
+	"sends" integer NOT NULL,
+	"tries" integer NOT NULL,
+	"next_try_at" timestamp with time zone,
+	"alarm" text,
+	"external_id" text,
+	"payment_id" uuid,
+	"failing" boolean NOT NULL,
+	"decline_code" text,
+	"decline_reason" text,
+	"credited" numeric(30, 6),
+	"opened_at" timestamp with time zone NOT NULL,
+	"closed_at" timestamp with time zone,
+	CONSTRAINT "top_ups_status" CHECK ("top_ups"."status" in ('pending', 'verified', 'settled', 'declined')),
+	CONSTRAINT "top_ups_positive" CHECK ("top_ups"."amount" > 0),
+	CONSTRAINT "top_ups_due_while_open" CHECK (("top_ups"."status" in ('pending', 'verified')) = ("top_ups"."next_try_at" is not null)),
+	CONSTRAINT "top_ups_settled_is_credited" CHECK ("top_ups"."status" <> 'settled' or "top_ups"."credited" is not null),
+	CONSTRAINT "top_ups_credit_has_payment" CHECK ("top_ups"."credited" is null or "top_ups"."payment_id" is not null)
+);
+--> statement-breakpoint
+CREATE TABLE "holds" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"wallet_id" uuid NOT NULL,
+	"status" text NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"captured" numeric(30, 6) NOT NULL,
+	"reason" text,
+	"usage_reference" text collate "C",
+	"created_at" timestamp with time zone NOT NULL,
+	"expires_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "holds_status" CHECK ("holds"."status" in ('open', 'captured', 'released', 'expired')),
+	CONSTRAINT "holds_captured_within_amount" CHECK ("holds"."amount" > 0 and "holds"."captured" between 0 and "holds"."amount")
+);
+--> statement-breakpoint
+CREATE TABLE "recurring_charges" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"wallet_id" uuid NOT NULL,
+	"reference" text collate "C" NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"day_of_month" smallint NOT NULL,
+	"next_due_on" date NOT NULL,
+	"ended_on" date,
+	CONSTRAINT "recurring_charges_positive" CHECK ("recurring_charges"."amount" > 0),
+	CONSTRAINT "recurring_charges_day" CHECK ("recurring_charges"."day_of_month" between 1 and 31)
+);
+--> statement-breakpoint
+CREATE TABLE "wallet_entries" (
+	"wallet_id" uuid NOT NULL,
+	"sequence" bigint NOT NULL,
+	"id" uuid NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"kind" text NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"held_change" numeric(30, 6) NOT NULL,
+	"balance" numeric(30, 6) NOT NULL,
+	"held" numeric(30, 6) NOT NULL,
+	"crossed_floor" boolean NOT NULL,
+	"idempotency_key" text collate "C",
+	"fingerprint" text,
+	"reason" text,
+	"usage_reference" text collate "C",
+	"hold_id" uuid,
+	"top_up_key" uuid,
+	"payment_id" uuid,
+	"user_id" uuid,
+	"api_key_id" uuid,
+	CONSTRAINT "wallet_entries_wallet_id_sequence_pk" PRIMARY KEY("wallet_id","sequence"),
+	CONSTRAINT "wallet_entries_kind" CHECK ("wallet_entries"."kind" in ('opening_balance', 'credit', 'payment', 'top_up', 'take_back', 'debit', 'recurring_charge', 'hold', 'capture', 'release', 'expiry')),
+	CONSTRAINT "wallet_entries_never_overdraw" CHECK (not "wallet_entries"."kind" in ('debit', 'hold', 'recurring_charge') or "wallet_entries"."balance" >= "wallet_entries"."held"),
+	CONSTRAINT "wallet_entries_capture_within_hold" CHECK ("wallet_entries"."kind" <> 'capture' or "wallet_entries"."amount" >= "wallet_entries"."held_change")
+);
+--> statement-breakpoint
+CREATE TABLE "wallets" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"reference" text collate "C" NOT NULL,
+	"mode" text NOT NULL,
+	"currency" text NOT NULL,
+	"balance" numeric(30, 6) NOT NULL,
+	"held" numeric(30, 6) NOT NULL,
+	"last_sequence" bigint NOT NULL,
+	"last_entry_at" timestamp with time zone NOT NULL,
+	"revision" integer NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"imported" boolean NOT NULL,
+	"floor" numeric(30, 6),
+	"target" numeric(30, 6),
+	"top_ups_on" boolean NOT NULL,
+	"source_id" integer,
+	"simulated" boolean NOT NULL,
+	"customer" text,
+	"payment_method" text,
+	"daily_cap" numeric(30, 6),
+	"monthly_cap" numeric(30, 6),
+	"open_top_up_key" uuid,
+	"paused_because" text,
+	"resume_at" timestamp with time zone,
+	"declines_in_a_row" integer NOT NULL,
+	"spending_limit" numeric(30, 6),
+	"spent" numeric(30, 6) NOT NULL,
+	"spent_in" text,
+	"upcoming" numeric(30, 6) NOT NULL,
+	"arrears" numeric(30, 6) NOT NULL,
+	"charges_check_at" timestamp with time zone,
+	"grace_days" integer NOT NULL,
+	"grace_ends_at" timestamp with time zone,
+	"suspended_at" timestamp with time zone,
+	"totals_after" bigint NOT NULL,
+	"usage_count" bigint NOT NULL,
+	"usage_amount" numeric(30, 6) NOT NULL,
+	"delivered_count" bigint NOT NULL,
+	"failed_count" bigint NOT NULL,
+	"attention" smallint GENERATED ALWAYS AS (case when suspended_at is not null then 0 when grace_ends_at is not null then 1 when balance < held then 2
+          when top_ups_on and paused_because is not null then 3 when open_top_up_key is not null then 4
+          when balance - held <= floor then 5 else 6 end) STORED NOT NULL,
+	CONSTRAINT "wallets_reference" UNIQUE("reference","mode"),
+	CONSTRAINT "wallets_mode" CHECK ("wallets"."mode" in ('live', 'test')),
+	CONSTRAINT "wallets_held_not_negative" CHECK ("wallets"."held" >= 0),
+	CONSTRAINT "wallets_target_above_floor" CHECK ("wallets"."target" > "wallets"."floor"),
+	CONSTRAINT "wallets_live_is_not_simulated" CHECK (not "wallets"."simulated" or "wallets"."mode" = 'test'),
+	CONSTRAINT "wallets_top_ups_are_set_up" CHECK (not "wallets"."top_ups_on" or num_nulls("wallets"."floor", "wallets"."target", "wallets"."source_id", "wallets"."customer", "wallets"."payment_method") = 0)
+);
+--> statement-breakpoint
 ALTER TABLE "alerts" ADD CONSTRAINT "alerts_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "source_watches" ADD CONSTRAINT "source_watches_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "proposals" ADD CONSTRAINT "proposals_file_id_files_id_fk" FOREIGN KEY ("file_id") REFERENCES "public"."files"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -651,6 +798,12 @@ ALTER TABLE "erasures" ADD CONSTRAINT "erasures_user_id_users_id_fk" FOREIGN KEY
 ALTER TABLE "retention_policies" ADD CONSTRAINT "retention_policies_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sources" ADD CONSTRAINT "sources_support_owner_id_users_id_fk" FOREIGN KEY ("support_owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sources" ADD CONSTRAINT "sources_finance_owner_id_users_id_fk" FOREIGN KEY ("finance_owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "top_up_steps" ADD CONSTRAINT "top_up_steps_top_up_key_top_ups_id_fk" FOREIGN KEY ("top_up_key") REFERENCES "public"."top_ups"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "top_ups" ADD CONSTRAINT "top_ups_wallet_id_wallets_id_fk" FOREIGN KEY ("wallet_id") REFERENCES "public"."wallets"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "top_ups" ADD CONSTRAINT "top_ups_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holds" ADD CONSTRAINT "holds_wallet_id_wallets_id_fk" FOREIGN KEY ("wallet_id") REFERENCES "public"."wallets"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "recurring_charges" ADD CONSTRAINT "recurring_charges_wallet_id_wallets_id_fk" FOREIGN KEY ("wallet_id") REFERENCES "public"."wallets"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "wallets" ADD CONSTRAINT "wallets_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "proposals_by_status" ON "proposals" USING btree ("status","id");--> statement-breakpoint
 CREATE INDEX "proposals_by_exception" ON "proposals" USING btree ("exception_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "proposals_one_waiting" ON "proposals" USING btree ("subject") WHERE "proposals"."status" = 'pending';--> statement-breakpoint
@@ -713,4 +866,22 @@ CREATE INDEX "sessions_by_user" ON "sessions" USING btree ("user_id");--> statem
 CREATE INDEX "rejections_by_source" ON "rejections" USING btree ("source_id","id");--> statement-breakpoint
 CREATE INDEX "bulk_replay_items_by_result" ON "bulk_replay_items" USING btree ("bulk_replay_id","result","notification_id");--> statement-breakpoint
 CREATE INDEX "bulk_replays_unfinished" ON "bulk_replays" USING btree ("id") WHERE "bulk_replays"."finished_at" is null;--> statement-breakpoint
-CREATE INDEX "bodies_to_drop_by_erasure" ON "bodies_to_drop" USING btree ("erasure_id");
+CREATE INDEX "bodies_to_drop_by_erasure" ON "bodies_to_drop" USING btree ("erasure_id");--> statement-breakpoint
+CREATE INDEX "top_up_steps_by_top_up" ON "top_up_steps" USING btree ("top_up_key","id");--> statement-breakpoint
+CREATE UNIQUE INDEX "top_ups_one_open" ON "top_ups" USING btree ("wallet_id") WHERE "top_ups"."status" in ('pending', 'verified');--> statement-breakpoint
+CREATE INDEX "top_ups_by_wallet" ON "top_ups" USING btree ("wallet_id","id");--> statement-breakpoint
+CREATE INDEX "top_ups_due" ON "top_ups" USING btree ("next_try_at") WHERE "top_ups"."next_try_at" is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX "holds_usage_reference" ON "holds" USING btree ("wallet_id","usage_reference") WHERE "holds"."usage_reference" is not null;--> statement-breakpoint
+CREATE INDEX "holds_by_wallet" ON "holds" USING btree ("wallet_id","status","id");--> statement-breakpoint
+CREATE INDEX "holds_expiring" ON "holds" USING btree ("expires_at") WHERE "holds"."status" = 'open';--> statement-breakpoint
+CREATE UNIQUE INDEX "recurring_charges_reference" ON "recurring_charges" USING btree ("wallet_id","reference") WHERE "recurring_charges"."ended_on" is null;--> statement-breakpoint
+CREATE INDEX "recurring_charges_by_wallet" ON "recurring_charges" USING btree ("wallet_id","id");--> statement-breakpoint
+CREATE UNIQUE INDEX "wallet_entries_idempotency" ON "wallet_entries" USING btree ("wallet_id","idempotency_key") WHERE "wallet_entries"."idempotency_key" is not null;--> statement-breakpoint
+CREATE INDEX "wallet_entries_by_time" ON "wallet_entries" USING btree ("wallet_id","at","sequence");--> statement-breakpoint
+CREATE INDEX "wallet_entries_by_usage" ON "wallet_entries" USING btree ("wallet_id","usage_reference") WHERE "wallet_entries"."usage_reference" is not null;--> statement-breakpoint
+CREATE INDEX "wallet_entries_crossings" ON "wallet_entries" USING btree ("wallet_id","sequence") WHERE "wallet_entries"."crossed_floor";--> statement-breakpoint
+CREATE INDEX "wallet_entries_credits" ON "wallet_entries" USING btree ("wallet_id","sequence") WHERE "wallet_entries"."amount" > 0;--> statement-breakpoint
+CREATE INDEX "wallets_by_attention" ON "wallets" USING btree ("attention","id");--> statement-breakpoint
+CREATE INDEX "wallets_by_mode" ON "wallets" USING btree ("mode","attention","id");--> statement-breakpoint
+CREATE INDEX "wallets_charges_due" ON "wallets" USING btree ("charges_check_at") WHERE "wallets"."charges_check_at" is not null;--> statement-breakpoint
+CREATE INDEX "wallets_paused" ON "wallets" USING btree ("paused_because","resume_at") WHERE "wallets"."paused_because" is not null;

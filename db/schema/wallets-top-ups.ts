@@ -55,9 +55,7 @@ export const topUps = pgTable(
     closedAt: instant(),
   },
   (table) => [
-    uniqueIndex("top_ups_one_open")
-      .on(table.walletId)
-      .where(oneOf(table.status, OPEN_STATUSES)),
+    uniqueIndex("top_ups_one_open").on(table.walletId).where(oneOf(table.status, OPEN_STATUSES)),
     index("top_ups_by_wallet").on(table.walletId, table.id),
     index("top_ups_due")
       .on(table.nextTryAt)

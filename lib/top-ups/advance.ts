@@ -50,7 +50,10 @@ async function forgottenAmong({ ctx, source }: Try, charges: Charge[]): Promise<
   );
   if (paying.length === 0) return [];
   const keys = paying.map(({ key }) => key);
-  const credited = await ctx.db.select({ id: topUps.id }).from(topUps).where(and(isAnyOf(topUps.id, keys), isNotNull(topUps.credited)));
+  const credited = await ctx.db
+    .select({ id: topUps.id })
+    .from(topUps)
+    .where(and(isAnyOf(topUps.id, keys), isNotNull(topUps.credited)));
   return paying.filter(({ key }) => !credited.some(({ id }) => id === key));
 }
 
@@ -130,6 +133,7 @@ export async function advanceTopUp(ctx: Context, topUp: TopUp): Promise<void> {
   }
   await changeTopUp(ctx, topUp, (book, current) => {
     if (failure !== undefined) addStep(book, current, "no_answer", failure);
-    if (isOpen(current)) scheduleNextTry(book, current, { keyLifeMs, failure, newsCame: current.failing !== topUp.failing });
+    if (isOpen(current))
+      scheduleNextTry(book, current, { keyLifeMs, failure, newsCame: current.failing !== topUp.failing });
   });
 }

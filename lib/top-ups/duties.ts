@@ -30,7 +30,11 @@ function claimTopUps(ctx: Context, limit: number): Promise<TopUp[]> {
 
 /** For when the global stop is lifted, so that what it held back does not wait out its backoff. */
 export async function tryOpenTopUpsNow(tx: Context): Promise<void> {
-  const waiting = tx.db.select({ id: topUps.id }).from(topUps).where(gt(topUps.nextTryAt, tx.now())).for("no key update", { skipLocked: true });
+  const waiting = tx.db
+    .select({ id: topUps.id })
+    .from(topUps)
+    .where(gt(topUps.nextTryAt, tx.now()))
+    .for("no key update", { skipLocked: true });
   await tx.db.update(topUps).set({ nextTryAt: tx.now() }).where(inArray(topUps.id, waiting));
   wake(tx, TOP_UP_DUTY);
 }

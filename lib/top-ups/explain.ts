@@ -11,7 +11,9 @@ export function explainTopUp(topUp: TopUp, entry: Entry | null): string {
   const so = `so ${spell(topUp.amount)} was asked for, to reach the target of ${spell(topUp.target)}${topUp.upcoming > 0n ? ` after ${charges}` : ""}.`;
   switch (topUp.cause) {
     case "floor": {
-      const spent = entry ? `A ${entry.kind.replace("_", " ")} of ${spell(entry.heldChange - entry.amount)}` : "Spending";
+      const spent = entry
+        ? `A ${entry.kind.replace("_", " ")} of ${spell(entry.heldChange - entry.amount)}`
+        : "Spending";
       return `${spent} left ${available} available, at or below the floor of ${floor}, ${so}`;
     }
     case "refused":

@@ -23,4 +23,7 @@ export const changeTopUp = <Result>(
   ctx: Context,
   { id, walletId }: Pick<TopUp, "id" | "walletId">,
   change: (book: Book, topUp: TopUp, tx: Context) => Result | Promise<Result>,
-) => changeWallet(ctx, walletId, async (book, tx) => change(book, found((await lockTopUps(tx, [id])).get(id), "top-up"), tx));
+) =>
+  changeWallet(ctx, walletId, async (book, tx) =>
+    change(book, found((await lockTopUps(tx, [id])).get(id), "top-up"), tx),
+  );

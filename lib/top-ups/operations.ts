@@ -25,7 +25,11 @@ export const topUpOperations = {
       .output(topUpDetail)
       .handler(({ context, input }) => getTopUp(context.ctx, input.id)),
 
-    check: operation("triage", { method: "POST", path: "/top-ups/{id}/check", summary: "Ask the processor about a top-up now" })
+    check: operation("triage", {
+      method: "POST",
+      path: "/top-ups/{id}/check",
+      summary: "Ask the processor about a top-up now",
+    })
       .input(byId)
       .output(topUpDetail)
       .handler(async ({ context: { ctx, actor }, input }) => {
@@ -47,12 +51,21 @@ export const topUpOperations = {
         return getTopUp(ctx, input.id);
       }),
 
-    getStop: operation("app_read", { method: "GET", path: "/top-up-stop", summary: "Read whether all top-ups are stopped" })
+    getStop: operation("app_read", {
+      method: "GET",
+      path: "/top-up-stop",
+      summary: "Read whether all top-ups are stopped",
+    })
       .input(z.object({}))
       .output(stopView)
       .handler(async ({ context }) => ({ stopped: (await readCompany(context.ctx)).topUpsStopped })),
 
-    setStop: action("finance", { method: "PUT", path: "/top-up-stop", summary: "Stop all top-ups, or let them go on", audited: ["stopped"] })
+    setStop: action("finance", {
+      method: "PUT",
+      path: "/top-up-stop",
+      summary: "Stop all top-ups, or let them go on",
+      audited: ["stopped"],
+    })
       .input(stopView.extend({ reason }))
       .output(stopView)
       .handler(async ({ context: { ctx }, input: { stopped } }) => {

@@ -50,7 +50,10 @@ const withEntry = (ctx: Context) =>
   ctx.db
     .select({ topUp: topUps, entry: walletEntries })
     .from(topUps)
-    .leftJoin(walletEntries, and(eq(walletEntries.walletId, topUps.walletId), eq(walletEntries.sequence, topUps.entrySequence)));
+    .leftJoin(
+      walletEntries,
+      and(eq(walletEntries.walletId, topUps.walletId), eq(walletEntries.sequence, topUps.entrySequence)),
+    );
 
 export const topUpFilter = z.object({ id, ...paging });
 
@@ -65,16 +68,33 @@ export async function listTopUps(ctx: Context, { id: walletId, cursor, limit }: 
 
 export const topUpDetail = topUpView.extend({
   timeline: z
-    .array(z.object({ at: z.date(), kind: z.enum([...STEP_KINDS, "notification"]), detail: z.string(), notificationId: z.string().nullable() }))
+    .array(
+      z.object({
+        at: z.date(),
+        kind: z.enum([...STEP_KINDS, "notification"]),
+        detail: z.string(),
+        notificationId: z.string().nullable(),
+      }),
+    )
     .describe(`Oldest first: the last ${MAX_STEPS_SHOWN} steps and notifications.`),
 });
 
 export async function getTopUp(ctx: Context, key: string): Promise<z.infer<typeof topUpDetail>> {
   const topUp = showTopUp(found((await withEntry(ctx).where(eq(topUps.id, key)))[0], "top-up"));
-  const steps = await ctx.db.select().from(topUpSteps).where(eq(topUpSteps.topUpKey, key)).orderBy(desc(topUpSteps.id)).limit(MAX_STEPS_SHOWN);
+  const steps = await ctx.db
+    .select()
+    .from(topUpSteps)
+    .where(eq(topUpSteps.topUpKey, key))
+    .orderBy(desc(topUpSteps.id))
+    .limit(MAX_STEPS_SHOWN);
   const { id, receivedAt, type, origin, state } = notifications;
   const heard = topUp.paymentId
-    ? await ctx.db.select({ id, receivedAt, type, origin, state }).from(notifications).where(eq(notifications.paymentId, topUp.paymentId)).orderBy(desc(id)).limit(MAX_STEPS_SHOWN)
+    ? await ctx.db
+        .select({ id, receivedAt, type, origin, state })
+        .from(notifications)
+        .where(eq(notifications.paymentId, topUp.paymentId))
+        .orderBy(desc(id))
+        .limit(MAX_STEPS_SHOWN)
     : [];
   const timeline = [
     ...steps.map((step) => ({ ...step, notificationId: null })),

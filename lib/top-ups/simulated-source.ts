@@ -12,7 +12,8 @@ const SLUG = "simulated-processor";
 export async function simulatedSource(tx: Context, userId: string): Promise<Source> {
   await lockNames(tx.db, [SLUG]);
   const [source] = await tx.db.select().from(sources).where(eq(sources.slug, SLUG));
-  if (source?.mode === "live") throw new Refusal(409, `The simulated processor needs the slug ${SLUG}, which a live source has.`);
+  if (source?.mode === "live")
+    throw new Refusal(409, `The simulated processor needs the slug ${SLUG}, which a live source has.`);
   if (source) return source;
   const secret = `whsec_${randomBytes(24).toString("base64")}`;
   const input = { slug: SLUG, name: "Simulated processor", provider: "standard", mode: "test", secret } as const;

@@ -43,7 +43,12 @@ export function resume(book: Book, because: string): void {
 export function verify(book: Book, topUp: TopUp): void {
   if (topUp.status !== "pending") return;
   update(book, topUp, { status: "verified", alarm: null });
-  addStep(book, topUp, "verified", "The processor accepted the charge. The wallet is credited once funds are confirmed.");
+  addStep(
+    book,
+    topUp,
+    "verified",
+    "The processor accepted the charge. The wallet is credited once funds are confirmed.",
+  );
   heal(book, "top_up_unresolved", "The processor has the charge.", topUp.id);
 }
 
@@ -65,6 +70,7 @@ export function settle(book: Book, topUp: TopUp): void {
   heal(book, "top_up_declined", "A later top-up settled.");
   tell(book, "top_up.settled", {
     key: topUp.id,
+    paymentId: topUp.paymentId,
     amount: show(book, amount),
     usage: { count: wallet.usageCount, amount: show(book, wallet.usageAmount) },
     deliveryReceipts: { delivered: wallet.deliveredCount, failed: wallet.failedCount },
@@ -81,7 +87,15 @@ export function endUncharged(book: Book, topUp: TopUp, code: string, reason: str
   update(book, topUp, { declineCode: excerpt(code, 100), declineReason: excerpt(reason) });
   close(book, topUp, "declined", reason);
   const amount = show(book, topUp.amount);
-  tell(book, "top_up.declined", { key: topUp.id, amount, code, reason, paused: pausedBecause !== null, resumeAt });
+  tell(book, "top_up.declined", {
+    key: topUp.id,
+    paymentId: topUp.paymentId,
+    amount,
+    code,
+    reason,
+    paused: pausedBecause !== null,
+    resumeAt,
+  });
 }
 
 /** Drops a top-up that has lost its purpose. One that was sent runs to its end, since it may have been charged. */

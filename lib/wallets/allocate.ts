@@ -19,10 +19,16 @@ import { saveBooks } from "./save";
 type TopUps = Map<string | null | undefined, TopUp>;
 
 /** Finds each payment's wallet: the one it has credited, else its top-up's, else the one it names. */
-async function findWallets(tx: Context, changes: PaymentChange[]): Promise<(change: PaymentChange) => string | undefined> {
+async function findWallets(
+  tx: Context,
+  changes: PaymentChange[],
+): Promise<(change: PaymentChange) => string | undefined> {
   const keys = changes.flatMap(({ after }) => asUuid(after.topUpKey) ?? []);
   const names = changes.flatMap(({ after }) => after.walletReference ?? []);
-  const known = await tx.db.select({ id: topUps.id, walletId: topUps.walletId }).from(topUps).where(isAnyOf(topUps.id, keys));
+  const known = await tx.db
+    .select({ id: topUps.id, walletId: topUps.walletId })
+    .from(topUps)
+    .where(isAnyOf(topUps.id, keys));
   const named = await tx.db
     .select({ id: wallets.id, reference: wallets.reference, mode: wallets.mode })
     .from(wallets)
@@ -40,7 +46,9 @@ function objectionOf(wallet: Wallet | undefined, payment: Payment): string | und
   if (!wallet) return "does not exist in the source's mode";
   if (wallet.currency !== payment.currency) return "holds another currency";
   const paidEarlier = payment.paidAt !== null && payment.paidAt < wallet.createdAt;
-  return wallet.imported && paidEarlier ? "was imported later, so its opening balance may include this money" : undefined;
+  return wallet.imported && paidEarlier
+    ? "was imported later, so its opening balance may include this money"
+    : undefined;
 }
 
 /** Says whether a payment that only names a wallet may credit it, and tells a person if it may not. */
@@ -123,7 +131,11 @@ export async function allocateToWallets(tx: Context, all: PaymentChange[], effec
   const changes = all.filter(({ after }) => after.walletId ?? after.walletReference ?? after.topUpKey);
   if (changes.length === 0) return;
   const walletOf = await findWallets(tx, changes);
-  const books = await lockBooks(tx, changes.flatMap((change) => walletOf(change) ?? []), effects);
+  const books = await lockBooks(
+    tx,
+    changes.flatMap((change) => walletOf(change) ?? []),
+    effects,
+  );
   const known: TopUps = await lockTopUps(tx, [
     ...changes.map(({ after }) => asUuid(after.topUpKey) ?? null),
     ...[...books.values()].map(({ wallet }) => wallet.openTopUpKey),

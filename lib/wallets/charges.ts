@@ -92,5 +92,9 @@ export async function listCharges(ctx: Context, { id, cursor, limit }: { id: str
     .where(and(eq(recurringCharges.walletId, id), stillOwing, olderThan(recurringCharges.id, cursor)))
     .orderBy(desc(recurringCharges.id))
     .limit(limit + 1);
-  return toPage(rows.map((charge) => showCharge(charge, currency)), limit, (charge) => charge.id);
+  return toPage(
+    rows.map((charge) => showCharge(charge, currency)),
+    limit,
+    (charge) => charge.id,
+  );
 }

@@ -89,7 +89,9 @@ function decide(book: Book, command: Command, used: UsedKeys, known: KnownHolds)
 
 function write(ctx: Context, commands: Command[]): Promise<(Outcome | Refusal)[]> {
   const walletIds = commands.map(({ walletId }) => walletId);
-  const keys = commands.flatMap((command) => keysOf(command).map((key): InWallet => [command.walletId, key.idempotencyKey]));
+  const keys = commands.flatMap((command) =>
+    keysOf(command).map((key): InWallet => [command.walletId, key.idempotencyKey]),
+  );
   return changeWallets(ctx, walletIds, async (books, tx) => {
     const used = await readUsedKeys(tx, keys);
     const known = await readHolds(tx, commands);

@@ -31,7 +31,12 @@ export function aboutWallet(reference: string, error: unknown): unknown {
 }
 
 /** Makes all of them or none, and gives them in order. Imported ones have their top-ups off. */
-export async function createWallets(tx: Context, actor: Pick<Actor, "userId">, inputs: NewWallet[], { imported = false } = {}): Promise<Wallet[]> {
+export async function createWallets(
+  tx: Context,
+  actor: Pick<Actor, "userId">,
+  inputs: NewWallet[],
+  { imported = false } = {},
+): Promise<Wallet[]> {
   const findSource = sourceFinder(tx, actor);
   const made: Wallet[] = [];
   for (const input of inputs) {
@@ -43,7 +48,9 @@ export async function createWallets(tx: Context, actor: Pick<Actor, "userId">, i
     made.push(wallet);
   }
   const rows = made.map((wallet) => ({ ...wallet, attention: undefined }));
-  const stored = new Set((await insertMany(tx.db, wallets, rows, sql`on conflict do nothing returning id`)).map(({ id }) => id));
+  const stored = new Set(
+    (await insertMany(tx.db, wallets, rows, sql`on conflict do nothing returning id`)).map(({ id }) => id),
+  );
   const taken = made.find(({ id }) => !stored.has(id));
   if (taken) throw new Refusal(409, `reference: there is a ${taken.mode} wallet named ${taken.reference} already`);
   wake(tx, WAITING_PAYMENTS_DUTY);

@@ -17,7 +17,12 @@ const creditOrder = z.object({
   walletId: z.string(),
   amount: z.string(),
   reason: z.string(),
-  key: z.object({ idempotencyKey: z.string(), fingerprint: z.string(), userId: z.string(), apiKeyId: z.string().optional() }),
+  key: z.object({
+    idempotencyKey: z.string(),
+    fingerprint: z.string(),
+    userId: z.string(),
+    apiKeyId: z.string().optional(),
+  }),
 });
 type CreditOrder = z.infer<typeof creditOrder>;
 
@@ -52,7 +57,11 @@ interface Request extends Grounds {
 }
 
 /** An app's credit is made at once. A person's moves money on their word, so it is proposed. */
-export async function requestCredit(tx: Context, actor: Actor, request: Request): Promise<{ entry?: Entry; proposal?: ProposalOutcome }> {
+export async function requestCredit(
+  tx: Context,
+  actor: Actor,
+  request: Request,
+): Promise<{ entry?: Entry; proposal?: ProposalOutcome }> {
   const { id: walletId, amount, idempotencyKey, ...grounds } = request;
   const { reason } = grounds;
   const key = keyed(actor, idempotencyKey, ["credit", toMicros(amount), reason]);
@@ -61,6 +70,7 @@ export async function requestCredit(tx: Context, actor: Actor, request: Request)
 
   const order = { walletId, amount, reason, key };
   if (actor.role === "app" && grounds.preview) throw new Refusal(422, "preview: is only for a person's credit");
-  const proposal = actor.role === "app" ? void (await credit(tx, order)) : await propose(tx, actor, creditProposal, order, grounds);
+  const proposal =
+    actor.role === "app" ? void (await credit(tx, order)) : await propose(tx, actor, creditProposal, order, grounds);
   return { entry: await madeUnder(tx, walletId, key), proposal };
 }

@@ -41,7 +41,8 @@ export async function expireHolds(ctx: Context): Promise<boolean> {
 
 function tend(book: Book): void {
   const { wallet, now } = book;
-  const pauseIsOver = wallet.pausedBecause === "stopped" ? !book.topUpsStopped : wallet.resumeAt && wallet.resumeAt <= now;
+  const pauseIsOver =
+    wallet.pausedBecause === "stopped" ? !book.topUpsStopped : wallet.resumeAt && wallet.resumeAt <= now;
   if (pauseIsOver) endPause(book);
   book.checkCharges = true;
 }

@@ -43,5 +43,9 @@ export async function listHolds(ctx: Context, { id: walletId, status, cursor, li
     .where(and(eq(holds.walletId, walletId), eq(holds.status, status), olderThan(holds.id, cursor)))
     .orderBy(desc(holds.id))
     .limit(limit + 1);
-  return toPage(rows.map((hold) => showHold(hold, currency)), limit, (hold) => hold.id);
+  return toPage(
+    rows.map((hold) => showHold(hold, currency)),
+    limit,
+    (hold) => hold.id,
+  );
 }

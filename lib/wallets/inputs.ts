@@ -10,7 +10,9 @@ const notNegative = amount.refine((text) => !text.startsWith("-"), "must not be 
 const topUpSettings = z
   .object({
     enabled: z.boolean().describe("True at first, except in an import."),
-    source: sourceSlug.describe("A Stripe source with an API key. A test wallet without one uses the simulated processor."),
+    source: sourceSlug.describe(
+      "A Stripe source with an API key. A test wallet without one uses the simulated processor.",
+    ),
     customer: name,
     paymentMethod: name.describe("A new one resumes top-ups that a decline paused."),
     floor: notNegative,
@@ -31,7 +33,11 @@ export const walletSettings = z
   .partial();
 export type WalletSettings = z.infer<typeof walletSettings>;
 
-export const newWallet = walletSettings.extend({ reference: name.describe("Your id for it, unique in its mode."), currency, mode });
+export const newWallet = walletSettings.extend({
+  reference: name.describe("Your id for it, unique in its mode."),
+  currency,
+  mode,
+});
 export type NewWallet = z.infer<typeof newWallet>;
 
 export const newCharge = z.object({
@@ -46,14 +52,19 @@ export const MAX_IMPORTED = 10_000;
 
 export const importedWallet = newWallet.extend({
   openingBalance: amount,
-  recurringCharges: z.array(newCharge.extend({ nextDueOn: day })).max(MAX_IMPORTED).optional(),
+  recurringCharges: z
+    .array(newCharge.extend({ nextDueOn: day }))
+    .max(MAX_IMPORTED)
+    .optional(),
 });
 export type ImportedWallet = z.infer<typeof importedWallet>;
 
 export const idempotencyKey = z.string().regex(/^[ -~]{1,255}$/, "must be 1 to 255 printable ASCII characters");
 
 export const keyField = {
-  idempotencyKey: idempotencyKey.optional().describe("In place of the header `Idempotency-Key`; one of them is required."),
+  idempotencyKey: idempotencyKey
+    .optional()
+    .describe("In place of the header `Idempotency-Key`; one of them is required."),
 };
 
 export function keyOf(headers: Headers, input: { idempotencyKey?: string }): string {

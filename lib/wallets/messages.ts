@@ -22,6 +22,7 @@ const message = <Shape extends z.ZodRawShape>(summary: string, shape: Shape) => 
 export const WALLET_MESSAGES = {
   "top_up.settled": message("A top-up's money was confirmed and credited.", {
     key,
+    paymentId: z.string().nullable(),
     amount: z.string(),
     usage: z
       .object({ count: z.int(), amount: z.string() })
@@ -31,6 +32,7 @@ export const WALLET_MESSAGES = {
   }),
   "top_up.declined": message("A top-up ended without a charge.", {
     key,
+    paymentId: z.string().nullable(),
     amount: z.string(),
     code: z.string(),
     reason: z.string(),

@@ -13,7 +13,15 @@ import { importedWallet, keyField, keyOf, MAX_IMPORTED, newCharge, newWallet, wa
 import { getWallet, listWallets, readWallet, walletFilter } from "./read";
 import { changeWallet } from "./save";
 import { changeSettings } from "./settings";
-import { entryFilter, entryRange, historyView, listEntries, readHistory, readStatement, statementView } from "./statement";
+import {
+  entryFilter,
+  entryRange,
+  historyView,
+  listEntries,
+  readHistory,
+  readStatement,
+  statementView,
+} from "./statement";
 import { holdOperations, usageOperations } from "./usage-operations";
 import { entryView, showEntry, walletView } from "./view";
 
@@ -38,7 +46,12 @@ const wallets = {
     .output(walletView)
     .handler(({ context, input }) => getWallet(context.ctx, input.id)),
 
-  create: action("app_write", { method: "POST", path: "/wallets", summary: "Create a wallet", audited: Object.keys(newWallet.shape) })
+  create: action("app_write", {
+    method: "POST",
+    path: "/wallets",
+    summary: "Create a wallet",
+    audited: Object.keys(newWallet.shape),
+  })
     .input(newWallet)
     .output(walletView)
     .handler(async ({ context: { ctx, actor }, input }) => {
@@ -46,7 +59,12 @@ const wallets = {
       return getWallet(ctx, found(wallet, "wallet").id);
     }),
 
-  update: action("app_write", { method: "PATCH", path: "/wallets/{id}", summary: "Change a wallet's top-ups and limits", audited: SETTINGS })
+  update: action("app_write", {
+    method: "PATCH",
+    path: "/wallets/{id}",
+    summary: "Change a wallet's top-ups and limits",
+    audited: SETTINGS,
+  })
     .input(walletSettings.extend({ id }))
     .output(walletView)
     .handler(async ({ context: { ctx, actor }, input }) => {
@@ -54,7 +72,11 @@ const wallets = {
       return getWallet(ctx, input.id);
     }),
 
-  resume: action("triage", { method: "POST", path: "/wallets/{id}/resume", summary: "Resume a wallet's paused top-ups" })
+  resume: action("triage", {
+    method: "POST",
+    path: "/wallets/{id}/resume",
+    summary: "Resume a wallet's paused top-ups",
+  })
     .input(z.object({ id, reason }))
     .output(walletView)
     .handler(async ({ context: { ctx }, input }) => {
@@ -76,16 +98,23 @@ const wallets = {
     method: "POST",
     path: "/wallets/{id}/credits",
     summary: "Grant a credit",
-    description: "Needs the header `Idempotency-Key`. Unless the key's role is `app`, it may wait for a second person: 202.",
+    description:
+      "Needs the header `Idempotency-Key`. Unless the key's role is `app`, it may wait for a second person: 202.",
     outputStructure: "detailed",
     audited: ["amount"],
   })
     .input(z.object({ id, amount: positiveAmount, ...keyField, ...proposalFields }))
     .output(
-      z.union([z.object({ status: z.literal(200), body: creditAnswer }), z.object({ status: z.literal(202), body: creditAnswer })]),
+      z.union([
+        z.object({ status: z.literal(200), body: creditAnswer }),
+        z.object({ status: z.literal(202), body: creditAnswer }),
+      ]),
     )
     .handler(async ({ context: { ctx, actor, headers }, input }) => {
-      const { entry, proposal = null } = await requestCredit(ctx, actor, { ...input, idempotencyKey: keyOf(headers, input) });
+      const { entry, proposal = null } = await requestCredit(ctx, actor, {
+        ...input,
+        idempotencyKey: keyOf(headers, input),
+      });
       const { currency } = await readWallet(ctx, input.id);
       const body = { id: entry?.id ?? null, entry: entry ? showEntry(entry, currency) : null, proposal };
       return proposal?.status === "pending" ? { status: 202, body } : { status: 200, body };

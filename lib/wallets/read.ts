@@ -17,7 +17,10 @@ export async function readWallet(ctx: Context, walletId: string): Promise<Wallet
 }
 
 const withSource = (ctx: Context) =>
-  ctx.db.select({ wallet: wallets, slug: sources.slug }).from(wallets).leftJoin(sources, eq(sources.id, wallets.sourceId));
+  ctx.db
+    .select({ wallet: wallets, slug: sources.slug })
+    .from(wallets)
+    .leftJoin(sources, eq(sources.id, wallets.sourceId));
 
 const todayOf = async (ctx: Context) => dayOf(ctx.now(), (await readCompany(ctx)).timeZone);
 
@@ -27,13 +30,16 @@ export async function getWallet(ctx: Context, walletId: string) {
 }
 
 export const walletFilter = z.object({
-  q: searchText.describe("A wallet's id, or the start of its reference."),
+  q: searchText.optional().describe("A wallet's id, or the start of its reference."),
   mode: mode.optional(),
   state: z.enum(WALLET_STATES).optional(),
   ...paging,
 });
 
-const position = z.string().transform((text) => text.split(".")).pipe(z.tuple([z.string().regex(/^\d$/), id]));
+const position = z
+  .string()
+  .transform((text) => text.split("."))
+  .pipe(z.tuple([z.string().regex(/^\d$/), id]));
 const rankOf = (state: WalletState) => WALLET_STATES.indexOf(state);
 
 /** Those that need attention come first. */

@@ -38,14 +38,38 @@ export async function saveBooks(tx: Context, books: Book[]): Promise<void> {
   }
   const all = <Row>(rowsOf: (book: Book) => Iterable<Row>) => books.flatMap((book) => [...rowsOf(book)]);
   const { db } = tx;
-  await insertMany(db, walletEntries, all((book) => book.entries));
+  await insertMany(
+    db,
+    walletEntries,
+    all((book) => book.entries),
+  );
   await updateMany(db, wallets, changedColumns(books));
-  await updateMany(db, holds, all((book) => book.changedHolds).map(({ id, status, captured }) => ({ id, status, captured })));
-  await insertMany(db, holds, all((book) => book.newHolds));
+  await updateMany(
+    db,
+    holds,
+    all((book) => book.changedHolds).map(({ id, status, captured }) => ({ id, status, captured })),
+  );
+  await insertMany(
+    db,
+    holds,
+    all((book) => book.newHolds),
+  );
   // One top-up closes before the next opens.
-  await updateMany(db, topUps, all((book) => book.changedTopUps));
-  await insertMany(db, topUps, all((book) => book.newTopUps));
-  await insertMany(db, topUpSteps, all((book) => book.steps));
+  await updateMany(
+    db,
+    topUps,
+    all((book) => book.changedTopUps),
+  );
+  await insertMany(
+    db,
+    topUps,
+    all((book) => book.newTopUps),
+  );
+  await insertMany(
+    db,
+    topUpSteps,
+    all((book) => book.steps),
+  );
 }
 
 type Change<Locked, Result> = (locked: Locked, tx: Context) => Result | Promise<Result>;

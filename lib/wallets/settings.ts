@@ -40,13 +40,19 @@ async function chooseProcessor(wallet: Wallet, slug: string | undefined, findSou
     if (wallet.sourceId !== null) return;
     if (wallet.mode === "live") throw new Refusal(422, "topUp.source: is required for a live wallet");
     const { id } = await findSource(undefined);
-    return void Object.assign(wallet, { sourceId: id, simulated: true, customer: "simulated", paymentMethod: "succeeds" });
+    return void Object.assign(wallet, {
+      sourceId: id,
+      simulated: true,
+      customer: "simulated",
+      paymentMethod: "succeeds",
+    });
   }
   const source = await findSource(slug);
   if (source.id === wallet.sourceId) return;
   if (source.mode !== wallet.mode)
     throw new Refusal(422, `topUp.source: ${slug} is a ${source.mode} source, and the wallet is ${wallet.mode}`);
-  if (!processorFor(source)) throw new Refusal(422, `topUp.source: the provider of ${slug} cannot charge a saved payment method`);
+  if (!processorFor(source))
+    throw new Refusal(422, `topUp.source: the provider of ${slug} cannot charge a saved payment method`);
   if (!source.sealedApiKey) throw new Refusal(422, `topUp.source: ${slug} has no API key`);
   // A customer and a payment method belong to one account.
   Object.assign(wallet, { sourceId: source.id, simulated: false, customer: null, paymentMethod: null });
@@ -59,7 +65,10 @@ function checkTopUps({ floor, target, customer, paymentMethod, simulated, curren
   if (customer === null) throw new Refusal(422, "topUp.customer: is required");
   if (paymentMethod === null) throw new Refusal(422, "topUp.paymentMethod: is required");
   if (simulated && !Object.hasOwn(SIMULATIONS, paymentMethod))
-    throw new Refusal(422, `topUp.paymentMethod: without a source it must be one of ${Object.keys(SIMULATIONS).join(", ")}`);
+    throw new Refusal(
+      422,
+      `topUp.paymentMethod: without a source it must be one of ${Object.keys(SIMULATIONS).join(", ")}`,
+    );
 }
 
 export async function applySettings(wallet: Wallet, settings: WalletSettings, findSource: SourceFinder): Promise<void> {

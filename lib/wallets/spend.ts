@@ -29,10 +29,16 @@ function checkCanSpend(book: Book, amount: Micros): void {
   if (wallet.suspendedAt)
     throw refusal("suspended", `The wallet is suspended: ${spell(wallet.arrears)} of recurring charges is unpaid.`);
   if (wallet.spendingLimit !== null && spentThisMonth(wallet, today) + wallet.held + amount > wallet.spendingLimit)
-    throw refusal("spending_limit", `This would pass the wallet's spending limit of ${spell(wallet.spendingLimit)} a month.`);
+    throw refusal(
+      "spending_limit",
+      `This would pass the wallet's spending limit of ${spell(wallet.spendingLimit)} a month.`,
+    );
   if (amount > available) {
     noteNeed(book, { cause: "refused", refusedAmount: amount });
-    throw refusal("insufficient_funds", `Funds are short: ${spell(amount)} is needed and ${spell(available)} is available.`);
+    throw refusal(
+      "insufficient_funds",
+      `Funds are short: ${spell(amount)} is needed and ${spell(available)} is available.`,
+    );
   }
 }
 
@@ -92,7 +98,10 @@ export function closeHold(book: Book, hold: Hold, { status, amount, key, byRecei
     throw new Refusal(409, `The hold is ${hold.status} already.`, { code: `hold_${hold.status}` });
   const captured = status === "captured" ? (amount ?? hold.amount) : 0n;
   if (captured > hold.amount)
-    throw new Refusal(422, `amount: must not be more than the ${spellAmount(hold.amount, wallet.currency)} that is held`);
+    throw new Refusal(
+      422,
+      `amount: must not be more than the ${spellAmount(hold.amount, wallet.currency)} that is held`,
+    );
 
   Object.assign(hold, { status, captured });
   if (!book.newHolds.has(hold)) book.changedHolds.add(hold);

@@ -31,7 +31,14 @@ async function spanOf(ctx: Context, { id, from, to }: EntryRange) {
   const before = from && (await lastBefore(ctx, id, from));
   const last = from && to && to < from ? before : await lastBefore(ctx, id, to);
   const [after, through] = [before?.sequence ?? 0, last?.sequence ?? 0];
-  return { currency, before, last, after, through, within: and(eq(walletId, id), gt(sequence, after), lte(sequence, through)) };
+  return {
+    currency,
+    before,
+    last,
+    after,
+    through,
+    within: and(eq(walletId, id), gt(sequence, after), lte(sequence, through)),
+  };
 }
 
 const CREDITS = gt(walletEntries.amount, 0n);
@@ -61,7 +68,11 @@ export async function listEntries(ctx: Context, filter: z.infer<typeof entryFilt
     )
     .orderBy(direction(sequence))
     .limit(limit + 1);
-  return toPage(rows.map((entry) => showEntry(entry, currency)), limit, (entry) => String(entry.sequence));
+  return toPage(
+    rows.map((entry) => showEntry(entry, currency)),
+    limit,
+    (entry) => String(entry.sequence),
+  );
 }
 
 export const statementView = z.object({
@@ -98,7 +109,12 @@ export const historyView = z.object({
 export async function readHistory(ctx: Context, range: EntryRange): Promise<z.infer<typeof historyView>> {
   const { currency, after, through, within } = await spanOf(ctx, range);
   const latest = (condition: SQL) =>
-    ctx.db.select({ sequence }).from(walletEntries).where(and(within, condition)).orderBy(desc(sequence)).limit(SAMPLES);
+    ctx.db
+      .select({ sequence })
+      .from(walletEntries)
+      .where(and(within, condition))
+      .orderBy(desc(sequence))
+      .limit(SAMPLES);
   const turns = [...(await latest(CROSSINGS)), ...(await latest(CREDITS))];
   const wanted = new Set([
     ...Array.from({ length: SAMPLES + 1 }, (_, step) => after + Math.ceil(((through - after) * step) / SAMPLES)),

@@ -11,8 +11,10 @@ import { entryView } from "./view";
 const MAX_BATCH = 1000;
 const DAY_SECONDS = 86_400;
 
-const KEYED = "Needs the header `Idempotency-Key`. A repeat gets the first answer; the same key with another body gets 409.";
-const REFUSALS = "402 means that nothing was taken; `data.code` is `insufficient_funds`, `suspended` or `spending_limit`.";
+const KEYED =
+  "Needs the header `Idempotency-Key`. A repeat gets the first answer; the same key with another body gets 409.";
+const REFUSALS =
+  "402 means that nothing was taken; `data.code` is `insufficient_funds`, `suspended` or `spending_limit`.";
 
 const write = (path: `/${string}`, summary: string, description: string) =>
   operation("app_write", { method: "POST", path, summary, description });
@@ -25,24 +27,53 @@ export const usageOperations = {
       debitWallet(ctx, actor, input.id, { ...input, idempotencyKey: keyOf(headers, input) }),
     ),
 
-  debitBatch: write("/wallets/{id}/debits/batch", "Make several debits, all or none", `Each has its own key. ${REFUSALS}`)
-    .input(z.object({ id, debits: z.array(z.object({ idempotencyKey, ...usageFields })).min(1).max(MAX_BATCH) }))
+  debitBatch: write(
+    "/wallets/{id}/debits/batch",
+    "Make several debits, all or none",
+    `Each has its own key. ${REFUSALS}`,
+  )
+    .input(
+      z.object({
+        id,
+        debits: z
+          .array(z.object({ idempotencyKey, ...usageFields }))
+          .min(1)
+          .max(MAX_BATCH),
+      }),
+    )
     .output(z.object({ data: z.array(entryView) }))
-    .handler(async ({ context: { ctx, actor }, input }) => ({ data: await debitInBatch(ctx, actor, input.id, input.debits) })),
+    .handler(async ({ context: { ctx, actor }, input }) => ({
+      data: await debitInBatch(ctx, actor, input.id, input.debits),
+    })),
 
   deliveryReceipt: write(
     "/wallets/{id}/delivery-receipts",
     "Settle a hold by its usage reference",
     "Delivered captures and failed releases. It needs no key: a repeat counts once, and one that says otherwise gets 409.",
   )
-    .input(z.object({ id, usageReference: name, status: z.enum(["delivered", "failed"]), amount: positiveAmount.optional() }))
+    .input(
+      z.object({
+        id,
+        usageReference: name,
+        status: z.enum(["delivered", "failed"]),
+        amount: positiveAmount.optional(),
+      }),
+    )
     .output(entryView)
     .handler(({ context: { ctx, actor }, input }) => takeDeliveryReceipt(ctx, actor, input.id, input)),
 };
 
 export const holdOperations = {
   create: write("/wallets/{id}/holds", "Reserve money", `The answer's \`id\` is the hold's. ${KEYED} ${REFUSALS}`)
-    .input(debitInput.extend({ expiresInSeconds: z.int().min(1).max(90 * DAY_SECONDS).default(3 * DAY_SECONDS) }))
+    .input(
+      debitInput.extend({
+        expiresInSeconds: z
+          .int()
+          .min(1)
+          .max(90 * DAY_SECONDS)
+          .default(3 * DAY_SECONDS),
+      }),
+    )
     .output(entryView)
     .handler(({ context: { ctx, actor, headers }, input }) =>
       placeHold(ctx, actor, input.id, { ...input, idempotencyKey: keyOf(headers, input) }),

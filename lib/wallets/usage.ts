@@ -19,7 +19,12 @@ type UsageInput = Required<Pick<z.infer<typeof debitInput>, "idempotencyKey" | "
 function usageOf(actor: Actor, kind: "debit" | "hold", input: UsageInput): Usage {
   const { reason, usageReference } = input;
   const amount = toMicros(input.amount);
-  return { key: keyed(actor, input.idempotencyKey, [kind, amount, reason, usageReference]), amount, reason, usageReference };
+  return {
+    key: keyed(actor, input.idempotencyKey, [kind, amount, reason, usageReference]),
+    amount,
+    reason,
+    usageReference,
+  };
 }
 
 async function submitOne(ctx: Context, command: Command) {
@@ -41,8 +46,18 @@ export async function debitInBatch(ctx: Context, actor: Actor, walletId: string,
   return entries.map((entry) => showEntry(entry, currency));
 }
 
-export const placeHold = (ctx: Context, actor: Actor, walletId: string, input: UsageInput & { expiresInSeconds: number }) =>
-  submitOne(ctx, { kind: "hold", walletId, usage: usageOf(actor, "hold", input), lifeMs: input.expiresInSeconds * SECOND_MS });
+export const placeHold = (
+  ctx: Context,
+  actor: Actor,
+  walletId: string,
+  input: UsageInput & { expiresInSeconds: number },
+) =>
+  submitOne(ctx, {
+    kind: "hold",
+    walletId,
+    usage: usageOf(actor, "hold", input),
+    lifeMs: input.expiresInSeconds * SECOND_MS,
+  });
 
 interface Settlement {
   id: string;
@@ -72,5 +87,10 @@ export async function takeDeliveryReceipt(ctx: Context, actor: Actor, walletId: 
   const status = receipt.status === "delivered" ? "captured" : "released";
   const amount = status === "captured" ? optionalMicros(receipt.amount) : undefined;
   const key = keyed(actor, `delivery-receipt:${usageReference}`, [status, amount]);
-  return submitOne(ctx, { kind: "close", walletId, hold: { usageReference }, closing: { status, amount, key, byReceipt: true } });
+  return submitOne(ctx, {
+    kind: "close",
+    walletId,
+    hold: { usageReference },
+    closing: { status, amount, key, byReceipt: true },
+  });
 }

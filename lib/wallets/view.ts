@@ -46,7 +46,8 @@ export const walletView = z.object({
 });
 
 export function showWallet(wallet: Wallet, sourceSlug: string | null, today: string): z.infer<typeof walletView> {
-  const { id, reference, mode, currency, graceDays, graceEndsAt, suspendedAt, createdAt, floor, spendingLimit } = wallet;
+  const { id, reference, mode, currency, graceDays, graceEndsAt, suspendedAt, createdAt, floor, spendingLimit } =
+    wallet;
   const show = (amount: Micros | null) => formatAmount(amount ?? 0n, currency);
   const caps = capsOf(wallet);
   return {

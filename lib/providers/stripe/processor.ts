@@ -13,7 +13,7 @@ import { stripeStep, toStripeUnits } from "./units";
 const TIMEOUT_MS = 20 * SECOND_MS;
 const MAX_LISTED = 1000;
 
-/** Stripe refuses less than about half a US dollar. Where that is no more than one major unit, one unit is safe. */
+/** The least that Stripe charges. Other currencies are given one major unit. */
 const MINIMUMS: Record<string, string> = {
   ...{ AED: "2", CZK: "15", DKK: "2.5", HKD: "4", HUF: "175", JPY: "50", MXN: "10" },
   ...{ MYR: "2", NOK: "3", PLN: "2", RON: "2", SEK: "3", THB: "10", USD: "0.5", EUR: "0.5" },
@@ -41,7 +41,9 @@ function declineOf({ code, decline_code, advice_code, message }: Fault): Decline
 
 function stateOf({ status }: Stripe.PaymentIntent): Charge["state"] {
   if (status === "succeeded" || status === "canceled") return status === "succeeded" ? "succeeded" : "canceled";
-  return ["requires_payment_method", "requires_confirmation", "requires_action"].includes(status) ? "failed" : "processing";
+  return ["requires_payment_method", "requires_confirmation", "requires_action"].includes(status)
+    ? "failed"
+    : "processing";
 }
 
 function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
@@ -124,7 +126,8 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
 export const stripeProcessor: Processor & { timeoutMs: number } = {
   keyLifeMs: DAY_MS,
   timeoutMs: TIMEOUT_MS,
-  chargeable: (amount, currency) => greatest(roundUp(amount, stripeStep(currency)), toMicros(MINIMUMS[currency] ?? "1")),
+  chargeable: (amount, currency) =>
+    greatest(roundUp(amount, stripeStep(currency)), toMicros(MINIMUMS[currency] ?? "1")),
   parameters: (order, settings): Stripe.PaymentIntentCreateParams => ({
     amount: Number(toStripeUnits(order.amount, order.currency)),
     currency: order.currency.toLowerCase(),
