@@ -1,0 +1,158 @@
+// Deliveries to a loopback receiver, and a healthy endpoint's delay beside one that hangs.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { runMigrations } from "graphile-worker";
+import { createEndpoint } from "@/lib/outbox/endpoints/save";
+import { transaction } from "@/lib/context";
+import { newId } from "@/lib/ids";
+import { enqueueMessages, type MessageDraft } from "@/lib/outbox/enqueue";
+import { MAX_IN_FLIGHT } from "@/lib/outbox/sending/pace";
+import { readAdmins } from "@/lib/people/read";
+import { newSecret } from "@/lib/simulator/notification";
+import { newTransactionId, paymenticPaid } from "@/lib/simulator/paymentic";
+import type { Trial } from "@/lib/trial/installation";
+import { until } from "@/lib/trial/until";
+import { inRounds, median, report, type Bench } from "./support/bench";
+import { startBaseline, withTrial } from "./support/sides";
+
+const MESSAGES = 60_000;
+const TIMED_PAYMENTS = 300;
+const WRITE_BATCH = 2000;
+
+/** Acknowledges every request, or none. */
+async function startReceiver({ hangs = false } = {}) {
+  const arrivals = new Map<string, number>();
+  const server = createServer((request, response) => {
+    arrivals.set(String(request.headers["webhook-id"]), performance.now());
+    if (!hangs)
+      request
+        .resume()
+        .on("end", () => response.writeHead(200, { "content-type": "text/plain", "content-length": 2 }).end("OK"));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/in`;
+  return { url, server, arrivals, close: () => server.close().closeAllConnections() };
+}
+
+function addEndpoint({ ctx }: Trial, url: string) {
+  return transaction(ctx, async (tx) => {
+    const [admin] = await readAdmins(tx);
+    assert.ok(admin);
+    return createEndpoint(tx, { userId: admin.id, role: "admin" }, { url, mode: "live" });
+  });
+}
+
+/** Every fourth message is the second about its payment, and must wait for the first. */
+async function writeMessages({ ctx }: Trial, count: number): Promise<void> {
+  let subjectId = "";
+  const drafts = Array.from({ length: count }, (_, index): MessageDraft => {
+    const isRefund = index % 4 === 3;
+    if (!isRefund) subjectId = newId(ctx.now());
+    const amounts = { amount: "129.00", received: "129.00", refunded: isRefund ? "29.00" : "0.00", disputed: "0.00" };
+    const ids = { id: subjectId, source: "shop", externalId: newTransactionId(), reference: `order-${index}` };
+    const times = { createdAt: ctx.now(), paidAt: ctx.now() };
+    const data = () => ({ ...ids, mode: "live", status: "paid", currency: "PLN", ...amounts, fees: [], ...times });
+    return {
+      type: isRefund ? "payment.refunded" : "payment.paid",
+      mode: "live",
+      subjectId,
+      revision: isRefund ? 2 : 1,
+      data,
+    };
+  });
+  for (let from = 0; from < count; from += WRITE_BATCH)
+    await transaction(ctx, (tx) => enqueueMessages(tx, drafts.slice(from, from + WRITE_BATCH), []));
+}
+
+/** Starts a sender on the messages that wait, and gives the table that it must empty. */
+type Start = (trial: Trial, target: { url: string; secret: string }) => Promise<string>;
+
+const quittance: Start = async (trial) => {
+  await trial.startWorker();
+  return "backlog";
+};
+
+const graphile =
+  ({ keepAttempts }: { keepAttempts: boolean }): Start =>
+  async (trial, { url, secret }) => {
+    await runMigrations({ connectionString: trial.env.DATABASE_URL });
+    await trial.sql`
+      select count(*) from graphile_worker.add_jobs(array(
+        select ('deliver', json_build_object('id', id, 'body', body), null, null, null, null, null, null)::graphile_worker.job_spec
+        from messages order by seq))`;
+    await trial.sql`analyze`;
+    await startBaseline(trial, "graphile-outbox", {
+      RECEIVER_URL: url,
+      SIGNING_SECRET: secret,
+      KEEP_ATTEMPTS: keepAttempts ? "yes" : "",
+    });
+    return "graphile_worker._private_jobs";
+  };
+
+/** From the first request's arrival until the last result is stored. */
+const deliveriesPerSecond = (bench: Bench, start: Start) => () =>
+  withTrial(bench, async (trial) => {
+    const count = bench.sized(MESSAGES);
+    const { url, arrivals, close } = await startReceiver();
+    const { secret } = await addEndpoint(trial, url);
+    await writeMessages(trial, count);
+    const queue = trial.sql(await start(trial, { url, secret }));
+    await until("every message to arrive", () => arrivals.size === count, { limitMs: 600_000 });
+    await until("every result to be stored", async () => (await trial.sql`select from ${queue} limit 1`).length === 0);
+    const [firstAt = NaN] = arrivals.values();
+    const seconds = (performance.now() - firstAt) / 1000;
+    close();
+    return count / seconds;
+  });
+
+/** The median time from a provider's notification to the message's arrival. */
+const delayMs =
+  (bench: Bench, { besideHanging }: { besideHanging: boolean }) =>
+  () =>
+    withTrial(bench, async (trial) => {
+      const [healthy, hanging] = [await startReceiver(), await startReceiver({ hangs: true })];
+      if (besideHanging) {
+        await addEndpoint(trial, hanging.url);
+        await writeMessages(trial, bench.sized(MESSAGES));
+      }
+      await addEndpoint(trial, healthy.url);
+      await trial.startServer();
+      const secret = newSecret("paymentic");
+      await trial.client.sources.create({ slug: "shop", provider: "paymentic", mode: "live", secret });
+      if (besideHanging) await until("requests to hang", () => hanging.arrivals.size >= MAX_IN_FLIGHT);
+      const delays: number[] = [];
+      while (delays.length < bench.sized(TIMED_PAYMENTS)) {
+        const { headers, body } = paymenticPaid()(secret);
+        const sentAt = performance.now();
+        const arrived = once(healthy.server, "request").then(() => performance.now());
+        const reply = await fetch(`${trial.url}/api/hooks/shop`, {
+          method: "POST",
+          headers: headers as Record<string, string>,
+          body: String(body),
+        });
+        assert.ok(reply.ok, await reply.text());
+        delays.push((await arrived) - sentAt);
+      }
+      for (const { close } of [healthy, hanging]) close();
+      return median(delays);
+    });
+
+export async function run(bench: Bench): Promise<void> {
+  report(
+    "Outbox: deliveries per second",
+    await inRounds(bench, {
+      Quittance: deliveriesPerSecond(bench, quittance),
+      "graphile-worker": deliveriesPerSecond(bench, graphile({ keepAttempts: true })),
+      "the same, keeping no attempts": deliveriesPerSecond(bench, graphile({ keepAttempts: false })),
+    }),
+  );
+  report(
+    "Outbox: a healthy endpoint's median delay from the provider's request, in ms",
+    await inRounds(bench, {
+      "beside a hanging endpoint": delayMs(bench, { besideHanging: true }),
+      alone: delayMs(bench, { besideHanging: false }),
+    }),
+  );
+}
