@@ -5,8 +5,8 @@ import type { OfficialRecord } from "@/lib/providers/records";
 import { shortHash, storableId } from "@/lib/text";
 import { storeAll, type Stored } from "./store";
 
-/** When a record was fetched is no part of what it says. */
-const withoutFetchTime = (name: string, value: unknown) => (name === "asOf" ? undefined : value);
+/** A reading's times may be those of the fetch. The record's own are in its body. */
+const withoutFetchTime = (name: string, value: unknown) => (name === "asOf" || name === "at" ? undefined : value);
 
 /** Puts official records through the inbox, where they meet the same rules as notifications. Answers in order. */
 export function submitRecords(

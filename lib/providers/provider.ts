@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Mode } from "@/db/columns";
 import type { Reading } from "@/lib/payments/facts";
+import type { Processor } from "@/lib/top-ups/processor";
 import type { RecordsApi } from "./records";
 
 /** Names are in lower case. */
@@ -54,7 +55,7 @@ export class InvalidData extends Error {
   }
 }
 
-/** Every function is pure. `Settings` is the source's own options. */
+/** Only `records` and `processor` call the provider; the rest is pure. `Settings` is the source's own options. */
 export interface Provider<Settings = Record<string, unknown>> {
   title: string;
   /** Fills in defaults for `{}`. */
@@ -76,6 +77,7 @@ export interface Provider<Settings = Record<string, unknown>> {
   translate(notification: StoredNotification, settings: Settings): Translation;
   /** Recorded with each attempt, where the translation is the user's own mapping. */
   mappingVersion?(settings: Settings): number;
-  /** The one member that calls the provider. */
   records?: RecordsApi;
+  /** Charges a saved payment method, for top-ups. */
+  processor?: Processor;
 }

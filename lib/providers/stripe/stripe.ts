@@ -6,6 +6,7 @@ import { plainReply } from "../replies";
 import { checkTextSecret } from "../signatures";
 import { fromIso, fromSeconds } from "../times";
 import { EVENT_OBJECTS } from "./events";
+import { stripeProcessor } from "./processor";
 import { READERS } from "./read";
 import { stripeRecords } from "./records";
 import { stripeSettings, type StripeSettings } from "./settings";
@@ -78,4 +79,5 @@ export const stripe: Provider<StripeSettings> = {
   acknowledge: () => ACKNOWLEDGEMENT,
   translate,
   records: stripeRecords,
+  processor: stripeProcessor,
 };
