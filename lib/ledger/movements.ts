@@ -13,7 +13,9 @@ export interface MovementReport {
   movement: BalanceMovement;
 }
 
-const keyOf = ({ source, movement }: MovementReport): string => `balance:${source.id}:${movement.id}`;
+export const movementKey = (sourceId: number, movementId: string): string => `balance:${sourceId}:${movementId}`;
+
+const keyOf = ({ source, movement }: MovementReport): string => movementKey(source.id, movement.id);
 
 /** Books the payouts, account fees and conversions that are new, and gives the notifications that brought them. */
 export async function bookMovements(tx: Context, reports: MovementReport[], effects: Effects): Promise<Set<string>> {

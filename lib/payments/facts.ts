@@ -46,6 +46,8 @@ export interface RefundTotalFact {
   kind: "refund_total";
   amount: string;
   at: number;
+  /** Refunds first heard of up to this time are part of it, where a provider dates them only by their sending. */
+  coversUntil?: number;
 }
 
 export interface DetailFact {

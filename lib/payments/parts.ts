@@ -62,10 +62,12 @@ export function realRefunds(refunds: Part[], totals: RefundTotalFact[], released
     ({ createdAt, id }) => [-createdAt, id],
   );
   const known = refunds.filter((refund) => refund !== release);
-  const total = best(totals, ({ at, amount }) => [at, toMicros(amount)]);
+  const total = best(totals, ({ at, amount, coversUntil }) => [at, toMicros(amount), coversUntil ?? at]);
   if (!total) return known;
 
-  const counted = known.filter(({ createdAt, moved, at }) => createdAt <= total.at && (moved || at >= total.at));
+  const counted = known.filter(
+    ({ createdAt, moved, at }) => createdAt <= (total.coversUntil ?? total.at) && (moved || at >= total.at),
+  );
   const unknown = greatest(toMicros(total.amount) - released - sumOf(counted.map(({ amount }) => amount)), 0n);
   const { at } = total;
   const rest = { id: "", currency: undefined, status: undefined, amount: unknown, moved: true, createdAt: at, at };
