@@ -6,8 +6,8 @@ import { users } from "./people";
 
 export const BULK_REPLAY_STATUSES = ["running", "done", "canceled"] as const;
 
-/** `pending` has not had its turn; `queued` is in the inbox; the rest are the outcome of the attempt that followed. */
-export const REPLAY_RESULTS = ["pending", "queued", "skipped", ...ATTEMPT_OUTCOMES] as const;
+/** `pending` has not had its turn; `queued` is in the inbox; the rest are the outcome of its last attempt. */
+export const REPLAY_RESULTS = ["pending", "queued", ...ATTEMPT_OUTCOMES] as const;
 export type ReplayResult = (typeof REPLAY_RESULTS)[number];
 
 export const bulkReplays = pgTable(

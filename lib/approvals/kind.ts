@@ -27,6 +27,8 @@ export interface ProposalKind<Input = unknown> {
   name: string;
   /** The input is stored as JSON until the decision, and read back through this. */
   schema: z.ZodType<Input>;
+  /** Its details quote a notification's body, so they are not kept past the decision. */
+  quotesBody?: boolean;
   describe(ctx: Context, input: Input): Description | Promise<Description>;
   /** Also runs as a rehearsal, so it makes no network call. Throws a `Refusal` if it can no longer be done. */
   carryOut(tx: Context, input: Input, word: Word): Promise<LedgerEffect[]>;

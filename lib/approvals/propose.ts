@@ -41,6 +41,12 @@ export interface Grounds extends z.infer<z.ZodObject<typeof proposalFields>> {
   exceptionId?: string;
 }
 
+/** What a proposal loses when it is decided. */
+export const forgotten = (kind: Pick<ProposalKind, "quotesBody">) => ({
+  input: null,
+  ...(kind.quotesBody && { details: [] }),
+});
+
 async function hasSecondPerson(tx: Context, userId: string): Promise<boolean> {
   const others = and(inArray(users.role, ACCESS.finance), isNull(users.removedAt), ne(users.id, userId));
   return (await tx.db.select({ id: users.id }).from(users).where(others).limit(1)).length > 0;
@@ -60,7 +66,8 @@ export async function propose<Input>(
   const now = tx.now();
   const { userId } = actor;
   const proposalId = newId(now);
-  const grounds = { reason, evidence: evidence || null, fileId: fileId ?? null };
+  // A preview comes before the evidence, which a closure cannot do without.
+  const grounds = { reason, evidence: evidence || (preview ? "preview" : null), fileId: fileId ?? null };
   const { summary, details = [], link, subject } = await kind.describe(tx, input);
   const needsApproval = await hasSecondPerson(tx, userId);
   const carryOut = (ctx: Context) => kind.carryOut(ctx, input, { proposalId, userId, ...grounds });
@@ -82,7 +89,7 @@ export async function propose<Input>(
       id: proposalId,
       kind: kind.name,
       ...{ subject, summary, details, link, exceptionId, effect, status, ...grounds },
-      ...(needsApproval ? { input: JSON.stringify(input) } : { decidedAt: now }),
+      ...(needsApproval ? { input: JSON.stringify(input) } : { decidedAt: now, ...forgotten(kind) }),
       proposedBy: userId,
       proposedAt: now,
     })

@@ -1,3 +1,6 @@
+import { adjustmentProposal } from "@/lib/exceptions/adjust";
+import { correctionProposal } from "@/lib/exceptions/correct";
+import { matchProposal } from "@/lib/invoices/match";
 import type { ProposalKind } from "./kind";
 
-export const PROPOSAL_KINDS: ProposalKind[] = [];
+export const PROPOSAL_KINDS: ProposalKind[] = [adjustmentProposal, correctionProposal, matchProposal];

@@ -1,12 +1,13 @@
 import { sql } from "drizzle-orm";
+import { lockNames } from "@/db/locks";
 import { transaction, type Context } from "@/lib/context";
 import { SECOND_MS } from "@/lib/durations";
 import type { Duty } from "@/lib/worker/duty";
 
 /** Sums the differences that triggers have appended. Rows that commit meanwhile are left for the next run. */
-export const foldExceptionTotals = (ctx: Context): Promise<void> =>
+const foldExceptionTotals = (ctx: Context): Promise<void> =>
   transaction(ctx, async (tx) => {
-    await tx.db.execute(sql`select pg_advisory_xact_lock(hashtextextended('fold exception totals', 0))`);
+    await lockNames(tx.db, ["exception totals"]);
     await tx.db.execute(sql`
       with taken as (
         delete from exception_totals
@@ -27,5 +28,5 @@ export const foldExceptionTotals = (ctx: Context): Promise<void> =>
   });
 
 export const exceptionDuties: Duty[] = [
-  { name: "fold-exception-totals", everyMs: 10 * SECOND_MS, run: (ctx) => foldExceptionTotals(ctx).then(() => false) },
+  { name: "fold exception totals", everyMs: 10 * SECOND_MS, run: (ctx) => foldExceptionTotals(ctx).then(() => false) },
 ];

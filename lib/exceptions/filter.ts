@@ -1,11 +1,13 @@
 import { and, eq, gt, isNull, lte, or, sql, type SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { z } from "zod";
+import { isAnyOf } from "@/db/bulk";
 import { exceptionGroups, exceptions } from "@/db/schema/exceptions";
 import { sources } from "@/db/schema/sources";
-import { id, sourceSlug } from "@/lib/api/fields";
+import { id, instant, sourceSlug } from "@/lib/api/fields";
 import type { Actor } from "@/lib/auth/access";
 import type { Context } from "@/lib/context";
+import { Refusal } from "@/lib/refusal";
 import { isOpen } from "./change";
 import { KIND_NAMES } from "./kinds";
 
@@ -62,5 +64,28 @@ export function matching(ctx: Context, actor: Actor, filter: ExceptionFilter): S
     is(exceptions.invoiceId, filter.invoice),
     is(exceptions.walletId, filter.wallet),
     is(exceptions.link, filter.link),
+  );
+}
+
+/** Open exceptions for one action: those named, or those of the groups named that the filters match. */
+export const exceptionSelection = groupFilter.omit({ group: true }).extend({
+  ids: z.array(id).max(100_000).optional(),
+  groups: z.array(id).max(10_000).optional(),
+  asOf: instant.optional().describe("Leaves out what was raised later, which the person has not seen."),
+});
+export type ExceptionSelection = z.infer<typeof exceptionSelection>;
+
+export function selected(
+  ctx: Context,
+  actor: Actor,
+  { ids, groups, asOf, ...filter }: ExceptionSelection,
+): SQL | undefined {
+  if (!ids && !groups) throw new Refusal(400, "ids: is required, unless groups is given");
+  return and(
+    isOpen,
+    ids && isAnyOf(exceptions.id, ids),
+    groups && isAnyOf(exceptions.groupId, groups),
+    asOf && lte(exceptions.raisedAt, asOf),
+    matching(ctx, actor, filter),
   );
 }

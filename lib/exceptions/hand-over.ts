@@ -32,7 +32,7 @@ export async function handOver(tx: Context, fromUserId: string, toUserId: string
     .where(and(eq(bulkReplays.ownerId, fromUserId), eq(bulkReplays.status, "running")));
   await tx.db
     .update(proposals)
-    .set({ status: "withdrawn", input: null, decidedAt: tx.now(), decidedBecause: note })
+    .set({ status: "withdrawn", input: null, details: [], decidedAt: tx.now(), decidedBecause: note })
     .where(and(eq(proposals.proposedBy, fromUserId), eq(proposals.status, "pending")));
   const theirs = and(eq(exceptions.ownerId, fromUserId), isOpen);
   return changeExceptions(tx, theirs, { ownerId }, { type: "assigned", ownerId, note });

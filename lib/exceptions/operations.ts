@@ -1,53 +1,145 @@
 import { eq } from "drizzle-orm";
-import { exceptions, PLAIN_RESOLUTIONS } from "@/db/schema/exceptions";
 import { z } from "zod";
-import { byId, id, reason } from "@/lib/api/fields";
+import { exceptions, SEVERITIES } from "@/db/schema/exceptions";
+import { byId, instant, reason } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { pageOf, paging } from "@/lib/api/paging";
-import { evidenceFields } from "@/lib/approvals/propose";
+import { evidenceFields, proposalFields, proposalOutcome, propose } from "@/lib/approvals/propose";
+import type { Context } from "@/lib/context";
+import { requireFile } from "@/lib/files/read";
+import { Refusal } from "@/lib/refusal";
+import { adjustmentInput, adjustmentProposal } from "./adjust";
 import { changeExceptions, closeExceptions, lockOpenException } from "./change";
+import { correctionInput, correctionProposal } from "./correct";
 import { exceptionFilter } from "./filter";
+import { assignment, closure, groupOperations, snoozing, tags } from "./group-operations";
+import { eventView, MAX_EVENTS_SHOWN, readHistory } from "./history";
 import { listExceptions } from "./list";
-import { requireOwner } from "./owners";
+import { assignExceptions, reopenException, snoozeExceptions } from "./triage";
 import { exceptionView, readException } from "./view";
 
-const list = operation("read", { method: "GET", path: "/exceptions", summary: "List exceptions" })
+const route = (verb: string, summary: string, ...audited: string[]) =>
+  ({ method: "POST", path: `/exceptions/{id}/${verb}`, summary, tags, audited }) as const;
+
+const itself = (id: string) => eq(exceptions.id, id);
+
+async function whileOpen(tx: Context, id: string, change: () => Promise<unknown>) {
+  await lockOpenException(tx, id);
+  await change();
+  return readException(tx, id);
+}
+
+const list = operation("read", {
+  method: "GET",
+  path: "/exceptions",
+  summary: "List exceptions",
+  description: "Open ones run by due time, closed ones from the last closed, and both together from the newest.",
+  tags,
+})
   .input(exceptionFilter.extend(paging))
   .output(pageOf(exceptionView))
   .handler(({ context: { ctx, actor }, input }) => listExceptions(ctx, actor, input));
 
-const assign = action("triage", {
-  method: "POST",
-  path: "/exceptions/{id}/assign",
-  summary: "Give an exception to someone",
-  audited: ["ownerId"],
+const get = operation("read", {
+  method: "GET",
+  path: "/exceptions/{id}",
+  summary: "Read an exception with its history",
+  tags,
 })
-  .input(byId.extend({ ownerId: id }))
+  .input(byId)
+  .output(
+    exceptionView.extend({ history: z.array(eventView).describe(`The latest ${MAX_EVENTS_SHOWN}, oldest first.`) }),
+  )
+  .handler(async ({ context: { ctx }, input: { id } }) => ({
+    ...(await readException(ctx, id)),
+    history: await readHistory(ctx, id),
+  }));
+
+const assign = action("triage", route("assign", "Give an exception to someone", "ownerId"))
+  .input(byId.extend(assignment))
   .output(exceptionView)
-  .handler(async ({ context: { ctx, actor }, input: { id, ownerId } }) => {
-    await requireOwner(ctx, ownerId);
-    await lockOpenException(ctx, id);
-    await changeExceptions(
-      ctx,
-      eq(exceptions.id, id),
-      { ownerId },
-      { type: "assigned", userId: actor.userId, ownerId },
-    );
+  .handler(({ context: { ctx, actor }, input }) =>
+    whileOpen(ctx, input.id, () => assignExceptions(ctx, actor, itself(input.id), input)),
+  );
+
+const snooze = action("triage", route("snooze", "Hide an exception for a while", "until"))
+  .input(byId.extend(snoozing))
+  .output(exceptionView)
+  .handler(({ context: { ctx, actor }, input }) =>
+    whileOpen(ctx, input.id, () => snoozeExceptions(ctx, actor, itself(input.id), input)),
+  );
+
+const reschedule = action(
+  "triage",
+  route("reschedule", "Change an exception's severity or due time", "severity", "dueAt"),
+)
+  .input(byId.extend({ severity: z.enum(SEVERITIES).optional(), dueAt: instant.optional(), reason }))
+  .output(exceptionView)
+  .handler(({ context: { ctx, actor }, input: { id, severity, dueAt, reason } }) => {
+    if (!severity && !dueAt) throw new Refusal(400, "dueAt: is required, unless severity is given");
+    const event = { type: "rescheduled", userId: actor.userId, severity, until: dueAt, note: reason } as const;
+    return whileOpen(ctx, id, () => changeExceptions(ctx, itself(id), { severity, dueAt }, event));
+  });
+
+const comment = action("triage", route("comments", "Add a comment to an exception's history", "fileId"))
+  .input(
+    byId.extend({ text: z.string().trim().min(1, "must not be empty").max(10_000), fileId: evidenceFields.fileId }),
+  )
+  .output(exceptionView)
+  .handler(async ({ context: { ctx, actor }, input: { id, text, fileId } }) => {
+    if (fileId) await requireFile(ctx, fileId);
+    await changeExceptions(ctx, itself(id), {}, { type: "commented", userId: actor.userId, note: text, fileId });
     return readException(ctx, id);
   });
 
-const close = action("triage", {
-  method: "POST",
-  path: "/exceptions/{id}/close",
-  summary: "Close an exception",
-  audited: ["resolution"],
-})
-  .input(byId.extend({ resolution: z.enum(PLAIN_RESOLUTIONS), reason, ...evidenceFields }))
+const close = action(
+  "triage",
+  route("close", "Close an exception, leaving the books as they are", "resolution", "evidence", "fileId"),
+)
+  .input(byId.extend(closure))
   .output(exceptionView)
-  .handler(async ({ context: { ctx, actor }, input: { id, ...closure } }) => {
-    await lockOpenException(ctx, id);
-    await closeExceptions(ctx, eq(exceptions.id, id), { ...closure, userId: actor.userId });
+  .handler(({ context: { ctx, actor }, input }) =>
+    whileOpen(ctx, input.id, () => closeExceptions(ctx, itself(input.id), { ...input, userId: actor.userId })),
+  );
+
+const reopen = action("triage", route("reopen", "Undo a closure that moved no money"))
+  .input(byId.extend({ reason }))
+  .output(exceptionView)
+  .handler(async ({ context: { ctx, actor }, input: { id, reason } }) => {
+    await reopenException(ctx, actor, id, reason);
     return readException(ctx, id);
   });
 
-export const exceptionOperations = { exceptions: { list, assign, close } };
+const correct = action(
+  "finance",
+  route("correct", "Propose a corrected body for an exception's notification", "fileId"),
+)
+  .input(correctionInput.extend(proposalFields))
+  .output(proposalOutcome)
+  .handler(({ context: { ctx, actor }, input: { id, body, ...grounds } }) =>
+    propose(ctx, actor, correctionProposal, { id, body }, { ...grounds, exceptionId: id }),
+  );
+
+const adjust = action(
+  "finance",
+  route(
+    "adjust",
+    "Propose an adjustment or a write-off that closes an exception",
+    "kind",
+    "amount",
+    "currency",
+    "account",
+    "side",
+    "fileId",
+  ),
+)
+  .input(adjustmentInput.extend(proposalFields))
+  .output(proposalOutcome)
+  .handler(({ context: { ctx, actor }, input }) =>
+    propose(ctx, actor, adjustmentProposal, adjustmentInput.parse(input), { ...input, exceptionId: input.id }),
+  );
+
+export const exceptionOperations = {
+  exceptions: { list, get, assign, snooze, reschedule, comment, close, reopen, correct, adjust },
+  exceptionGroups: groupOperations,
+};

@@ -2,7 +2,8 @@ import { and, isNull, ne } from "drizzle-orm";
 import { users } from "@/db/schema/people";
 import { sources } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
-import { found, Refusal } from "@/lib/refusal";
+import { found } from "@/lib/refusal";
+import { checkOwner } from "@/lib/sources/owners";
 import { EXCEPTION_KINDS, type ExceptionKind } from "./kinds";
 
 /** The people who can own work, oldest first. The lock makes a removal wait, so that its hand-over misses nothing. */
@@ -15,8 +16,8 @@ const lockOwners = (tx: Context) =>
     .for("key share");
 
 export async function requireOwner(tx: Context, ownerId: string): Promise<void> {
-  if (!(await lockOwners(tx)).some(({ id }) => id === ownerId))
-    throw new Refusal(400, "ownerId: must be a current user who is not a viewer");
+  await lockOwners(tx);
+  await checkOwner(tx, "ownerId", ownerId);
 }
 
 type Wish = string | null | undefined;

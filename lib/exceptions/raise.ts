@@ -44,7 +44,7 @@ const TIME_TO_CLOSE_MS: Record<Severity, number> = { urgent: 4 * HOUR_MS, normal
 /** Due times are rounded up, so that the totals have few of them and can still say exactly what is overdue. */
 const DUE_STEP_MS = 15 * MINUTE_MS;
 
-const dueTime = (from: Date, severity: Severity): Date =>
+export const dueTime = (from: Date, severity: Severity): Date =>
   new Date(Math.ceil((from.getTime() + TIME_TO_CLOSE_MS[severity]) / DUE_STEP_MS) * DUE_STEP_MS);
 
 export const NOT_CLOSED = {

@@ -11,6 +11,7 @@ const MAX_EVIDENCE_MIB = 25;
 const upload = action("triage", {
   method: "POST",
   path: "/files",
+  tags: ["Files"],
   summary: "Store a file as evidence",
   description: `Multipart, with the file in \`file\`; at most ${MAX_EVIDENCE_MIB} MiB. Name it by \`fileId\` afterwards.`,
 })
@@ -29,6 +30,7 @@ const percentEncoded = (name: string) =>
 const download = operation("read_bodies", {
   method: "GET",
   path: "/files/{id}",
+  tags: ["Files"],
   summary: "Download a stored file",
   outputStructure: "detailed",
 })

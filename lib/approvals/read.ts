@@ -1,0 +1,80 @@
+import { and, desc, eq, type SQL } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
+import { z } from "zod";
+import { PROPOSAL_STATUSES, proposals } from "@/db/schema/approvals";
+import { files } from "@/db/schema/files";
+import { users } from "@/db/schema/people";
+import { id, person } from "@/lib/api/fields";
+import { olderThan, paging, toPage } from "@/lib/api/paging";
+import { may, type Actor } from "@/lib/auth/access";
+import type { Context } from "@/lib/context";
+import { fileView } from "@/lib/files/read";
+import { ledgerEffectView } from "@/lib/ledger/view";
+import { found } from "@/lib/refusal";
+
+export const storedEffect = z.array(ledgerEffectView.extend({ effectiveAt: z.coerce.date() }));
+
+export const proposalView = z.object({
+  id: z.string(),
+  kind: z.string(),
+  summary: z.string(),
+  details: z.array(z.object({ label: z.string(), value: z.string() })).describe("Empty for a viewer."),
+  link: z.string().nullable().describe("The dashboard path of the record that it is about."),
+  exceptionId: z.string().nullable(),
+  effect: z.array(ledgerEffectView).describe("As foreseen when it was proposed, or as carried out."),
+  reason: z.string(),
+  evidence: z.string().nullable(),
+  file: fileView.nullable(),
+  status: z.enum(PROPOSAL_STATUSES).describe("`unreviewed` went through at once, since nobody else could approve it."),
+  proposedBy: person,
+  proposedAt: z.date(),
+  decidedBy: person.nullable(),
+  decidedAt: z.date().nullable(),
+  decidedBecause: z.string().nullable(),
+});
+
+export const proposalQuery = z.object({
+  status: z.enum(PROPOSAL_STATUSES).optional(),
+  exception: id.optional(),
+  ...paging,
+});
+
+async function selectProposals(
+  ctx: Context,
+  actor: Actor,
+  where: SQL | undefined,
+  limit: number,
+): Promise<z.infer<typeof proposalView>[]> {
+  const deciders = alias(users, "deciders");
+  const rows = await ctx.db
+    .select({ proposal: proposals, proposedBy: users, decidedBy: deciders, file: files })
+    .from(proposals)
+    .innerJoin(users, eq(users.id, proposals.proposedBy))
+    .leftJoin(deciders, eq(deciders.id, proposals.decidedBy))
+    .leftJoin(files, eq(files.id, proposals.fileId))
+    .where(where)
+    .orderBy(desc(proposals.id))
+    .limit(limit);
+  return rows.map(({ proposal, ...joined }) => ({
+    ...proposal,
+    ...joined,
+    effect: storedEffect.parse(proposal.effect),
+    details: may(actor.role, "read_bodies") ? proposal.details : [],
+  }));
+}
+
+export async function listProposals(
+  ctx: Context,
+  actor: Actor,
+  { status, exception, cursor, limit }: z.infer<typeof proposalQuery>,
+) {
+  const where = and(
+    status && eq(proposals.status, status),
+    exception ? eq(proposals.exceptionId, exception) : undefined,
+    olderThan(proposals.id, cursor),
+  );
+  return toPage(await selectProposals(ctx, actor, where, limit + 1), limit, (row) => row.id);
+}
+
+export const readProposal = async (ctx: Context, actor: Actor, id: string) =>
+  found((await selectProposals(ctx, actor, eq(proposals.id, id), 1))[0], "proposal");

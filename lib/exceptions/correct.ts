@@ -1,0 +1,61 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { exceptions } from "@/db/schema/exceptions";
+import { corrections, notifications } from "@/db/schema/inbox";
+import { byId } from "@/lib/api/fields";
+import { proposalKind } from "@/lib/approvals/kind";
+import type { Context } from "@/lib/context";
+import { newId } from "@/lib/ids";
+import { readUnclaimed } from "@/lib/inbox/claim";
+import { previewReplay, queueReplays } from "@/lib/inbox/replay";
+import { showLedgerEffect } from "@/lib/ledger/view";
+import { Refusal } from "@/lib/refusal";
+import { bodyChanges } from "./body-changes";
+import { closeExceptions, lockOpenException } from "./change";
+
+const MAX_BODY_CHARS = 1024 * 1024;
+
+export const correctionInput = byId.extend({
+  body: z.string().min(1, "must not be empty").max(MAX_BODY_CHARS).describe("The whole body, as it should have been."),
+});
+
+async function notificationOf(tx: Context, exceptionId: string) {
+  const { notificationId } = await lockOpenException(tx, exceptionId);
+  const [notification] = await readUnclaimed(tx, notificationId ? [notificationId] : []);
+  if (!notification) throw new Refusal(422, "This exception is not about a notification.");
+  if (notification.origin !== "webhook")
+    throw new Refusal(422, "Only what a provider sent can be corrected. This is one of its official records.");
+  return notification;
+}
+
+/** Processing then reads the correction in place of the stored bytes, which stay as they came. */
+export const correctionProposal = proposalKind({
+  name: "correction",
+  schema: correctionInput,
+  quotesBody: true,
+  async describe(tx, { id, body }) {
+    const notification = await notificationOf(tx, id);
+    return {
+      summary: `Correct notification ${notification.externalId} and process it again`,
+      details: bodyChanges(notification.body?.toString() ?? "", body),
+      link: `/inbox/${notification.id}`,
+      subject: `exception:${id}`,
+    };
+  },
+  async carryOut(tx, { id, body }, word) {
+    const { id: notificationId } = await notificationOf(tx, id);
+    const { userId, reason } = word;
+    const at = tx.now();
+    const correctionId = newId(at);
+    await tx.db
+      .insert(corrections)
+      .values({ id: correctionId, notificationId, at, userId, reason, body: Buffer.from(body) });
+    await tx.db.update(notifications).set({ correctionId }).where(eq(notifications.id, notificationId));
+    const { outcomes, effects } = await previewReplay(tx, [notificationId]);
+    const [result] = outcomes;
+    if (result?.outcome === "invalid") throw new Refusal(422, `The corrected body is invalid too: ${result.note}`);
+    await closeExceptions(tx, eq(exceptions.id, id), { ...word, resolution: "corrected" });
+    await queueReplays(tx, word, [notificationId], { reason });
+    return effects.transfers.map(showLedgerEffect);
+  },
+});

@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { PLAIN_RESOLUTIONS } from "@/db/schema/exceptions";
+import { byId, id, instant, reason } from "@/lib/api/fields";
+import { action, operation } from "@/lib/api/operation";
+import { pageOf } from "@/lib/api/paging";
+import { evidenceFields } from "@/lib/approvals/propose";
+import { closeExceptions } from "./change";
+import { exceptionSelection, groupFilter, selected } from "./filter";
+import { countViews, groupDetail, groupQuery, groupView, listGroups, readGroup, viewCounts } from "./groups";
+import { assignExceptions, snoozeExceptions } from "./triage";
+
+export const tags = ["Exceptions"];
+
+export const assignment = { ownerId: id, reason: reason.optional() };
+export const snoozing = { until: instant.nullable().describe("Null ends the snooze."), reason: reason.optional() };
+export const closure = { resolution: z.enum(PLAIN_RESOLUTIONS), reason, ...evidenceFields };
+
+/** Bounds one transaction. */
+const MAX_CHANGED = 50_000;
+const changedView = z.object({
+  changed: z.int(),
+  more: z.boolean().describe(`One call changes at most ${MAX_CHANGED}. If this is true, make the same call again.`),
+});
+const tell = (changed: number) => ({ changed, more: changed === MAX_CHANGED });
+
+const onMany = (path: `/${string}`, summary: string, ...audited: string[]) =>
+  action("triage", { method: "POST", path, summary, tags, audited: ["groups", "view", "asOf", ...audited] });
+
+const list = operation("read", {
+  method: "GET",
+  path: "/exception-groups",
+  summary: "List open exceptions by cause, most pressing first",
+  tags,
+})
+  .input(groupQuery)
+  .output(pageOf(groupView))
+  .handler(({ context: { ctx, actor }, input }) => listGroups(ctx, actor, input));
+
+const get = operation("read", { method: "GET", path: "/exception-groups/{id}", summary: "Read a group's totals", tags })
+  .input(groupFilter.pick({ view: true, owner: true }).extend(byId.shape))
+  .output(groupDetail)
+  .handler(({ context: { ctx, actor }, input: { id, ...filter } }) => readGroup(ctx, actor, id, filter));
+
+const counts = operation("read", {
+  method: "GET",
+  path: "/exception-counts",
+  summary: "Count the open exceptions in each view",
+  tags,
+})
+  .input(groupFilter.omit({ view: true }))
+  .output(viewCounts)
+  .handler(({ context: { ctx, actor }, input }) => countViews(ctx, actor, input));
+
+const assign = onMany("/exceptions/assign", "Give groups or a selection of exceptions to someone", "ownerId")
+  .input(exceptionSelection.extend(assignment))
+  .output(changedView)
+  .handler(async ({ context: { ctx, actor }, input }) =>
+    tell(await assignExceptions(ctx, actor, selected(ctx, actor, input), input, MAX_CHANGED)),
+  );
+
+const snooze = onMany("/exceptions/snooze", "Snooze groups or a selection of exceptions", "until")
+  .input(exceptionSelection.extend(snoozing))
+  .output(changedView)
+  .handler(async ({ context: { ctx, actor }, input }) =>
+    tell(await snoozeExceptions(ctx, actor, selected(ctx, actor, input), input, MAX_CHANGED)),
+  );
+
+const close = onMany(
+  "/exceptions/close",
+  "Close groups or a selection of exceptions",
+  "resolution",
+  "evidence",
+  "fileId",
+)
+  .input(exceptionSelection.extend(closure))
+  .output(changedView)
+  .handler(async ({ context: { ctx, actor }, input }) =>
+    tell(await closeExceptions(ctx, selected(ctx, actor, input), { ...input, userId: actor.userId }, MAX_CHANGED)),
+  );
+
+export const groupOperations = { list, get, counts, assign, snooze, close };

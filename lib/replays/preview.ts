@@ -1,0 +1,134 @@
+import { count } from "drizzle-orm";
+import { z } from "zod";
+import { isOutage } from "@/db/errors";
+import { MODES } from "@/db/columns";
+import { ATTEMPT_OUTCOMES, notifications, type AttemptOutcome } from "@/db/schema/inbox";
+import type { Actor } from "@/lib/auth/access";
+import type { Context } from "@/lib/context";
+import { SECOND_MS } from "@/lib/durations";
+import { readUnclaimed, type Claimed } from "@/lib/inbox/claim";
+import { previewReplay } from "@/lib/inbox/replay";
+import { translate } from "@/lib/inbox/translate";
+import { entriesOf, type TransferDraft } from "@/lib/ledger/post";
+import { ledgerEffectView, showLedgerEffect } from "@/lib/ledger/view";
+import { loadSources, type SourcesById } from "@/lib/sources/find";
+import { checkCount, chosenNotifications, MAX_NOTIFICATIONS, type ReplayChoice } from "./choice";
+
+const MAX_REHEARSED = 20_000;
+const TIME_LIMIT_MS = 15 * SECOND_MS;
+/** Each rehearsal locks its payments, so it is kept as short as a batch of live work. */
+const BATCH = { rows: 250, bytes: 8 * 1024 * 1024 };
+
+export const bulkPreviewView = z.object({
+  count: z.int(),
+  rehearsed: z
+    .int()
+    .describe(`How many the outcomes and the effect cover: at most ${MAX_REHEARSED}, in a bounded time.`),
+  outcomes: z.partialRecord(z.enum(ATTEMPT_OUTCOMES), z.int()),
+  effect: z
+    .array(ledgerEffectView.omit({ effectiveAt: true }).extend({ mode: z.enum(MODES) }))
+    .describe("Summed by kind and currency."),
+  asOf: z.date(),
+});
+
+interface Item {
+  id: string;
+  bytes: number;
+  /** Items with the same one share a batch. */
+  subject: string;
+}
+
+function inBatches(items: Item[]): string[][] {
+  const batches: string[][] = [];
+  let bytes = 0;
+  items.forEach((item, index) => {
+    const last = batches.at(-1);
+    const hasRoom = last && last.length < BATCH.rows && bytes < BATCH.bytes;
+    if (last && (hasRoom || items[index - 1]?.subject === item.subject)) last.push(item.id);
+    else {
+      batches.push([item.id]);
+      bytes = 0;
+    }
+    bytes += item.bytes;
+  });
+  return batches;
+}
+
+function paymentNamedBy(notification: Claimed, sources: SourcesById): string | undefined {
+  try {
+    const translated = translate(notification, sources(notification.sourceId));
+    const news = "reading" in translated ? translated.reading.payment : undefined;
+    return news && `${notification.sourceId} ${news.id}`;
+  } catch {
+    // Its rehearsal fails the same way, and is counted there.
+    return undefined;
+  }
+}
+
+/** Rehearsals cannot see each other, so two notifications of one payment in different ones would both count it. */
+async function batchedByPayment(ctx: Context, items: Item[]): Promise<string[][]> {
+  const subjects = new Map<string, string | undefined>();
+  for (const ids of inBatches(items)) {
+    const batch = await readUnclaimed(ctx, ids);
+    const sources = await loadSources(ctx, batch);
+    for (const notification of batch) subjects.set(notification.id, paymentNamedBy(notification, sources));
+  }
+  const named = items.map((item) => ({ ...item, subject: subjects.get(item.id) ?? item.id }));
+  return inBatches(named.sort((a, b) => (a.subject < b.subject ? -1 : 1)));
+}
+
+async function rehearseBatch(
+  ctx: Context,
+  ids: string[],
+): Promise<{ outcomes: AttemptOutcome[]; transfers: TransferDraft[] }> {
+  try {
+    const { outcomes, effects } = await previewReplay(ctx, ids);
+    return { outcomes: outcomes.map(({ outcome }) => outcome), transfers: effects.transfers };
+  } catch (error) {
+    if (isOutage(error)) throw error;
+    if (ids.length === 1) return { outcomes: ["failed"], transfers: [] };
+    const first = await rehearseBatch(ctx, ids.slice(0, ids.length >> 1));
+    const second = await rehearseBatch(ctx, ids.slice(ids.length >> 1));
+    return { outcomes: [...first.outcomes, ...second.outcomes], transfers: [...first.transfers, ...second.transfers] };
+  }
+}
+
+/** Takes the pool, not a transaction, so that each batch's locks are let go before the next. */
+export async function previewBulkReplay(
+  ctx: Context,
+  actor: Actor,
+  choice: ReplayChoice,
+): Promise<z.infer<typeof bulkPreviewView>> {
+  const asOf = choice.asOf ?? ctx.now();
+  const where = await chosenNotifications(ctx, actor, { ...choice, asOf });
+  const chosen = () =>
+    ctx.db.select({ id: notifications.id, bytes: notifications.bodyBytes }).from(notifications).where(where);
+  const [{ total } = { total: 0 }] = await ctx.db.select({ total: count() }).from(
+    chosen()
+      .limit(MAX_NOTIFICATIONS + 1)
+      .as("chosen"),
+  );
+  checkCount(total);
+  const oldest = await chosen().orderBy(notifications.id).limit(MAX_REHEARSED);
+
+  const outcomes: Partial<Record<AttemptOutcome, number>> = {};
+  const sums = new Map<string, TransferDraft>();
+  const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
+  let rehearsed = 0;
+  for (const ids of await batchedByPayment(
+    ctx,
+    oldest.map((row) => ({ ...row, subject: row.id })),
+  )) {
+    if (deadline.aborted) break;
+    const result = await rehearseBatch(ctx, ids);
+    rehearsed += ids.length;
+    for (const outcome of result.outcomes) outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+    for (const transfer of result.transfers) {
+      const { debit, credit } = entriesOf(transfer);
+      const key = [transfer.mode, transfer.currency, transfer.kind, debit, credit].join(" ");
+      sums.set(key, { ...transfer, amount: transfer.amount + (sums.get(key)?.amount ?? 0n) });
+    }
+  }
+  const effect = [...sums.values()].map((sum) => ({ ...showLedgerEffect(sum), mode: sum.mode }));
+  return { count: total, rehearsed, outcomes, effect, asOf };
+}
