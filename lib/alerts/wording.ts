@@ -1,6 +1,5 @@
-import type { Micros } from "@/db/micros";
 import { EXCEPTION_KINDS, type ExceptionKind } from "@/lib/exceptions/kinds";
-import { spellAmount } from "@/lib/money/amount";
+import { sumByCurrency } from "@/lib/home/at-risk";
 import { excerpt } from "@/lib/text";
 import type { Share } from "./decide";
 import { spellTime } from "./silence";
@@ -27,10 +26,8 @@ const titleOf = ({ kind, source, mode }: Topic): string =>
   EXCEPTION_KINDS[kind].title + (source ? ` (${source}${mode === "test" ? ", test" : ""})` : "");
 
 function atRisk({ work }: Share): string[] {
-  const sums = new Map<string, Micros>();
-  for (const { currency, amount } of work) if (currency) sums.set(currency, (sums.get(currency) ?? 0n) + amount);
-  const amounts = [...sums].map(([currency, amount]) => spellAmount(amount, currency));
-  return amounts.length > 0 ? [`At risk: ${amounts.sort().join(", ")}.`] : [];
+  const amounts = sumByCurrency(work).map(({ amount, currency }) => `${amount} ${currency}`);
+  return amounts.length > 0 ? [`At risk: ${amounts.join(", ")}.`] : [];
 }
 
 export interface Particulars {

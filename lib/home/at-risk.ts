@@ -1,0 +1,12 @@
+import type { Micros } from "@/db/micros";
+import type { OpenWork } from "@/lib/exceptions/open-work";
+import { formatAmount } from "@/lib/money/amount";
+
+export function sumByCurrency(work: OpenWork[]): { currency: string; amount: string }[] {
+  const sums = new Map<string, Micros>();
+  for (const { currency, amount } of work) if (currency) sums.set(currency, (sums.get(currency) ?? 0n) + amount);
+  return [...sums]
+    .filter(([, sum]) => sum !== 0n)
+    .map(([currency, sum]) => ({ currency, amount: formatAmount(sum, currency) }))
+    .sort((a, b) => a.currency.localeCompare(b.currency));
+}
