@@ -4,6 +4,7 @@ import { transaction } from "@/lib/context";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/durations";
 import { healExceptions } from "@/lib/exceptions/raise";
 import { sendNotices } from "@/lib/outbox/notify";
+import { sendDue } from "@/lib/outbox/sending/send-due";
 import { paymenticPaid } from "@/lib/simulator/paymentic";
 import { raise, startMailServer } from "@/testing/alerts";
 import { startApp } from "@/testing/app";
@@ -198,14 +199,16 @@ test("a backlog reaches the source's owner, and clears itself", async () => {
 
 test("an endpoint that has failed for an hour reaches its owner", async () => {
   const { app, source, subjects } = await setUp();
-  const url = await serve((_, response) => response.writeHead(500).end());
-  const { id } = await app.api("POST", "/endpoints", { url, mode: "live" });
+  let status = 500;
+  const url = await serve((_, response) => response.writeHead(status).end());
+  await app.api("POST", "/endpoints", { url, mode: "live", ack: "any_2xx" });
   await app.deliver(source, paymenticPaid());
   await app.work();
   app.clock.advance(HOUR_MS);
   await watchEndpoints(app.ctx);
-  expect(await subjects()).toEqual([[ADMIN, "Assigned: Backlog growing"]]);
-  await app.sql`update endpoints set failing_since = null where id = ${id}`;
+  expect(await subjects()).toEqual([[ADMIN, "Urgent: Backlog growing"]]);
+  status = 200;
+  await sendDue(app.ctx, ["webhook"], signal);
   await watchEndpoints(app.ctx);
   expect(await subjects()).toEqual([[ADMIN, "All clear: Backlog growing"]]);
 });
