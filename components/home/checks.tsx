@@ -17,7 +17,7 @@ interface Check {
   countLimit?: number;
 }
 
-function checksOf({ inbox, outbox, exceptions }: Overview): Check[] {
+function checksOf({ inbox, outbox, exceptions, troubledWallets }: Overview): Check[] {
   const ofKind = (label: string, kind: string, { open, oldestAt }: typeof exceptions.all): Check => ({
     label,
     count: open,
@@ -49,6 +49,13 @@ function checksOf({ inbox, outbox, exceptions }: Overview): Check[] {
     { label: "Messages undelivered", count: outbox.undelivered, href: "/messages?state=undelivered", tone: "danger" },
     ofKind("Reconciliation gaps", "gap", exceptions.gaps),
     ofKind("Top-ups declined", "top_up_declined", exceptions.declinedTopUps),
+    {
+      label: "Wallets needing attention",
+      count: troubledWallets,
+      href: "/wallets",
+      tone: "warning",
+      countLimit: inbox.countLimit,
+    },
   ];
 }
 

@@ -1,8 +1,9 @@
-import { and, eq, gte, sql } from "drizzle-orm";
+import { and, eq, gte, lt, sql } from "drizzle-orm";
 import { z } from "zod";
 import { proposals } from "@/db/schema/approvals";
 import type { NotificationState } from "@/db/schema/inbox";
 import { ledgerTotals } from "@/db/schema/ledger";
+import { WALLET_STATES, wallets } from "@/db/schema/wallets";
 import { readBacklog } from "@/lib/alerts/backlog-silence";
 import { readCompany } from "@/lib/company/read";
 import type { Context } from "@/lib/context";
@@ -44,6 +45,17 @@ export async function readInbox(ctx: Context): Promise<z.infer<typeof inboxView>
 
 export const countPendingApprovals = (ctx: Context): Promise<number> =>
   ctx.db.$count(proposals, eq(proposals.status, "pending"));
+
+/** Suspended, in grace, overdrawn or with paused top-ups: the states before `topping_up`. */
+export async function countTroubledWallets(ctx: Context): Promise<number> {
+  const troubled = ctx.db
+    .select({ id: wallets.id })
+    .from(wallets)
+    .where(lt(wallets.attention, WALLET_STATES.indexOf("topping_up")))
+    .orderBy(wallets.attention)
+    .limit(COUNT_LIMIT);
+  return ctx.db.$count(troubled.as("troubled"));
+}
 
 export const volumeView = z
   .array(z.object({ currency: z.string(), received: z.string(), refunded: z.string(), disputed: z.string() }))

@@ -6,7 +6,7 @@ import type { Context } from "@/lib/context";
 import { openWork } from "@/lib/exceptions/open-work";
 import { outboxHealth, outboxHealthView } from "@/lib/outbox/health";
 import { found } from "@/lib/refusal";
-import { countPendingApprovals, inboxView, readInbox, readVolume, volumeView } from "./flow";
+import { countPendingApprovals, countTroubledWallets, inboxView, readInbox, readVolume, volumeView } from "./flow";
 import { describeStuck, stuckView } from "./stuck";
 
 const startedView = z.object({ source: z.boolean(), notification: z.boolean() });
@@ -30,21 +30,33 @@ const get = operation("read", {
       inbox: inboxView,
       outbox: outboxHealthView,
       pendingApprovals: z.int(),
+      troubledWallets: z
+        .int()
+        .describe("Suspended, in grace, overdrawn or with paused top-ups. Counted as the inbox is."),
       volume: volumeView,
       started: startedView.describe("Whether there has ever been one."),
     }),
   )
   .handler(async ({ context: { ctx, actor } }) => {
-    const [work, people, inbox, outbox, pendingApprovals, volume, started] = await Promise.all([
+    const [work, people, inbox, outbox, pendingApprovals, troubledWallets, volume, started] = await Promise.all([
       openWork(ctx),
       ctx.db.select().from(users),
       readInbox(ctx),
       outboxHealth(ctx),
       countPendingApprovals(ctx),
+      countTroubledWallets(ctx),
       readVolume(ctx),
       readStarted(ctx),
     ]);
-    return { exceptions: describeStuck(work, people, actor.userId), inbox, outbox, pendingApprovals, volume, started };
+    return {
+      exceptions: describeStuck(work, people, actor.userId),
+      inbox,
+      outbox,
+      pendingApprovals,
+      troubledWallets,
+      volume,
+      started,
+    };
   });
 
 export const homeOperations = { home: { get } };

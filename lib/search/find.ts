@@ -11,11 +11,14 @@ import {
   findSources,
   findTransfers,
 } from "./records";
+import { findTopUps, findWallets } from "./wallets";
 
 /** In the order in which their hits are shown. */
 const FINDERS: Finder[] = [
   findPayments,
   findInvoices,
+  findWallets,
+  findTopUps,
   findNotifications,
   findMessages,
   findTransfers,

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { MODES } from "@/db/columns";
+import type { Micros } from "@/db/micros";
+import { formatAmount } from "@/lib/money/amount";
 
 export const hitView = z.object({
   kind: z.enum([
@@ -29,3 +31,8 @@ export const hitView = z.object({
 });
 
 export type Hit = z.infer<typeof hitView>;
+
+export const priced = (amount: Micros | null = null, currency: string | null = null) => ({
+  amount: amount === null || currency === null ? null : formatAmount(amount, currency),
+  currency,
+});

@@ -3,9 +3,11 @@ import { arrayOf } from "@/db/bulk";
 import { paymentAliases, payments, type Payment } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
-import { formatAmount, spellAmount } from "@/lib/money/amount";
+import { spellAmount } from "@/lib/money/amount";
 import { idPrefix } from "@/lib/outbox/message-id";
+import { partAlias } from "@/lib/payments/aliases";
 import { readAmounts } from "./amounts";
+import { priced } from "./hit";
 import { anyOf, firstIds, isExact, startingWith, type Finder } from "./match";
 
 interface Delivery extends Record<string, unknown> {
@@ -49,7 +51,7 @@ export const findPayments: Finder = async (ctx, query) => {
   const aliased = await ctx.db
     .select({ id: paymentAliases.paymentId })
     .from(paymentAliases)
-    .where(inArray(paymentAliases.alias, [...query.spellings, ...query.spellings.map((text) => `part ${text}`)]))
+    .where(inArray(paymentAliases.alias, [...query.spellings, ...query.spellings.map(partAlias)]))
     .limit(query.limit);
   const aliasedIds = aliased.map(({ id }) => id);
   const matches = anyOf(
@@ -90,8 +92,7 @@ export const findPayments: Finder = async (ctx, query) => {
     title: payment.reference ?? payment.externalId,
     detail: `${describeBooking(payment)} ${describeDelivery(deliveries[index])} ${source} · ${payment.externalId}`,
     status: payment.status,
-    amount: payment.currency && formatAmount(payment.amount, payment.currency),
-    currency: payment.currency,
+    ...priced(payment.amount, payment.currency),
     mode,
     at: payment.createdAt,
     page: payment.status ? `/payments/${payment.id}` : `/inbox?q=${encodeURIComponent(payment.externalId)}`,

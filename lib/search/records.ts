@@ -1,4 +1,3 @@
-// The finders of everything but payments.
 import { and, desc, eq, inArray, or } from "drizzle-orm";
 import { exceptions } from "@/db/schema/exceptions";
 import { notifications } from "@/db/schema/inbox";
@@ -6,16 +5,11 @@ import { invoices } from "@/db/schema/invoices";
 import { transfers } from "@/db/schema/ledger";
 import { backlog, endpoints, messages } from "@/db/schema/outbox";
 import { sources } from "@/db/schema/sources";
-import type { Micros } from "@/db/micros";
 import { EXCEPTION_KINDS, type ExceptionKind } from "@/lib/exceptions/kinds";
-import { formatAmount, spellAmount } from "@/lib/money/amount";
+import { spellAmount } from "@/lib/money/amount";
 import { isWebhook } from "@/lib/outbox/endpoints/change";
+import { priced } from "./hit";
 import { anyOf, isExact, startingWith, type Finder } from "./match";
-
-export const priced = (amount: Micros | null = null, currency: string | null = null) => ({
-  amount: amount === null || currency === null ? null : formatAmount(amount, currency),
-  currency,
-});
 
 export const findInvoices: Finder = async (ctx, query) => {
   const rows = await ctx.db

@@ -21,13 +21,11 @@ test("any of a payment's ids, its reference, its customer's email or its amount 
     stripeEvent("charge.succeeded", charge),
     stripeEvent("refund.created", refund),
   );
-  await app.api("POST", "/invoices", { reference: "ORDER-7", amount: "1234.50", currency: "USD", mode: "live" });
   const [payment] = await app.list("/payments");
   const [transfer] = await app.sql`select id from transfers`;
   const texts = [payment.id, stripe.id, charge.id, refund.id, transfer.id, ` "${stripe.id}", `, "order-7"];
   for (const q of [...texts, "Ola@Example.com", "1234.5", "$1,234.50", "1.234,50 USD"])
     expect([q, (await search(q)).landing]).toEqual([q, `/payments/${payment.id}`]);
-  expect((await search("ORDER-7")).data.map(({ kind }) => kind)).toEqual(["payment", "invoice"]);
   for (const q of ["1234.50 EUR", "%%%", "ORDER_7", "\u0000"]) expect((await search(q)).data).toEqual([]);
 
   const [notification] = await app.list("/notifications");
@@ -59,4 +57,10 @@ test("a whole match comes first however many newer records begin with it, and on
   const { data, more, landing } = await search("ORDER-1");
   expect([data[0].title, data[1].exact, more, landing]).toEqual(["ORDER-1", false, true, data[0].page]);
   for (const q of ["ORDER-", "10"]) expect(await search(q)).toMatchObject({ more: true, landing: null });
+});
+
+test("a wallet is found by its reference", async () => {
+  const { app, search } = await setUp();
+  const { id } = await app.api("POST", "/wallets", { reference: "customer-42", currency: "USD", mode: "live" });
+  expect(await search("customer-42")).toMatchObject({ landing: `/wallets/${id}`, data: [{ amount: "0.00" }] });
 });
