@@ -4,3 +4,5 @@ export const EXIT = {
   /** The command ran, and found something that needs a person. */
   needsAttention: 3,
 };
+
+export class UsageError extends Error {}

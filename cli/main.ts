@@ -3,8 +3,9 @@ import { Command, CommanderError } from "commander";
 import { errorMessage } from "@/lib/log";
 import { description, version } from "@/package.json";
 import { instant } from "./arguments";
-import { EXIT } from "./exit-codes";
+import { EXIT, UsageError } from "./exit-codes";
 import type { OutputOptions } from "./output";
+import type { ReplayOptions } from "./replay";
 
 const program = new Command("quittance").description(description).version(version).exitOverride();
 
@@ -21,6 +22,25 @@ program
 /** A command that ends with a result. */
 const task = (usage: string, summary: string) =>
   program.command(usage).description(summary).option("--json", "print the result as JSON");
+
+program.commandsGroup("Through the API, with QUITTANCE_URL and QUITTANCE_API_KEY:");
+
+task("send <source>", "send signed sample traffic to a test source").action(
+  async (source: string, options: OutputOptions) => (await import("./send")).send(source, options),
+);
+
+task("replay [ids...]", "process notifications again, by id or by filter")
+  .option("--source <slug>", "only this source's")
+  .option("--state <state>", "only those in this state, such as exception")
+  .option("--type <type>", "only those of this event type")
+  .option("--from <time>", "received at or after this", instant)
+  .option("--to <time>", "received before this", instant)
+  .option("--reason <text>", "why, for the audit log")
+  .option("--owner <id>", "who gets the exceptions of those that fail; the key's holder if absent")
+  .option("--preview", "say what would change, and change nothing")
+  .action(async (ids: string[], options: ReplayOptions) => (await import("./replay")).replay(ids, options));
+
+program.commandsGroup("On the server, with its settings:");
 
 task("reset-admin <email>", "make a person an admin, and print a link that sets their password").action(
   async (email: string, options: OutputOptions) => (await import("./reset-admin")).reset(email, options),
@@ -47,6 +67,6 @@ try {
     process.exitCode = error.exitCode && EXIT.usage;
   } else {
     console.error(errorMessage(error));
-    process.exitCode = EXIT.failed;
+    process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed;
   }
 }

@@ -20,3 +20,10 @@ export function endProgress(): void {
   if (lastProgress && process.stderr.isTTY) process.stderr.write("\r\x1b[K");
   lastProgress = "";
 }
+
+export function describeCounts(counts: Partial<Record<string, number>>): string {
+  const parts = Object.entries(counts).flatMap(([name, count]) =>
+    count ? `${count} ${name.replaceAll("_", " ")}` : [],
+  );
+  return parts.join(", ") || "none";
+}

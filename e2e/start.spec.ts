@@ -91,7 +91,7 @@ test("a backup restores into a new folder, paused, and says what window was lost
 
   await home.start(elsewhere);
   await shop.expectReceived("10.00");
-  expect(await home.api.get("/company")).toMatchObject({ topUpsStopped: true, outboxPaused: true });
+  expect(await home.api.get("/outbox")).toMatchObject({ paused: true });
   expect(await home.api.list("/exceptions", { status: "open" })).toMatchObject([{ kind: "restored" }]);
   await Promise.all([shop.pay(before), shop.pay(after)]);
   await shop.expectReceived("15.00");

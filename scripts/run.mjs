@@ -7,11 +7,11 @@ export const root = path.dirname(import.meta.dirname);
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"];
 
 /** Runs a program in the project's root, passes stop signals on to it, and exits if it fails. */
-export async function run(program, args, env = {}) {
+export async function run(program, args, { env = {}, stdout = "inherit" } = {}) {
   const PATH = [path.join(root, "node_modules", ".bin"), process.env.PATH].join(path.delimiter);
   const child = spawn(program, args, {
     cwd: root,
-    stdio: "inherit",
+    stdio: ["inherit", stdout, "inherit"],
     env: { ...process.env, PATH, NEXT_TELEMETRY_DISABLED: "1", ...env },
   });
   const forward = (signal) => child.kill(signal);

@@ -9,7 +9,10 @@ export async function loadPages({ host, port }: Settings): Promise<RequestListen
   // Tells instrumentation.ts that the database is prepared already.
   process.env.QUITTANCE_PACKAGED = "1";
   const app = next({ dir: path.dirname(import.meta.dirname), hostname: host, port });
-  await app.prepare();
+  // Next reports on its start whatever it is told, and standard output is for the log's JSON lines only.
+  const { log } = console;
+  console.log = () => undefined;
+  await app.prepare().finally(() => (console.log = log));
   const handle = app.getRequestHandler();
   return (request, response) => void handle(request, response).catch(() => response.destroy());
 }
