@@ -5,6 +5,8 @@ import { EXIT, UsageError } from "./exit-codes";
 import { follow } from "./follow";
 import { describeCounts, report, type OutputOptions } from "./output";
 
+const FAILURES = ["invalid", "failed", "crashed"] as const;
+
 export type ReplayOptions = OutputOptions & NotificationFilter & { reason?: string; owner?: string; preview?: boolean };
 
 export async function replay(ids: string[], options: ReplayOptions): Promise<void> {
@@ -25,7 +27,8 @@ export async function replay(ids: string[], options: ReplayOptions): Promise<voi
   report({ json }, result, `Replayed ${result.total}: ${describeCounts(result.counts)}. ${link}`);
   const unknown = new Set(ids).size - result.total;
   if (unknown > 0) console.error(`${unknown} of the ids named no notification.`);
-  if (result.status !== "done" || result.counts.exception || unknown > 0) process.exitCode = EXIT.needsAttention;
+  const hasFailures = FAILURES.some((outcome) => result.counts[outcome]);
+  if (result.status !== "done" || hasFailures || unknown > 0) process.exitCode = EXIT.needsAttention;
 }
 
 async function showPreview(choice: ReplayChoice, options: OutputOptions): Promise<void> {
@@ -33,7 +36,7 @@ async function showPreview(choice: ReplayChoice, options: OutputOptions): Promis
   const { count, rehearsed, outcomes, effect } = preview;
   const lines = [
     `Would replay ${count}${rehearsed < count ? `; of the first ${rehearsed}` : ""}: ${describeCounts(outcomes)}.`,
-    ...effect.map(({ kind, amount, currency, mode }) => `  ${kind}: ${amount} ${currency} (${mode})`),
+    ...effect.map(({ kind, reversal, amount, currency, mode }) => `  ${kind}${reversal ? " reversed" : ""}: ${amount} ${currency} (${mode})`),
     ...(effect.length === 0 ? ["No money would move."] : []),
   ];
   report(options, preview, lines.join("\n"));

@@ -48,7 +48,7 @@ test("the tarball installs in an empty folder, books a payment and serves every 
     for (const [asset] of (await reply.text()).matchAll(/\/_next\/static\/[^"\\]+/g)) assets.add(asset);
   }
   for (const asset of assets) expect((await fetch(home.url + asset, { method: "HEAD" })).status, asset).toBe(200);
-  await page.goto(home.url);
+  await page.goto(`${home.url}/inbox`);
   await expect(page.getByRole("button", { name: "Sign in" })).toBeVisible();
 
   const { code, stderr } = await server.stop();

@@ -137,7 +137,7 @@ test("an admin sets a source's retention, and erases a customer", async ({ produ
   const shop = await addShop(product);
   await shop.pay(paymenticPaid("10.00", { externalReferenceId: "order-1" }));
   await shop.expectReceived("10.00");
-  await page.goto("/sources/shop");
+  await page.goto("/sources/shop?tab=settings");
   await page.getByRole("button", { name: "Change period" }).click();
   await page.getByLabel("Days").fill("30");
   await page.getByRole("dialog").getByRole("button", { name: "Save" }).click();
