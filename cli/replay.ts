@@ -36,7 +36,10 @@ async function showPreview(choice: ReplayChoice, options: OutputOptions): Promis
   const { count, rehearsed, outcomes, effect } = preview;
   const lines = [
     `Would replay ${count}${rehearsed < count ? `; of the first ${rehearsed}` : ""}: ${describeCounts(outcomes)}.`,
-    ...effect.map(({ kind, reversal, amount, currency, mode }) => `  ${kind}${reversal ? " reversed" : ""}: ${amount} ${currency} (${mode})`),
+    ...effect.map(
+      ({ kind, reversal, amount, currency, mode }) =>
+        `  ${kind}${reversal ? " reversed" : ""}: ${amount} ${currency} (${mode})`,
+    ),
     ...(effect.length === 0 ? ["No money would move."] : []),
   ];
   report(options, preview, lines.join("\n"));
