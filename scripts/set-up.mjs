@@ -40,7 +40,7 @@ async function buildNext(nextRoutes) {
   if (!nextRoutes && built.includes(pages)) return;
 
   console.error("Building the dashboard…");
-  await run("next", ["build"], { env: { NODE_ENV: "production" }, stdout: process.stderr });
+  await run("next", ["build"], { env: { NODE_ENV: "production" }, stdout: "ignore" });
   replaceLinkedPackages();
   writeStamp(".next", everything, pages);
 }
