@@ -1,0 +1,119 @@
+import { isCurrency } from "@/lib/money/currencies";
+import { excerpt, storableId } from "@/lib/text";
+import { DateReader, type Span } from "./dates";
+import type { Field } from "./layouts/layout";
+import { AmbiguousCell, BadCell, Unreadable, type Mapping, type Question, type StatusMeaning } from "./mapping";
+import { NumberReader } from "./numbers";
+import { cellText, columnLetters, type Cell, type Row } from "./sheet";
+import { statusMeanings } from "./statuses";
+import type { Table } from "./table";
+import { wallClockOf, type WallClock } from "./wall-clock";
+
+const SIMPLE_ID = /^[\w-]{1,255}$/;
+const SCIENTIFIC = /^\d[.,]\d+E\+\d+$/i;
+/** Spreadsheets keep an id from turning into a number with ="0123" or '0123. */
+const GUARDED_TEXT = /^(?:="(.*)"|"(.*)"|'(.*))$/;
+const INVISIBLE = /[\u200b-\u200f\ufeff]/g;
+const LOST_DIGITS = "is a number whose last digits a spreadsheet has dropped. Export the file again with this column as text";
+
+/** Reads the current row by field. Each fault names its line and cell. */
+export class Cells {
+  row: Row = { line: 0, cells: [] };
+  readonly numbers: NumberReader;
+  readonly dates: DateReader;
+  private readonly clock: WallClock;
+  private readonly meaningOf: ReturnType<typeof statusMeanings>;
+
+  constructor(
+    private readonly table: Table,
+    readonly mapping: Mapping,
+    companyTimeZone: string,
+  ) {
+    this.numbers = new NumberReader(mapping.decimalMark);
+    this.dates = new DateReader(table.sheet.countsFrom1904, mapping.dateOrder);
+    this.clock = table.inUtc ? (reading) => reading : wallClockOf(mapping.timeZone ?? companyTimeZone);
+    this.meaningOf = statusMeanings(mapping.statuses);
+  }
+
+  has(field: Field): boolean {
+    return this.table.columns[field] !== undefined;
+  }
+
+  text(field: Field): string {
+    return cellText(this.cell(field));
+  }
+
+  /** Empty if the cell is. */
+  optionalId(field: Field): string {
+    const cell = this.cell(field);
+    if (typeof cell === "number") return Math.abs(cell) < 1e15 ? String(cell) : this.fail(field, LOST_DIGITS);
+    if (cell === "" || SIMPLE_ID.test(cell)) return cell;
+    if (SCIENTIFIC.test(cell)) this.fail(field, LOST_DIGITS);
+    return storableId(cell.replace(GUARDED_TEXT, "$1$2$3").replace(INVISIBLE, ""));
+  }
+
+  id(field: Field): string {
+    const id = this.optionalId(field);
+    if (id.includes("\ufffd")) this.fail(field, "is not an id");
+    return id || this.fail(field, "needs an id");
+  }
+
+  amount(field: Field): string {
+    return this.optionalAmount(field) ?? this.fail(field, "needs an amount");
+  }
+
+  optionalAmount(field: Field): string | undefined {
+    const cell = this.cell(field);
+    try {
+      return cell === "" || cell === "-" ? undefined : this.numbers.read(cell);
+    } catch (error) {
+      throw this.located(field, error);
+    }
+  }
+
+  currency(field: Field): string {
+    if (!this.has(field) && this.mapping.currency) return this.mapping.currency;
+    if (!this.has(field))
+      throw new Unreadable("Choose the column that holds the currency, or name that of the whole file.", "columns");
+    const code = this.text(field).toUpperCase();
+    return isCurrency(code) ? code : this.fail(field, "is not an ISO 4217 currency code, such as EUR");
+  }
+
+  date(field: Field, clock = this.clock): Span {
+    try {
+      return this.dates.read(this.cell(field), clock);
+    } catch (error) {
+      throw this.located(field, error);
+    }
+  }
+
+  status(field: Field): StatusMeaning {
+    const word = this.text(field);
+    if (!word) this.fail(field, "needs a status");
+    return this.meaningOf(word) ?? this.fail(field, "is not a known status. Say what it means", "statuses");
+  }
+
+  fail(field: Field, problem: string, question?: Question): never {
+    throw this.located(field, new BadCell(problem, question));
+  }
+
+  private cell(field: Field): Cell {
+    const index = this.table.columns[field];
+    const cell = index === undefined ? "" : (this.row.cells[index] ?? "");
+    return typeof cell === "string" ? cell.trim() : cell;
+  }
+
+  private located(field: Field, error: unknown): unknown {
+    if (!(error instanceof BadCell)) return error;
+    const index = this.table.columns[field];
+    const { line } = this.row;
+    if (index === undefined) return new Unreadable(`Line ${line} ${error.message}, but the file has no column for it.`);
+    const text = this.text(field);
+    const place = `Line ${line}, cell ${columnLetters(index)}${line} (${excerpt(this.table.headers[index] ?? "", 60)})`;
+    const value = text ? `"${excerpt(text, 60)}"` : "the empty cell";
+    if (text.includes("\ufffd"))
+      return new Unreadable(`${place}: ${value} has a character in another encoding. Say which the file uses.`, "encoding");
+    const Fault = error instanceof AmbiguousCell ? AmbiguousCell : Unreadable;
+    return new Fault(`${place}: ${value} ${error.message}.`, error.question);
+  }
+}

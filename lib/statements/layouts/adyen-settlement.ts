@@ -1,0 +1,106 @@
+import { toDecimal, toMicros } from "@/db/micros";
+import type { BalanceMovement } from "@/lib/payments/facts";
+import { excerpt, shortHash } from "@/lib/text";
+import type { Cells } from "../cells";
+import { offsetOf, type Span } from "../dates";
+import { plainWord } from "../sheet";
+import { sumOfCells, type Field, type Layout, type MovementEntry, type PaymentEntry } from "./layout";
+
+const PARTS = new Map<string, PaymentEntry["kind"]>([
+  ["settled", "capture"],
+  ["settledreversed", "capture"],
+  ["capturefailed", "capture"],
+  ["refunded", "refund"],
+  ["refundedreversed", "refund"],
+  ["refundfailed", "refund"],
+  ["chargeback", "dispute"],
+  ["secondchargeback", "dispute"],
+  ["chargebackreversed", "dispute"],
+]);
+
+const MOVEMENTS = new Map<string, BalanceMovement["kind"]>([
+  ["merchantpayout", "payout"],
+  ["fee", "fee"],
+  ["invoicededuction", "fee"],
+  ["misccosts", "fee"],
+  ["paymentcost", "fee"],
+]);
+
+function difference(cells: Cells, plus: Field, minus: Field): string {
+  const [added, taken] = [cells.optionalAmount(plus), cells.optionalAmount(minus)];
+  if (taken === undefined) return added ?? cells.amount(plus);
+  return toDecimal(toMicros(added ?? "0") - toMicros(taken));
+}
+
+function whenOf(cells: Cells): Span {
+  // Where the abbreviation has several meanings, the mapping's time zone or the company's decides.
+  const offset = offsetOf(cells.text("zone"));
+  return offset === undefined ? cells.date("date") : cells.date("date", (reading) => reading - offset);
+}
+
+function readMovement(cells: Cells, type: string): MovementEntry {
+  const { line } = cells.row;
+  // This only carries a balance from one batch into the next.
+  if (type === "balancetransfer") return { line, kind: "movement", movements: [] };
+  if (cells.text("id") && !MOVEMENTS.has(type)) cells.fail("type", "is not a type of payment row that Quittance knows");
+  const amount = toDecimal(toMicros(difference(cells, "netDebit", "netCredit")));
+  const currency = cells.currency("feeCurrency");
+  const memo = excerpt(cells.text("partId") || cells.text("type"), 200);
+  // These rows have no id, so one is made from what stays the same however the file is saved.
+  const id = `${type}:${shortHash([cells.text("batch"), cells.text("id"), memo, amount, currency].join("|"))}`;
+  const kind = MOVEMENTS.get(type) ?? "adjustment";
+  return { line, kind: "movement", movements: [{ id, kind, amount, currency, at: whenOf(cells).from, memo }] };
+}
+
+export const adyenSettlementLayout: Layout = {
+  title: "Adyen settlement details report",
+  provider: "adyen",
+  headers: {
+    id: ["Psp Reference"],
+    partId: ["Modification Reference"],
+    reference: ["Merchant Reference"],
+    date: ["Creation Date"],
+    zone: ["TimeZone"],
+    type: ["Type"],
+    currency: ["Gross Currency"],
+    amount: ["Gross Credit (GC)"],
+    debit: ["Gross Debit (GC)"],
+    feeCurrency: ["Net Currency"],
+    netCredit: ["Net Credit (NC)"],
+    netDebit: ["Net Debit (NC)"],
+    fee: ["Commission (NC)"],
+    markup: ["Markup (NC)"],
+    schemeFees: ["Scheme Fees (NC)"],
+    interchange: ["Interchange (NC)"],
+    batch: ["Batch Number"],
+  },
+  required: ["id", "partId", "date", "type", "currency", "amount", "debit", "feeCurrency", "netCredit", "netDebit"],
+
+  cannotCheck: () => [
+    "Payments that have not settled: one that settles in a later batch is missing at the provider until that batch is read.",
+    "Refunds and chargebacks booked here that the report does not list: they may belong to another batch.",
+  ],
+
+  read(cells) {
+    const type = plainWord(cells.text("type")) || cells.fail("type", "needs a type");
+    const kind = PARTS.get(type);
+    if (!kind) return readMovement(cells, type);
+    const externalId = cells.id("id");
+    const partId = cells.optionalId("partId") || externalId;
+    const fee = sumOfCells(cells, ["fee", "markup", "schemeFees", "interchange"]);
+    return {
+      line: cells.row.line,
+      kind,
+      externalId,
+      partId,
+      status: "paid",
+      currency: cells.currency("currency"),
+      amount: kind === "capture" ? difference(cells, "amount", "debit") : difference(cells, "debit", "amount"),
+      fee,
+      feeCurrency: fee && cells.currency("feeCurrency"),
+      feeId: `${type}:${partId}`,
+      reference: cells.optionalId("reference") || undefined,
+      when: whenOf(cells),
+    };
+  },
+};

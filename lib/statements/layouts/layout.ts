@@ -1,0 +1,69 @@
+import type { Mode } from "@/db/columns";
+import { toDecimal, toMicros } from "@/db/micros";
+import type { PaymentStatus } from "@/db/schema/payments";
+import { sumOf } from "@/lib/money/amount";
+import type { BalanceMovement } from "@/lib/payments/facts";
+import type { Cells } from "../cells";
+import type { Span } from "../dates";
+
+export const AMOUNT_FIELDS = [
+  ...(["amount", "refunded", "fee", "feeTax", "chargedAmount", "debit", "netCredit", "netDebit"] as const),
+  ...(["markup", "schemeFees", "interchange"] as const),
+];
+export type Field =
+  | (typeof AMOUNT_FIELDS)[number]
+  | ("id" | "chargeId" | "intentId" | "partId" | "reference" | "memo" | "batch")
+  | ("currency" | "feeCurrency" | "chargedCurrency" | "status" | "captured" | "type" | "mode" | "date" | "zone");
+
+/** What one row says about a payment. Amounts are plain decimals. */
+export interface PaymentEntry {
+  line: number;
+  /** A `payment` row states all of it. The others state one part, and a negative amount undoes that part. */
+  kind: "payment" | "capture" | "refund" | "dispute";
+  externalId: string;
+  /** The charge that the row is about, where a payment may have several. */
+  alias?: string;
+  partId?: string;
+  status: PaymentStatus;
+  currency: string;
+  amount: string;
+  refunded?: string;
+  fee?: string;
+  feeCurrency?: string;
+  /** Absent for the payment's own fee. */
+  feeId?: string;
+  reference?: string;
+  when: Span;
+}
+
+export interface MovementEntry {
+  line: number;
+  kind: "movement";
+  movements: BalanceMovement[];
+}
+
+export type Entry = PaymentEntry | MovementEntry;
+
+export interface Layout {
+  title: string;
+  /** Whose own export it is. */
+  provider?: string;
+  /** Each field's headers, the likeliest first. Case, spaces and punctuation don't matter. */
+  headers: Partial<Record<Field, string[]>>;
+  /** A row with all these headers is this layout's header row. */
+  required: Field[];
+  /** A payment that was captured in part shows its authorised amount, and the rest as refunded. */
+  listsAuthorized?: boolean;
+  /** Its amounts are in the currency of the provider's balance, which may not be the one that the customer paid in. */
+  listsConverted?(has: (field: Field) => boolean): boolean;
+  cannotCheck(has: (field: Field) => boolean): string[];
+  read(cells: Cells, mode: Mode): Entry;
+}
+
+export const negated = (amount: string): string => toDecimal(-toMicros(amount));
+
+/** Undefined if all the cells are empty. */
+export function sumOfCells(cells: Cells, fields: Field[]): string | undefined {
+  const amounts = fields.map((field) => cells.optionalAmount(field)).filter((amount) => amount !== undefined);
+  return amounts.length > 1 ? toDecimal(sumOf(amounts.map(toMicros))) : amounts[0];
+}

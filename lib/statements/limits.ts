@@ -1,0 +1,9 @@
+/** For a file as uploaded, and for a workbook once it is unpacked. */
+export const MAX_STATEMENT_MIB = 1024;
+export const MAX_STATEMENT_BYTES = MAX_STATEMENT_MIB * 1024 * 1024;
+export const MAX_ROW_CHARS = 1_000_000;
+export const MAX_COLUMNS = 1000;
+/** The header must be among this many rows that are not empty. */
+export const MAX_TITLE_ROWS = 100;
+/** Parsing this much takes a few milliseconds, after which intake gets its turn. */
+export const SLICE_BYTES = 64 * 1024;
