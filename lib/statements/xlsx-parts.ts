@@ -29,7 +29,7 @@ const damaged = (error: unknown) =>
 const withoutPrefix = (tag: string) => tag.slice(tag.indexOf(":") + 1);
 
 async function* visitXml(stream: Readable, visitor: XmlVisitor): AsyncGenerator<void> {
-  const parser = new SaxesParser({ position: false });
+  const parser = new SaxesParser<{ position: false; xmlns: false }>({ position: false, xmlns: false });
   let depth = 0;
   let charsSinceTag = 0;
   parser.on("opentag", ({ name, attributes }) => {

@@ -24,6 +24,8 @@ export interface PaymentEntry {
   /** The charge that the row is about, where a payment may have several. */
   alias?: string;
   partId?: string;
+  /** As the provider's notifications would rank this state of the part, so that a late one finds its place. */
+  stage?: number;
   status: PaymentStatus;
   currency: string;
   amount: string;

@@ -25,6 +25,9 @@ const MOVEMENTS = new Map<string, BalanceMovement["kind"]>([
   ["currencyconversion", "conversion"],
 ]);
 
+const DONE_STAGE = 2;
+const UNDONE_STAGE = 4;
+
 function readMovement(cells: Cells, category: string): MovementEntry {
   const id = cells.id("id");
   const common = {
@@ -85,6 +88,7 @@ export const stripeBalanceLayout: Layout = {
       externalId,
       alias: chargeId || undefined,
       partId: cells.id(kind === "capture" ? "id" : "partId"),
+      stage: kind === "capture" ? undefined : undoes ? UNDONE_STAGE : DONE_STAGE,
       status: "paid",
       currency: cells.currency(charged ? "chargedCurrency" : "currency"),
       amount: undoes ? `-${size}` : size,

@@ -1,0 +1,185 @@
+import { sql } from "drizzle-orm";
+import { boolean, check, index, integer, json, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
+import { instant, keyText, money, oneOf } from "../columns";
+import { files } from "./files";
+import { users } from "./people";
+import { sources } from "./sources";
+
+const sourceId = () =>
+  integer()
+    .notNull()
+    .references(() => sources.id);
+
+export const RECONCILIATION_STATUSES = ["running", "done", "failed"] as const;
+export const OCCASIONS = ["requested", "scheduled", "outage"] as const;
+
+export const reconciliations = pgTable(
+  "reconciliations",
+  {
+    id: uuid().primaryKey(),
+    sourceId: sourceId(),
+    occasion: text({ enum: OCCASIONS }).notNull(),
+    from: instant().notNull(),
+    /** Excluded. */
+    to: instant().notNull(),
+    /** Null for a pull from the provider's API. */
+    fileId: uuid().references(() => files.id),
+    mapping: json(),
+    requestedBy: uuid().references(() => users.id),
+    createdAt: instant().notNull(),
+    status: text({ enum: RECONCILIATION_STATUSES }).notNull(),
+    leaseId: uuid(),
+    leaseUntil: instant(),
+    tries: integer().notNull().default(0),
+    progress: json(),
+    error: text(),
+    /** The part of a mapping that would mend the error. */
+    question: text(),
+    /** When the official records were taken. What happened later was not checked. */
+    asOf: instant(),
+    finishedAt: instant(),
+    summary: json(),
+    signedAt: instant(),
+    signedBy: uuid().references(() => users.id),
+    /** The report as it was signed. */
+    signedReport: json(),
+  },
+  (table) => [
+    index("reconciliations_by_source").on(table.sourceId, table.id),
+    index("reconciliations_by_range").on(table.sourceId, table.to),
+    index("reconciliations_running")
+      .on(table.id)
+      .where(sql`${table.status} = 'running'`),
+    check("reconciliations_status", oneOf(table.status, RECONCILIATION_STATUSES)),
+    check("reconciliations_range", sql`${table.from} < ${table.to}`),
+    check("reconciliations_signed_when_done", sql`${table.signedAt} is null or ${table.status} = 'done'`),
+  ],
+);
+
+export type Reconciliation = typeof reconciliations.$inferSelect;
+
+export const GAP_KINDS = [
+  "missing_here",
+  "missing_at_provider",
+  "currency_differs",
+  "status_differs",
+  "amount_differs",
+  "refund_differs",
+  "dispute_differs",
+  "fee_differs",
+  "listed_twice",
+] as const;
+export type GapKind = (typeof GAP_KINDS)[number];
+
+export const gaps = pgTable(
+  "gaps",
+  {
+    id: uuid().primaryKey(),
+    sourceId: integer().notNull(),
+    externalId: keyText().notNull(),
+    kind: text({ enum: GAP_KINDS }).notNull(),
+    origin: text({ enum: ["pull", "file"] }).notNull(),
+    /** The reconciliation whose official record it holds. */
+    reconciliationId: uuid().notNull(),
+    /** Found by the reconciliation of an outage, which makes it support's. */
+    missed: boolean().notNull(),
+    /** When it happened, which decides its day in the calendar. */
+    at: instant().notNull(),
+    cause: text().notNull(),
+    currency: text().notNull(),
+    /** At risk. */
+    amount: money().notNull(),
+    official: json().notNull(),
+    sides: json().notNull(),
+    /** What applying the official record would book. Null if that would not mend it. */
+    fix: json(),
+    paymentId: uuid(),
+    /** The payment's revision when the two sides were last compared. */
+    seenRevision: integer(),
+    changedAt: instant().notNull(),
+    /** Follows its exception, by a trigger. */
+    open: boolean().notNull(),
+    healed: boolean().notNull(),
+    appliedAt: instant(),
+    /** Null until a record that was applied has reached the inbox. */
+    notificationId: uuid(),
+  },
+  (table) => [
+    unique("gaps_raised_once").on(table.externalId, table.sourceId, table.kind),
+    index("gaps_open")
+      .on(table.id)
+      .where(sql`${table.open}`),
+    index("gaps_open_by_time")
+      .on(table.sourceId, table.at)
+      .where(sql`${table.open}`),
+    index("gaps_by_kind").on(table.sourceId, table.kind, table.open, table.id),
+    index("gaps_applied")
+      .on(table.id)
+      .where(sql`${table.open} and ${table.notificationId} is not null`),
+    index("gaps_to_apply")
+      .on(table.id)
+      .where(sql`${table.appliedAt} is not null and ${table.notificationId} is null`),
+    check("gaps_kind", oneOf(table.kind, GAP_KINDS)),
+  ],
+);
+
+export type Gap = typeof gaps.$inferSelect;
+
+/** Which gaps each reconciliation saw. */
+export const reconciliationGaps = pgTable(
+  "reconciliation_gaps",
+  {
+    reconciliationId: uuid().notNull(),
+    gapId: uuid().notNull(),
+    /** The gap and its closure as they stood at sign-off. */
+    signed: json(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.reconciliationId, table.gapId] }),
+    index("reconciliation_gaps_by_gap").on(table.gapId),
+  ],
+);
+
+/** Official records that are no gap but must be booked: fees, payouts, conversions and history. */
+export const bookings = pgTable(
+  "reconciliation_bookings",
+  {
+    id: uuid().primaryKey(),
+    reconciliationId: uuid().notNull(),
+    record: json().notNull(),
+    /** Once the reconciliation is done and, for a file, approved. The row goes when the record enters the inbox. */
+    released: boolean().notNull().default(false),
+  },
+  (table) => [
+    index("reconciliation_bookings_by_reconciliation").on(table.reconciliationId),
+    index("reconciliation_bookings_released")
+      .on(table.id)
+      .where(sql`${table.released}`),
+  ],
+);
+
+/** A source without a row has the defaults. */
+export const reconciliationSettings = pgTable("reconciliation_settings", {
+  sourceId: sourceId().primaryKey(),
+  daily: boolean().notNull().default(true),
+  readers: json().$type<string[]>().notNull().default([]),
+  urgentAbove: money(),
+});
+
+export const statementMappings = pgTable(
+  "statement_mappings",
+  {
+    sourceId: sourceId(),
+    /** A hash of the file's headers. */
+    signature: text().notNull(),
+    mapping: json().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.sourceId, table.signature] })],
+);
+
+/** When a payment that a refund waits for is next asked for. */
+export const paymentLookups = pgTable("payment_lookups", {
+  paymentId: uuid().primaryKey(),
+  tries: integer().notNull(),
+  dueAt: instant().notNull(),
+});

@@ -1,0 +1,103 @@
+import { and, eq, sql } from "drizzle-orm";
+import { insertMany, isAnyOf, updateMany } from "@/db/bulk";
+import { lockNames } from "@/db/locks";
+import { gaps, reconciliationGaps, type Gap } from "@/db/schema/reconciliation";
+import type { Source } from "@/db/schema/sources";
+import type { Context } from "@/lib/context";
+import { healExceptions, raiseExceptions, type ExceptionDraft, type Healing } from "@/lib/exceptions/raise";
+import { newId } from "@/lib/ids";
+import { readSettings } from "../settings";
+import { describeGap, GAP_TITLES, kindsOf, type Case } from "./describe";
+
+export const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
+
+/** Whoever writes a source's gaps takes this first. */
+export const lockGaps = (tx: Context, sourceId: number): Promise<void> => lockNames(tx.db, [`gaps:${sourceId}`]);
+
+export interface Sighting extends Case {
+  reconciliationId: string;
+  missed: boolean;
+  /** For a recheck, the one gap that it is about. Its official record says nothing about the payment's other gaps. */
+  recheckOf?: Gap;
+}
+
+function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
+  const { id, kind, cause, amount, currency, sourceId, paymentId } = gap;
+  const movesNoMoney = kind === "status_differs" && Array.isArray(gap.fix) && gap.fix.length === 0;
+  return {
+    ...{ key: exceptionKeyOf(id), cause, amount, currency, sourceId, paymentId },
+    kind: gap.missed ? "missed_notification" : "gap",
+    fault: GAP_TITLES[kind],
+    severity: movesNoMoney ? "low" : urgentAbove !== null && amount > urgentAbove ? "urgent" : undefined,
+    link: `/gaps/${id}`,
+  };
+}
+
+function whyHealed(gap: Gap, { verdict, recheckOf }: Sighting): string {
+  if (verdict.gap) return `It became another gap: ${GAP_TITLES[verdict.gap].toLowerCase()}.`;
+  if (gap.appliedAt) return "The official record was applied, and both sides agree.";
+  return recheckOf ? "A notification arrived, and both sides agree." : "A later reconciliation found that both sides agree.";
+}
+
+/** A file is a person's word, so it neither closes nor restates a gap that the provider's API showed. */
+const outranks = (gap: Gap, { official }: Sighting) => !gap.healed && gap.origin === "pull" && official.origin === "file";
+
+function hasHealed(gap: Gap, sighting: Sighting): boolean {
+  const { verdict, recheckOf } = sighting;
+  if (gap.healed || kindsOf(verdict).includes(gap.kind)) return false;
+  if (recheckOf) return recheckOf.id === gap.id;
+  if (gap.kind === "missing_at_provider") return verdict.theirs !== undefined && !outranks(gap, sighting);
+  return !verdict.excuse && verdict.checked.includes(gap.kind) && !outranks(gap, sighting);
+}
+
+function seenAgain(known: Gap | undefined, kind: Gap["kind"], sighting: Sighting, sourceId: number, now: Date): Gap {
+  if (known && outranks(known, sighting)) return known;
+  const described = describeGap(kind, sighting);
+  const seen = { ...described, sourceId, reconciliationId: sighting.reconciliationId, healed: false };
+  const missed = sighting.missed && described.origin === "pull" && described.fix !== null;
+  const unapplied = { changedAt: now, appliedAt: null, notificationId: null };
+  if (!known) return { ...seen, ...unapplied, id: newId(now), missed, open: true };
+  const isSame = !known.healed && JSON.stringify([known.sides, known.fix]) === JSON.stringify([seen.sides, seen.fix]);
+  return { ...known, ...seen, ...(!isSame && unapplied) };
+}
+
+/** Raises each gap once however often it is seen, and closes those that these sightings show to have healed. */
+export async function recordGaps(tx: Context, source: Source, sightings: Sighting[]): Promise<void> {
+  await lockGaps(tx, source.id);
+  const externalIds = sightings.map(({ externalId }) => externalId);
+  const known = new Map<string, Gap[]>();
+  const stored = await tx.db.select().from(gaps).where(and(isAnyOf(gaps.externalId, externalIds), eq(gaps.sourceId, source.id)));
+  for (const gap of stored) known.set(gap.externalId, [...(known.get(gap.externalId) ?? []), gap]);
+
+  const seen = new Map<string, Gap>();
+  const links: (typeof reconciliationGaps.$inferInsert)[] = [];
+  const healed = new Map<string, Healing>();
+  const now = tx.now();
+  for (const sighting of sightings) {
+    const earlier = known.get(sighting.externalId) ?? [];
+    for (const gap of earlier)
+      if (hasHealed(gap, sighting)) healed.set(gap.id, { key: exceptionKeyOf(gap.id), because: whyHealed(gap, sighting) });
+    for (const kind of kindsOf(sighting.verdict)) {
+      const before = earlier.find((gap) => gap.kind === kind);
+      const gap = seenAgain(before, kind, sighting, source.id, now);
+      if (!before) known.set(gap.externalId, earlier.concat(gap));
+      seen.set(gap.id, gap);
+      links.push({ reconciliationId: sighting.reconciliationId, gapId: gap.id });
+    }
+  }
+
+  const storedIds = new Set(stored.map(({ id }) => id));
+  const rows = [...seen.values()];
+  const [changed, added] = [rows.filter(({ id }) => storedIds.has(id)), rows.filter(({ id }) => !storedIds.has(id))];
+  const gone = [...healed].filter(([id]) => !seen.has(id));
+  await insertMany(tx.db, gaps, added);
+  // `open` is the trigger's to set: a person may have closed the exception since the row was read.
+  await updateMany(tx.db, gaps, changed.map((gap) => ({ ...gap, open: undefined })));
+  await updateMany(tx.db, gaps, gone.map(([id]) => ({ id, healed: true, open: false })));
+  const unsigned = sql`where not exists (select from reconciliations where id = given.reconciliation_id and signed_at is not null)`;
+  await insertMany(tx.db, reconciliationGaps, links, sql`${unsigned} on conflict do nothing`);
+  await healExceptions(tx, gone.map(([, healing]) => healing));
+  if (rows.length === 0) return;
+  const { urgentAbove } = await readSettings(tx, source.id);
+  await raiseExceptions(tx, rows.map((gap) => toException(gap, urgentAbove)));
+}

@@ -1,0 +1,98 @@
+// Judges the suspects, a batch at a time, and records what comes of each.
+import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
+import { transaction, type Context } from "@/lib/context";
+import { SECOND_MS } from "@/lib/durations";
+import { isHistory } from "@/lib/payments/change";
+import { derivePayment } from "@/lib/payments/derive";
+import type { OfficialRecord } from "@/lib/providers/records";
+import { holdBookings } from "../bookings";
+import { judge } from "../compare/judge";
+import { queuedPaymentIds } from "../compare/queued";
+import { factsOf } from "../compare/records";
+import { loadOurs } from "../compare/sides";
+import { suspectsIn } from "../compare/sift";
+import { stagingOf, unstage } from "../compare/staging";
+import { changeBetween } from "../effects";
+import { kindsOf, type Case } from "../gaps/describe";
+import { recordGaps } from "../gaps/record";
+import type { Gathered } from "./gathered";
+import { renewLease, type Job } from "./lease";
+
+const BATCH_ROWS = 250;
+/** After this many answers of "not found" the list is believed, since the key is probably another account's. */
+const MAX_FRUITLESS_LOOKUPS = 200;
+
+/**
+ * A payment that the list leaves out may only be dated differently there. It is asked for before any gap is raised,
+ * so that a pull which breaks off here has reported nothing either.
+ */
+export async function lookUpUnlisted(ctx: Context, job: Job, gathered: Gathered): Promise<void> {
+  if (!gathered.lookUp) return;
+  const staging = stagingOf(job.leaseId);
+  let fruitless = 0;
+  for await (const suspects of suspectsIn(ctx, staging, BATCH_ROWS, sql`rows is null`))
+    for (const { key } of suspects) {
+      job.signal.throwIfAborted();
+      const record = await gathered.lookUp(key);
+      if (!record && ++fruitless === MAX_FRUITLESS_LOOKUPS) return;
+      const rows = record && JSON.stringify([{ kind: "record", rest: JSON.stringify(record) }]);
+      if (rows) await ctx.db.execute(sql`update ${staging.suspects} set rows = ${rows}::text::json where key = ${key}`);
+    }
+}
+
+async function whenInboxAllows(ctx: Context, job: Job): Promise<Set<string>> {
+  for (;;) {
+    const queued = await queuedPaymentIds(ctx, job.source);
+    if (queued) return queued;
+    await sleep(SECOND_MS, undefined, { signal: job.signal });
+  }
+}
+
+function excuseFor({ externalId, official, ours, verdict }: Case, job: Job, queued: Set<string>) {
+  if (kindsOf(verdict).length === 0) return verdict.excuse === "timing" ? "timing" : undefined;
+  const { paidAt, createdAt } = verdict.theirs?.status ? verdict.theirs : ours.derived;
+  // A refund since the books started is today's business, however old its payment is.
+  const isAboutParts = verdict.gap === "refund_differs" || verdict.gap === "dispute_differs";
+  const partTimes = isAboutParts ? (verdict.theirs?.parts.map((part) => part.createdAt) ?? []) : [];
+  const at = Math.max(paidAt ?? createdAt ?? official.from, ...partTimes);
+  if (isHistory(job.source, new Date(at))) return "history";
+  const isQueued = queued.has(externalId) || official.entries.some(({ alias }) => alias && queued.has(alias));
+  return isQueued && verdict.gap ? "timing" : undefined;
+}
+
+/** History is imported from the provider's API as it stands. Otherwise only new fees are booked without a gap. */
+const bookable = ({ official, verdict }: Case, isImport: boolean): OfficialRecord[] =>
+  isImport && official.origin === "pull" ? verdict.records : verdict.feeRecords;
+
+export async function examineSuspects(ctx: Context, job: Job, { terms }: Gathered, count: number): Promise<void> {
+  if (count === 0) return;
+  const { run, source, tally } = job;
+  // Read before any payment is, so that a notification which is processed in between shows on one side or the other.
+  const queued = await whenInboxAllows(ctx, job);
+  job.progress = { step: "recording", done: 0, of: count };
+  for await (const suspects of suspectsIn(ctx, stagingOf(job.leaseId), BATCH_ROWS)) {
+    job.signal.throwIfAborted();
+    const oursFor = await loadOurs(ctx, source, suspects.map(({ key }) => key));
+    const cases: Case[] = [];
+    const held: OfficialRecord[] = [];
+    for (const { key: externalId, rows } of suspects) {
+      const [official, ours] = [{ ...terms, ...unstage(rows ?? []) }, oursFor(externalId)];
+      const found = { externalId, official, ours, verdict: judge(externalId, official, ours) };
+      const excuse = excuseFor(found, job, queued);
+      tally.addCase(found, excuse);
+      if (!excuse) cases.push(found);
+      const records = bookable(found, excuse === "history");
+      if (records.length === 0) continue;
+      held.push(...records);
+      tally.addBookings(records, changeBetween(ours.derived, derivePayment([...ours.facts, ...factsOf(records)])));
+    }
+    job.progress.done += suspects.length;
+    const sightings = cases.map((found) => ({ ...found, reconciliationId: run.id, missed: run.occasion === "outage" }));
+    await transaction(ctx, async (tx) => {
+      await renewLease(tx, job);
+      await recordGaps(tx, source, sightings);
+      await holdBookings(tx, run.id, held);
+    });
+  }
+}

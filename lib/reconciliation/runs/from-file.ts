@@ -1,0 +1,84 @@
+import type { Context } from "@/lib/context";
+import { readFile, requireFile } from "@/lib/files/read";
+import type { OfficialRecord } from "@/lib/providers/records";
+import { providerOf } from "@/lib/providers/registry";
+import type { Field } from "@/lib/statements/layouts/layout";
+import { Unreadable, type Mapping } from "@/lib/statements/mapping";
+import { withStatement, type Statement } from "@/lib/statements/read";
+import { entryLine, stage } from "../compare/staging";
+import { readOptionsFor, rememberMapping } from "../settings";
+import { holdMovements, type Gathered } from "./gathered";
+import type { Job } from "./lease";
+
+/** More totals and notes than this, and than there are payments, mean that the wrong columns were chosen. */
+const MAX_ROWS_PASSED_OVER = 10;
+
+/** Gives COPY's lines, and holds the rows that are about no payment for booking. */
+async function* linesOf(ctx: Context, job: Job, { entries: batches }: Statement): AsyncGenerator<string> {
+  const [from, to] = [job.run.from.getTime(), job.run.to.getTime()];
+  for await (const entries of batches) {
+    job.signal.throwIfAborted();
+    job.tally.records += entries.length;
+    if (job.progress.of === null) job.progress.done = job.tally.records;
+    let lines = "";
+    const movements: OfficialRecord[] = [];
+    for (const entry of entries) {
+      if (entry.kind !== "movement") {
+        lines += entryLine(entry, entry.when.to >= from && entry.when.from < to);
+        continue;
+      }
+      const [first] = entry.movements;
+      if (first && (first.at < from || first.at >= to)) job.tally.outside++;
+      else if (first) movements.push({ recordId: first.id, type: "record.statement_row", record: entry, reading: { movements: entry.movements } });
+    }
+    await holdMovements(ctx, job, movements);
+    yield lines;
+  }
+}
+
+function skippedNote({ count, lines }: Statement["skipped"]): string[] {
+  if (count === 0) return [];
+  const more = count > lines.length ? ` and ${count - lines.length} more` : "";
+  return [`Passed over as totals or notes: ${count === 1 ? "line" : "lines"} ${lines.join(", ")}${more}.`];
+}
+
+export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Promise<Gathered> {
+  const { run, source } = job;
+  const file = await requireFile(ctx, fileId);
+  const options = await readOptionsFor(ctx, source, (run.mapping as Mapping | null) ?? {});
+  async function* open() {
+    let done = 0;
+    for await (const chunk of readFile(ctx, fileId)) {
+      yield chunk;
+      done += chunk.length;
+      // A workbook is fetched whole before its first row is read, so its bytes say nothing of the progress.
+      if (job.tally.records > 0) job.progress = { step: "reading", done, of: file.size };
+    }
+  }
+
+  return withStatement(open, options, async (statement) => {
+    const { table } = statement;
+    await stage(ctx, job.leaseId, linesOf(ctx, job, statement));
+    if (statement.skipped.count > Math.max(job.tally.records, MAX_ROWS_PASSED_OVER))
+      throw new Unreadable("Most rows under the header have neither an id nor a date.", "columns");
+    await rememberMapping(ctx, source, table);
+    const has = (field: Field) => table.columns[field] !== undefined;
+    const listsConverted = table.layout.listsConverted?.(has);
+    const provider = providerOf(source);
+    return {
+      terms: {
+        ...{ origin: "file", from: run.from.getTime(), to: run.to.getTime(), asOf: file.createdAt.getTime() },
+        listsAuthorized: table.layout.listsAuthorized,
+        listsConverted,
+        refundGraceMs: provider.records?.statesRefunds ? undefined : provider.retryHorizonMs(source.settings),
+      },
+      hasAliases: has("intentId"),
+      layout: table.layout.title,
+      notes: skippedNote(statement.skipped),
+      cannotCheck: [
+        ...table.layout.cannotCheck(has),
+        ...(listsConverted ? ["Amounts paid in another currency than the balance's: the report lacks the customer_facing columns."] : []),
+      ],
+    };
+  });
+}
