@@ -523,6 +523,110 @@ CREATE TABLE "users" (
 	CONSTRAINT "users_role" CHECK ("users"."role" in ('admin', 'finance', 'support', 'viewer'))
 );
 --> statement-breakpoint
+CREATE TABLE "intake_heartbeat" (
+	"id" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	CONSTRAINT "intake_heartbeat_one_row" CHECK ("intake_heartbeat"."id")
+);
+--> statement-breakpoint
+CREATE TABLE "outages" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"source_id" integer NOT NULL,
+	"cause" text NOT NULL,
+	"from" timestamp with time zone NOT NULL,
+	"to" timestamp with time zone,
+	"reconciliation_id" uuid,
+	"followed_up" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "reconciliation_bookings" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"reconciliation_id" uuid NOT NULL,
+	"record" json NOT NULL,
+	"released" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "gaps" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"source_id" integer NOT NULL,
+	"external_id" text collate "C" NOT NULL,
+	"kind" text NOT NULL,
+	"origin" text NOT NULL,
+	"reconciliation_id" uuid NOT NULL,
+	"missed" boolean NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"cause" text NOT NULL,
+	"currency" text NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"official" json NOT NULL,
+	"sides" json NOT NULL,
+	"fix" json,
+	"payment_id" uuid,
+	"seen_revision" integer,
+	"changed_at" timestamp with time zone NOT NULL,
+	"open" boolean NOT NULL,
+	"healed" boolean NOT NULL,
+	"applied_at" timestamp with time zone,
+	"notification_id" uuid,
+	CONSTRAINT "gaps_raised_once" UNIQUE("external_id","source_id","kind"),
+	CONSTRAINT "gaps_kind" CHECK ("gaps"."kind" in ('missing_here', 'missing_at_provider', 'currency_differs', 'status_differs', 'amount_differs', 'refund_differs', 'dispute_differs', 'fee_differs', 'listed_twice'))
+);
+--> statement-breakpoint
+CREATE TABLE "payment_lookups" (
+	"payment_id" uuid PRIMARY KEY NOT NULL,
+	"tries" integer NOT NULL,
+	"due_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "reconciliation_gaps" (
+	"reconciliation_id" uuid NOT NULL,
+	"gap_id" uuid NOT NULL,
+	"signed" json,
+	CONSTRAINT "reconciliation_gaps_reconciliation_id_gap_id_pk" PRIMARY KEY("reconciliation_id","gap_id")
+);
+--> statement-breakpoint
+CREATE TABLE "reconciliation_settings" (
+	"source_id" integer PRIMARY KEY NOT NULL,
+	"daily" boolean DEFAULT true NOT NULL,
+	"readers" json DEFAULT '[]'::json NOT NULL,
+	"urgent_above" numeric(30, 6)
+);
+--> statement-breakpoint
+CREATE TABLE "reconciliations" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"source_id" integer NOT NULL,
+	"occasion" text NOT NULL,
+	"from" timestamp with time zone NOT NULL,
+	"to" timestamp with time zone NOT NULL,
+	"file_id" uuid,
+	"mapping" json,
+	"requested_by" uuid,
+	"created_at" timestamp with time zone NOT NULL,
+	"status" text NOT NULL,
+	"lease_id" uuid,
+	"lease_until" timestamp with time zone,
+	"tries" integer DEFAULT 0 NOT NULL,
+	"progress" json,
+	"error" text,
+	"question" text,
+	"as_of" timestamp with time zone,
+	"finished_at" timestamp with time zone,
+	"summary" json,
+	"signed_at" timestamp with time zone,
+	"signed_by" uuid,
+	"signed_report" json,
+	CONSTRAINT "reconciliations_status" CHECK ("reconciliations"."status" in ('running', 'done', 'failed')),
+	CONSTRAINT "reconciliations_range" CHECK ("reconciliations"."from" < "reconciliations"."to"),
+	CONSTRAINT "reconciliations_signed_when_done" CHECK ("reconciliations"."signed_at" is null or "reconciliations"."status" = 'done')
+);
+--> statement-breakpoint
+CREATE TABLE "statement_mappings" (
+	"source_id" integer NOT NULL,
+	"signature" text NOT NULL,
+	"mapping" json NOT NULL,
+	CONSTRAINT "statement_mappings_source_id_signature_pk" PRIMARY KEY("source_id","signature")
+);
+--> statement-breakpoint
 CREATE TABLE "rejection_totals" (
 	"source_id" integer NOT NULL,
 	"hour" timestamp with time zone NOT NULL,
@@ -789,6 +893,14 @@ ALTER TABLE "audit_log" ADD CONSTRAINT "audit_log_key_id_api_keys_id_fk" FOREIGN
 ALTER TABLE "credentials" ADD CONSTRAINT "credentials_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "join_links" ADD CONSTRAINT "join_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "outages" ADD CONSTRAINT "outages_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "outages" ADD CONSTRAINT "outages_reconciliation_id_reconciliations_id_fk" FOREIGN KEY ("reconciliation_id") REFERENCES "public"."reconciliations"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "reconciliation_settings" ADD CONSTRAINT "reconciliation_settings_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "reconciliations" ADD CONSTRAINT "reconciliations_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "reconciliations" ADD CONSTRAINT "reconciliations_file_id_files_id_fk" FOREIGN KEY ("file_id") REFERENCES "public"."files"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "reconciliations" ADD CONSTRAINT "reconciliations_requested_by_users_id_fk" FOREIGN KEY ("requested_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "reconciliations" ADD CONSTRAINT "reconciliations_signed_by_users_id_fk" FOREIGN KEY ("signed_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "statement_mappings" ADD CONSTRAINT "statement_mappings_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "rejections" ADD CONSTRAINT "rejections_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "bulk_replays" ADD CONSTRAINT "bulk_replays_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "bulk_replays" ADD CONSTRAINT "bulk_replays_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -863,6 +975,19 @@ CREATE INDEX "audit_log_by_user" ON "audit_log" USING btree ("user_id","id");-->
 CREATE INDEX "audit_log_by_action" ON "audit_log" USING btree ("action","id");--> statement-breakpoint
 CREATE INDEX "audit_log_by_subject" ON "audit_log" USING btree ("subject","id");--> statement-breakpoint
 CREATE INDEX "sessions_by_user" ON "sessions" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "outages_by_source" ON "outages" USING btree ("source_id","to");--> statement-breakpoint
+CREATE UNIQUE INDEX "outages_one_lasting" ON "outages" USING btree ("source_id") WHERE "outages"."to" is null;--> statement-breakpoint
+CREATE INDEX "reconciliation_bookings_by_reconciliation" ON "reconciliation_bookings" USING btree ("reconciliation_id");--> statement-breakpoint
+CREATE INDEX "reconciliation_bookings_released" ON "reconciliation_bookings" USING btree ("id") WHERE "reconciliation_bookings"."released";--> statement-breakpoint
+CREATE INDEX "gaps_open" ON "gaps" USING btree ("id") WHERE "gaps"."open";--> statement-breakpoint
+CREATE INDEX "gaps_open_by_time" ON "gaps" USING btree ("source_id","at") WHERE "gaps"."open";--> statement-breakpoint
+CREATE INDEX "gaps_by_kind" ON "gaps" USING btree ("source_id","kind","open","id");--> statement-breakpoint
+CREATE INDEX "gaps_applied" ON "gaps" USING btree ("id") WHERE "gaps"."open" and "gaps"."notification_id" is not null;--> statement-breakpoint
+CREATE INDEX "gaps_to_apply" ON "gaps" USING btree ("id") WHERE "gaps"."applied_at" is not null and "gaps"."notification_id" is null;--> statement-breakpoint
+CREATE INDEX "reconciliation_gaps_by_gap" ON "reconciliation_gaps" USING btree ("gap_id");--> statement-breakpoint
+CREATE INDEX "reconciliations_by_source" ON "reconciliations" USING btree ("source_id","id");--> statement-breakpoint
+CREATE INDEX "reconciliations_by_range" ON "reconciliations" USING btree ("source_id","to");--> statement-breakpoint
+CREATE INDEX "reconciliations_running" ON "reconciliations" USING btree ("id") WHERE "reconciliations"."status" = 'running';--> statement-breakpoint
 CREATE INDEX "rejections_by_source" ON "rejections" USING btree ("source_id","id");--> statement-breakpoint
 CREATE INDEX "bulk_replay_items_by_result" ON "bulk_replay_items" USING btree ("bulk_replay_id","result","notification_id");--> statement-breakpoint
 CREATE INDEX "bulk_replays_unfinished" ON "bulk_replays" USING btree ("id") WHERE "bulk_replays"."finished_at" is null;--> statement-breakpoint
