@@ -21,11 +21,19 @@ const BATCH_ROWS = 500;
 
 export async function holdBookings(ctx: Context, reconciliationId: string, records: OfficialRecord[]): Promise<void> {
   const now = ctx.now();
-  await insertMany(ctx.db, bookings, records.map((record) => ({ id: newId(now), reconciliationId, record })));
+  await insertMany(
+    ctx.db,
+    bookings,
+    records.map((record) => ({ id: newId(now), reconciliationId, record })),
+  );
 }
 
 /** A record for each of these records' movements that the ledger lacks. */
-export async function unbookedMovements(ctx: Context, source: Source, records: OfficialRecord[]): Promise<OfficialRecord[]> {
+export async function unbookedMovements(
+  ctx: Context,
+  source: Source,
+  records: OfficialRecord[],
+): Promise<OfficialRecord[]> {
   const keys = records.flatMap(({ reading }) => reading.movements ?? []).map(({ id }) => movementKey(source.id, id));
   if (keys.length === 0) return [];
   const rows = await ctx.db.select({ key: transfers.key }).from(transfers).where(isAnyOf(transfers.key, keys));
@@ -48,7 +56,9 @@ async function readWithSource(ctx: Context, id: string) {
 /** Puts the next batch of released records through the inbox, and says whether there may be more. */
 export async function submitBookings(ctx: Context, reconciliationId?: string): Promise<boolean> {
   const released = sql`${bookings.released}`;
-  const id = reconciliationId ?? (await ctx.db.select().from(bookings).where(released).orderBy(bookings.id).limit(1))[0]?.reconciliationId;
+  const id =
+    reconciliationId ??
+    (await ctx.db.select().from(bookings).where(released).orderBy(bookings.id).limit(1))[0]?.reconciliationId;
   if (!id) return false;
   return transaction(ctx, async (tx) => {
     const next = tx.db

@@ -50,7 +50,11 @@ export async function dayStates(ctx: Context, source: Source, firstDay: string, 
     .from(reconciliations)
     .where(and(eq(sourceId, source.id), eq(status, "done"), overlaps))
     .orderBy(id);
-  const edges = (edge: keyof Span) => arrayOf(days.map((day) => day[edge].toISOString()), "timestamptz");
+  const edges = (edge: keyof Span) =>
+    arrayOf(
+      days.map((day) => day[edge].toISOString()),
+      "timestamptz",
+    );
   const counts = await ctx.db.execute<{ count: number }>(sql`
     select (select count(*)::integer from (
       select from gaps where open and source_id = ${source.id} and at >= day.starts and at < day.ends limit ${MAX_GAPS_COUNTED}
@@ -67,7 +71,10 @@ export async function dayStates(ctx: Context, source: Source, firstDay: string, 
       state: openGaps > 0 ? "gaps" : cover(touching, day) ? "clean" : isDue ? "never_checked" : "not_due",
       openGaps,
       reconciliationId: touching.at(-1)?.id ?? null,
-      signed: cover(touching.filter((run) => run.signedAt), day),
+      signed: cover(
+        touching.filter((run) => run.signedAt),
+        day,
+      ),
     };
   });
 }

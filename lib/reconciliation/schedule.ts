@@ -17,7 +17,8 @@ const MAX_DAYS_BEFORE_FIRST = 7;
 
 /** Nobody asked for this reconciliation, so nobody would run it again. */
 export async function retryIfDue(tx: Context, run: Reconciliation): Promise<void> {
-  if (run.status === "failed" && run.finishedAt && later(run.finishedAt, RETRY_AFTER_MS) <= tx.now()) await requeueRun(tx, run);
+  if (run.status === "failed" && run.finishedAt && later(run.finishedAt, RETRY_AFTER_MS) <= tx.now())
+    await requeueRun(tx, run);
 }
 
 async function scheduleSource(tx: Context, source: Source, timeZone: string): Promise<void> {
@@ -32,7 +33,9 @@ async function scheduleSource(tx: Context, source: Source, timeZone: string): Pr
   if (last && last.status !== "done") return retryIfDue(tx, last);
 
   const today = dayOf(later(tx.now(), -DELAY_MS), timeZone);
-  const firstDay = [dayOf(source.createdAt, timeZone), addDays(today, -MAX_DAYS_BEFORE_FIRST)].reduce((a, b) => (a > b ? a : b));
+  const firstDay = [dayOf(source.createdAt, timeZone), addDays(today, -MAX_DAYS_BEFORE_FIRST)].reduce((a, b) =>
+    a > b ? a : b,
+  );
   const from = last?.to ?? startOfDay(firstDay, timeZone);
   const to = startOfDay(addDays(dayOf(from, timeZone), 1), timeZone);
   if (to <= startOfDay(today, timeZone)) await queueRun(tx, { sourceId: source.id, occasion: "scheduled", from, to });

@@ -30,7 +30,9 @@ const MAX_BODY_BYTES = MAX_STATEMENT_BYTES + MAX_FIELDS * MAX_FIELD_BYTES;
 const tooLarge = () => new Refusal(413, `The file is larger than ${MAX_STATEMENT_MIB} MiB. Split it by date.`);
 
 export const isStatementUpload = ({ method, url, headers }: Upload): boolean =>
-  method === "POST" && /^\/api\/v1\/reconciliations\/?(\?|$)/.test(url) && /^multipart\//i.test(headers["content-type"] ?? "");
+  method === "POST" &&
+  /^\/api\/v1\/reconciliations\/?(\?|$)/.test(url) &&
+  /^multipart\//i.test(headers["content-type"] ?? "");
 
 async function spool({ headers, body }: Upload, destination: string) {
   const fields: Record<string, string> = {};
@@ -42,7 +44,7 @@ async function spool({ headers, body }: Upload, destination: string) {
     form.on("field", (name, value) => (fields[name] = storableText(value)));
     form.on("file", (name, stream, { filename }) => {
       if (name !== "file") return void stream.on("error", () => {}).resume();
-      saved = { name: filename, written: pipeline(stream, createWriteStream(destination)) };
+      saved = { name: filename ?? "statement", written: pipeline(stream, createWriteStream(destination)) };
       saved.written.catch((error: Error) => form.destroy(error));
     });
     // Not a pipeline, which would destroy the request before a refusal could be sent.

@@ -14,7 +14,8 @@ const SCIENTIFIC = /^\d[.,]\d+E\+\d+$/i;
 /** Spreadsheets keep an id from turning into a number with ="0123" or '0123. */
 const GUARDED_TEXT = /^(?:="(.*)"|"(.*)"|'(.*))$/;
 const INVISIBLE = /[\u200b-\u200f\ufeff]/g;
-const LOST_DIGITS = "is a number whose last digits a spreadsheet has dropped. Export the file again with this column as text";
+const LOST_DIGITS =
+  "is a number whose last digits a spreadsheet has dropped. Export the file again with this column as text";
 
 /** Reads the current row by field. Each fault names its line and cell. */
 export class Cells {
@@ -112,7 +113,10 @@ export class Cells {
     const place = `Line ${line}, cell ${columnLetters(index)}${line} (${excerpt(this.table.headers[index] ?? "", 60)})`;
     const value = text ? `"${excerpt(text, 60)}"` : "the empty cell";
     if (text.includes("\ufffd"))
-      return new Unreadable(`${place}: ${value} has a character in another encoding. Say which the file uses.`, "encoding");
+      return new Unreadable(
+        `${place}: ${value} has a character in another encoding. Say which the file uses.`,
+        "encoding",
+      );
     const Fault = error instanceof AmbiguousCell ? AmbiguousCell : Unreadable;
     return new Fault(`${place}: ${value} ${error.message}.`, error.question);
   }

@@ -60,7 +60,9 @@ async function* rowsOf(texts: AsyncIterable<string>, delimiter: string): AsyncGe
     });
     rest = input.slice(meta.cursor);
     if (rest.length > MAX_ROW_CHARS)
-      throw new Unreadable(`Line ${line} is longer than ${MAX_ROW_CHARS} characters, or has an unclosed quotation mark.`);
+      throw new Unreadable(
+        `Line ${line} is longer than ${MAX_ROW_CHARS} characters, or has an unclosed quotation mark.`,
+      );
   }
   if (rest) throw unclosedQuote();
 }

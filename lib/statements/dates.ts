@@ -142,7 +142,10 @@ export class DateReader {
     if (shown && shown !== this.order)
       throw new BadCell(`has the ${shown.replace("_", " ")}, unlike the rest of the file`, "dateOrder");
     if (!this.order && first !== second)
-      throw new AmbiguousCell("may have the day or the month first, and no other date shows which. Say which comes first", "dateOrder");
+      throw new AmbiguousCell(
+        "may have the day or the month first, and no other date shows which. Say which comes first",
+        "dateOrder",
+      );
     return this.order ?? "day_first";
   }
 }

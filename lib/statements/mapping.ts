@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { PAYMENT_STATUSES } from "@/db/schema/payments";
 import { currency } from "@/lib/api/fields";
-import { isTimeZone } from "./wall-clock";
+import { timeZone } from "@/lib/company/fields";
 
 export const ENCODINGS = [
   "UTF-8",
@@ -40,12 +40,7 @@ export const statementMapping = z.strictObject({
   currency: currency.optional().describe("For a file without a currency column."),
   statuses: z.record(z.string().max(200), z.enum(STATUS_MEANINGS)).optional().describe("What the file's words mean."),
   unit: z.enum(["major", "minor"]).optional().describe("`minor` if amounts are in cents."),
-  timeZone: z
-    .string()
-    .max(64)
-    .refine(isTimeZone, "must be a time zone such as Europe/Warsaw")
-    .optional()
-    .describe("Of times that state none. The company's by default."),
+  timeZone: timeZone.optional().describe("Of times that state none. The company's by default."),
   decimalMark: z.enum([".", ","]).optional(),
   dateOrder: z.enum(["day_first", "month_first"]).optional(),
   encoding: z.enum(ENCODINGS).optional(),

@@ -61,7 +61,10 @@ export class NumberReader {
     if (fitting.length === 1) this.mark ??= first;
     if (!this.mark && EITHER_WAY.test(digits)) {
       const readings = `${digits.replace(/\D/, "")} or ${digits.replace(",", ".")}`;
-      throw new AmbiguousCell(`may be ${readings}, and no other amount shows which. Say which decimal mark the file uses`, "decimalMark");
+      throw new AmbiguousCell(
+        `may be ${readings}, and no other amount shows which. Say which decimal mark the file uses`,
+        "decimalMark",
+      );
     }
     const mark = this.mark ?? first;
     const [matched, whole = "", fraction = ""] = WRITTEN_WITH[mark].exec(digits) ?? [];

@@ -17,7 +17,11 @@ async function headOf(open: OpenFile): Promise<Buffer> {
 }
 
 /** The content decides whether it is a workbook, since a file's name often misleads. */
-export async function withSheets<T>(open: OpenFile, mapping: Mapping, work: (sheets: Sheet[]) => Promise<T>): Promise<T> {
+export async function withSheets<T>(
+  open: OpenFile,
+  mapping: Mapping,
+  work: (sheets: Sheet[]) => Promise<T>,
+): Promise<T> {
   const head = await headOf(open);
   const signature = head.toString("hex", 0, 4);
   if (head.length === 0) throw new Unreadable("The file is empty.");

@@ -24,7 +24,8 @@ export interface Statement {
 }
 
 export async function* rowsUnder({ sheet, line }: Header): AsyncGenerator<Row[]> {
-  for await (const rows of sheet.rows()) yield (rows[0]?.line ?? 0) > line ? rows : rows.filter((row) => row.line > line);
+  for await (const rows of sheet.rows())
+    yield (rows[0]?.line ?? 0) > line ? rows : rows.filter((row) => row.line > line);
 }
 
 /** Only a row that cannot be a payment is passed over: any row with a date of its own is read, or is a fault. */

@@ -18,7 +18,8 @@ export interface Sheet {
 /** Gives a file's bytes from the start on each call. */
 export type OpenFile = () => AsyncIterable<Uint8Array>;
 
-export const cellText = (cell: Cell | undefined): string => (typeof cell === "string" ? cell.trim() : String(cell ?? ""));
+export const cellText = (cell: Cell | undefined): string =>
+  typeof cell === "string" ? cell.trim() : String(cell ?? "");
 
 /** A spreadsheet's name for a column: A, B, ..., AA. */
 export const columnLetters = (index: number): string =>

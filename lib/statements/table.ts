@@ -33,7 +33,8 @@ export interface Knowledge {
   remembered: Map<string, Mapping>;
 }
 
-export const signatureOf = (headers: string[]): string => shortHash(headers.map(plainWord).filter(Boolean).sort().join());
+export const signatureOf = (headers: string[]): string =>
+  shortHash(headers.map(plainWord).filter(Boolean).sort().join());
 
 export const filledCount = ({ cells }: Row): number => cells.filter((cell) => cellText(cell) !== "").length;
 
@@ -68,7 +69,9 @@ function columnsOf(layout: Layout, headers: string[]): Table["columns"] {
 
 function lacking(layout: Layout, headers: string[]): string[] {
   const columns = columnsOf(layout, headers);
-  return layout.required.filter((field) => columns[field] === undefined).map((field) => layout.headers[field]?.[0] ?? field);
+  return layout.required
+    .filter((field) => columns[field] === undefined)
+    .map((field) => layout.headers[field]?.[0] ?? field);
 }
 
 function tableAt(header: Header, known: Knowledge): Table | undefined {
@@ -107,7 +110,9 @@ export async function searchTable(sheets: Sheet[], known: Knowledge): Promise<Se
       if (!likeliest || words > likeliest.words) likeliest = { header, words };
     }
   if (likeliest) return { table: undefined, header: likeliest.header };
-  throw new Unreadable(wanted === undefined ? "The file has no rows." : `The workbook has no rows on a sheet "${wanted}".`);
+  throw new Unreadable(
+    wanted === undefined ? "The file has no rows." : `The workbook has no rows on a sheet "${wanted}".`,
+  );
 }
 
 /** Says which columns the nearest layout lacks. */

@@ -4,15 +4,6 @@ import { MINUTE_MS } from "@/lib/durations";
 const QUARTER_HOUR_MS = 15 * MINUTE_MS;
 const MAX_CACHED_OFFSETS = 100_000;
 
-export function isTimeZone(name: string): boolean {
-  try {
-    Temporal.Now.zonedDateTimeISO(name);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** Turns a clock's reading, given as if it were UTC, into the instant that it means in one time zone. */
 export type WallClock = (readingMs: number) => number;
 

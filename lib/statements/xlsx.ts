@@ -99,11 +99,14 @@ async function sheetsOf(parts: Parts, strings: SharedStrings): Promise<Sheet[]> 
   await visitWhole(parts, "xl/_rels/workbook.xml.rels", {
     open: (_, { Id, Target }) => Target && targets.set(Id, path.posix.resolve("/xl", Target).slice(1)),
   });
-  if (parts.has(STRINGS_PART))
-    await visitWhole(parts, STRINGS_PART, valuesOf("si", strings.add.bind(strings)));
+  if (parts.has(STRINGS_PART)) await visitWhole(parts, STRINGS_PART, valuesOf("si", strings.add.bind(strings)));
   return listed.map((attributes) => {
     const id = Object.entries(attributes).find(([name]) => name.endsWith(":id"))?.[1];
-    return { name: attributes.name ?? "", countsFrom1904, rows: () => rowsOf(parts, targets.get(id) ?? "a sheet", strings) };
+    return {
+      name: attributes.name ?? "",
+      countsFrom1904,
+      rows: () => rowsOf(parts, targets.get(id) ?? "a sheet", strings),
+    };
   });
 }
 

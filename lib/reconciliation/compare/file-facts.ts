@@ -4,11 +4,10 @@ import { PAYMENT_STATUSES } from "@/db/schema/payments";
 import { greatest, sumOf } from "@/lib/money/amount";
 import type { Fact, PartFact, PaymentNews, StatusFact } from "@/lib/payments/facts";
 import { best } from "@/lib/payments/ranking";
+import { PROCESSING_FEE_ID } from "@/lib/providers/fees";
 import type { PaymentEntry } from "@/lib/statements/layouts/layout";
 import type { Official, Ours } from "./sides";
 
-/** The part id of a payment's own fee, in every reading. */
-const OWN_FEE_ID = "processing";
 /** A charge's id stands in for its PaymentIntent's, so that a late notification finds this payment. */
 const CHARGE_ID = /^(ch|py)_/;
 
@@ -38,7 +37,9 @@ function statusFact(entries: PaymentEntry[], official: Official, { derived }: Ou
   let amount = whole ? toMicros(whole.amount) : greatest(sumOfEntries(captures), 0n);
   if (!whole && amount === 0n) [status, amount] = ["failed", toMicros(entry.amount)];
   const isKnownCapture = (row: PaymentEntry) =>
-    derived.parts.some((part) => part.kind === "capture" && part.id === row.partId && part.amount === toMicros(row.amount));
+    derived.parts.some(
+      (part) => part.kind === "capture" && part.id === row.partId && part.amount === toMicros(row.amount),
+    );
   // In each of these cases the file's figure is another view of the amount that is booked, and no rival to it.
   const agrees =
     (official.listsAuthorized && amount === derived.amount && currency === derived.currency) ||
@@ -61,7 +62,10 @@ function partFacts(entries: PaymentEntry[], official: Official, { derived }: Our
     // A report may name a dispute by another reference than its notifications do.
     const known =
       sameKind.find(({ id }) => id === partId) ??
-      sameKind.find((part) => kind === "dispute" && part.amount === toMicros(amount) && !entries.some((row) => row.partId === part.id));
+      sameKind.find(
+        (part) =>
+          kind === "dispute" && part.amount === toMicros(amount) && !entries.some((row) => row.partId === part.id),
+      );
     const id = known?.id ?? partId;
     const moved = amount === signed;
     const isOld = known && known.moved !== moved && known.at > when.from;
@@ -74,8 +78,12 @@ function partFacts(entries: PaymentEntry[], official: Official, { derived }: Our
 
 /** Refunds without ids can only be a running total, which known and late refunds are counted against. */
 function refundTotal(entries: PaymentEntry[], official: Official, { derived }: Ours): Fact[] {
-  const unnamed = sumOfEntries(entries.filter(({ kind, partId, status }) => kind === "refund" && !partId && status === "paid"));
-  const stated = entries.find(({ kind, status, refunded }) => kind === "payment" && status === "paid" && refunded)?.refunded;
+  const unnamed = sumOfEntries(
+    entries.filter(({ kind, partId, status }) => kind === "refund" && !partId && status === "paid"),
+  );
+  const stated = entries.find(
+    ({ kind, status, refunded }) => kind === "payment" && status === "paid" && refunded,
+  )?.refunded;
   if (stated === undefined && unnamed <= derived.refunded) return [];
   const { asOf, refundGraceMs } = official;
   const amount = toDecimal(greatest(toMicros(stated ?? "0"), unnamed));
@@ -83,7 +91,7 @@ function refundTotal(entries: PaymentEntry[], official: Official, { derived }: O
 }
 
 const feeFacts = (entries: PaymentEntry[]): PartFact[] =>
-  entries.flatMap(({ status, fee, feeId = OWN_FEE_ID, feeCurrency, when }) =>
+  entries.flatMap(({ status, fee, feeId = PROCESSING_FEE_ID, feeCurrency, when }) =>
     fee === undefined || status !== "paid"
       ? []
       : { kind: "fee", id: feeId, amount: fee, currency: feeCurrency, moved: true, stage: 0, at: when.from },

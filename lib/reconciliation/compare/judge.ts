@@ -63,7 +63,12 @@ function comparePayment(official: Official, stated: Derived, ours: Derived): Fin
   return amountOf(stated) === amountOf(ours) ? undefined : { gap: "amount_differs" };
 }
 
-function compareParts(kind: "refund" | "dispute", official: Official, theirs: Derived, ours: Derived): Finding | undefined {
+function compareParts(
+  kind: "refund" | "dispute",
+  official: Official,
+  theirs: Derived,
+  ours: Derived,
+): Finding | undefined {
   const field = kind === "refund" ? "refunded" : "disputed";
   const surplus = ours[field] - theirs[field];
   if (surplus === 0n) return undefined;
@@ -109,7 +114,9 @@ export function judge(externalId: string, official: Official, ours: Ours): Verdi
     comparePayment(official, stated, ours.derived) ??
     compareParts("refund", official, theirs, ours.derived) ??
     compareParts("dispute", official, theirs, ours.derived) ??
-    (factsOf(records).some((fact) => fact.kind === "fee" && isKnownFee(fact.id)) ? { gap: "fee_differs" as const } : {});
+    (factsOf(records).some((fact) => fact.kind === "fee" && isKnownFee(fact.id))
+      ? { gap: "fee_differs" as const }
+      : {});
 
   checked.push("missing_here");
   if (stated.status) checked.push("status_differs", "currency_differs", "amount_differs");
@@ -119,7 +126,8 @@ export function judge(externalId: string, official: Official, ours: Ours): Verdi
   if (official.origin === "file") checked.push("listed_twice");
 
   const isNewFee = (fact: Fact) => fact.kind === "fee" && !isKnownFee(fact.id) && toMicros(fact.amount) !== 0n;
-  const feeRecords = ours.derived.status === "paid" ? withFacts(statedAs, (fact) => (isNewFee(fact) ? [fact] : [])) : [];
+  const feeRecords =
+    ours.derived.status === "paid" ? withFacts(statedAs, (fact) => (isNewFee(fact) ? [fact] : [])) : [];
   const listedTwice = repeatedEntries(official.entries).length > 0;
   return { ...finding, checked, listedTwice, theirs, after, records, feeRecords };
 }

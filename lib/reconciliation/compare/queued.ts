@@ -26,7 +26,8 @@ export async function queuedPaymentIds(ctx: Context, source: Source): Promise<Se
     for (const notification of await readUnclaimed(ctx, ids)) {
       try {
         const said = translate(notification, source);
-        if ("reading" in said && said.reading.payment) for (const own of ownIds(said.reading.payment)) paymentIds.add(own);
+        if ("reading" in said && said.reading.payment)
+          for (const own of ownIds(said.reading.payment)) paymentIds.add(own);
       } catch (err) {
         ctx.log.warn({ err, notification: notification.id }, "a queued notification could not be read");
       }

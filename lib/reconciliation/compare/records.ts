@@ -4,12 +4,14 @@ import type { OfficialRecord } from "@/lib/providers/records";
 import { newsOfEntries } from "./file-facts";
 import type { Official, Ours } from "./sides";
 
+export const ROW_TYPE = "record.statement_row";
+
 /** The official side as records for the inbox, as it states itself. */
 export function statedRecords(externalId: string, official: Official, ours: Ours): OfficialRecord[] {
   if (official.entries.length === 0) return official.records;
   const rows = official.entries.map(({ when, ...entry }) => ({ ...entry, date: new Date(when.from).toISOString() }));
   const reading = { payment: newsOfEntries(externalId, official, ours) };
-  return [{ recordId: externalId, type: "record.statement_row", record: { rows }, reading }];
+  return [{ recordId: externalId, type: ROW_TYPE, record: { rows }, reading }];
 }
 
 export const factsOf = (records: OfficialRecord[]): Fact[] =>

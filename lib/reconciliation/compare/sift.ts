@@ -85,7 +85,13 @@ async function findSuspects(tx: Context, staging: Staging, sourceId: number, { f
   await tx.db.execute(sql`create index on ${suspects} (key)`);
 }
 
-export function sift(ctx: Context, staging: Staging, sourceId: number, terms: Terms, hasAliases: boolean): Promise<Sifted> {
+export function sift(
+  ctx: Context,
+  staging: Staging,
+  sourceId: number,
+  terms: Terms,
+  hasAliases: boolean,
+): Promise<Sifted> {
   return transaction(
     ctx,
     async (tx) => {
@@ -112,8 +118,13 @@ export function sift(ctx: Context, staging: Staging, sourceId: number, terms: Te
 
 export type Suspect = { key: string; rows: StagedRow[] | null };
 
-export async function* suspectsIn(ctx: Context, { suspects }: Staging, batchRows: number, among = sql`true`): AsyncGenerator<Suspect[]> {
-  for (let after: string | undefined = ""; after !== undefined; ) {
+export async function* suspectsIn(
+  ctx: Context,
+  { suspects }: Staging,
+  batchRows: number,
+  among = sql`true`,
+): AsyncGenerator<Suspect[]> {
+  for (let after: string | undefined = ""; after !== undefined;) {
     const batch: Suspect[] = await ctx.db.execute<Suspect>(
       sql`select key, rows from ${suspects} where key > ${after} and ${among} order by key limit ${batchRows}`,
     );

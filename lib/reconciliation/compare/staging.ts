@@ -18,7 +18,8 @@ const tableName = (leaseId: string, table: string) => `staging_${leaseId.replace
 export const stagingOf = (leaseId: string): Staging =>
   Object.fromEntries(TABLES.map((table) => [table, sql.raw(tableName(leaseId, table))])) as Staging;
 
-const copyText = (text: string) => (NEEDS_ESCAPE.test(text) ? text.replace(/[\\\t\n\r]/g, (char) => ESCAPES[char] ?? "") : text);
+const copyText = (text: string) =>
+  NEEDS_ESCAPE.test(text) ? text.replace(/[\\\t\n\r]/g, (char) => ESCAPES[char] ?? "") : text;
 
 /** A row of the `official` table. Whatever the comparison in SQL does not need is JSON in `rest`. */
 export interface StagedRow {

@@ -22,7 +22,9 @@ const BATCH_ROWS = 250;
 export const applyOutcome = proposalOutcome.extend({
   status: z
     .enum(["preview", "pending", "unreviewed", "applied"])
-    .describe("A record from the provider's API is `applied`. One from a file is `pending` or `unreviewed`, as any proposal."),
+    .describe(
+      "A record from the provider's API is `applied`. One from a file is `pending` or `unreviewed`, as any proposal.",
+    ),
   count: z.int().describe("How many of the selected gaps are open and can be mended by their record."),
 });
 
@@ -35,12 +37,22 @@ async function submit(tx: Context, rows: Gap[], background: boolean): Promise<vo
     const [first] = own;
     if (!first) continue;
     const source = sources(first.sourceId);
-    const oursFor = await loadOurs(tx, source, own.map(({ externalId }) => externalId));
+    const oursFor = await loadOurs(
+      tx,
+      source,
+      own.map(({ externalId }) => externalId),
+    );
     const records = own.flatMap(({ id, externalId, official }) =>
       judge(externalId, official as Official, oursFor(externalId)).records.map((record) => ({ id, record })),
     );
-    const stored = await submitRecords(tx, source, first.origin, records.map(({ record }) => record), { background });
-    const notificationIds = new Map(records.map(({ id }, index) => [id, stored[index]?.id]));
+    const stored = await submitRecords(
+      tx,
+      source,
+      first.origin,
+      records.map(({ record }) => record),
+      { background },
+    );
+    const notificationIds = new Map(records.map(({ id }, index) => [id, stored[index]?.notificationId]));
     // A gap that healed while it waited has nothing left to apply.
     const results = own.map(({ id, appliedAt }) => {
       const notificationId = notificationIds.get(id) ?? null;
@@ -54,7 +66,12 @@ async function submit(tx: Context, rows: Gap[], background: boolean): Promise<vo
 export function submitAppliedGaps(ctx: Context, among?: SQL): Promise<boolean> {
   const waiting = and(isNotNull(gaps.appliedAt), isNull(gaps.notificationId), among);
   return transaction(ctx, async (tx) => {
-    const rows = await tx.db.select().from(gaps).where(waiting).limit(BATCH_ROWS).for("no key update", { skipLocked: true });
+    const rows = await tx.db
+      .select()
+      .from(gaps)
+      .where(waiting)
+      .limit(BATCH_ROWS)
+      .for("no key update", { skipLocked: true });
     const more = rows.length === BATCH_ROWS;
     if (rows.length > 0) await submit(tx, rows, more);
     return more;
@@ -62,7 +79,7 @@ export function submitAppliedGaps(ctx: Context, among?: SQL): Promise<boolean> {
 }
 
 async function foresee(ctx: Context, where: SQL | undefined): Promise<LedgerEffect[]> {
-  const sums = await ctx.db.execute<Sum & { mode: Mode; at: string }>(sql`
+  const sums = await ctx.db.execute<Pick<Sum, keyof Sum> & { mode: Mode; at: string }>(sql`
     select sources.mode, fix.kind, fix.currency, sum(fix.amount)::numeric(30, 6) as amount, max(gaps.at) as at
     from gaps join sources on sources.id = gaps.source_id, json_to_recordset(gaps.fix) fix(kind text, currency text, amount numeric)
     where ${where} group by 1, 2, 3 having sum(fix.amount) <> 0 order by 1, 3, 2 desc`);
@@ -82,11 +99,15 @@ async function count(ctx: Context, where: SQL | undefined) {
       min(id::text) as id, min(cause) as cause
     from gaps where ${where}`);
   if (!row?.count)
-    throw new Refusal(409, "Nothing here can be applied: it is closed, applied already, changed since, or cannot be mended by its record.");
+    throw new Refusal(
+      409,
+      "Nothing here can be applied: it is closed, applied already, changed since, or cannot be mended by its record.",
+    );
   return row;
 }
 
-const summaryOf = (found: { count: number }) => `Apply ${found.count} official ${found.count === 1 ? "record" : "records"}`;
+const summaryOf = (found: { count: number }) =>
+  `Apply ${found.count} official ${found.count === 1 ? "record" : "records"}`;
 
 const proposedInput = z.object({ selection: gapSelection, seenAt: z.number() });
 
@@ -102,7 +123,12 @@ export const gapProposal = proposalKind({
     const summary = `${summaryOf(found)} from a file`;
     const { reconciliationId } = input.selection;
     if (found.count > 1) return { summary, link: reconciliationId ? `/reconciliations/${reconciliationId}` : "/gaps" };
-    return { summary, link: `/gaps/${found.id}`, subject: `gap:${found.id}`, details: [{ label: "Gap", value: found.cause }] };
+    return {
+      summary,
+      link: `/gaps/${found.id}`,
+      subject: `gap:${found.id}`,
+      details: [{ label: "Gap", value: found.cause }],
+    };
   },
   async carryOut(tx, input) {
     const where = await proposed(tx, input);
@@ -119,7 +145,10 @@ export async function applyGaps(tx: Context, actor: Actor, selection: GapSelecti
   const found = await count(tx, where);
   if (found.fromFiles > 0) {
     if (!may(actor.role, "finance"))
-      throw new Refusal(403, `A row of an uploaded file is a person's word, and needs the finance role; yours is ${actor.role}.`);
+      throw new Refusal(
+        403,
+        `A row of an uploaded file is a person's word, and needs the finance role; yours is ${actor.role}.`,
+      );
     const input = { selection, seenAt: tx.now().getTime() };
     return { ...(await propose(tx, actor, gapProposal, input, grounds)), count: found.count };
   }

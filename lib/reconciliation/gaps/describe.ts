@@ -54,14 +54,29 @@ function explain(kind: GapKind, { externalId, official, ours: { derived: ours },
   switch (kind) {
     case "missing_here":
       return theirs.status
-        ? { amount: theirAmount, cause: `${externalId} is ${theirs.status} with ${spell(theirAmount)} according to ${who}, and unknown here.` }
-        : { amount: toMicros(official.entries[0]?.amount ?? "0"), cause: `Money went back on ${externalId} according to ${who}, and that payment is unknown here.` };
+        ? {
+            amount: theirAmount,
+            cause: `${externalId} is ${theirs.status} with ${spell(theirAmount)} according to ${who}, and unknown here.`,
+          }
+        : {
+            amount: toMicros(official.entries[0]?.amount ?? "0"),
+            cause: `Money went back on ${externalId} according to ${who}, and that payment is unknown here.`,
+          };
     case "missing_at_provider":
-      return { amount: ourAmount, cause: `${externalId} is booked here as paid with ${spell(ourAmount)}, and ${who} does not list it.` };
+      return {
+        amount: ourAmount,
+        cause: `${externalId} is booked here as paid with ${spell(ourAmount)}, and ${who} does not list it.`,
+      };
     case "status_differs":
-      return { amount: theirAmount || ourAmount, cause: differs("The status", theirs.status ?? "paid", ours.status ?? "") };
+      return {
+        amount: theirAmount || ourAmount,
+        cause: differs("The status", theirs.status ?? "paid", ours.status ?? ""),
+      };
     case "currency_differs":
-      return { amount: theirAmount, cause: differs("The amount", spell(theirAmount), spellAmount(ourAmount, ours.currency ?? "")) };
+      return {
+        amount: theirAmount,
+        cause: differs("The amount", spell(theirAmount), spellAmount(ourAmount, ours.currency ?? "")),
+      };
     case "amount_differs":
       return { amount: theirAmount - ourAmount, cause: differs("The amount", spell(theirAmount), spell(ourAmount)) };
     case "refund_differs":
@@ -98,7 +113,8 @@ function officialSide({ theirs, checked }: Verdict): Side | null {
 function fixOf(kind: GapKind, { externalId, official, ours, verdict }: Case): Sum[] | null {
   if (kind === "listed_twice" || kind === "missing_at_provider") return null;
   const { after } = verdict;
-  const mends = kind === "missing_here" ? after.derived.status !== null : judge(externalId, official, after).gap !== kind;
+  const mends =
+    kind === "missing_here" ? after.derived.status !== null : judge(externalId, official, after).gap !== kind;
   return mends ? changeBetween(ours.derived, after.derived) : null;
 }
 

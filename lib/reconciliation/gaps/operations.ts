@@ -7,8 +7,10 @@ import { action, operation } from "@/lib/api/operation";
 import { pageOf, paging } from "@/lib/api/paging";
 import { evidenceFields, proposalFields } from "@/lib/approvals/propose";
 import { closeExceptions } from "@/lib/exceptions/change";
+import { CSV_PAGE_ROWS, csvOutput, csvReply, csvRoute } from "@/lib/exports/csv";
 import { Refusal } from "@/lib/refusal";
 import { applyGaps, applyOutcome } from "./apply";
+import { LIST_COLUMNS } from "./export";
 import { gapFilter, gapSelection, matchingGaps, type GapSelection } from "./filter";
 import { gapView, listGaps, readGap } from "./view";
 
@@ -24,6 +26,17 @@ const list = operation("read", { method: "GET", path: "/gaps", summary: "List ga
   .input(gapFilter.extend(paging))
   .output(pageOf(gapView))
   .handler(async ({ context: { ctx }, input }) => listGaps(ctx, await matchingGaps(ctx, input), input));
+
+const exportList = operation("read", { ...csvRoute, path: "/gaps/export", summary: "Export gaps as CSV" })
+  .input(gapFilter)
+  .output(csvOutput)
+  .handler(async ({ context: { ctx }, input }) => {
+    const where = await matchingGaps(ctx, input);
+    return csvReply("gaps", {
+      columns: LIST_COLUMNS,
+      readPage: (cursor) => listGaps(ctx, where, { cursor, limit: CSV_PAGE_ROWS }),
+    });
+  });
 
 const get = operation("read", { method: "GET", path: "/gaps/{id}", summary: "Show a gap with both its sides" })
   .input(byId)
@@ -70,4 +83,4 @@ const accept = action("finance", {
     return { count: await closeExceptions(ctx, theirs, { ...input, userId: actor.userId, resolution: "accepted" }) };
   });
 
-export const gapOperations = { list, get, apply, applyMany, accept };
+export const gapOperations = { list, export: exportList, get, apply, applyMany, accept };

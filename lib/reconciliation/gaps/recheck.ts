@@ -32,12 +32,27 @@ async function nextInRound(ctx: Context, round: "all" | "applied", among: SQL): 
 function recheck(ctx: Context, source: Source, ids: string[]): Promise<void> {
   return transaction(ctx, async (tx) => {
     await lockGaps(tx, source.id);
-    const rows = await tx.db.select().from(gaps).where(and(isAnyOf(gaps.id, ids), eq(gaps.open, true)));
-    const oursFor = await loadOurs(tx, source, rows.map(({ externalId }) => externalId));
+    const rows = await tx.db
+      .select()
+      .from(gaps)
+      .where(and(isAnyOf(gaps.id, ids), eq(gaps.open, true)));
+    const oursFor = await loadOurs(
+      tx,
+      source,
+      rows.map(({ externalId }) => externalId),
+    );
     const sightings = rows.map((gap) => {
       const { externalId, reconciliationId, missed } = gap;
       const [official, ours] = [gap.official as Official, oursFor(externalId)];
-      return { externalId, official, ours, verdict: judge(externalId, official, ours), reconciliationId, missed, recheckOf: gap };
+      return {
+        externalId,
+        official,
+        ours,
+        verdict: judge(externalId, official, ours),
+        reconciliationId,
+        missed,
+        recheckOf: gap,
+      };
     });
     await recordGaps(tx, source, sightings);
     const seen = sightings.map(({ recheckOf: { id }, ours: { payment } }) => ({
@@ -55,7 +70,8 @@ function recheck(ctx: Context, source: Source, ids: string[]): Promise<void> {
  */
 export async function recheckGaps(ctx: Context): Promise<boolean> {
   const changed = await nextInRound(ctx, "all", sql`open`);
-  if (cursors(ctx).all !== START) changed.push(...(await nextInRound(ctx, "applied", sql`open and notification_id is not null`)));
+  if (cursors(ctx).all !== START)
+    changed.push(...(await nextInRound(ctx, "applied", sql`open and notification_id is not null`)));
   if (changed.length === 0) return false;
   const sources = await loadSources(ctx, changed);
   for (const sourceId of new Set(changed.map((gap) => gap.sourceId))) {

@@ -36,11 +36,14 @@ function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
 function whyHealed(gap: Gap, { verdict, recheckOf }: Sighting): string {
   if (verdict.gap) return `It became another gap: ${GAP_TITLES[verdict.gap].toLowerCase()}.`;
   if (gap.appliedAt) return "The official record was applied, and both sides agree.";
-  return recheckOf ? "A notification arrived, and both sides agree." : "A later reconciliation found that both sides agree.";
+  return recheckOf
+    ? "A notification arrived, and both sides agree."
+    : "A later reconciliation found that both sides agree.";
 }
 
 /** A file is a person's word, so it neither closes nor restates a gap that the provider's API showed. */
-const outranks = (gap: Gap, { official }: Sighting) => !gap.healed && gap.origin === "pull" && official.origin === "file";
+const outranks = (gap: Gap, { official }: Sighting) =>
+  !gap.healed && gap.origin === "pull" && official.origin === "file";
 
 function hasHealed(gap: Gap, sighting: Sighting): boolean {
   const { verdict, recheckOf } = sighting;
@@ -66,7 +69,10 @@ export async function recordGaps(tx: Context, source: Source, sightings: Sightin
   await lockGaps(tx, source.id);
   const externalIds = sightings.map(({ externalId }) => externalId);
   const known = new Map<string, Gap[]>();
-  const stored = await tx.db.select().from(gaps).where(and(isAnyOf(gaps.externalId, externalIds), eq(gaps.sourceId, source.id)));
+  const stored = await tx.db
+    .select()
+    .from(gaps)
+    .where(and(isAnyOf(gaps.externalId, externalIds), eq(gaps.sourceId, source.id)));
   for (const gap of stored) known.set(gap.externalId, [...(known.get(gap.externalId) ?? []), gap]);
 
   const seen = new Map<string, Gap>();
@@ -76,7 +82,8 @@ export async function recordGaps(tx: Context, source: Source, sightings: Sightin
   for (const sighting of sightings) {
     const earlier = known.get(sighting.externalId) ?? [];
     for (const gap of earlier)
-      if (hasHealed(gap, sighting)) healed.set(gap.id, { key: exceptionKeyOf(gap.id), because: whyHealed(gap, sighting) });
+      if (hasHealed(gap, sighting))
+        healed.set(gap.id, { key: exceptionKeyOf(gap.id), because: whyHealed(gap, sighting) });
     for (const kind of kindsOf(sighting.verdict)) {
       const before = earlier.find((gap) => gap.kind === kind);
       const gap = seenAgain(before, kind, sighting, source.id, now);
@@ -92,12 +99,26 @@ export async function recordGaps(tx: Context, source: Source, sightings: Sightin
   const gone = [...healed].filter(([id]) => !seen.has(id));
   await insertMany(tx.db, gaps, added);
   // `open` is the trigger's to set: a person may have closed the exception since the row was read.
-  await updateMany(tx.db, gaps, changed.map((gap) => ({ ...gap, open: undefined })));
-  await updateMany(tx.db, gaps, gone.map(([id]) => ({ id, healed: true, open: false })));
+  await updateMany(
+    tx.db,
+    gaps,
+    changed.map((gap) => ({ ...gap, open: undefined })),
+  );
+  await updateMany(
+    tx.db,
+    gaps,
+    gone.map(([id]) => ({ id, healed: true, open: false })),
+  );
   const unsigned = sql`where not exists (select from reconciliations where id = given.reconciliation_id and signed_at is not null)`;
   await insertMany(tx.db, reconciliationGaps, links, sql`${unsigned} on conflict do nothing`);
-  await healExceptions(tx, gone.map(([, healing]) => healing));
+  await healExceptions(
+    tx,
+    gone.map(([, healing]) => healing),
+  );
   if (rows.length === 0) return;
   const { urgentAbove } = await readSettings(tx, source.id);
-  await raiseExceptions(tx, rows.map((gap) => toException(gap, urgentAbove)));
+  await raiseExceptions(
+    tx,
+    rows.map((gap) => toException(gap, urgentAbove)),
+  );
 }

@@ -74,5 +74,8 @@ async function readGaps(ctx: Context, where: SQL | undefined, limit: number): Pr
 export const readGap = async (ctx: Context, id: string): Promise<GapView> =>
   found((await readGaps(ctx, eq(gaps.id, id), 1))[0], "gap");
 
-export const listGaps = async (ctx: Context, where: SQL | undefined, { cursor, limit }: { cursor?: string; limit: number }) =>
-  toPage(await readGaps(ctx, and(where, olderThan(gaps.id, cursor)), limit + 1), limit, ({ id }) => id);
+export const listGaps = async (
+  ctx: Context,
+  where: SQL | undefined,
+  { cursor, limit }: { cursor?: string; limit: number },
+) => toPage(await readGaps(ctx, and(where, olderThan(gaps.id, cursor)), limit + 1), limit, ({ id }) => id);

@@ -77,5 +77,8 @@ export async function settleOutages(tx: Context, { id, sourceId, from, to, asOf 
     .where(and(eq(outages.sourceId, sourceId), gte(outages.from, from), lte(outages.to, checkedUntil), unsettled))
     .returning({ id: outages.id });
   const because = "A reconciliation has covered the outage.";
-  await healExceptions(tx, settled.map((outage) => ({ key: fileNeededKey(outage.id), because })));
+  await healExceptions(
+    tx,
+    settled.map((outage) => ({ key: fileNeededKey(outage.id), because })),
+  );
 }

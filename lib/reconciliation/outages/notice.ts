@@ -21,7 +21,10 @@ export function beatForIntake(ctx: Context): Promise<boolean> {
     const forward = { target: intakeHeartbeat.id, set: { at }, setWhere: lt(intakeHeartbeat.at, at) };
     await tx.db.insert(intakeHeartbeat).values({ at }).onConflictDoUpdate(forward);
     if (!last || later(last.at, MIN_OUTAGE_MS) > at) return false;
-    for (const { id } of await tx.db.select().from(sources).where(lt(sources.createdAt, later(at, -MIN_OUTAGE_MS))))
+    for (const { id } of await tx.db
+      .select()
+      .from(sources)
+      .where(lt(sources.createdAt, later(at, -MIN_OUTAGE_MS))))
       await tx.db.insert(outages).values({ id: newId(at), sourceId: id, cause: "down", from: last.at, to: at });
     wake(tx, FOLLOW_UP_OUTAGES);
     return false;
@@ -53,11 +56,17 @@ export async function watchRejections(ctx: Context): Promise<void> {
   for (const { sourceId, tries, first, last } of streaks) {
     const from = new Date(first);
     if (tries >= MIN_REJECTIONS && later(from, MIN_OUTAGE_MS) <= new Date(last))
-      await ctx.db.insert(outages).values({ id: newId(now), sourceId, cause: "rejecting", from }).onConflictDoNothing();
+      await ctx.db
+        .insert(outages)
+        .values({ id: newId(now), sourceId, cause: "rejecting", from })
+        .onConflictDoNothing();
   }
   for (const { id, sourceId } of await ctx.db.select().from(outages).where(isNull(outages.to))) {
     const streak = streaks.find((other) => other.sourceId === sourceId);
     if (streak && later(new Date(streak.last), QUIET_AFTER_REJECTIONS_MS) > now) continue;
-    await ctx.db.update(outages).set({ to: now }).where(and(eq(outages.id, id), isNull(outages.to)));
+    await ctx.db
+      .update(outages)
+      .set({ to: now })
+      .where(and(eq(outages.id, id), isNull(outages.to)));
   }
 }

@@ -1,52 +1,55 @@
 import { Readable } from "node:stream";
 import { and, eq, gt, sql } from "drizzle-orm";
 import { Zip, ZipDeflate } from "fflate";
-import Papa from "papaparse";
 import { toMicros } from "@/db/micros";
 import { reconciliationGaps, type Reconciliation } from "@/db/schema/reconciliation";
+import { toPage } from "@/lib/api/paging";
 import type { Context } from "@/lib/context";
+import { CSV_PAGE_ROWS, csvChunks, type CsvColumn } from "@/lib/exports/csv";
 import { readFile, requireFile } from "@/lib/files/read";
 import { formatAmount } from "@/lib/money/amount";
 import { Refusal } from "@/lib/refusal";
 import { SLICE_BYTES } from "@/lib/statements/limits";
+import { GAP_COLUMNS } from "../gaps/export";
 import { requireRun, showRun } from "../runs/view";
 import { reportedGap, reportOf, type Report, type ReportedGap } from "./sign";
-
-const BATCH_ROWS = 500;
-const HEADER =
-  "id,kind,cause,currency,at risk,official status,official amount,our status,our amount,resolution,reason,closed at,closed by,evidence,evidence files";
-/** Text that a spreadsheet would run as a formula. A plain negative number is left as it is. */
-const FORMULA = /^(?!-\d+(\.\d+)?$)[=+\-@\t\r]/;
 
 export interface ReportFile {
   name: string;
   content: Iterable<string> | AsyncIterable<string | Buffer>;
 }
 
-function toCells({ sides: { official, ours }, evidence, ...gap }: ReportedGap) {
-  const listed = (field: "text" | "fileId") => (evidence ?? []).flatMap((item) => item[field] ?? []).join("; ");
-  return [
-    ...[gap.externalId, gap.kind, gap.cause, gap.currency, formatAmount(toMicros(gap.amount), gap.currency)],
-    ...[official?.status, official?.amount, ours?.status, ours?.amount],
-    ...[gap.resolution ?? "open", gap.closedBecause, gap.closedAt, gap.closedBy, listed("text"), listed("fileId")],
-  ];
-}
+const evidenceOf = ({ evidence }: ReportedGap, field: "text" | "fileId") =>
+  (evidence ?? []).flatMap((item) => item[field] ?? []);
 
-async function* gapsCsv(ctx: Context, id: string, evidenceIds: Set<string>): AsyncGenerator<string> {
+const COLUMNS: CsvColumn<ReportedGap>[] = [
+  ...GAP_COLUMNS,
+  { header: "Resolution", text: (gap) => gap.resolution ?? "open" },
+  { header: "Reason", text: (gap) => gap.closedBecause },
+  { header: "Closed at", instant: (gap) => (gap.closedAt ? new Date(gap.closedAt) : null) },
+  { header: "Closed by", text: (gap) => gap.closedBy },
+  { header: "Evidence", text: (gap) => evidenceOf(gap, "text").join("; ") },
+  { header: "Evidence files", text: (gap) => evidenceOf(gap, "fileId").join("; ") },
+];
+
+function gapsCsv(ctx: Context, id: string, evidenceIds: Set<string>): AsyncGenerator<string> {
   const { reconciliationId, gapId, signed } = reconciliationGaps;
-  yield `\ufeff${HEADER}\r\n`;
-  for (let after: string | undefined; ; ) {
+  async function readPage(after: string | undefined) {
     const rows = await ctx.db
       .select({ gapId, gap: sql<ReportedGap>`coalesce(${signed}, ${reportedGap})` })
       .from(reconciliationGaps)
       .where(and(eq(reconciliationId, id), after ? gt(gapId, after) : undefined))
       .orderBy(gapId)
-      .limit(BATCH_ROWS);
-    after = rows.at(-1)?.gapId;
-    if (!after) return;
-    for (const { gap } of rows) for (const { fileId } of gap.evidence ?? []) if (fileId) evidenceIds.add(fileId);
-    yield `${Papa.unparse(rows.map(({ gap }) => toCells(gap)), { escapeFormulae: FORMULA })}\r\n`;
+      .limit(CSV_PAGE_ROWS + 1);
+    for (const { gap } of rows) for (const fileId of evidenceOf(gap, "fileId")) evidenceIds.add(fileId);
+    const gaps = rows.map(({ gapId, gap }) => ({
+      ...gap,
+      gapId,
+      amount: formatAmount(toMicros(gap.amount), gap.currency),
+    }));
+    return toPage(gaps, CSV_PAGE_ROWS, (gap) => gap.gapId);
   }
+  return csvChunks<ReportedGap>({ columns: COLUMNS, readPage });
 }
 
 const safeName = (name: string) => name.replace(/[^\p{L}\p{N}._ -]|^\.+/gu, "_");
@@ -59,7 +62,10 @@ export async function* reportFiles(ctx: Context, run: Reconciliation): AsyncGene
   yield { name: "report.json", content: [report.json] };
   yield { name: "gaps.csv", content: gapsCsv(ctx, run.id, evidenceIds) };
   if (run.fileId)
-    yield { name: `statement/${safeName((await requireFile(ctx, run.fileId)).name)}`, content: readFile(ctx, run.fileId) };
+    yield {
+      name: `statement/${safeName((await requireFile(ctx, run.fileId)).name)}`,
+      content: readFile(ctx, run.fileId),
+    };
   for (const id of evidenceIds)
     yield { name: `evidence/${id} ${safeName((await requireFile(ctx, id)).name)}`, content: readFile(ctx, id) };
 }

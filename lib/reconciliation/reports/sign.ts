@@ -1,5 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import { reconciliationGaps, reconciliations } from "@/db/schema/reconciliation";
+import { reconciliationGaps, reconciliations, type GapKind } from "@/db/schema/reconciliation";
 import type { Actor } from "@/lib/auth/access";
 import type { Context } from "@/lib/context";
 import { readUser } from "@/lib/people/read";
@@ -9,13 +9,12 @@ import { lockGaps } from "../gaps/record";
 import { MAX_OPEN_GAPS_COUNTED, requireRun, showRun, type ReconciliationView } from "../runs/view";
 import { reportText } from "./text";
 
-export interface ReportedGap {
+export interface ReportedGap extends Sides {
   externalId: string;
-  kind: string;
+  kind: GapKind;
   cause: string;
   amount: string;
   currency: string;
-  sides: Sides;
   resolution: string | null;
   closedBecause: string | null;
   closedAt: string | null;
@@ -28,7 +27,8 @@ export interface ReportedGap {
 export const reportedGap = sql<ReportedGap>`(
   select json_build_object(
     'externalId', g.external_id, 'kind', g.kind, 'cause', g.cause, 'amount', g.amount::text, 'currency', g.currency,
-    'sides', g.sides, 'resolution', e.resolution, 'closedBecause', e.closed_because, 'closedAt', e.closed_at,
+    'ours', g.sides -> 'ours', 'official', g.sides -> 'official',
+    'resolution', e.resolution, 'closedBecause', e.closed_because, 'closedAt', e.closed_at,
     'closedBy', (select email from users where users.id = e.closed_by),
     'evidence', (
       select json_agg(json_build_object('text', event.evidence, 'fileId', event.file_id) order by event.id)
@@ -53,16 +53,23 @@ export async function signOff(tx: Context, actor: Actor, id: string, note?: stri
   await lockGaps(tx, (await requireRun(tx, id)).sourceId);
   const run = await showRun(tx, id);
   if (run.signedAt) throw new Refusal(409, `It was signed off already, by ${run.signedBy?.email}.`);
-  if (run.status !== "done") throw new Refusal(409, `Only a reconciliation that is done can be signed off; this one is ${run.status}.`);
+  if (run.status !== "done")
+    throw new Refusal(409, `Only a reconciliation that is done can be signed off; this one is ${run.status}.`);
   if (run.openGaps > 0) {
     const count = run.openGaps === MAX_OPEN_GAPS_COUNTED ? `At least ${run.openGaps}` : run.openGaps;
-    throw new Refusal(409, `${count} of its gaps ${run.openGaps === 1 ? "is" : "are"} still open. Apply, adjust or accept each first.`);
+    throw new Refusal(
+      409,
+      `${count} of its gaps ${run.openGaps === 1 ? "is" : "are"} still open. Apply, adjust or accept each first.`,
+    );
   }
 
   const { email, name } = await readUser(tx, actor.userId);
   const signed = { ...run, signedAt: tx.now(), signedBy: { id: actor.userId, email, name } };
   await tx.db.execute(sql`set local statement_timeout = '10min'`);
-  await tx.db.update(reconciliationGaps).set({ signed: reportedGap }).where(eq(reconciliationGaps.reconciliationId, id));
+  await tx.db
+    .update(reconciliationGaps)
+    .set({ signed: reportedGap })
+    .where(eq(reconciliationGaps.reconciliationId, id));
   await tx.db
     .update(reconciliations)
     .set({ signedAt: signed.signedAt, signedBy: actor.userId, signedReport: reportOf(signed, note) })

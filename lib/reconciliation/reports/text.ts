@@ -4,7 +4,8 @@ import type { ReconciliationView } from "../runs/view";
 
 const REASON_TITLES: Record<Reason, string> = { ...GAP_TITLES, timing: "Timing", history: "Before the books start" };
 
-const section = (title: string, lines: string[]) => (lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : []);
+const section = (title: string, lines: string[]) =>
+  lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
 
 /** The report as plain text, for its readers' email and for its download. */
 export function reportText(run: ReconciliationView, signedNote?: string): string {
@@ -14,18 +15,24 @@ export function reportText(run: ReconciliationView, signedNote?: string): string
     `Reconciliation of ${run.sourceName} (${run.mode}), ${run.range}`,
     `Against ${file ? `the file ${file.name} (SHA-256 ${file.sha256})` : "the provider's API"}`,
     `Official records: ${summary.records}. Payments that agree: ${summary.agreed}. Gaps found: ${summary.gaps}.`,
-    ...(signedBy && signedAt ? [`Signed off by ${signedBy.name || signedBy.email} <${signedBy.email}> at ${signedAt.toISOString()}.`] : []),
+    ...(signedBy && signedAt
+      ? [`Signed off by ${signedBy.name || signedBy.email} <${signedBy.email}> at ${signedAt.toISOString()}.`]
+      : []),
     ...(signedNote ? [signedNote] : []),
     ...summary.totals.flatMap(({ currency, official, ours, difference, explained }) =>
       section(currency, [
         ...Object.entries({ Official: official, Quittance: ours }).map(
-          ([side, { count, paid, refunded, net }]) => `${side}: ${count} paid, ${paid} less ${refunded} refunded = ${net}`,
+          ([side, { count, paid, refunded, net }]) =>
+            `${side}: ${count} paid, ${paid} less ${refunded} refunded = ${net}`,
         ),
         `Difference: ${difference}`,
         ...explained.map(({ reason, count, amount }) => `  ${REASON_TITLES[reason]} (${count}): ${amount}`),
       ]),
     ),
-    ...section("Stated only by the official records", summary.booked.sums.map((sum) => `${sum.kind}: ${sum.amount} ${sum.currency}`)),
+    ...section(
+      "Stated only by the official records",
+      summary.booked.sums.map((sum) => `${sum.kind}: ${sum.amount} ${sum.currency}`),
+    ),
     ...section("Notes", summary.notes),
     ...section("Not checked", summary.cannotCheck),
     "",

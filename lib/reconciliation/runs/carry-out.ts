@@ -30,7 +30,13 @@ async function compare(ctx: Context, job: Job): Promise<void> {
   const gathered = await (run.fileId ? gatherFromFile(ctx, job, run.fileId) : gatherFromPull(ctx, job));
 
   job.progress = { step: "comparing", done: tally.records, of: null };
-  const { agreed, outside, suspects } = await sift(ctx, stagingOf(job.leaseId), source.id, gathered.terms, gathered.hasAliases);
+  const { agreed, outside, suspects } = await sift(
+    ctx,
+    stagingOf(job.leaseId),
+    source.id,
+    gathered.terms,
+    gathered.hasAliases,
+  );
   for (const totals of agreed) tally.addAgreed(totals);
   tally.outside += outside;
   await lookUpUnlisted(ctx, job, gathered);
@@ -41,7 +47,8 @@ async function compare(ctx: Context, job: Job): Promise<void> {
 async function handleFailure(ctx: Context, job: Job, error: unknown): Promise<void> {
   if (error instanceof LeaseLost) return;
   // A worker that is asked to stop hands the reconciliation back, and that does not count as a try.
-  if (job.signal.aborted) return void (await updateLeased(ctx, job, { leaseId: null, leaseUntil: null, tries: job.run.tries - 1 }));
+  if (job.signal.aborted)
+    return void (await updateLeased(ctx, job, { leaseId: null, leaseUntil: null, tries: job.run.tries - 1 }));
   if (error instanceof Unreadable) return failRun(ctx, job, error.message, error.question);
   if (error instanceof ApiFailure || error instanceof InvalidData || error instanceof Refusal)
     return failRun(ctx, job, `The pull broke off, so nothing was compared. ${error.message}`);
@@ -54,7 +61,9 @@ async function work(ctx: Context, job: Job): Promise<void> {
   let renewal: Promise<unknown> | undefined;
   // A renewal that fails is made up for by the next, or shows as a lost lease at the next write.
   const timer = setInterval(() => {
-    renewal ??= renewLease(ctx, job).catch(() => {}).finally(() => (renewal = undefined));
+    renewal ??= renewLease(ctx, job)
+      .catch(() => {})
+      .finally(() => (renewal = undefined));
   }, RENEW_EVERY_MS);
   try {
     if (job.run.tries <= MAX_TRIES) await compare(ctx, job);
@@ -77,7 +86,13 @@ export async function carryOutNext(ctx: Context, origin: "file" | "pull", signal
   const source = (await loadSources(ctx, [claimed.run]))(claimed.run.sourceId);
   const [stopping, finished] = [new AbortController(), new AbortController()];
   const progress = { step: "reading", done: 0, of: null } as const;
-  const working = work(ctx, { ...claimed, source, signal: stopping.signal, tally: new Tally(), progress: { ...progress } });
+  const working = work(ctx, {
+    ...claimed,
+    source,
+    signal: stopping.signal,
+    tally: new Tally(),
+    progress: { ...progress },
+  });
   working.catch((err: unknown) => ctx.log.error({ err }, "a reconciliation could not be ended"));
 
   const aborted = signal.aborted ? Promise.resolve() : once(signal, "abort", finished);

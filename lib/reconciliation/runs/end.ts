@@ -23,7 +23,13 @@ async function book(tx: Context, run: Reconciliation): Promise<void> {
   const [uploader] = run.requestedBy ? await tx.db.select().from(users).where(eq(users.id, run.requestedBy)) : [];
   if (!uploader || uploader.removedAt || !may(uploader.role, "finance")) return;
   const grounds = { reason: "Only the statement states them.", fileId: run.fileId };
-  await propose(tx, { userId: uploader.id, role: uploader.role }, bookingProposal, { reconciliationId: run.id }, grounds);
+  await propose(
+    tx,
+    { userId: uploader.id, role: uploader.role },
+    bookingProposal,
+    { reconciliationId: run.id },
+    grounds,
+  );
 }
 
 export function finishRun(ctx: Context, job: Job, summary: Summary, asOf: Date): Promise<void> {

@@ -73,7 +73,11 @@ export async function examineSuspects(ctx: Context, job: Job, { terms }: Gathere
   job.progress = { step: "recording", done: 0, of: count };
   for await (const suspects of suspectsIn(ctx, stagingOf(job.leaseId), BATCH_ROWS)) {
     job.signal.throwIfAborted();
-    const oursFor = await loadOurs(ctx, source, suspects.map(({ key }) => key));
+    const oursFor = await loadOurs(
+      ctx,
+      source,
+      suspects.map(({ key }) => key),
+    );
     const cases: Case[] = [];
     const held: OfficialRecord[] = [];
     for (const { key: externalId, rows } of suspects) {

@@ -5,6 +5,7 @@ import { providerOf } from "@/lib/providers/registry";
 import type { Field } from "@/lib/statements/layouts/layout";
 import { Unreadable, type Mapping } from "@/lib/statements/mapping";
 import { withStatement, type Statement } from "@/lib/statements/read";
+import { ROW_TYPE } from "../compare/records";
 import { entryLine, stage } from "../compare/staging";
 import { readOptionsFor, rememberMapping } from "../settings";
 import { holdMovements, type Gathered } from "./gathered";
@@ -23,13 +24,13 @@ async function* linesOf(ctx: Context, job: Job, { entries: batches }: Statement)
     let lines = "";
     const movements: OfficialRecord[] = [];
     for (const entry of entries) {
-      if (entry.kind !== "movement") {
-        lines += entryLine(entry, entry.when.to >= from && entry.when.from < to);
-        continue;
-      }
-      const [first] = entry.movements;
-      if (first && (first.at < from || first.at >= to)) job.tally.outside++;
-      else if (first) movements.push({ recordId: first.id, type: "record.statement_row", record: entry, reading: { movements: entry.movements } });
+      if (entry.kind !== "movement") lines += entryLine(entry, entry.when.to >= from && entry.when.from < to);
+      const first = entry.movements?.[0];
+      if (!first) continue;
+      const reading = { movements: entry.movements };
+      if (first.at >= from && first.at < to)
+        movements.push({ recordId: first.id, type: ROW_TYPE, record: entry, reading });
+      else if (entry.kind === "movement") job.tally.outside++;
     }
     await holdMovements(ctx, job, movements);
     yield lines;
@@ -77,7 +78,9 @@ export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Pr
       notes: skippedNote(statement.skipped),
       cannotCheck: [
         ...table.layout.cannotCheck(has),
-        ...(listsConverted ? ["Amounts paid in another currency than the balance's: the report lacks the customer_facing columns."] : []),
+        ...(listsConverted
+          ? ["Amounts paid in another currency than the balance's: the report lacks the customer_facing columns."]
+          : []),
       ],
     };
   });

@@ -22,7 +22,9 @@ async function knownCurrencies(ctx: Context, source: Source, externalIds: string
   const rows = await ctx.db
     .select({ externalId: payments.externalId, currency: sql<string>`${payments.currency}` })
     .from(payments)
-    .where(and(eq(payments.sourceId, source.id), isAnyOf(payments.externalId, externalIds), isNotNull(payments.currency)));
+    .where(
+      and(eq(payments.sourceId, source.id), isAnyOf(payments.externalId, externalIds), isNotNull(payments.currency)),
+    );
   return new Map(rows.map(({ externalId, currency }) => [externalId, currency]));
 }
 

@@ -17,5 +17,8 @@ export interface Gathered extends Pick<Summary, "layout" | "notes" | "cannotChec
 export async function holdMovements(ctx: Context, job: Job, records: OfficialRecord[]): Promise<void> {
   const unbooked = await unbookedMovements(ctx, job.source, records);
   await holdBookings(ctx, job.run.id, unbooked);
-  job.tally.addBookings(unbooked, unbooked.flatMap(({ reading }) => reading.movements ?? []));
+  job.tally.addBookings(
+    unbooked,
+    unbooked.flatMap(({ reading }) => reading.movements ?? []),
+  );
 }

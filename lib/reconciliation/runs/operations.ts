@@ -30,7 +30,11 @@ const create = operation("triage", {
   .output(reconciliationView)
   .handler(async ({ context: { ctx, actor }, input }) => showRun(ctx, await requestRun(ctx, actor, input, input.file)));
 
-const list = operation("read", { method: "GET", path: "/reconciliations", summary: "List reconciliations, newest first" })
+const list = operation("read", {
+  method: "GET",
+  path: "/reconciliations",
+  summary: "List reconciliations, newest first",
+})
   .input(z.object({ source: sourceSlug.optional(), status: z.enum(RECONCILIATION_STATUSES).optional(), ...paging }))
   .output(pageOf(reconciliationView))
   .handler(async ({ context: { ctx }, input }) => {
@@ -38,12 +42,20 @@ const list = operation("read", { method: "GET", path: "/reconciliations", summar
     return listRuns(ctx, and(ofSource, input.status && eq(reconciliations.status, input.status)), input);
   });
 
-const get = operation("read", { method: "GET", path: "/reconciliations/{id}", summary: "Show a reconciliation's progress or report" })
+const get = operation("read", {
+  method: "GET",
+  path: "/reconciliations/{id}",
+  summary: "Show a reconciliation's progress or report",
+})
   .input(byId)
   .output(reconciliationView)
   .handler(({ context: { ctx }, input }) => showRun(ctx, input.id));
 
-const gaps = operation("read", { method: "GET", path: "/reconciliations/{id}/gaps", summary: "List the gaps that a reconciliation saw" })
+const gaps = operation("read", {
+  method: "GET",
+  path: "/reconciliations/{id}/gaps",
+  summary: "List the gaps that a reconciliation saw",
+})
   .input(gapFilter.pick({ kind: true, status: true, q: true }).extend({ ...byId.shape, ...paging }))
   .output(pageOf(gapView))
   .handler(async ({ context: { ctx }, input }) => {
@@ -90,7 +102,9 @@ const book = action("finance", {
 })
   .input(byId.extend(proposalFields))
   .output(proposalOutcome)
-  .handler(({ context: { ctx, actor }, input }) => propose(ctx, actor, bookingProposal, { reconciliationId: input.id }, input));
+  .handler(({ context: { ctx, actor }, input }) =>
+    propose(ctx, actor, bookingProposal, { reconciliationId: input.id }, input),
+  );
 
 const sign = action("finance", {
   method: "POST",

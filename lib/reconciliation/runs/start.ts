@@ -47,7 +47,12 @@ export async function queueRun(tx: Context, draft: Draft): Promise<string> {
 }
 
 /** Sets a failed reconciliation running again, and says whether it was one. It is then on the word of `requestedBy`. */
-export async function requeueRun(tx: Context, run: Reconciliation, mapping?: Mapping, requestedBy?: string): Promise<boolean> {
+export async function requeueRun(
+  tx: Context,
+  run: Reconciliation,
+  mapping?: Mapping,
+  requestedBy?: string,
+): Promise<boolean> {
   const again = await tx.db
     .update(reconciliations)
     .set({ status: "running", tries: 0, error: null, question: null, finishedAt: null, mapping, requestedBy })
@@ -58,7 +63,8 @@ export async function requeueRun(tx: Context, run: Reconciliation, mapping?: Map
 }
 
 export function requireUploader({ role }: Actor): void {
-  if (!may(role, "finance")) throw new Refusal(403, `Reconciling against a file needs the finance role; yours is ${role}.`);
+  if (!may(role, "finance"))
+    throw new Refusal(403, `Reconciling against a file needs the finance role; yours is ${role}.`);
 }
 
 export function requestRun(ctx: Context, actor: Actor, input: z.infer<typeof reconciliationRequest>, file?: File) {
@@ -67,13 +73,17 @@ export function requestRun(ctx: Context, actor: Actor, input: z.infer<typeof rec
     const { timeZone } = await readCompany(tx);
     const toInstant = (text: string) => (text.includes("T") ? new Date(text) : startOfDay(text, timeZone));
     const [from, to] = [toInstant(input.from), toInstant(input.to)];
-    if (![from, to].every((at) => instant.safeParse(at).success)) throw new Refusal(400, "from: the range must lie between 1970 and 9998");
+    if (![from, to].every((at) => instant.safeParse(at).success))
+      throw new Refusal(400, "from: the range must lie between 1970 and 9998");
     if (from >= to) throw new Refusal(400, "to: must be later than from");
     if (from > tx.now()) throw new Refusal(400, "from: must not lie in the future");
     if (file) requireUploader(actor);
     if (file?.size === 0) throw new Refusal(400, "file: is empty");
     if (!file && !canPull(source))
-      throw new Refusal(422, `${source.name} has no API key to pull records with. Add one to the source, or upload a file.`);
+      throw new Refusal(
+        422,
+        `${source.name} has no API key to pull records with. Add one to the source, or upload a file.`,
+      );
 
     const stored = file && (await storeFile(tx, actor.userId, file, file.name));
     const draft = { sourceId: source.id, from, to, fileId: stored?.id, mapping: stored && input.mapping };

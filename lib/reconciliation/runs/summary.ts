@@ -48,7 +48,8 @@ interface Share {
 }
 
 const noShare = (): Share => ({ count: 0, paid: 0n, refunded: 0n });
-const counted = (count: number, what: string, text: string) => (count > 0 ? [`${count} ${what}${count === 1 ? "" : "s"} ${text}`] : []);
+const counted = (count: number, what: string, text: string) =>
+  count > 0 ? [`${count} ${what}${count === 1 ? "" : "s"} ${text}`] : [];
 
 export class Tally {
   records = 0;
@@ -85,7 +86,10 @@ export class Tally {
       refunded: checked.includes("refund_differs") ? refunded : 0n,
     });
     const net = new Map<string, Micros>();
-    for (const [side, derived, sign] of [["official", theirs, 1n], ["ours", ours.derived, -1n]] as const) {
+    for (const [side, derived, sign] of [
+      ["official", theirs, 1n],
+      ["ours", ours.derived, -1n],
+    ] as const) {
       if (!derived?.currency) continue;
       const share = shareOf(derived);
       this.add(derived.currency, side, share);
@@ -109,7 +113,12 @@ export class Tally {
   summary({ layout, notes, cannotCheck }: Pick<Summary, "layout" | "notes" | "cannotCheck">): Summary {
     const totals = [...this.currencies].map(([currency, { official, ours, explained }]) => {
       const show = (amount: Micros) => formatAmount(amount, currency);
-      const showShare = ({ count, paid, refunded }: Share) => ({ count, paid: show(paid), refunded: show(refunded), net: show(paid - refunded) });
+      const showShare = ({ count, paid, refunded }: Share) => ({
+        count,
+        paid: show(paid),
+        refunded: show(refunded),
+        net: show(paid - refunded),
+      });
       return {
         currency,
         official: showShare(official),
@@ -136,7 +145,11 @@ export class Tally {
   }
 
   private of(currency: string) {
-    const totals = this.currencies.get(currency) ?? { official: noShare(), ours: noShare(), explained: new Map<Reason, { count: number; amount: Micros }>() };
+    const totals = this.currencies.get(currency) ?? {
+      official: noShare(),
+      ours: noShare(),
+      explained: new Map<Reason, { count: number; amount: Micros }>(),
+    };
     this.currencies.set(currency, totals);
     return totals;
   }

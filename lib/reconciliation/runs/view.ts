@@ -78,14 +78,19 @@ async function readViews(ctx: Context, where: SQL | undefined, limit: number): P
     .where(where)
     .orderBy(desc(reconciliations.id))
     .limit(limit);
-  return rows.map(({ run, ...rest }) => reconciliationView.parse({ ...run, ...rest, range: spellRange(run, timeZone) }));
+  return rows.map(({ run, ...rest }) =>
+    reconciliationView.parse({ ...run, ...rest, range: spellRange(run, timeZone) }),
+  );
 }
 
 export const showRun = async (ctx: Context, id: string): Promise<ReconciliationView> =>
   found((await readViews(ctx, eq(reconciliations.id, id), 1))[0], "reconciliation");
 
-export const listRuns = async (ctx: Context, where: SQL | undefined, { cursor, limit }: { cursor?: string; limit: number }) =>
-  toPage(await readViews(ctx, and(where, olderThan(reconciliations.id, cursor)), limit + 1), limit, ({ id }) => id);
+export const listRuns = async (
+  ctx: Context,
+  where: SQL | undefined,
+  { cursor, limit }: { cursor?: string; limit: number },
+) => toPage(await readViews(ctx, and(where, olderThan(reconciliations.id, cursor)), limit + 1), limit, ({ id }) => id);
 
 export async function requireRun(ctx: Context, id: string): Promise<Reconciliation> {
   const [run] = await ctx.db.select().from(reconciliations).where(eq(reconciliations.id, id));

@@ -6,16 +6,16 @@ import { offsetOf, type Span } from "../dates";
 import { plainWord } from "../sheet";
 import { sumOfCells, type Field, type Layout, type MovementEntry, type PaymentEntry } from "./layout";
 
-const PARTS = new Map<string, PaymentEntry["kind"]>([
-  ["settled", "capture"],
-  ["settledreversed", "capture"],
-  ["capturefailed", "capture"],
-  ["refunded", "refund"],
-  ["refundedreversed", "refund"],
-  ["refundfailed", "refund"],
-  ["chargeback", "dispute"],
-  ["secondchargeback", "dispute"],
-  ["chargebackreversed", "dispute"],
+const PARTS = new Map<string, Pick<PaymentEntry, "kind" | "stage">>([
+  ["settled", { kind: "capture" }],
+  ["settledreversed", { kind: "capture" }],
+  ["capturefailed", { kind: "capture" }],
+  ["refunded", { kind: "refund", stage: 0 }],
+  ["refundedreversed", { kind: "refund", stage: 1 }],
+  ["refundfailed", { kind: "refund", stage: 1 }],
+  ["chargeback", { kind: "dispute", stage: 1 }],
+  ["chargebackreversed", { kind: "dispute", stage: 2 }],
+  ["secondchargeback", { kind: "dispute", stage: 3 }],
 ]);
 
 const MOVEMENTS = new Map<string, BalanceMovement["kind"]>([
@@ -83,8 +83,9 @@ export const adyenSettlementLayout: Layout = {
 
   read(cells) {
     const type = plainWord(cells.text("type")) || cells.fail("type", "needs a type");
-    const kind = PARTS.get(type);
-    if (!kind) return readMovement(cells, type);
+    const part = PARTS.get(type);
+    if (!part) return readMovement(cells, type);
+    const { kind, stage } = part;
     const externalId = cells.id("id");
     const partId = cells.optionalId("partId") || externalId;
     const fee = sumOfCells(cells, ["fee", "markup", "schemeFees", "interchange"]);
@@ -93,6 +94,7 @@ export const adyenSettlementLayout: Layout = {
       kind,
       externalId,
       partId,
+      stage,
       status: "paid",
       currency: cells.currency("currency"),
       amount: kind === "capture" ? difference(cells, "amount", "debit") : difference(cells, "debit", "amount"),

@@ -36,6 +36,8 @@ export interface PaymentEntry {
   feeId?: string;
   reference?: string;
   when: Span;
+  /** Its conversion into the currency of the provider's balance. */
+  movements?: BalanceMovement[];
 }
 
 export interface MovementEntry {

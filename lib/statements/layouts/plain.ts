@@ -7,7 +7,8 @@ const unsigned = (amount: string) => (amount.startsWith("-") ? amount.slice(1) :
 
 function inMajorUnits(cells: Cells, field: Field, amount: string, currency: string): string {
   if (cells.mapping.unit !== "minor") return amount;
-  if (/\.\d*[1-9]/.test(amount)) cells.fail(field, "has decimals, but amounts were said to be in minor units", "columns");
+  if (/\.\d*[1-9]/.test(amount))
+    cells.fail(field, "has decimals, but amounts were said to be in minor units", "columns");
   return toDecimal(toMicros(amount) / 10n ** BigInt(currencyDigits(currency)));
 }
 

@@ -1,45 +1,32 @@
 import type { BalanceMovement } from "@/lib/payments/facts";
+import { kindOfCategory } from "@/lib/providers/stripe/records-balance";
 import { excerpt } from "@/lib/text";
 import type { Cells } from "../cells";
-import { plainWord } from "../sheet";
-import { negated, type Layout, type MovementEntry, type PaymentEntry } from "./layout";
+import { negated, type Layout, type PaymentEntry } from "./layout";
 
-/** By reporting category. */
-const PARTS = new Map<string, PaymentEntry["kind"]>([
-  ["charge", "capture"],
-  ["chargefailure", "capture"],
-  ["partialcapturereversal", "capture"],
-  ["refund", "refund"],
-  ["refundfailure", "refund"],
-  ["dispute", "dispute"],
-  ["disputereversal", "dispute"],
-]);
-
-/** The list of categories is open-ended. Any other one moved the balance too, and is booked as an adjustment. */
-const MOVEMENTS = new Map<string, BalanceMovement["kind"]>([
-  ["payout", "payout"],
-  ["payoutreversal", "payout"],
-  ["fee", "fee"],
-  ["networkcost", "fee"],
-  ["tax", "fee"],
-  ["currencyconversion", "conversion"],
-]);
+const partOf = (category: string): PaymentEntry["kind"] =>
+  category.startsWith("refund") ? "refund" : category.startsWith("dispute") ? "dispute" : "capture";
 
 const DONE_STAGE = 2;
 const UNDONE_STAGE = 4;
 
-function readMovement(cells: Cells, category: string): MovementEntry {
-  const id = cells.id("id");
-  const common = {
-    currency: cells.currency("currency"),
-    at: cells.date("date").from,
-    memo: excerpt(cells.text("memo") || cells.text("type"), 200),
-  };
-  const movements: BalanceMovement[] = [
-    { id, kind: MOVEMENTS.get(category) ?? "adjustment", amount: negated(cells.amount("amount")), ...common },
-    { id: `${id}:fee`, kind: "fee", amount: cells.optionalAmount("fee") ?? "0", ...common },
-  ];
-  return { line: cells.row.line, kind: "movement", movements: movements.filter(({ amount }) => /[1-9]/.test(amount)) };
+/** Positive amounts leave the balance. The ids are those that a pull gives, so that neither books them again. */
+function movementsOf(
+  cells: Cells,
+  parts: [suffix: string, BalanceMovement["kind"], amount: string, currency?: string][],
+) {
+  const memo = excerpt(cells.text("memo") || cells.text("type"), 200);
+  const [id, at] = [cells.id("id"), cells.date("date").from];
+  return parts
+    .filter(([, , amount]) => /[1-9]/.test(amount))
+    .map(([suffix, kind, amount, currency = cells.currency("currency")]) => ({
+      id: id + suffix,
+      kind,
+      amount,
+      currency,
+      at,
+      memo,
+    }));
 }
 
 /** "Balance change from activity", itemized, and the itemized payouts report: a row for each balance transaction. */
@@ -69,18 +56,28 @@ export const stripeBalanceLayout: Layout = {
   ],
 
   read(cells) {
-    const category = plainWord(cells.text("type")) || cells.fail("type", "needs a category");
-    const kind = PARTS.get(category);
-    if (!kind) return readMovement(cells, category);
+    const category = cells.text("type").toLowerCase().replaceAll(" ", "_") || cells.fail("type", "needs a category");
+    const gross = cells.amount("amount");
+    const fee = cells.optionalAmount("fee");
+    const moves = kindOfCategory(category);
+    if (moves !== "payment") {
+      const movements = movementsOf(cells, [
+        ["", moves, negated(gross)],
+        [":fee", "fee", fee ?? "0"],
+      ]);
+      return { line: cells.row.line, kind: "movement", movements };
+    }
 
+    const kind = partOf(category);
     const chargeId = cells.optionalId("chargeId") || (category === "charge" ? cells.optionalId("partId") : "");
     const externalId =
       cells.optionalId("intentId") ||
       chargeId ||
       cells.fail("type", "names no payment. Export the report with the columns payment_intent_id and charge_id");
-    const gross = cells.amount("amount");
     const charged = cells.text("chargedCurrency") ? cells.optionalAmount("chargedAmount") : undefined;
     const size = (charged ?? gross).replace("-", "");
+    const currency = cells.currency(charged ? "chargedCurrency" : "currency");
+    const converted = gross.startsWith("-") ? `-${size}` : size;
     const undoes = gross.startsWith("-") === (kind === "capture");
     return {
       line: cells.row.line,
@@ -90,12 +87,19 @@ export const stripeBalanceLayout: Layout = {
       partId: cells.id(kind === "capture" ? "id" : "partId"),
       stage: kind === "capture" ? undefined : undoes ? UNDONE_STAGE : DONE_STAGE,
       status: "paid",
-      currency: cells.currency(charged ? "chargedCurrency" : "currency"),
+      currency,
       amount: undoes ? `-${size}` : size,
-      fee: cells.optionalAmount("fee"),
+      fee,
       feeCurrency: cells.currency("currency"),
       feeId: category === "charge" ? undefined : cells.id("id"),
       when: cells.date("date"),
+      movements:
+        currency === cells.currency("currency")
+          ? undefined
+          : movementsOf(cells, [
+              [":from", "conversion", converted, currency],
+              [":to", "conversion", negated(gross)],
+            ]),
     };
   },
 };
