@@ -1,6 +1,14 @@
 import { adjustmentProposal } from "@/lib/exceptions/adjust";
 import { correctionProposal } from "@/lib/exceptions/correct";
 import { matchProposal } from "@/lib/invoices/match";
+import { creditProposal } from "@/lib/wallets/credit";
+import { importProposal } from "@/lib/wallets/import";
 import type { ProposalKind } from "./kind";
 
-export const PROPOSAL_KINDS: ProposalKind[] = [adjustmentProposal, correctionProposal, matchProposal];
+export const PROPOSAL_KINDS: ProposalKind[] = [
+  adjustmentProposal,
+  correctionProposal,
+  matchProposal,
+  creditProposal,
+  importProposal,
+];

@@ -1,0 +1,102 @@
+"use client";
+
+import { useState, type ReactNode } from "react";
+import { toast } from "sonner";
+import { EvidenceFields, readEvidence, requireEvidence } from "@/components/exceptions/evidence";
+import { Banner } from "@/components/ui/banner";
+import { Dialog, type DialogProps } from "@/components/ui/dialog";
+import { TextArea } from "@/components/ui/form/fields";
+import { Form } from "@/components/ui/form/form";
+import type { FormValues } from "@/components/ui/form/values";
+import type { ProposalOutcome } from "@/lib/approvals/propose";
+import { ProposedEffect } from "./proposed-effect";
+
+interface Grounds {
+  reason: string;
+  evidence?: string;
+  fileId?: string;
+  preview?: boolean;
+}
+
+interface ProposalFormProps {
+  /** For when nobody else can approve, and it is carried out at once. */
+  submitLabel: string;
+  propose: (form: FormValues, grounds: Grounds) => Promise<ProposalOutcome>;
+  needsEvidence?: boolean;
+  onSuccess?: (outcome: ProposalOutcome) => void;
+  children?: ReactNode;
+}
+
+/** Moves money on a person's word: the first submit previews, the second sends what was previewed. */
+export function ProposalDialog({
+  title,
+  description,
+  trigger,
+  placement,
+  ...form
+}: ProposalFormProps & Pick<DialogProps, "title" | "description" | "trigger" | "placement">) {
+  const [open, setOpen] = useState(false);
+  return (
+    <Dialog {...{ title, description, trigger, placement, open }} onOpenChange={setOpen}>
+      <ProposalForm {...form} onClose={() => setOpen(false)} />
+    </Dialog>
+  );
+}
+
+function ProposalForm({
+  submitLabel,
+  propose,
+  needsEvidence,
+  onSuccess,
+  onClose,
+  children,
+}: ProposalFormProps & { onClose: () => void }) {
+  // A preview counts only for the version of the form that it was made from.
+  const [version, setVersion] = useState(0);
+  const [previewed, setPreviewed] = useState<{ version: number; outcome: ProposalOutcome }>();
+  const preview = previewed?.version === version ? previewed.outcome : undefined;
+
+  async function submit(form: FormValues) {
+    if (needsEvidence) requireEvidence(form);
+    const reason = form.text("reason");
+    if (!preview) return setPreviewed({ version, outcome: await propose(form, { reason, preview: true }) });
+    const outcome = await propose(form, { reason, ...(await readEvidence(form)) });
+    toast.success(outcome.status === "pending" ? "Sent for approval" : "Done, and marked as unreviewed");
+    onClose();
+    onSuccess?.(outcome);
+  }
+
+  return (
+    <Form
+      onSubmit={submit}
+      submitLabel={preview ? (preview.needsApproval ? "Send for approval" : submitLabel) : "Preview"}
+      onChange={() => setVersion((count) => count + 1)}
+      onCancel={onClose}
+    >
+      {children}
+      <TextArea name="reason" label="Reason" hint="Kept in the audit log with your name." rows={2} required />
+      <EvidenceFields />
+      <div role="status" className="flex flex-col gap-3 empty:hidden">
+        {preview && <Preview outcome={preview} />}
+      </div>
+    </Form>
+  );
+}
+
+const reveal = (element: HTMLElement | null) => element?.closest("form")?.scrollIntoView({ block: "end" });
+
+function Preview({ outcome }: { outcome: ProposalOutcome }) {
+  return (
+    <>
+      <p ref={reveal} className="font-medium">
+        {outcome.summary}
+      </p>
+      <ProposedEffect effect={outcome.effect} />
+      <Banner tone={outcome.needsApproval ? "info" : "warning"}>
+        {outcome.needsApproval
+          ? "Nothing moves until a second person with the finance role approves."
+          : "Nobody else has the finance role, so this goes through at once and is marked as unreviewed."}
+      </Banner>
+    </>
+  );
+}

@@ -1,0 +1,47 @@
+import type { ExceptionKind } from "@/lib/exceptions/kinds";
+
+export const ADVICE: Record<ExceptionKind, string> = {
+  invalid_data:
+    "Nothing of it is booked. If the source's settings or mapping were wrong, mend them and replay. If the provider's data is wrong, finance can correct it. If it was sent in error, dismiss it.",
+  processing_failed: "Nothing of it is booked. Find the error's cause in the worker's log, mend that, and replay.",
+  conflicting_repeat:
+    "Compare the two bodies on the notification's page with the provider's own record. If the first is right, dismiss this. If the second is, finance can enter it as a correction.",
+  payment_missing:
+    "Look the payment up at the provider. Reconciling the day on which it was paid brings it in, and this then closes itself.",
+  conflicting_amounts:
+    "Check the amount at the provider. Accept this if the booked one is right; otherwise reconcile the day and apply the official record.",
+  paid_late: "The money is booked. Deliver the order or refund the customer, then close this.",
+  over_refunded: "Check the refunds at the provider. If the excess really left, write it off or accept it.",
+  currency_differs: "Find what the provider took from the balance, and post that as an adjustment.",
+  invoice_overpaid:
+    "Refund the excess at the provider, or match a payment to the invoice that it was meant for: either closes this. To keep the excess, post an adjustment.",
+  invoice_currency:
+    "If the invoice is in the wrong currency, cancel it and register it again. Otherwise refund the payment, match it to another invoice, or accept it.",
+  invoice_short:
+    "Match a payment that came under another reference, move the invoice's due date, or write off the rest. This closes itself when the rest is paid.",
+  message_undelivered: "Mend the endpoint, then replay the message from its page. This closes itself on delivery.",
+  endpoint_gone: "Ask whoever runs the endpoint whether it has moved, and change or resume it on its page.",
+  gap: "Open the gap to compare both sides. There you can apply the official record, adjust, or accept the difference.",
+  missed_notification: "Open what was missed and recover it. It goes through the inbox, so it cannot be booked twice.",
+  file_needed: "Export the period from the provider's dashboard, and upload it as a reconciliation.",
+  top_up_declined: "Ask the customer for another payment method, and resume top-ups on the wallet's page.",
+  top_up_unresolved: "Look for the charge at the processor, and record what you find on the wallet's page.",
+  top_up_surprise:
+    "The money is booked. Check it at the processor, and refund it there if the customer should not have been charged.",
+  top_up_capped: "Check that the wallet's usage is genuine before you raise its cap.",
+  wallet_taken_back:
+    "A refund or dispute took back money that the wallet had been given. Check its balance, and collect what is owed.",
+  wallet_not_credited: "The money is booked, but is in no wallet. Credit the right one, or refund it.",
+  wallet_suspended: "Ask the customer to pay, or credit the wallet.",
+  worker_stopped:
+    "Notifications are still stored, but nothing is booked or sent. Start the worker again; this closes itself.",
+  backlog_growing: "Nothing is lost. Check the worker's log and the database's load, or add a worker.",
+  source_quiet: "Check that the provider still sends to this source's address, and reconcile the quiet period.",
+  source_rejecting: "Compare the source's secret with the provider's. Once it is mended, admit the rejected requests.",
+  acknowledgements_lost:
+    "Nothing is booked twice. Check the proxy in front of Quittance for timeouts, redirects and rewritten replies.",
+  reconciliation_missed: "Open the source's reconciliations, mend what stopped the last run, and run it again.",
+  verification_failed:
+    "Do not close the month. Look at the records that it names, and verify again once they are explained.",
+  restored: "Reconcile the time since the backup was taken, then close this.",
+};

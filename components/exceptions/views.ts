@@ -1,0 +1,10 @@
+import type { OpenView } from "@/lib/exceptions/filter";
+import type { ExceptionKind } from "@/lib/exceptions/kinds";
+
+export const OPEN_VIEWS = ["mine", "urgent", "overdue", "open", "snoozed"] as const satisfies OpenView[];
+
+export const VIEW_LABELS = { mine: "Mine", urgent: "Urgent", overdue: "Overdue", open: "All open", snoozed: "Snoozed" };
+
+/** The kinds that processing the notification again can end. */
+export const isReplayable = (kind: ExceptionKind) =>
+  ["invalid_data", "processing_failed", "payment_missing"].includes(kind);
