@@ -77,13 +77,18 @@ test("a source is added, and a record is found, investigated and replayed", asyn
   await expectAccessible(page);
 });
 
-test("a newcomer with no provider account sees payments booked, on a phone", async ({ page }) => {
+test("a newcomer with no provider account sees payments booked, on a phone", async ({ page, api }) => {
   await page.setViewportSize({ width: 390, height: 800 });
   await page.goto("/sources/new");
   await page.getByRole("button", { name: "Make up a secret" }).click();
   await page.getByRole("button", { name: "Add source" }).click();
   await page.getByRole("button", { name: "Send sample traffic" }).click();
   await expect(page.getByRole("table", { name: "Latest notifications" })).toContainText("Applied");
+
+  await page.getByRole("tab", { name: "Settings" }).click();
+  await page.getByLabel("Tolerance in seconds").fill("600");
+  await page.keyboard.press("Enter");
+  await expect.poll(async () => (await api.get("/sources/stripe-test")).settings.toleranceSeconds).toBe(600);
 
   await page.getByRole("button", { name: "Open the navigation" }).click();
   await page.getByRole("link", { name: "Payments" }).click();
@@ -92,7 +97,7 @@ test("a newcomer with no provider account sees payments booked, on a phone", asy
   await expectAccessible(page);
 });
 
-test("a long list pages as it scrolls, draws only what is near, and holds new rows back", async ({
+test("a long list pages as it scrolls, draws only what is near, holds new rows back, and selects", async ({
   page,
   product,
   api,
@@ -114,6 +119,43 @@ test("a long list pages as it scrolls, draws only what is near, and holds new ro
   await expect(newest).toContainText("1.00 PLN");
   await page.getByRole("button", { name: "1 new" }).click();
   await expect(newest).toContainText("77.00 PLN");
+
+  await test.step("select some, then all that match", async () => {
+    await page.keyboard.type("jx");
+    await page.getByRole("checkbox", { name: "Select row 3", exact: true }).click({ modifiers: ["Shift"] });
+    await expectAccessible(page);
+    await page.keyboard.press("r");
+    await expect(page.getByRole("button", { name: "Replay 3" })).toBeVisible();
+    await page.keyboard.press("Escape");
+    await page.getByRole("button", { name: "Select all matching" }).click();
+    await page.getByRole("button", { name: "Replay" }).click();
+    await expect(page.getByRole("button", { name: "Replay 451" })).toBeVisible();
+    await page.keyboard.press("Escape");
+    await expect(page.getByRole("dialog")).toBeHidden();
+    await page.keyboard.press("Escape");
+    await expect(page.getByText("All matching selected")).toBeHidden();
+  });
+
+  await test.step("drag a range in which nothing arrived", async () => {
+    const chart = await page.getByRole("figure").boundingBox();
+    await page.mouse.move(chart.x + 50, chart.y + 60);
+    await page.mouse.down();
+    await page.mouse.move(chart.x + 300, chart.y + 60, { steps: 3 });
+    await page.mouse.up();
+    await expect(page).toHaveURL(/from=.*to=/);
+    await page.getByRole("button", { name: "Clear filters" }).click();
+    await expect(newest).toBeVisible();
+  });
+
+  await test.step("turn single keys off", async () => {
+    await page.keyboard.press("?");
+    await page.getByRole("switch", { name: "Single-key shortcuts" }).uncheck();
+    await expectAccessible(page);
+    await page.keyboard.press("Escape");
+    await expect(page.getByRole("dialog")).toBeHidden();
+    await page.keyboard.press("/");
+    await expect(page.getByRole("searchbox")).not.toBeFocused();
+  });
 });
 
 test("a secret is rotated with an overlap; a viewer sees no body and no replay", async ({

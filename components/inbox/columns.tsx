@@ -20,7 +20,7 @@ export const NOTIFICATION_COLUMNS = {
   state: { header: "State", width: 120, cell: (row) => <StatusBadge status={row.state} /> },
   payment: {
     header: "Payment",
-    width: 190,
+    width: 160,
     hideBelow: "md",
     cell: ({ payment }) => (
       <span className="font-mono text-xs text-muted">{payment?.reference ?? payment?.externalId ?? "—"}</span>
@@ -35,7 +35,7 @@ export const NOTIFICATION_COLUMNS = {
   },
   source: {
     header: "Source",
-    width: 180,
+    width: 160,
     hideBelow: "lg",
     cell: (row) => (
       <>

@@ -6,6 +6,7 @@ import { useState } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useList } from "@/components/api/use-list";
+import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
 import { ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { DataList } from "@/components/ui/list/data-list";
@@ -44,6 +45,12 @@ export function InboxPage() {
         href={notificationHref}
         onOpen={({ id }) => void setOpenId(id)}
         rowKeys={canReplay ? { r: ({ id }) => setReplayId(id) } : undefined}
+        allowAllMatching
+        bulkActions={
+          canReplay
+            ? ({ ids, allMatching }) => <BulkReplayDialog choice={allMatching ? { filter: filters.values } : { ids }} />
+            : undefined
+        }
         toolbar={
           <>
             <SearchFilter {...filters.bind("q")} placeholder="Search ids and references" />

@@ -1,6 +1,7 @@
 "use client";
 
 import Link from "next/link";
+import { IntakeHealth } from "@/components/rejections/intake-health";
 import { Banner } from "@/components/ui/banner";
 import { Section } from "@/components/ui/page";
 import { ConnectGuide } from "./connect-guide";
@@ -28,6 +29,7 @@ export function FirstNotification({ source, provider }: { source: Source; provid
       <Section title={`Connect ${provider.title}`} card>
         <ConnectGuide provider={provider} url={source.url} />
       </Section>
+      <IntakeHealth source={source.slug} />
     </>
   );
 }

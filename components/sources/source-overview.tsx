@@ -6,6 +6,7 @@ import { api, type Outputs } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
 import { NOTIFICATION_COLUMNS, notificationHref, type NotificationRow } from "@/components/inbox/columns";
 import { OutcomeHistogram } from "@/components/inbox/outcome-histogram";
+import { IntakeHealth } from "@/components/rejections/intake-health";
 import { Amount } from "@/components/ui/amount";
 import { ButtonLink } from "@/components/ui/button";
 import { Id } from "@/components/ui/copy";
@@ -60,6 +61,7 @@ function Activity({ slug, latest }: { slug: string; latest: NotificationRow[] })
   const inbox = `/inbox?source=${slug}`;
   return (
     <>
+      <IntakeHealth source={slug} />
       <Section title="Balances" description="Summed from the ledger, each net of its reversals.">
         <QueryBoundary query={balances} rows={2}>
           {({ data }) => (

@@ -30,7 +30,7 @@ export function SourcePage({ slug }: { slug: string }) {
         actions={
           <>
             {provider?.configured && <ButtonLink href={`/sources/${slug}/mapping`}>Mapping</ButtonLink>}
-            {query.data && <SampleTrafficButton source={query.data} />}
+            {query.data && provider?.configured === false && <SampleTrafficButton source={query.data} />}
           </>
         }
       />

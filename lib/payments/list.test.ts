@@ -44,7 +44,7 @@ test("a payment is found by any of its names, and shows its transfers; a viewer 
   await app.deliver(source, stripeEvent("refund.created", payment.refund("a", 1000)));
 
   const [{ id }] = await app.list("/payments", { q: payment.id });
-  for (const q of [id, charge.id, "INV-", "Ada@example.com", "25.00"])
+  for (const q of [id, charge.id, payment.refund("a", 1000).id, "INV-", "Ada@example.com", "25.00"])
     expect(
       (await app.list("/payments", { q })).map((row) => row.id),
       q,

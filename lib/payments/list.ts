@@ -10,6 +10,7 @@ import { olderThan, paging, toPage } from "@/lib/api/paging";
 import type { Context } from "@/lib/context";
 import { parseAmount } from "@/lib/money/amount";
 import { findSource } from "@/lib/sources/find";
+import { partAlias } from "./aliases";
 import { showPayment } from "./view";
 
 export const searchText = z.string().trim().max(255);
@@ -29,7 +30,10 @@ export const hasId = (column: PgColumn, text: string): SQL | undefined =>
 
 /** Each alternative has an index of its own. */
 export async function paymentsMatching(ctx: Context, q: string): Promise<SQL | undefined> {
-  const aliased = await ctx.db.select().from(paymentAliases).where(eq(paymentAliases.alias, q));
+  const aliased = await ctx.db
+    .select()
+    .from(paymentAliases)
+    .where(isAnyOf(paymentAliases.alias, [q, partAlias(q)]));
   const amount = parseAmount(q);
   return or(
     startsWith(payments.externalId, q),
