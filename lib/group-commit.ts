@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { isOutage } from "@/db/errors";
+import { SECOND_MS } from "./durations";
 import { Refusal } from "./refusal";
 
 /** A write's answer for an item that must go into the next batch. */
@@ -20,6 +21,17 @@ interface Waiter<Item, Result> {
   weight: number;
   resolve(result: Result): void;
   reject(error: unknown): void;
+}
+
+/** Longer than a frozen process can hold a lock. A connection that went dead must not hold up all later writes. */
+const WRITE_LIMIT_MS = 15 * SECOND_MS;
+
+function withinLimit<T>(write: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const late = () => reject(Object.assign(new Error("The database did not answer in time."), { code: "ETIMEDOUT" }));
+    const timer = setTimeout(late, WRITE_LIMIT_MS);
+    write.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 /**
@@ -50,7 +62,7 @@ export function groupCommit<Item, Result>(options: Options<Item, Result>): (item
 
   async function commit(batch: Waiter<Item, Result>[]): Promise<void> {
     try {
-      const results = await options.write(batch.map(({ item }) => item));
+      const results = await withinLimit(options.write(batch.map(({ item }) => item)));
       batch.forEach((waiter, index) => {
         const result = results[index] as (typeof results)[number];
         if (result === CARRY_OVER) enqueue(waiter);

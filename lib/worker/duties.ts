@@ -5,6 +5,7 @@ import { invoiceDuties } from "@/lib/invoices/duties";
 import { ledgerDuties } from "@/lib/ledger/duties";
 import { outboxDuties } from "@/lib/outbox/duties";
 import { reconciliationDuties } from "@/lib/reconciliation/duties";
+import { rejectionDuties } from "@/lib/rejections/duties";
 import { replayDuties } from "@/lib/replays/duties";
 import { retentionDuties } from "@/lib/retention/duties";
 import { topUpDuties } from "@/lib/top-ups/duties";
@@ -18,6 +19,7 @@ export const DUTIES: Duty[] = [
   ...exceptionDuties,
   ...invoiceDuties,
   ...replayDuties,
+  ...rejectionDuties,
   ...alertDuties,
   ...reconciliationDuties,
   ...walletDuties,
