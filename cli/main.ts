@@ -5,6 +5,7 @@ import { description, version } from "@/package.json";
 import { instant } from "./arguments";
 import { EXIT, UsageError } from "./exit-codes";
 import type { OutputOptions } from "./output";
+import type { ReconcileOptions } from "./reconcile";
 import type { ReplayOptions } from "./replay";
 
 const program = new Command("quittance").description(description).version(version).exitOverride();
@@ -39,6 +40,14 @@ task("replay [ids...]", "process notifications again, by id or by filter")
   .option("--owner <id>", "who gets the exceptions of those that fail; the key's holder if absent")
   .option("--preview", "say what would change, and change nothing")
   .action(async (ids: string[], options: ReplayOptions) => (await import("./replay")).replay(ids, options));
+
+task("reconcile <source>", "compare a range with the provider's API, or with a statement")
+  .requiredOption("--from <day>", "a day in the company's time zone, or a time with its zone")
+  .requiredOption("--to <day>", "likewise, and excluded")
+  .option("--file <file>", "a CSV or xlsx statement to read instead of the API")
+  .action(async (source: string, options: ReconcileOptions) =>
+    (await import("./reconcile")).reconcile(source, options),
+  );
 
 program.commandsGroup("On the server, with its settings:");
 

@@ -14,11 +14,16 @@ groups:
         labels: { severity: page }
         annotations: { summary: "Intake is answering 503. Providers will retry only for so long." }
 
+      - alert: QuittanceWorkerStopped
+        expr: max(quittance_worker_running) == 0
+        labels: { severity: page }
+        annotations: { summary: "No worker runs. Notifications are stored, but none is booked." }
+
       - alert: QuittanceBacklog
         expr: max(quittance_backlog_age_seconds) > 120
         for: 5m
         labels: { severity: page }
-        annotations: { summary: "Notifications are waiting. Check that a worker runs." }
+        annotations: { summary: "Notifications are waiting. Check the workers, or add one." }
 
       - alert: QuittanceRetries
         expr: max by (source) (quittance_notifications{state="retrying"}) > 0

@@ -3,6 +3,7 @@ import { isOutage } from "@/db/errors";
 import { createFetchHandlers, REST_PREFIX, RPC_PREFIX } from "@/lib/api/handlers";
 import { AUTH_PREFIX, handleAuth } from "@/lib/auth/handler";
 import { perProcess, type Context } from "@/lib/context";
+import { isStatementUpload, receiveStatement } from "@/lib/reconciliation/upload";
 import { Refusal } from "@/lib/refusal";
 import { readApiBody } from "./api-body";
 import { isCrossSite } from "./cross-site";
@@ -30,6 +31,8 @@ async function dispatch(ctx: Context, incoming: Incoming): Promise<Response> {
   const [path = ""] = incoming.url.split("?");
   const route = SERVICE_ROUTES[`${incoming.method} ${path}`];
   if (route) return route(ctx, incoming);
+
+  if (isStatementUpload(incoming)) return receiveStatement(ctx, incoming);
 
   const request = await toRequest(ctx, incoming);
   if (path.startsWith(AUTH_PREFIX)) return handleAuth(ctx, request);

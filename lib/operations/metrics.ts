@@ -2,9 +2,11 @@
 import { eq, sql } from "drizzle-orm";
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
 import { SEVERITIES } from "@/db/schema/exceptions";
-import { inboxTotals, NOTIFICATION_STATES, notifications } from "@/db/schema/inbox";
+import { inboxTotals, NOTIFICATION_STATES } from "@/db/schema/inbox";
 import { rejectionTotals } from "@/db/schema/rejections";
 import { sources } from "@/db/schema/sources";
+import { readBacklog } from "@/lib/alerts/backlog-silence";
+import { workerState } from "@/lib/alerts/worker-silence";
 import { perProcess, type Context } from "@/lib/context";
 import { SECOND_MS } from "@/lib/durations";
 import { openWork } from "@/lib/exceptions/open-work";
@@ -32,7 +34,7 @@ const secondsSince = (ctx: Context, time: Date | null | undefined) =>
   time ? Math.max(0, (ctx.now().getTime() - time.getTime()) / SECOND_MS) : 0;
 
 async function inboxMetrics(ctx: Context): Promise<Metric[]> {
-  const [bySource, states, [oldest]] = await Promise.all([
+  const [bySource, states, backlog, worker] = await Promise.all([
     ctx.db
       .select({
         id: sources.id,
@@ -50,12 +52,8 @@ async function inboxMetrics(ctx: Context): Promise<Metric[]> {
       })
       .from(inboxTotals)
       .groupBy(inboxTotals.sourceId, inboxTotals.state),
-    ctx.db
-      .select({ dueAt: notifications.dueAt })
-      .from(notifications)
-      .where(sql`${notifications.background} = false and ${notifications.dueAt} is not null`)
-      .orderBy(notifications.dueAt)
-      .limit(1),
+    readBacklog(ctx),
+    workerState(ctx),
   ]);
   const countsOf = (id: number) => states.filter((row) => row.id === id);
   return [
@@ -63,7 +61,13 @@ async function inboxMetrics(ctx: Context): Promise<Metric[]> {
       "gauge",
       "backlog_age_seconds",
       "How long the oldest due notification has waited, bulk work aside.",
-      [[{}, secondsSince(ctx, oldest?.dueAt)]],
+      [[{}, secondsSince(ctx, backlog.dueSince)]],
+    ],
+    [
+      "gauge",
+      "worker_running",
+      "1 unless no worker has been seen for longer than the alert settings allow.",
+      [[{}, Number(!worker.stoppedSince)]],
     ],
     [
       "gauge",
