@@ -6,7 +6,10 @@ import type { Context } from "@/lib/context";
 
 export const BATCH_SIZE = 500;
 
-/** Joins `messages` to `notifications`: a forwarded original is a copy of the body, under an id made from its own. */
+/**
+ * Joins `messages` to `notifications`: a forwarded original is a copy of the body, under an id made from its own.
+ * Each use ends in `offset 0`, which makes it one index look-up for each notification.
+ */
 const IS_COPY = sql`messages.id between 'msg_' || replace(notifications.id::text, '-', '')
   and 'msg_' || replace(notifications.id::text, '-', '') || '~'`;
 
@@ -31,8 +34,10 @@ export async function dropBodies(tx: Context, ids: string[]): Promise<void> {
   await tx.db.update(corrections).set({ body: null }).where(isAnyOf(corrections.notificationId, ids));
   await tx.db.execute(sql`
     with copies as (
-      update messages set body = null from notifications
-      where ${isAnyOf(notifications.id, ids)} and ${IS_COPY} returning endpoint_id, seq
+      update messages set body = null where id = any(array(
+        select copy.id from notifications, lateral (select id from messages where ${IS_COPY} offset 0) copy
+        where ${isAnyOf(notifications.id, ids)}))
+      returning endpoint_id, seq
     )
     update message_attempts attempt set reply = null from copies
     where attempt.endpoint_id = copies.endpoint_id and attempt.seq = copies.seq`);
