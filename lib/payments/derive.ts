@@ -85,7 +85,10 @@ const partLine = (kind: Line["kind"], part: Part, currency: string): Line => ({
 function receivedLines(current: StatusFact, statuses: StatusFact[], captures: Part[]): Line[] {
   const { currency } = current;
   if (current.status !== "paid") return captures.map((capture) => partLine("payment", capture, currency));
-  const at = earliest(statuses.filter(({ status }) => status === "paid").map((fact) => fact.at)) ?? current.at;
+  const paid = statuses.filter(({ status }) => status === "paid");
+  // A later sight of a payment may know only when it began; an announcement knows when the money came.
+  const dated = paid.filter(({ asOf, weight }) => asOf === undefined || weight === 2);
+  const at = earliest((dated.length > 0 ? dated : paid).map((fact) => fact.at)) ?? current.at;
   return [{ kind: "payment", id: "", currency, amount: receivedBy(current), at }];
 }
 
