@@ -1,0 +1,104 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import { useEffect, useMemo, useState } from "react";
+import { api } from "@/components/api/client";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Select } from "@/components/ui/form/fields";
+import { plural } from "@/components/ui/format";
+import type { Mapping } from "@/lib/providers/configurable/mapping";
+import { checkDraft, exportMapping, type Draft } from "./draft";
+import { FaultsContext } from "./draft-fields";
+import { ImportDialog } from "./import-dialog";
+import { MappingForm } from "./mapping-form";
+import { SamplePanel } from "./sample-panel";
+import { SaveDialog } from "./save-dialog";
+import { UnfinishedWork } from "./unfinished-work";
+import { VersionList, type Version } from "./version-list";
+
+function download(slug: string, mapping: Mapping): void {
+  const href = `data:application/json;charset=utf-8,${encodeURIComponent(exportMapping(mapping))}`;
+  Object.assign(document.createElement("a"), { href, download: `${slug}.mapping.json` }).click();
+}
+
+function useLeaveWarning(unsaved: boolean): void {
+  useEffect(() => {
+    if (!unsaved) return;
+    const warn = (event: Event) => event.preventDefault();
+    window.addEventListener("beforeunload", warn);
+    return () => window.removeEventListener("beforeunload", warn);
+  }, [unsaved]);
+}
+
+export function MappingEditor({ slug, current }: { slug: string; current: Version }) {
+  const presets = useQuery(api.mappings.presets.queryOptions()).data?.data ?? [];
+  const [base, setBase] = useState({ version: current.version, mapping: current.mapping });
+  const [{ draft, drawing }, setEdited] = useState<{ draft: Draft; drawing: number }>({
+    draft: current.mapping,
+    drawing: 0,
+  });
+  const { mapping, triable, faults } = useMemo(() => checkDraft(draft), [draft]);
+  const unsaved = !mapping || exportMapping(mapping) !== exportMapping(base.mapping);
+  const faultCount = Object.keys(faults).length;
+  useLeaveWarning(unsaved);
+
+  const change = (next: Draft, reshaped = false) => setEdited({ draft: next, drawing: drawing + Number(reshaped) });
+
+  function openVersion(version: Version) {
+    setBase(current);
+    change(version.mapping, true);
+  }
+
+  return (
+    <>
+      <UnfinishedWork slug={slug} />
+      <div className="flex flex-wrap items-center gap-2">
+        <Select
+          aria-label="Start from a preset"
+          placeholder="Start from a preset…"
+          options={presets.map(({ name, title }) => ({ value: name, label: title }))}
+          value=""
+          onChange={(event) => change(presets.find(({ name }) => name === event.target.value)?.mapping ?? draft, true)}
+        />
+        <ImportDialog onImport={(imported) => change(imported, true)} />
+        <Button icon={Download} disabled={!mapping} onClick={() => mapping && download(slug, mapping)}>
+          Export
+        </Button>
+        <span className="ml-auto flex items-center gap-2">
+          {unsaved && (
+            <Badge tone={faultCount > 0 ? "danger" : "warning"}>
+              {faultCount > 0 ? `${plural(faultCount, "field")} to mend` : "Not saved"}
+            </Badge>
+          )}
+          {mapping && unsaved ? (
+            <SaveDialog
+              slug={slug}
+              mapping={mapping}
+              basedOn={base.version}
+              onSaved={(version) => setBase({ version, mapping })}
+            />
+          ) : (
+            <Button variant="primary" disabled>
+              Save…
+            </Button>
+          )}
+        </span>
+      </div>
+      <div className="@container">
+        <div className="grid grid-cols-1 items-start gap-8 @4xl:grid-cols-[minmax(0,1fr)_26rem]">
+          <div className="min-w-0 @4xl:sticky @4xl:top-4 @4xl:order-last @4xl:max-h-[calc(100dvh-2rem)] @4xl:overflow-y-auto">
+            <SamplePanel slug={slug} mapping={triable} partial={!mapping} />
+          </div>
+          <div className="flex min-w-0 flex-col gap-7">
+            <FaultsContext value={faults}>
+              <MappingForm key={drawing} draft={draft} onChange={change} />
+            </FaultsContext>
+            <VersionList slug={slug} onOpen={openVersion} />
+          </div>
+        </div>
+      </div>
+    </>
+  );
+}

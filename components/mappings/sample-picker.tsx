@@ -1,0 +1,82 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, type Inputs } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { SelectField, TextArea } from "@/components/ui/form/fields";
+import { parseHeaderLines } from "./draft";
+
+export type Sample = Inputs["mappings"]["preview"]["sample"];
+
+const PASTED = "pasted";
+const LISTED = 15;
+
+function useStoredSamples(source: string) {
+  const input = { source, limit: LISTED };
+  const live = { refetchInterval: LIVE_MS };
+  const failed = useQuery(api.notifications.list.queryOptions({ input: { ...input, state: "exception" }, ...live }));
+  const latest = useQuery(api.notifications.list.queryOptions({ input, ...live }));
+  const rejected = useQuery(api.rejections.list.queryOptions({ input, ...live }));
+  const stored = new Map([...(failed.data?.data ?? []), ...(latest.data?.data ?? [])].map((row) => [row.id, row]));
+  return [
+    ...(rejected.data?.data ?? []).map(({ id, cause }) => ({ value: `rejection ${id}`, label: `rejected · ${cause}` })),
+    ...[...stored.values()].map(({ id, state, type, externalId }) => ({
+      value: `notification ${id}`,
+      label: `${state} · ${type} · ${externalId}`,
+    })),
+  ];
+}
+
+export function SamplePicker({ slug, onChange }: { slug: string; onChange: (sample: Sample | undefined) => void }) {
+  const stored = useStoredSamples(slug);
+  const [chosen, setChosen] = useState({ value: PASTED, label: "One that I paste" });
+  const [pasted, setPasted] = useState({ headers: "", body: "" });
+  // What is chosen stays on offer when newer notifications push it off the list.
+  const options = [
+    ...new Map(
+      [{ value: PASTED, label: "One that I paste" }, ...stored, chosen].map((one) => [one.value, one]),
+    ).values(),
+  ];
+
+  function change(next: typeof chosen, { headers, body }: typeof pasted) {
+    setChosen(next);
+    setPasted({ headers, body });
+    const [kind, id = ""] = next.value.split(" ");
+    if (kind === PASTED) onChange(body ? { body, headers: parseHeaderLines(headers) } : undefined);
+    else onChange(kind === "rejection" ? { rejectionId: id } : { notificationId: id });
+  }
+
+  return (
+    <>
+      <SelectField
+        label="Sample"
+        options={options}
+        value={chosen.value}
+        onChange={(event) => change(options.find(({ value }) => value === event.target.value) ?? chosen, pasted)}
+      />
+      {chosen.value === PASTED && (
+        <>
+          <TextArea
+            label="Sample headers"
+            mono
+            rows={2}
+            spellCheck={false}
+            placeholder="X-Signature: 5f2b…"
+            value={pasted.headers}
+            onChange={(event) => change(chosen, { ...pasted, headers: event.target.value })}
+          />
+          <TextArea
+            label="Sample body"
+            mono
+            rows={5}
+            spellCheck={false}
+            placeholder="The JSON, exactly as it was sent"
+            value={pasted.body}
+            onChange={(event) => change(chosen, { ...pasted, body: event.target.value })}
+          />
+        </>
+      )}
+    </>
+  );
+}

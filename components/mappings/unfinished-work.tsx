@@ -1,0 +1,36 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { api } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { Banner } from "@/components/ui/banner";
+import { ButtonLink } from "@/components/ui/button";
+
+/** What a mended mapping may now be able to take. */
+export function UnfinishedWork({ slug }: { slug: string }) {
+  const [input, live] = [{ source: slug, limit: 1 }, { refetchInterval: LIVE_MS }];
+  const failed = useQuery(api.notifications.list.queryOptions({ input: { ...input, state: "exception" }, ...live }));
+  const rejected = useQuery(api.rejections.list.queryOptions({ input, ...live }));
+  return (
+    <>
+      {Boolean(rejected.data?.data.length) && (
+        <Banner
+          tone="warning"
+          title="Some requests were rejected"
+          action={<ButtonLink href={`/rejections?source=${slug}`}>Verify them again</ButtonLink>}
+        >
+          Choose one as the sample to see why. Once the mapping is saved they can be admitted.
+        </Banner>
+      )}
+      {Boolean(failed.data?.data.length) && (
+        <Banner
+          tone="warning"
+          title="Some notifications ended as exceptions"
+          action={<ButtonLink href={`/inbox?source=${slug}&state=exception`}>Replay them</ButtonLink>}
+        >
+          Choose one as the sample, mend the mapping and save it, then replay them all.
+        </Banner>
+      )}
+    </>
+  );
+}
