@@ -3,8 +3,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
+import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
 import { Banner } from "@/components/ui/banner";
-import { ButtonLink } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 
 /** What a mended mapping may now be able to take. */
 export function UnfinishedWork({ slug }: { slug: string }) {
@@ -26,7 +27,12 @@ export function UnfinishedWork({ slug }: { slug: string }) {
         <Banner
           tone="warning"
           title="Some notifications ended as exceptions"
-          action={<ButtonLink href={`/inbox?source=${slug}&state=exception`}>Replay them</ButtonLink>}
+          action={
+            <BulkReplayDialog
+              choice={{ filter: { source: slug, state: "exception" } }}
+              trigger={<Button>Replay them</Button>}
+            />
+          }
         >
           Choose one as the sample, mend the mapping and save it, then replay them all.
         </Banner>

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { DAY_MS } from "@/lib/durations";
 import { storableId } from "@/lib/text";
+import { statingRisk } from "../at-risk";
 import { InvalidData, type Provider } from "../provider";
 import { plainReply } from "../replies";
 import { fromIso } from "../times";
 import { deliveryIdOf, itemsOf, signedText, verifyItems } from "./items";
-import { EVENTS, readItem } from "./read";
+import { EVENTS, moneyOf, readItem } from "./read";
 
 const settings = z.strictObject({
   capture: z.enum(["automatic", "manual"]).default("automatic").meta({
@@ -61,6 +62,9 @@ export const adyen: Provider<z.infer<typeof settings>> = {
     if (!item) throw new InvalidData("notificationItems does not hold this notification's item.");
     if (merchantAccount && item.signed.merchantAccountCode !== merchantAccount)
       return { ignored: "This event belongs to another merchant account than the source's." };
-    return readItem(item.signed, sentAt.getTime(), capture === "automatic");
+    return statingRisk(
+      () => readItem(item.signed, sentAt.getTime(), capture === "automatic"),
+      () => moneyOf(item.signed),
+    );
   },
 };

@@ -104,6 +104,12 @@ export const EVENTS: Record<string, (event: Event) => PaymentNews> = {
   SECOND_CHARGEBACK: dispute(3, true),
 };
 
+export function moneyOf(signed: Signed) {
+  const stated = new Fields(signed, "amount.");
+  const currency = stated.currency();
+  return { currency, amount: fromMinorUnits(stated.integer("value"), adyenDigits(currency)) };
+}
+
 export function readItem(signed: Signed, at: number, automatic: boolean): Translation {
   const item = new Fields(signed);
   const code = item.text("eventCode");
@@ -112,9 +118,7 @@ export function readItem(signed: Signed, at: number, automatic: boolean): Transl
   const succeeded = item.word("success", OUTCOMES);
   if (!succeeded && code !== "AUTHORISATION") return { ignored: "Adyen refused this request, so nothing changed." };
 
-  const stated = new Fields(signed, "amount.");
-  const currency = stated.currency();
-  const amount = fromMinorUnits(stated.integer("value"), adyenDigits(currency));
+  const { amount, currency } = moneyOf(signed);
   if (code === "AUTHORISATION" && amount === "0") return { ignored: "This only checks a card, for no money." };
   const event = { item, money: { amount, currency, at }, automatic };
   if (succeeded) return { payment: read(event) };

@@ -3,6 +3,7 @@ import { toDecimal } from "@/db/micros";
 import { minorUnit, parseAmount } from "@/lib/money/amount";
 import { currencyDigits, isCurrency } from "@/lib/money/currencies";
 import type { Fact, StatusFact } from "@/lib/payments/facts";
+import { statingRisk } from "../at-risk";
 import { PROCESSING_FEE_ID } from "../fees";
 import { invalidField } from "../fields";
 import type { PartRule, PaymentRule } from "./mapping";
@@ -95,5 +96,14 @@ function partFacts(rule: PartRule, payload: unknown, at: number): Fact[] {
   ];
 }
 
+function moneyOf(rule: PaymentRule | PartRule, payload: unknown) {
+  if (rule.currency === undefined || rule.kind === "fee") return undefined;
+  const currency = currencyAt(rule.currency, payload);
+  return { currency, amount: amountAt(rule.amount, rule, currency, payload) };
+}
+
 export const factsOf = (rule: PaymentRule | PartRule, payload: unknown, at: number): Fact[] =>
-  rule.kind === "payment" ? paymentFacts(rule, payload, at) : partFacts(rule, payload, at);
+  statingRisk(
+    () => (rule.kind === "payment" ? paymentFacts(rule, payload, at) : partFacts(rule, payload, at)),
+    () => moneyOf(rule, payload),
+  );

@@ -45,6 +45,11 @@ test("two notifications that are wrong in the same way share a fault", () => {
   expect(faults).toEqual(Array(2).fill("amount must be a decimal in a string, not negative, with at most 2 decimals."));
 });
 
+test("an unknown status says how much is at risk", () => {
+  const atRisk = { amount: "7.5", currency: "PLN" };
+  expect(() => translate(paymenticTransaction("T", "NOVEL", "7.50"))).toThrow(expect.objectContaining({ atRisk }));
+});
+
 test("BLIK events move no money", () => {
   expect(translate(paymenticEvent("PAYMENT.TRANSACTION_BLIK_STATUS_CHANGED", {}))).toHaveProperty("ignored");
 });

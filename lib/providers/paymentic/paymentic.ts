@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { HOUR_MS } from "@/lib/durations";
+import { statingRisk } from "../at-risk";
 import { Fields } from "../fields";
 import { canonical, parseJson } from "../json";
 import type { Provider } from "../provider";
 import { plainReply } from "../replies";
 import { checkTextSecret } from "../signatures";
 import { fromIso } from "../times";
-import { readRefund, readTransaction } from "./read";
+import { moneyOf, readRefund, readTransaction } from "./read";
 import { paymenticRecords } from "./records";
 import { verifyPaymentic } from "./signature";
 
@@ -51,10 +52,11 @@ export const paymentic: Provider = {
   translate({ type, body, sentAt }) {
     if (type !== TRANSACTION_EVENT && type !== REFUND_EVENT) return { ignored: "This type of event moves no money." };
     const payload = Fields.ofBody(body);
-    const id = payload.text("transactionId");
     const at = sentAt.getTime();
-    return type === TRANSACTION_EVENT
-      ? readTransaction(id, payload, { at })
-      : readRefund(id, payload.text("refundId"), payload, at);
+    if (type === REFUND_EVENT) return readRefund(payload.text("transactionId"), payload.text("refundId"), payload, at);
+    return statingRisk(
+      () => readTransaction(payload.text("transactionId"), payload, { at }),
+      () => moneyOf(payload),
+    );
   },
 };

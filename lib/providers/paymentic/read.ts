@@ -26,15 +26,19 @@ export interface Times {
   createdAt?: number;
 }
 
+export function moneyOf(transaction: Fields) {
+  const currency = transaction.currency();
+  return { currency, amount: transaction.decimal("amount", currencyDigits(currency)) };
+}
+
 export function readTransaction(id: string, transaction: Fields, times: Times): Reading {
   const status = transaction.word("status", TRANSACTION_STATUSES);
-  const currency = transaction.currency();
-  const digits = currencyDigits(currency);
-  const facts: Fact[] = [{ kind: "status", status, currency, amount: transaction.decimal("amount", digits), ...times }];
+  const { currency, amount } = moneyOf(transaction);
+  const facts: Fact[] = [{ kind: "status", status, currency, amount, ...times }];
   const { at } = times;
   if (status === "paid" && transaction.has("commission")) {
-    const amount = transaction.decimal("commission", digits);
-    facts.push({ kind: "fee", id: PROCESSING_FEE_ID, amount, moved: true, stage: 0, at });
+    const fee = transaction.decimal("commission", currencyDigits(currency));
+    facts.push({ kind: "fee", id: PROCESSING_FEE_ID, amount: fee, moved: true, stage: 0, at });
   }
   const reference = transaction.optionalText("externalReferenceId");
   const email = transaction.optionalText("customerEmail");

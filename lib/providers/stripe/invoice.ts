@@ -11,7 +11,7 @@ function paidFact(object: Fields, { at }: Snapshot): StatusFact {
   const currency = object.currency();
   const amount = amountOf(object, "amount_paid", currency);
   const paidAt = fromSeconds(object.optionalObject("status_transitions")?.values.paid_at)?.getTime();
-  return { kind: "status", status: "paid", currency, amount, at: paidAt ?? at, asOf: at, weight: 0 };
+  return { kind: "status", status: "paid", currency, amount, at: paidAt ?? at, weight: 0 };
 }
 
 /** From basil on an invoice names no payment: it only lends its details to the payments that name it. */

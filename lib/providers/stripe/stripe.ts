@@ -1,4 +1,5 @@
 import { DAY_MS } from "@/lib/durations";
+import { statingRisk } from "../at-risk";
 import { Fields } from "../fields";
 import { canonical, isObject, parseJson, textOf, type JsonObject } from "../json";
 import { InvalidData, type Provider, type StoredNotification, type Translation } from "../provider";
@@ -11,6 +12,7 @@ import { READERS } from "./read";
 import { stripeRecords } from "./records";
 import { stripeSettings, type StripeSettings } from "./settings";
 import { verifyStripe } from "./signature";
+import { amountOf } from "./snapshot";
 
 const ACKNOWLEDGEMENT = plainReply("OK");
 
@@ -22,6 +24,12 @@ const BUSINESS_FIELDS = `id status payment_status captured currency amount amoun
 function businessContent({ type, livemode, account, data, related_object }: JsonObject): string {
   const object = isObject(data) && isObject(data.object) ? data.object : undefined;
   return canonical([type, livemode, account, object ? BUSINESS_FIELDS.map((name) => object[name]) : related_object]);
+}
+
+function moneyOf(object: Fields) {
+  const currency = object.currency();
+  const field = ["amount_paid", "amount_total"].find((name) => object.has(name)) ?? "amount";
+  return { currency, amount: amountOf(object, field, currency) };
 }
 
 function translate({ body, sentAt }: StoredNotification, settings: StripeSettings): Translation {
@@ -39,13 +47,17 @@ function translate({ body, sentAt }: StoredNotification, settings: StripeSetting
   const data = event.object("data");
   const object = data.object("object");
   if (object.values.object !== objectType) throw object.invalid("object", `${objectType} in ${type}`);
-  const translation = READERS[objectType](object, {
+  const snapshot = {
     at: sentAt.getTime(),
     apiVersion: event.optionalText("api_version") ?? null,
     event: type,
     previous: data.optionalObject("previous_attributes"),
     settings,
-  });
+  };
+  const translation = statingRisk(
+    () => READERS[objectType](object, snapshot),
+    () => moneyOf(object),
+  );
   return "ignored" in translation ? translation : { ...translation, mode };
 }
 
