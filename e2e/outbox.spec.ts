@@ -136,7 +136,7 @@ test("support follows an outage to undelivered messages, and recovers them", asy
   // The outage outlasts the schedule, on a sender whose clock runs an hour at a time. It ends in time for the refund.
   shop.answer = (response, { type }) =>
     type === "payment.refunded" ? acknowledge(response) : response.writeHead(502).end();
-  for (let hour = 1; hour <= 33; hour++)
+  for (let hour = 1; hour <= 55; hour++)
     await sendDue(
       { ...product.ctx, now: () => new Date(Date.now() + hour * HOUR_MS) },
       ["webhook"],

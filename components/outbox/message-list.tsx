@@ -22,7 +22,7 @@ const ENDPOINT: Column<Message> = {
 };
 
 const COLUMNS: Column<Message>[] = [
-  { header: "Type", width: 175, cell: ({ type }) => type },
+  { header: "Type", width: 165, cell: ({ type }) => type },
   { header: "State", width: 125, cell: ({ state }) => <StatusBadge status={state} /> },
   {
     header: "About",

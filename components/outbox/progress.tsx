@@ -1,7 +1,7 @@
 "use client";
 
 import { plural } from "@/components/ui/format";
-import { useNow, useTimeFormat } from "@/components/ui/time";
+import { useTimeFormat } from "@/components/ui/time";
 import { MAX_ATTEMPTS } from "@/lib/outbox/schedule";
 import type { Message } from "./types";
 
@@ -15,7 +15,6 @@ const HELD = {
 /** Where a message stands, in one line. */
 export function Progress({ message }: { message: Message }) {
   const formatTime = useTimeFormat();
-  const now = useNow();
   const { state, attempts, behind, heldBy, nextAttemptAt, givesUpAt } = message;
   if (state === "delivered")
     return attempts === 1 ? "Acknowledged at once" : `Acknowledged, ${plural(attempts, "attempt")}`;
@@ -24,10 +23,7 @@ export function Progress({ message }: { message: Message }) {
   if (!nextAttemptAt || !givesUpAt) return `Gave up after ${plural(attempts, "attempt")}`;
   if (attempts === 0) return "About to be sent";
   if (attempts >= MAX_ATTEMPTS) return "Being replayed";
-  // Today's times need no date.
-  const at = (time: Date) =>
-    formatTime(time, "day") === formatTime(now, "day")
-      ? formatTime(time, "minute").slice(-5)
-      : formatTime(time, "minute");
+  // The whole schedule is shorter than a day, so a time needs no date.
+  const at = (time: Date) => formatTime(time, "minute").slice(-"00:00".length);
   return `Attempt ${attempts} of ${MAX_ATTEMPTS}, next at ${at(nextAttemptAt)}, gives up at ${at(givesUpAt)}`;
 }

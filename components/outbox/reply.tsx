@@ -2,7 +2,7 @@ import { formatDuration } from "@/components/ui/format";
 import type { Reply } from "./types";
 
 export const describeReply = ({ status, contentType, durationMs }: Reply) =>
-  [status === null ? "No HTTP reply" : `HTTP ${status}`, contentType, formatDuration(durationMs)]
+  [status && `HTTP ${status}`, contentType, formatDuration(durationMs)]
     .filter(Boolean)
     .join(" · ");
 

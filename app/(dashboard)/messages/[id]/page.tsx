@@ -35,7 +35,7 @@ function subjectHref({ type, subjectId, about }: MessageDetail) {
 function Body({ id }: { id: string }) {
   const query = useQuery(api.messages.body.queryOptions({ input: { id } }));
   return (
-    <Section title="Body">
+    <Section title="What is sent">
       <QueryBoundary query={query}>{({ body }) => <JsonViewer text={body} label="Body" />}</QueryBoundary>
     </Section>
   );
