@@ -2,9 +2,7 @@ import { formatDuration } from "@/components/ui/format";
 import type { Reply } from "./types";
 
 export const describeReply = ({ status, contentType, durationMs }: Reply) =>
-  [status && `HTTP ${status}`, contentType, formatDuration(durationMs)]
-    .filter(Boolean)
-    .join(" · ");
+  [status && `HTTP ${status}`, contentType, formatDuration(durationMs)].filter(Boolean).join(" · ");
 
 export function ReplyBody({ text }: { text: string }) {
   return (

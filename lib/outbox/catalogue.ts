@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { MODES } from "@/db/columns";
+import { INVOICE_MESSAGES } from "@/lib/invoices/messages";
 import { paymentView } from "@/lib/payments/view";
+import { WALLET_MESSAGES } from "@/lib/wallets/messages";
 import { ORIGINAL_TYPE, TEST_TYPE } from "./envelope";
 
 export interface MessageType {
@@ -22,6 +24,8 @@ export const BUSINESS_TYPES: Record<string, MessageType> = {
   "payment.refunded": payment("The refunded amount changed."),
   "payment.disputed": payment("The disputed amount changed."),
   "payment.updated": payment("Something else changed, such as a reference that came late."),
+  ...INVOICE_MESSAGES,
+  ...WALLET_MESSAGES,
 };
 
 export const MESSAGE_TYPES: Record<string, MessageType> = {

@@ -1,3 +1,4 @@
+import { ZodToJsonSchemaConverter } from "@orpc/zod/zod4";
 import { z } from "zod";
 import { reason } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
@@ -18,15 +19,7 @@ const messageTypeView = z.object({
   schema: z.record(z.string(), z.unknown()).describe("The JSON Schema of the body's `data`."),
 });
 
-const jsonSchemaOf = (schema: z.ZodType) =>
-  z.toJSONSchema(schema, {
-    unrepresentable: "any",
-    override: ({ zodSchema, jsonSchema }) => {
-      if (zodSchema instanceof z.ZodDate) Object.assign(jsonSchema, { type: "string", format: "date-time" });
-      // Later versions may add fields.
-      if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
-    },
-  });
+const jsonSchemaOf = (schema: z.ZodType) => new ZodToJsonSchemaConverter().convert(schema, { strategy: "output" })[1];
 
 export const messageOperations = {
   list: operation("read", { method: "GET", path: "/messages", summary: "List messages, newest first", tags })

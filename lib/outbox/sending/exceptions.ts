@@ -15,7 +15,7 @@ export const undelivered = (endpoint: Endpoint, message: Outgoing, failure: stri
   fault: `${endpoint.name} did not acknowledge`,
   ownerId: message.ownerId ?? endpoint.ownerId,
   paymentId: message.type.startsWith("payment.") ? message.subjectId : undefined,
-  link: endpoint.kind === "webhook" ? `/messages/${message.id}` : "/settings",
+  link: endpoint.kind === "webhook" ? `/messages/${message.id}` : "/settings/alerts",
 });
 
 export const gone = (endpoint: Endpoint): ExceptionDraft => ({
@@ -23,5 +23,5 @@ export const gone = (endpoint: Endpoint): ExceptionDraft => ({
   kind: "endpoint_gone",
   cause: `${endpoint.name} answers 410 Gone. Correct its address, or remove it. Its messages are kept and retried.`,
   ownerId: endpoint.ownerId,
-  link: endpoint.kind === "webhook" ? `/endpoints/${endpoint.id}` : "/settings",
+  link: endpoint.kind === "webhook" ? `/endpoints/${endpoint.id}` : "/settings/alerts",
 });

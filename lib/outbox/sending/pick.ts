@@ -56,15 +56,14 @@ export async function pickNext(tx: Context, endpoint: Endpoint, held: Outgoing[]
     .where(and(eq(backlog.endpointId, endpoint.id), lte(backlog.dueAt, tx.now())));
   if (endpoint.strictOrder) return pickOldest(tx, endpoint.id);
 
-  const limit = oneAtATime ? 1 : count;
   // Every other probe takes the newest, so that old messages which always fail cannot pass for a dead endpoint.
   const direction = sql.raw(oneAtATime && endpoint.failures % 2 === 1 ? "desc" : "asc");
   const heldSeqs = held.map(({ seq }) => seq);
   const first = (condition: SQL) => sql`(
     select * from backlog
     where ${pinned("endpoint_id", endpoint.id)} and ${condition} and seq <> all(${arrayOf(heldSeqs, "bigint")})
-    order by endpoint_id ${direction}, seq ${direction} limit ${limit})`;
-  const chosen = sql`${first(sql`urgent`)} union all ${first(sql`ready and not urgent`)} limit ${limit}`;
+    order by endpoint_id ${direction}, seq ${direction} limit ${count})`;
+  const chosen = sql`${first(sql`urgent`)} union all ${first(sql`ready and not urgent`)} limit ${count}`;
   const candidates = await read(tx, endpoint.id, chosen);
 
   const behind = candidates.filter(({ leads }) => !leads).map(({ seq }) => seq);
@@ -73,5 +72,5 @@ export async function pickNext(tx: Context, endpoint: Endpoint, held: Outgoing[]
   // A replay can put an old message ahead of a newer one that is already on its way.
   const busySubjects = new Set(held.map(({ subjectId }) => subjectId));
   const outgoing = candidates.filter(({ leads, subjectId }) => leads && !busySubjects.has(subjectId));
-  return { outgoing, lookAgain: behind.length > 0 };
+  return { outgoing: oneAtATime ? outgoing.slice(0, 1) : outgoing, lookAgain: behind.length > 0 };
 }
