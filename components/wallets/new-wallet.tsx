@@ -1,0 +1,69 @@
+"use client";
+
+import { FlaskConical, Plus } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { v4 } from "uuid";
+import { client } from "@/components/api/client";
+import { useAction } from "@/components/api/use-action";
+import { Button } from "@/components/ui/button";
+import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
+import { FormDialog } from "@/components/ui/form/form-dialog";
+import { readSettings, SettingsFields } from "./settings-fields";
+import type { Wallet } from "./status";
+
+export const MODES = ["test", "live"] as const;
+
+function NewWalletFields() {
+  const [mode, setMode] = useState<Wallet["mode"]>("test");
+  return (
+    <>
+      <TextField name="reference" label="Reference" hint="Your id for the customer. A payment that names it credits the wallet." required />
+      <FieldRow>
+        <TextField name="currency" label="Currency" defaultValue="USD" maxLength={3} required />
+        <SelectField name="mode" label="Mode" options={MODES} value={mode} onChange={({ target }) => setMode(target.value === "live" ? "live" : "test")} />
+      </FieldRow>
+      <SettingsFields mode={mode} />
+    </>
+  );
+}
+
+export function NewWalletDialog() {
+  const router = useRouter();
+  return (
+    <FormDialog
+      title="New wallet"
+      placement="wide"
+      trigger={
+        <Button variant="primary" icon={Plus}>
+          New wallet
+        </Button>
+      }
+      submitLabel="Create wallet"
+      onSubmit={(form) =>
+        client.wallets.create({
+          reference: form.text("reference"),
+          currency: form.text("currency"),
+          mode: form.choice("mode", MODES),
+          ...readSettings(form),
+        })
+      }
+      onSuccess={({ id }) => router.push(`/wallets/${id}`)}
+    >
+      <NewWalletFields />
+    </FormDialog>
+  );
+}
+
+export function TryWalletButton() {
+  const router = useRouter();
+  const create = useAction(
+    () => client.wallets.create({ reference: `sample-${v4().slice(0, 6)}`, currency: "USD", mode: "test", topUp: { target: "100" } }),
+    { onSuccess: ({ id }) => router.push(`/wallets/${id}`) },
+  );
+  return (
+    <Button icon={FlaskConical} pending={create.isPending} onClick={() => create.mutate()}>
+      Try a test wallet
+    </Button>
+  );
+}

@@ -1,0 +1,98 @@
+"use client";
+
+import { useState } from "react";
+import { FieldRow, SelectField, Switch, TextField } from "@/components/ui/form/fields";
+import type { FormValues } from "@/components/ui/form/values";
+import { useSources } from "@/components/ui/source-filter";
+import { SIMULATIONS } from "@/lib/top-ups/simulations";
+import type { Wallet } from "./status";
+
+export const SIMULATION_OPTIONS = Object.entries(SIMULATIONS).map(([value, label]) => ({ value, label }));
+
+/** The sources that can charge a wallet of this mode. */
+export function useProcessorOptions(mode: Wallet["mode"]) {
+  return (useSources().data?.data ?? [])
+    .filter((source) => source.mode === mode && source.provider === "stripe" && source.api)
+    .map(({ slug, name }) => ({ value: slug, label: name }));
+}
+
+export function readSettings(form: FormValues, wallet?: Wallet) {
+  const limits = { spendingLimit: form.optional("spendingLimit") ?? null, graceDays: form.number("graceDays") };
+  const floor = form.optional("topUp.floor");
+  if (!form.checked("enabled")) return { ...limits, floor, topUp: wallet?.topUp ? { enabled: false } : undefined };
+  const field = (name: string) => form.optional(`topUp.${name}`);
+  const topUp = {
+    enabled: true,
+    floor,
+    source: field("source"),
+    customer: field("customer"),
+    paymentMethod: field("paymentMethod"),
+    target: field("target"),
+    dailyCap: field("dailyCap") ?? null,
+    monthlyCap: field("monthlyCap") ?? null,
+  };
+  return { ...limits, topUp };
+}
+
+function ProcessorFields({ mode, topUp }: { mode: Wallet["mode"]; topUp?: Wallet["topUp"] }) {
+  const options = useProcessorOptions(mode);
+  const real = topUp?.simulated ? undefined : topUp;
+  const [source, setSource] = useState(real?.source ?? "");
+  const maySimulate = mode === "test" && !real;
+  return (
+    <>
+      <SelectField
+        name="topUp.source"
+        label="Charged through"
+        hint={options.length === 0 && !maySimulate && "Add a Stripe source with an API key first."}
+        placeholder={maySimulate ? "The simulated processor" : "Choose a source"}
+        required={!maySimulate}
+        options={options}
+        value={source}
+        onChange={(event) => setSource(event.target.value)}
+      />
+      {maySimulate && !source ? (
+        <SelectField name="topUp.paymentMethod" label="A charge" options={SIMULATION_OPTIONS} defaultValue={topUp?.paymentMethod} />
+      ) : (
+        <FieldRow>
+          <TextField name="topUp.customer" label="Customer" placeholder="cus_…" defaultValue={real?.customer} mono required />
+          <TextField name="topUp.paymentMethod" label="Payment method" placeholder="pm_…" defaultValue={real?.paymentMethod} mono required />
+        </FieldRow>
+      )}
+    </>
+  );
+}
+
+const amountField = (name: string, value: string | null | false | undefined) =>
+  ({ name, inputMode: "decimal", defaultValue: value || undefined }) as const;
+
+export function SettingsFields({ mode, wallet }: { mode: Wallet["mode"]; wallet?: Wallet }) {
+  const topUp = wallet?.topUp;
+  const [enabled, setEnabled] = useState(topUp?.enabled ?? false);
+  return (
+    <>
+      <FieldRow>
+        <TextField {...amountField("topUp.floor", wallet?.floor)} label="Floor" hint="For USD, 20 if empty." />
+        <TextField {...amountField("spendingLimit", wallet?.spendingLimit)} label="Spending limit" hint="A month. None if empty." />
+        <TextField name="graceDays" type="number" min={0} max={90} label="Days of grace" hint="For an unpaid charge." defaultValue={wallet?.graceDays ?? 7} />
+      </FieldRow>
+      <Switch
+        name="enabled"
+        label="Top up automatically"
+        hint={wallet && !topUp?.enabled && "If it is at its floor now, it is charged as soon as you save."}
+        checked={enabled}
+        onChange={(event) => setEnabled(event.target.checked)}
+      />
+      {enabled && (
+        <>
+          <ProcessorFields key={mode} mode={mode} topUp={topUp} />
+          <FieldRow>
+            <TextField {...amountField("topUp.target", topUp?.target)} label="Target" hint="What a top-up refills to." required />
+            <TextField {...amountField("topUp.dailyCap", topUp?.ownCaps.daily && topUp.dailyCap)} label="Cap in 24 hours" hint="10 targets if empty." />
+            <TextField {...amountField("topUp.monthlyCap", topUp?.ownCaps.monthly && topUp.monthlyCap)} label="Cap in 30 days" hint="50 targets if empty." />
+          </FieldRow>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,120 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { TrendingDown } from "lucide-react";
+import Link from "next/link";
+import { api, restUrl } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { useList } from "@/components/api/use-list";
+import { Amount } from "@/components/ui/amount";
+import { Badge } from "@/components/ui/badge";
+import { ButtonLink, DownloadLink } from "@/components/ui/button";
+import { CopyButton, Id } from "@/components/ui/copy";
+import { NothingYet } from "@/components/ui/empty";
+import { formatAmount, humanize, isZero } from "@/components/ui/format";
+import { DataList } from "@/components/ui/list/data-list";
+import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import type { Column } from "@/components/ui/table";
+import { Time } from "@/components/ui/time";
+import { topUpPath, type Entry, type Wallet } from "./status";
+
+const ONLY = ["crossings", "credits"] as const;
+
+const kindOf = ({ kind }: Entry) => (kind === "top_up" ? "Top-up" : humanize(kind));
+
+/** An entry that Quittance made itself has no key of its own, but may have its top-up's. */
+const keyOf = (entry: Entry) => entry.idempotencyKey ?? entry.topUpKey;
+
+function Description({ entry }: { entry: Entry }) {
+  const { walletId, topUpKey, paymentId, crossedFloor } = entry;
+  const href = topUpKey ? topUpPath(walletId, topUpKey) : paymentId && `/payments/${paymentId}`;
+  const note = [entry.reason, entry.usageReference].filter(Boolean).join(" · ");
+  return (
+    <>
+      {href ? (
+        <Link href={href} scroll={false} prefetch={false} className="link">
+          {kindOf(entry)}
+        </Link>
+      ) : (
+        kindOf(entry)
+      )}{" "}
+      {crossedFloor && (
+        <Badge tone="warning">
+          <TrendingDown className="size-3" />
+          Crossed the floor
+        </Badge>
+      )}{" "}
+      <span className="text-muted" title={note}>
+        {note}
+      </span>
+    </>
+  );
+}
+
+function Change({ entry: { amount, heldChange, currency } }: { entry: Entry }) {
+  if (!isZero(amount)) return <Amount value={amount} currency={currency} signed />;
+  const freed = heldChange.startsWith("-");
+  return <span className="text-muted tabular-nums">{`${heldChange.replace("-", "")} ${freed ? "freed" : "held"}`}</span>;
+}
+
+const COLUMNS: Column<Entry>[] = [
+  { header: "Entry", cell: (entry) => <Description entry={entry} /> },
+  { header: "Change", width: 124, align: "right", cell: (entry) => <Change entry={entry} /> },
+  {
+    header: "Available",
+    width: 132,
+    align: "right",
+    hideBelow: "sm",
+    cell: ({ available, currency }) => <Amount value={available} currency={currency} />,
+  },
+  { header: "Idempotency key", width: 200, hideBelow: "md", cell: (entry) => <Id value={keyOf(entry)} /> },
+  { header: "When", width: 104, align: "right", hideBelow: "sm", cell: ({ at }) => <Time value={at} /> },
+];
+
+/** On a busy wallet the row is thousands of entries down, so it is repeated here. */
+export function LastCrossing({ wallet: { id } }: { wallet: Wallet }) {
+  const input = { id, only: "crossings", limit: 1 } as const;
+  const entry = useQuery(api.wallets.entries.queryOptions({ input, refetchInterval: LIVE_MS })).data?.data[0];
+  if (!entry) return null;
+  const key = keyOf(entry);
+  return (
+    <section aria-label="Last crossing" className="card flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-2.5">
+      <p className="min-w-0 flex-1 basis-64">
+        <span className="font-medium">Last crossed the floor</span> <Time value={entry.at} />: a{" "}
+        {kindOf(entry).toLowerCase()} left {formatAmount(entry.available, entry.currency)} available.
+      </p>
+      {key && <CopyButton value={key} label="Copy its idempotency key" showLabel />}
+      {entry.topUpKey && (
+        <ButtonLink size="sm" href={topUpPath(id, entry.topUpKey)}>
+          Its top-up
+        </ButtonLink>
+      )}
+    </section>
+  );
+}
+
+export const useStatementFilters = () =>
+  useFilters({ q: filter.text, only: filter.oneOf(ONLY), from: filter.instant, to: filter.instant });
+
+export function Statement({ wallet: { id } }: { wallet: Wallet }) {
+  const filters = useStatementFilters();
+  const list = useList(api.wallets.entries, { id, ...filters.values }, { live: true });
+  return (
+    <DataList
+      label="Statement"
+      list={list}
+      filters={filters}
+      columns={COLUMNS}
+      highlight={({ crossedFloor }) => crossedFloor}
+      toolbar={
+        <>
+          <SearchFilter {...filters.bind("q")} placeholder="Whole key or usage reference" />
+          <SelectFilter label="Entry" options={ONLY} {...filters.bind("only")} />
+          <RangeFilter value={filters.values} onChange={filters.set} />
+        </>
+      }
+      actions={<DownloadLink href={restUrl(`/wallets/${id}/entries/export`, filters.values)}>Export</DownloadLink>}
+      empty={<NothingYet title="No entries yet">Credits, debits and holds appear here as they are made.</NothingYet>}
+    />
+  );
+}

@@ -1,0 +1,51 @@
+"use client";
+
+import { v4 } from "uuid";
+import { client } from "@/components/api/client";
+import { useAction } from "@/components/api/use-action";
+import { Button } from "@/components/ui/button";
+import { SelectField, TextField } from "@/components/ui/form/fields";
+import { readForm } from "@/components/ui/form/values";
+import { formatAmount } from "@/components/ui/format";
+import { Section } from "@/components/ui/page";
+import { SIMULATION_OPTIONS } from "./settings-fields";
+import type { Wallet } from "./status";
+
+/** Stands in for the user's app and for the processor, on a test wallet. */
+export function TryIt({ wallet: { id, currency, topUp } }: { wallet: Wallet }) {
+  const debit = useAction(
+    (amount: string) => client.wallets.debit({ id, amount, reason: "Tried by hand", idempotencyKey: v4() }),
+    { success: ({ available }) => `Debited. ${formatAmount(available, currency)} is left.` },
+  );
+  const simulate = useAction((paymentMethod: string) => client.wallets.update({ id, topUp: { paymentMethod } }), {
+    success: "Saved",
+  });
+  return (
+    <Section
+      title="Try it"
+      description="No real money moves. A debit that reaches the floor opens a top-up, and so does one that is refused for funds."
+      card
+    >
+      <form
+        className="flex flex-wrap items-end gap-x-2 gap-y-3"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!debit.isPending) debit.mutate(readForm(new FormData(event.currentTarget)).text("amount"));
+        }}
+      >
+        <TextField name="amount" label={`Usage in ${currency}`} inputMode="decimal" defaultValue="45.00" className="w-32" required />
+        <Button type="submit" pending={debit.isPending} className="mr-6">
+          Debit
+        </Button>
+        {topUp?.simulated && (
+          <SelectField
+            label="The next simulated charge"
+            options={SIMULATION_OPTIONS}
+            value={simulate.isPending ? simulate.variables : topUp.paymentMethod}
+            onChange={(event) => simulate.mutate(event.target.value)}
+          />
+        )}
+      </form>
+    </Section>
+  );
+}

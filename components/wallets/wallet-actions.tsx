@@ -1,0 +1,49 @@
+"use client";
+
+import { Settings } from "lucide-react";
+import { useState } from "react";
+import { v4 } from "uuid";
+import { client } from "@/components/api/client";
+import { ProposalDialog } from "@/components/approvals/proposal-dialog";
+import { Button } from "@/components/ui/button";
+import { TextField } from "@/components/ui/form/fields";
+import { FormDialog } from "@/components/ui/form/form-dialog";
+import { readSettings, SettingsFields } from "./settings-fields";
+import type { Wallet } from "./status";
+
+/** One key for each opening of the dialog, so that submitting it again cannot credit twice. */
+function KeyField() {
+  const [key] = useState(() => v4());
+  return <input type="hidden" name="key" value={key} />;
+}
+
+export function WalletActions({ wallet }: { wallet: Wallet }) {
+  const { id, currency, mode } = wallet;
+  return (
+    <>
+      <ProposalDialog
+        title="Grant a credit"
+        trigger={<Button>Grant a credit</Button>}
+        submitLabel="Grant"
+        propose={async (form, grounds) => {
+          const { body } = await client.wallets.credit({ ...grounds, id, amount: form.text("amount"), idempotencyKey: form.text("key") });
+          if (!body.proposal) throw new Error("This credit has been made already.");
+          return body.proposal;
+        }}
+      >
+        <KeyField />
+        <TextField name="amount" label={`Amount in ${currency}`} inputMode="decimal" required />
+      </ProposalDialog>
+      <FormDialog
+        title="Wallet settings"
+        placement="wide"
+        trigger={<Button icon={Settings}>Settings</Button>}
+        submitLabel="Save"
+        success="Saved"
+        onSubmit={(form) => client.wallets.update({ id, ...readSettings(form, wallet) })}
+      >
+        <SettingsFields mode={mode} wallet={wallet} />
+      </FormDialog>
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { api, client } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { LIVE_MS } from "@/components/api/query-client";
+import { Banner } from "@/components/ui/banner";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { ActionDialog } from "@/components/ui/form/form-dialog";
+import { formatAmount } from "@/components/ui/format";
+import { Time } from "@/components/ui/time";
+import { OpenExceptions } from "@/components/inbox/open-exceptions";
+import { topUpPath, type Wallet } from "./status";
+import { StopBanner } from "./stop";
+import { outcomeOf, TopUpActions, useTopUp } from "./top-up-panel";
+
+function OpenTopUp({ topUpKey }: { topUpKey: string }) {
+  const topUp = useTopUp(topUpKey).data;
+  if (!topUp) return null;
+  return (
+    <Banner
+      role="status"
+      tone={topUp.needsDecision ? "danger" : "info"}
+      title={`A top-up of ${formatAmount(topUp.amount, topUp.currency)} is open`}
+      action={
+        <>
+          <ButtonLink href={topUpPath(topUp.walletId, topUpKey)}>Timeline</ButtonLink>
+          <TopUpActions topUp={topUp} />
+        </>
+      }
+    >
+      {outcomeOf(topUp)} No other starts until it ends.
+    </Banner>
+  );
+}
+
+const PAUSES = {
+  declined: "The last top-up was declined. A new payment method resumes them.",
+  disputed: "The customer disputed a top-up.",
+  capped: "The next one would pass the wallet's cap. Raising the cap in the settings resumes them.",
+};
+
+function Paused({ wallet: { id, topUp } }: { wallet: Wallet }) {
+  const canResume = useMe().can("triage");
+  if (!topUp?.enabled || !topUp.pausedBecause || topUp.pausedBecause === "stopped") return null;
+  const resume = (
+    <ActionDialog
+      title="Resume top-ups"
+      description="If the wallet is at its floor, its payment method is charged at once."
+      trigger={<Button>Resume top-ups</Button>}
+      submitLabel="Resume"
+      success="Top-ups resumed"
+      onSubmit={(form) => client.wallets.resume({ id, reason: form.text("reason") })}
+    />
+  );
+  return (
+    <Banner tone="warning" title="Top-ups are paused" action={canResume && topUp.pausedBecause !== "capped" && resume}>
+      {PAUSES[topUp.pausedBecause]}{" "}
+      {topUp.resumeAt && (
+        <>
+          Otherwise the next try is at <Time value={topUp.resumeAt} format="minute" />.
+        </>
+      )}
+    </Banner>
+  );
+}
+
+function Arrears({ wallet: { arrears, currency, graceEndsAt, suspendedAt } }: { wallet: Wallet }) {
+  if (!graceEndsAt) return null;
+  const title = `${formatAmount(arrears, currency)} of recurring charges is unpaid`;
+  return suspendedAt ? (
+    <Banner tone="danger" title={title}>
+      The wallet is suspended: debits and holds are refused until money arrives and the charges are posted.
+    </Banner>
+  ) : (
+    <Banner tone="warning" title={title}>
+      Unless money arrives, the wallet is suspended at <Time value={graceEndsAt} format="minute" />.
+    </Banner>
+  );
+}
+
+export function WalletBanners({ wallet }: { wallet: Wallet }) {
+  const input = { wallet: wallet.id, status: "open", limit: 3 } as const;
+  const exceptions = useQuery(api.exceptions.list.queryOptions({ input, refetchInterval: LIVE_MS }));
+  return (
+    <div className="flex flex-col gap-2 empty:hidden">
+      {wallet.topUp?.enabled && <StopBanner />}
+      <Arrears wallet={wallet} />
+      {wallet.topUp?.openKey && <OpenTopUp topUpKey={wallet.topUp.openKey} />}
+      <Paused wallet={wallet} />
+      <OpenExceptions exceptions={exceptions.data?.data ?? []} />
+    </div>
+  );
+}

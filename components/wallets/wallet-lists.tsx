@@ -1,0 +1,138 @@
+"use client";
+
+import { Plus } from "lucide-react";
+import { v4 } from "uuid";
+import { api, client, type Outputs } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { useList } from "@/components/api/use-list";
+import { Amount } from "@/components/ui/amount";
+import { Button } from "@/components/ui/button";
+import { Id } from "@/components/ui/copy";
+import { NothingYet } from "@/components/ui/empty";
+import { FieldRow, TextField } from "@/components/ui/form/fields";
+import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
+import { formatAmount } from "@/components/ui/format";
+import { DataList } from "@/components/ui/list/data-list";
+import type { Column } from "@/components/ui/table";
+import { Time } from "@/components/ui/time";
+import { TopUpBadge, topUpPath, type TopUp, type Wallet } from "./status";
+
+type Hold = Outputs["holds"]["get"];
+type Charge = Outputs["recurringCharges"]["create"];
+
+const AMOUNT: Column<{ amount: string; currency: string }> = {
+  header: "Amount",
+  width: 124,
+  align: "right",
+  cell: ({ amount, currency }) => <Amount value={amount} currency={currency} />,
+};
+
+const TOP_UP_COLUMNS: Column<TopUp>[] = [
+  { header: "Why", cell: ({ why }) => <span title={why}>{why}</span> },
+  AMOUNT,
+  { header: "Status", width: 112, cell: (topUp) => <TopUpBadge {...topUp} /> },
+  { header: "Idempotency key", width: 200, hideBelow: "md", cell: ({ key }) => <Id value={key} /> },
+  { header: "Opened", width: 104, align: "right", hideBelow: "sm", cell: ({ openedAt }) => <Time value={openedAt} /> },
+];
+
+export function TopUps({ wallet: { id, topUp }, onOpen }: { wallet: Wallet; onOpen: (key: string) => void }) {
+  return (
+    <DataList
+      label="Top-ups"
+      list={useList(api.topUps.list, { id }, { live: true })}
+      columns={TOP_UP_COLUMNS}
+      href={({ key }) => topUpPath(id, key)}
+      onOpen={({ key }) => onOpen(key)}
+      empty={
+        <NothingYet title="No top-ups yet">
+          {topUp?.enabled ? "One opens when spending takes the wallet to its floor." : "They are off for this wallet."}
+        </NothingYet>
+      }
+    />
+  );
+}
+
+function ReleaseHold({ id, amount, currency }: Hold) {
+  if (!useMe().can("finance")) return null;
+  return (
+    <FormDialog
+      title="Release this hold"
+      description={`${formatAmount(amount, currency)} becomes available again, and your app can no longer capture it.`}
+      trigger={<Button size="sm">Release</Button>}
+      submitLabel="Release"
+      success="Released"
+      onSubmit={() => client.holds.release({ id, idempotencyKey: v4() })}
+    />
+  );
+}
+
+const HOLD_COLUMNS: Column<Hold>[] = [
+  { header: "Hold", cell: ({ id, reason, usageReference }) => [reason, usageReference].filter(Boolean).join(" · ") || id },
+  AMOUNT,
+  { header: "Placed", width: 104, align: "right", hideBelow: "md", cell: (hold) => <Time value={hold.createdAt} /> },
+  { header: "Expires", width: 104, align: "right", hideBelow: "sm", cell: (hold) => <Time value={hold.expiresAt} /> },
+  { header: "Action", width: 100, align: "right", cell: (hold) => <ReleaseHold {...hold} /> },
+];
+
+export function Holds({ wallet: { id } }: { wallet: Wallet }) {
+  return (
+    <DataList
+      label="Open holds"
+      list={useList(api.holds.list, { id }, { live: true })}
+      columns={HOLD_COLUMNS}
+      empty={<NothingYet title="Nothing is held">A hold reserves money until it is captured, released or expires.</NothingYet>}
+    />
+  );
+}
+
+function EndCharge({ id, reference, endedOn }: Charge) {
+  const canEnd = useMe().can("finance");
+  if (endedOn) return <span className="text-muted">Ended</span>;
+  if (!canEnd) return null;
+  return (
+    <ActionDialog
+      title={`End the charge for ${reference}`}
+      description="Periods that have fallen due stay owed."
+      trigger={<Button size="sm">End</Button>}
+      submitLabel="End the charge"
+      success="Ended"
+      onSubmit={(form) => client.recurringCharges.end({ id, reason: form.text("reason") })}
+    />
+  );
+}
+
+const CHARGE_COLUMNS: Column<Charge>[] = [
+  { header: "For", cell: ({ reference }) => reference },
+  { ...AMOUNT, header: "A month" },
+  { header: "Next due", width: 116, align: "right", hideBelow: "sm", cell: ({ nextDueOn }) => nextDueOn },
+  { header: "Action", width: 84, align: "right", cell: (charge) => <EndCharge {...charge} /> },
+];
+
+export function RecurringCharges({ wallet: { id, currency } }: { wallet: Wallet }) {
+  const add = (
+    <FormDialog
+      title="Add a recurring charge"
+      trigger={<Button icon={Plus}>Add a charge</Button>}
+      submitLabel="Add"
+      success="Added"
+      onSubmit={(form) =>
+        client.recurringCharges.create({ id, reference: form.text("reference"), amount: form.text("amount"), nextDueOn: form.optional("nextDueOn") })
+      }
+    >
+      <TextField name="reference" label="For" hint="A phone number or a campaign, say." required />
+      <FieldRow>
+        <TextField name="amount" label={`${currency} a month`} inputMode="decimal" required />
+        <TextField name="nextDueOn" type="date" label="First due" hint="If empty, it is posted now." />
+      </FieldRow>
+    </FormDialog>
+  );
+  return (
+    <DataList
+      label="Recurring charges"
+      list={useList(api.recurringCharges.list, { id })}
+      columns={CHARGE_COLUMNS}
+      actions={useMe().can("finance") ? add : undefined}
+      empty={<NothingYet title="No recurring charges">A monthly fee is posted once for each period.</NothingYet>}
+    />
+  );
+}
