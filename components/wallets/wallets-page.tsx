@@ -12,12 +12,11 @@ import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/
 import { PageHeader } from "@/components/ui/page";
 import type { Column } from "@/components/ui/table";
 import { ImportDialog } from "./import-dialog";
-import { NewWalletDialog, TryWalletButton } from "./new-wallet";
+import { MODES, NewWalletDialog, TryWalletButton } from "./new-wallet";
 import { WALLET_STATES, WalletBadge, type Wallet } from "./status";
 import { StopBanner, StopDialog } from "./stop";
 
 const STATES = Object.keys(WALLET_STATES) as Wallet["state"][];
-const MODES = ["live", "test"] as const;
 const PAUSES = { declined: "Declined", disputed: "Disputed", capped: "Cap reached", stopped: "Stopped" };
 
 function TopUpSummary({ topUp, currency }: Wallet) {

@@ -1,14 +1,11 @@
 import type { Source } from "@/db/schema/sources";
 import type { TopUp } from "@/db/schema/wallets-top-ups";
 import type { Context } from "@/lib/context";
-import { stripeProcessor } from "@/lib/providers/stripe/processor";
+import { providerOf } from "@/lib/providers/registry";
 import { apiAccessOf } from "@/lib/sources/api-access";
 import { loadSources } from "@/lib/sources/find";
 import type { Processor, ProcessorCalls } from "./processor";
 import { simulatedProcessor } from "./simulated";
-
-export const processorFor = (source: Source): Processor | undefined =>
-  source.provider === "stripe" ? stripeProcessor : undefined;
 
 interface Found {
   source: Source;
@@ -20,7 +17,7 @@ interface Found {
 export async function processorOf(ctx: Context, topUp: Pick<TopUp, "sourceId" | "simulated">): Promise<Found> {
   const source = (await loadSources(ctx, [topUp]))(topUp.sourceId);
   if (topUp.simulated) return { source, processor: simulatedProcessor, connect: () => simulatedProcessor.connect(ctx) };
-  const processor = processorFor(source);
+  const { processor } = providerOf(source);
   if (!processor) throw new Error(`The provider of source ${source.slug} cannot charge.`);
   const connect = () => {
     const access = apiAccessOf(ctx, source);

@@ -3,12 +3,15 @@ import { byId, id, positiveAmount, reason } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { pageOf, paging } from "@/lib/api/paging";
 import { proposalFields, proposalOutcome, propose } from "@/lib/approvals/propose";
+import { csvOutput, csvReply, csvRoute } from "@/lib/exports/csv";
 import { found } from "@/lib/refusal";
 import { resume } from "@/lib/top-ups/state";
 import { addCharge, chargeView, endCharge, listCharges } from "./charges";
 import { createWallets } from "./create";
 import { requestCredit } from "./credit";
+import { entriesCsv, exportFilter } from "./export";
 import { importProposal } from "./import";
+import { importFileInput, readImportFile } from "./import-file";
 import { importedWallet, keyField, keyOf, MAX_IMPORTED, newCharge, newWallet, walletSettings } from "./inputs";
 import { getWallet, listWallets, readWallet, walletFilter } from "./read";
 import { changeWallet } from "./save";
@@ -94,6 +97,16 @@ const wallets = {
     .output(proposalOutcome)
     .handler(({ context: { ctx, actor }, input }) => propose(ctx, actor, importProposal, input.wallets, input)),
 
+  importFile: action("finance", {
+    method: "POST",
+    path: "/wallets/import/file",
+    summary: "Import wallets from a CSV file or a workbook",
+    audited: ["mode", "source"],
+  })
+    .input(importFileInput.extend(proposalFields))
+    .output(proposalOutcome)
+    .handler(async ({ context: { ctx, actor }, input }) => propose(ctx, actor, importProposal, await readImportFile(input), input)),
+
   credit: action("app_write", {
     method: "POST",
     path: "/wallets/{id}/credits",
@@ -126,6 +139,11 @@ const wallets = {
     .input(entryFilter)
     .output(pageOf(entryView))
     .handler(({ context, input }) => listEntries(context.ctx, input)),
+
+  exportEntries: operation("app_read", { ...csvRoute, path: "/wallets/{id}/entries/export", summary: "Export a wallet's entries" })
+    .input(exportFilter)
+    .output(csvOutput)
+    .handler(({ context, input }) => csvReply(`wallet-${input.id}`, entriesCsv(context.ctx, input))),
 
   statement: read("/wallets/{id}/statement", "Read the opening and closing balance and the totals of a range")
     .input(entryRange)

@@ -1,13 +1,12 @@
 import { eq } from "drizzle-orm";
-import type { Micros } from "@/db/micros";
-import { toMicros } from "@/db/micros";
+import { toMicros, type Micros } from "@/db/micros";
 import { sources, type Source } from "@/db/schema/sources";
 import type { Wallet } from "@/db/schema/wallets";
 import type { Actor } from "@/lib/auth/access";
 import type { Context } from "@/lib/context";
+import { providerOf } from "@/lib/providers/registry";
 import { Refusal } from "@/lib/refusal";
 import { lockTopUps } from "@/lib/top-ups/lock";
-import { processorFor } from "@/lib/top-ups/processors";
 import { simulatedSource } from "@/lib/top-ups/simulated-source";
 import { SIMULATIONS } from "@/lib/top-ups/simulations";
 import { endPause, resume, withdraw } from "@/lib/top-ups/state";
@@ -51,7 +50,7 @@ async function chooseProcessor(wallet: Wallet, slug: string | undefined, findSou
   if (source.id === wallet.sourceId) return;
   if (source.mode !== wallet.mode)
     throw new Refusal(422, `topUp.source: ${slug} is a ${source.mode} source, and the wallet is ${wallet.mode}`);
-  if (!processorFor(source))
+  if (!providerOf(source).processor)
     throw new Refusal(422, `topUp.source: the provider of ${slug} cannot charge a saved payment method`);
   if (!source.sealedApiKey) throw new Refusal(422, `topUp.source: ${slug} has no API key`);
   // A customer and a payment method belong to one account.
