@@ -21,7 +21,12 @@ async function addWallet({ ctx }: Trial): Promise<string> {
   const [admin] = await ctx.db.select().from(users);
   const actor = { userId: found(admin, "admin").id, role: "app" as const };
   const [wallet] = await createWallets(ctx, actor, [{ reference: "busy", currency: "USD", mode: "live" }]);
-  const credit = { id: found(wallet, "wallet").id, amount: OPENING_BALANCE, reason: "bench", idempotencyKey: "opening" };
+  const credit = {
+    id: found(wallet, "wallet").id,
+    amount: OPENING_BALANCE,
+    reason: "bench",
+    idempotencyKey: "opening",
+  };
   await transaction(ctx, (tx) => requestCredit(tx, actor, credit));
   return credit.id;
 }
@@ -41,7 +46,10 @@ async function checkBooks({ sql }: Trial, count: number): Promise<void> {
     select balance, (select count(*)::int from wallet_entries where kind = 'debit') as entries,
       (select sum(amount) from transfers where kind = 'usage') as used
     from wallets`;
-  assert.deepEqual({ ...books }, { balance: toDecimal(toMicros(OPENING_BALANCE) - used, 6), entries: count, used: toDecimal(used, 6) });
+  assert.deepEqual(
+    { ...books },
+    { balance: toDecimal(toMicros(OPENING_BALANCE) - used, 6), entries: count, used: toDecimal(used, 6) },
+  );
 }
 
 export function measure(bench: Bench, start: (trial: Trial) => Promise<unknown>, share = 1) {
@@ -58,7 +66,8 @@ export function measure(bench: Bench, start: (trial: Trial) => Promise<unknown>,
 
 export async function run(bench: Bench): Promise<void> {
   // The baselines get a quarter of the debits, which keeps their tables smaller and the run short.
-  const baseline = (LOCKING: string) => () => measure(bench, (trial) => startBaseline(trial, "debits", { LOCKING }), 0.25);
+  const baseline = (LOCKING: string) => () =>
+    measure(bench, (trial) => startBaseline(trial, "debits", { LOCKING }), 0.25);
   const results = await inRounds(bench, {
     Quittance: () => measure(bench, (trial) => trial.startServer()),
     "a locking transaction per debit": baseline("transaction"),

@@ -26,7 +26,16 @@ type Debit = ReturnType<typeof debitInput.parse> & Keyed;
 /** A used key fails on its unique index, which spares the baseline a lookup. */
 function write(sql: Sql | TransactionSql, debit: Debit) {
   const at = new Date();
-  const { id, amount, idempotencyKey, fingerprint, reason = null, usageReference = null, userId, apiKeyId = null } = debit;
+  const {
+    id,
+    amount,
+    idempotencyKey,
+    fingerprint,
+    reason = null,
+    usageReference = null,
+    userId,
+    apiKeyId = null,
+  } = debit;
   return sql`
     with wallet as (
       update wallets set last_entry_at = ${at}, spent = spent + ${amount}, usage_count = usage_count + 1, usage_amount = usage_amount + ${amount}
@@ -62,7 +71,9 @@ const server = createServer((request, response) => {
     const key = keyed(actor, keyOf(headers, input), ["debit", input.amount, input.reason, input.usageReference]);
     const [entry] = await commit({ ...input, ...key });
     const reply = JSON.stringify(entry ?? {});
-    response.writeHead(entry ? 200 : 402, { "content-type": "application/json", "content-length": Buffer.byteLength(reply) }).end(reply);
+    response
+      .writeHead(entry ? 200 : 402, { "content-type": "application/json", "content-length": Buffer.byteLength(reply) })
+      .end(reply);
   }
   answer().catch((error: unknown) => {
     console.error(error);

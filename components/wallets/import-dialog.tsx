@@ -26,7 +26,13 @@ function ImportFields() {
         required
       />
       <FieldRow>
-        <SelectField name="mode" label="Mode" options={MODES} value={mode} onChange={({ target }) => setMode(target.value === "live" ? "live" : "test")} />
+        <SelectField
+          name="mode"
+          label="Mode"
+          options={MODES}
+          value={mode}
+          onChange={({ target }) => setMode(target.value === "live" ? "live" : "test")}
+        />
         <SelectField name="source" label="Top-ups through" placeholder="None" options={useProcessorOptions(mode)} />
       </FieldRow>
       <FieldRow>

@@ -18,10 +18,21 @@ function NewWalletFields() {
   const [mode, setMode] = useState<Wallet["mode"]>("test");
   return (
     <>
-      <TextField name="reference" label="Reference" hint="Your id for the customer. A payment that names it credits the wallet." required />
+      <TextField
+        name="reference"
+        label="Reference"
+        hint="Your id for the customer. A payment that names it credits the wallet."
+        required
+      />
       <FieldRow>
         <TextField name="currency" label="Currency" defaultValue="USD" maxLength={3} required />
-        <SelectField name="mode" label="Mode" options={MODES} value={mode} onChange={({ target }) => setMode(target.value === "live" ? "live" : "test")} />
+        <SelectField
+          name="mode"
+          label="Mode"
+          options={MODES}
+          value={mode}
+          onChange={({ target }) => setMode(target.value === "live" ? "live" : "test")}
+        />
       </FieldRow>
       <SettingsFields mode={mode} />
     </>
@@ -58,7 +69,13 @@ export function NewWalletDialog() {
 export function TryWalletButton() {
   const router = useRouter();
   const create = useAction(
-    () => client.wallets.create({ reference: `sample-${v4().slice(0, 6)}`, currency: "USD", mode: "test", topUp: { target: "100" } }),
+    () =>
+      client.wallets.create({
+        reference: `sample-${v4().slice(0, 6)}`,
+        currency: "USD",
+        mode: "test",
+        topUp: { target: "100" },
+      }),
     { onSuccess: ({ id }) => router.push(`/wallets/${id}`) },
   );
   return (

@@ -52,11 +52,30 @@ function ProcessorFields({ mode, topUp }: { mode: Wallet["mode"]; topUp?: Wallet
         onChange={(event) => setSource(event.target.value)}
       />
       {maySimulate && !source ? (
-        <SelectField name="topUp.paymentMethod" label="A charge" options={SIMULATION_OPTIONS} defaultValue={topUp?.paymentMethod} />
+        <SelectField
+          name="topUp.paymentMethod"
+          label="A charge"
+          options={SIMULATION_OPTIONS}
+          defaultValue={topUp?.paymentMethod}
+        />
       ) : (
         <FieldRow>
-          <TextField name="topUp.customer" label="Customer" placeholder="cus_…" defaultValue={real?.customer} mono required />
-          <TextField name="topUp.paymentMethod" label="Payment method" placeholder="pm_…" defaultValue={real?.paymentMethod} mono required />
+          <TextField
+            name="topUp.customer"
+            label="Customer"
+            placeholder="cus_…"
+            defaultValue={real?.customer}
+            mono
+            required
+          />
+          <TextField
+            name="topUp.paymentMethod"
+            label="Payment method"
+            placeholder="pm_…"
+            defaultValue={real?.paymentMethod}
+            mono
+            required
+          />
         </FieldRow>
       )}
     </>
@@ -73,8 +92,20 @@ export function SettingsFields({ mode, wallet }: { mode: Wallet["mode"]; wallet?
     <>
       <FieldRow>
         <TextField {...amountField("topUp.floor", wallet?.floor)} label="Floor" hint="For USD, 20 if empty." />
-        <TextField {...amountField("spendingLimit", wallet?.spendingLimit)} label="Spending limit" hint="A month. None if empty." />
-        <TextField name="graceDays" type="number" min={0} max={90} label="Days of grace" hint="For an unpaid charge." defaultValue={wallet?.graceDays ?? 7} />
+        <TextField
+          {...amountField("spendingLimit", wallet?.spendingLimit)}
+          label="Spending limit"
+          hint="A month. None if empty."
+        />
+        <TextField
+          name="graceDays"
+          type="number"
+          min={0}
+          max={90}
+          label="Days of grace"
+          hint="For an unpaid charge."
+          defaultValue={wallet?.graceDays ?? 7}
+        />
       </FieldRow>
       <Switch
         name="enabled"
@@ -87,9 +118,22 @@ export function SettingsFields({ mode, wallet }: { mode: Wallet["mode"]; wallet?
         <>
           <ProcessorFields key={mode} mode={mode} topUp={topUp} />
           <FieldRow>
-            <TextField {...amountField("topUp.target", topUp?.target)} label="Target" hint="What a top-up refills to." required />
-            <TextField {...amountField("topUp.dailyCap", topUp?.ownCaps.daily && topUp.dailyCap)} label="Cap in 24 hours" hint="10 targets if empty." />
-            <TextField {...amountField("topUp.monthlyCap", topUp?.ownCaps.monthly && topUp.monthlyCap)} label="Cap in 30 days" hint="50 targets if empty." />
+            <TextField
+              {...amountField("topUp.target", topUp?.target)}
+              label="Target"
+              hint="What a top-up refills to."
+              required
+            />
+            <TextField
+              {...amountField("topUp.dailyCap", topUp?.ownCaps.daily && topUp.dailyCap)}
+              label="Cap in 24 hours"
+              hint="10 targets if empty."
+            />
+            <TextField
+              {...amountField("topUp.monthlyCap", topUp?.ownCaps.monthly && topUp.monthlyCap)}
+              label="Cap in 30 days"
+              hint="50 targets if empty."
+            />
           </FieldRow>
         </>
       )}

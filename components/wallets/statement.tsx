@@ -54,7 +54,9 @@ function Description({ entry }: { entry: Entry }) {
 function Change({ entry: { amount, heldChange, currency } }: { entry: Entry }) {
   if (!isZero(amount)) return <Amount value={amount} currency={currency} signed />;
   const freed = heldChange.startsWith("-");
-  return <span className="text-muted tabular-nums">{`${heldChange.replace("-", "")} ${freed ? "freed" : "held"}`}</span>;
+  return (
+    <span className="text-muted tabular-nums">{`${heldChange.replace("-", "")} ${freed ? "freed" : "held"}`}</span>
+  );
 }
 
 const COLUMNS: Column<Entry>[] = [

@@ -16,7 +16,9 @@ export const WALLET_STATES: Record<Wallet["state"], { label: string; tone: Tone 
   ok: { label: "Funded", tone: "success" },
 };
 
-export const WalletBadge = ({ state }: Pick<Wallet, "state">) => <StatusBadge status={state} {...WALLET_STATES[state]} />;
+export const WalletBadge = ({ state }: Pick<Wallet, "state">) => (
+  <StatusBadge status={state} {...WALLET_STATES[state]} />
+);
 
 export function TopUpBadge({ status, declineCode }: Pick<TopUp, "status" | "declineCode">) {
   if (declineCode === "not_sent") return <StatusBadge status="not_sent" />;

@@ -33,14 +33,18 @@ const STEPS: Record<Detail["timeline"][number]["kind"], { title: string; tone?: 
   credited: { title: "Credited late", tone: "success" },
 };
 
-export const useTopUp = (id: string) => useQuery(api.topUps.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+export const useTopUp = (id: string) =>
+  useQuery(api.topUps.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
 
 export function outcomeOf({ status, sends, needsDecision, declineReason, credited }: TopUp): string {
   if (status === "settled") return "The funds were confirmed and credited.";
-  if (status === "declined") return `${declineReason ?? ""}${credited ? " Its money came all the same, and was credited." : ""}`;
+  if (status === "declined")
+    return `${declineReason ?? ""}${credited ? " Its money came all the same, and was credited." : ""}`;
   if (status === "verified") return "Verify OK: the processor accepted it, and the funds are not confirmed yet.";
   if (needsDecision) return "No charge was found, and it is too old to be sent again, so a person must decide.";
-  return sends === 0 ? "It has not been sent yet." : "The processor's answer is not known yet, so it is being looked up.";
+  return sends === 0
+    ? "It has not been sent yet."
+    : "The processor's answer is not known yet, so it is being looked up.";
 }
 
 export function TopUpActions({ topUp: { id, needsDecision } }: { topUp: TopUp }) {
@@ -100,7 +104,9 @@ export function TopUpDetail({ topUpKey }: { topUpKey: string }) {
           <Facts
             facts={{
               "Idempotency key": <Id value={topUp.key} />,
-              Payment: <Id value={topUp.externalId} href={topUp.paymentId ? `/payments/${topUp.paymentId}` : undefined} />,
+              Payment: (
+                <Id value={topUp.externalId} href={topUp.paymentId ? `/payments/${topUp.paymentId}` : undefined} />
+              ),
               "Decline code": topUp.declineCode ?? undefined,
             }}
           />

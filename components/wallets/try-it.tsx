@@ -33,7 +33,14 @@ export function TryIt({ wallet: { id, currency, topUp } }: { wallet: Wallet }) {
           if (!debit.isPending) debit.mutate(readForm(new FormData(event.currentTarget)).text("amount"));
         }}
       >
-        <TextField name="amount" label={`Usage in ${currency}`} inputMode="decimal" defaultValue="45.00" className="w-32" required />
+        <TextField
+          name="amount"
+          label={`Usage in ${currency}`}
+          inputMode="decimal"
+          defaultValue="45.00"
+          className="w-32"
+          required
+        />
         <Button type="submit" pending={debit.isPending} className="mr-6">
           Debit
         </Button>

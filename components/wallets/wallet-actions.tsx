@@ -26,7 +26,12 @@ export function WalletActions({ wallet }: { wallet: Wallet }) {
         trigger={<Button>Grant a credit</Button>}
         submitLabel="Grant"
         propose={async (form, grounds) => {
-          const { body } = await client.wallets.credit({ ...grounds, id, amount: form.text("amount"), idempotencyKey: form.text("key") });
+          const { body } = await client.wallets.credit({
+            ...grounds,
+            id,
+            amount: form.text("amount"),
+            idempotencyKey: form.text("key"),
+          });
           if (!body.proposal) throw new Error("This credit has been made already.");
           return body.proposal;
         }}

@@ -67,7 +67,10 @@ function ReleaseHold({ id, amount, currency }: Hold) {
 }
 
 const HOLD_COLUMNS: Column<Hold>[] = [
-  { header: "Hold", cell: ({ id, reason, usageReference }) => [reason, usageReference].filter(Boolean).join(" · ") || id },
+  {
+    header: "Hold",
+    cell: ({ id, reason, usageReference }) => [reason, usageReference].filter(Boolean).join(" · ") || id,
+  },
   AMOUNT,
   { header: "Placed", width: 104, align: "right", hideBelow: "md", cell: (hold) => <Time value={hold.createdAt} /> },
   { header: "Expires", width: 104, align: "right", hideBelow: "sm", cell: (hold) => <Time value={hold.expiresAt} /> },
@@ -80,7 +83,11 @@ export function Holds({ wallet: { id } }: { wallet: Wallet }) {
       label="Open holds"
       list={useList(api.holds.list, { id }, { live: true })}
       columns={HOLD_COLUMNS}
-      empty={<NothingYet title="Nothing is held">A hold reserves money until it is captured, released or expires.</NothingYet>}
+      empty={
+        <NothingYet title="Nothing is held">
+          A hold reserves money until it is captured, released or expires.
+        </NothingYet>
+      }
     />
   );
 }
@@ -116,7 +123,12 @@ export function RecurringCharges({ wallet: { id, currency } }: { wallet: Wallet 
       submitLabel="Add"
       success="Added"
       onSubmit={(form) =>
-        client.recurringCharges.create({ id, reference: form.text("reference"), amount: form.text("amount"), nextDueOn: form.optional("nextDueOn") })
+        client.recurringCharges.create({
+          id,
+          reference: form.text("reference"),
+          amount: form.text("amount"),
+          nextDueOn: form.optional("nextDueOn"),
+        })
       }
     >
       <TextField name="reference" label="For" hint="A phone number or a campaign, say." required />

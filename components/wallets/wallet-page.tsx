@@ -34,7 +34,11 @@ function Figures({ wallet }: { wallet: Wallet }) {
     <Stats>
       <Stat label="Available" value={amount(wallet.available)} hint={floor && `The floor is ${spell(floor)}`} />
       <Stat label="Balance" value={amount(wallet.balance)} hint={`${spell(wallet.held)} of it is held`} />
-      <Stat label="Used this month" value={amount(wallet.spentThisMonth)} hint={spendingLimit ? `The limit is ${spell(spendingLimit)}` : "No limit"} />
+      <Stat
+        label="Used this month"
+        value={amount(wallet.spentThisMonth)}
+        hint={spendingLimit ? `The limit is ${spell(spendingLimit)}` : "No limit"}
+      />
       <Stat
         label="Tops up to"
         value={topUp?.enabled ? amount(topUp.target) : "Off"}
@@ -48,7 +52,11 @@ function BalanceChart({ wallet: { id, currency, floor } }: { wallet: Wallet }) {
   // The line always runs up to now, so it follows only the start of the statement's range.
   const { from } = useStatementFilters().values;
   const history = useQuery(
-    api.wallets.history.queryOptions({ input: { id, from }, refetchInterval: LIVE_MS, placeholderData: keepPreviousData }),
+    api.wallets.history.queryOptions({
+      input: { id, from },
+      refetchInterval: LIVE_MS,
+      placeholderData: keepPreviousData,
+    }),
   );
   return (
     <QueryBoundary query={history}>

@@ -35,7 +35,10 @@ class Model {
 }
 
 const step = fc.oneof(
-  { weight: 4, arbitrary: fc.record({ debit: fc.noBias(fc.bigInt(1n, 70_000_000n)), copies: fc.integer({ min: 1, max: 3 }) }) },
+  {
+    weight: 4,
+    arbitrary: fc.record({ debit: fc.noBias(fc.bigInt(1n, 70_000_000n)), copies: fc.integer({ min: 1, max: 3 }) }),
+  },
   {
     weight: 4,
     arbitrary: fc.record({

@@ -178,3 +178,22 @@ test("the database refuses an overdraft, a broken chain and a balance changed by
   await expect(app.sql`update wallets set balance = 6`).rejects.toThrow(/append-only/);
   await expect(app.sql`delete from wallet_entries`).rejects.toThrow(/append-only/);
 });
+
+test("the server's quick way to a debit answers as the router does", async () => {
+  const app = await startApp();
+  const wallet = await addWallet(app, "5");
+  for (const [amount, key] of [
+    ["1", "a"],
+    ["2", "a"],
+    ["9", "b"],
+    ["x", "c"],
+    ["1", "é"],
+  ]) {
+    // A query string keeps a request off the quick way.
+    const [quick, routed] = [
+      await wallet.post("debits", amount, { key }),
+      await wallet.post("debits?routed", amount, { key }),
+    ];
+    expect([quick.status, quick.json]).toEqual([routed.status, routed.json]);
+  }
+});

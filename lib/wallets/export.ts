@@ -6,7 +6,10 @@ import type { entryView } from "./view";
 
 export const exportFilter = entryFilter.omit({ cursor: true, limit: true, order: true });
 
-export const entriesCsv = (ctx: Context, filter: z.infer<typeof exportFilter>): CsvSource<z.infer<typeof entryView>> => ({
+export const entriesCsv = (
+  ctx: Context,
+  filter: z.infer<typeof exportFilter>,
+): CsvSource<z.infer<typeof entryView>> => ({
   columns: [
     { header: "Entry", number: ({ sequence }) => sequence },
     { header: "Time", instant: ({ at }) => at },

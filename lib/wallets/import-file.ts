@@ -37,8 +37,10 @@ export const importFileInput = statementMapping.pick({ decimalMark: true, dateOr
 });
 type Options = z.infer<typeof importFileInput>;
 
-const isHeaderOf = (column: Column, text: string) => HEADERS[column].some((name) => plainWord(name) === plainWord(text));
-const isHeaderRow = ({ cells }: Row) => REQUIRED.every((column) => cells.some((cell) => isHeaderOf(column, cellText(cell))));
+const isHeaderOf = (column: Column, text: string) =>
+  HEADERS[column].some((name) => plainWord(name) === plainWord(text));
+const isHeaderRow = ({ cells }: Row) =>
+  REQUIRED.every((column) => cells.some((cell) => isHeaderOf(column, cellText(cell))));
 
 async function findRows(sheets: Sheet[]): Promise<{ sheet: Sheet; header: Row; rows: Row[] }> {
   for (const sheet of sheets) {
@@ -59,11 +61,20 @@ function readerOf(sheet: Sheet, header: Row, options: Options) {
   const indexes = new Map(
     (Object.keys(HEADERS) as Column[]).map((column) => {
       const matching = headers.flatMap((text, index) => (isHeaderOf(column, text) ? [index] : []));
-      if (matching.length > 1) throw new Unreadable(`Line ${header.line} has two columns for the ${HEADERS[column][0]}.`);
+      if (matching.length > 1)
+        throw new Unreadable(`Line ${header.line} has two columns for the ${HEADERS[column][0]}.`);
       return [column, matching[0]];
     }),
   );
-  const table: Table = { sheet, line: header.line, headers, layout: plainLayout, columns: {}, inUtc: true, mapping: {} };
+  const table: Table = {
+    sheet,
+    line: header.line,
+    headers,
+    layout: plainLayout,
+    columns: {},
+    inUtc: true,
+    mapping: {},
+  };
   const cells = new Cells(table, options, "UTC");
   /** `Cells` knows only a statement's fields, so one of those is pointed at the column that is wanted. */
   function at(column: Column) {
@@ -106,7 +117,9 @@ function readWallet({ cells, at }: Reader, { mode, source }: Options): ImportedW
     mode,
     openingBalance: cells.amount(at("balance")),
     floor: cells.optionalAmount(at("floor")),
-    topUp: customer ? { source, customer, paymentMethod: cells.id(at("paymentMethod")), target: cells.amount(at("target")) } : undefined,
+    topUp: customer
+      ? { source, customer, paymentMethod: cells.id(at("paymentMethod")), target: cells.amount(at("target")) }
+      : undefined,
   };
 }
 
@@ -116,13 +129,19 @@ function readWallets(reader: Reader, rows: Row[], options: Options): ImportedWal
   for (cells.row of rows) {
     const { line } = cells.row;
     if (cells.row.cells.slice(width).some(cellText))
-      throw new Unreadable(`Line ${line} has more cells than the header. A value that holds the separator needs quotation marks.`);
+      throw new Unreadable(
+        `Line ${line} has more cells than the header. A value that holds the separator needs quotation marks.`,
+      );
     const earlier = wallets.get(cells.id(at("reference")));
     const recurringCharges = readCharge(reader);
     if (earlier) {
       const balance = cells.optionalAmount(at("balance")) ?? earlier.openingBalance;
       const currency = cells.text(at("currency")).toUpperCase() || earlier.currency;
-      if (recurringCharges.length === 0 || currency !== earlier.currency || toMicros(balance) !== toMicros(earlier.openingBalance))
+      if (
+        recurringCharges.length === 0 ||
+        currency !== earlier.currency ||
+        toMicros(balance) !== toMicros(earlier.openingBalance)
+      )
         cells.fail(at("reference"), "is on an earlier line too. A further line may only add a charge");
     }
     const parsed = importedWallet.safeParse({ ...(earlier ?? readWallet(reader, options)), recurringCharges });

@@ -105,7 +105,9 @@ const wallets = {
   })
     .input(importFileInput.extend(proposalFields))
     .output(proposalOutcome)
-    .handler(async ({ context: { ctx, actor }, input }) => propose(ctx, actor, importProposal, await readImportFile(input), input)),
+    .handler(async ({ context: { ctx, actor }, input }) =>
+      propose(ctx, actor, importProposal, await readImportFile(input), input),
+    ),
 
   credit: action("app_write", {
     method: "POST",
@@ -140,7 +142,11 @@ const wallets = {
     .output(pageOf(entryView))
     .handler(({ context, input }) => listEntries(context.ctx, input)),
 
-  exportEntries: operation("app_read", { ...csvRoute, path: "/wallets/{id}/entries/export", summary: "Export a wallet's entries" })
+  exportEntries: operation("app_read", {
+    ...csvRoute,
+    path: "/wallets/{id}/entries/export",
+    summary: "Export a wallet's entries",
+  })
     .input(exportFilter)
     .output(csvOutput)
     .handler(({ context, input }) => csvReply(`wallet-${input.id}`, entriesCsv(context.ctx, input))),

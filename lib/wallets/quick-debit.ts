@@ -18,13 +18,21 @@ function readInput(id: string, body: Buffer) {
 }
 
 /** Answers as the operation `wallets.debit` does. Undefined, with nothing done, leaves it to the router to say what is wrong. */
-export async function quickDebit(ctx: Context, walletId: string, headers: Headers, body: Buffer): Promise<{ status: number; json: unknown } | undefined> {
+export async function quickDebit(
+  ctx: Context,
+  walletId: string,
+  headers: Headers,
+  body: Buffer,
+): Promise<{ status: number; json: unknown } | undefined> {
   const input = headers["content-type"]?.startsWith("application/json") ? readInput(walletId, body) : undefined;
   if (!input) return undefined;
   try {
     const actor = await authenticate(ctx, headers);
     if (!actor || !may(actor.role, "app_write")) return undefined;
-    return { status: 200, json: await debitWallet(ctx, actor, input.id, { ...input, idempotencyKey: keyOf(headers, input) }) };
+    return {
+      status: 200,
+      json: await debitWallet(ctx, actor, input.id, { ...input, idempotencyKey: keyOf(headers, input) }),
+    };
   } catch (error) {
     const reply = toReply(error, { ctx, headers });
     return { status: reply.status, json: reply };

@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+import { startWithProcessor } from "@/testing/wallets";
+import { readImportFile } from "./import-file";
+
+const read = (text, options = {}) =>
+  readImportFile({ file: new File([text], "wallets.csv"), mode: "live", source: "cards", ...options });
+
+const CLEAN = `reference,currency,balance,customer,payment method,target,charge,charge amount,next due
+acme,USD,1250,cus_a,pm_a,100,+15555550100,1.15,2027-04-01
+acme,,,,,,spring campaign,10,2027-03-31
+globex,EUR,-0.5,,,,,,
+`;
+
+test("a file as a spreadsheet saves it gives the clean file's wallets", async () => {
+  const saved = `\uFEFFCustomers, March\r\n\r\nWallet;Currency;Opening Balance;Customer;Payment_Method;Target;Charge;Charge amount;Next due date\r
+acme;usd;1.250;cus_a;pm_a;100;+15555550100;1,15;01/04/2027\r\n;;;;;;;;\r\nacme;;;;;;spring campaign;10;31/03/2027\r\nglobex;EUR;-0,5\r\n`;
+  expect(await read(saved)).toEqual(await read(CLEAN));
+});
+
+test.each([
+  ["reference,balance\na,1", /No row has the headers reference, currency, balance/],
+  ["reference,currency,balance\na,USD,1.250", /Line 2, cell C2.*may be 1250 or 1.250/],
+  ["reference,currency,balance\na,USD,1,25", /Line 2 has more cells/],
+  ["reference,currency,balance\na,USD,", /Line 2, cell C2.*needs an amount/],
+  ["reference,currency,balance\na,USD,1\na,USD,1", /Line 3.*is on an earlier line/],
+  [
+    "reference,currency,balance,charge,charge amount,next due\na,USD,1,n,0,2027-04-01",
+    /Line 2: amount must be more than zero/,
+  ],
+  ["reference,currency,balance,charge,charge amount,next due\na,USD,1,n,1,01/04/2027", /day or the month first/],
+])("a doubtful file is refused with its cause: %j", (text, message) => expect(read(text)).rejects.toThrow(message));
+
+test("a file is previewed, imported, and its statement exported", async () => {
+  const { app, source } = await startWithProcessor();
+  function send(preview) {
+    const form = new FormData();
+    for (const [name, value] of Object.entries({
+      file: new File([CLEAN], "wallets.csv"),
+      mode: "live",
+      source: source.slug,
+      reason: "=1+1",
+      preview,
+    }))
+      form.set(name, value);
+    return app.api("POST", "/wallets/import/file", form);
+  }
+  expect([(await send("true")).summary, await app.list("/wallets")]).toEqual([
+    "Import 2 live wallets with opening balances",
+    [],
+  ]);
+  await send("false");
+  const [acme] = await app.list("/wallets", { q: "ac" });
+  expect(acme).toMatchObject({ balance: "1250.00", topUp: { enabled: false, customer: "cus_a" } });
+  expect(await app.list(`/wallets/${acme.id}/recurring-charges`)).toMatchObject([
+    { dayOfMonth: 31 },
+    { nextDueOn: "2027-04-01" },
+  ]);
+  const csv = (await app.call("GET", `/wallets/${acme.id}/entries/export`)).bytes.toString();
+  expect(csv).toContain("opening_balance,USD,1250.00,1250.00,0.00,,'=1+1");
+});
+
+test("ten thousand wallets import in one call", { timeout: 120_000 }, async () => {
+  const { app } = await startWithProcessor();
+  const recurringCharges = [{ reference: "number", amount: "1", nextDueOn: "2027-04-01" }];
+  const wallets = Array.from({ length: 10_000 }, (_, index) => ({
+    reference: `w${index}`,
+    currency: "USD",
+    mode: "live",
+    openingBalance: "2",
+    recurringCharges,
+  }));
+  const { effect } = await app.api("POST", "/wallets/import", { wallets, reason: "moving in" });
+  expect(effect).toMatchObject([{ kind: "opening_balance", amount: "20000.00" }]);
+});
