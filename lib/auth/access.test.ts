@@ -10,7 +10,7 @@ const WHO_MAY: Record<string, string> = {
 
   "app viewer support finance admin": `
     people.me messages.types
-    wallets.list wallets.get wallets.entries wallets.statement wallets.history holds.get holds.list
+    wallets.list wallets.get wallets.entries wallets.exportEntries wallets.statement wallets.history holds.get holds.list
     recurringCharges.list topUps.list topUps.get topUps.getStop`,
 
   "app finance admin": `
@@ -33,7 +33,7 @@ const WHO_MAY: Record<string, string> = {
 
   "finance admin": `
     audit.list audit.actions audit.export
-    topUps.giveUp topUps.setStop wallets.import`,
+    topUps.giveUp topUps.setStop wallets.import wallets.importFile`,
 
   admin: `
     company.update people.invite people.update people.reset people.remove

@@ -37,7 +37,7 @@ class Model {
 const step = fc.oneof(
   {
     weight: 4,
-    arbitrary: fc.record({ debit: fc.noBias(fc.bigInt(1n, 70_000_000n)), copies: fc.integer({ min: 1, max: 3 }) }),
+    arbitrary: fc.record({ debit: fc.bigInt(1n, 70_000_000n), copies: fc.integer({ min: 1, max: 3 }) }),
   },
   {
     weight: 4,
@@ -110,6 +110,7 @@ test(
       seed: 6,
       numRuns: 8,
       endOnFailure: true,
+      unbiased: true,
     });
     expect(crossings).toBeGreaterThan(15);
     await expectWalletsToAddUp(app.sql);
