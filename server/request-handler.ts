@@ -1,9 +1,11 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createNodeHandlers, REST_PREFIX, RPC_PREFIX } from "@/lib/api/handlers";
 import type { Context } from "@/lib/context";
 import type { Headers } from "@/lib/providers/provider";
-import { hasSmallBody } from "./api-body";
+import { DEBIT_PATH, quickDebit } from "@/lib/wallets/quick-debit";
+import { hasSmallBody, readApiBody } from "./api-body";
 import { stampClientAddress } from "./client-address";
 import { isCrossSite } from "./cross-site";
 import type { Incoming } from "./incoming";
@@ -11,6 +13,7 @@ import { answerIntake } from "./intake";
 import { answerApi, API_HEADERS } from "./routes";
 
 const INTAKE_PATH = /^\/api\/hooks\/([^/?]+)\/?(?:\?|$)/;
+const JSON_HEADERS = { ...Object.fromEntries(API_HEADERS), "content-type": "application/json" };
 
 /** Answers /api itself, since Next's router is slower than all the work of a notification. The rest is for `pages`. */
 export function createRequestHandler(ctx: Context, pages?: RequestListener): RequestListener {
@@ -26,6 +29,8 @@ export function createRequestHandler(ctx: Context, pages?: RequestListener): Req
     stampClientAddress(incoming.headers, ctx.settings.trustedProxies, request.socket.remoteAddress);
     // The usual call needs no guard, and so skips the cost of becoming a fetch Request.
     if (hasSmallBody(incoming) && !isCrossSite(ctx.settings.publicUrl, incoming)) {
+      const walletId = incoming.method === "POST" && DEBIT_PATH.exec(incoming.url)?.[1];
+      if (walletId) return serveDebit(walletId, incoming, response);
       response.setHeaders(API_HEADERS);
       const context = { ctx, headers: incoming.headers };
       const { matched } = await (incoming.url.startsWith(RPC_PREFIX)
@@ -33,6 +38,18 @@ export function createRequestHandler(ctx: Context, pages?: RequestListener): Req
         : rest.handle(request, response, { prefix: REST_PREFIX, context }));
       if (matched) return;
     }
+    return serveGuarded(incoming, response);
+  }
+
+  async function serveDebit(walletId: string, incoming: Incoming, response: ServerResponse): Promise<void> {
+    const body = await readApiBody(ctx, incoming);
+    const reply = await quickDebit(ctx, walletId, incoming.headers, body);
+    if (!reply) return serveGuarded({ ...incoming, body: Readable.from([body]) }, response);
+    const text = JSON.stringify(reply.json);
+    response.writeHead(reply.status, { ...JSON_HEADERS, "content-length": Buffer.byteLength(text) }).end(text);
+  }
+
+  async function serveGuarded(incoming: Incoming, response: ServerResponse): Promise<void> {
     const answer = await answerApi(ctx, incoming);
     response.setHeaders(answer.headers).setHeader("set-cookie", answer.headers.getSetCookie()).writeHead(answer.status);
     await pipeline(answer.body ?? [], response);

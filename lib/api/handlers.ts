@@ -34,7 +34,7 @@ const CODES: Record<Refusal["status"], string> = {
   503: "SERVICE_UNAVAILABLE",
 };
 
-function storableInput(value: unknown, depth = 0): unknown {
+export function storableInput(value: unknown, depth = 0): unknown {
   if (typeof value === "string") return storableText(value);
   if (typeof value !== "object" || value === null || value instanceof Date || value instanceof Blob) return value;
   if (depth === MAX_INPUT_DEPTH) throw new Refusal(400, `The request is nested deeper than ${MAX_INPUT_DEPTH} levels.`);
@@ -52,7 +52,7 @@ function describeIssues({ issues }: ValidationError): string {
   return issues.slice(0, MAX_ISSUES_SHOWN).map(describe).join("; ");
 }
 
-function toReply(error: unknown, { ctx }: Call): ORPCError<string, unknown> {
+export function toReply(error: unknown, { ctx }: Call): ORPCError<string, unknown> {
   if (error instanceof Refusal)
     return new ORPCError(CODES[error.status], { status: error.status, message: error.message, data: error.details });
   if (error instanceof ORPCError && error.code === "BAD_REQUEST" && error.cause instanceof ValidationError)
