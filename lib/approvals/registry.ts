@@ -1,6 +1,8 @@
 import { adjustmentProposal } from "@/lib/exceptions/adjust";
 import { correctionProposal } from "@/lib/exceptions/correct";
 import { matchProposal } from "@/lib/invoices/match";
+import { bookingProposal } from "@/lib/reconciliation/bookings";
+import { gapProposal } from "@/lib/reconciliation/gaps/apply";
 import { creditProposal } from "@/lib/wallets/credit";
 import { importProposal } from "@/lib/wallets/import";
 import type { ProposalKind } from "./kind";
@@ -11,4 +13,6 @@ export const PROPOSAL_KINDS: ProposalKind[] = [
   matchProposal,
   creditProposal,
   importProposal,
+  gapProposal,
+  bookingProposal,
 ];

@@ -9,11 +9,12 @@ const WHO_MAY: Record<string, string> = {
   "stranger app viewer support finance admin": "alerts.monitor",
 
   "app viewer support finance admin": `
-    people.me messages.types
+    people.me messages.types invoices.list invoices.get
     wallets.list wallets.get wallets.entries wallets.exportEntries wallets.statement wallets.history holds.get holds.list
     recurringCharges.list topUps.list topUps.get topUps.getStop`,
 
   "app finance admin": `
+    invoices.create invoices.update invoices.cancel
     wallets.create wallets.update wallets.credit wallets.debit wallets.debitBatch
     wallets.deliveryReceipt holds.create holds.capture holds.release recurringCharges.create recurringCharges.end`,
 
@@ -23,15 +24,20 @@ const WHO_MAY: Record<string, string> = {
     mappings.presets mappings.get mappings.versions
     notifications.list notifications.get notifications.histogram notifications.types payments.list payments.get
     endpoints.list endpoints.get messages.list messages.get outbox.get
-    exceptions.list`,
+    exceptionGroups.list exceptionGroups.get exceptionGroups.counts approvals.list approvals.get
+    replays.list replays.get replays.results rejections.list rejections.health
+    exceptions.get exceptions.list`,
 
   "support finance admin": `
     notifications.body notifications.content messages.body files.download
     notifications.replay messages.replay endpoints.test endpoints.recover topUps.check files.upload
     simulator.sendSamples wallets.resume
-    exceptions.assign exceptions.close`,
+    exceptionGroups.assign exceptionGroups.snooze exceptionGroups.close
+    replays.preview replays.start replays.cancel rejections.content rejections.readmit
+    exceptions.snooze exceptions.reschedule exceptions.comment exceptions.reopen exceptions.assign exceptions.close`,
 
   "finance admin": `
+    exceptions.correct exceptions.adjust invoices.match approvals.preview approvals.approve approvals.decline
     audit.list audit.actions audit.export
     topUps.giveUp topUps.setStop wallets.import wallets.importFile`,
 
