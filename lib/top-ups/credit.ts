@@ -75,8 +75,11 @@ export function creditTopUp(book: Book, topUp: TopUp, change: PaymentChange, ope
   const paymentId = payment.id;
   update(book, topUp, { credited: amount, paymentId, externalId: payment.externalId });
   const transfer = { key: `top_up:${topUp.id}`, sourceId: payment.sourceId, paymentId, notificationId };
-  addEntry(book, { kind: "top_up", amount, topUpKey: topUp.id, paymentId }, transfer);
-  Object.assign(payment, { walletId: book.wallet.id, allocated: amount });
+  // A record that named only the wallet may have brought the money before the key was known.
+  if (payment.walletId === null) {
+    addEntry(book, { kind: "top_up", amount, topUpKey: topUp.id, paymentId }, transfer);
+    Object.assign(payment, { walletId: book.wallet.id, allocated: amount });
+  }
 
   if (isOpen(topUp)) {
     settle(book, topUp);

@@ -37,7 +37,7 @@ class Model {
 const step = fc.oneof(
   {
     weight: 4,
-    arbitrary: fc.record({ debit: fc.bigInt(1n, 70_000_000n), copies: fc.integer({ min: 1, max: 3 }) }),
+    arbitrary: fc.record({ debit: fc.bigInt(10_000_000n, 105_000_000n), copies: fc.integer({ min: 1, max: 3 }) }),
   },
   {
     weight: 4,
@@ -106,9 +106,9 @@ test(
       crossings += keys.length;
     }
 
-    await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 20, maxLength: 30 }), run), {
+    await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 40, maxLength: 50 }), run), {
       seed: 6,
-      numRuns: 8,
+      numRuns: 6,
       endOnFailure: true,
       unbiased: true,
     });

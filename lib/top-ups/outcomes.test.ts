@@ -198,6 +198,14 @@ test("a verified charge that fails later is declined; money that comes all the s
   ]);
 });
 
+test("a record that names only the wallet, followed by one with the key, credits once", async () => {
+  const { app, stripe, source, wallet, wait, expectOneChargeAndOneCredit } = await crossed("dropped");
+  await wait(0);
+  await app.deliver(source, stripe.eventOf({ ...stripe.intents[0], metadata: { wallet: wallet.id } }));
+  await wait(MINUTE_MS);
+  await expectOneChargeAndOneCredit();
+});
+
 test("a second payment under one key is booked, not credited", async () => {
   const { app, stripe, source, wallet, wait, expectOneChargeAndOneCredit } = await crossed("succeeded");
   await wait(0);

@@ -120,11 +120,11 @@ function belongsToWallet(book: Book | undefined, change: PaymentChange, known: T
   const { after } = change;
   const key = asUuid(after.topUpKey);
   let topUp = known.get(key);
-  if (after.walletId) return true;
+  if (after.walletId && (topUp?.walletId !== after.walletId || topUp.credited !== null)) return true;
   if (!topUp && !admit(book, change, effects)) return false;
   if (!book || !key) return true;
   if (!topUp) known.set(key, (topUp = recoverTopUp(book, key, after)));
-  return creditTopUp(book, topUp, change, known.get(book.wallet.openTopUpKey));
+  return creditTopUp(book, topUp, change, known.get(book.wallet.openTopUpKey)) || after.walletId !== null;
 }
 
 export async function allocateToWallets(tx: Context, all: PaymentChange[], effects: Effects): Promise<void> {
