@@ -15,9 +15,7 @@ export async function installDependencies() {
   if (!Object.entries(packagesOf("package-lock.json")).some(isMissing)) return;
 
   console.error("Installing dependencies…");
-  // During `npm install --global` of a git URL, this install would inherit the global flag.
-  const local = ["--global=false", "--location=project", `--prefix=${root}`];
-  await run("npm", ["ci", ...local, "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], {
+  await run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], {
     stdout: process.stderr,
   });
 }
