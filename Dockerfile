@@ -1,9 +1,9 @@
 FROM node:22-bookworm-slim AS build
 WORKDIR /source
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts && mkdir /package \
-  && npm pack --ignore-scripts --pack-destination /tmp && tar -xzf /tmp/quittance-*.tgz -C / \
-  && mv node_modules /package/
+# Packing installs and builds. The lockfile's own versions are then kept, without the development packages.
+RUN npm pack && tar -xzf quittance-*.tgz -C / \
+  && npm prune --omit=dev --ignore-scripts && mv node_modules /package/
 
 FROM node:22-bookworm-slim
 COPY --from=build /package /opt/quittance

@@ -6,6 +6,9 @@ import type { Context } from "@/lib/context";
 import { newId } from "@/lib/ids";
 import { connectionOf, keyHash, startProgram } from "./programs";
 
+/** A reconciliation's staging tables come and go, and a dump would hold them locked. */
+const DUMP_OPTIONS = ["--format=custom", "--exclude-table=staging_*"];
+
 /** Writes one consistent snapshot while the product runs. The file appears only when it is whole. */
 export async function backUp(ctx: Context, file: string): Promise<{ takenAt: Date }> {
   if (existsSync(file)) throw new Error(`${file} exists already. A backup never overwrites one.`);
@@ -13,7 +16,7 @@ export async function backUp(ctx: Context, file: string): Promise<{ takenAt: Dat
   await ctx.db.insert(backups).values({ id: newId(takenAt), takenAt, keyHash: keyHash(ctx.settings) });
 
   const partial = `${file}.${process.pid}.partial`;
-  const dump = startProgram(ctx.settings, "pg_dump", ["--format=custom", connectionOf(ctx.settings).option]);
+  const dump = startProgram(ctx.settings, "pg_dump", [...DUMP_OPTIONS, connectionOf(ctx.settings).option]);
   try {
     await Promise.all([
       dump.finished,

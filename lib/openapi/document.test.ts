@@ -25,6 +25,12 @@ test("it describes every operation that the dashboard can call, and every outgoi
   expect(schema.properties.data.properties.amount.type).toBe("string");
 });
 
+test("an operation that moves a wallet's money shows its idempotency header", async () => {
+  const { document } = await readDocument();
+  const { parameters } = document.paths["/api/v1/wallets/{id}/debits"].post;
+  expect(parameters).toContainEqual(expect.objectContaining({ name: "Idempotency-Key", in: "header" }));
+});
+
 test("whatever it says needs a key answers 401 without one", async () => {
   const { app, operations } = await readDocument();
   const guarded = operations.filter(({ security }) => !security);

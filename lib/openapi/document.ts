@@ -1,5 +1,6 @@
 import { OpenAPIGenerator, type OpenAPI } from "@orpc/openapi";
 import { getRouter, isProcedure } from "@orpc/server";
+import { z } from "zod";
 import { REST_PREFIX, schemaConverters } from "@/lib/api/handlers";
 import { router } from "@/lib/api/router";
 import { ACCESS, type Access } from "@/lib/auth/access";
@@ -12,11 +13,24 @@ const DESCRIPTION =
   "ISO 4217 codes and times are ISO 8601. A list is `{ data, nextCursor }`: pass `nextCursor` back as `cursor` " +
   "until it is null. An error is a 4xx or 5xx whose `message` names the cause.";
 
-/** Adds what the router knows and the generator does not: the operation's group, its roles and the form of errors. */
+const IDEMPOTENCY_HEADER = {
+  name: "Idempotency-Key",
+  in: "header",
+  required: true,
+  description: "A retry with the same key has no second effect. The body's `idempotencyKey` may stand in for it.",
+  schema: { type: "string", maxLength: 255 },
+} as const;
+
+/** Adds what the router knows and the generator does not: an operation's group, roles, headers and errors. */
 function annotate(operation: OpenAPI.OperationObject): void {
   const path = operation.operationId?.split(".") ?? [];
   const procedure: unknown = getRouter(router, path);
-  const { access } = (isProcedure(procedure) ? procedure["~orpc"].meta : {}) as { access?: Access | "public" };
+  if (!isProcedure(procedure)) throw new Error(`The router has no operation ${operation.operationId}.`);
+  const { access } = procedure["~orpc"].meta as { access?: Access | "public" };
+  const input: unknown = procedure["~orpc"].inputSchema;
+  if (input instanceof z.ZodObject && "idempotencyKey" in input.shape) {
+    operation.parameters = [...(operation.parameters ?? []), IDEMPOTENCY_HEADER];
+  }
   Object.assign(operation, {
     tags: operation.tags ?? path.slice(0, 1),
     responses: { ...operation.responses, default: { $ref: "#/components/responses/Error" } },
