@@ -7,9 +7,9 @@ import { readCompany } from "@/lib/company/read";
 import type { Context } from "@/lib/context";
 import { Refusal } from "@/lib/refusal";
 import { addDays, startOfDay } from "./days";
+import { MAX_GAPS_COUNTED } from "./titles";
 
 const MAX_DAYS = 400;
-const MAX_GAPS_COUNTED = 1000;
 
 export const dayView = z.object({
   day: z.string(),

@@ -1,18 +1,26 @@
+import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { toDecimal, toMicros } from "@/db/micros";
-import type { Source } from "@/db/schema/sources";
+import { sources, type Source } from "@/db/schema/sources";
 import { amount, sourceSlug } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { onePage, pageOf } from "@/lib/api/paging";
+import { may, type Actor } from "@/lib/auth/access";
+import { readCompany } from "@/lib/company/read";
+import type { Context } from "@/lib/context";
+import { Refusal } from "@/lib/refusal";
 import { findSource } from "@/lib/sources/find";
 import { dayStates, dayView } from "./calendar";
+import { dayOf, startOfDay } from "./days";
 import { gapOperations } from "./gaps/operations";
 import { outageOperations } from "./outages/operations";
 import { runOperations } from "./runs/operations";
-import { canPull, readSettings, saveSettings, type ReconciliationSettings } from "./settings";
+import { canPull, readSettings, saveSettings } from "./settings";
 
 const MAX_READERS = 50;
 const bySlug = z.object({ slug: sourceSlug });
+
+const day = z.iso.date().regex(/^2/, "must lie in this millennium");
 
 const settingsFields = z.object({
   daily: z.boolean().describe("Pull each day's records once it has ended. It needs an API key."),
@@ -21,16 +29,30 @@ const settingsFields = z.object({
     .refine((text) => !text.startsWith("-"), "must not be negative")
     .nullable()
     .describe("A gap of more than this, in its own currency, is urgent."),
+  booksStartOn: day
+    .nullable()
+    .describe("The source's `booksStartAt`, as a day in the company's time zone. For admins."),
 });
-const settingsView = settingsFields.extend({ canPull: z.boolean(), booksStartAt: z.date().nullable() });
+const settingsView = settingsFields.extend({ canPull: z.boolean() });
 
-const showSettings = (source: Source, { daily, readers, urgentAbove }: ReconciliationSettings) => ({
-  daily,
-  readers,
-  urgentAbove: urgentAbove === null ? null : toDecimal(urgentAbove),
-  canPull: canPull(source),
-  booksStartAt: source.booksStartAt,
-});
+async function showSettings(ctx: Context, slug: string): Promise<z.infer<typeof settingsView>> {
+  const source = await findSource(ctx, slug);
+  const { daily, readers, urgentAbove } = await readSettings(ctx, source.id);
+  return {
+    daily,
+    readers,
+    urgentAbove: urgentAbove === null ? null : toDecimal(urgentAbove),
+    booksStartOn: source.booksStartAt && dayOf(source.booksStartAt, (await readCompany(ctx)).timeZone),
+    canPull: canPull(source),
+  };
+}
+
+async function startBooksOn(tx: Context, { role }: Actor, source: Source, first: string | null): Promise<void> {
+  if (!may(role, "admin")) throw new Refusal(403, "booksStartOn: only an admin may change it");
+  const booksStartAt = first === null ? null : startOfDay(first, (await readCompany(tx)).timeZone);
+  if (booksStartAt && booksStartAt > tx.now()) throw new Refusal(400, "booksStartOn: must not lie in the future");
+  await tx.db.update(sources).set({ booksStartAt }).where(eq(sources.id, source.id));
+}
 
 const settings = operation("read", {
   method: "GET",
@@ -39,30 +61,26 @@ const settings = operation("read", {
 })
   .input(bySlug)
   .output(settingsView)
-  .handler(async ({ context: { ctx }, input }) => {
-    const source = await findSource(ctx, input.slug);
-    return showSettings(source, await readSettings(ctx, source.id));
-  });
+  .handler(({ context: { ctx }, input }) => showSettings(ctx, input.slug));
 
 const configure = action("finance", {
   method: "PATCH",
   path: "/sources/{slug}/reconciliation",
-  summary: "Set a source's schedule, its report's readers and its urgent amount",
-  audited: ["daily", "readers", "urgentAbove"],
+  summary: "Set a source's schedule, readers, urgent amount and first day of books",
+  audited: ["daily", "readers", "urgentAbove", "booksStartOn"],
 })
   .input(bySlug.extend(settingsFields.partial().shape))
   .output(settingsView)
-  .handler(async ({ context: { ctx }, input }) => {
+  .handler(async ({ context: { ctx, actor }, input }) => {
     const source = await findSource(ctx, input.slug);
     const before = await readSettings(ctx, source.id);
     const { daily = before.daily, readers = before.readers, urgentAbove: given } = input;
     const urgentAbove = given === undefined ? before.urgentAbove : given === null ? null : toMicros(given);
     const after = { sourceId: source.id, daily, readers: [...new Set(readers)], urgentAbove };
     await saveSettings(ctx, after);
-    return showSettings(source, after);
+    if (input.booksStartOn !== undefined) await startBooksOn(ctx, actor, source, input.booksStartOn);
+    return showSettings(ctx, source.slug);
   });
-
-const day = z.iso.date().regex(/^2/, "must lie in this millennium");
 
 const calendar = operation("read", {
   method: "GET",

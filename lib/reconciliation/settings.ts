@@ -8,7 +8,7 @@ import { lastingPartOf, type Mapping } from "@/lib/statements/mapping";
 import type { ReadOptions } from "@/lib/statements/read";
 import { signatureOf, type Table } from "@/lib/statements/table";
 
-export type ReconciliationSettings = typeof reconciliationSettings.$inferSelect;
+type ReconciliationSettings = typeof reconciliationSettings.$inferSelect;
 
 export const canPull = (source: Source): boolean => Boolean(source.sealedApiKey && providerOf(source).records);
 

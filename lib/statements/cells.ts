@@ -1,8 +1,9 @@
 import { isCurrency } from "@/lib/money/currencies";
 import { excerpt, storableId } from "@/lib/text";
+import type { StatusMeaning } from "./choices";
 import { DateReader, type Span } from "./dates";
 import type { Field } from "./layouts/layout";
-import { AmbiguousCell, BadCell, Unreadable, type Mapping, type Question, type StatusMeaning } from "./mapping";
+import { AmbiguousCell, BadCell, Unreadable, type Mapping, type Question } from "./mapping";
 import { NumberReader } from "./numbers";
 import { cellText, columnLetters, type Cell, type Row } from "./sheet";
 import { statusMeanings } from "./statuses";

@@ -2,8 +2,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { analyse } from "chardet";
 import iconv from "iconv-lite";
 import Papa from "papaparse";
+import { ENCODINGS, type Encoding } from "./choices";
 import { MAX_ROW_CHARS, SLICE_BYTES } from "./limits";
-import { ENCODINGS, Unreadable, type Encoding } from "./mapping";
+import { Unreadable } from "./mapping";
 import type { OpenFile, Row, Sheet } from "./sheet";
 
 const SEPARATORS = ["\t", ";", ",", "|"];

@@ -1,23 +1,7 @@
 import { z } from "zod";
-import { PAYMENT_STATUSES } from "@/db/schema/payments";
 import { currency } from "@/lib/api/fields";
 import { timeZone } from "@/lib/company/fields";
-
-export const ENCODINGS = [
-  "UTF-8",
-  "UTF-16LE",
-  "UTF-16BE",
-  "windows-1250",
-  "windows-1251",
-  "windows-1252",
-  "ISO-8859-1",
-  "ISO-8859-2",
-  "macintosh",
-] as const;
-export type Encoding = (typeof ENCODINGS)[number];
-
-export const STATUS_MEANINGS = [...PAYMENT_STATUSES, "refunded"] as const;
-export type StatusMeaning = (typeof STATUS_MEANINGS)[number];
+import { ENCODINGS, STATUS_MEANINGS } from "./choices";
 
 const header = z.string().min(1).max(200);
 

@@ -1,4 +1,5 @@
-import type { Mapping, StatusMeaning } from "./mapping";
+import type { StatusMeaning } from "./choices";
+import type { Mapping } from "./mapping";
 import { plainWord } from "./sheet";
 
 /** Our own words and the providers'. A refund or a dispute leaves a payment paid. */

@@ -7,18 +7,6 @@ import { judge, type Verdict } from "../compare/judge";
 import { amountOf, showSide, type Official, type Ours, type Side } from "../compare/sides";
 import { changeBetween, type Sum } from "../effects";
 
-export const GAP_TITLES: Record<GapKind, string> = {
-  missing_here: "Missing here",
-  missing_at_provider: "Missing at the provider",
-  currency_differs: "Currency differs",
-  status_differs: "Status differs",
-  amount_differs: "Amount differs",
-  refund_differs: "Refund differs",
-  dispute_differs: "Dispute differs",
-  fee_differs: "Fee differs",
-  listed_twice: "Listed twice",
-};
-
 export interface Sides {
   ours: Side | null;
   official: Side | null;

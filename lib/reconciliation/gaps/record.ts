@@ -7,7 +7,8 @@ import type { Context } from "@/lib/context";
 import { healExceptions, raiseExceptions, type ExceptionDraft, type Healing } from "@/lib/exceptions/raise";
 import { newId } from "@/lib/ids";
 import { readSettings } from "../settings";
-import { describeGap, GAP_TITLES, kindsOf, type Case } from "./describe";
+import { GAP_TITLES } from "../titles";
+import { describeGap, kindsOf, type Case } from "./describe";
 
 export const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
 

@@ -27,6 +27,7 @@ export const gapView = z.object({
   ours: sideView.nullable(),
   official: sideView.nullable(),
   canApply: z.boolean().describe("Whether it is open, and its official record would mend it."),
+  proposed: z.boolean().describe("Applying it alone waits for a second person."),
   appliedAt: z.date().nullable(),
   reconciliationId: z.string().describe("The last one that saw it."),
   paymentId: z.string().nullable(),
@@ -42,7 +43,7 @@ export const gapView = z.object({
 });
 export type GapView = z.infer<typeof gapView>;
 
-export const itsException = sql`${exceptions.key} = 'gap:' || ${gaps.id}`;
+const itsException = sql`${exceptions.key} = 'gap:' || ${gaps.id}`;
 
 async function readGaps(ctx: Context, where: SQL | undefined, limit: number): Promise<GapView[]> {
   const { id, severity, dueAt, resolution, closedBecause } = exceptions;
@@ -50,6 +51,7 @@ async function readGaps(ctx: Context, where: SQL | undefined, limit: number): Pr
     .select({
       gap: gaps,
       source: sources.slug,
+      proposed: sql<boolean>`exists (select from proposals where status = 'pending' and subject = 'gap:' || ${gaps.id})`,
       exception: { id, severity, dueAt, resolution, closedBecause },
       owner: { id: users.id, email: users.email, name: users.name },
     })
@@ -59,10 +61,11 @@ async function readGaps(ctx: Context, where: SQL | undefined, limit: number): Pr
     .innerJoin(users, eq(users.id, exceptions.ownerId))
     .where(sql`${gaps.id} = any(array(select id from ${gaps} where ${where ?? true} order by id desc limit ${limit}))`)
     .orderBy(desc(gaps.id));
-  return rows.map(({ gap, source, exception, owner }) => ({
+  return rows.map(({ gap, source, proposed, exception, owner }) => ({
     ...gap,
     ...(gap.sides as Sides),
     source,
+    proposed,
     status: gap.open ? "open" : "closed",
     amount: formatAmount(gap.amount, gap.currency),
     lines: (gap.official as Official).entries.map(({ line }) => line),

@@ -6,7 +6,8 @@ import { readUser } from "@/lib/people/read";
 import { Refusal } from "@/lib/refusal";
 import type { Sides } from "../gaps/describe";
 import { lockGaps } from "../gaps/record";
-import { MAX_OPEN_GAPS_COUNTED, requireRun, showRun, type ReconciliationView } from "../runs/view";
+import { requireRun, showRun, type ReconciliationView } from "../runs/view";
+import { MAX_GAPS_COUNTED } from "../titles";
 import { reportText } from "./text";
 
 export interface ReportedGap extends Sides {
@@ -56,7 +57,7 @@ export async function signOff(tx: Context, actor: Actor, id: string, note?: stri
   if (run.status !== "done")
     throw new Refusal(409, `Only a reconciliation that is done can be signed off; this one is ${run.status}.`);
   if (run.openGaps > 0) {
-    const count = run.openGaps === MAX_OPEN_GAPS_COUNTED ? `At least ${run.openGaps}` : run.openGaps;
+    const count = run.openGaps === MAX_GAPS_COUNTED ? `At least ${run.openGaps}` : run.openGaps;
     throw new Refusal(
       409,
       `${count} of its gaps ${run.openGaps === 1 ? "is" : "are"} still open. Apply, adjust or accept each first.`,

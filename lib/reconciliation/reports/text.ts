@@ -1,8 +1,5 @@
-import { GAP_TITLES } from "../gaps/describe";
-import type { Reason } from "../runs/summary";
 import type { ReconciliationView } from "../runs/view";
-
-const REASON_TITLES: Record<Reason, string> = { ...GAP_TITLES, timing: "Timing", history: "Before the books start" };
+import { REASON_TITLES } from "../titles";
 
 const section = (title: string, lines: string[]) =>
   lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];

@@ -14,10 +14,9 @@ import { fileView } from "@/lib/files/read";
 import { found } from "@/lib/refusal";
 import { QUESTIONS, statementMapping } from "@/lib/statements/mapping";
 import { spellRange } from "../days";
+import { MAX_GAPS_COUNTED } from "../titles";
 import { progressView } from "./lease";
 import { summaryView } from "./summary";
-
-export const MAX_OPEN_GAPS_COUNTED = 1000;
 
 export const reconciliationView = z.object({
   id: z.string(),
@@ -38,7 +37,8 @@ export const reconciliationView = z.object({
   error: z.string().nullable(),
   question: z.enum(QUESTIONS).nullable().describe("The part of a mapping that would mend the error."),
   summary: summaryView.nullable(),
-  openGaps: z.int().describe(`Counted up to ${MAX_OPEN_GAPS_COUNTED}.`),
+  openGaps: z.int().describe(`Counted up to ${MAX_GAPS_COUNTED}.`),
+  canApply: z.boolean().describe("Some open gap of it can be mended by its official record."),
   bookings: z
     .enum(["held", "proposed", "queued"])
     .nullable()
@@ -51,8 +51,12 @@ export type ReconciliationView = z.infer<typeof reconciliationView>;
 const openGaps = sql<number>`case when ${reconciliations.signedAt} is not null then 0 else (
   select count(*)::integer from (
     select from reconciliation_gaps join gaps on gaps.id = gap_id
-    where reconciliation_gaps.reconciliation_id = ${reconciliations.id} and open limit ${MAX_OPEN_GAPS_COUNTED}
+    where reconciliation_gaps.reconciliation_id = ${reconciliations.id} and open limit ${MAX_GAPS_COUNTED}
   ) counted) end`;
+
+const canApply = sql<boolean>`exists (
+  select from reconciliation_gaps join gaps on gaps.id = gap_id
+  where reconciliation_gaps.reconciliation_id = ${reconciliations.id} and open and fix is not null and applied_at is null)`;
 
 const bookingState = sql`(
   select case when released then 'queued'
@@ -65,7 +69,7 @@ async function readViews(ctx: Context, where: SQL | undefined, limit: number): P
   const { timeZone } = await readCompany(ctx);
   const rows = await ctx.db
     .select({
-      ...{ run: reconciliations, file: files, openGaps, bookings: bookingState },
+      ...{ run: reconciliations, file: files, openGaps, canApply, bookings: bookingState },
       ...{ source: sources.slug, sourceName: sources.name, mode: sources.mode },
       requestedBy: { id: users.id, email: users.email, name: users.name },
       signedBy: { id: signers.id, email: signers.email, name: signers.name },

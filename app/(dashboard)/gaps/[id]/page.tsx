@@ -1,0 +1,1 @@
+export { GapPage as default } from "@/components/reconciliation/gap-page";

@@ -1,0 +1,1 @@
+export { GapsPage as default } from "@/components/reconciliation/gaps-page";

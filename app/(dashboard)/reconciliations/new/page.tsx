@@ -1,0 +1,1 @@
+export { NewRunPage as default } from "@/components/reconciliation/new-run-page";

@@ -1,0 +1,108 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { api, restUrl } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { useList } from "@/components/api/use-list";
+import { Amount } from "@/components/ui/amount";
+import { StatusBadge } from "@/components/ui/badge";
+import { Button, DownloadLink } from "@/components/ui/button";
+import { humanize } from "@/components/ui/format";
+import { DataList } from "@/components/ui/list/data-list";
+import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import { SourceFilter } from "@/components/ui/source-filter";
+import type { Column } from "@/components/ui/table";
+import { GAP_TITLES } from "@/lib/reconciliation/titles";
+import { formatDay } from "./days";
+import { AcceptDialog, ApplyDialog } from "./gap-dialogs";
+import type { Gap, GapSelection } from "./types";
+
+const KINDS = Object.keys(GAP_TITLES) as Gap["kind"][];
+
+export function GapBadge({ gap: { status, appliedAt, exception } }: { gap: Gap }) {
+  if (status === "closed") return <StatusBadge status="done" label={humanize(exception.resolution ?? "closed")} />;
+  if (appliedAt) return <StatusBadge status="queued" label="Applying" />;
+  return <StatusBadge status={exception.severity === "urgent" ? "urgent" : "open"} />;
+}
+
+/** The field of a side in which a kind of gap shows. */
+function Telling({ gap, side }: { gap: Gap; side: Gap["ours"] }) {
+  if (!side) return <span className="text-muted">None</span>;
+  if (gap.kind === "status_differs") return humanize(side.status ?? "paid");
+  const fee = side.fees?.[0];
+  if (gap.kind === "fee_differs") return fee ? <Amount value={fee.amount} currency={fee.currency} /> : "None";
+  const value =
+    gap.kind === "refund_differs" ? side.refunded : gap.kind === "dispute_differs" ? side.disputed : side.amount;
+  return value && <Amount value={value} currency={side.currency} />;
+}
+
+const COLUMNS: Column<Gap>[] = [
+  { header: "Payment", cell: (gap) => <span className="font-mono">{gap.externalId}</span> },
+  { header: "Gap", width: 175, cell: (gap) => GAP_TITLES[gap.kind] },
+  {
+    header: "Official",
+    width: 135,
+    align: "right",
+    hideBelow: "md",
+    cell: (gap) => <Telling gap={gap} side={gap.official} />,
+  },
+  { header: "Here", width: 135, align: "right", hideBelow: "md", cell: (gap) => <Telling gap={gap} side={gap.ours} /> },
+  { header: "Owner", width: 170, hideBelow: "lg", cell: ({ exception: { owner } }) => owner.name || owner.email },
+  { header: "State", width: 115, hideBelow: "sm", cell: (gap) => <GapBadge gap={gap} /> },
+];
+
+/** `within` is what the page has decided; the reader narrows it further. */
+export function GapList({
+  within,
+  empty,
+}: {
+  within: Pick<GapSelection, "reconciliationId" | "status">;
+  empty: ReactNode;
+}) {
+  const { can } = useMe();
+  const filters = useFilters({ q: filter.text, kind: filter.oneOf(KINDS), source: filter.text, day: filter.text });
+  const matching = { ...filters.values, ...within };
+  const list = useList(api.gaps.list, matching, { live: true });
+  const { day } = filters.values;
+  return (
+    <DataList
+      label="Gaps"
+      list={list}
+      filters={filters}
+      columns={COLUMNS}
+      href={(gap) => `/gaps/${gap.id}`}
+      empty={empty}
+      toolbar={
+        <>
+          <SearchFilter {...filters.bind("q")} placeholder="Payment id" />
+          <SelectFilter
+            label="Kind"
+            options={KINDS.map((value) => ({ value, label: GAP_TITLES[value] }))}
+            {...filters.bind("kind")}
+          />
+          {!within.reconciliationId && <SourceFilter {...filters.bind("source")} />}
+          {day && !Number.isNaN(Date.parse(day)) && (
+            <Button title="Show every day" onClick={() => filters.set({ day: undefined })}>
+              {formatDay(day)}
+            </Button>
+          )}
+        </>
+      }
+      actions={<DownloadLink href={restUrl("/gaps/export", matching)}>Export</DownloadLink>}
+      allowAllMatching
+      bulkActions={
+        can("triage") && within.status !== "closed"
+          ? ({ ids, allMatching, clear }) => {
+              const selection: GapSelection = allMatching ? { ...matching, status: "open" } : { ids };
+              return (
+                <>
+                  <ApplyDialog title="Apply the official records" selection={selection} onDone={clear} />
+                  {can("finance") && <AcceptDialog selection={selection} onDone={clear} />}
+                </>
+              );
+            }
+          : undefined
+      }
+    />
+  );
+}

@@ -1,0 +1,102 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Scale } from "lucide-react";
+import Link from "next/link";
+import { useParams } from "next/navigation";
+import { api } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { LIVE_MS } from "@/components/api/query-client";
+import { Amount } from "@/components/ui/amount";
+import { Banner } from "@/components/ui/banner";
+import { ButtonLink } from "@/components/ui/button";
+import { Id } from "@/components/ui/copy";
+import { Facts } from "@/components/ui/facts";
+import { DetailLayout, PageHeader, Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Time } from "@/components/ui/time";
+import { GAP_TITLES } from "@/lib/reconciliation/titles";
+import { AcceptDialog, ApplyDialog } from "./gap-dialogs";
+import { GapBadge } from "./gap-list";
+import { GapSides } from "./gap-sides";
+import type { Gap } from "./types";
+
+function adviceFor({ kind, origin, appliedAt, canApply, proposed }: Gap): string {
+  if (appliedAt) return "The official record was applied. The gap closes by itself once the inbox has booked it.";
+  if (proposed) return "Applying it was proposed, and waits for a second person's approval.";
+  if (canApply && origin === "file")
+    return "Applying the row mends it. A file is a person's word, so that needs the finance role.";
+  if (canApply) return "Applying the provider's record mends it.";
+  if (kind === "listed_twice")
+    return "If the provider really paid twice, post an adjustment. Otherwise accept it, or upload a corrected file.";
+  return "No official record can mend this. Ask the provider, then post an adjustment or accept it with evidence.";
+}
+
+function Detail({ gap }: { gap: Gap }) {
+  const { can } = useMe();
+  const { exception } = gap;
+  const isOpen = gap.status === "open";
+  const selection = { ids: [gap.id] };
+  const link = (href: string, text: string) => (
+    <Link className="link" href={href}>
+      {text}
+    </Link>
+  );
+  const facts = {
+    Payment: <Id value={gap.externalId} href={gap.ours && gap.paymentId ? `/payments/${gap.paymentId}` : undefined} />,
+    Source: link(`/sources/${gap.source}`, gap.source),
+    "At risk": <Amount value={gap.amount} currency={gap.currency} />,
+    Owner: exception.owner.name || exception.owner.email,
+    Due: isOpen && <Time value={exception.dueAt} />,
+    "In the file":
+      gap.lines.length > 0 && `${gap.lines.length > 1 ? "Lines" : "Line"} ${gap.lines.slice(0, 10).join(", ")}`,
+    Exception: link(`/exceptions/${exception.id}`, "History, owner and comments"),
+    "Applied record": gap.notificationId ? link(`/inbox/${gap.notificationId}`, "In the inbox") : undefined,
+  };
+  return (
+    <>
+      <PageHeader
+        title={GAP_TITLES[gap.kind]}
+        back={{ href: `/reconciliations/${gap.reconciliationId}`, label: "Reconciliation" }}
+        badges={<GapBadge gap={gap} />}
+        actions={
+          isOpen && (
+            <>
+              {can("finance") && (
+                <>
+                  <AcceptDialog selection={selection} />
+                  <ButtonLink icon={Scale} href={`/exceptions/${exception.id}`}>
+                    Adjust
+                  </ButtonLink>
+                </>
+              )}
+              {gap.canApply && !gap.proposed && can(gap.origin === "file" ? "finance" : "triage") && (
+                <ApplyDialog selection={selection} />
+              )}
+            </>
+          )
+        }
+      />
+      <Banner tone={isOpen ? "warning" : "success"} title={isOpen ? gap.cause : exception.closedBecause} role="status">
+        {isOpen ? adviceFor(gap) : `As it was found: ${gap.cause}`}
+      </Banner>
+      <DetailLayout
+        aside={
+          <Section title="Details" card>
+            <Facts facts={facts} />
+          </Section>
+        }
+      >
+        <Section title={isOpen ? "Both sides" : "Both sides, as they were"}>
+          <GapSides gap={gap} />
+        </Section>
+      </DetailLayout>
+    </>
+  );
+}
+
+export function GapPage() {
+  const { id } = useParams<{ id: string }>();
+  const query = useQuery(api.gaps.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  return <QueryBoundary query={query}>{(gap) => <Detail gap={gap} />}</QueryBoundary>;
+}

@@ -1,0 +1,100 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, client } from "@/components/api/client";
+import { Amount } from "@/components/ui/amount";
+import { StatusBadge } from "@/components/ui/badge";
+import { Banner } from "@/components/ui/banner";
+import { Button } from "@/components/ui/button";
+import { Form } from "@/components/ui/form/form";
+import { Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Table, type Column } from "@/components/ui/table";
+import { Time } from "@/components/ui/time";
+import { ColumnFields, FormatFields, StatusFields, type Draft } from "./mapping-fields";
+import type { FilePreview, Mapping, Run } from "./types";
+
+const READ_COLUMNS: Column<FilePreview["read"][number]>[] = [
+  { header: "Line", hideBelow: "sm", cell: (row) => row.line },
+  { header: "Payment", cell: (row) => <span className="font-mono">{row.externalId}</span> },
+  { header: "Status", cell: (row) => <StatusBadge status={row.status} /> },
+  { header: "Time", cell: (row) => <Time value={row.at} format="minute" /> },
+  { header: "Amount", align: "right", cell: (row) => <Amount value={row.amount} currency={row.currency} /> },
+];
+
+function toMapping({ columns, ...rest }: Draft): Mapping {
+  const { id, amount, date } = columns ?? {};
+  return { ...rest, ...(id && amount && date && { columns: { ...columns, id, amount, date } }) };
+}
+
+const previewOptions = (id: string, mapping: Mapping) =>
+  api.reconciliations.previewFile.queryOptions({
+    input: { id, mapping },
+    placeholderData: keepPreviousData,
+    staleTime: "static",
+  });
+
+function FileRows({ headers, rows }: FilePreview) {
+  const columns = headers.map((header, index): Column<FilePreview["rows"][number]> => ({
+    header: header || "(no name)",
+    cell: ({ cells }) => <span className="whitespace-nowrap">{cells[index]}</span>,
+  }));
+  return <Table label="The top of the file" rows={rows} columns={columns} empty="No rows could be shown." />;
+}
+
+function MappingForm({ run, first }: { run: Run; first: FilePreview }) {
+  const [draft, setDraft] = useState<Draft>(
+    first.layout ? first.mapping : { columns: first.suggested, ...first.mapping },
+  );
+  const mapping = toMapping(draft);
+  const query = useQuery(previewOptions(run.id, mapping));
+  const preview = query.data ?? first;
+  const problem = query.error?.message ?? preview.error;
+  const fields = { draft, preview, onChange: (change: Draft) => setDraft({ ...draft, ...change }) };
+  return (
+    <Form
+      className="gap-6"
+      submitLabel="Reconcile"
+      onSubmit={() => client.reconciliations.retry({ id: run.id, mapping })}
+    >
+      <Section title="The top of the file">
+        <FileRows {...preview} />
+      </Section>
+      <Section
+        title="How to read it"
+        description="Columns and status words are remembered for this source's next file with the same headers."
+        card
+      >
+        <div className="flex flex-col gap-4">
+          {draft.columns ? (
+            <ColumnFields {...fields} />
+          ) : (
+            <p className="flex flex-wrap items-center gap-3">
+              Recognised as: {preview.layout}.
+              <Button size="sm" onClick={() => fields.onChange({ columns: preview.suggested })}>
+                Choose the columns yourself
+              </Button>
+            </p>
+          )}
+          {preview.statusWords.length > 0 && <StatusFields {...fields} />}
+          <FormatFields {...fields} />
+        </div>
+      </Section>
+      <Section title="As it will be read">
+        {problem ? (
+          <Banner tone="warning" role="status">
+            {problem}
+          </Banner>
+        ) : (
+          <Table label="As it will be read" rows={preview.read} columns={READ_COLUMNS} />
+        )}
+      </Section>
+    </Form>
+  );
+}
+
+export function MappingStep({ run }: { run: Run }) {
+  const query = useQuery(previewOptions(run.id, run.mapping ?? {}));
+  return <QueryBoundary query={query}>{(first) => <MappingForm run={run} first={first} />}</QueryBoundary>;
+}

@@ -1,0 +1,116 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useRouter, useSearchParams } from "next/navigation";
+import { useState } from "react";
+import { api, client, restUrl } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { Banner } from "@/components/ui/banner";
+import { ButtonLink } from "@/components/ui/button";
+import { NothingYet } from "@/components/ui/empty";
+import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
+import { FileDrop } from "@/components/ui/form/file-drop";
+import { Form } from "@/components/ui/form/form";
+import type { FormValues } from "@/components/ui/form/values";
+import { PageHeader } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { useSourceOptions, useSources } from "@/components/ui/source-filter";
+import { MAX_STATEMENT_BYTES, MAX_STATEMENT_MIB } from "@/lib/statements/limits";
+import { shiftDay, useCompanyCalendar } from "./days";
+
+/** Goes by REST, where the server streams the file. */
+async function upload(fields: Record<string, string>, file: File): Promise<{ id: string }> {
+  if (file.size > MAX_STATEMENT_BYTES)
+    throw new Error(`file: is larger than ${MAX_STATEMENT_MIB} MiB. Split it by date.`);
+  const body = new FormData();
+  for (const [name, value] of Object.entries({ ...fields, file })) body.set(name, value);
+  const reply = await fetch(restUrl("/reconciliations"), { method: "POST", body });
+  const answer = (await reply.json().catch(() => ({}))) as { id?: string; message?: string };
+  if (!reply.ok || !answer.id) throw new Error(answer.message ?? `The upload was refused with status ${reply.status}.`);
+  return { id: answer.id };
+}
+
+function start(form: FormValues) {
+  if (form.text("last") < form.text("first")) throw new Error("last: must not be before the first day");
+  const fields = { source: form.text("source"), from: form.text("first"), to: shiftDay(form.text("last"), 1) };
+  const file = form.file("file");
+  return file ? upload(fields, file) : client.reconciliations.create(fields);
+}
+
+function RunForm({ today, timeZone }: { today: string; timeZone: string }) {
+  const router = useRouter();
+  const given = useSearchParams();
+  const mayUpload = useMe().can("finance");
+  const options = useSourceOptions();
+  const [slug, setSlug] = useState(given.get("source") ?? options[0]?.value ?? "");
+  const [hasFile, setHasFile] = useState(false);
+  const canPull = useQuery(api.reconciliations.settings.queryOptions({ input: { slug } })).data?.canPull;
+  const yesterday = shiftDay(today, -1);
+  return (
+    <Form
+      className="card max-w-xl p-4"
+      submitLabel={hasFile || canPull === false ? "Upload and reconcile" : "Pull and reconcile"}
+      disabled={canPull === false && !mayUpload}
+      onSubmit={start}
+      onSuccess={({ id }) => router.push(`/reconciliations/${id}`)}
+    >
+      <SelectField
+        name="source"
+        label="Source"
+        options={options}
+        value={slug}
+        onChange={(event) => setSlug(event.target.value)}
+      />
+      <FieldRow>
+        <TextField
+          name="first"
+          type="date"
+          label="First day"
+          hint={`In ${timeZone}.`}
+          required
+          max={today}
+          defaultValue={given.get("first") ?? yesterday}
+        />
+        <TextField
+          name="last"
+          type="date"
+          label="Last day"
+          hint="Included."
+          required
+          defaultValue={given.get("last") ?? yesterday}
+        />
+      </FieldRow>
+      {mayUpload && (
+        <FileDrop
+          name="file"
+          label="Statement"
+          required={canPull === false}
+          onFile={(file) => setHasFile(file !== undefined)}
+          hint={`CSV or xlsx, up to ${MAX_STATEMENT_MIB} MiB, covering those days. It is kept as evidence. ${canPull ? "Without one, the records are pulled from the provider's API." : "This source has no API key, so it needs a file."}`}
+        />
+      )}
+      {canPull === false && !mayUpload && (
+        <Banner tone="warning">This source has no API key, so someone in finance must upload its statement.</Banner>
+      )}
+    </Form>
+  );
+}
+
+export function NewRunPage() {
+  const sources = useSources();
+  const calendar = useCompanyCalendar();
+  return (
+    <>
+      <PageHeader title="Reconcile" back={{ href: "/reconciliations", label: "Reconciliations" }} />
+      <QueryBoundary query={sources}>
+        {({ data }) =>
+          data.length === 0 ? (
+            <NothingYet title="No sources yet" action={<ButtonLink href="/sources">Open Sources</ButtonLink>} />
+          ) : (
+            calendar && <RunForm today={calendar.today} timeZone={calendar.timeZone} />
+          )
+        }
+      </QueryBoundary>
+    </>
+  );
+}

@@ -1,0 +1,71 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { api, type Outputs } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { StatusBadge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { formatDuration } from "@/components/ui/format";
+import { Section } from "@/components/ui/page";
+import { Table, type Column } from "@/components/ui/table";
+import { Time } from "@/components/ui/time";
+import { useCompanyCalendar } from "./days";
+import { openGapsText } from "./run-badge";
+
+type Outage = Outputs["outages"]["list"]["data"][number];
+
+const OUTAGES_SHOWN = 8;
+
+function FollowUp({ outage: { source, from, to, reconciliation: run } }: { outage: Outage }) {
+  const calendar = useCompanyCalendar();
+  if (!to)
+    return (
+      <ButtonLink size="sm" href={`/rejections?source=${source}`}>
+        See the rejections
+      </ButtonLink>
+    );
+  if (!run) {
+    const days = calendar ? `&first=${calendar.dayOf(from)}&last=${calendar.dayOf(to)}` : "";
+    return (
+      <ButtonLink size="sm" href={`/reconciliations/new?source=${source}${days}`}>
+        Check it
+      </ButtonLink>
+    );
+  }
+  const href = `/reconciliations/${run.id}`;
+  if (run.openGaps > 0)
+    return (
+      <ButtonLink size="sm" variant="primary" href={href} title={openGapsText(run.openGaps)}>
+        See what was missed
+      </ButtonLink>
+    );
+  return (
+    <Link href={href}>
+      <StatusBadge status={run.status} label={run.status === "done" ? "Nothing missing" : undefined} />
+    </Link>
+  );
+}
+
+const COLUMNS: Column<Outage>[] = [
+  { header: "Source", cell: (outage) => outage.source },
+  {
+    header: "Cause",
+    hideBelow: "sm",
+    cell: ({ cause }) => (cause === "down" ? "Intake was down" : "Notifications were rejected"),
+  },
+  { header: "Began", hideBelow: "md", cell: ({ from }) => <Time value={from} format="minute" /> },
+  { header: "Lasted", cell: ({ from, to }) => (to ? formatDuration(to.getTime() - from.getTime()) : "Still going on") },
+  { header: "", align: "right", cell: (outage) => <FollowUp outage={outage} /> },
+];
+
+export function RecentOutages({ source }: { source?: string }) {
+  const input = { source, limit: OUTAGES_SHOWN };
+  const outages = useQuery(api.outages.list.queryOptions({ input, refetchInterval: LIVE_MS })).data?.data ?? [];
+  if (outages.length === 0) return null;
+  return (
+    <Section title="Recent outages" description="Times in which notifications could not get in.">
+      <Table label="Recent outages" rows={outages} columns={COLUMNS} />
+    </Section>
+  );
+}

@@ -1,0 +1,67 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useParams } from "next/navigation";
+import { api, restUrl } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { LIVE_MS } from "@/components/api/query-client";
+import { FileLink } from "@/components/exceptions/evidence";
+import { ModeBadge } from "@/components/ui/badge";
+import { DownloadLink } from "@/components/ui/button";
+import { PageHeader } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Time } from "@/components/ui/time";
+import { MappingStep } from "./mapping-step";
+import { RunBadge } from "./run-badge";
+import { againstText } from "./run-list";
+import { RunOutcome } from "./run-outcome";
+import { RunReport } from "./run-report";
+import type { Run } from "./types";
+
+const RUNNING_REFRESH_MS = 500;
+
+function Detail({ run }: { run: Run }) {
+  const { can } = useMe();
+  const { file, summary, requestedBy } = run;
+  return (
+    <>
+      <PageHeader
+        title={`${run.sourceName}, ${run.range}`}
+        back={{ href: "/reconciliations", label: "Reconciliations" }}
+        description={
+          <>
+            {file ? <FileLink file={file} /> : againstText(run)}
+            {summary?.layout && ` · ${summary.layout}`} · started <Time value={run.createdAt} />
+            {requestedBy && ` by ${requestedBy.name || requestedBy.email}`}
+          </>
+        }
+        badges={
+          <>
+            <RunBadge run={run} />
+            <ModeBadge mode={run.mode} />
+          </>
+        }
+        actions={
+          summary &&
+          can("read_bodies") && (
+            <DownloadLink href={restUrl(`/reconciliations/${run.id}/report`)}>Download report</DownloadLink>
+          )
+        }
+      />
+      <RunOutcome run={run} />
+      {file && run.status === "failed" && can("finance") && <MappingStep run={run} />}
+      {summary && <RunReport run={run} summary={summary} />}
+    </>
+  );
+}
+
+export function RunPage() {
+  const { id } = useParams<{ id: string }>();
+  const query = useQuery(
+    api.reconciliations.get.queryOptions({
+      input: { id },
+      refetchInterval: ({ state }) => (state.data?.status === "running" ? RUNNING_REFRESH_MS : LIVE_MS),
+    }),
+  );
+  return <QueryBoundary query={query}>{(run) => <Detail run={run} />}</QueryBoundary>;
+}

@@ -1,0 +1,133 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { api, client, type Outputs } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Facts } from "@/components/ui/facts";
+import { FieldRow, Switch, TextArea, TextField } from "@/components/ui/form/fields";
+import { FormDialog } from "@/components/ui/form/form-dialog";
+import { Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { formatDay, shiftDay, useCompanyCalendar } from "./days";
+
+type Settings = Outputs["reconciliations"]["settings"] & { slug: string };
+
+const BOOKS_START_HINT =
+  "What lies before this day is history: it raises no gap, credits no wallet and is not sent to your app.";
+
+function SettingsDialog({ slug, daily, readers, urgentAbove, booksStartOn, canPull }: Settings) {
+  const isAdmin = useMe().can("admin");
+  return (
+    <FormDialog
+      title="Reconciliation settings"
+      trigger={<Button size="sm">Change</Button>}
+      submitLabel="Save"
+      success="Settings saved"
+      onSubmit={(form) =>
+        client.reconciliations.configure({
+          slug,
+          daily: form.checked("daily"),
+          readers: form
+            .text("readers")
+            .split(/[\s,;]+/)
+            .filter(Boolean),
+          urgentAbove: form.optional("urgentAbove") ?? null,
+          booksStartOn: isAdmin ? (form.optional("booksStartOn") ?? null) : undefined,
+        })
+      }
+    >
+      <Switch
+        name="daily"
+        label="Pull every day"
+        defaultChecked={daily}
+        hint={canPull ? "An hour after the day ends." : "Once the source has an API key."}
+      />
+      <TextArea
+        name="readers"
+        label="Readers of the report"
+        hint="Email addresses. Each gets every report."
+        defaultValue={readers.join("\n")}
+      />
+      <TextField
+        name="urgentAbove"
+        label="Urgent above"
+        inputMode="decimal"
+        hint="A larger gap, in its own currency, is urgent."
+        defaultValue={urgentAbove ?? ""}
+      />
+      {isAdmin && (
+        <TextField
+          name="booksStartOn"
+          type="date"
+          label="Books start on"
+          hint={BOOKS_START_HINT}
+          defaultValue={booksStartOn ?? ""}
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+function ImportDialog({ slug, booksStartOn, today }: Settings & { today: string }) {
+  const router = useRouter();
+  return (
+    <FormDialog
+      title="Import history"
+      description="Pulls the provider's records up to today. Those before the books start are booked as they stand. Any later one that is missing here becomes a gap, for you to apply."
+      trigger={<Button size="sm">Import history</Button>}
+      submitLabel="Import"
+      onSubmit={async (form) => {
+        await client.reconciliations.configure({ slug, booksStartOn: form.optional("booksStartOn") ?? null });
+        return client.reconciliations.create({ source: slug, from: form.text("from"), to: shiftDay(today, 1) });
+      }}
+      onSuccess={({ id }) => router.push(`/reconciliations/${id}`)}
+    >
+      <FieldRow>
+        <TextField name="from" type="date" label="From" required max={today} defaultValue={shiftDay(today, -30)} />
+        <TextField name="booksStartOn" type="date" label="Books start on" defaultValue={booksStartOn ?? today} />
+      </FieldRow>
+      <p className="text-muted">{BOOKS_START_HINT}</p>
+    </FormDialog>
+  );
+}
+
+export function SourceReconciliation({ slug }: { slug: string }) {
+  const { can } = useMe();
+  const today = useCompanyCalendar()?.today;
+  const query = useQuery(api.reconciliations.settings.queryOptions({ input: { slug } }));
+  const settings = query.data && { ...query.data, slug };
+  return (
+    <Section
+      title="Reconciliation"
+      card
+      actions={
+        <>
+          <ButtonLink size="sm" href={`/reconciliations?source=${slug}`}>
+            Calendar and runs
+          </ButtonLink>
+          {settings?.canPull && today && can("admin") && <ImportDialog {...settings} today={today} />}
+          {settings && can("finance") && <SettingsDialog {...settings} />}
+        </>
+      }
+    >
+      <QueryBoundary query={query}>
+        {({ canPull, daily, readers, urgentAbove, booksStartOn }) => (
+          <Facts
+            facts={{
+              Schedule: !canPull
+                ? "By uploaded file: there is no API key"
+                : daily
+                  ? "Pulled every day"
+                  : "Only on demand",
+              "Report goes to": readers.join(", ") || "Nobody",
+              "Urgent above": urgentAbove ?? "Not set",
+              "Books start": booksStartOn ? formatDay(booksStartOn) : "Not set",
+            }}
+          />
+        )}
+      </QueryBoundary>
+    </Section>
+  );
+}
