@@ -1,1 +1,5 @@
-export { GapsPage as default } from "@/components/reconciliation/gaps-page";
+import { GapsPage } from "@/components/reconciliation/gaps-page";
+
+export default function Page() {
+  return <GapsPage />;
+}

@@ -1,1 +1,5 @@
-export { OverviewPage as default } from "@/components/reconciliation/overview-page";
+import { OverviewPage } from "@/components/reconciliation/overview-page";
+
+export default function Page() {
+  return <OverviewPage />;
+}

@@ -12,7 +12,7 @@ export const LEASE_MS = 20 * SECOND_MS;
 export const progressView = z.object({
   step: z.enum(["reading", "comparing", "recording"]),
   done: z.number(),
-  of: z.number().nullable().describe("Null while the whole is not known, as in a pull."),
+  of: z.number().nullable().describe("Null while the whole is not known, as in a pull. A CSV file is read in percent."),
 });
 export type Progress = z.infer<typeof progressView>;
 

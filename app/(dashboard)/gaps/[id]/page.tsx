@@ -1,1 +1,5 @@
-export { GapPage as default } from "@/components/reconciliation/gap-page";
+import { GapPage } from "@/components/reconciliation/gap-page";
+
+export default function Page() {
+  return <GapPage />;
+}

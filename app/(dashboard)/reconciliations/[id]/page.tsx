@@ -1,1 +1,5 @@
-export { RunPage as default } from "@/components/reconciliation/run-page";
+import { RunPage } from "@/components/reconciliation/run-page";
+
+export default function Page() {
+  return <RunPage />;
+}

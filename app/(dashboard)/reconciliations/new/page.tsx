@@ -1,1 +1,5 @@
-export { NewRunPage as default } from "@/components/reconciliation/new-run-page";
+import { NewRunPage } from "@/components/reconciliation/new-run-page";
+
+export default function Page() {
+  return <NewRunPage />;
+}
