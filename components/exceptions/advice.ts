@@ -33,6 +33,7 @@ export const ADVICE: Record<ExceptionKind, string> = {
     "A refund or dispute took back money that the wallet had been given. Check its balance, and collect what is owed.",
   wallet_not_credited: "The money is booked, but is in no wallet. Credit the right one, or refund it.",
   wallet_suspended: "Ask the customer to pay, or credit the wallet.",
+  approval_waiting: "Open the proposal, and approve or decline it. This then closes itself.",
   worker_stopped:
     "Notifications are still stored, but nothing is booked or sent. Start the worker again; this closes itself.",
   backlog_growing: "Nothing is lost. Check the worker's log and the database's load, or add a worker.",

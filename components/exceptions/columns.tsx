@@ -53,7 +53,7 @@ function Problem({
 
 const SOURCE: Column<{ source: string | null }> = {
   header: "Source",
-  width: 130,
+  width: 110,
   hideBelow: "lg",
   cell: (row) => row.source,
 };
@@ -75,8 +75,8 @@ const AT_RISK: Column<Exception> = {
 
 export const GROUP_COLUMNS: Column<Group>[] = [
   { header: "Problem", cell: (row) => <Problem {...row} text={(row.count === 1 && row.first?.cause) || row.fault} /> },
-  { header: "Count", width: 76, align: "right", cell: (row) => formatCount(row.count) },
-  { header: "At risk", width: 150, align: "right", hideBelow: "sm", cell: (row) => <AtRisk amounts={row.amounts} /> },
+  { header: "Count", width: 72, align: "right", cell: (row) => formatCount(row.count) },
+  { header: "At risk", width: 130, align: "right", hideBelow: "sm", cell: (row) => <AtRisk amounts={row.amounts} /> },
   SOURCE,
   { header: "Owner", width: 140, hideBelow: "md", cell: (row) => row.owners.map(({ name }) => name).join(", ") },
   DUE,
@@ -91,8 +91,17 @@ function AtRisk({ amounts }: Pick<Group, "amounts">) {
   );
 }
 
-export const MEMBER_COLUMNS: Column<Exception>[] = [
-  { header: "Cause", cell: (row) => <span title={row.cause}>{row.cause}</span> },
+const WORDS_KEPT = 2;
+
+/** Leaves out the long opening that a cause shares with its group, so that a row shows what sets it apart. */
+function ownPart(cause: string, fault: string): string {
+  const [words, shared] = [cause.split(" "), fault.split(" ")];
+  const from = words.findIndex((word, index) => word !== shared[index]) - WORDS_KEPT;
+  return from > WORDS_KEPT ? `… ${words.slice(from).join(" ")}` : cause;
+}
+
+export const memberColumns = (fault: string): Column<Exception>[] => [
+  { header: "Cause", cell: (row) => <span title={row.cause}>{ownPart(row.cause, fault)}</span> },
   AT_RISK,
   OWNER,
   { header: "Raised", width: 110, align: "right", hideBelow: "md", cell: (row) => <Time value={row.raisedAt} /> },

@@ -19,7 +19,7 @@ function headingOf(event: Event, until: string | null): Pick<TimelineEntry, "tit
     case "raised":
       return { title: `Raised, and given to ${owner?.name}`, tone: "warning" };
     case "recurred":
-      return { title: "Raised again", tone: "warning", foldKey: `${event.note}` };
+      return { title: `Raised again, for ${owner?.name}`, tone: "warning", foldKey: `${owner?.id} ${event.note}` };
     case "reopened":
       return {
         title: by ? `${by.name} reopened it` : "Reopened, because it came back",

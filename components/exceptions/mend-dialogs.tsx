@@ -71,7 +71,7 @@ const MODES = ["live", "test"] as const;
 function AdjustDialog({ exception, kind }: { exception: Exception; kind: "adjustment" | "write_off" }) {
   const { id, source, invoiceId } = exception;
   const isWriteOff = kind === "write_off";
-  const needsMode = source === null && invoiceId === null;
+  const needsMode = exception.mode === null;
   const accounts = ADJUSTABLE_ACCOUNTS.filter(
     (account) => (account !== "provider_balance" || source) && (account !== "invoices_settled" || invoiceId),
   );

@@ -3,6 +3,7 @@
 import { AlarmClock, AlarmClockOff, Check, UserRound } from "lucide-react";
 import { useState } from "react";
 import { client, type Inputs } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
 import { useAction } from "@/components/api/use-action";
 import { Button } from "@/components/ui/button";
 import { SelectField, TextArea } from "@/components/ui/form/fields";
@@ -10,6 +11,7 @@ import { FormDialog } from "@/components/ui/form/form-dialog";
 import { plural } from "@/components/ui/format";
 import { UserPicker } from "@/components/ui/user-picker";
 import { HOUR_MS, later } from "@/lib/durations";
+import { isFinanceToClose, type ExceptionKind } from "@/lib/exceptions/kinds";
 import { EvidenceFields, readEvidence, requireEvidence } from "./evidence";
 
 /** What an action applies to. */
@@ -156,12 +158,17 @@ function CloseDialog({ target, onDone }: TriageProps) {
   );
 }
 
-export function TriageActions({ snoozed, ...props }: TriageProps & { snoozed: boolean }) {
+export function TriageActions({
+  snoozed,
+  kinds,
+  ...props
+}: TriageProps & { snoozed: boolean; kinds: ExceptionKind[] }) {
+  const { can } = useMe();
   return (
     <>
       <AssignDialog {...props} />
       {snoozed ? <WakeButton {...props} /> : <SnoozeDialog {...props} />}
-      <CloseDialog {...props} />
+      {(can("finance") || !kinds.some(isFinanceToClose)) && <CloseDialog {...props} />}
     </>
   );
 }

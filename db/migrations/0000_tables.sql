@@ -100,6 +100,7 @@ CREATE TABLE "exception_groups" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"kind" text NOT NULL,
 	"source_id" integer,
+	"mode" text,
 	"fault" text NOT NULL
 );
 --> statement-breakpoint
@@ -931,7 +932,7 @@ CREATE INDEX "exceptions_snoozed" ON "exceptions" USING btree ("due_at","id") WH
 CREATE INDEX "exceptions_closed" ON "exceptions" USING btree ("closed_at","id") WHERE "exceptions"."status" = 'closed';--> statement-breakpoint
 CREATE INDEX "exceptions_closed_by_group" ON "exceptions" USING btree ("group_id","closed_at","id") WHERE "exceptions"."status" = 'closed';--> statement-breakpoint
 CREATE INDEX "exceptions_by_link" ON "exceptions" USING btree ("link") WHERE "exceptions"."link" is not null;--> statement-breakpoint
-CREATE INDEX "exceptions_by_source" ON "exceptions" USING btree ("source_id","id") WHERE "exceptions"."source_id" is not null;--> statement-breakpoint
+CREATE INDEX "exceptions_by_group" ON "exceptions" USING btree ("group_id","id");--> statement-breakpoint
 CREATE INDEX "exceptions_by_notification" ON "exceptions" USING btree ("notification_id","id") WHERE "exceptions"."notification_id" is not null;--> statement-breakpoint
 CREATE INDEX "exceptions_by_payment" ON "exceptions" USING btree ("payment_id","id") WHERE "exceptions"."payment_id" is not null;--> statement-breakpoint
 CREATE INDEX "exceptions_by_invoice" ON "exceptions" USING btree ("invoice_id","id") WHERE "exceptions"."invoice_id" is not null;--> statement-breakpoint

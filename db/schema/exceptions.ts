@@ -11,7 +11,7 @@ import {
   uuid,
   type ExtraConfigColumn,
 } from "drizzle-orm/pg-core";
-import { instant, keyText, money, oneOf } from "../columns";
+import { instant, keyText, MODES, money, oneOf } from "../columns";
 import { files } from "./files";
 import { users } from "./people";
 import { sources } from "./sources";
@@ -25,11 +25,13 @@ export const PLAIN_RESOLUTIONS = ["dismissed", "accepted", "resolved"] as const;
 export const RESOLUTIONS = [...PLAIN_RESOLUTIONS, "corrected", "matched", "adjusted", "written_off", "healed"] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
 
-/** Exceptions of one kind and source that have one fault. The id is a hash of the three. */
+/** Exceptions of one kind, source and mode that have one fault. The id is a hash of the four. */
 export const exceptionGroups = pgTable("exception_groups", {
   id: uuid().primaryKey(),
   kind: text().notNull(),
   sourceId: integer().references(() => sources.id),
+  /** Only without a source, which has its own. */
+  mode: text({ enum: MODES }),
   fault: text().notNull(),
 });
 
@@ -91,7 +93,7 @@ export const exceptions = pgTable(
       index("exceptions_by_link")
         .on(table.link)
         .where(sql`${table.link} is not null`),
-      byRecord("source", table.sourceId),
+      index("exceptions_by_group").on(table.groupId, table.id),
       byRecord("notification", table.notificationId),
       byRecord("payment", table.paymentId),
       byRecord("invoice", table.invoiceId),

@@ -9,6 +9,7 @@ import {
 } from "@/lib/simulator/paymentic";
 import { startApp } from "@/testing/app";
 import { addInvoice, GROUNDS, historyOf, openExceptions, postedAs } from "@/testing/exceptions";
+import { approvalDuties } from "./duties";
 
 /** An invoice of 100 that had 60 at its due date. */
 async function shortInvoice() {
@@ -63,6 +64,21 @@ describe("approval", () => {
       by: { id: finance.id },
       proposalId,
     });
+  });
+
+  test("a proposal that is left waiting reaches someone who can approve it", async () => {
+    const { app, writeOff } = await shortInvoice();
+    const finance = await app.addPerson("finance");
+    const { proposalId } = (await writeOff(app)).json;
+    async function chased() {
+      await approvalDuties[0].run(app.ctx, new AbortController().signal);
+      return openExceptions(app, { kind: "approval_waiting" });
+    }
+    expect(await chased()).toEqual([]);
+    app.clock.advance(DAY_MS);
+    expect(await chased()).toMatchObject([{ owner: { id: finance.id } }]);
+    await finance.api("POST", `/approvals/${proposalId}/approve`, {});
+    expect(await chased()).toEqual([]);
   });
 
   test("with nobody else in finance it goes through, marked as unreviewed", async () => {

@@ -47,9 +47,16 @@ export const forgotten = (kind: Pick<ProposalKind, "quotesBody">) => ({
   ...(kind.quotesBody && { details: [] }),
 });
 
-async function hasSecondPerson(tx: Context, userId: string): Promise<boolean> {
+/** Someone who could approve this person's proposal; of finance rather than an admin, if there is a choice. */
+export async function secondPerson(tx: Context, userId: string): Promise<string | undefined> {
   const others = and(inArray(users.role, ACCESS.finance), isNull(users.removedAt), ne(users.id, userId));
-  return (await tx.db.select({ id: users.id }).from(users).where(others).limit(1)).length > 0;
+  const [other] = await tx.db
+    .select({ id: users.id })
+    .from(users)
+    .where(others)
+    .orderBy(eq(users.role, "admin"), users.createdAt)
+    .limit(1);
+  return other?.id;
 }
 
 /** Asks for a second person's approval, or carries it out at once if the installation has no such person. */
@@ -69,7 +76,7 @@ export async function propose<Input>(
   // A preview comes before the evidence, which a closure cannot do without.
   const grounds = { reason, evidence: evidence || (preview ? "preview" : null), fileId: fileId ?? null };
   const { summary, details = [], link, subject } = await kind.describe(tx, input);
-  const needsApproval = await hasSecondPerson(tx, userId);
+  const needsApproval = (await secondPerson(tx, userId)) !== undefined;
   const carryOut = (ctx: Context) => kind.carryOut(ctx, input, { proposalId, userId, ...grounds });
   if (preview)
     return { proposalId: null, status: "preview", needsApproval, summary, effect: await rehearse(tx, carryOut) };

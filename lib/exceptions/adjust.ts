@@ -27,7 +27,7 @@ export const adjustmentInput = byId.extend({
     .enum(["debit", "credit"])
     .default("credit")
     .describe("What is done to `account`. A write-off always credits it."),
-  mode: mode.optional().describe("Only for an exception that has neither a source nor an invoice."),
+  mode: mode.optional().describe("Only for an exception that has none of its own."),
 });
 type Adjustment = z.infer<typeof adjustmentInput>;
 
@@ -37,9 +37,9 @@ async function plan(tx: Context, input: Adjustment) {
   const [invoice] = exception.invoiceId ? await lockInvoices(tx, [exception.invoiceId]) : [];
   const { sourceId } = await lockOpenException(tx, input.id);
   const account = input.account ?? usualAccount(exception);
-  const mode = exception.mode ?? invoice?.mode ?? input.mode;
+  const mode = exception.mode ?? input.mode;
   const amount = toMicros(input.amount);
-  if (!mode) throw new Refusal(400, "mode: is required, since this exception has no source");
+  if (!mode) throw new Refusal(400, "mode: is required, since this exception has none");
   if (input.mode && input.mode !== mode) throw new Refusal(422, `mode: this exception is about ${mode} money`);
   if (input.kind === "write_off" && input.side === "debit")
     throw new Refusal(422, "side: a write-off credits its account");

@@ -2,7 +2,7 @@ import { and, eq, gt, isNull, lte, or, sql, type SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
-import { exceptionGroups, exceptions } from "@/db/schema/exceptions";
+import { exceptions } from "@/db/schema/exceptions";
 import { sources } from "@/db/schema/sources";
 import { id, instant, sourceSlug } from "@/lib/api/fields";
 import type { Actor } from "@/lib/auth/access";
@@ -51,11 +51,10 @@ function inView(view: OpenView, actor: Actor, now: Date): SQL | undefined {
 export function matching(ctx: Context, actor: Actor, filter: ExceptionFilter): SQL | undefined {
   const is = (column: PgColumn, value: string | undefined) => (value === undefined ? undefined : eq(column, value));
   const source = sql`(select id from ${sources} where slug = ${filter.source})`;
-  const ofKind = sql`${exceptions.groupId} in (select id from ${exceptionGroups} where kind = ${filter.kind})`;
   return and(
     filter.view && inView(filter.view, actor, ctx.now()),
     filter.source === undefined ? undefined : eq(exceptions.sourceId, source),
-    filter.kind && ofKind,
+    is(exceptions.kind, filter.kind),
     is(exceptions.status, filter.status),
     is(exceptions.groupId, filter.group),
     is(exceptions.ownerId, filter.owner),

@@ -4,10 +4,9 @@ import { byId, id, instant, reason } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { pageOf } from "@/lib/api/paging";
 import { evidenceFields } from "@/lib/approvals/propose";
-import { closeExceptions } from "./change";
 import { exceptionSelection, groupFilter, selected } from "./filter";
 import { countViews, groupDetail, groupQuery, groupView, listGroups, readGroup, viewCounts } from "./groups";
-import { assignExceptions, snoozeExceptions } from "./triage";
+import { assignExceptions, closePlainly, snoozeExceptions } from "./triage";
 
 export const tags = ["Exceptions"];
 
@@ -75,7 +74,7 @@ const close = onMany(
   .input(exceptionSelection.extend(closure))
   .output(changedView)
   .handler(async ({ context: { ctx, actor }, input }) =>
-    tell(await closeExceptions(ctx, selected(ctx, actor, input), { ...input, userId: actor.userId }, MAX_CHANGED)),
+    tell(await closePlainly(ctx, actor, selected(ctx, actor, input), input, MAX_CHANGED)),
   );
 
 export const groupOperations = { list, get, counts, assign, snooze, close };

@@ -13,7 +13,7 @@ import { formatAmount } from "@/lib/money/amount";
 import { found } from "@/lib/refusal";
 import { groupFilter, matching, OPEN_VIEWS, type OpenView } from "./filter";
 import { EXCEPTION_KINDS, KIND_NAMES, type ExceptionKind } from "./kinds";
-import { openWork, type OpenWork } from "./open-work";
+import { groupMode, openWork, type OpenWork } from "./open-work";
 
 type GroupFilter = z.infer<typeof groupFilter>;
 export const groupQuery = groupFilter.extend(paging);
@@ -146,7 +146,7 @@ export async function readGroup(
       kind: sql<ExceptionKind>`${exceptionGroups.kind}`,
       fault: exceptionGroups.fault,
       source: sources.slug,
-      mode: sources.mode,
+      mode: groupMode,
     })
     .from(exceptionGroups)
     .leftJoin(sources, eq(sources.id, exceptionGroups.sourceId))

@@ -41,6 +41,7 @@ export const EXCEPTION_KINDS = {
   wallet_taken_back: kind("Wallet credit taken back", "finance", "normal"),
   wallet_not_credited: kind("Wallet not credited", "finance", "normal"),
   wallet_suspended: kind("Wallet suspended", "support", "normal", OPERATIONAL),
+  approval_waiting: kind("A proposal is waiting for approval", "finance", "normal", OPERATIONAL),
   worker_stopped: kind("Worker stopped", "support", "urgent", OPERATIONAL),
   backlog_growing: kind("Backlog growing", "support", "urgent", OPERATIONAL),
   source_quiet: kind("Source gone quiet", "support", "normal", OPERATIONAL),
@@ -70,3 +71,7 @@ export const FAILURE_KINDS: ReadonlySet<ExceptionKind> = new Set([
   "verification_failed",
   "restored",
 ]);
+
+/** Closing one of these vouches for the books, so it needs the finance role. */
+export const isFinanceToClose = (name: ExceptionKind): boolean =>
+  EXCEPTION_KINDS[name].desk === "finance" && EXCEPTION_KINDS[name].aboutMoney;

@@ -1,6 +1,8 @@
-import { and, desc, sql } from "drizzle-orm";
+import { and, desc, eq, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
-import { exceptions } from "@/db/schema/exceptions";
+import { isAnyOf } from "@/db/bulk";
+import { exceptionGroups, exceptions } from "@/db/schema/exceptions";
+import { sources } from "@/db/schema/sources";
 import { id, instant } from "@/lib/api/fields";
 import { olderThan, readCursor, toPage, type Page } from "@/lib/api/paging";
 import type { Actor } from "@/lib/auth/access";
@@ -37,14 +39,32 @@ function ordering({ view, status }: ExceptionFilter, cursor: string | undefined)
   };
 }
 
+/**
+ * A kind or a source as the ids of its groups. Given those, the planner knows a rare one from a common one, and
+ * does not walk a million exceptions of another to fill a page.
+ */
+async function inGroupsOf(ctx: Context, { kind, source }: ExceptionFilter): Promise<SQL | undefined> {
+  if (kind === undefined && source === undefined) return undefined;
+  const groups = await ctx.db
+    .select({ id: exceptionGroups.id })
+    .from(exceptionGroups)
+    .leftJoin(sources, eq(sources.id, exceptionGroups.sourceId))
+    .where(and(kind && eq(exceptionGroups.kind, kind), source === undefined ? undefined : eq(sources.slug, source)));
+  return isAnyOf(
+    exceptions.groupId,
+    groups.map(({ id }) => id),
+  );
+}
+
 export async function listExceptions(
   ctx: Context,
   actor: Actor,
   { cursor, limit, ...filter }: ExceptionFilter & { cursor?: string; limit: number },
 ): Promise<Page<ExceptionView>> {
   const { by, after, cursorOf } = ordering(filter, cursor);
+  const others = matching(ctx, actor, { ...filter, kind: undefined, source: undefined });
   const rows = await selectExceptions(ctx)
-    .where(and(matching(ctx, actor, filter), after))
+    .where(and(await inGroupsOf(ctx, filter), others, after))
     .orderBy(...by)
     .limit(limit + 1);
   const now = ctx.now();

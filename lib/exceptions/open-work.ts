@@ -6,6 +6,9 @@ import { sources } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
 import type { ExceptionKind } from "./kinds";
 
+/** For a query that joins a group and its source. */
+export const groupMode = sql<Mode | null>`coalesce(${sources.mode}, ${exceptionGroups.mode})`;
+
 /** Open exceptions that are alike in group, owner, severity and currency, and in being overdue or snoozed. */
 export interface OpenWork {
   groupId: string;
@@ -72,7 +75,7 @@ export async function openWork(ctx: Context, where?: SQL): Promise<OpenWork[]> {
       fault: exceptionGroups.fault,
       sourceId: exceptionGroups.sourceId,
       source: sources.slug,
-      mode: sources.mode,
+      mode: groupMode,
       count: sql`sum(${cells.count})`.mapWith(Number),
       amount: sql`sum(${cells.amount})`.mapWith(totals.amount),
       firstAt: sql`min(${cells.firstAt})`.mapWith(totals.firstAt),

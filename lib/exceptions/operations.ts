@@ -9,13 +9,13 @@ import type { Context } from "@/lib/context";
 import { requireFile } from "@/lib/files/read";
 import { Refusal } from "@/lib/refusal";
 import { adjustmentInput, adjustmentProposal } from "./adjust";
-import { changeExceptions, closeExceptions, lockOpenException } from "./change";
+import { changeExceptions, lockOpenException } from "./change";
 import { correctionInput, correctionProposal } from "./correct";
 import { exceptionFilter } from "./filter";
 import { assignment, closure, groupOperations, snoozing, tags } from "./group-operations";
 import { eventView, MAX_EVENTS_SHOWN, readHistory } from "./history";
 import { listExceptions } from "./list";
-import { assignExceptions, reopenException, snoozeExceptions } from "./triage";
+import { assignExceptions, closePlainly, reopenException, snoozeExceptions } from "./triage";
 import { exceptionView, readException } from "./view";
 
 const route = (verb: string, summary: string, ...audited: string[]) =>
@@ -99,7 +99,7 @@ const close = action(
   .input(byId.extend(closure))
   .output(exceptionView)
   .handler(({ context: { ctx, actor }, input }) =>
-    whileOpen(ctx, input.id, () => closeExceptions(ctx, itself(input.id), { ...input, userId: actor.userId })),
+    whileOpen(ctx, input.id, () => closePlainly(ctx, actor, itself(input.id), input)),
   );
 
 const reopen = action("triage", route("reopen", "Undo a closure that moved no money"))

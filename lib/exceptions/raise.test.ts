@@ -209,3 +209,15 @@ test("a closure needs a reason and evidence, is made once, and can be undone", a
   });
   expect((await historyOf(app, id)).map(({ type }) => type)).toEqual(["raised", "closed", "commented", "reopened"]);
 });
+
+test("support closes its own kinds, and leaves those about the books to finance", async () => {
+  const app = await startApp();
+  const support = await app.addPerson("support");
+  await raise(app, gap("a"), gap("b", { kind: "invalid_data" }));
+  const [finances, own] = (await openExceptions(app)).map(({ id }) => id);
+  const closure = { resolution: "accepted", ...GROUNDS };
+  expect((await support.call("POST", `/exceptions/${finances}/close`, closure)).status).toBe(403);
+  expect((await support.call("POST", "/exceptions/close", { ids: [finances, own], ...closure })).status).toBe(403);
+  await support.api("POST", `/exceptions/${own}/close`, closure);
+  expect(await openExceptions(app)).toMatchObject([{ id: finances }]);
+});

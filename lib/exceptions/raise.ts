@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { arrayOf, insertMany, isAnyOf, updateMany } from "@/db/bulk";
+import type { Mode } from "@/db/columns";
 import type { Micros } from "@/db/micros";
 import { exceptionEvents, exceptionGroups, exceptions, type Exception, type Severity } from "@/db/schema/exceptions";
 import type { Context } from "@/lib/context";
@@ -25,6 +26,8 @@ export interface ExceptionDraft {
   amount?: Micros;
   currency?: string | null;
   sourceId?: number | null;
+  /** Where there is no source to tell, so that test money is never summed with live money. */
+  mode?: Mode;
   notificationId?: string;
   paymentId?: string | null;
   invoiceId?: string;
@@ -57,11 +60,12 @@ export const NOT_CLOSED = {
 
 type Group = typeof exceptionGroups.$inferInsert;
 
-function groupOf({ kind, sourceId = null, fault, cause }: ExceptionDraft): Group {
+function groupOf({ kind, sourceId = null, fault, cause, ...draft }: ExceptionDraft): Group {
+  const mode = sourceId === null ? (draft.mode ?? null) : null;
   const text = fault === undefined ? faultOf(cause) : excerpt(fault);
-  const hex = hash("sha256", `${kind}\n${sourceId}\n${text}`);
+  const hex = hash("sha256", `${kind}\n${sourceId}\n${mode}\n${text}`);
   const id = `${hex.slice(0, 8)}-${hex.slice(8, 12)}-8${hex.slice(13, 16)}-8${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
-  return { id, kind, sourceId, fault: text };
+  return { id, kind, sourceId, mode, fault: text };
 }
 
 /** The columns that a draft decides, whatever has happened to the exception before. */

@@ -1,11 +1,13 @@
 // What a person does to open exceptions without touching the books. Each verb takes a condition, for one or for many.
-import { and, eq, ne, sql, type SQL } from "drizzle-orm";
+import { and, eq, ne, not, sql, type SQL } from "drizzle-orm";
+import { isAnyOf } from "@/db/bulk";
 import { exceptions, PLAIN_RESOLUTIONS } from "@/db/schema/exceptions";
-import type { Actor } from "@/lib/auth/access";
+import { may, type Actor } from "@/lib/auth/access";
 import type { Context } from "@/lib/context";
 import { DAY_MS, later } from "@/lib/durations";
 import { Refusal } from "@/lib/refusal";
-import { changeExceptions } from "./change";
+import { changeExceptions, closeExceptions, type Closure } from "./change";
+import { isFinanceToClose, KIND_NAMES } from "./kinds";
 import { ownerChooser, requireOwner } from "./owners";
 import { dueTime, NOT_CLOSED } from "./raise";
 import { readException } from "./view";
@@ -49,6 +51,23 @@ export function snoozeExceptions(
     { type: "snoozed", userId, until, note: reason },
     limit,
   );
+}
+
+export async function closePlainly(
+  tx: Context,
+  actor: Actor,
+  where: SQL | undefined,
+  closure: Omit<Closure, "userId">,
+  limit?: number,
+): Promise<number> {
+  const forFinance = isAnyOf(exceptions.kind, may(actor.role, "finance") ? [] : KIND_NAMES.filter(isFinanceToClose));
+  const [barred] = await tx.db
+    .select({ cause: exceptions.cause })
+    .from(exceptions)
+    .where(and(where, forFinance))
+    .limit(1);
+  if (barred) throw new Refusal(403, `Only finance can close this, since it is about the books: ${barred.cause}`);
+  return closeExceptions(tx, and(where, not(forFinance)), { ...closure, userId: actor.userId }, limit);
 }
 
 /** Undoes a closure that moved no money, while the cause is still there. */

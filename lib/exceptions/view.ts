@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { MODES } from "@/db/columns";
-import { exceptions, RESOLUTIONS, SEVERITIES } from "@/db/schema/exceptions";
+import { exceptionGroups, exceptions, RESOLUTIONS, SEVERITIES } from "@/db/schema/exceptions";
 import { users } from "@/db/schema/people";
 import { sources } from "@/db/schema/sources";
 import { person } from "@/lib/api/fields";
@@ -9,6 +9,7 @@ import type { Context } from "@/lib/context";
 import { formatAmount } from "@/lib/money/amount";
 import { found } from "@/lib/refusal";
 import { EXCEPTION_KINDS, KIND_NAMES, type ExceptionKind } from "./kinds";
+import { groupMode } from "./open-work";
 
 export const exceptionView = z.object({
   id: z.string(),
@@ -46,9 +47,10 @@ export const selectExceptions = (ctx: Context) =>
       kind: sql<ExceptionKind>`${exceptions.kind}`,
       owner: { id: users.id, email: users.email, name: users.name },
       source: sources.slug,
-      mode: sources.mode,
+      mode: groupMode,
     })
     .from(exceptions)
+    .leftJoin(exceptionGroups, eq(exceptionGroups.id, exceptions.groupId))
     .innerJoin(users, eq(users.id, exceptions.ownerId))
     .leftJoin(sources, eq(sources.id, exceptions.sourceId));
 

@@ -145,3 +145,14 @@ test("registering is safe to repeat, and bad terms are refused with their cause"
     expect([reply.status, reply.json.message.split(":")[0]]).toEqual([status, field]);
   }
 });
+
+test("unpaid test and live invoices are never summed together", async () => {
+  const app = await startApp();
+  for (const mode of ["live", "test"]) await addInvoice(app, "FV/1", "10.00", { mode, dueAt: "2020-01-01T00:00:00Z" });
+  await app.work();
+  const groups = await app.list("/exception-groups", { kind: "invoice_short" });
+  expect(groups.map(({ mode, amounts }) => `${mode} ${amounts[0].amount}`).sort()).toEqual([
+    "live 10.00",
+    "test 10.00",
+  ]);
+});

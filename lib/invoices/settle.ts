@@ -41,22 +41,20 @@ export function settle(before: Invoice, changed: Invoice, effects: Effects, now:
       data: () => showInvoice(after),
     });
 
-  const about = { invoiceId: id, sourceId, currency, ownerId: sourceId === null ? changed.ownerId : null };
+  const about = { invoiceId: id, sourceId, mode, currency, ownerId: sourceId === null ? changed.ownerId : null };
   const spell = (micros: bigint) => spellAmount(micros, currency);
-  const name = `${mode === "test" ? "Test invoice" : "Invoice"} ${reference}`;
   const [overpaidKey, shortKey] = [`invoice-overpaid:${id}`, `invoice-short:${id}`];
   if (status === "overpaid") {
     const writtenOff = changed.writtenOff > 0n ? `, of which ${spell(changed.writtenOff)} was written off` : "";
-    const cause = `${name} is for ${spell(amount)}${writtenOff}, but ${spell(paid)} was paid. All of it is booked.`;
+    const cause = `Invoice ${reference} is for ${spell(amount)}${writtenOff}, but ${spell(paid)} was paid. All of it is booked.`;
     const fault = "More was paid than the invoice asks.";
     effects.raised.push({ ...about, key: overpaidKey, kind: "invoice_overpaid", cause, fault, amount: -balance });
   } else if (before.status === "overpaid")
     effects.healed.push({ key: overpaidKey, because: "The excess was refunded or moved to another invoice." });
 
   if (short) {
-    const cause = `${name} for ${spell(amount)} is past its due date, and ${spell(balance)} is still missing.`;
-    // Test money is never added to live money, and an invoice with no payment has no source to tell them apart.
-    const fault = `${mode === "test" ? "A test" : "An"} invoice was not paid in full by its due date.`;
+    const cause = `Invoice ${reference} for ${spell(amount)} is past its due date, and ${spell(balance)} is still missing.`;
+    const fault = "An invoice was not paid in full by its due date.";
     effects.raised.push({ ...about, key: shortKey, kind: "invoice_short", cause, fault, amount: balance });
   } else if (before.short) effects.healed.push({ key: shortKey, because: whyNotShort(after) });
   return after;

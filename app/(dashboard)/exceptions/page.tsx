@@ -90,7 +90,12 @@ function Groups({ view, openCount, filters, toolbar }: ListProps & { view: OpenV
     return (
       <>
         {rows.every((row) => isReplayable(row.kind)) && <BulkReplayDialog choice={{ exceptions: selection }} />}
-        <TriageActions target={{ selection, count }} snoozed={view === "snoozed"} onDone={clear} />
+        <TriageActions
+          kinds={rows.map((row) => row.kind)}
+          target={{ selection, count }}
+          snoozed={view === "snoozed"}
+          onDone={clear}
+        />
       </>
     );
   }

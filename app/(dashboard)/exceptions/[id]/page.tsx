@@ -21,7 +21,7 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
 import { DetailLayout, PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { EXCEPTION_KINDS } from "@/lib/exceptions/kinds";
+import { EXCEPTION_KINDS, isFinanceToClose } from "@/lib/exceptions/kinds";
 
 export default function ExceptionPage() {
   const { id } = useParams<{ id: string }>();
@@ -52,7 +52,11 @@ function ExceptionDetail({ exception }: { exception: Outputs["exceptions"]["get"
         actions={
           status === "open" &&
           can("triage") && (
-            <TriageActions target={{ selection: { ids: [id] }, count: 1 }} snoozed={snoozedUntil !== null} />
+            <TriageActions
+              kinds={[exception.kind]}
+              target={{ selection: { ids: [id] }, count: 1 }}
+              snoozed={snoozedUntil !== null}
+            />
           )
         }
       />
@@ -97,7 +101,8 @@ function NextStep({ exception }: { exception: Exception }) {
       </div>
       {can("triage") && !can("finance") && EXCEPTION_KINDS[kind].aboutMoney && (
         <p className="text-muted">
-          Corrections, matches, adjustments and write-offs need the finance role: assign it to someone who has it.
+          {isFinanceToClose(kind) ? "Closing this" : "A correction, an adjustment or a write-off"} needs the finance
+          role. You can assign it to someone who has it.
         </p>
       )}
     </Section>

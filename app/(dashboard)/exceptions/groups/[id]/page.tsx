@@ -7,7 +7,7 @@ import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
 import { ADVICE } from "@/components/exceptions/advice";
-import { CLOSED_COLUMNS, Due, MEMBER_COLUMNS, SeverityBadge, type Exception } from "@/components/exceptions/columns";
+import { CLOSED_COLUMNS, Due, memberColumns, SeverityBadge, type Exception } from "@/components/exceptions/columns";
 import { TriageActions } from "@/components/exceptions/triage-dialogs";
 import { isReplayable, OPEN_VIEWS, VIEW_LABELS } from "@/components/exceptions/views";
 import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
@@ -55,7 +55,7 @@ function Group({
   const actions = (selection: typeof whole | { ids: string[] }, count: number, onDone?: () => void) => (
     <>
       {isReplayable(kind) && <BulkReplayDialog choice={{ exceptions: selection }} />}
-      <TriageActions target={{ selection, count }} snoozed={view === "snoozed"} onDone={onDone} />
+      <TriageActions kinds={[kind]} target={{ selection, count }} snoozed={view === "snoozed"} onDone={onDone} />
     </>
   );
   const onSelected = ({ ids, clear }: Selection<Exception>) => actions({ ids }, ids.length, clear);
@@ -100,7 +100,7 @@ function Group({
             />
             <Stat
               label="Owner"
-              value={<span className="wrap-anywhere">{open.owners.map(({ name }) => name).join(", ")}</span>}
+              value={<span className="text-base wrap-anywhere">{open.owners.map(({ name }) => name).join(", ")}</span>}
             />
           </Stats>
         </>
@@ -109,7 +109,7 @@ function Group({
         <DataList
           label="Exceptions"
           list={list}
-          columns={isOpen ? MEMBER_COLUMNS : CLOSED_COLUMNS}
+          columns={isOpen ? memberColumns(group.fault) : CLOSED_COLUMNS}
           href={(row) => `/exceptions/${row.id}`}
           toolbar={
             isOpen && narrowing.active ? (
