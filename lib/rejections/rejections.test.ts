@@ -47,7 +47,7 @@ test("retries are one rejection, which shows when Paymentic gives up and reaches
   const right = { ...source, secret: "the right secret" };
   const notification = paymenticPaid();
   for (let tries = 0; tries < 3; tries++, app.clock.advance(MINUTE_MS)) await app.send(right, notification);
-  const givesUpAt = "2027-03-02T02:30:00.000Z";
+  const givesUpAt = "2027-03-02T02:24:00.000Z";
   expect(await app.list("/rejections")).toMatchObject([{ tries: 3, givesUpAt, arrived: false }]);
   expect(await healthOf(app, source)).toMatchObject({
     rejecting: true,
@@ -55,7 +55,7 @@ test("retries are one rejection, which shows when Paymentic gives up and reaches
   });
   await app.work();
   expect(await openExceptions(app)).toMatchObject([
-    { kind: "source_rejecting", cause: expect.stringContaining("2027-03-02 02:30 UTC") },
+    { kind: "source_rejecting", cause: expect.stringContaining("2027-03-02 02:24 UTC") },
   ]);
 
   await app.api("PATCH", `/sources/${source.slug}`, { secret: right.secret });

@@ -1,4 +1,5 @@
 import { alertDuties } from "@/lib/alerts/duties";
+import { approvalDuties } from "@/lib/approvals/duties";
 import { exceptionDuties } from "@/lib/exceptions/duties";
 import { inboxDuties } from "@/lib/inbox/duties";
 import { invoiceDuties } from "@/lib/invoices/duties";
@@ -19,6 +20,7 @@ export const DUTIES: Duty[] = [
   ...exceptionDuties,
   ...invoiceDuties,
   ...replayDuties,
+  ...approvalDuties,
   ...rejectionDuties,
   ...alertDuties,
   ...reconciliationDuties,

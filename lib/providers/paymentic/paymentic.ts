@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HOUR_MS } from "@/lib/durations";
+import { HOUR_MS, MINUTE_MS } from "@/lib/durations";
 import { statingRisk } from "../at-risk";
 import { Fields } from "../fields";
 import { canonical, parseJson } from "../json";
@@ -28,7 +28,7 @@ export const paymentic: Provider = {
     ],
     events: [TRANSACTION_EVENT, REFUND_EVENT],
   },
-  retryHorizonMs: () => 16.5 * HOUR_MS,
+  retryHorizonMs: () => 16 * HOUR_MS + 24 * MINUTE_MS,
   secretHeaders: () => [],
   checkSecret: checkTextSecret,
   verify: verifyPaymentic,
