@@ -134,6 +134,7 @@ test("a long list pages as it scrolls, draws only what is near, holds new rows b
     await expect(page.getByRole("dialog")).toBeHidden();
     await page.keyboard.press("Escape");
     await expect(page.getByText("All matching selected")).toBeHidden();
+    expect(await page.evaluate(() => window.scrollY)).toBe(0);
   });
 
   await test.step("drag a range in which nothing arrived", async () => {

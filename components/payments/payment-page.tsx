@@ -3,10 +3,12 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { api, type Outputs } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
 import { NOTIFICATION_COLUMNS, notificationHref } from "@/components/inbox/columns";
 import { OpenExceptions } from "@/components/inbox/open-exceptions";
+import { MatchDialog } from "@/components/invoices/match-dialog";
 import { PaymentMessages } from "@/components/outbox/payment-messages";
 import { Amount, Amounts } from "@/components/ui/amount";
 import { ModeBadge } from "@/components/ui/badge";
@@ -27,6 +29,7 @@ type Payment = Outputs["payments"]["get"];
 
 export function PaymentPage({ id }: { id: string }) {
   const query = useQuery(api.payments.get.queryOptions({ input: { id }, refetchInterval: 2 * LIVE_MS }));
+  const canMatch = useMe().can("finance");
   const shown = query.data?.mergedInto ? undefined : query.data;
   return (
     <>
@@ -34,6 +37,7 @@ export function PaymentPage({ id }: { id: string }) {
         title={shown?.currency ? formatAmount(shown.amount, shown.currency) : "Payment"}
         back={{ href: "/payments", label: "Payments" }}
         description={shown?.reference}
+        actions={canMatch && shown?.status === "paid" && !shown.walletId && <MatchDialog paymentId={id} />}
         badges={
           shown && (
             <>

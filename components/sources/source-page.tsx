@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { SourceReconciliation } from "@/components/reconciliation/source-reconciliation";
 import { SourceRetention } from "@/components/retention/source-retention";
 import { ModeBadge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
@@ -73,6 +74,7 @@ function SourceTabs({ source, provider }: { source: Source; provider: Provider }
           ) : (
             <Banner>Only an admin can change the name and the owners.</Banner>
           )}
+          <SourceReconciliation slug={source.slug} />
           <SourceRetention slug={source.slug} />
         </div>
       )}
