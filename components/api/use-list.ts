@@ -71,7 +71,7 @@ export function useList<Input, Row extends { id: string }, Failure>(
   const showNew = () => void (fresh && queryClient.setQueryData(queryKey, { pages: [fresh], pageParams: [undefined] }));
   // An empty list has no place to keep.
   useEffect(() => {
-    if (rows.length === 0 && newCount > 0) showNew();
+    if (rows.length === 0 && newCount > 0 && !head.isFetching) showNew();
   });
 
   return {
