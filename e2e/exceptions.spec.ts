@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
 import { paymenticPaid } from "@/lib/simulator/paymentic";
 import { addShop } from "./support/payments";
+import { addPerson } from "./support/people";
 import { expect, expectAccessible, test } from "./support/test";
 
 const FAILURES = 3000;
@@ -170,7 +171,7 @@ test("the same closure and approval work by keyboard alone", async ({ product, a
   await expect.poll(writtenOff).toBe("40.00");
 });
 
-test("a lone admin registers an invoice, admits a rejection, corrects and matches, and dismisses a group", async ({
+test("a lone admin registers an invoice, admits a rejection, corrects and matches, then snoozes, assigns and dismisses a group", async ({
   product,
   api,
   page,
@@ -186,8 +187,8 @@ test("a lone admin registers an invoice, admits a rejection, corrects and matche
   await expect(page.getByRole("heading", { name: "FV/2" })).toBeVisible();
   const invoicePage = page.url();
 
-  await api.patch("/sources/shop", { secret: "a mistyped secret" });
-  await expect.poll(() => shop.pay(paymenticPaid("twenty-five", {}, { id: "first" }))).toBe(401);
+  await api.patch("/sources/shop", { secret: "a mistyped secret", overlapHours: 0 });
+  expect(await shop.pay(paymenticPaid("twenty-five"))).toBe(401);
   await page.goto("/rejections");
   await expect(page.getByText(/Paymentic gives up on the oldest in 16 h/)).toBeVisible();
   await expectAccessible(page);
@@ -220,13 +221,26 @@ test("a lone admin registers an invoice, admits a rejection, corrects and matche
   await expect(page.getByRole("table", { name: "Payments" })).toContainText("25.00 PLN");
   await expectAccessible(page);
 
+  const sam = await addPerson(product, "support", "Sam Reed");
   for (const amount of ["ten", "six"]) await shop.pay(paymenticPaid(amount));
   await expect.poll(async () => (await api.get("/exception-counts")).open).toBe(2);
   await page.goto("/exceptions");
+  await page.getByLabel("Select row 1").check();
+  await press(page, "Snooze");
+  await press(dialog, "Snooze");
+  await expect(page.getByText("Nothing is yours right now")).toBeVisible();
+  await page.getByRole("tab", { name: "Snoozed" }).click();
+  await page.getByLabel("Select row 1").check();
+  await press(page, "Assign");
+  await dialog.getByLabel("New owner").selectOption(sam.id);
+  await press(dialog, "Assign");
+  await expect(page.getByText("Nothing is snoozed")).toBeVisible();
+  await page.getByRole("tab", { name: "All open" }).click();
+  await expect(page.getByRole("row", { name: /Invalid data/ })).toContainText("Sam Reed");
   await page.getByLabel("Select row 1").check();
   await press(page, "Close");
   await dialog.getByLabel("Reason").fill("The provider's own tests");
   await dialog.getByLabel("Evidence").fill("Ticket 89");
   await press(dialog, "Close 2 exceptions");
-  await expect(page.getByText("Nothing is yours right now")).toBeVisible();
+  await expect(page.getByText("No open exceptions")).toBeVisible();
 });

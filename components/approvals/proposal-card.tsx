@@ -104,7 +104,7 @@ function ApprovalForm({ id }: { id: string }) {
       onSubmit={(form) => client.approvals.approve({ id, digest: data?.digest, reason: form.optional("reason") })}
     >
       {!data && error && (
-        <Banner tone="danger" role="alert" title="It can no longer be carried out, so decline it">
+        <Banner tone="danger" role="alert" title="It can no longer be carried out">
           {error.message}
         </Banner>
       )}

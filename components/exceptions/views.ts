@@ -8,3 +8,10 @@ export const VIEW_LABELS = { mine: "Mine", urgent: "Urgent", overdue: "Overdue",
 /** The kinds that processing the notification again can end. */
 export const isReplayable = (kind: ExceptionKind) =>
   ["invalid_data", "processing_failed", "payment_missing"].includes(kind);
+
+/** The page on which many of this kind are mended at once, where that is not here. */
+export function deskOf({ kind, source }: { kind: ExceptionKind; source: string | null }) {
+  if (kind === "message_undelivered") return { label: "Replay the messages", href: "/messages?state=undelivered" };
+  if (kind !== "gap" && kind !== "missed_notification") return undefined;
+  return { label: "Open the gaps", href: `/gaps?status=open&source=${source}` };
+}

@@ -72,7 +72,7 @@ function Rejected({ source, provider, rejections, rejecting }: Health) {
       title={`${plural(kept, "request")} failed verification`}
       action={
         <>
-          {can("admin") && <ButtonLink href={`/sources/${source}`}>Mend the secret</ButtonLink>}
+          {can("admin") && <ButtonLink href={`/sources/${source}?tab=connection`}>Mend the secret</ButtonLink>}
           {can("triage") && <ReadmitDialog source={source} />}
         </>
       }

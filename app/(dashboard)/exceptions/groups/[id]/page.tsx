@@ -9,12 +9,12 @@ import { useList } from "@/components/api/use-list";
 import { ADVICE } from "@/components/exceptions/advice";
 import { CLOSED_COLUMNS, Due, memberColumns, SeverityBadge, type Exception } from "@/components/exceptions/columns";
 import { TriageActions } from "@/components/exceptions/triage-dialogs";
-import { isReplayable, OPEN_VIEWS, VIEW_LABELS } from "@/components/exceptions/views";
+import { deskOf, isReplayable, OPEN_VIEWS, VIEW_LABELS } from "@/components/exceptions/views";
 import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
 import { Amounts } from "@/components/ui/amount";
 import { ModeBadge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
-import { Button } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { AllClear, NothingYet } from "@/components/ui/empty";
 import { formatCount } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
@@ -50,6 +50,7 @@ function Group({
   const tab = useTab(["open", "closed"]);
   const isOpen = tab.value === "open";
   const list = useList(api.exceptions.list, { group: id, status: tab.value, ...(isOpen && narrowing.values) });
+  const desk = deskOf(group);
   const whole = { groups: [id], ...narrowing.values, asOf };
 
   const actions = (selection: typeof whole | { ids: string[] }, count: number, onDone?: () => void) => (
@@ -76,7 +77,9 @@ function Group({
       />
       {open && (
         <>
-          <Banner title="What to do">{ADVICE[kind]}</Banner>
+          <Banner title="What to do" action={desk && <ButtonLink href={desk.href}>{desk.label}</ButtonLink>}>
+            {ADVICE[kind]}
+          </Banner>
           <Stats>
             <Stat
               label={view && view !== "open" ? VIEW_LABELS[view] : "Open"}
