@@ -47,13 +47,26 @@ export async function actorOfSession(ctx: Context, cookie: string): Promise<Acto
   return actor;
 }
 
+/** The lock waits for a change of password that is under way. */
+async function credentialIdOf(ctx: Context, email: string): Promise<string | undefined> {
+  const userId = ctx.db.select({ id: users.id }).from(users).where(eq(users.email, email));
+  const [credential] = await ctx.db.select().from(credentials).where(eq(credentials.userId, userId)).for("share");
+  return credential?.id;
+}
+
 /** Gives the headers that set the cookie, or nothing if the email or the password is wrong. */
 export async function openSession(
   ctx: Context,
   body: { email: string; password: string },
 ): Promise<{ userId: string; headers: Headers } | undefined> {
   try {
+    const credentialId = await credentialIdOf(ctx, body.email);
     const { headers, response } = await library(ctx).signInEmail({ body, returnHeaders: true });
+    // A reset during the slow check of the old password would otherwise miss this session.
+    if (credentialId !== (await credentialIdOf(ctx, body.email))) {
+      await ctx.db.delete(sessions).where(eq(sessions.token, response.token));
+      return undefined;
+    }
     await ctx.db.delete(sessions).where(lt(sessions.expiresAt, new Date()));
     return { userId: response.user.id, headers };
   } catch (error) {

@@ -1,4 +1,6 @@
+import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { transaction } from "@/lib/context";
 import { DAY_MS } from "@/lib/durations";
 import { resetAdmin } from "@/lib/people/reset";
 import { prepareInstallation } from "@/lib/startup";
@@ -97,6 +99,21 @@ test("signing out, expiry and a change of password each end sessions on the serv
 
   await app.sql`update sessions set expires_at = now() - interval '1 second'`;
   expect((await browser.me()).status).toBe(401);
+});
+
+test("a sign-in that overlaps a reset gets no session", async () => {
+  const { app } = await setUp();
+  const browser = browserSession(app.url);
+  let signingIn;
+  await transaction(app.ctx, async (tx) => {
+    // Holds the sign-in up after it has checked the password, until the reset has committed.
+    await tx.db.execute(sql`lock table sessions`);
+    signingIn = browser.signIn(ADMIN);
+    const waiting = () => app.sql`select from pg_locks where not granted and relation = 'sessions'::regclass`;
+    await expect.poll(waiting).toHaveLength(1);
+    await resetAdmin(tx, ADMIN);
+  });
+  expect([(await signingIn).status, (await browser.me()).status]).toEqual([401, 401]);
 });
 
 test("behind TLS the cookie is secure", async () => {
