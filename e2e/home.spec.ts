@@ -26,7 +26,7 @@ test("Home says what is stuck and whose it is, and the search finds a payment by
   await expect(page.getByRole("heading", { name: "40.00 EUR at risk" })).toBeVisible();
   await expectAccessible(page);
   await page.getByRole("link", { name: "1 urgent with Sam Reed" }).click();
-  await expect(page.getByRole("main")).toContainText("It has no amount.");
+  await expect(page.getByRole("tabpanel", { name: "Urgent" })).toContainText("It has no amount");
 
   await page.keyboard.press("Control+k");
   await expect(page.getByRole("dialog").getByRole("combobox")).toBeFocused();

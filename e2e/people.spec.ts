@@ -17,7 +17,7 @@ test.describe("on a new installation", () => {
   test("the printed link makes the first admin, once", async ({ product, browser }) => {
     await expect.poll(product.log).toContain("/join#");
     const [link] = product.log().match(/http\S+\/join#[\w-]+/);
-    const page = await browser.newPage();
+    const page = await (await browser.newContext()).newPage();
     await page.goto(link);
     await field(page, "Your name").fill("Ada Park");
     await field(page, "Email").fill("ada@example.com");
@@ -40,7 +40,7 @@ test.describe("on a new installation", () => {
     await signIn(page, "ada@example.com", PASSWORD);
     await expect(field(page, "Time zone")).toHaveValue("Europe/Warsaw");
     await expectAccessible(page);
-    await page.close();
+    await page.context().close();
   });
 });
 

@@ -47,7 +47,13 @@ function checksOf({ inbox, outbox, exceptions, troubledWallets }: Overview): Che
       since: outbox.oldestWaitingAt,
     },
     { label: "Messages undelivered", count: outbox.undelivered, href: "/messages?state=undelivered", tone: "danger" },
-    ofKind("Reconciliation gaps", "gap", exceptions.gaps),
+    {
+      label: "Reconciliation gaps",
+      count: exceptions.gaps.open + exceptions.gaps.snoozed,
+      href: "/gaps?status=open",
+      tone: "warning",
+      since: exceptions.gaps.oldestAt,
+    },
     ofKind("Top-ups declined", "top_up_declined", exceptions.declinedTopUps),
     {
       label: "Wallets needing attention",

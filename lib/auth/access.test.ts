@@ -4,14 +4,14 @@ import { router } from "@/lib/api/router";
 import { startApp } from "@/testing/app";
 import { browserSession } from "@/testing/browser-session";
 
-// Written by hand from docs/people.md, and never derived from the operations' own definitions.
+// The policy, stated apart from the operations' own definitions, so that a new or too open operation fails here.
 const WHO_MAY: Record<string, string> = {
   "stranger app viewer support finance admin": "alerts.monitor",
 
   "app viewer support finance admin": `
     people.me messages.types invoices.list invoices.get
-    wallets.list wallets.get wallets.entries wallets.exportEntries wallets.statement wallets.history holds.get holds.list
-    recurringCharges.list topUps.list topUps.get topUps.getStop`,
+    wallets.list wallets.get wallets.entries wallets.exportEntries wallets.statement wallets.history
+    holds.get holds.list recurringCharges.list topUps.list topUps.get topUps.getStop`,
 
   "app finance admin": `
     invoices.create invoices.update invoices.cancel
@@ -24,22 +24,26 @@ const WHO_MAY: Record<string, string> = {
     mappings.presets mappings.get mappings.versions
     notifications.list notifications.get notifications.histogram notifications.types payments.list payments.get
     endpoints.list endpoints.get messages.list messages.get outbox.get
-    exceptionGroups.list exceptionGroups.get exceptionGroups.counts approvals.list approvals.get
-    replays.list replays.get replays.results rejections.list rejections.health
-    exceptions.get exceptions.list`,
+    exceptions.list exceptions.get exceptionGroups.list exceptionGroups.get exceptionGroups.counts
+    approvals.list approvals.get replays.list replays.get replays.results rejections.list rejections.health
+    reconciliations.list reconciliations.get reconciliations.gaps reconciliations.settings reconciliations.calendar
+    gaps.list gaps.get gaps.export outages.list`,
 
   "support finance admin": `
-    notifications.body notifications.content messages.body files.download
+    notifications.body notifications.content messages.body files.download rejections.content
+    reconciliations.download reconciliations.create reconciliations.retry
     notifications.replay messages.replay endpoints.test endpoints.recover topUps.check files.upload
     simulator.sendSamples wallets.resume
+    exceptions.assign exceptions.close exceptions.snooze exceptions.reschedule exceptions.comment exceptions.reopen
     exceptionGroups.assign exceptionGroups.snooze exceptionGroups.close
-    replays.preview replays.start replays.cancel rejections.content rejections.readmit
-    exceptions.snooze exceptions.reschedule exceptions.comment exceptions.reopen exceptions.assign exceptions.close`,
+    replays.preview replays.start replays.cancel rejections.readmit gaps.apply gaps.applyMany`,
 
   "finance admin": `
-    exceptions.correct exceptions.adjust invoices.match approvals.preview approvals.approve approvals.decline
     audit.list audit.actions audit.export
-    topUps.giveUp topUps.setStop wallets.import wallets.importFile`,
+    topUps.giveUp topUps.setStop wallets.import wallets.importFile
+    exceptions.correct exceptions.adjust invoices.match approvals.preview approvals.approve approvals.decline
+    reconciliations.previewFile reconciliations.book reconciliations.sign
+    reconciliations.configure gaps.accept`,
 
   admin: `
     company.update people.invite people.update people.reset people.remove

@@ -29,7 +29,7 @@ export type CsvColumn<Row> = { header: string } & (
 export interface CsvSource<Row> {
   columns: CsvColumn<Row>[];
   /** Each page is a query of its own, so a slow reader holds no snapshot and no connection. */
-  readPage(cursor: string | undefined): Promise<Page<Row>>;
+  readPage: (cursor: string | undefined) => Promise<Page<Row>>;
 }
 
 /** Excel reads UTF-8 only after this mark. */

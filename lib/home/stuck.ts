@@ -75,7 +75,7 @@ export function describeStuck(
   people: z.infer<typeof person>[],
   userId: string,
 ): z.infer<typeof stuckView> {
-  const ofKind = (wanted: ExceptionKind) => tallyOf(work.filter(({ kind }) => kind === wanted));
+  const ofKind = (...wanted: ExceptionKind[]) => tallyOf(work.filter(({ kind }) => wanted.includes(kind)));
   const ownedBy = (id: string) => tallyOf(work.filter(({ ownerId }) => ownerId === id));
   return {
     all: tallyOf(work),
@@ -86,7 +86,7 @@ export function describeStuck(
       .filter(({ oldestAt }) => oldestAt)
       .sort(byPressure),
     causes: causesOf(work),
-    gaps: ofKind("gap"),
+    gaps: ofKind("gap", "missed_notification"),
     quietSources: ofKind("source_quiet"),
     rejectingSources: ofKind("source_rejecting"),
     declinedTopUps: ofKind("top_up_declined"),

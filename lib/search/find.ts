@@ -2,6 +2,7 @@ import type { Context } from "@/lib/context";
 import type { Hit } from "./hit";
 import { toQuery, type Finder } from "./match";
 import { findPayments } from "./payments";
+import { findGaps, findReconciliations } from "./reconciliations";
 import {
   findEndpoints,
   findExceptions,
@@ -19,10 +20,12 @@ const FINDERS: Finder[] = [
   findInvoices,
   findWallets,
   findTopUps,
+  findGaps,
   findNotifications,
   findMessages,
   findTransfers,
   findExceptions,
+  findReconciliations,
   findSources,
   findEndpoints,
 ];

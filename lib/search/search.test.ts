@@ -21,11 +21,13 @@ test("any of a payment's ids, its reference, its customer's email or its amount 
     stripeEvent("charge.succeeded", charge),
     stripeEvent("refund.created", refund),
   );
+  await app.api("POST", "/invoices", { reference: "ORDER-7", amount: "1234.50", currency: "USD", mode: "live" });
   const [payment] = await app.list("/payments");
   const [transfer] = await app.sql`select id from transfers`;
   const texts = [payment.id, stripe.id, charge.id, refund.id, transfer.id, ` "${stripe.id}", `, "order-7"];
   for (const q of [...texts, "Ola@Example.com", "1234.5", "$1,234.50", "1.234,50 USD"])
     expect([q, (await search(q)).landing]).toEqual([q, `/payments/${payment.id}`]);
+  expect((await search("ORDER-7")).data.map(({ kind }) => kind)).toEqual(["payment", "invoice"]);
   for (const q of ["1234.50 EUR", "%%%", "ORDER_7", "\u0000"]) expect((await search(q)).data).toEqual([]);
 
   const [notification] = await app.list("/notifications");
@@ -63,4 +65,18 @@ test("a wallet is found by its reference", async () => {
   const { app, search } = await setUp();
   const { id } = await app.api("POST", "/wallets", { reference: "customer-42", currency: "USD", mode: "live" });
   expect(await search("customer-42")).toMatchObject({ landing: `/wallets/${id}`, data: [{ amount: "0.00" }] });
+});
+
+test("a payment that only the provider knows of lands on its gap", async () => {
+  const { app, search } = await setUp();
+  const { slug } = await app.addSource();
+  const form = new FormData();
+  for (const entry of Object.entries({ source: slug, from: "2026-03-01T00:00:00Z", to: "2026-03-02T00:00:00Z" }))
+    form.set(...entry);
+  form.set("file", new File(["id,amount,currency,status,date\nLOST-1,9.00,PLN,paid,2026-03-01T12:00:00Z\n"], "a.csv"));
+  const { id } = await app.api("POST", "/reconciliations", form);
+  await app.work();
+  const [gap] = await app.list(`/reconciliations/${id}/gaps`);
+  expect((await search("LOST-1")).landing).toBe(`/gaps/${gap.id}`);
+  expect((await search(id)).landing).toBe(`/reconciliations/${id}`);
 });
