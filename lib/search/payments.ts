@@ -90,7 +90,7 @@ export const findPayments: Finder = async (ctx, query) => {
     kind: "payment",
     id: payment.id,
     title: payment.reference ?? payment.externalId,
-    detail: `${describeBooking(payment)} ${describeDelivery(deliveries[index])} ${source} · ${payment.externalId}`,
+    detail: `${describeBooking(payment)} ${describeDelivery(deliveries[index])} From ${source}: ${payment.externalId}`,
     status: payment.status,
     ...priced(payment.amount, payment.currency),
     mode,
