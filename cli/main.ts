@@ -51,6 +51,14 @@ task("reconcile <source>", "compare a range with the provider's API, or with a s
 
 program.commandsGroup("On the server, with its settings:");
 
+task("verify", "check that the books are whole, while Quittance runs").action(async (options: OutputOptions) =>
+  (await import("./verify")).verifyBooks(options),
+);
+
+task("drill [names...]", "repeat, crash and replay on a scratch database, and print a report").action(
+  async (names: string[], options: OutputOptions) => (await import("./drill")).drill(names, options),
+);
+
 task("reset-admin <email>", "make a person an admin, and print a link that sets their password").action(
   async (email: string, options: OutputOptions) => (await import("./reset-admin")).reset(email, options),
 );

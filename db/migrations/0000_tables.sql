@@ -717,6 +717,15 @@ CREATE TABLE "sources" (
 	CONSTRAINT "sources_mode" CHECK ("sources"."mode" in ('live', 'test'))
 );
 --> statement-breakpoint
+CREATE TABLE "verifications" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"started_at" timestamp with time zone NOT NULL,
+	"finished_at" timestamp with time zone,
+	"steps" integer NOT NULL,
+	"cursor" text,
+	"results" json NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "top_up_steps" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"top_up_key" uuid NOT NULL,
@@ -993,6 +1002,7 @@ CREATE INDEX "rejections_by_source" ON "rejections" USING btree ("source_id","id
 CREATE INDEX "bulk_replay_items_by_result" ON "bulk_replay_items" USING btree ("bulk_replay_id","result","notification_id");--> statement-breakpoint
 CREATE INDEX "bulk_replays_unfinished" ON "bulk_replays" USING btree ("id") WHERE "bulk_replays"."finished_at" is null;--> statement-breakpoint
 CREATE INDEX "bodies_to_drop_by_erasure" ON "bodies_to_drop" USING btree ("erasure_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "verifications_one_running" ON "verifications" USING btree (("finished_at" is null)) WHERE "verifications"."finished_at" is null;--> statement-breakpoint
 CREATE INDEX "top_up_steps_by_top_up" ON "top_up_steps" USING btree ("top_up_key","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "top_ups_one_open" ON "top_ups" USING btree ("wallet_id") WHERE "top_ups"."status" in ('pending', 'verified');--> statement-breakpoint
 CREATE INDEX "top_ups_by_wallet" ON "top_ups" USING btree ("wallet_id","id");--> statement-breakpoint

@@ -19,6 +19,7 @@ import { searchOperations } from "@/lib/search/operations";
 import { simulatorOperations } from "@/lib/simulator/operations";
 import { sourceOperations } from "@/lib/sources/operations";
 import { topUpOperations } from "@/lib/top-ups/operations";
+import { verificationOperations } from "@/lib/verification/operations";
 import { walletOperations } from "@/lib/wallets/operations";
 
 /** Every operation. REST, the OpenAPI document and the dashboard's client all derive from this. */
@@ -45,4 +46,5 @@ export const router = {
   ...mappingOperations,
   ...simulatorOperations,
   ...retentionOperations,
+  ...verificationOperations,
 };

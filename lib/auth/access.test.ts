@@ -27,13 +27,13 @@ const WHO_MAY: Record<string, string> = {
     exceptions.list exceptions.get exceptionGroups.list exceptionGroups.get exceptionGroups.counts
     approvals.list approvals.get replays.list replays.get replays.results rejections.list rejections.health
     reconciliations.list reconciliations.get reconciliations.gaps reconciliations.settings reconciliations.calendar
-    gaps.list gaps.get gaps.export outages.list`,
+    gaps.list gaps.get gaps.export outages.list verifications.list verifications.get`,
 
   "support finance admin": `
     notifications.body notifications.content messages.body files.download rejections.content
     reconciliations.download reconciliations.create reconciliations.retry
     notifications.replay messages.replay endpoints.test endpoints.recover topUps.check files.upload
-    simulator.sendSamples wallets.resume
+    simulator.sendSamples wallets.resume verifications.start
     exceptions.assign exceptions.close exceptions.snooze exceptions.reschedule exceptions.comment exceptions.reopen
     exceptionGroups.assign exceptionGroups.snooze exceptionGroups.close
     replays.preview replays.start replays.cancel rejections.readmit gaps.apply gaps.applyMany`,

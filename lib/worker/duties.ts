@@ -10,6 +10,7 @@ import { rejectionDuties } from "@/lib/rejections/duties";
 import { replayDuties } from "@/lib/replays/duties";
 import { retentionDuties } from "@/lib/retention/duties";
 import { topUpDuties } from "@/lib/top-ups/duties";
+import { verificationDuties } from "@/lib/verification/duties";
 import { walletDuties } from "@/lib/wallets/duties";
 import type { Duty } from "./duty";
 
@@ -27,4 +28,5 @@ export const DUTIES: Duty[] = [
   ...walletDuties,
   ...topUpDuties,
   ...retentionDuties,
+  ...verificationDuties,
 ];

@@ -1,0 +1,57 @@
+import path from "node:path";
+import { playScene, SCENES, type SceneResult } from "@/lib/drill/drill";
+import { createScratchCluster } from "@/lib/postgres/scratch";
+import { loadLaunchSettings } from "@/lib/settings";
+import { prepareTrial } from "@/lib/trial/installation";
+import { version } from "@/package.json";
+import { EXIT, UsageError } from "./exit-codes";
+import { endProgress, progress, report, type OutputOptions } from "./output";
+import { stopSignal } from "./stop-signal";
+
+const QUITTANCE = [process.execPath, path.join(import.meta.dirname, "..", "bin", "quittance.mjs")];
+
+const describe = ({ claim, observations, failure }: SceneResult): string =>
+  [`${failure ? "FAILED" : "PASSED"}  ${claim}`, ...observations, ...(failure ? [failure] : [])].join("\n        ");
+
+/** Each scene gets a scratch database: on the server at DATABASE_URL if that is set, else on a throwaway cluster. */
+export async function drill(names: string[], options: OutputOptions): Promise<void> {
+  const scenes = (names.length > 0 ? names : Object.keys(SCENES)).map((name) => {
+    const scene = Object.hasOwn(SCENES, name) ? SCENES[name] : undefined;
+    if (!scene)
+      throw new UsageError(`There is no demonstration "${name}". There are: ${Object.keys(SCENES).join(", ")}.`);
+    return scene;
+  });
+  const { databaseUrl } = loadLaunchSettings(process.env);
+  const server = databaseUrl ? { databaseUrl, remove: async () => {} } : await createScratchCluster();
+  const interruption = new AbortController();
+  void stopSignal().then(() => interruption.abort(new Error("The drill was interrupted.")));
+  const results: SceneResult[] = [];
+  let database = "";
+  try {
+    for (const scene of scenes) {
+      interruption.signal.throwIfAborted();
+      progress(scene.claim);
+      const trial = await prepareTrial(server.databaseUrl, QUITTANCE);
+      try {
+        const [about] = await trial.sql<
+          { text: string }[]
+        >`select format('PostgreSQL %s, fsync %s, synchronous_commit %s',
+          current_setting('server_version'), current_setting('fsync'), current_setting('synchronous_commit')) as text`;
+        database = about?.text ?? "";
+        results.push(await playScene(scene, trial));
+      } finally {
+        await trial.remove();
+      }
+    }
+  } finally {
+    endProgress();
+    await server.remove();
+  }
+
+  const at = new Date().toISOString();
+  const passed = results.filter(({ failure }) => !failure).length;
+  const heading = `Quittance ${version}: drill of ${at}\nNode ${process.version}; ${database}`;
+  const closing = `${passed} of ${results.length} passed. One passes only if the books also verify afterwards.`;
+  report(options, { version, at, database, results }, [heading, ...results.map(describe), closing].join("\n\n"));
+  if (passed < results.length) process.exitCode = EXIT.needsAttention;
+}
