@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { toDecimal, toMicros } from "@/db/micros";
 import { users } from "@/db/schema/people";
+import { createKey } from "@/lib/auth/keys";
 import { transaction } from "@/lib/context";
 import { found } from "@/lib/refusal";
 import type { Trial } from "@/lib/trial/installation";
@@ -17,7 +18,8 @@ const WARM_UP_DEBITS = 5000;
 const PRICE = "0.0075";
 const OPENING_BALANCE = "1000000";
 
-async function addWallet({ ctx }: Trial): Promise<string> {
+/** A funded wallet, and the key of the app that debits it. */
+async function addWallet({ ctx }: Trial) {
   const [admin] = await ctx.db.select().from(users);
   const actor = { userId: found(admin, "admin").id, role: "app" as const };
   const [wallet] = await createWallets(ctx, actor, [{ reference: "busy", currency: "USD", mode: "live" }]);
@@ -28,10 +30,11 @@ async function addWallet({ ctx }: Trial): Promise<string> {
     idempotencyKey: "opening",
   };
   await transaction(ctx, (tx) => requestCredit(tx, actor, credit));
-  return credit.id;
+  const { key } = await createKey(ctx, { ...actor, role: "admin" }, { name: "bench", role: "app" });
+  return { walletId: credit.id, key };
 }
 
-const debitsOf = ({ key }: Trial, walletId: string, count: number) =>
+const debitsOf = ({ walletId, key }: { walletId: string; key: string }, count: number) =>
   Array.from({ length: count }, () =>
     postRequest(
       `/api/v1/wallets/${walletId}/debits`,
@@ -52,13 +55,13 @@ async function checkBooks({ sql }: Trial, count: number): Promise<void> {
   );
 }
 
-export function measure(bench: Bench, start: (trial: Trial) => Promise<unknown>, share = 1) {
+function measure(bench: Bench, start: (trial: Trial) => Promise<unknown>, share = 1) {
   return withTrial(bench, async (trial) => {
-    const walletId = await addWallet(trial);
+    const wallet = await addWallet(trial);
     await start(trial);
     const [warmUp, count] = [bench.sized(WARM_UP_DEBITS * share), bench.sized(DEBITS * share)];
-    await sendAll(trial.port, debitsOf(trial, walletId, warmUp));
-    const { seconds, latenciesMs } = await sendAll(trial.port, debitsOf(trial, walletId, count));
+    await sendAll(trial.port, debitsOf(wallet, warmUp));
+    const { seconds, latenciesMs } = await sendAll(trial.port, debitsOf(wallet, count));
     await checkBooks(trial, warmUp + count);
     return { perSecond: count / seconds, p99Ms: percentile(latenciesMs, 0.99) };
   });

@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { ArrowUpRight, Inbox, Plus, RefreshCw, Search, type LucideIcon } from "lucide-react";
+import { ArrowDownLeft, ArrowUpRight, Inbox, Plus, RefreshCw, Search, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
@@ -24,6 +24,7 @@ const STEPS: Record<Detail["timeline"][number]["kind"], { title: string; tone?: 
   opened: { title: "Pending", tone: "info", icon: Plus },
   lookup: { title: "Looked up", icon: Search },
   call: { title: "Called the processor", icon: ArrowUpRight },
+  reply: { title: "The processor answered", icon: ArrowDownLeft },
   cancel: { title: "Asked to cancel" },
   no_answer: { title: "No usable answer", tone: "warning" },
   notification: { title: "Into the inbox", icon: Inbox },

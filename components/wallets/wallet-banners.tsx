@@ -41,7 +41,7 @@ const PAUSES = {
 };
 
 function Paused({ wallet: { id, topUp } }: { wallet: Wallet }) {
-  const canResume = useMe().can("triage");
+  const canResume = useMe().can(topUp?.pausedBecause === "disputed" ? "finance" : "triage");
   if (!topUp?.enabled || !topUp.pausedBecause || topUp.pausedBecause === "stopped") return null;
   const resume = (
     <ActionDialog

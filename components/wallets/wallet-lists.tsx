@@ -115,7 +115,8 @@ const CHARGE_COLUMNS: Column<Charge>[] = [
   { header: "Action", width: 84, align: "right", cell: (charge) => <EndCharge {...charge} /> },
 ];
 
-export function RecurringCharges({ wallet: { id, currency } }: { wallet: Wallet }) {
+export function RecurringCharges({ wallet: { id, currency, mode } }: { wallet: Wallet }) {
+  const canAdd = useMe().can(mode === "live" ? "admin" : "finance");
   const add = (
     <FormDialog
       title="Add a recurring charge"
@@ -143,7 +144,7 @@ export function RecurringCharges({ wallet: { id, currency } }: { wallet: Wallet 
       label="Recurring charges"
       list={useList(api.recurringCharges.list, { id })}
       columns={CHARGE_COLUMNS}
-      actions={useMe().can("finance") ? add : undefined}
+      actions={canAdd ? add : undefined}
       empty={<NothingYet title="No recurring charges">A monthly fee is posted once for each period.</NothingYet>}
     />
   );

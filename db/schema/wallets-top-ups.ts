@@ -73,6 +73,7 @@ export type TopUp = typeof topUps.$inferSelect;
 export const STEP_KINDS = [
   "opened",
   "call",
+  "reply",
   "lookup",
   "cancel",
   "no_answer",

@@ -58,14 +58,15 @@ async function forgottenAmong({ ctx, source }: Try, charges: Charge[]): Promise<
 }
 
 /** Records what the processor holds. Its money is credited by the inbox, never here. */
-function hear({ ctx, topUp, source }: Try, charge: Charge, step?: ["lookup" | "cancel", string]): Promise<TopUp> {
+function hear({ ctx, topUp, source }: Try, charge: Charge, kind: "lookup" | "reply" | "cancel"): Promise<TopUp> {
   return changeTopUp(ctx, topUp, async (book, current, tx) => {
+    addStep(book, current, kind, `Charge ${charge.externalId}: ${charge.state}.`);
+    if (isOpen(current)) {
+      update(book, current, { externalId: charge.externalId });
+      if (charge.state === "canceled") decline(book, current, charge.decline ?? UNEXPLAINED);
+      else if (charge.state !== "failed") verify(book, current);
+    }
     await submitRecords(tx, source, "lookup", [charge.official]);
-    if (step) addStep(book, current, ...step);
-    if (!isOpen(current)) return current;
-    update(book, current, { externalId: charge.externalId });
-    if (charge.state === "canceled") decline(book, current, charge.decline ?? UNEXPLAINED);
-    else if (charge.state !== "failed") verify(book, current);
     return current;
   });
 }
@@ -111,13 +112,11 @@ async function resolve(attempt: Try): Promise<void> {
     if (!charge) return;
   }
 
-  const finding = `The processor has ${charge.externalId}: ${charge.state}.`;
-  const current = await hear(attempt, charge, wasFound ? ["lookup", finding] : undefined);
+  const current = await hear(attempt, charge, wasFound ? "lookup" : "reply");
   // The customer could still complete a failed charge, so it is canceled before another top-up may open.
   if (isOpen(current) && (charge.state === "failed" || (charge.state === "processing" && topUp.failing))) {
     const ended = await calls.cancel(current, charge);
-    const detail = `Asked to cancel the failed charge, which is now: ${ended.state}.`;
-    await hear(attempt, { ...ended, decline: charge.decline ?? ended.decline }, ["cancel", detail]);
+    await hear(attempt, { ...ended, decline: charge.decline ?? ended.decline }, "cancel");
   }
 }
 

@@ -1,11 +1,12 @@
-// What a person can do about an open top-up.
-import type { Actor } from "@/lib/auth/access";
+// What a person can do about top-ups.
+import { may, type Actor } from "@/lib/auth/access";
 import { recordAudit } from "@/lib/audit/record";
 import type { Context } from "@/lib/context";
 import { Refusal } from "@/lib/refusal";
+import { changeWallet } from "@/lib/wallets/save";
 import { advanceTopUp } from "./advance";
 import { changeTopUp, readTopUp } from "./lock";
-import { endUncharged, isOpen } from "./state";
+import { endUncharged, isOpen, resume } from "./state";
 
 /** The try that the worker would make later, made now. */
 export async function checkNow(ctx: Context, key: string): Promise<void> {
@@ -29,3 +30,13 @@ export async function giveUp(ctx: Context, actor: Actor, key: string, reason: st
     await recordAudit(tx, actor, { action: "topUps.giveUp", subject: key, reason });
   });
 }
+
+/** Support may try a declined card again. Charging a customer who has disputed a charge is for finance to decide. */
+export const resumeTopUps = (ctx: Context, actor: Actor, walletId: string, reason: string): Promise<void> =>
+  changeWallet(ctx, walletId, (book) => {
+    const { pausedBecause } = book.wallet;
+    if (pausedBecause === null) throw new Refusal(409, "The wallet's top-ups are not paused.");
+    if (pausedBecause === "disputed" && !may(actor.role, "finance"))
+      throw new Refusal(403, `Resuming after a dispute needs the finance role; yours is ${actor.role}.`);
+    resume(book, `A person resumed the top-ups: ${reason}`);
+  });

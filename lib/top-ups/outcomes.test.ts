@@ -58,9 +58,9 @@ test.each(["hang", "dropped", "error500"])(
       "lookup",
       "call",
       "no_answer",
-      "notification",
       "lookup",
       "verified",
+      "notification",
       "settled",
     ]);
   },

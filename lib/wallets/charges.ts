@@ -4,6 +4,7 @@ import { insertMany } from "@/db/bulk";
 import { toMicros } from "@/db/micros";
 import { recurringCharges, type RecurringCharge } from "@/db/schema/wallets";
 import { olderThan, toPage } from "@/lib/api/paging";
+import type { Actor } from "@/lib/auth/access";
 import type { Context } from "@/lib/context";
 import { newId } from "@/lib/ids";
 import { formatAmount } from "@/lib/money/amount";
@@ -11,6 +12,7 @@ import { found, Refusal } from "@/lib/refusal";
 import type { Book } from "./book";
 import { addDays, dueDay } from "./calendar";
 import type { NewCharge } from "./inputs";
+import { checkMaySpend } from "./persons";
 import { stillOwing } from "./post-charges";
 import { readWallet } from "./read";
 import { changeWallet } from "./save";
@@ -62,8 +64,9 @@ async function readCharge(ctx: Context, id: string) {
 }
 
 /** One that is due already is posted in the same commit. */
-export async function addCharge(ctx: Context, walletId: string, input: NewCharge) {
+export async function addCharge(ctx: Context, actor: Actor, walletId: string, input: NewCharge) {
   const id = await changeWallet(ctx, walletId, async (book, tx) => {
+    checkMaySpend(actor, book.wallet);
     const charge = draftCharge(book, input);
     await storeCharges(tx, [charge]);
     return charge.id;

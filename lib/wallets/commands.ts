@@ -1,15 +1,18 @@
 // Debits and holds share commits: those that arrive together are decided in turn under one lock and written as a set.
 import { isAnyOf } from "@/db/bulk";
 import { holds, type Entry, type Hold } from "@/db/schema/wallets";
+import type { Actor } from "@/lib/auth/access";
 import { perProcess, type Context } from "@/lib/context";
 import { groupCommit } from "@/lib/group-commit";
 import { found, Refusal } from "@/lib/refusal";
 import type { Book } from "./book";
 import { earlierEntry, isAnyInWallet, nameIn, readUsedKeys, type InWallet, type Keyed, type UsedKeys } from "./keys";
+import { auditEntries, checkMaySpend } from "./persons";
 import { changeWallets } from "./save";
 import { closeHold, debit, reserve, type Closing, type Usage } from "./spend";
 
-export type Command = { walletId: string } & (
+/** Without an actor it is the work of a duty. */
+export type Command = { walletId: string; actor?: Actor } & (
   | { kind: "debit"; debits: Usage[] }
   | { kind: "hold"; usage: Usage; lifeMs: number }
   | { kind: "close"; hold: { id: string } | { usageReference: string }; closing: Closing }
@@ -59,7 +62,8 @@ async function readHolds(tx: Context, commands: Command[]): Promise<KnownHolds> 
 }
 
 function makeEntries(book: Book, command: Command, known: KnownHolds, isNew: (usage: Usage) => boolean): Entry[] {
-  const { walletId } = command;
+  const { walletId, actor } = command;
+  if (actor && (command.kind !== "close" || command.closing.status === "captured")) checkMaySpend(actor, book.wallet);
   if (command.kind === "debit") return debit(book, command.debits.filter(isNew));
   if (command.kind === "close") {
     const { hold, closing } = command;
@@ -95,7 +99,7 @@ function write(ctx: Context, commands: Command[]): Promise<(Outcome | Refusal)[]
   return changeWallets(ctx, walletIds, async (books, tx) => {
     const used = await readUsedKeys(tx, keys);
     const known = await readHolds(tx, commands);
-    return commands.map((command) => {
+    const outcomes = commands.map((command) => {
       try {
         const book = found(books.get(command.walletId), "wallet");
         return { currency: book.wallet.currency, entries: decide(book, command, used, known) };
@@ -104,6 +108,12 @@ function write(ctx: Context, commands: Command[]): Promise<(Outcome | Refusal)[]
         throw error;
       }
     });
+    await auditEntries(
+      tx,
+      commands.flatMap(({ actor }) => actor ?? []),
+      books.values(),
+    );
+    return outcomes;
   });
 }
 

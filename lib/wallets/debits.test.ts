@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { DAY_MS } from "@/lib/durations";
 import { startApp } from "@/testing/app";
-import { addWallet, expectWalletsToAddUp } from "@/testing/wallets";
+import { addWallet, expectWalletsToAddUp, walletClient } from "@/testing/wallets";
 import { debitWallet } from "./usage";
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
@@ -196,4 +196,16 @@ test("the server's quick way to a debit answers as the router does", async () =>
     ];
     expect([quick.status, quick.json]).toEqual([routed.status, routed.json]);
   }
+});
+
+test("finance cannot take from a live wallet on its own word, and a person's debits are audited", async () => {
+  const app = await startApp();
+  const [live, test] = [await addWallet(app, "5"), await addWallet(app, "5", { mode: "test" })];
+  const [finance, integrator] = [await app.addPerson("finance"), await app.addPerson("app")];
+  for (const kind of ["debits", "holds", "recurring-charges"])
+    expect((await walletClient(finance, live).post(kind, "1", { reference: "fee" })).status).toBe(403);
+  expect((await walletClient(integrator, live).post("debits", "1")).status).toBe(200);
+  await times(2, () => walletClient(finance, test).post("debits", "1", { key: "same" }));
+  const audited = await app.sql`select user_id, subject from audit_log where action = 'wallets.spend'`;
+  expect([...audited]).toEqual([{ user_id: finance.id, subject: test.id }]);
 });

@@ -5,7 +5,7 @@ import { pageOf, paging } from "@/lib/api/paging";
 import { proposalFields, proposalOutcome, propose } from "@/lib/approvals/propose";
 import { csvOutput, csvReply, csvRoute } from "@/lib/exports/csv";
 import { found } from "@/lib/refusal";
-import { resume } from "@/lib/top-ups/state";
+import { resumeTopUps } from "@/lib/top-ups/decide";
 import { addCharge, chargeView, endCharge, listCharges } from "./charges";
 import { createWallets } from "./create";
 import { requestCredit } from "./credit";
@@ -14,7 +14,6 @@ import { importProposal } from "./import";
 import { importFileInput, readImportFile } from "./import-file";
 import { importedWallet, keyField, keyOf, MAX_IMPORTED, newCharge, newWallet, walletSettings } from "./inputs";
 import { getWallet, listWallets, readWallet, walletFilter } from "./read";
-import { changeWallet } from "./save";
 import { changeSettings } from "./settings";
 import {
   entryFilter,
@@ -82,8 +81,8 @@ const wallets = {
   })
     .input(z.object({ id, reason }))
     .output(walletView)
-    .handler(async ({ context: { ctx }, input }) => {
-      await changeWallet(ctx, input.id, (book) => resume(book, `A person resumed the top-ups: ${input.reason}`));
+    .handler(async ({ context: { ctx, actor }, input }) => {
+      await resumeTopUps(ctx, actor, input.id, input.reason);
       return getWallet(ctx, input.id);
     }),
 
@@ -177,7 +176,7 @@ const recurringCharges = {
   })
     .input(newCharge.extend({ id }))
     .output(chargeView)
-    .handler(({ context, input }) => addCharge(context.ctx, input.id, input)),
+    .handler(({ context, input }) => addCharge(context.ctx, context.actor, input.id, input)),
 
   end: action("app_write", { method: "POST", path: "/recurring-charges/{id}/end", summary: "End a monthly charge" })
     .input(z.object({ id, reason: reason.optional() }))

@@ -35,6 +35,9 @@ test("a disputed top-up is taken back and pauses top-ups; winning it gives the m
   expect(await wallet.read()).toMatchObject({ balance: "19.00", topUp: { pausedBecause: "disputed" } });
   expect([stripe.intents.length, await wallet.exceptions()]).toEqual([1, ["wallet_taken_back"]]);
 
+  const support = await app.addPerson("support");
+  expect((await support.call("POST", `${wallet.path}/resume`, { reason: "asked" })).status).toBe(403);
+
   await app.deliver(source, stripeEvent("charge.dispute.funds_reinstated", payment.dispute("won", 2)));
   expect([(await wallet.read()).balance, await wallet.exceptions()]).toEqual(["99.00", []]);
   await expectWalletsToAddUp(app.sql);

@@ -1,4 +1,4 @@
-// These share commits, so none is an `action`. Each entry records who made it, in place of an audit entry.
+// These share commits, so none is an `action`. Each entry records who made it; see also `auditEntries`.
 import { z } from "zod";
 import { byId, id, positiveAmount } from "@/lib/api/fields";
 import { operation } from "@/lib/api/operation";

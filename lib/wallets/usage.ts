@@ -33,7 +33,7 @@ async function submitOne(ctx: Context, command: Command) {
 }
 
 export const debitWallet = (ctx: Context, actor: Actor, walletId: string, input: UsageInput) =>
-  submitOne(ctx, { kind: "debit", walletId, debits: [usageOf(actor, "debit", input)] });
+  submitOne(ctx, { kind: "debit", actor, walletId, debits: [usageOf(actor, "debit", input)] });
 
 export async function debitInBatch(ctx: Context, actor: Actor, walletId: string, inputs: UsageInput[]) {
   const seen = new Set<string>();
@@ -42,7 +42,7 @@ export async function debitInBatch(ctx: Context, actor: Actor, walletId: string,
     seen.add(idempotencyKey);
   });
   const debits = inputs.map((input) => usageOf(actor, "debit", input));
-  const { entries, currency } = await submitCommand(ctx, { kind: "debit", walletId, debits });
+  const { entries, currency } = await submitCommand(ctx, { kind: "debit", actor, walletId, debits });
   return entries.map((entry) => showEntry(entry, currency));
 }
 
@@ -54,6 +54,7 @@ export const placeHold = (
 ) =>
   submitOne(ctx, {
     kind: "hold",
+    actor,
     walletId,
     usage: usageOf(actor, "hold", input),
     lifeMs: input.expiresInSeconds * SECOND_MS,
@@ -72,7 +73,13 @@ export async function settleHold(ctx: Context, actor: Actor, status: "captured" 
   const [hold] = await ctx.db.select({ walletId: holds.walletId }).from(holds).where(eq(holds.id, id));
   const amount = optionalMicros(input.amount);
   const key = keyed(actor, input.idempotencyKey, [status, id, amount]);
-  return submitOne(ctx, { kind: "close", ...found(hold, "hold"), hold: { id }, closing: { status, amount, key } });
+  return submitOne(ctx, {
+    kind: "close",
+    actor,
+    ...found(hold, "hold"),
+    hold: { id },
+    closing: { status, amount, key },
+  });
 }
 
 interface DeliveryReceipt {
@@ -89,6 +96,7 @@ export async function takeDeliveryReceipt(ctx: Context, actor: Actor, walletId: 
   const key = keyed(actor, `delivery-receipt:${usageReference}`, [status, amount]);
   return submitOne(ctx, {
     kind: "close",
+    actor,
     walletId,
     hold: { usageReference },
     closing: { status, amount, key, byReceipt: true },
