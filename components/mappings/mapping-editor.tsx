@@ -54,7 +54,7 @@ export function MappingEditor({ slug, current }: { slug: string; current: Versio
   return (
     <>
       <UnfinishedWork slug={slug} />
-      <div className="flex flex-wrap items-center gap-2">
+      <div className="z-10 -my-2 flex flex-wrap items-center gap-2 bg-surface py-2 md:sticky md:top-12">
         <Select
           aria-label="Start from a preset"
           placeholder="Start from a preset…"
@@ -88,7 +88,7 @@ export function MappingEditor({ slug, current }: { slug: string; current: Versio
       </div>
       <div className="@container">
         <div className="grid grid-cols-1 items-start gap-8 @4xl:grid-cols-[minmax(0,1fr)_26rem]">
-          <div className="min-w-0 @4xl:sticky @4xl:top-4 @4xl:order-last @4xl:max-h-[calc(100dvh-2rem)] @4xl:overflow-y-auto">
+          <div className="min-w-0 @4xl:sticky @4xl:top-26 @4xl:order-last @4xl:max-h-[calc(100dvh-7.5rem)] @4xl:overflow-y-auto">
             <SamplePanel slug={slug} mapping={triable} partial={!mapping} />
           </div>
           <div className="flex min-w-0 flex-col gap-7">

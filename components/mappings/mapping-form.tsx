@@ -63,7 +63,7 @@ export function MappingForm({ draft, onChange }: MappingFormProps) {
       </Section>
       <Section
         title="2. Tell notifications apart"
-        description="A path is a field such as data.items[0].id or a header such as header:x-event-id. With a | b, the first that has a value is used."
+        description="A path is a field such as data.items[0].id or a header such as header:x-event-id. Of several paths with | between them, the first that has a value is used."
         card
       >
         <DraftFields

@@ -76,6 +76,7 @@ describe("verification", () => {
     [{ rules: [{ ...RULE, amount: "a..b" }] }, /must be a path/],
     [{ rules: [{ ...RULE, status: "=moved" }] }, /one of =paid/],
     [{ rules: [{ ...RULE, note: "\0" }] }, /plain text/],
+    [{ rules: [{ ...RULE, types: ["paid"] }] }, /type has a path/],
     [{ acknowledge: { status: 204 } }, /must be empty/],
   ])("the schema refuses case %#", (parts, message) => {
     expect(mappingSchema.safeParse({ verify: VERIFY, ...parts }).error.issues[0].message).toMatch(message);
@@ -111,6 +112,12 @@ describe("rules", () => {
     expect(() => translate(event({ id: 1, sum: 1, at: NOW.getTime() / 1000 }))).toThrow(
       /at must be a Unix time in milliseconds/,
     );
+  });
+
+  test("a type may come from a header, and its absence is an exception", () => {
+    const { translate, event } = sourceWith({ delivery: { type: "header:x-topic" }, rule: { types: ["paid"] } });
+    expect(translate(event({ id: 1, sum: 1 }, { "x-topic": "paid" })).payment.id).toBe("1");
+    expect(() => translate(event({ id: 1, sum: 1 }))).toThrow(/header:x-topic was missing/);
   });
 
   test("test money is marked", () => {

@@ -127,36 +127,47 @@ const rule = z
     if (given.unit === "minor" && given.currency === undefined) refuse("currency", "is needed to read minor units");
   });
 
-export const mappingSchema = z.strictObject({
-  verify: z.discriminatedUnion("method", [hmac, token, standard]),
-  delivery: z
-    .strictObject({
-      id: z
-        .array(anyPath)
-        .max(8)
-        .default([])
-        .describe("Together they name a notification. If empty, its content does."),
-      type: anyPath.optional(),
-      time: anyPath.optional().describe("When it happened. The time of arrival, if absent."),
-      timeFormat: z.enum(TIME_FORMATS).default("iso"),
-      volatile: z.array(bodyPath).max(20).default([]).describe("Fields that may differ in a repeat."),
-      testWhen: condition.optional().describe("What marks test money. Any other value there marks live money."),
-      retryHours: z.int().min(1).max(2160).default(72).describe("How long a refund waits for its payment."),
-    })
-    .prefault({}),
-  acknowledge: z
-    .strictObject({
-      status: z.int().min(200).max(299).default(200),
-      contentType: z.enum(["text/plain", "application/json"]).default("text/plain"),
-      body: text(500).default("OK"),
-    })
-    .refine(({ status, body }) => (status !== 204 && status !== 205) || body === "", {
-      path: ["body"],
-      error: "must be empty with this status",
-    })
-    .prefault({}),
-  rules: z.array(rule).max(50).default([]).describe("Every rule that matches a notification is applied."),
-});
+export const mappingSchema = z
+  .strictObject({
+    verify: z.discriminatedUnion("method", [hmac, token, standard]),
+    delivery: z
+      .strictObject({
+        id: z
+          .array(anyPath)
+          .max(8)
+          .default([])
+          .describe("Together they name a notification. If empty, its content does."),
+        type: anyPath.optional(),
+        time: anyPath.optional().describe("When it happened. The time of arrival, if absent."),
+        timeFormat: z.enum(TIME_FORMATS).default("iso"),
+        volatile: z.array(bodyPath).max(20).default([]).describe("Fields that may differ in a repeat."),
+        testWhen: condition.optional().describe("What marks test money. Any other value there marks live money."),
+        retryHours: z.int().min(1).max(2160).default(72).describe("How long a refund waits for its payment."),
+      })
+      .prefault({}),
+    acknowledge: z
+      .strictObject({
+        status: z.int().min(200).max(299).default(200),
+        contentType: z.enum(["text/plain", "application/json"]).default("text/plain"),
+        body: text(500).default("OK"),
+      })
+      .refine(({ status, body }) => (status !== 204 && status !== 205) || body === "", {
+        path: ["body"],
+        error: "must be empty with this status",
+      })
+      .prefault({}),
+    rules: z.array(rule).max(50).default([]).describe("Every rule that matches a notification is applied."),
+  })
+  .superRefine(({ delivery, rules }, check) => {
+    // Otherwise no rule would ever match, and money would be ignored.
+    const index = rules.findIndex(({ types }) => types.length > 0);
+    if (index >= 0 && delivery.type === undefined)
+      check.addIssue({
+        code: "custom",
+        path: ["rules", index, "types"],
+        message: "can be named only once the event's type has a path",
+      });
+  });
 
 export type Mapping = z.output<typeof mappingSchema>;
 export type MappingInput = z.input<typeof mappingSchema>;

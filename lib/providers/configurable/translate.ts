@@ -11,8 +11,11 @@ function holds({ path, is }: Condition, payload: unknown): boolean {
 }
 
 /** What stands in the body is read afresh, so that a mended path takes effect in a replay. */
-function typeOf({ delivery: { type } }: Mapping, stored: StoredNotification, payload: unknown): string {
-  return type === undefined || readsHeader(type) ? stored.type : requiredText(type, payload);
+function typeOf({ delivery: { type }, rules }: Mapping, stored: StoredNotification, payload: unknown): string {
+  if (type !== undefined && !readsHeader(type)) return requiredText(type, payload);
+  if (stored.type === "unknown" && rules.some(({ types }) => types.length > 0))
+    throw new InvalidData(`${type} was missing, or not yet in the mapping, when this notification arrived.`);
+  return stored.type;
 }
 
 function timeOf({ delivery: { time, timeFormat } }: Mapping, stored: StoredNotification, payload: unknown): Date {
