@@ -129,7 +129,7 @@ const delayMs =
         const arrived = once(healthy.server, "request").then(() => performance.now());
         const reply = await fetch(`${trial.url}/api/hooks/shop`, {
           method: "POST",
-          headers: headers as Record<string, string>,
+          headers,
           body: String(body),
         });
         assert.ok(reply.ok, await reply.text());

@@ -28,6 +28,8 @@ export interface Picked {
 type Candidate = Omit<Outgoing, "seq"> & { seq: string; leads: boolean };
 
 async function read(tx: Context, endpointId: string, chosen: SQL): Promise<(Outgoing & { leads: boolean })[]> {
+  // A backlog grows faster than its statistics. Believing it small, the planner would sort all of it for each batch.
+  await tx.db.execute(sql`set local enable_sort = off; set local jit = off`);
   const rows = await tx.db.execute<Pick<Candidate, keyof Candidate>>(sql`
     select chosen.seq, chosen.subject_id as "subjectId", chosen.attempts, chosen.acknowledged,
       chosen.owner_id as "ownerId", message.*,

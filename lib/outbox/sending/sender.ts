@@ -13,9 +13,9 @@ import { step, type Step } from "./step";
 
 /** An attempt is stored this soon, or sooner with a full batch. What a crash finds unstored is sent again. */
 const STORE_WITHIN_MS = 50;
-const FULL_BATCH = 500;
+const FULL_BATCH = 1000;
 const MIN_HELD = 4 * MAX_IN_FLIGHT;
-const MAX_HELD = 2 * FULL_BATCH;
+const MAX_HELD = 4 * FULL_BATCH;
 const RENEW_EVERY_MS = SECOND_MS;
 /** When the process stops, requests in flight get this long. One that is cut off does not count as an attempt. */
 const STOP_GRACE_MS = 5 * SECOND_MS;
