@@ -133,6 +133,13 @@ test("behind a TLS proxy, links use the public address, cookies are secure and p
   expect(headers.get("content-security-policy")).toMatch(/script-src 'self' 'nonce-[^']+'; .*frame-ancestors 'none'/);
 });
 
+test("after a restore by other means, one command pauses what would charge or send again", async ({ product }) => {
+  const { stdout } = await product.command(["restored", "--as-of", "2026-12-31T09:00:00+01:00"]);
+  expect(stdout).toContain("from 2026-12-31T08:00:00.000Z");
+  expect([...(await product.sql`select from company where top_ups_stopped and outbox_paused`)]).toHaveLength(1);
+  expect(await product.api.list("/exceptions", { status: "open" })).toMatchObject([{ kind: "restored" }]);
+});
+
 test("an admin sets a source's retention, and erases a customer", async ({ product, page }) => {
   const shop = await addShop(product);
   await shop.pay(paymenticPaid("10.00", { externalReferenceId: "order-1" }));
