@@ -5,7 +5,7 @@ import { DateReader, type Span } from "./dates";
 import type { Field } from "./layouts/layout";
 import { AmbiguousCell, BadCell, Unreadable, type Mapping, type Question } from "./mapping";
 import { NumberReader } from "./numbers";
-import { cellText, columnLetters, type Cell, type Row } from "./sheet";
+import { columnLetters, type Cell, type Row } from "./sheet";
 import { statusMeanings } from "./statuses";
 import type { Table } from "./table";
 import { wallClockOf, type WallClock } from "./wall-clock";
@@ -23,6 +23,7 @@ export class Cells {
   row: Row = { line: 0, cells: [] };
   readonly numbers: NumberReader;
   readonly dates: DateReader;
+  private readonly columns: Map<string, number | undefined>;
   private readonly clock: WallClock;
   private readonly meaningOf: ReturnType<typeof statusMeanings>;
 
@@ -31,6 +32,7 @@ export class Cells {
     readonly mapping: Mapping,
     companyTimeZone: string,
   ) {
+    this.columns = new Map(Object.entries(table.columns));
     this.numbers = new NumberReader(mapping.decimalMark);
     this.dates = new DateReader(table.sheet.countsFrom1904, mapping.dateOrder);
     this.clock = table.inUtc ? (reading) => reading : wallClockOf(mapping.timeZone ?? companyTimeZone);
@@ -38,11 +40,11 @@ export class Cells {
   }
 
   has(field: Field): boolean {
-    return this.table.columns[field] !== undefined;
+    return this.columns.get(field) !== undefined;
   }
 
   text(field: Field): string {
-    return cellText(this.cell(field));
+    return String(this.cell(field));
   }
 
   /** Empty if the cell is. */
@@ -74,10 +76,12 @@ export class Cells {
   }
 
   currency(field: Field): string {
+    const text = this.text(field);
+    if (isCurrency(text)) return text;
     if (!this.has(field) && this.mapping.currency) return this.mapping.currency;
     if (!this.has(field))
       throw new Unreadable("Choose the column that holds the currency, or name that of the whole file.", "columns");
-    const code = this.text(field).toUpperCase();
+    const code = text.toUpperCase();
     return isCurrency(code) ? code : this.fail(field, "is not an ISO 4217 currency code, such as EUR");
   }
 
@@ -100,14 +104,15 @@ export class Cells {
   }
 
   private cell(field: Field): Cell {
-    const index = this.table.columns[field];
-    const cell = index === undefined ? "" : (this.row.cells[index] ?? "");
+    const index = this.columns.get(field);
+    if (index === undefined) return "";
+    const cell = this.row.cells[index] ?? "";
     return typeof cell === "string" ? cell.trim() : cell;
   }
 
   private located(field: Field, error: unknown): unknown {
     if (!(error instanceof BadCell)) return error;
-    const index = this.table.columns[field];
+    const index = this.columns.get(field);
     const { line } = this.row;
     if (index === undefined) return new Unreadable(`Line ${line} ${error.message}, but the file has no column for it.`);
     const text = this.text(field);

@@ -15,13 +15,14 @@ const guessEncoding = (head: Uint8Array): Encoding =>
     .map(({ name }) => (name === "ASCII" ? "UTF-8" : ENCODINGS.find((usual) => usual === name)))
     .find(Boolean) ?? "UTF-8";
 
-/** The one that splits off the most cells in rows of equal width. Papa's own guess is misled by title rows. */
+/** The one that splits off the most cells in rows as wide as a row of words. Title rows mislead Papa's own guess. */
 function guessSeparator(head: string): string {
   const cellsInEqualRows = (delimiter: string) => {
     const rows = Papa.parse<string[]>(head, { delimiter, preview: SAMPLE_ROWS }).data;
     const byWidth = new Map<number, number>();
     for (const { length } of rows) byWidth.set(length, (byWidth.get(length) ?? 0) + length - 1);
-    return Math.max(0, ...byWidth.values());
+    const headers = rows.filter((cells) => cells.every((cell) => /\p{L}|^\s*$/u.test(cell)));
+    return Math.max(0, ...headers.map(({ length }) => byWidth.get(length) ?? 0));
   };
   return SEPARATORS.toSorted((a, b) => cellsInEqualRows(b) - cellsInEqualRows(a))[0] ?? ",";
 }
@@ -70,7 +71,8 @@ async function* rowsOf(texts: AsyncIterable<string>, delimiter: string): AsyncGe
 
 export function csvSheet(open: OpenFile, head: Buffer, encoding = guessEncoding(head)): Sheet {
   const sample = iconv.decode(head, encoding);
-  if (sample.includes("\0")) throw new Unreadable("This is neither a CSV file nor an .xlsx workbook.", "encoding");
+  if (sample.split("\0").length - 1 > Math.max(2, sample.length / 1000))
+    throw new Unreadable("This is neither a CSV file nor an .xlsx workbook.", "encoding");
   const separator = guessSeparator(sample);
   return { name: "", countsFrom1904: false, rows: () => rowsOf(textOf(open, encoding), separator) };
 }

@@ -11,8 +11,8 @@ export interface Span {
   to: number;
 }
 
-/** Days that every month has, in the form most files use. `Date.parse` would roll 30 February over. */
-const COMMON_ISO = /^20\d\d-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?Z$/;
+/** The forms that most files use, whose digits stand at known places and can be read several times quicker. */
+const COMMON = /^(?:\d{4}-\d\d-\d\d|\d\d[./]\d\d[./]\d{4})[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z?$/;
 const TIME = /(?:T|,?\s+(?:at\s+)?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\.?)?\s*(.*)$/i;
 const OFFSET = /^(?:UTC|GMT)?\s*([+-])(\d\d?)(?::?(\d\d))?$/i;
 const YEAR_FIRST = /^(\d{4})([-/.]?)\s?(\d\d?)\2\s?(\d\d?)\.?$/;
@@ -43,6 +43,7 @@ for (const locale of ["en", "pl", "de", "fr", "es", "it", "nl"])
 /** Spreadsheets count days from 30 December 1899. */
 const SERIAL_OF_1970 = 25_569;
 const DAYS_FROM_1900_TO_1904 = 1462;
+const MAX_CACHED_DAYS = 10_000;
 const YEARS = { first: 1990, last: 2199 };
 const NOT_A_DATE = "is not a date";
 
@@ -70,6 +71,12 @@ function timeOfDay([, hourText, minute, second = "0", fraction = "", half]: RegE
   return hours * HOUR_MS + Number(minute) * MINUTE_MS + Number(second) * SECOND_MS + milliseconds;
 }
 
+function commonTimeOfDay(text: string): number {
+  const digit = (at: number) => text.charCodeAt(at) - 48;
+  const seconds = (digit(11) * 10 + digit(12)) * 3600 + (digit(14) * 10 + digit(15)) * 60 + digit(17) * 10 + digit(18);
+  return seconds * SECOND_MS + (text[19] === "." ? digit(20) * 100 + digit(21) * 10 + digit(22) : 0);
+}
+
 const exactly = (at: number): Span => ({ from: at, to: at });
 const wholeDay = (midnight: number, clock: WallClock): Span => ({
   from: clock(midnight),
@@ -78,7 +85,7 @@ const wholeDay = (midnight: number, clock: WallClock): Span => ({
 
 /** Reads the dates of one file. The first that shows whether day or month comes first decides for all. */
 export class DateReader {
-  private lastDay = { text: "", midnight: 0 };
+  private readonly midnights = new Map<string, number>();
 
   constructor(
     private readonly countsFrom1904: boolean,
@@ -88,7 +95,10 @@ export class DateReader {
   /** `clock` places a time that states no zone. */
   read(cell: Cell, clock: WallClock): Span {
     if (typeof cell === "number") return this.fromNumber(cell, clock);
-    if (COMMON_ISO.test(cell)) return exactly(Date.parse(cell));
+    if (COMMON.test(cell)) {
+      const reading = this.midnight(cell.slice(0, 10)) + commonTimeOfDay(cell);
+      return exactly(cell.endsWith("Z") ? reading : clock(reading));
+    }
     const time = TIME.exec(cell);
     if (!time && /^\d+([.,]\d+)?$/.test(cell)) return this.fromNumber(Number(cell.replace(",", ".")), clock);
     if (!time) return wholeDay(this.midnight(cell), clock);
@@ -113,9 +123,12 @@ export class DateReader {
   }
 
   private midnight(text: string): number {
-    if (text !== this.lastDay.text || !text)
-      this.lastDay = { text, midnight: this.parseDay(text.replace(WEEKDAY, "")) };
-    return this.lastDay.midnight;
+    let midnight = this.midnights.get(text);
+    if (midnight === undefined) {
+      midnight = this.parseDay(text.replace(WEEKDAY, ""));
+      if (this.midnights.size < MAX_CACHED_DAYS) this.midnights.set(text, midnight);
+    }
+    return midnight;
   }
 
   private parseDay(text: string): number {

@@ -9,6 +9,7 @@ const INTEGER = /^-?\d{1,18}$/;
 const TWO_DECIMALS = { ".": /^-?\d{1,18}\.\d\d?$/, ",": /^-?\d{1,18},\d\d?$/ };
 const CURRENCY_SIGN = /(?:[A-Z]{1,2}(?=\$))?\p{Sc}|zł|Kč|\b(?:kr|Ft|lei)\b\.?/giu;
 const SIGNED = /^(?:\((.+)\)|-(.+)|(.+)-|\+?(.+))$/;
+const SCIENTIFIC = /^(-?)(\d)[.,](\d+)E\+?(\d\d?)$/i;
 const EITHER_WAY = /^[1-9]\d{0,2}[.,]\d{3}$/;
 /** Groups of three, or of two before the last as in India. A space stands for any kind of space or apostrophe. */
 const WRITTEN_WITH = {
@@ -43,6 +44,13 @@ function fromNumber(value: number): string {
   return plainDecimal(value < 0 ? "-" : "", whole, fraction);
 }
 
+/** A spreadsheet rounds what it writes in this form, so it counts only while it still reaches the cents. */
+function fromScientific([, sign = "", unit = "", decimals = "", exponent]: RegExpExecArray): string {
+  const shift = Number(exponent);
+  if (decimals.length - shift < 2) throw new BadCell("is in scientific notation, which has rounded it");
+  return plainDecimal(sign, unit + decimals.slice(0, shift), decimals.slice(shift));
+}
+
 /** Reads the amounts of one file. The first that shows its decimal mark decides for all, and any other is refused. */
 export class NumberReader {
   constructor(public mark?: DecimalMark) {}
@@ -54,6 +62,8 @@ export class NumberReader {
     if (typeof cell === "number") return TWO_DECIMALS["."].test(text) ? text : fromNumber(cell);
     if (this.mark && TWO_DECIMALS[this.mark].test(text)) return this.mark === "." ? text : text.replace(",", ".");
 
+    const scientific = SCIENTIFIC.exec(text);
+    if (scientific) return fromScientific(scientific);
     const { sign, digits } = splitSign(text);
     const fitting = ([".", ","] as const).filter((mark) => /\d/.test(digits) && WRITTEN_WITH[mark].test(digits));
     const [first] = fitting;

@@ -4,7 +4,7 @@ import { AMOUNT_FIELDS, type Entry } from "./layouts/layout";
 import { AmbiguousCell, Unreadable } from "./mapping";
 import { withSheets } from "./open";
 import { cellText, columnLetters, plainWord, type OpenFile, type Row } from "./sheet";
-import { filledCount, searchTable, unrecognised, type Header, type Knowledge, type Table } from "./table";
+import { searchTable, unrecognised, type Header, type Knowledge, type Table } from "./table";
 
 const TOTAL_LABEL =
   /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|suma|summe|gesamt|gesamtsumme|razem|ogółem|łącznie|podsumowanie)(?![\p{L}\p{N}_-])/iu;
@@ -73,15 +73,17 @@ async function settleFormat(cells: Cells, table: Table, ambiguity: AmbiguousCell
 export function statementOf(table: Table, { mode, timeZone }: ReadOptions): Statement {
   const cells = new Cells(table, table.mapping, timeZone);
   const skipped: Statement["skipped"] = { count: 0, lines: [] };
+  // Without one, a total row that repeats the date would read as a payment.
+  const hasStatus = cells.has("status") || cells.has("type");
   const checksWidth = table.sheet.name === "";
 
   /** Reading comes first and the question whether the row is a payment at all second, since nearly all are. */
   function readRow(row: Row): Entry | AmbiguousCell | undefined {
     cells.row = row;
-    if (!cells.text("date") && filledCount(row) === 0) return undefined;
+    if (!row.cells.some((cell) => cellText(cell) !== "")) return undefined;
     try {
       if (checksWidth && row.cells.length > table.headers.length) checkWidth(row, table);
-      if (!TOTAL_LABEL.test(cells.text("id"))) return table.layout.read(cells, mode);
+      if (hasStatus || !TOTAL_LABEL.test(cells.text("id"))) return table.layout.read(cells, mode);
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       if (!isDecoration(cells, table)) {

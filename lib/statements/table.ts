@@ -84,7 +84,7 @@ function tableAt(header: Header, known: Knowledge): Table | undefined {
   const columns = columnsOf(layout, header.headers);
   for (const index of Object.values(columns)) {
     const name = header.headers[index];
-    if (name !== undefined && header.headers.lastIndexOf(name) !== index)
+    if (name !== undefined && header.headers.filter((other) => other.toLowerCase() === name.toLowerCase()).length > 1)
       throw new Unreadable(`Line ${header.line} has two columns named "${excerpt(name, 60)}". Rename or remove one.`);
   }
   // Stripe's payments export is in UTC even where its header does not say so.

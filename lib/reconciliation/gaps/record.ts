@@ -61,7 +61,7 @@ function seenAgain(known: Gap | undefined, kind: Gap["kind"], sighting: Sighting
   const missed = sighting.missed && described.origin === "pull" && described.fix !== null;
   const unapplied = { changedAt: now, appliedAt: null, notificationId: null };
   if (!known) return { ...seen, ...unapplied, id: newId(now), missed, open: true };
-  const isSame = !known.healed && JSON.stringify([known.sides, known.fix]) === JSON.stringify([seen.sides, seen.fix]);
+  const isSame = !known.healed && JSON.stringify([known.cause, known.fix]) === JSON.stringify([seen.cause, seen.fix]);
   return { ...known, ...seen, ...(!isSame && unapplied) };
 }
 

@@ -53,7 +53,8 @@ export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Pr
       yield chunk;
       done += chunk.length;
       // A workbook is fetched whole before its first row is read, so its bytes say nothing of the progress.
-      if (job.tally.records > 0) job.progress = { step: "reading", done: Math.floor((100 * done) / file.size), of: 100 };
+      if (job.tally.records > 0)
+        job.progress = { step: "reading", done: Math.floor((100 * done) / file.size), of: 100 };
     }
   }
 

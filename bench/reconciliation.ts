@@ -1,0 +1,178 @@
+// A statement against as many payments, beside the least that Postgres needs for it: a COPY and a FULL JOIN.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { createReadStream, createWriteStream, openAsBlob } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { newSecret } from "@/lib/simulator/notification";
+import { paymenticPaid } from "@/lib/simulator/paymentic";
+import type { Trial } from "@/lib/trial/installation";
+import { until } from "@/lib/trial/until";
+import { inRounds, percentile, report, spread, type Bench } from "./support/bench";
+import { withTrial } from "./support/sides";
+
+const ROWS = 1_000_000;
+/** One payment in this many is left out of the file, and as many rows name a payment that never came. */
+const GAP_EVERY = 2000;
+const RANGE = { from: "2024-06-01T00:00:00Z", to: "2024-07-01T00:00:00Z" };
+const PROBE_PAUSE_MS = 50;
+
+/** The payments as intake would have left them, as far as a reconciliation reads them. */
+async function seedPayments({ sql }: Trial, count: number): Promise<void> {
+  await sql`
+    with made as (
+      select lpad(to_hex(n), 32, '0')::uuid as id, upper(left(md5(n::text), 17)) as external_id,
+        (100 + n::bigint * 7919 % 99900) / 100.0 as amount, ${RANGE.from}::timestamptz + n * interval '2 seconds' as at
+      from generate_series(1, ${count}::integer) n
+    )
+    insert into payments (id, source_id, external_id, status, currency, amount, received, refunded, disputed, allocated,
+      revision, created_at, paid_at, updated_at)
+    select made.id, sources.id, external_id, 'paid', 'PLN', amount, amount, 0, 0, 0, 1, at, at, at from made, sources`;
+  await sql`
+    insert into notifications (id, source_id, external_id, type, origin, fingerprint, received_at, state, payment_id, facts, body_bytes)
+    select id, source_id, external_id, 'seed', 'webhook', '', paid_at, 'applied', id, json_build_object('payment',
+      json_build_object('id', external_id, 'facts', json_build_array(json_build_object('kind', 'status', 'status', status,
+        'currency', currency, 'amount', amount::text, 'at', extract(epoch from paid_at)::bigint * 1000)))), 0
+    from payments`;
+  await sql`vacuum analyze payments, notifications`;
+  await sql`checkpoint`;
+}
+
+interface Shape {
+  rows: number;
+  everyRowAGap?: boolean;
+}
+
+/** Gives the number of gaps that the file holds. */
+async function writeStatement({ sql }: Trial, file: string, { rows, everyRowAGap }: Shape): Promise<number> {
+  const renamed = `row_number() over (order by id) % ${GAP_EVERY} = 0`;
+  const query = `
+    select case when ${!everyRowAGap} and ${renamed} then 'X' || external_id else external_id end as id,
+      (amount + ${everyRowAGap ? 1 : 0})::numeric(12, 2) as amount, currency, status,
+      to_char(paid_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"') as date
+    from payments`;
+  await pipeline(
+    await sql.unsafe(`copy (${query}) to stdout (format csv, header)`).readable(),
+    createWriteStream(file),
+  );
+  return everyRowAGap ? rows : 2 * Math.floor(rows / GAP_EVERY);
+}
+
+async function bare({ sql }: Trial, file: string, expected: number): Promise<number> {
+  const started = performance.now();
+  await sql.begin(async (tx) => {
+    await tx.unsafe(`set local work_mem = '192MB'; set local jit = off;
+      create temp table listed (id text collate "C", amount numeric, currency text, status text collate "C", date timestamptz) on commit drop`);
+    await pipeline(createReadStream(file), await tx`copy listed from stdin (format csv, header)`.writable());
+    await tx`analyze listed (id)`;
+    const { count } = await tx`
+      create temp table differences on commit drop as
+      select listed.id, ours.external_id from listed
+      full join (select * from payments where paid_at >= ${RANGE.from} and paid_at < ${RANGE.to}) ours on ours.external_id = listed.id
+      where (listed.amount, listed.currency, listed.status) is distinct from (ours.received, ours.currency, ours.status)`;
+    assert.equal(count, expected);
+  });
+  return (performance.now() - started) / 1000;
+}
+
+async function residentMib(pid: number | undefined): Promise<number> {
+  const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", String(pid)]);
+  return Number(stdout) / 1024;
+}
+
+/** From the upload's first byte to the finished report, while notifications keep arriving for another source. */
+async function quittance(trial: Trial, pid: number | undefined, file: string, expected: number) {
+  const secret = newSecret("paymentic");
+  await trial.client.sources.create({ slug: "busy", provider: "paymentic", mode: "live", secret });
+  const answersMs: number[] = [];
+  let peakMib = 0;
+  let running = true;
+  const probing = (async () => {
+    while (running) {
+      const { headers, body } = paymenticPaid()(secret);
+      const sentAt = performance.now();
+      const reply = await fetch(`${trial.url}/api/hooks/busy`, {
+        method: "POST",
+        headers: headers as Record<string, string>,
+        body: String(body),
+      });
+      assert.ok(reply.ok, await reply.text());
+      if (answersMs.push(performance.now() - sentAt) % 5 === 1) peakMib = Math.max(peakMib, await residentMib(pid));
+      await sleep(PROBE_PAUSE_MS);
+    }
+  })();
+
+  const body = new FormData();
+  for (const [name, value] of Object.entries({ source: "shop", ...RANGE })) body.set(name, value);
+  body.set("file", await openAsBlob(file), "statement.csv");
+  const started = performance.now();
+  const reply = await fetch(`${trial.url}/api/v1/reconciliations`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${trial.key}` },
+    body,
+  });
+  const { id } = (await reply.json()) as { id: string };
+  const ended = async () =>
+    (await trial.sql`select from reconciliations where id = ${id} and status <> 'running'`).length > 0;
+  await until("the reconciliation to end", ended, { limitMs: 3_600_000, everyMs: 50 });
+  const seconds = (performance.now() - started) / 1000;
+  running = false;
+  await probing;
+  const { error, summary } = await trial.client.reconciliations.get({ id });
+  assert.equal(summary?.gaps, expected, error ?? undefined);
+  return { seconds, peakMib, answerMs: percentile(answersMs, 0.99) };
+}
+
+const measure = (bench: Bench, shape: Shape) => () =>
+  withTrial(bench, async (trial) => {
+    const folder = await mkdtemp(path.join(tmpdir(), "quittance-bench-"));
+    try {
+      const { pid } = await trial.startServer();
+      await trial.client.sources.create({
+        slug: "shop",
+        provider: "paymentic",
+        mode: "live",
+        secret: newSecret("paymentic"),
+      });
+      await seedPayments(trial, shape.rows);
+      const file = path.join(folder, "statement.csv");
+      const gaps = await writeStatement(trial, file, shape);
+      return { bareSeconds: await bare(trial, file, gaps), ...(await quittance(trial, pid, file, gaps)) };
+    } finally {
+      await rm(folder, { recursive: true });
+    }
+  });
+
+export async function run(bench: Bench): Promise<void> {
+  const rows = bench.sized(ROWS);
+  const results = {
+    ...(await inRounds(bench, {
+      full: measure(bench, { rows }),
+      tenth: measure(bench, { rows: Math.ceil(rows / 10) }),
+    })),
+    // Every gap is an exception with an owner and a history, so one round of this takes minutes.
+    ...(await inRounds({ rounds: 1 }, { gaps: measure(bench, { rows, everyRowAGap: true }) })),
+  };
+  const of = (shape: keyof typeof results, figure: keyof (typeof results.full)[number]) =>
+    results[shape].map((result) => result[figure]);
+  const count = rows.toLocaleString("en");
+  for (const [shape, title] of [
+    ["full", "one in a thousand a gap"],
+    ["gaps", "every row a gap"],
+  ] as const) {
+    report(`Reconciling ${count} rows, ${title}, in seconds`, {
+      Quittance: of(shape, "seconds"),
+      "bare COPY and FULL JOIN": of(shape, "bareSeconds"),
+    });
+    console.log(`  Meanwhile intake answered with a p99 of ${spread(of(shape, "answerMs"))} ms.`);
+  }
+  report("Reconciling: the server's peak memory, in MiB", {
+    [`${count} rows`]: of("full", "peakMib"),
+    "a tenth of them": of("tenth", "peakMib"),
+    "every row a gap": of("gaps", "peakMib"),
+  });
+}

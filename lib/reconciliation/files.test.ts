@@ -1,0 +1,244 @@
+import { request } from "node:http";
+import { expect, test } from "vitest";
+import { DAY_MS } from "@/lib/durations";
+import { paymenticRefund } from "@/lib/simulator/paymentic";
+import { csv, DAY, HEADER, NOON, notified, NOW, row, startReconciling, statementForm } from "@/testing/reconciliation";
+import { carryOutNext, MAX_TRIES } from "./runs/carry-out";
+import { claimRun, LEASE_MS } from "./runs/lease";
+
+const refund = (id, amount, at = NOON) => paymenticRefund(id, `R-${id}`, "DONE", amount, { at: new Date(at) });
+const detailed = (...rows) => [`${HEADER},refunded,fee`, ...rows].join("\n");
+
+test("a file shows every kind of gap, and they add up to the difference between the totals", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  await app.deliver(
+    source,
+    ...["SAME", "AMOUNT", "CURRENCY", "UNPAID", "REFUND", "TWICE", "ONLY-HERE"].map((id) => notified(id)),
+    notified("STATUS", "10.00", { status: "PENDING" }),
+    notified("FEE", "10.00", { commission: "0.20" }),
+  );
+  const run = await app.reconcile(
+    source,
+    detailed(
+      ...[row("SAME"), row("AMOUNT", "12.50"), row("CURRENCY", "10.00", { currency: "EUR" }), row("STATUS")],
+      ...[row("UNPAID", "10.00", { status: "failed" }), row("TWICE"), row("TWICE"), row("ONLY-THERE", "7.00")],
+      ...[`${row("REFUND")},4.00`, `${row("FEE")},,0.30`, row("ABANDONED", "3.00", { status: "expired" })],
+    ),
+  );
+  expect(run.found).toEqual([
+    ...["amount_differs AMOUNT", "currency_differs CURRENCY", "fee_differs FEE", "listed_twice TWICE"],
+    ...["missing_at_provider ONLY-HERE", "missing_here ONLY-THERE", "refund_differs REFUND"],
+    ...["status_differs STATUS", "status_differs UNPAID"],
+  ]);
+  const [euros, zlotys] = run.summary.totals;
+  expect(euros).toMatchObject({ difference: "10.00", explained: [{ reason: "currency_differs", amount: "10.00" }] });
+  expect(zlotys).toMatchObject({
+    official: { count: 8, paid: "79.50", refunded: "4.00", net: "75.50" },
+    ours: { count: 8, net: "80.00" },
+    difference: "-4.50",
+  });
+  expect(zlotys.explained.reduce((sum, { amount }) => sum + Number(amount), 0)).toBe(-4.5);
+
+  expect(await app.api("POST", "/gaps/apply", { reconciliationId: run.id, reason: "checked" })).toMatchObject({
+    count: 6,
+  });
+  await app.settle();
+  const open = await app.list("/gaps", { status: "open" });
+  expect(open.map(({ externalId }) => externalId).sort()).toEqual(["ONLY-HERE", "TWICE", "UNPAID"]);
+  expect(await app.openExceptions(source)).toHaveLength(3);
+  expect(await app.balances(source)).toEqual(["EUR 10.00 received", "PLN 89.50 received, 4.00 refunded, 0.30 fees"]);
+});
+
+test("a late notification doubles nothing that a row booked", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  await app.apply(...(await app.reconcile(source, detailed(`${row("A")},4.00,0.19`))).gaps);
+  app.clock.advance(60_000);
+  await app.deliver(
+    source,
+    notified("A", "10.00", { commission: "0.19", at: app.clock.now() }),
+    refund("A", "4.00", app.clock.now()),
+  );
+  expect(await app.balances(source)).toEqual(["PLN 10.00 received, 4.00 refunded, 0.19 fees"]);
+  expect(await app.openExceptions(source)).toEqual([]);
+});
+
+test("what straddles the range's edge, or is still on its way, is no gap", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  const [before, after] = ["2026-11-30T23:59:00Z", "2026-12-02T00:01:00Z"];
+  await app.deliver(
+    source,
+    ...[notified("BEGUN-BEFORE", "10.00", { status: "PENDING", at: before }), notified("BEGUN-BEFORE")],
+    ...[notified("PAID-AFTER", "10.00", { status: "PENDING" }), notified("PAID-AFTER", "10.00", { at: after })],
+    ...[notified("TOLD-AFTER", "10.00", { at: after }), notified("DATED-BEFORE")],
+    ...[notified("REFUNDED-AFTER"), refund("REFUNDED-AFTER", "4.00", after)],
+  );
+  await app.send(source, notified("QUEUED"));
+  const rows = [
+    row("PAID-AFTER", "10.00", { status: "pending" }),
+    row("TOLD-AFTER"),
+    row("REFUNDED-AFTER"),
+    row("QUEUED"),
+  ];
+  rows.push(row("DATED-BEFORE", "10.00", { at: before }), row("ANOTHER-DAY", "10.00", { at: after }));
+  const { id } = await app.api(
+    "POST",
+    "/reconciliations",
+    statementForm({ source: source.slug, ...DAY }, detailed(...rows)),
+  );
+  await carryOutNext(app.ctx, "file", new AbortController().signal);
+  expect(await app.report(id)).toMatchObject({ status: "done", found: [] });
+
+  const [young, old] = ["2026-12-03T11:55:01Z", "2026-12-03T11:54:59Z"];
+  await app.deliver(source, notified("YOUNG-HERE", "10.00", { at: young }));
+  const today = csv(row("YOUNG", "1.00", { at: young }), row("OLD", "1.00", { at: old }));
+  expect((await app.reconcile(source, today, { from: "2026-12-03", to: "2026-12-10" })).found).toEqual([
+    "missing_here OLD",
+  ]);
+});
+
+test("a day is cut in the company's time zone, also when it has 25 hours", async () => {
+  const app = await startReconciling();
+  await app.sql`update company set time_zone = 'Europe/Warsaw'`;
+  const source = await app.addSource();
+  const times = { A: "2026-10-24T22:00:00Z", B: "2026-10-25T22:59:59Z", C: "2026-10-25T23:00:00Z" };
+  await app.deliver(source, ...Object.entries(times).map(([id, at]) => notified(id, "10.00", { at })));
+  const run = await app.reconcile(source, HEADER, { from: "2026-10-25", to: "2026-10-26" });
+  expect(run).toMatchObject({ range: "2026-10-25", found: ["missing_at_provider A", "missing_at_provider B"] });
+});
+
+test("a gap is raised once, stays accepted until it changes, and heals or turns by itself", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  const file = csv(row("HEALS"), row("TURNS"), row("ACCEPTED"));
+  const first = await app.reconcile(source, file);
+  await app.api("POST", "/gaps/accept", {
+    ids: [first.gap("ACCEPTED").id],
+    reason: "a test payment",
+    evidence: "ticket 7",
+  });
+  const second = await app.reconcile(source, file);
+  expect(second.gaps.map(({ id }) => id)).toEqual(first.gaps.map(({ id }) => id));
+  expect(second.openGaps).toBe(2);
+
+  await app.deliver(source, notified("HEALS"), notified("TURNS", "9.00"));
+  await app.settle();
+  expect((await app.list("/gaps", { status: "open" })).map(({ kind }) => kind)).toEqual(["amount_differs"]);
+  expect((await app.api("GET", `/gaps/${first.gap("HEALS").id}`)).exception.resolution).toBe("healed");
+
+  const corrected = await app.reconcile(source, csv(row("HEALS"), row("TURNS", "9.00"), row("ACCEPTED", "11.00")));
+  expect(corrected).toMatchObject({ found: ["missing_here ACCEPTED"], openGaps: 1 });
+  expect(await app.openExceptions(source)).toHaveLength(1);
+});
+
+test("a row, and a fee that only a file states, are a person's word", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  const [support, finance] = [await app.addPerson("support"), await app.addPerson("finance")];
+  await app.deliver(source, notified("KNOWN"));
+  const file = detailed(`${row("KNOWN")},,0.25`, row("A"), row("B"));
+  expect(
+    (await support.call("POST", "/reconciliations", statementForm({ source: source.slug, ...DAY }, file))).status,
+  ).toBe(403);
+  const run = await app.reconcile(source, file);
+  expect(run).toMatchObject({ found: ["missing_here A", "missing_here B"], bookings: "proposed" });
+
+  const order = { reconciliationId: run.id, reason: "checked" };
+  expect((await support.call("POST", "/gaps/apply", order)).status).toBe(403);
+  const proposed = await app.api("POST", "/gaps/apply", order);
+  expect(proposed).toMatchObject({ status: "pending", effect: [{ kind: "payment", amount: "20.00" }] });
+  await app.settle();
+  expect(await app.balances(source)).toEqual(["PLN 10.00 received"]);
+
+  // What changes after it was proposed is not covered by the approval.
+  app.clock.advance(1000);
+  await app.reconcile(source, csv(row("KNOWN"), row("A"), row("B", "9000.00")));
+  const approve = (id) => finance.call("POST", `/approvals/${id}/approve`, { reason: "seen" });
+  expect((await approve(proposed.proposalId)).status).toBe(409);
+  await approve((await app.api("POST", `/gaps/${run.gap("A").id}/apply`, { reason: "checked" })).proposalId);
+  await approve((await app.sql`select id from proposals where kind = 'book_statement_fees'`)[0].id);
+  await app.settle();
+  expect(await app.balances(source)).toEqual(["PLN 20.00 received, 0.25 fees"]);
+});
+
+test("a bad last row leaves nothing behind, and a mapping that works is remembered", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  const many = Array.from({ length: 25_000 }, (_, index) => row(`P${index}`));
+  const bad = await app.reconcile(source, csv(...many, row("LAST", "lots")));
+  expect(bad).toMatchObject({ status: "failed", found: [], error: expect.stringContaining("Line 25002, cell B25002") });
+  expect(await app.openExceptions(source)).toEqual([]);
+  expect(await app.sql`select from pg_tables where tablename like 'staging%'`).toHaveLength(0);
+
+  const own = (id) => `Numer;Kwota;Data\n${id};10,00;01.12.2026`;
+  const asked = await app.reconcile(source, own("A"));
+  expect(asked).toMatchObject({ status: "failed", question: "columns" });
+  const mapping = { columns: { id: "Numer", amount: "Kwota", date: "Data" }, currency: "PLN" };
+  await app.api("POST", `/reconciliations/${asked.id}/retry`, { mapping });
+  await app.settle();
+  expect((await app.report(asked.id)).found).toEqual(["missing_here A"]);
+  expect((await app.reconcile(source, own("B"))).found).toEqual(["missing_here B"]);
+  const other = await app.addSource();
+  expect((await app.reconcile(other, own("C"))).question).toBe("columns");
+  expect((await app.reconcile(other, own("C"), { mapping })).found).toEqual(["missing_here C"]);
+});
+
+test("ids that Postgres or COPY cannot hold as they are stay distinct, with a pool of two", async () => {
+  const app = await startReconciling({ env: { QUITTANCE_POOL_SIZE: "2" } });
+  const source = await app.addSource();
+  const ids = ["a\\b", '"a\tb"', "\\N", "ż".repeat(300), `${"ż".repeat(300)}!`];
+  const run = await app.reconcile(source, csv(...ids.map((id) => row(id))));
+  await app.apply(...run.gaps);
+  expect(await app.balances(source)).toEqual(["PLN 50.00 received"]);
+  expect(await app.openExceptions(source)).toEqual([]);
+});
+
+test("a file beyond the limit is refused before it is sent", async () => {
+  const app = await startReconciling();
+  const headers = {
+    authorization: `Bearer ${app.key}`,
+    "content-type": "multipart/form-data; boundary=x",
+    "content-length": 2 ** 31,
+  };
+  const sending = request(`${app.url}/api/v1/reconciliations`, { method: "POST", headers });
+  const reply = await new Promise((resolve) => sending.on("response", resolve).write("--x"));
+  sending.destroy();
+  expect(reply.statusCode).toBe(413);
+});
+
+test("a reconciliation whose worker died is taken up again, but not for ever", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  async function afterDeaths(deaths) {
+    const { id } = await app.api(
+      "POST",
+      "/reconciliations",
+      statementForm({ source: source.slug, ...DAY }, csv(row("A"))),
+    );
+    for (let death = 0; death < deaths; death++) {
+      expect(await claimRun(app.ctx, "file")).toBeDefined();
+      expect(await claimRun(app.ctx, "file")).toBeUndefined();
+      app.clock.advance(LEASE_MS);
+    }
+    await app.settle();
+    return app.report(id);
+  }
+  expect(await afterDeaths(MAX_TRIES - 1)).toMatchObject({ status: "done", found: ["missing_here A"] });
+  expect(await afterDeaths(MAX_TRIES)).toMatchObject({
+    status: "failed",
+    error: expect.stringContaining("interrupted"),
+  });
+});
+
+test("a range must run forwards and begin in the past", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  const refusal = async (range) =>
+    (await app.call("POST", "/reconciliations", { source: source.slug, ...range })).json.message;
+  expect(await refusal({ from: NOON, to: NOON })).toBe("to: must be later than from");
+  expect(await refusal({ from: new Date(Date.parse(NOW) + DAY_MS), to: "2027-01-01" })).toContain("future");
+  expect(await refusal({ from: "yesterday", to: NOON })).toContain("from: must be an instant");
+  expect(await refusal(DAY)).toContain("has no API key");
+});
