@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { useAction } from "@/components/api/use-action";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Facts } from "@/components/ui/facts";
 import { FieldRow, Switch, TextArea, TextField } from "@/components/ui/form/fields";
@@ -97,6 +98,9 @@ export function SourceReconciliation({ slug }: { slug: string }) {
   const { can } = useMe();
   const today = useCompanyCalendar()?.today;
   const query = useQuery(api.reconciliations.settings.queryOptions({ input: { slug } }));
+  const forget = useAction(() => client.reconciliations.forgetMappings({ slug }), {
+    success: "The next file will ask again",
+  });
   const settings = query.data && { ...query.data, slug };
   return (
     <Section
@@ -113,7 +117,7 @@ export function SourceReconciliation({ slug }: { slug: string }) {
       }
     >
       <QueryBoundary query={query}>
-        {({ canPull, daily, readers, urgentAbove, booksStartOn }) => (
+        {({ canPull, daily, readers, urgentAbove, booksStartOn, mappings }) => (
           <Facts
             facts={{
               Schedule: !canPull
@@ -124,6 +128,16 @@ export function SourceReconciliation({ slug }: { slug: string }) {
               "Report goes to": readers.join(", ") || "Nobody",
               "Urgent above": urgentAbove ?? "Not set",
               "Books start": booksStartOn ? formatDay(booksStartOn) : "Not set",
+              "File layouts": mappings > 0 && (
+                <span className="flex items-center gap-3">
+                  {mappings} remembered
+                  {can("finance") && (
+                    <Button size="sm" pending={forget.isPending} onClick={() => forget.mutate()}>
+                      Forget
+                    </Button>
+                  )}
+                </span>
+              ),
             }}
           />
         )}

@@ -180,9 +180,9 @@ test("a bad last row leaves nothing behind, and a mapping that works is remember
   await app.settle();
   expect((await app.report(asked.id)).found).toEqual(["missing_here A"]);
   expect((await app.reconcile(source, own("B"))).found).toEqual(["missing_here B"]);
-  const other = await app.addSource();
-  expect((await app.reconcile(other, own("C"))).question).toBe("columns");
-  expect((await app.reconcile(other, own("C"), { mapping })).found).toEqual(["missing_here C"]);
+  await app.api("DELETE", `/sources/${source.slug}/reconciliation/mappings`);
+  expect((await app.reconcile(source, own("C"))).question).toBe("columns");
+  expect((await app.reconcile(source, own("C"), { mapping })).found).toEqual(["missing_here C"]);
 });
 
 test("ids that Postgres or COPY cannot hold as they are stay distinct, with a pool of two", async () => {

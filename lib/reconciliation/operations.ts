@@ -15,7 +15,7 @@ import { dayOf, startOfDay } from "./days";
 import { gapOperations } from "./gaps/operations";
 import { outageOperations } from "./outages/operations";
 import { runOperations } from "./runs/operations";
-import { canPull, readSettings, saveSettings } from "./settings";
+import { canPull, countMappings, forgetMappings, readSettings, saveSettings } from "./settings";
 
 const MAX_READERS = 50;
 const bySlug = z.object({ slug: sourceSlug });
@@ -33,7 +33,10 @@ const settingsFields = z.object({
     .nullable()
     .describe("The source's `booksStartAt`, as a day in the company's time zone. For admins."),
 });
-const settingsView = settingsFields.extend({ canPull: z.boolean() });
+const settingsView = settingsFields.extend({
+  canPull: z.boolean(),
+  mappings: z.int().describe("How many layouts of file it remembers."),
+});
 
 async function showSettings(ctx: Context, slug: string): Promise<z.infer<typeof settingsView>> {
   const source = await findSource(ctx, slug);
@@ -44,6 +47,7 @@ async function showSettings(ctx: Context, slug: string): Promise<z.infer<typeof 
     urgentAbove: urgentAbove === null ? null : toDecimal(urgentAbove),
     booksStartOn: source.booksStartAt && dayOf(source.booksStartAt, (await readCompany(ctx)).timeZone),
     canPull: canPull(source),
+    mappings: await countMappings(ctx, source.id),
   };
 }
 
@@ -82,6 +86,18 @@ const configure = action("finance", {
     return showSettings(ctx, source.slug);
   });
 
+const forget = action("finance", {
+  method: "DELETE",
+  path: "/sources/{slug}/reconciliation/mappings",
+  summary: "Forget how a source's files are read, so that the next one asks again",
+})
+  .input(bySlug)
+  .output(settingsView)
+  .handler(async ({ context: { ctx }, input }) => {
+    await forgetMappings(ctx, (await findSource(ctx, input.slug)).id);
+    return showSettings(ctx, input.slug);
+  });
+
 const calendar = operation("read", {
   method: "GET",
   path: "/sources/{slug}/calendar",
@@ -94,7 +110,7 @@ const calendar = operation("read", {
   );
 
 export const reconciliationOperations = {
-  reconciliations: { ...runOperations, settings, configure, calendar },
+  reconciliations: { ...runOperations, settings, configure, forgetMappings: forget, calendar },
   gaps: gapOperations,
   outages: outageOperations,
 };

@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/durations";
 import { paymenticRefund } from "@/lib/simulator/paymentic";
-import { paymenticError } from "@/lib/simulator/paymentic-api";
+import { paymenticApi, paymenticError } from "@/lib/simulator/paymentic-api";
+import { serve } from "@/testing/loopback";
 import { csv, DAY, NOON, notified, row, startReconciling, transactionAt } from "@/testing/reconciliation";
 import { beatForIntake } from "./outages/notice";
+import { LEASE_MS } from "./runs/lease";
 
 const kinds = async (app, source) => (await app.openExceptions(source)).map(({ kind }) => kind);
 const about = async (app, source, kind) => (await app.openExceptions(source)).filter((each) => each.kind === kind);
@@ -37,6 +39,23 @@ test("support applies what the API said; a fee that only it states is booked wit
   expect((await app.call("POST", `/gaps/${run.gap("UNKNOWN-THERE").id}/apply`, { reason: "why not" })).status).toBe(
     409,
   );
+});
+
+test("a pull whose staged records a crash of Postgres emptied starts again, and reports nothing as missing", async () => {
+  const app = await startReconciling();
+  const provider = paymenticApi([transactionAt("LOST")]);
+  const baseUrl = await serve(async (request, response) => {
+    if (provider.calls.length === 2)
+      for (const { tablename } of await app.sql`select tablename from pg_tables where tablename like 'staging%'`)
+        await app.sql`truncate ${app.sql(tablename)}`;
+    provider.listener(request, response);
+  });
+  const source = await app.addSource("paymentic", { api: { baseUrl, key: "sample-key", pointId: "000cb241" } });
+  const { id, ...interrupted } = await app.reconcile(source);
+  expect(interrupted).toMatchObject({ status: "running", found: [] });
+  app.clock.advance(LEASE_MS);
+  await app.settle();
+  expect(await app.report(id)).toMatchObject({ status: "done", found: ["missing_here LOST"] });
 });
 
 test("more gaps than one batch holds are all applied", async () => {

@@ -32,6 +32,13 @@ export async function readOptionsFor(ctx: Context, source: Source, mapping: Mapp
   return { provider: source.provider, mode: source.mode, timeZone, mapping, remembered };
 }
 
+export const countMappings = (ctx: Context, sourceId: number): Promise<number> =>
+  ctx.db.$count(statementMappings, eq(statementMappings.sourceId, sourceId));
+
+export async function forgetMappings(tx: Context, sourceId: number): Promise<void> {
+  await tx.db.delete(statementMappings).where(eq(statementMappings.sourceId, sourceId));
+}
+
 export async function rememberMapping(ctx: Context, source: Source, { headers, mapping }: Table): Promise<void> {
   const lasting = lastingPartOf(mapping);
   if (Object.values(lasting).every((answer) => answer === undefined)) return;

@@ -5,5 +5,7 @@ export const MAX_ROW_CHARS = 1_000_000;
 export const MAX_COLUMNS = 1000;
 /** The header must be among this many rows that are not empty. */
 export const MAX_TITLE_ROWS = 100;
-/** Parsing this much takes a few milliseconds, after which intake gets its turn. */
-export const SLICE_BYTES = 64 * 1024;
+/** The encoding and the separator are told from this much. */
+export const HEAD_BYTES = 64 * 1024;
+/** Intake gets its turn after each slice. A larger one's rows would also outlive young garbage collections. */
+export const SLICE_BYTES = 16 * 1024;

@@ -1,5 +1,5 @@
 import { csvSheet } from "./csv";
-import { SLICE_BYTES } from "./limits";
+import { HEAD_BYTES } from "./limits";
 import { Unreadable, type Mapping } from "./mapping";
 import type { OpenFile, Sheet } from "./sheet";
 import { withWorkbook } from "./xlsx";
@@ -10,8 +10,8 @@ const OLD_WORKBOOK_SIGNATURE = "d0cf11e0";
 async function headOf(open: OpenFile): Promise<Buffer> {
   let head = Buffer.alloc(0);
   for await (const chunk of open()) {
-    head = Buffer.concat([head, chunk.subarray(0, SLICE_BYTES - head.length)]);
-    if (head.length === SLICE_BYTES) break;
+    head = Buffer.concat([head, chunk.subarray(0, HEAD_BYTES - head.length)]);
+    if (head.length === HEAD_BYTES) break;
   }
   return head;
 }

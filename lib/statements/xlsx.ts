@@ -12,6 +12,7 @@ import type { Cell, OpenFile, Row, Sheet } from "./sheet";
 import { openParts, type Parts, type XmlVisitor } from "./xlsx-parts";
 
 const STRINGS_PART = "xl/sharedStrings.xml";
+const MAX_SHEET = { rows: 1_048_576, columns: 16_384 };
 
 async function visitWhole(parts: Parts, name: string, visitor: XmlVisitor): Promise<void> {
   const pieces = parts.visit(name, visitor);
@@ -70,6 +71,8 @@ async function* rowsOf(parts: Parts, name: string, strings: SharedStrings): Asyn
     name,
     valuesOf("c", onCell, (tag, { r: address, t = "n" }) => {
       if (tag === "c") [column, type] = [address ? columnIndex(address) : column + 1, t];
+      if (column >= MAX_SHEET.columns || row.line > MAX_SHEET.rows)
+        throw new Unreadable("The workbook has more rows or cells than a spreadsheet can hold.");
       if (tag !== "row") return;
       rows.push(row);
       [row, column] = [{ line: Number(address) || row.line + 1, cells: [] }, -1];

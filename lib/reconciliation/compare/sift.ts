@@ -95,7 +95,9 @@ export function sift(
   return transaction(
     ctx,
     async (tx) => {
-      await tx.db.execute(sql.raw(`set local work_mem = '${WORK_MEMORY}'; set local jit = off`));
+      await tx.db.execute(
+        sql.raw(`set local work_mem = '${WORK_MEMORY}'; set local jit = off; set local default_statistics_target = 5`),
+      );
       await tx.db.execute(sql`analyze ${staging.official} (key)`);
       await resolveAliases(tx, staging, sourceId, hasAliases);
       await listForCloserLook(tx, staging, sourceId);

@@ -6,7 +6,7 @@ import type { Context } from "@/lib/context";
 import type { OfficialRecord } from "@/lib/providers/records";
 import type { PaymentEntry } from "@/lib/statements/layouts/layout";
 
-const TABLES = ["official", "closer", "findings", "suspects"] as const;
+const TABLES = ["witness", "official", "closer", "findings", "suspects"] as const;
 export type Staging = Record<(typeof TABLES)[number], SQL>;
 
 const COPY_BATCH_CHARS = 1024 * 1024;
@@ -75,26 +75,38 @@ export async function stage(ctx: Context, leaseId: string, batches: AsyncIterabl
       at bigint, line integer, in_range boolean, key text collate "C", alias text collate "C", kind text, status text collate "C",
       currency text, amount numeric, refunded numeric, fee numeric, fee_currency text, rest text
     ) with (autovacuum_enabled = false)`);
-  const copy = async (text: string) => {
+  await ctx.db.execute(sql`create unlogged table ${stagingOf(leaseId).witness} as select true as intact`);
+  const copy = async (pieces: Buffer[]) => {
     const statement = `copy ${tableName(leaseId, "official")} from stdin (null '')`;
-    await pipeline([Buffer.from(text)], await ctx.client.unsafe(statement).writable());
+    await pipeline([Buffer.concat(pieces)], await ctx.client.unsafe(statement).writable());
   };
-  let pending = "";
+  // Lines become bytes at once. Kept as text, each of their many parts would be copied by every garbage collection.
+  const pending: Buffer[] = [];
+  let pendingChars = 0;
   let copying = Promise.resolve();
   try {
     for await (const lines of batches) {
-      pending += lines;
-      if (pending.length < COPY_BATCH_CHARS) continue;
+      pending.push(Buffer.from(lines));
+      pendingChars += lines.length;
+      if (pendingChars < COPY_BATCH_CHARS) continue;
       await copying;
-      copying = copy(pending);
+      copying = copy(pending.splice(0));
       // It is awaited later, and until then a failure must not count as unhandled.
       copying.catch(() => {});
-      pending = "";
+      pendingChars = 0;
     }
   } finally {
     await copying;
   }
-  if (pending) await copy(pending);
+  if (pendingChars > 0) await copy(pending);
+}
+
+export class StagingLost extends Error {}
+
+/** A crash of Postgres empties unlogged tables without a word, and what is left would pass for the whole list. */
+export async function requireStaging(ctx: Context, leaseId: string): Promise<void> {
+  const [intact] = await ctx.db.execute(sql`select from ${stagingOf(leaseId).witness}`);
+  if (!intact) throw new StagingLost("The database lost the staged records.");
 }
 
 /** Drops the tables of every reconciliation that has ended or lost its lease. */

@@ -6,6 +6,7 @@ import type { Source } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
 import { healExceptions, raiseExceptions, type ExceptionDraft, type Healing } from "@/lib/exceptions/raise";
 import { newId } from "@/lib/ids";
+import type { Official } from "../compare/sides";
 import { readSettings } from "../settings";
 import { GAP_TITLES } from "../titles";
 import { describeGap, kindsOf, type Case } from "./describe";
@@ -65,6 +66,14 @@ function seenAgain(known: Gap | undefined, kind: Gap["kind"], sighting: Sighting
   return { ...known, ...seen, ...(!isSame && unapplied) };
 }
 
+/** The provider's record may hold personal data, and is of no more use here. */
+const asHealed = ({ id, official }: Gap) => ({
+  id,
+  healed: true,
+  open: false,
+  official: { ...(official as Official), records: [] },
+});
+
 /** Raises each gap once however often it is seen, and closes those that these sightings show to have healed. */
 export async function recordGaps(tx: Context, source: Source, sightings: Sighting[]): Promise<void> {
   await lockGaps(tx, source.id);
@@ -98,6 +107,7 @@ export async function recordGaps(tx: Context, source: Source, sightings: Sightin
   const rows = [...seen.values()];
   const [changed, added] = [rows.filter(({ id }) => storedIds.has(id)), rows.filter(({ id }) => !storedIds.has(id))];
   const gone = [...healed].filter(([id]) => !seen.has(id));
+  const goneIds = new Set(gone.map(([id]) => id));
   await insertMany(tx.db, gaps, added);
   // `open` is the trigger's to set: a person may have closed the exception since the row was read.
   await updateMany(
@@ -105,11 +115,7 @@ export async function recordGaps(tx: Context, source: Source, sightings: Sightin
     gaps,
     changed.map((gap) => ({ ...gap, open: undefined })),
   );
-  await updateMany(
-    tx.db,
-    gaps,
-    gone.map(([id]) => ({ id, healed: true, open: false })),
-  );
+  await updateMany(tx.db, gaps, stored.filter(({ id }) => goneIds.has(id)).map(asHealed));
   const unsigned = sql`where not exists (select from reconciliations where id = given.reconciliation_id and signed_at is not null)`;
   await insertMany(tx.db, reconciliationGaps, links, sql`${unsigned} on conflict do nothing`);
   await healExceptions(

@@ -11,7 +11,7 @@ import { Refusal } from "@/lib/refusal";
 import { loadSources } from "@/lib/sources/find";
 import { Unreadable } from "@/lib/statements/mapping";
 import { sift } from "../compare/sift";
-import { dropAbandonedStaging, stagingOf } from "../compare/staging";
+import { dropAbandonedStaging, requireStaging, StagingLost, stagingOf } from "../compare/staging";
 import { failRun, finishRun } from "./end";
 import { examineSuspects, lookUpUnlisted } from "./examine";
 import { gatherFromFile } from "./from-file";
@@ -39,8 +39,10 @@ async function compare(ctx: Context, job: Job): Promise<void> {
   );
   for (const totals of agreed) tally.addAgreed(totals);
   tally.outside += outside;
+  await requireStaging(ctx, job.leaseId);
   await lookUpUnlisted(ctx, job, gathered);
   await examineSuspects(ctx, job, gathered, suspects);
+  await requireStaging(ctx, job.leaseId);
   await finishRun(ctx, job, tally.summary(gathered), new Date(gathered.terms.asOf));
 }
 
@@ -53,7 +55,8 @@ async function handleFailure(ctx: Context, job: Job, error: unknown): Promise<vo
   if (error instanceof ApiFailure || error instanceof InvalidData || error instanceof Refusal)
     return failRun(ctx, job, `The pull broke off, so nothing was compared. ${error.message}`);
   ctx.log.error({ err: error, reconciliation: job.run.id }, "a reconciliation broke off");
-  if (isOutage(error)) return;
+  // It starts again when its lease runs out.
+  if (isOutage(error) || error instanceof StagingLost) return;
   await failRun(ctx, job, `Quittance failed on this reconciliation: ${errorMessage(error)}`);
 }
 
