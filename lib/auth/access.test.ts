@@ -43,7 +43,7 @@ const WHO_MAY: Record<string, string> = {
     topUps.giveUp topUps.setStop wallets.import wallets.importFile
     exceptions.correct exceptions.adjust invoices.match approvals.preview approvals.approve approvals.decline
     reconciliations.previewFile reconciliations.book reconciliations.sign
-    reconciliations.configure gaps.accept`,
+    reconciliations.configure reconciliations.forgetMappings gaps.accept`,
 
   admin: `
     company.update people.invite people.update people.reset people.remove
