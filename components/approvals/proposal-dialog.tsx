@@ -68,6 +68,7 @@ function ProposalForm({
 
   return (
     <Form
+      className="scroll-mb-5"
       onSubmit={submit}
       submitLabel={preview ? (preview.needsApproval ? "Send for approval" : submitLabel) : "Preview"}
       onChange={() => setVersion((count) => count + 1)}

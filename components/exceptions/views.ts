@@ -11,7 +11,7 @@ export const isReplayable = (kind: ExceptionKind) =>
 
 /** The page on which many of this kind are mended at once, where that is not here. */
 export function deskOf({ kind, source }: { kind: ExceptionKind; source: string | null }) {
-  if (kind === "message_undelivered") return { label: "Replay the messages", href: "/messages?state=undelivered" };
+  if (kind === "message_undelivered") return { label: "Replay the messages", href: "/messages" };
   if (kind !== "gap" && kind !== "missed_notification") return undefined;
-  return { label: "Open the gaps", href: `/gaps?status=open&source=${source}` };
+  return { label: "Open the gaps", href: `/gaps?source=${source}` };
 }
