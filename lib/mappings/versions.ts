@@ -21,8 +21,8 @@ export const versionView = z.object({
 });
 
 export function configurationOf(source: Source): ConfiguredSettings {
-  const { mappingVersion, title } = providerOf(source);
-  if (!mappingVersion) throw new Refusal(422, `${title} is built in, so this source has no mapping.`);
+  const provider = providerOf(source);
+  if (!provider.mappingVersion) throw new Refusal(422, `${provider.title} is built in, so this source has no mapping.`);
   return source.settings as ConfiguredSettings;
 }
 

@@ -21,6 +21,6 @@ export interface Plot {
   reference: string;
   live: boolean;
   /** When its nth step happens. */
-  at(step: number): Date;
+  at: (step: number) => Date;
   random: Random;
 }

@@ -6,7 +6,7 @@ export interface Random {
   chance(probability: number): boolean;
   pick<T>(items: readonly [T, ...T[]]): T;
   /** At most 64 digits. */
-  hex(chars: number): string;
+  hex: (chars: number) => string;
   shuffle<T>(items: readonly T[]): T[];
 }
 
