@@ -4,6 +4,7 @@ import { errorMessage } from "@/lib/log";
 import { description, version } from "@/package.json";
 import { instant } from "./arguments";
 import { EXIT, UsageError } from "./exit-codes";
+import type { ExportOptions } from "./export";
 import type { OutputOptions } from "./output";
 import type { ReconcileOptions } from "./reconcile";
 import type { ReplayOptions } from "./replay";
@@ -47,6 +48,12 @@ task("reconcile <source>", "compare a range with the provider's API, or with a s
   .option("--file <file>", "a CSV or xlsx statement to read instead of the API")
   .action(async (source: string, options: ReconcileOptions) =>
     (await import("./reconcile")).reconcile(source, options),
+  );
+
+task("export <list> [filters...]", "write a list as CSV, or a closed month's pack; filters are name=value")
+  .option("--out <file>", "where to write it; standard output if absent")
+  .action(async (list: string, filters: string[], options: ExportOptions) =>
+    (await import("./export")).exportList(list, filters, options),
   );
 
 program.commandsGroup("On the server, with its settings:");

@@ -9,6 +9,7 @@ const PAGES: Record<string, string> = {
   wallets: "/wallets",
   reconciliations: "/reconciliations",
   gaps: "/gaps",
+  months: "/month-end",
 };
 
 /** "people.changePassword" becomes "People: change password". */

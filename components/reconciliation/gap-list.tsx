@@ -1,12 +1,12 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { api, restUrl } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useList } from "@/components/api/use-list";
 import { Amount } from "@/components/ui/amount";
 import { StatusBadge } from "@/components/ui/badge";
-import { Button, DownloadLink } from "@/components/ui/button";
+import { Button } from "@/components/ui/button";
 import { humanize } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
@@ -88,7 +88,6 @@ export function GapList({
           )}
         </>
       }
-      actions={<DownloadLink href={restUrl("/gaps/export", matching)}>Export</DownloadLink>}
       allowAllMatching
       bulkActions={
         can("triage") && within.status !== "closed"

@@ -3,12 +3,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { TrendingDown } from "lucide-react";
 import Link from "next/link";
-import { api, restUrl } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
 import { Amount } from "@/components/ui/amount";
 import { Badge } from "@/components/ui/badge";
-import { ButtonLink, DownloadLink } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
 import { CopyButton, Id } from "@/components/ui/copy";
 import { NothingYet } from "@/components/ui/empty";
 import { formatAmount, humanize, isZero } from "@/components/ui/format";
@@ -115,7 +115,6 @@ export function Statement({ wallet: { id } }: { wallet: Wallet }) {
           <RangeFilter value={filters.values} onChange={filters.set} />
         </>
       }
-      actions={<DownloadLink href={restUrl(`/wallets/${id}/entries/export`, filters.values)}>Export</DownloadLink>}
       empty={<NothingYet title="No entries yet">Credits, debits and holds appear here as they are made.</NothingYet>}
     />
   );

@@ -968,6 +968,8 @@ CREATE INDEX "transfers_by_time" ON "transfers" USING btree ("effective_at","id"
 CREATE INDEX "transfers_by_payment" ON "transfers" USING btree ("payment_id") WHERE "transfers"."payment_id" is not null;--> statement-breakpoint
 CREATE INDEX "transfers_by_invoice" ON "transfers" USING btree ("invoice_id") WHERE "transfers"."invoice_id" is not null;--> statement-breakpoint
 CREATE INDEX "transfers_by_notification" ON "transfers" USING btree ("notification_id") WHERE "transfers"."payment_id" is null and "transfers"."notification_id" is not null;--> statement-breakpoint
+CREATE INDEX "transfers_uncommon" ON "transfers" USING btree ("effective_at","id") WHERE "transfers"."kind" not in ('payment', 'fee', 'invoice_allocation', 'usage');--> statement-breakpoint
+CREATE INDEX "transfers_late" ON "transfers" USING btree ("effective_at","id") WHERE "transfers"."belongs_at" is not null;--> statement-breakpoint
 CREATE INDEX "backlog_by_state" ON "backlog" USING btree ("endpoint_id","state","seq");--> statement-breakpoint
 CREATE INDEX "backlog_by_subject" ON "backlog" USING btree ("endpoint_id","subject_id","seq");--> statement-breakpoint
 CREATE INDEX "backlog_ready" ON "backlog" USING btree ("endpoint_id","seq") WHERE "backlog"."ready";--> statement-breakpoint

@@ -80,6 +80,13 @@ export const transfers = pgTable(
     index("transfers_by_notification")
       .on(table.notificationId)
       .where(sql`${table.paymentId} is null and ${table.notificationId} is not null`),
+    // For the journal's filters. An ordinary payment enters neither.
+    index("transfers_uncommon")
+      .on(table.effectiveAt, table.id)
+      .where(sql`${table.kind} not in ('payment', 'fee', 'invoice_allocation', 'usage')`),
+    index("transfers_late")
+      .on(table.effectiveAt, table.id)
+      .where(sql`${table.belongsAt} is not null`),
     check("transfers_positive", sql`${table.amount} > 0`),
     check("transfers_two_accounts", sql`${table.debit} <> ${table.credit}`),
     check("transfers_mode", oneOf(table.mode, MODES)),

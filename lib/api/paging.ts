@@ -4,10 +4,12 @@ import { z } from "zod";
 import { Refusal } from "@/lib/refusal";
 import { id } from "./fields";
 
+export const MAX_PAGE_ROWS = 200;
+
 /** Spread into a list's input. */
 export const paging = {
   cursor: z.string().max(500).optional().describe("The `nextCursor` of the page before."),
-  limit: z.int().min(1).max(200).default(50),
+  limit: z.int().min(1).max(MAX_PAGE_ROWS).default(50),
 };
 
 export interface Page<Row> {

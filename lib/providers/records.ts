@@ -57,6 +57,6 @@ export interface RecordsApi {
   findPayment(access: ApiAccess, externalId: string): Promise<OfficialRecord | undefined>;
   /** Where refunds cannot be listed, and unfinished ones must be asked for singly. */
   findRefund?(access: ApiAccess, paymentExternalId: string, refundId: string): Promise<OfficialRecord | undefined>;
-  /** The provider's own balance now, as a decimal by currency. */
-  balance?(access: ApiAccess): Promise<Record<string, string>>;
+  /** The provider's own balance, now or as it stood at an earlier time, as a decimal by currency. */
+  balance?(access: ApiAccess, at?: Date): Promise<Record<string, string>>;
 }

@@ -2,13 +2,12 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, restUrl } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useList } from "@/components/api/use-list";
 import { describeAction } from "@/components/audit/describe";
 import { EntryPanel, type AuditEntry } from "@/components/audit/entry-panel";
 import { Banner } from "@/components/ui/banner";
-import { DownloadLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
@@ -82,7 +81,6 @@ function AuditList() {
             <RangeFilter value={filters.values} onChange={filters.set} />
           </>
         }
-        actions={<DownloadLink href={restUrl("/audit/export", filters.values)}>Export</DownloadLink>}
         empty={<NothingYet title="Nothing has been done yet" />}
       />
       {opened && <EntryPanel entry={opened} onClose={() => setOpened(undefined)} />}

@@ -3,7 +3,7 @@ import type { OfficialRecord, Range, RecordsApi } from "../records";
 import { openStripeReader, type StripeReader } from "./records-api";
 import { balanceRecord } from "./records-balance";
 import { findPaymentRecord, paymentIdOf, paymentRecord, WITH_CHARGE, WITH_FEE } from "./records-payment";
-import { fromStripeUnits } from "./units";
+import { readBalance } from "./records-total";
 
 const BASE_URL = "https://api.stripe.com";
 
@@ -75,14 +75,5 @@ export const stripeRecords: RecordsApi = {
 
   findPayment: async (access, id) => findPaymentRecord(await openStripeReader(access), id),
 
-  async balance(access) {
-    const { sdk, read } = await openStripeReader(access);
-    const { available, pending } = await read(() => sdk.balance.retrieve());
-    const units = new Map<string, bigint>();
-    for (const { currency, amount } of [...available, ...pending]) {
-      const code = currency.toUpperCase();
-      units.set(code, (units.get(code) ?? 0n) + BigInt(amount));
-    }
-    return Object.fromEntries([...units].map(([code, total]) => [code, fromStripeUnits(total, code)]));
-  },
+  balance: async (access, at) => readBalance(await openStripeReader(access), at),
 };

@@ -1,23 +1,16 @@
-import { Readable } from "node:stream";
 import { and, eq, gt, sql } from "drizzle-orm";
-import { Zip, ZipDeflate } from "fflate";
 import { toMicros } from "@/db/micros";
 import { reconciliationGaps, type Reconciliation } from "@/db/schema/reconciliation";
 import { toPage } from "@/lib/api/paging";
 import type { Context } from "@/lib/context";
 import { CSV_PAGE_ROWS, csvChunks, type CsvColumn } from "@/lib/exports/csv";
+import { safeName, zipReply, type ZipFile } from "@/lib/exports/zip";
 import { readFile, requireFile } from "@/lib/files/read";
 import { formatAmount } from "@/lib/money/amount";
 import { Refusal } from "@/lib/refusal";
-import { SLICE_BYTES } from "@/lib/statements/limits";
 import { GAP_COLUMNS } from "../gaps/export";
 import { requireRun, showRun } from "../runs/view";
 import { reportedGap, reportOf, type Report, type ReportedGap } from "./sign";
-
-export interface ReportFile {
-  name: string;
-  content: Iterable<string> | AsyncIterable<string | Buffer>;
-}
 
 const evidenceOf = ({ evidence }: ReportedGap, field: "text" | "fileId") =>
   (evidence ?? []).flatMap((item) => item[field] ?? []);
@@ -52,10 +45,8 @@ function gapsCsv(ctx: Context, id: string, evidenceIds: Set<string>): AsyncGener
   return csvChunks<ReportedGap>({ columns: COLUMNS, readPage });
 }
 
-const safeName = (name: string) => name.replace(/[^\p{L}\p{N}._ -]|^\.+/gu, "_");
-
 /** The report, its gaps, its statement and its evidence. Each file must be read to its end before the next is asked for. */
-export async function* reportFiles(ctx: Context, run: Reconciliation): AsyncGenerator<ReportFile> {
+export async function* reportFiles(ctx: Context, run: Reconciliation): AsyncGenerator<ZipFile> {
   const report = (run.signedReport as Report | null) ?? reportOf(await showRun(ctx, run.id));
   const evidenceIds = new Set<string>();
   yield { name: "report.txt", content: [report.text] };
@@ -70,35 +61,9 @@ export async function* reportFiles(ctx: Context, run: Reconciliation): AsyncGene
     yield { name: `evidence/${id} ${safeName((await requireFile(ctx, id)).name)}`, content: readFile(ctx, id) };
 }
 
-async function* zipped(files: AsyncIterable<ReportFile>, mtime: Date): AsyncGenerator<Uint8Array> {
-  const ready: Uint8Array[] = [];
-  const zip = new Zip((error, chunk) => {
-    if (error) throw error;
-    ready.push(chunk);
-  });
-  for await (const { name, content } of files) {
-    const entry = Object.assign(new ZipDeflate(name, { level: 1 }), { mtime });
-    zip.add(entry);
-    for await (const piece of content) {
-      const bytes = Buffer.from(piece);
-      for (let start = 0; start < bytes.length; start += SLICE_BYTES) {
-        entry.push(bytes.subarray(start, start + SLICE_BYTES));
-        yield* ready.splice(0);
-      }
-    }
-    entry.push(new Uint8Array(), true);
-  }
-  zip.end();
-  yield* ready;
-}
-
 export async function reportArchive(ctx: Context, id: string) {
   const run = await requireRun(ctx, id);
   if (run.status !== "done") throw new Refusal(409, `This reconciliation has no report: it is ${run.status}.`);
-  const name = `reconciliation-${run.id}${run.signedAt ? "" : "-unsigned"}.zip`;
-  const bytes = Readable.from(zipped(reportFiles(ctx, run), run.signedAt ?? ctx.now()), { objectMode: false });
-  return {
-    headers: { "content-type": "application/zip", "content-disposition": `attachment; filename="${name}"` },
-    body: Readable.toWeb(bytes, { strategy: { highWaterMark: 1 } }) as ReadableStream,
-  };
+  const name = `reconciliation-${run.id}${run.signedAt ? "" : "-unsigned"}`;
+  return zipReply(name, reportFiles(ctx, run), run.signedAt ?? ctx.now());
 }
