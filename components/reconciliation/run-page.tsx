@@ -29,11 +29,11 @@ function Detail({ run }: { run: Run }) {
         title={`${run.sourceName}, ${run.range}`}
         back={{ href: "/reconciliations", label: "Reconciliations" }}
         description={
-          <>
+          <span className="flex flex-wrap items-center gap-x-1">
             {file ? <FileLink file={file} /> : againstText(run)}
             {summary?.layout && ` · ${summary.layout}`} · started <Time value={run.createdAt} />
             {requestedBy && ` by ${requestedBy.name || requestedBy.email}`}
-          </>
+          </span>
         }
         badges={
           <>

@@ -73,6 +73,13 @@ function RunGaps({ run }: { run: Run }) {
 export function RunReport({ run, summary }: { run: Run; summary: Summary }) {
   return (
     <>
+      {summary.outside > summary.records / 2 && (
+        <Banner
+          tone="danger"
+          title="Most of the file lies outside these days, and was not compared"
+          action={<ButtonLink href={`/reconciliations/new?source=${run.source}`}>Choose other days</ButtonLink>}
+        />
+      )}
       {summary.totals.length > 0 && (
         <Section
           title="Totals"

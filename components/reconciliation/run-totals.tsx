@@ -44,7 +44,13 @@ export function CurrencyTotals({ currency, official, ours, difference, explained
         </span>
       ),
     },
-    { header: "Payments", width: 100, align: "right", cell: ({ count }) => count !== undefined && formatCount(count) },
+    {
+      header: "Payments",
+      width: 100,
+      align: "right",
+      hideBelow: "sm",
+      cell: ({ count }) => count !== undefined && formatCount(count),
+    },
     { header: "Paid", width: 160, align: "right", hideBelow: "sm", cell: ({ paid }) => money(paid) },
     { header: "Refunded", width: 160, align: "right", hideBelow: "sm", cell: ({ refunded }) => money(refunded) },
     { header: "Net", width: 160, align: "right", cell: ({ net, look }) => money(net, look) },

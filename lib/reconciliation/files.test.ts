@@ -2,6 +2,7 @@ import { request } from "node:http";
 import { expect, test } from "vitest";
 import { DAY_MS } from "@/lib/durations";
 import { paymenticRefund } from "@/lib/simulator/paymentic";
+import { tellStories, totalsOf } from "@/lib/simulator/stories";
 import { csv, DAY, HEADER, NOON, notified, NOW, row, startReconciling, statementForm } from "@/testing/reconciliation";
 import { carryOutNext, MAX_TRIES } from "./runs/carry-out";
 import { claimRun, LEASE_MS } from "./runs/lease";
@@ -63,6 +64,40 @@ test("a late notification doubles nothing that a row booked", async () => {
   expect(await app.balances(source)).toEqual(["PLN 10.00 received, 4.00 refunded, 0.19 fees"]);
   expect(await app.openExceptions(source)).toEqual([]);
 });
+
+test.each(["paymentic", "stripe", "adyen"])(
+  "%s: a statement fills in for lost notifications, and they may still come",
+  async (provider) => {
+    const app = await startReconciling();
+    const source = await app.addSource(provider);
+    const endings = ["paid", "retried", "failed", "partly_refunded", "refunded"];
+    const stories = tellStories({
+      provider,
+      seed: 5,
+      count: 40,
+      from: new Date(NOON),
+      to: new Date("2026-12-01T13:00:00Z"),
+      endings,
+    });
+    const arrived = (story, index) => story.notifications.slice(0, index % (story.notifications.length + 1));
+    await app.deliver(source, ...stories.flatMap(arrived));
+    const file = detailed(
+      ...stories.map(
+        ({ externalId, amount, currency, status, refunded }) =>
+          `${row(externalId, amount, { currency, status })},${refunded}`,
+      ),
+    );
+    const days = { to: "2026-12-04" };
+    const run = await app.reconcile(source, file, days);
+    expect(run.gaps.length).toBeGreaterThan(5);
+    await app.api("POST", "/gaps/apply", { reconciliationId: run.id, reason: "checked" });
+    await app.settle();
+    await app.deliver(source, ...stories.flatMap(({ notifications }) => notifications));
+    expect((await app.reconcile(source, file, days)).found).toEqual([]);
+    expect(await app.list("/gaps", { status: "open" })).toEqual([]);
+    expect((await app.api("GET", `/sources/${source.slug}/balances`)).data).toMatchObject(totalsOf(stories));
+  },
+);
 
 test("what straddles the range's edge, or is still on its way, is no gap", async () => {
   const app = await startReconciling();
@@ -183,6 +218,15 @@ test("a bad last row leaves nothing behind, and a mapping that works is remember
   await app.api("DELETE", `/sources/${source.slug}/reconciliation/mappings`);
   expect((await app.reconcile(source, own("C"))).question).toBe("columns");
   expect((await app.reconcile(source, own("C"), { mapping })).found).toEqual(["missing_here C"]);
+});
+
+test("a column that is no id, and a file for other days, are named as such", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  const same = await app.reconcile(source, csv(...Array.from({ length: 1001 }, () => row("SHOP"))));
+  expect(same).toMatchObject({ question: "columns", error: expect.stringContaining("on more than 1000 lines") });
+  const other = await app.reconcile(source, csv(row("A", "1.00", { at: "2026-11-01" })));
+  expect(other).toMatchObject({ found: [], summary: { records: 1, outside: 1, agreed: 0 } });
 });
 
 test("ids that Postgres or COPY cannot hold as they are stay distinct, with a pool of two", async () => {

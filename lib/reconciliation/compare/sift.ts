@@ -1,4 +1,4 @@
-// One pass in SQL sets aside the payments on which both sides plainly agree. Only the rest, the suspects, are judged.
+// SQL sets aside the payments on which both sides plainly agree. Only the rest, the suspects, are judged.
 import { sql } from "drizzle-orm";
 import { transaction, type Context } from "@/lib/context";
 import { HOUR_MS } from "@/lib/durations";
@@ -8,8 +8,10 @@ import type { Terms } from "./sides";
 import type { StagedRow, Staging } from "./staging";
 
 const MAX_ROWS_PER_PAYMENT = 1000;
-/** Enough for a million payments a side to meet in memory. Postgres spills to disk beyond it. */
-const WORK_MEMORY = "192MB";
+/** The memory is enough for a million payments a side to meet; Postgres spills to disk beyond it. */
+const PLANNER_SETTINGS = `
+  set local work_mem = '192MB'; set local jit = off; set local default_statistics_target = 5;
+  set local max_parallel_workers_per_gather = 0`;
 
 export type Agreed = { currency: string; count: number; paid: number; amount: string; refunded: string };
 
@@ -33,89 +35,107 @@ async function resolveAliases(tx: Context, { official }: Staging, sourceId: numb
       where p.external_id = o.alias and p.source_id = ${sourceId} and p.merged_into is null and o.alias <> o.key`);
 }
 
-/** Payments with several rows, and those with a gap that may have healed, are suspects however well they agree. */
-async function listForCloserLook(tx: Context, { official, closer }: Staging, sourceId: number): Promise<void> {
-  await tx.db.execute(sql`
-    create unlogged table ${closer} as select key, max(rows) as rows from (
-      select key, count(*) as rows from ${official} group by key having count(*) > 1
-      union all
-      select external_id, 0 from gaps where source_id = ${sourceId} and not healed
-    ) keys group by key`);
-  await tx.db.execute(sql`analyze ${closer}`);
-  const [crowded] = await tx.db.execute<{ key: string; rows: string }>(
-    sql`select key, rows from ${closer} where rows > ${MAX_ROWS_PER_PAYMENT} limit 1`,
+async function findRepeats(tx: Context, { official, repeats }: Staging): Promise<void> {
+  await tx.db.execute(
+    sql`create unlogged table ${repeats} as
+    select key, count(*) as rows from ${official} where in_range group by key having count(*) > 1`,
   );
-  if (crowded)
-    throw new Unreadable(
-      `The id "${excerpt(crowded.key, 60)}" is on ${crowded.rows} lines; one payment may have ${MAX_ROWS_PER_PAYMENT}. Is that column the payment's id?`,
-      "columns",
-    );
 }
 
-async function findSuspects(tx: Context, staging: Staging, sourceId: number, { from, to }: Terms): Promise<void> {
-  const { official, closer, findings, suspects } = staging;
+async function findDifferences(tx: Context, { official, differences }: Staging, sourceId: number, { from, to }: Terms) {
   await tx.db.execute(sql`
-    create unlogged table ${findings} as
+    create unlogged table ${differences} as
     with ours as (
       select external_id, status, currency, case status when 'paid' then received else amount end as amount, refunded, fees
       from payments
       where source_id = ${sourceId} and merged_into is null and status is not null
         and coalesce(paid_at, created_at) >= ${new Date(from)} and coalesce(paid_at, created_at) < ${new Date(to)}
     )
-    select
-      case when p.external_id is null then case when o.in_range then o.key end
-        when closer.key is null and o.kind in ('payment', 'capture')
-          and o.status = p.status and o.currency = p.currency and o.amount = p.amount
-          and (o.refunded is null or o.refunded = p.refunded)
-          and (o.fee is null or o.fee = coalesce((p.fees ->> o.fee_currency)::numeric, 0))
-        then null else p.external_id end as key,
-      p.currency, o.status = 'paid' as paid, count(*) as count, sum(o.amount) as amount, sum(o.refunded) as refunded
-    from ${official} o left join ${closer} closer using (key) full join ours p on p.external_id = o.key
-    where o.key is not null or p.status = 'paid'
-    group by 1, 2, 3`);
-  await tx.db.execute(sql`analyze ${findings} (key)`);
-  await tx.db.execute(sql`
-    create unlogged table ${suspects} as
-    select suspect.key, json_agg(o order by o.line) filter (where o.line is not null) as rows
-    from (select distinct key from ${findings} where key is not null) suspect
-    left join (
-      select line, key, alias, kind, status, currency, amount::text, refunded::text, fee::text, fee_currency, at, rest from ${official}
-    ) o on o.key = suspect.key and exists (select from ${findings} where key is not null)
-    group by suspect.key`);
-  await tx.db.execute(sql`create index on ${suspects} (key)`);
+    select coalesce(o.key, p.external_id) as key from ${official} o full join ours p on p.external_id = o.key
+    where case
+      when o.key is null then p.status = 'paid'
+      when p.external_id is null then o.in_range
+      else (
+        o.in_range and o.kind in ('payment', 'capture')
+        and o.status = p.status and o.currency = p.currency and o.amount = p.amount
+        and (o.refunded is null or o.refunded = p.refunded)
+        and (o.fee is null or o.fee = coalesce((p.fees ->> o.fee_currency)::numeric, 0))
+      ) is not true
+    end`);
 }
 
-export function sift(
+/** Payments with several rows, and those with a gap that may have healed, are suspects however well they agree. */
+async function nameSuspects(tx: Context, { official, repeats, differences, names }: Staging, sourceId: number) {
+  await tx.db.execute(sql`
+    create unlogged table ${names} as
+    select key from ${differences} union select key from ${repeats}
+    union
+    select external_id from gaps where source_id = ${sourceId} and not healed
+      and exists (select from ${official} where key = external_id and in_range)`);
+  await tx.db.execute(sql`analyze ${names}`);
+}
+
+async function gatherSuspects(tx: Context, { official, names, suspects }: Staging): Promise<number> {
+  await tx.db.execute(sql`
+    create unlogged table ${suspects} as
+    select key, count(line) as count, json_agg(o order by line) filter (where line is not null and place <= ${MAX_ROWS_PER_PAYMENT}) as rows
+    from ${names} left join (
+      select line, key, alias, kind, status, currency, amount::text, refunded::text, fee::text, fee_currency, at, rest,
+        row_number() over (partition by key) as place
+      from ${official} where key in (select key from ${names})
+    ) o using (key)
+    group by key`);
+  await tx.db.execute(sql`create index on ${suspects} (key)`);
+  const [counted] = await tx.db.execute<{ count: number; crowded: string | null }>(
+    sql`select count(*)::integer, min(key) filter (where count > ${MAX_ROWS_PER_PAYMENT}) as crowded from ${suspects}`,
+  );
+  if (counted?.crowded)
+    throw new Unreadable(
+      `The id "${excerpt(counted.crowded, 60)}" is on more than ${MAX_ROWS_PER_PAYMENT} lines. Is that column the payment's id?`,
+      "columns",
+    );
+  return counted?.count ?? 0;
+}
+
+const totalTheRest = (tx: Context, { official, names }: Staging) =>
+  tx.db.execute<Agreed & { inRange: boolean }>(sql`
+    select in_range as "inRange", currency, count(*)::integer, count(*) filter (where status = 'paid')::integer as paid,
+      coalesce(sum(amount) filter (where status = 'paid'), 0)::numeric(30, 6) as amount,
+      coalesce(sum(refunded) filter (where status = 'paid'), 0)::numeric(30, 6) as refunded
+    from ${official} o where not exists (select from ${names} name where name.key = o.key) group by 1, 2`);
+
+export async function sift(
   ctx: Context,
   staging: Staging,
   sourceId: number,
   terms: Terms,
   hasAliases: boolean,
 ): Promise<Sifted> {
-  return transaction(
-    ctx,
-    async (tx) => {
-      await tx.db.execute(
-        sql.raw(`set local work_mem = '${WORK_MEMORY}'; set local jit = off; set local default_statistics_target = 5`),
-      );
-      await tx.db.execute(sql`analyze ${staging.official} (key)`);
-      await resolveAliases(tx, staging, sourceId, hasAliases);
-      await listForCloserLook(tx, staging, sourceId);
-      await findSuspects(tx, staging, sourceId, terms);
-      const totals = await tx.db.execute<Agreed | { currency: null; count: number }>(sql`
-        select currency, sum(count)::integer as count, coalesce(sum(count) filter (where paid), 0)::integer as paid,
-          coalesce(sum(amount) filter (where paid), 0)::numeric(30, 6) as amount,
-          coalesce(sum(refunded) filter (where paid), 0)::numeric(30, 6) as refunded
-        from ${staging.findings} where key is null group by currency`);
-      const [counted] = await tx.db.execute<{ count: number }>(sql`select count(*)::integer from ${staging.suspects}`);
-      return {
-        agreed: totals.filter((row) => row.currency !== null),
-        outside: totals.find(({ currency }) => currency === null)?.count ?? 0,
-        suspects: counted?.count ?? 0,
-      };
-    },
-    { statementLimitMs: HOUR_MS },
-  );
+  const step = <T>(work: (tx: Context) => Promise<T>) =>
+    transaction(
+      ctx,
+      async (tx) => {
+        await tx.db.execute(sql.raw(PLANNER_SETTINGS));
+        return work(tx);
+      },
+      { statementLimitMs: HOUR_MS },
+    );
+  await step(async (tx) => {
+    await tx.db.execute(sql`analyze ${staging.official} (key, in_range, currency)`);
+    await resolveAliases(tx, staging, sourceId, hasAliases);
+  });
+  // Postgres runs a full join in one process, so the steps that don't depend on each other go side by side.
+  await Promise.all([
+    step((tx) => findDifferences(tx, staging, sourceId, terms)),
+    step((tx) => findRepeats(tx, staging)),
+  ]);
+  await step((tx) => nameSuspects(tx, staging, sourceId));
+  const [suspects, totals] = await Promise.all([
+    step((tx) => gatherSuspects(tx, staging)),
+    step((tx) => totalTheRest(tx, staging)),
+  ]);
+  const outside = totals.reduce((count, row) => count + (row.inRange ? 0 : row.count), 0);
+  return { agreed: totals.filter(({ inRange }) => inRange), outside, suspects };
 }
 
 export type Suspect = { key: string; rows: StagedRow[] | null };

@@ -6,7 +6,7 @@ import type { Context } from "@/lib/context";
 import type { OfficialRecord } from "@/lib/providers/records";
 import type { PaymentEntry } from "@/lib/statements/layouts/layout";
 
-const TABLES = ["witness", "official", "closer", "findings", "suspects"] as const;
+const TABLES = ["witness", "official", "repeats", "differences", "names", "suspects"] as const;
 export type Staging = Record<(typeof TABLES)[number], SQL>;
 
 const COPY_BATCH_CHARS = 1024 * 1024;

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import type { Context } from "@/lib/context";
 import { readFile, requireFile } from "@/lib/files/read";
 import type { OfficialRecord } from "@/lib/providers/records";
@@ -49,7 +50,8 @@ export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Pr
   const options = await readOptionsFor(ctx, source, (run.mapping as Mapping | null) ?? {});
   async function* open() {
     let done = 0;
-    for await (const chunk of readFile(ctx, fileId)) {
+    // The stream fetches the next chunks while this one is parsed.
+    for await (const chunk of Readable.from(readFile(ctx, fileId), { highWaterMark: 2 }) as AsyncIterable<Buffer>) {
       yield chunk;
       done += chunk.length;
       // A workbook is fetched whole before its first row is read, so its bytes say nothing of the progress.

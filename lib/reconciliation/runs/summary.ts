@@ -20,6 +20,7 @@ export const summaryView = z.object({
   layout: z.string().nullable().describe("How a file was read."),
   records: z.int().describe("Official records or rows that were read."),
   agreed: z.int().describe("Payments on which both sides agree."),
+  outside: z.int().describe("Rows of a file that lie outside the range, and were not compared."),
   gaps: z.int(),
   totals: z.array(
     z.object({
@@ -130,9 +131,9 @@ export class Tally {
         }),
       };
     });
-    const { records, agreed, gaps, booked } = this;
+    const { records, agreed, outside, gaps, booked } = this;
     return {
-      ...{ layout, records, agreed, gaps, booked, cannotCheck },
+      ...{ layout, records, agreed, outside, gaps, booked, cannotCheck },
       totals: totals.sort((a, b) => a.currency.localeCompare(b.currency)),
       notes: [
         ...notes,
