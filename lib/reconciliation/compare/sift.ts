@@ -8,10 +8,13 @@ import type { Terms } from "./sides";
 import type { StagedRow, Staging } from "./staging";
 
 const MAX_ROWS_PER_PAYMENT = 1000;
-/** The memory is enough for a million payments a side to meet; Postgres spills to disk beyond it. */
+/**
+ * The memory is enough for a million payments a side to meet; Postgres spills to disk beyond it. Staged rows have no
+ * index, so a nested loop, which stale statistics invite, would take quadratic time.
+ */
 const PLANNER_SETTINGS = `
   set local work_mem = '192MB'; set local jit = off; set local default_statistics_target = 5;
-  set local max_parallel_workers_per_gather = 0`;
+  set local max_parallel_workers_per_gather = 0; set local enable_nestloop = off`;
 
 export type Agreed = { currency: string; count: number; paid: number; amount: string; refunded: string };
 

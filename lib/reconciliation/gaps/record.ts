@@ -1,4 +1,4 @@
-import { and, eq, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { insertMany, isAnyOf, updateMany } from "@/db/bulk";
 import { lockNames } from "@/db/locks";
 import { gaps, reconciliationGaps, type Gap } from "@/db/schema/reconciliation";
@@ -79,10 +79,9 @@ export async function recordGaps(tx: Context, source: Source, sightings: Sightin
   await lockGaps(tx, source.id);
   const externalIds = sightings.map(({ externalId }) => externalId);
   const known = new Map<string, Gap[]>();
-  const stored = await tx.db
-    .select()
-    .from(gaps)
-    .where(and(isAnyOf(gaps.externalId, externalIds), eq(gaps.sourceId, source.id)));
+  // Asked by id alone: while a new source's gaps pour in, the planner would sooner scan all of that source's.
+  const named = await tx.db.select().from(gaps).where(isAnyOf(gaps.externalId, externalIds));
+  const stored = named.filter(({ sourceId }) => sourceId === source.id);
   for (const gap of stored) known.set(gap.externalId, [...(known.get(gap.externalId) ?? []), gap]);
 
   const seen = new Map<string, Gap>();
