@@ -97,7 +97,7 @@ async function quittance(trial: Trial, pid: number | undefined, file: string, ex
       const sentAt = performance.now();
       const reply = await fetch(`${trial.url}/api/hooks/busy`, {
         method: "POST",
-        headers: headers,
+        headers,
         body: String(body),
       });
       assert.ok(reply.ok, await reply.text());
