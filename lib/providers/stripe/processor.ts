@@ -13,10 +13,10 @@ import { stripeStep, toStripeUnits } from "./units";
 const TIMEOUT_MS = 20 * SECOND_MS;
 const MAX_LISTED = 1000;
 
-/** The least that Stripe charges. Other currencies are given one major unit. */
+/** The least that Stripe charges, in the settlement currencies where that is more than 0.50. */
 const MINIMUMS: Record<string, string> = {
-  ...{ AED: "2", CZK: "15", DKK: "2.5", HKD: "4", HUF: "175", JPY: "50", MXN: "10" },
-  ...{ MYR: "2", NOK: "3", PLN: "2", RON: "2", SEK: "3", THB: "10", USD: "0.5", EUR: "0.5" },
+  ...{ AED: "2", BGN: "1", CZK: "15", DKK: "2.5", HKD: "4", HUF: "175", JPY: "50", MXN: "10" },
+  ...{ MYR: "2", NOK: "3", PLN: "2", RON: "2", SEK: "3", THB: "10" },
 };
 
 /** The same card will be declined for these again, until its holder or its issuer acts. */
@@ -127,7 +127,7 @@ export const stripeProcessor: Processor & { timeoutMs: number } = {
   keyLifeMs: DAY_MS,
   timeoutMs: TIMEOUT_MS,
   chargeable: (amount, currency) =>
-    greatest(roundUp(amount, stripeStep(currency)), toMicros(MINIMUMS[currency] ?? "1")),
+    roundUp(greatest(amount, toMicros(MINIMUMS[currency] ?? "0.5")), stripeStep(currency)),
   parameters: (order, settings): Stripe.PaymentIntentCreateParams => ({
     amount: Number(toStripeUnits(order.amount, order.currency)),
     currency: order.currency.toLowerCase(),
