@@ -65,7 +65,7 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
   function chargeOf(stripe: Stripe, intent: Stripe.PaymentIntent, fault?: Fault): Charge {
     // The client secret would let a reader of the stored record confirm the payment.
     const record = { ...intent, client_secret: undefined };
-    const apiVersion = stripe.getApiField("version");
+    const apiVersion = String(stripe.getApiField("version"));
     const reading = readStripeObject(record, { at: access.now().getTime(), apiVersion, settings });
     const stated = fault ?? intent.last_payment_error;
     return {
