@@ -59,7 +59,7 @@ async function tellOwner(tx: Context, { name, failed, findings }: CheckResult): 
 }
 
 /** Takes one step. If another process took the same one meanwhile, that one's result stands. */
-export async function advanceVerification(ctx: Context, run: Verification): Promise<void> {
+export async function advanceVerification(ctx: Context, run: Verification, { rests = true } = {}): Promise<void> {
   const current = run.results.find(({ done }) => !done);
   if (!current) return;
   const began = performance.now();
@@ -84,15 +84,19 @@ export async function advanceVerification(ctx: Context, run: Verification): Prom
       .returning({ id: verifications.id });
     if (taken.length > 0 && result.done) await tellOwner(tx, result);
   });
-  if (stretch.next) await sleep((performance.now() - began) * REST_FACTOR);
+  if (rests && stretch.next) await sleep((performance.now() - began) * REST_FACTOR);
 }
 
-/** Runs one to its end. */
-export async function verify(ctx: Context, onStep: (run: Verification) => void = () => {}): Promise<Verification> {
+/** Runs one to its end. Where there is no live traffic to spare, it need not rest. */
+export async function verify(
+  ctx: Context,
+  onStep?: (run: Verification) => void,
+  { rests = true } = {},
+): Promise<Verification> {
   let run = await startVerification(ctx);
   while (!run.finishedAt) {
-    onStep(run);
-    await advanceVerification(ctx, run);
+    onStep?.(run);
+    await advanceVerification(ctx, run, { rests });
     run = await readVerification(ctx, run.id);
   }
   return run;

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { openConnection, type Connection, type RawReply } from "@/lib/trial/connection";
+import type { Trial } from "@/lib/trial/installation";
+import type { Launched } from "@/lib/trial/launch";
+import type { Findings } from "./findings";
+import type { Relay } from "./relay";
+
+const MAX_STARTS = 60;
+
+/** A web or worker process, which is started again whenever it ends. */
+export class Member {
+  /** Running, and not frozen. */
+  isUp = false;
+  private process?: Launched;
+  private mayEnd = false;
+  private idle: Connection[] = [];
+  readonly requests = new Set<Connection>();
+
+  constructor(
+    readonly role: "web" | "worker",
+    readonly port: number,
+    readonly relay: Relay,
+    private readonly trial: Trial,
+    private readonly findings: Findings,
+  ) {}
+
+  async start(): Promise<void> {
+    const settings = { DATABASE_URL: this.relay.databaseUrl, PORT: String(this.port) };
+    for (let starts = 1; ; starts++) {
+      try {
+        this.process = await (this.role === "web"
+          ? this.trial.startServer({ ...settings, QUITTANCE_WORKER: "off" })
+          : this.trial.startWorker(settings));
+        break;
+      } catch (error) {
+        // A start during an outage ends at once, and a supervisor would try again.
+        if (starts === MAX_STARTS) throw error;
+        await sleep(1000);
+      }
+    }
+    [this.isUp, this.mayEnd] = [true, false];
+    void this.process.exited.then(({ stderr }) => {
+      if (this.mayEnd) return;
+      this.isUp = false;
+      this.findings.add("crashed", `A ${this.role} process ended by itself: ${stderr.slice(-1500)}`);
+      return this.start();
+    });
+  }
+
+  async kill(): Promise<void> {
+    [this.isUp, this.mayEnd] = [false, true];
+    await this.process?.stop("SIGKILL");
+  }
+
+  async freeze(durationMs: number): Promise<void> {
+    this.isUp = false;
+    this.process?.signal("SIGSTOP");
+    await sleep(durationMs);
+    this.process?.signal("SIGCONT");
+    this.isUp = true;
+  }
+
+  /** Undefined if the connection broke, which leaves the outcome unknown. */
+  async post(request: Buffer): Promise<RawReply | undefined> {
+    let connection = this.idle.pop();
+    while (connection && !connection.isOpen()) connection = this.idle.pop();
+    connection ??= openConnection(this.port);
+    this.requests.add(connection);
+    const reply = await connection.send(request).catch(() => undefined);
+    this.requests.delete(connection);
+    if (reply) this.idle.push(connection);
+    return reply;
+  }
+
+  cutRequests(): void {
+    for (const connection of this.requests) connection.close();
+  }
+
+  /** Requests that it has not answered, or for a worker, transactions that it has not committed. */
+  workInFlight(): number {
+    return this.role === "web" ? this.requests.size : this.relay.openTransactions();
+  }
+}
