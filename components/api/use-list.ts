@@ -12,6 +12,7 @@ import {
 } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import type { Page } from "@/lib/api/paging";
+import { exportUrl } from "./export-url";
 import { countNewRows, rowsOf, withFreshRows } from "./fresh-rows";
 import { LIVE_MS } from "./query-client";
 
@@ -81,6 +82,7 @@ export function useList<Input, Row extends { id: string }, Failure>(
     refetch: () => void queryClient.refetchQueries({ queryKey }),
     /** The rows are those of the filters before, while the new ones load. */
     outdated,
+    exportUrl: exportUrl(operation, input),
     scope: hashKey(queryKey),
     hasMore: pages.hasNextPage,
     loadingMore: pages.isFetchingNextPage,

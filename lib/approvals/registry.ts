@@ -1,6 +1,7 @@
 import { adjustmentProposal } from "@/lib/exceptions/adjust";
 import { correctionProposal } from "@/lib/exceptions/correct";
 import { matchProposal } from "@/lib/invoices/match";
+import { recordProposal } from "@/lib/payouts/record";
 import { bookingProposal } from "@/lib/reconciliation/bookings";
 import { gapProposal } from "@/lib/reconciliation/gaps/apply";
 import { creditProposal } from "@/lib/wallets/credit";
@@ -15,4 +16,5 @@ export const PROPOSAL_KINDS: ProposalKind[] = [
   importProposal,
   gapProposal,
   bookingProposal,
+  recordProposal,
 ];

@@ -19,6 +19,9 @@ const WHO_MAY: Record<string, string> = {
     wallets.deliveryReceipt holds.create holds.capture holds.release recurringCharges.create recurringCharges.end`,
 
   "viewer support finance admin": `
+    ledger.accounts ledger.trialBalance ledger.journal ledger.transfer reports.ageing reports.timeToClose
+    months.list months.get months.trialBalance months.providerBalances months.walletRollForward months.dailyJournal
+    months.walletStatements
     home.get search.find company.get people.list keys.list keys.create keys.revoke alerts.status alerts.limits
     providers.list sources.list sources.get sources.balances retention.get
     mappings.presets mappings.get mappings.versions
@@ -39,6 +42,7 @@ const WHO_MAY: Record<string, string> = {
     replays.preview replays.start replays.cancel rejections.readmit gaps.apply gaps.applyMany`,
 
   "finance admin": `
+    ledger.setCodes ledger.record months.stateBalance months.pullBalance months.close months.pack
     audit.list audit.actions audit.export
     topUps.giveUp topUps.setStop wallets.import wallets.importFile
     exceptions.correct exceptions.adjust invoices.match approvals.preview approvals.approve approvals.decline
@@ -61,6 +65,9 @@ const operations = [];
 traverseContractProcedures({ router, path: [] }, ({ contract, path }) => {
   operations.push({ name: path.join("."), ...contract["~orpc"].route });
 });
+
+// A list's export admits the same roles as the list.
+for (const { name } of operations) expected[name] ??= expected[name.replace(/^exports\./, "")];
 
 const NO_SUCH_ID = "00000000-0000-7000-8000-000000000000";
 

@@ -4,6 +4,7 @@ import { exceptionDuties } from "@/lib/exceptions/duties";
 import { inboxDuties } from "@/lib/inbox/duties";
 import { invoiceDuties } from "@/lib/invoices/duties";
 import { ledgerDuties } from "@/lib/ledger/duties";
+import { monthDuties } from "@/lib/months/duties";
 import { outboxDuties } from "@/lib/outbox/duties";
 import { reconciliationDuties } from "@/lib/reconciliation/duties";
 import { rejectionDuties } from "@/lib/rejections/duties";
@@ -25,6 +26,7 @@ export const DUTIES: Duty[] = [
   ...rejectionDuties,
   ...alertDuties,
   ...reconciliationDuties,
+  ...monthDuties,
   ...walletDuties,
   ...topUpDuties,
   ...retentionDuties,

@@ -4,7 +4,7 @@ import clsx from "clsx";
 import { ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";
 import type { List } from "@/components/api/use-list";
-import { Button } from "../button";
+import { Button, DownloadLink } from "../button";
 import { NoMatch } from "../empty";
 import { formatCount, plural } from "../format";
 import { QueryBoundary } from "../query-boundary";
@@ -20,7 +20,7 @@ interface DataListProps<Row extends { id: string }> extends RowProps<Row> {
   filters?: FilterState;
   /** The filters' controls. */
   toolbar?: ReactNode;
-  /** At the toolbar's right: an export button, say. */
+  /** At the toolbar's right, before the export button. */
   actions?: ReactNode;
   /** Between the toolbar and the rows. */
   chart?: ReactNode;
@@ -34,11 +34,17 @@ export function DataList<Row extends { id: string }>(props: DataListProps<Row>) 
   const { list, empty, filters, toolbar, actions, chart, bulkActions, allowAllMatching, ...rowProps } = props;
   const selection = useSelection(list.outdated ? [] : (list.data ?? []), list.scope);
   const selecting = selection.current.ids.length > 0;
+  const hasToolbar = Boolean(toolbar ?? actions);
+  const exportLink = Boolean(list.data?.length) && (
+    <DownloadLink href={list.exportUrl} size={hasToolbar ? undefined : "sm"}>
+      Export
+    </DownloadLink>
+  );
   useShortcut("Escape", selection.current.clear, selecting);
 
   return (
     <div className="flex min-w-0 flex-col gap-3">
-      {(toolbar ?? actions) && (
+      {hasToolbar && (
         <div className="flex flex-wrap items-center gap-2">
           {toolbar}
           {filters?.active && (
@@ -46,7 +52,10 @@ export function DataList<Row extends { id: string }>(props: DataListProps<Row>) 
               Clear
             </Button>
           )}
-          {actions && <div className="ml-auto flex items-center gap-2">{actions}</div>}
+          <div className="ml-auto flex items-center gap-2">
+            {actions}
+            {exportLink}
+          </div>
         </div>
       )}
       {chart}
@@ -67,7 +76,7 @@ export function DataList<Row extends { id: string }>(props: DataListProps<Row>) 
               <div
                 className={clsx(
                   "flex items-center gap-3 text-xs text-muted",
-                  props.embedded && !list.hasMore && "hidden",
+                  props.embedded && !list.hasMore && hasToolbar && "hidden",
                 )}
               >
                 {plural(rows.length, "row")}
@@ -78,6 +87,7 @@ export function DataList<Row extends { id: string }>(props: DataListProps<Row>) 
                     Load more
                   </Button>
                 )}
+                {!hasToolbar && <span className="ml-auto">{exportLink}</span>}
                 {list.hasMore && !props.embedded && <ScrollSentinel key={rows.length} onReach={list.loadMore} />}
               </div>
             </div>

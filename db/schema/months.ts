@@ -1,0 +1,50 @@
+import { date, index, integer, json, pgTable, text, unique, uuid } from "drizzle-orm/pg-core";
+import { instant, money } from "../columns";
+import { files } from "./files";
+import { ACCOUNTS } from "./ledger";
+import { users } from "./people";
+import { sources } from "./sources";
+
+/** A closed month. Append-only, so what was signed cannot be edited. */
+export const closings = pgTable("closings", {
+  /** As 2026-12. */
+  month: text().primaryKey(),
+  closedAt: instant().notNull(),
+  closedBy: uuid()
+    .notNull()
+    .references(() => users.id),
+  signOff: json().notNull(),
+  /** By mode, as they stood at the close. */
+  reports: json().notNull(),
+});
+
+export const FIGURE_ORIGINS = ["pulled", "stated"] as const;
+
+/** What a provider says its balance was at the end of a day. Append-only; the latest counts. */
+export const providerFigures = pgTable(
+  "provider_figures",
+  {
+    id: uuid().primaryKey(),
+    sourceId: integer()
+      .notNull()
+      .references(() => sources.id),
+    day: date().notNull(),
+    currency: text().notNull(),
+    amount: money().notNull(),
+    origin: text({ enum: FIGURE_ORIGINS }).notNull(),
+    evidence: text(),
+    fileId: uuid().references(() => files.id),
+  },
+  (table) => [index("provider_figures_by_day").on(table.day, table.sourceId)],
+);
+
+/** The accounts' codes in the company's general ledger. A source's provider balance may have its own. */
+export const accountCodes = pgTable(
+  "account_codes",
+  {
+    account: text({ enum: ACCOUNTS }).notNull(),
+    sourceId: integer().references(() => sources.id),
+    code: text().notNull(),
+  },
+  (table) => [unique("account_codes_one_each").on(table.account, table.sourceId).nullsNotDistinct()],
+);

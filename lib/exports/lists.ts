@@ -1,0 +1,67 @@
+import { call, isProcedure, type AnyProcedure } from "@orpc/server";
+import { z } from "zod";
+import { operation } from "@/lib/api/operation";
+import { MAX_PAGE_ROWS, type Page } from "@/lib/api/paging";
+import { recordAudit } from "@/lib/audit/record";
+import type { Access } from "@/lib/auth/access";
+import { exportName, OWN_ROUTES } from "./addresses";
+import { columnsOf } from "./columns";
+import { csvOutput, csvReply, csvRoute } from "./csv";
+
+/** Lists of choices for a form, which hold no records. */
+const CATALOGUES = new Set(["providers", "mappings-presets", "messages-types", "notifications-types"]);
+
+function rowSchemaOf(output: unknown): z.ZodObject | undefined {
+  if (!(output instanceof z.ZodObject) || !("nextCursor" in output.shape)) return undefined;
+  const data: unknown = output.shape.data;
+  return data instanceof z.ZodArray && data.element instanceof z.ZodObject ? data.element : undefined;
+}
+
+/** A misspelt filter is refused: dropped, it would export more than was asked for. */
+function filtersOf(input: unknown) {
+  const fields = Object.entries<z.ZodType>(input instanceof z.ZodObject ? input.shape : {});
+  return z.strictObject(Object.fromEntries(fields.filter(([name]) => name !== "cursor" && name !== "limit")));
+}
+
+function exportOf(list: AnyProcedure, path: string[]) {
+  const { route, meta, inputSchema, outputSchema } = list["~orpc"] as AnyProcedure["~orpc"] & {
+    meta: { access: Access };
+    inputSchema: unknown;
+    outputSchema: unknown;
+  };
+  const [name, row] = [exportName(path), rowSchemaOf(outputSchema)];
+  if (!row || route.method !== "GET" || OWN_ROUTES.has(name) || CATALOGUES.has(name)) return undefined;
+  const columns = columnsOf(row);
+  const summary = `As CSV: ${route.summary}`;
+  return operation((meta as { access: Access }).access, {
+    ...csvRoute,
+    path: `/exports/${name}`,
+    summary,
+    tags: ["Exports"],
+  })
+    .input(filtersOf(inputSchema))
+    .output(csvOutput)
+    .handler(async ({ context: { ctx, headers, actor }, input }) => {
+      // Each page is a call of the list itself, so a key that is revoked part-way ends the download.
+      const readPage = (cursor: string | undefined) =>
+        call(list, { ...input, cursor, limit: MAX_PAGE_ROWS }, { context: { ctx, headers } }) as Promise<Page<unknown>>;
+      const period = [input.month, input.asOf].filter((value) => typeof value === "string");
+      const reply = await csvReply([name, ...period].join("-"), { columns, readPage });
+      await recordAudit(ctx, actor, { action: "exports.download", subject: name, details: input });
+      return reply;
+    });
+}
+
+function exportsUnder(router: object, parent: string[]): object {
+  const entries = Object.entries(router).map(([step, branch]: [string, object]) => {
+    const path = [...parent, step];
+    return [step, isProcedure(branch) ? exportOf(branch, path) : exportsUnder(branch, path)] as const;
+  });
+  return Object.fromEntries(entries.filter(([, branch]) => branch));
+}
+
+/** Adds `GET /exports/<name>` for each list in the router, with that list's filters and roles. */
+export const withExports = <Router extends object>(router: Router): Router => ({
+  ...router,
+  exports: exportsUnder(router, []),
+});

@@ -1,0 +1,122 @@
+// One download for an auditor: a closed month's reports, and all that they rest on.
+import { createHash } from "node:crypto";
+import { and, eq, gt, lt, lte } from "drizzle-orm";
+import type { z } from "zod";
+import { MODES } from "@/db/columns";
+import { closings } from "@/db/schema/months";
+import { reconciliations } from "@/db/schema/reconciliation";
+import { sources } from "@/db/schema/sources";
+import { onePage } from "@/lib/api/paging";
+import { auditCsv } from "@/lib/audit/list";
+import { readCompany } from "@/lib/company/read";
+import type { Context } from "@/lib/context";
+import { later } from "@/lib/durations";
+import { exportName } from "@/lib/exports/addresses";
+import { columnsOf } from "@/lib/exports/columns";
+import { CSV_PAGE_ROWS, csvChunks, type CsvSource } from "@/lib/exports/csv";
+import { safeName, zipReply, type ZipFile } from "@/lib/exports/zip";
+import { readFile, requireFile } from "@/lib/files/read";
+import { dayOf } from "@/lib/reconciliation/days";
+import { reportFiles } from "@/lib/reconciliation/reports/archive";
+import { Refusal } from "@/lib/refusal";
+import { journalRow, listJournal } from "@/lib/reports/journal";
+import { periodOf, type Period, type Scope } from "@/lib/reports/period";
+import { listWalletStatements, walletStatementRow } from "@/lib/reports/wallet-balances";
+import { approvalsCsv, closuresCsv } from "./pack-records";
+import type { SignOff } from "./read";
+import { REPORT_ROWS, type KeptReports, type ReportName, type Reports } from "./reports";
+
+type Closing = typeof closings.$inferSelect;
+
+const csv = (name: string, row: z.ZodObject, readPage: CsvSource<unknown>["readPage"]): ZipFile => ({
+  name: `${name}.csv`,
+  content: csvChunks({ columns: columnsOf(row), readPage }),
+});
+
+function signOffText({ month, firstDay, lastDay, timeZone }: Period, closing: Closing): string {
+  const { signedAs, by, note, waived } = closing.signOff as SignOff;
+  return [
+    `Month end ${month}: ${firstDay} to ${lastDay}, in ${timeZone}`,
+    `Signed off by ${signedAs}, signed in as ${by.email}, at ${closing.closedAt.toISOString()}`,
+    ...(note ? [`Note: ${note}`] : []),
+    waived.length > 0 ? "Closed in spite of:" : "Nothing blocked the close.",
+    ...waived.map(({ text }) => `- ${text}`),
+    "",
+  ].join("\n");
+}
+
+async function* booksFiles(ctx: Context, scope: Scope, reports: Reports, closedAt: Date): AsyncGenerator<ZipFile> {
+  const { mode, firstDay: first, lastDay: last } = scope;
+  for (const name of Object.keys(REPORT_ROWS) as ReportName[])
+    yield csv(`reports/${exportName([name])}`, REPORT_ROWS[name], () =>
+      Promise.resolve(onePage<unknown>(reports[name])),
+    );
+  const limit = CSV_PAGE_ROWS;
+  yield csv("reports/wallet-statements", walletStatementRow, (cursor) =>
+    listWalletStatements(ctx, scope, { cursor, limit }),
+  );
+  for (const [name, late] of [
+    ["journal", false],
+    ["from-earlier-months", true],
+  ] as const)
+    yield csv(`reports/${name}`, journalRow, (cursor) => listJournal(ctx, { mode, first, last, late, cursor, limit }));
+
+  const { status, from, to, finishedAt, sourceId, id } = reconciliations;
+  const runs = await ctx.db
+    .select({ run: reconciliations, slug: sources.slug })
+    .from(reconciliations)
+    .innerJoin(sources, eq(sources.id, sourceId))
+    .where(
+      and(
+        eq(sources.mode, mode),
+        eq(status, "done"),
+        lt(from, scope.to),
+        gt(to, scope.from),
+        lte(finishedAt, closedAt),
+      ),
+    )
+    .orderBy(id);
+  for (const { run, slug } of runs)
+    for await (const file of reportFiles(ctx, run))
+      yield { ...file, name: `reconciliations/${slug}/${dayOf(run.from, scope.timeZone)} ${run.id}/${file.name}` };
+}
+
+async function* packFiles(ctx: Context, period: Period, closing: Closing): AsyncGenerator<ZipFile> {
+  const fileIds = new Set<string>();
+  yield { name: "sign-off.txt", content: [signOffText(period, closing)] };
+  for (const mode of MODES) {
+    const reports = (closing.reports as KeptReports)[mode];
+    if (mode === "test" && reports.trialBalance.length === 0) continue;
+    for (const { fileId } of reports.providerBalances) if (fileId) fileIds.add(fileId);
+    for await (const file of booksFiles(ctx, { ...period, mode }, reports, closing.closedAt))
+      yield mode === "live" ? file : { ...file, name: `test-money/${file.name}` };
+  }
+  const span = { from: period.from, to: later(closing.closedAt, 1) };
+  yield { name: "closed-exceptions.csv", content: csvChunks(closuresCsv(ctx, span, fileIds)) };
+  yield { name: "approvals.csv", content: csvChunks(approvalsCsv(ctx, span, fileIds)) };
+  yield { name: "audit-log.csv", content: csvChunks(auditCsv(ctx, span)) };
+  for (const id of fileIds)
+    yield { name: `evidence/${id} ${safeName((await requireFile(ctx, id)).name)}`, content: readFile(ctx, id) };
+}
+
+/** Ends in a list that `sha256sum -c` reads. */
+async function* withChecksums(files: AsyncIterable<ZipFile>): AsyncGenerator<ZipFile> {
+  const lines: string[] = [];
+  async function* hashed({ name, content }: ZipFile) {
+    const hash = createHash("sha256");
+    for await (const piece of content) {
+      hash.update(piece);
+      yield piece;
+    }
+    lines.push(`${hash.digest("hex")}  ${name}\n`);
+  }
+  for await (const file of files) yield { name: file.name, content: hashed(file) };
+  yield { name: "SHA256SUMS", content: lines };
+}
+
+export async function packReply(ctx: Context, month: string) {
+  const [closing] = await ctx.db.select().from(closings).where(eq(closings.month, month));
+  if (!closing) throw new Refusal(409, `${month} has no pack, since it has not been signed off.`);
+  const period = periodOf(month, (await readCompany(ctx)).timeZone);
+  return zipReply(`month-end-${month}`, withChecksums(packFiles(ctx, period, closing)), closing.closedAt);
+}

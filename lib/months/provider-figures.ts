@@ -1,0 +1,68 @@
+// The provider's own balance at a month's end: pulled from its API, or stated by finance from a statement.
+import { sql } from "drizzle-orm";
+import { z } from "zod";
+import { toMicros } from "@/db/micros";
+import { providerFigures } from "@/db/schema/months";
+import type { Source } from "@/db/schema/sources";
+import { amount, currency, sourceSlug } from "@/lib/api/fields";
+import { evidenceFields } from "@/lib/approvals/propose";
+import { readCompany } from "@/lib/company/read";
+import { transaction, type Context } from "@/lib/context";
+import { requireFile } from "@/lib/files/read";
+import { newId } from "@/lib/ids";
+import { providerOf } from "@/lib/providers/registry";
+import { Refusal } from "@/lib/refusal";
+import { month, periodOf, type Period } from "@/lib/reports/period";
+import { apiAccessOf } from "@/lib/sources/api-access";
+import { findSource } from "@/lib/sources/find";
+
+type Figure = Omit<typeof providerFigures.$inferInsert, "id" | "day">;
+
+async function requireOpen(ctx: Context, month: string): Promise<Period> {
+  const { timeZone, closedUntil } = await readCompany(ctx);
+  const period = periodOf(month, timeZone);
+  if (period.to > ctx.now()) throw new Refusal(409, `${month} has not ended in ${timeZone}.`);
+  if (closedUntil && period.to <= closedUntil)
+    throw new Refusal(409, `${month} is closed, so its figures stay as they are.`);
+  return period;
+}
+
+const storeFigures = (ctx: Context, month: string, figures: Figure[]) =>
+  transaction(ctx, async (tx) => {
+    // Shares the books' lock, so that a close cannot come between the check and the write.
+    await tx.db.execute(sql`select books_open_from()`);
+    const { lastDay } = await requireOpen(tx, month);
+    const rows = figures.map((figure) => ({ ...figure, id: newId(tx.now()), day: lastDay }));
+    if (rows.length > 0) await tx.db.insert(providerFigures).values(rows);
+  });
+
+export const statedFigure = z.object({ month, source: sourceSlug, currency, amount, ...evidenceFields });
+
+export async function stateFigure(tx: Context, input: z.infer<typeof statedFigure>): Promise<void> {
+  const { currency, evidence, fileId } = input;
+  if (!evidence && !fileId) throw new Refusal(400, "evidence: name or attach the statement that the figure is from");
+  if (fileId) await requireFile(tx, fileId);
+  const { id: sourceId } = await findSource(tx, input.source);
+  const figure = { sourceId, currency, amount: toMicros(input.amount), evidence, fileId };
+  await storeFigures(tx, input.month, [{ ...figure, origin: "stated" }]);
+}
+
+export const canPullFigures = (source: Source): boolean =>
+  providerOf(source).records?.balance !== undefined && source.sealedApiKey !== null;
+
+/** Throws `ApiFailure` if the provider does not answer. */
+export async function pullFigures(ctx: Context, source: Source, month: string, signal?: AbortSignal): Promise<void> {
+  const { to } = await requireOpen(ctx, month);
+  const access = apiAccessOf(ctx, source, signal);
+  const balances = access && (await providerOf(source).records?.balance?.(access, to));
+  if (!balances)
+    throw new Refusal(422, `source: ${source.name} has no API that gives its balance. State it from a statement`);
+  const figures = Object.entries(balances).map(([currency, balance]) => ({
+    sourceId: source.id,
+    currency,
+    amount: toMicros(balance),
+    origin: "pulled" as const,
+    evidence: `Read from the provider's API at ${ctx.now().toISOString()}`,
+  }));
+  await storeFigures(ctx, month, figures);
+}

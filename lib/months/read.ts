@@ -1,0 +1,84 @@
+import { eq, sql } from "drizzle-orm";
+import { z } from "zod";
+import { closings } from "@/db/schema/months";
+import { person } from "@/lib/api/fields";
+import { readCompany } from "@/lib/company/read";
+import type { Context } from "@/lib/context";
+import { dayOf } from "@/lib/reconciliation/days";
+import { addMonths, monthOf, periodOf, type Period } from "@/lib/reports/period";
+import { blockerView, findBlockers } from "./blockers";
+
+export const signOffView = z.object({
+  signedAs: z.string().describe("The name as it was typed."),
+  by: person,
+  note: z.string().nullable(),
+  waived: z.array(blockerView),
+});
+export type SignOff = z.infer<typeof signOffView>;
+
+export const monthView = z.object({
+  month: z.string(),
+  status: z
+    .enum(["running", "open", "closed", "locked"])
+    .describe("`running` has not ended. `locked` lies before the first closed month, and has no sign-off of its own."),
+  closedAt: z.date().nullable(),
+  signOff: signOffView.nullable(),
+});
+type Month = z.infer<typeof monthView>;
+
+export const monthDetail = monthView.extend({
+  firstDay: z.string(),
+  lastDay: z.string(),
+  from: z.date(),
+  to: z.date().describe("Excluded."),
+  timeZone: z.string(),
+  closeFirst: z.string().nullable().describe("An earlier month that must be closed before this one."),
+  locksEarlierMonths: z.boolean().describe("No month is closed yet, so closing this one locks all before it."),
+  blockers: z.array(blockerView).describe("Empty unless the month is open and next in line."),
+});
+
+const SIGNED = { month: closings.month, closedAt: closings.closedAt, signOff: sql<SignOff>`${closings.signOff}` };
+
+function showMonth(
+  ctx: Context,
+  { month, to }: Period,
+  closedUntil: Date | null,
+  closing?: Omit<Month, "status">,
+): Month {
+  if (closing) return { ...closing, status: "closed" };
+  const status = to > ctx.now() ? "running" : closedUntil && to <= closedUntil ? "locked" : "open";
+  return { month, status, closedAt: null, signOff: null };
+}
+
+/** From the present month back to the first in which anything was booked, connected or closed. */
+export async function listMonths(ctx: Context): Promise<Month[]> {
+  const { timeZone, closedUntil } = await readCompany(ctx);
+  const signed = await ctx.db.select(SIGNED).from(closings);
+  const [books] = await ctx.db.execute<{ first: string | null }>(sql`
+    select least(
+      (select min(day) from ledger_totals), (select (min(created_at) at time zone ${timeZone})::date from sources),
+      (select (min(month) || '-01')::date from closings)
+    )::text as first`);
+  const present = monthOf(dayOf(ctx.now(), timeZone));
+  const months = [present];
+  for (let month = addMonths(present, -1); month >= monthOf(books?.first ?? present); month = addMonths(month, -1))
+    months.push(month);
+  return months.map((month) =>
+    showMonth(
+      ctx,
+      periodOf(month, timeZone),
+      closedUntil,
+      signed.find((closing) => closing.month === month),
+    ),
+  );
+}
+
+export async function readMonth(ctx: Context, month: string): Promise<z.infer<typeof monthDetail>> {
+  const { timeZone, closedUntil } = await readCompany(ctx);
+  const period = periodOf(month, timeZone);
+  const [closing] = await ctx.db.select(SIGNED).from(closings).where(eq(closings.month, month));
+  const shown = showMonth(ctx, period, closedUntil, closing);
+  const closeFirst = closedUntil && closedUntil < period.from ? monthOf(dayOf(closedUntil, timeZone)) : null;
+  const blockers = shown.status === "open" && !closeFirst ? await findBlockers(ctx, period) : [];
+  return { ...period, ...shown, closeFirst, locksEarlierMonths: !closedUntil, blockers };
+}
