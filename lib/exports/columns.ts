@@ -5,11 +5,11 @@ import type { CsvColumn } from "./csv";
 
 /** Amounts that add up over the rows, and so get a control total. */
 const TOTALLED = new Set(
-  `amount received refunded disputed balance held available paid outstanding captured credited arrears upcoming spent
+  `amount received refunded disputed balance held available paid outstanding captured credited arrears upcoming
   debit credit opening payments refunds disputes fees payouts conversions other closing topUps credits usage charges
-  sumOfWallets added taken difference providerBalance`.split(/\s+/),
+  spentThisMonth writtenOff sumOfWallets added taken difference providerBalance`.split(/\s+/),
 );
-const UNTOTALLED = new Set(["floor", "target", "spendingLimit", "dailyCap", "monthlyCap", "refusedAmount"]);
+const UNTOTALLED = new Set(["floor", "target", "spendingLimit", "dailyCap", "monthlyCap"]);
 
 type Fields = Record<string, unknown>;
 type Read = (row: unknown) => unknown;

@@ -34,6 +34,7 @@ export interface CsvSource<Row> {
 
 /** Excel reads UTF-8 only after this mark. */
 const BYTE_ORDER_MARK = "\uFEFF";
+const DECIMAL = /^-?\d+(\.\d{1,6})?$/;
 const FORMULA_START = /^[\t\r\n]|^\s*[=+\-@＝＋－＠]/;
 
 const guarded = (text: string): string => (FORMULA_START.test(text) ? `'${text}` : text);
@@ -49,7 +50,8 @@ function toCell<Row>(column: CsvColumn<Row>, row: Row, totals: Totals): string {
   if ("number" in column) return String(column.number(row) ?? "");
   if ("instant" in column) return column.instant(row)?.toISOString() ?? "";
   const { amount, currency, mode } = column.money(row);
-  if (!amount || !currency) return amount ?? "";
+  if (!amount || !DECIMAL.test(amount)) return guarded(amount ?? "");
+  if (!currency) return amount;
   const test = mode === "test";
   const key = `${column.header} ${currency} ${test}`;
   const sum = (totals.get(key)?.sum ?? 0n) + toMicros(amount);

@@ -1,12 +1,14 @@
 import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { closings } from "@/db/schema/months";
+import { sources } from "@/db/schema/sources";
 import { person } from "@/lib/api/fields";
 import { readCompany } from "@/lib/company/read";
 import type { Context } from "@/lib/context";
 import { dayOf } from "@/lib/reconciliation/days";
 import { addMonths, monthOf, periodOf, type Period } from "@/lib/reports/period";
 import { blockerView, findBlockers } from "./blockers";
+import { canPullFigures } from "./provider-figures";
 
 export const signOffView = z.object({
   signedAs: z.string().describe("The name as it was typed."),
@@ -34,6 +36,7 @@ export const monthDetail = monthView.extend({
   timeZone: z.string(),
   closeFirst: z.string().nullable().describe("An earlier month that must be closed before this one."),
   locksEarlierMonths: z.boolean().describe("No month is closed yet, so closing this one locks all before it."),
+  pullable: z.array(z.string()).describe("The sources whose own balance can be pulled."),
   blockers: z.array(blockerView).describe("Empty unless the month is open and next in line."),
 });
 
@@ -80,5 +83,6 @@ export async function readMonth(ctx: Context, month: string): Promise<z.infer<ty
   const shown = showMonth(ctx, period, closedUntil, closing);
   const closeFirst = closedUntil && closedUntil < period.from ? monthOf(dayOf(closedUntil, timeZone)) : null;
   const blockers = shown.status === "open" && !closeFirst ? await findBlockers(ctx, period) : [];
-  return { ...period, ...shown, closeFirst, locksEarlierMonths: !closedUntil, blockers };
+  const pullable = (await ctx.db.select().from(sources)).filter(canPullFigures).map(({ slug }) => slug);
+  return { ...period, ...shown, pullable, closeFirst, locksEarlierMonths: !closedUntil, blockers };
 }

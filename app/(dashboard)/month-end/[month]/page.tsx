@@ -1,0 +1,5 @@
+import { MonthPage } from "@/components/months/month-page";
+
+export default function Page() {
+  return <MonthPage />;
+}

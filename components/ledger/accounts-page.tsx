@@ -1,0 +1,93 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { api, client, type Outputs } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { ExportLink } from "@/components/exports/export-link";
+import { Button } from "@/components/ui/button";
+import { FieldRow, TextField } from "@/components/ui/form/fields";
+import { FormDialog } from "@/components/ui/form/form-dialog";
+import { humanize } from "@/components/ui/format";
+import { Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Table, type Column } from "@/components/ui/table";
+import { journalPath } from "./links";
+import { AccountName } from "./trial-balance";
+
+type Account = Outputs["ledger"]["accounts"]["data"][number];
+
+const COLUMNS: Column<Account>[] = [
+  {
+    header: "Account",
+    cell: ({ account, source }) => (
+      <Link className="link" href={journalPath({ account, source })}>
+        <AccountName account={account} source={source} />
+      </Link>
+    ),
+  },
+  {
+    header: "Code",
+    width: 160,
+    cell: ({ code }) =>
+      code ? <span className="font-mono text-xs">{code}</span> : <span className="text-muted">—</span>,
+  },
+  { header: "Holds", hideBelow: "sm", cell: ({ meaning }) => <span className="text-muted">{meaning}</span> },
+];
+
+export function AccountsPage() {
+  const accounts = useQuery(api.ledger.accounts.queryOptions({ input: {} }));
+  const { can } = useMe();
+  return (
+    <QueryBoundary query={accounts}>
+      {({ data }) => (
+        <Section
+          title="Accounts"
+          description="The codes are those of your general ledger. The daily journal is exported under them."
+          actions={
+            <>
+              {can("finance") && <CodesDialog accounts={data} />}
+              <ExportLink of={api.ledger.accounts} />
+            </>
+          }
+        >
+          <Table label="Accounts" rows={data} columns={COLUMNS} />
+        </Section>
+      )}
+    </QueryBoundary>
+  );
+}
+
+const fieldOf = ({ account, source }: Account) => `${account}:${source ?? ""}`;
+
+function CodesDialog({ accounts }: { accounts: Account[] }) {
+  return (
+    <FormDialog
+      title="Account codes"
+      description="A source without a code uses that of the provider balance. Closed months keep the codes that they had."
+      trigger={<Button>Set codes</Button>}
+      submitLabel="Save"
+      success="Codes saved"
+      onSubmit={(form) =>
+        client.ledger.setCodes({
+          codes: accounts
+            .filter((row) => form.text(fieldOf(row)) !== (row.code ?? ""))
+            .map((row) => ({ account: row.account, source: row.source ?? undefined, code: form.text(fieldOf(row)) })),
+        })
+      }
+    >
+      <FieldRow>
+        {accounts.map((row) => (
+          <TextField
+            key={fieldOf(row)}
+            name={fieldOf(row)}
+            label={row.source ? `Balance of ${row.source}` : humanize(row.account)}
+            defaultValue={row.code ?? ""}
+            maxLength={64}
+            mono
+          />
+        ))}
+      </FieldRow>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,76 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { api } from "@/components/api/client";
+import { NothingYet } from "@/components/ui/empty";
+import { filter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import { SourceFilter } from "@/components/ui/source-filter";
+import type { Account, TransferKind } from "@/db/schema/ledger";
+import { DayFilter, ModeSelect, useBooksMode } from "./filters";
+import { Journal } from "./journal";
+
+const ACCOUNTS = [
+  "provider_balance",
+  "bank",
+  "conversions",
+  "collections",
+  "invoices_settled",
+  "wallets",
+  "revenue",
+  "fees",
+  "opening_balances",
+  "granted_credits",
+  "adjustments",
+  "write_offs",
+] as const satisfies Account[];
+
+const KINDS = [
+  "payment",
+  "refund",
+  "dispute",
+  "fee",
+  "payout",
+  "conversion",
+  "invoice_allocation",
+  "wallet_allocation",
+  "top_up",
+  "usage",
+  "recurring_charge",
+  "opening_balance",
+  "granted_credit",
+  "adjustment",
+  "write_off",
+] as const satisfies TransferKind[];
+
+export function JournalPage() {
+  const mode = useBooksMode();
+  const filters = useFilters({
+    source: filter.text,
+    account: filter.oneOf(ACCOUNTS),
+    kind: filter.oneOf(KINDS),
+    currency: filter.text,
+    first: filter.text,
+    last: filter.text,
+  });
+  const balances = useQuery(api.ledger.trialBalance.queryOptions({ input: { mode: mode.value } })).data?.data ?? [];
+  const currencies = [...new Set(balances.map((row) => row.currency))];
+  return (
+    <Journal
+      label="Journal"
+      input={{ mode: mode.value, ...filters.values }}
+      filters={filters}
+      toolbar={
+        <>
+          <ModeSelect {...mode} />
+          <SourceFilter {...filters.bind("source")} />
+          <SelectFilter label="Account" options={ACCOUNTS} {...filters.bind("account")} />
+          <SelectFilter label="Movement" options={KINDS} {...filters.bind("kind")} />
+          <SelectFilter label="Currency" options={currencies} {...filters.bind("currency")} />
+          <DayFilter label="From" {...filters.bind("first")} />
+          <DayFilter label="Through" {...filters.bind("last")} />
+        </>
+      }
+      empty={<NothingYet title={`No ${mode.value} money has moved yet`} />}
+    />
+  );
+}

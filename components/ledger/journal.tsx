@@ -1,0 +1,63 @@
+"use client";
+
+import { useQueryState } from "nuqs";
+import type { ComponentProps } from "react";
+import { api, type Inputs, type Outputs } from "@/components/api/client";
+import { useList } from "@/components/api/use-list";
+import { formatDay } from "@/components/reconciliation/days";
+import { Amount } from "@/components/ui/amount";
+import { Badge } from "@/components/ui/badge";
+import { humanize } from "@/components/ui/format";
+import { DataList } from "@/components/ui/list/data-list";
+import type { Column } from "@/components/ui/table";
+import { describeTransfer, TransferPanel } from "./transfer-panel";
+
+type Row = Outputs["ledger"]["journal"]["data"][number];
+
+const shortDay = (day: string) => formatDay(day, { dateStyle: "medium" });
+
+const COLUMNS: Column<Row>[] = [
+  {
+    header: "Movement",
+    cell: (row) => (
+      <>
+        {describeTransfer(row)} {row.belongsAt && <Badge tone="warning">Belongs earlier</Badge>}
+      </>
+    ),
+  },
+  { header: "For", hideBelow: "md", cell: (row) => row.reference ?? row.externalId ?? row.memo },
+  { header: "Source", width: 120, hideBelow: "lg", cell: (row) => row.source },
+  { header: "Debit", width: 140, hideBelow: "md", cell: (row) => humanize(row.debit) },
+  { header: "Credit", width: 140, hideBelow: "md", cell: (row) => humanize(row.credit) },
+  {
+    header: "Amount",
+    width: 130,
+    align: "right",
+    cell: (row) => <Amount value={row.amount} currency={row.currency} />,
+  },
+  { header: "Day", width: 110, align: "right", cell: (row) => shortDay(row.day) },
+];
+
+type JournalProps = Pick<ComponentProps<typeof DataList>, "label" | "empty" | "filters" | "toolbar" | "embedded"> & {
+  input: Inputs["ledger"]["journal"];
+  /** Under which the URL holds the open transfer, for a page with two journals. */
+  urlKey?: string;
+};
+
+/** Transfers, each of which opens beside the list. */
+export function Journal({ input, urlKey = "transfer", ...look }: JournalProps) {
+  const list = useList(api.ledger.journal, input);
+  const [opened, open] = useQueryState(urlKey);
+  return (
+    <>
+      <DataList
+        {...look}
+        list={list}
+        columns={COLUMNS}
+        href={(row) => `/ledger/journal?mode=${row.mode}&transfer=${row.id}`}
+        onOpen={(row) => void open(row.id)}
+      />
+      {opened && <TransferPanel id={opened} onClose={() => void open(null)} />}
+    </>
+  );
+}

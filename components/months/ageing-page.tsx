@@ -1,0 +1,92 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { api, type Outputs } from "@/components/api/client";
+import { ExportLink } from "@/components/exports/export-link";
+import { Amount } from "@/components/ui/amount";
+import { ModeBadge } from "@/components/ui/badge";
+import { formatCount } from "@/components/ui/format";
+import { Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Table, type Column } from "@/components/ui/table";
+import { MonthsHeader } from "./months-header";
+import { TimeToClose } from "./time-to-close";
+
+type Row = Outputs["reports"]["ageing"]["data"][number];
+type OwnersRows = { owner: Row["owner"]; rows: Row[] };
+
+const AGES: Record<Row["age"], string> = {
+  under_1_day: "Under a day",
+  "1_to_7_days": "1 to 7 days",
+  "7_to_30_days": "7 to 30 days",
+  over_30_days: "Over 30 days",
+};
+
+const countOf = (rows: Row[]) => formatCount(rows.reduce((sum, row) => sum + row.count, 0));
+
+function Cell({ rows }: { rows: Row[] }) {
+  if (rows.length === 0) return <span className="text-muted">—</span>;
+  return (
+    <>
+      <div className="font-medium">{countOf(rows)}</div>
+      {rows.map(
+        ({ amount, currency, mode }) =>
+          currency && (
+            <div key={`${mode} ${currency}`} className="text-xs whitespace-nowrap">
+              {mode && <ModeBadge mode={mode} />} <Amount value={amount} currency={currency} />
+            </div>
+          ),
+      )}
+    </>
+  );
+}
+
+const COLUMNS: Column<OwnersRows>[] = [
+  {
+    header: "Owner",
+    cell: ({ owner }) => (
+      <Link className="link" href={`/exceptions?tab=open&owner=${owner.id}`}>
+        {owner.name}
+      </Link>
+    ),
+  },
+  ...Object.entries(AGES).map(([age, header]): Column<OwnersRows> => ({
+    header,
+    align: "right",
+    cell: ({ rows }) => <Cell rows={rows.filter((row) => row.age === age)} />,
+  })),
+  { header: "All", align: "right", cell: ({ rows }) => <span className="font-medium">{countOf(rows)}</span> },
+];
+
+const byOwner = (rows: Row[]): OwnersRows[] =>
+  [...new Map(rows.map(({ owner }) => [owner.id, owner])).values()].map((owner) => ({
+    owner,
+    rows: rows.filter((row) => row.owner.id === owner.id),
+  }));
+
+export function AgeingPage() {
+  const ageing = useQuery(api.reports.ageing.queryOptions({ input: {} }));
+  return (
+    <>
+      <MonthsHeader />
+      <Section
+        title="Open exceptions"
+        description="How many each person holds and the amount at risk, by age."
+        actions={<ExportLink of={api.reports.ageing} />}
+      >
+        <QueryBoundary query={ageing}>
+          {({ data }) => (
+            <Table
+              label="Open exceptions by age"
+              rows={byOwner(data)}
+              columns={COLUMNS}
+              empty="No exception is open."
+            />
+          )}
+        </QueryBoundary>
+      </Section>
+      <TimeToClose />
+    </>
+  );
+}

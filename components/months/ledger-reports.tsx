@@ -1,0 +1,106 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { api, type Outputs } from "@/components/api/client";
+import { ExportLink } from "@/components/exports/export-link";
+import { Journal } from "@/components/ledger/journal";
+import { journalPath } from "@/components/ledger/links";
+import { AccountName, sideColumn, TrialBalance } from "@/components/ledger/trial-balance";
+import { formatDay } from "@/components/reconciliation/days";
+import { ButtonLink } from "@/components/ui/button";
+import { humanize } from "@/components/ui/format";
+import { Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Table, type Column } from "@/components/ui/table";
+import type { ReportProps } from "./month";
+
+export function MonthTrialBalance({ month: { month, lastDay }, mode }: ReportProps) {
+  const input = { month, mode };
+  const balances = useQuery(api.months.trialBalance.queryOptions({ input }));
+  return (
+    <Section
+      title="Trial balance"
+      description={`At the end of ${formatDay(lastDay)}.`}
+      actions={<ExportLink of={api.months.trialBalance} input={input} />}
+    >
+      <QueryBoundary query={balances}>{({ data }) => <TrialBalance rows={data} asOf={lastDay} />}</QueryBoundary>
+    </Section>
+  );
+}
+
+const DAILY_COLUMNS: Column<Outputs["months"]["dailyJournal"]["data"][number]>[] = [
+  {
+    header: "Day",
+    cell: ({ day }) => <span className="whitespace-nowrap">{formatDay(day, { day: "numeric", month: "short" })}</span>,
+  },
+  {
+    header: "Movement",
+    cell: ({ day, kind, mode, currency, account, source }) => (
+      <Link className="link" href={journalPath({ mode, kind, currency, account, source, first: day, last: day })}>
+        {humanize(kind)}
+      </Link>
+    ),
+  },
+  { header: "Code", hideBelow: "sm", cell: ({ code }) => <span className="font-mono text-xs">{code}</span> },
+  { header: "Account", cell: ({ account, source }) => <AccountName account={account} source={source} /> },
+  sideColumn("debit"),
+  sideColumn("credit"),
+];
+
+export function DailyJournal({ month: { month, status }, mode }: ReportProps) {
+  const input = { month, mode };
+  const lines = useQuery(api.months.dailyJournal.queryOptions({ input }));
+  return (
+    <Section
+      title="Daily journal"
+      description="To import into your general ledger. The lines of one day, movement and currency balance."
+      actions={
+        <>
+          {status !== "closed" && <ButtonLink href="/ledger/accounts">Account codes</ButtonLink>}
+          <ExportLink of={api.months.dailyJournal} input={input} />
+        </>
+      }
+    >
+      <QueryBoundary query={lines}>
+        {({ data }) => (
+          <Table label="Daily journal" rows={data} columns={DAILY_COLUMNS} empty="No money moved in this month." />
+        )}
+      </QueryBoundary>
+    </Section>
+  );
+}
+
+const NONE = <div className="card px-4 py-3 text-muted">None.</div>;
+
+export function LateArrivals({ month: { month, firstDay, lastDay, status }, mode }: ReportProps) {
+  return (
+    <>
+      {(status === "closed" || status === "locked") && (
+        <Section
+          title="Arrived after the close"
+          description="These belong to this month, but are in a later month's figures."
+        >
+          <Journal
+            label="Arrived after the close"
+            urlKey="after"
+            input={{ mode, belongsTo: month }}
+            empty={NONE}
+            embedded
+          />
+        </Section>
+      )}
+      <Section
+        title="From earlier months"
+        description="These are in this month's figures, since their own month was closed."
+      >
+        <Journal
+          label="From earlier months"
+          input={{ mode, late: true, first: firstDay, last: lastDay }}
+          empty={NONE}
+          embedded
+        />
+      </Section>
+    </>
+  );
+}

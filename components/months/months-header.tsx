@@ -1,0 +1,16 @@
+import { PageHeader } from "@/components/ui/page";
+import { LinkTabs } from "@/components/ui/tabs";
+
+const TABS = [
+  { href: "/month-end", label: "Months" },
+  { href: "/month-end/exceptions", label: "Exception ageing" },
+];
+
+export function MonthsHeader() {
+  return (
+    <>
+      <PageHeader title="Month end" description="Tie out each month, sign it off, and hand the auditor one file." />
+      <LinkTabs label="Month end" links={TABS} />
+    </>
+  );
+}
