@@ -1,5 +1,3 @@
-import { strFromU8, unzipSync } from "fflate";
-import Papa from "papaparse";
 import { expect } from "vitest";
 import { paymenticRefund, paymenticTransaction } from "@/lib/simulator/paymentic";
 import { stripeEvent } from "@/lib/simulator/stripe";
@@ -18,26 +16,6 @@ export async function startInWarsaw(now) {
 
 export const paidAt = (id, amount, at, fields = {}) =>
   paymenticTransaction(id, "PAID", amount, fields, { at: new Date(at) });
-
-export function parseCsv(bytes) {
-  const [header, ...lines] = Papa.parse(bytes.toString().trimEnd(), { delimiter: "," }).data;
-  const isTotal = ([first]) => first.startsWith("Control total: ");
-  return {
-    rows: lines
-      .filter((line) => !isTotal(line))
-      .map((line) => Object.fromEntries(header.map((name, at) => [name, line[at]]))),
-    totals: lines.filter(isTotal).map(([first]) => first.replace("Control total: ", "")),
-  };
-}
-
-export async function readCsv(client, path) {
-  const reply = await client.call("GET", path);
-  expect(reply.status, reply.bytes.toString()).toBe(200);
-  return parseCsv(reply.bytes);
-}
-
-export const unzip = (bytes) =>
-  Object.fromEntries(Object.entries(unzipSync(bytes)).map(([name, content]) => [name, strFromU8(content, true)]));
 
 const seconds = (at) => new Date(at).getTime() / 1000;
 
@@ -108,7 +86,11 @@ export async function buildOctober() {
   await spend(acme, "2.00");
   app.clock.set("2026-10-03T08:00:00Z");
   const bolt = await addWallet(as, "50.00", { reference: "bolt" });
-  await as.api("POST", `${bolt.path}/recurring-charges`, { reference: "number", amount: "9.99", dayOfMonth: 10 });
+  await as.api("POST", `${bolt.path}/recurring-charges`, {
+    reference: "number",
+    amount: "9.99",
+    nextDueOn: "2026-10-10",
+  });
   await spend(bolt, "0.0075");
   await spend(acme, "18.00");
   await app.work();

@@ -323,6 +323,33 @@ CREATE TABLE "mapping_versions" (
 	CONSTRAINT "mapping_versions_source_id_version_pk" PRIMARY KEY("source_id","version")
 );
 --> statement-breakpoint
+CREATE TABLE "account_codes" (
+	"account" text NOT NULL,
+	"source_id" integer,
+	"code" text NOT NULL,
+	CONSTRAINT "account_codes_one_each" UNIQUE NULLS NOT DISTINCT("account","source_id")
+);
+--> statement-breakpoint
+CREATE TABLE "closings" (
+	"month" text PRIMARY KEY NOT NULL,
+	"closed_at" timestamp with time zone NOT NULL,
+	"closed_by" uuid NOT NULL,
+	"sign_off" json NOT NULL,
+	"reports" json NOT NULL,
+	"reconciliations" json NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "provider_figures" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"source_id" integer NOT NULL,
+	"day" date NOT NULL,
+	"currency" text NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"origin" text NOT NULL,
+	"evidence" text,
+	"file_id" uuid
+);
+--> statement-breakpoint
 CREATE TABLE "backlog" (
 	"seq" bigint PRIMARY KEY NOT NULL,
 	"endpoint_id" uuid NOT NULL,
@@ -892,6 +919,10 @@ ALTER TABLE "invoices" ADD CONSTRAINT "invoices_owner_id_users_id_fk" FOREIGN KE
 ALTER TABLE "transfers" ADD CONSTRAINT "transfers_payment_id_payments_id_fk" FOREIGN KEY ("payment_id") REFERENCES "public"."payments"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "mapping_versions" ADD CONSTRAINT "mapping_versions_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "mapping_versions" ADD CONSTRAINT "mapping_versions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "account_codes" ADD CONSTRAINT "account_codes_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "closings" ADD CONSTRAINT "closings_closed_by_users_id_fk" FOREIGN KEY ("closed_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "provider_figures" ADD CONSTRAINT "provider_figures_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "provider_figures" ADD CONSTRAINT "provider_figures_file_id_files_id_fk" FOREIGN KEY ("file_id") REFERENCES "public"."files"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "endpoint_hours" ADD CONSTRAINT "endpoint_hours_endpoint_id_endpoints_id_fk" FOREIGN KEY ("endpoint_id") REFERENCES "public"."endpoints"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "endpoints" ADD CONSTRAINT "endpoints_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "message_replays" ADD CONSTRAINT "message_replays_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -970,6 +1001,7 @@ CREATE INDEX "transfers_by_invoice" ON "transfers" USING btree ("invoice_id") WH
 CREATE INDEX "transfers_by_notification" ON "transfers" USING btree ("notification_id") WHERE "transfers"."payment_id" is null and "transfers"."notification_id" is not null;--> statement-breakpoint
 CREATE INDEX "transfers_uncommon" ON "transfers" USING btree ("effective_at","id") WHERE "transfers"."kind" not in ('payment', 'fee', 'invoice_allocation', 'usage');--> statement-breakpoint
 CREATE INDEX "transfers_late" ON "transfers" USING btree ("effective_at","id") WHERE "transfers"."belongs_at" is not null;--> statement-breakpoint
+CREATE INDEX "provider_figures_by_day" ON "provider_figures" USING btree ("day","source_id");--> statement-breakpoint
 CREATE INDEX "backlog_by_state" ON "backlog" USING btree ("endpoint_id","state","seq");--> statement-breakpoint
 CREATE INDEX "backlog_by_subject" ON "backlog" USING btree ("endpoint_id","subject_id","seq");--> statement-breakpoint
 CREATE INDEX "backlog_ready" ON "backlog" USING btree ("endpoint_id","seq") WHERE "backlog"."ready";--> statement-breakpoint

@@ -16,6 +16,8 @@ export const closings = pgTable("closings", {
   signOff: json().notNull(),
   /** By mode, as they stood at the close. */
   reports: json().notNull(),
+  /** The report of each reconciliation of the month, by its id, likewise. */
+  reconciliations: json().notNull(),
 });
 
 export const FIGURE_ORIGINS = ["pulled", "stated"] as const;

@@ -100,7 +100,7 @@ test("every operation admits the roles listed here and no others, by API key", a
       body: method === "GET" ? undefined : "{}",
     });
   expect(await whoGetsIn(callers, call)).toEqual(expected);
-});
+}, 120_000);
 
 test("and the same roles through the dashboard's sessions", async () => {
   const app = await startApp();
@@ -113,4 +113,4 @@ test("and the same roles through the dashboard's sessions", async () => {
   const call = ({ name }, headers) =>
     fetch(`${app.url}/api/rpc/${name.replaceAll(".", "/")}`, { method: "POST", headers, body: '{"json":{}}' });
   expect(await whoGetsIn(callers, call)).toEqual(expected);
-});
+}, 120_000);

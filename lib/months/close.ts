@@ -10,6 +10,7 @@ import { Refusal } from "@/lib/refusal";
 import { month } from "@/lib/reports/period";
 import { BLOCKER_KINDS } from "./blockers";
 import { readMonth, type SignOff } from "./read";
+import { keepReconciliations } from "./reconciliations";
 import { workOutReports, type KeptReports } from "./reports";
 
 export const closeRequest = z.object({
@@ -45,8 +46,9 @@ export async function closeMonth(tx: Context, actor: Actor, request: z.infer<typ
     live: await workOutReports(tx, { ...period, mode: "live" }),
     test: await workOutReports(tx, { ...period, mode: "test" }),
   };
+  const reconciliations = await keepReconciliations(tx, period);
   // Written before the time of the close is taken, so that the pack's audit log ends with it.
   await recordAudit(tx, actor, { action: "months.close", subject: month, reason: note, details: { signedAs, waive } });
-  await tx.db.insert(closings).values({ month, closedAt: tx.now(), closedBy: id, signOff, reports });
+  await tx.db.insert(closings).values({ month, closedAt: tx.now(), closedBy: id, signOff, reports, reconciliations });
   await tx.db.update(company).set({ closedUntil: period.to });
 }

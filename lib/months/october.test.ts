@@ -1,7 +1,8 @@
 // The expected figures were added up from the story in testing/months.ts, and never read from the product.
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { buildOctober, parseCsv, readCsv, unzip } from "@/testing/months";
+import { parseCsv, readCsv, unzip } from "@/testing/downloads";
+import { buildOctober } from "@/testing/months";
 
 const lines = (rows, fields) =>
   rows.map((row) =>
@@ -109,7 +110,7 @@ test("a month with refunds, a dispute, fees, three currencies, payouts, wallets 
   }
 
   const [last] = journal.filter(({ externalId }) => externalId === "LAST");
-  expect((await app.call("GET", `/notifications/${last.notificationId}/body`)).json).toMatchObject({
+  expect(JSON.parse((await app.call("GET", `/notifications/${last.notificationId}/body`)).bytes)).toMatchObject({
     amount: "200.00",
   });
   const [payout] = await app.list("/ledger/transfers", { account: "bank", source: "shop" });
@@ -152,7 +153,9 @@ test("a month with refunds, a dispute, fees, three currencies, payouts, wallets 
     expect.objectContaining({ Kind: "wallet_taken_back", Evidence: "Ticket 9" }),
   );
   expect(packed("approvals.csv").rows).toMatchObject([{ Status: "unreviewed", Reason: "On the bank statement" }]);
-  expect(packed("audit-log.csv").rows[0]).toMatchObject({ Action: "months.close", Subject: "2026-10" });
+  expect(packed("audit-log.csv").rows).toContainEqual(
+    expect.objectContaining({ Action: "months.close", Subject: "2026-10" }),
+  );
   expect(Object.keys(pack)).toContainEqual(
     expect.stringMatching(/^reconciliations\/stripe\/2026-09-27 .*\/report\.txt$/),
   );

@@ -1,11 +1,9 @@
 // One download for an auditor: a closed month's reports, and all that they rest on.
 import { createHash } from "node:crypto";
-import { and, eq, gt, lt, lte } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import type { z } from "zod";
 import { MODES } from "@/db/columns";
 import { closings } from "@/db/schema/months";
-import { reconciliations } from "@/db/schema/reconciliation";
-import { sources } from "@/db/schema/sources";
 import { onePage } from "@/lib/api/paging";
 import { auditCsv } from "@/lib/audit/list";
 import { readCompany } from "@/lib/company/read";
@@ -16,14 +14,13 @@ import { columnsOf } from "@/lib/exports/columns";
 import { CSV_PAGE_ROWS, csvChunks, type CsvSource } from "@/lib/exports/csv";
 import { safeName, zipReply, type ZipFile } from "@/lib/exports/zip";
 import { readFile, requireFile } from "@/lib/files/read";
-import { dayOf } from "@/lib/reconciliation/days";
-import { reportFiles } from "@/lib/reconciliation/reports/archive";
 import { Refusal } from "@/lib/refusal";
 import { journalRow, listJournal } from "@/lib/reports/journal";
 import { periodOf, type Period, type Scope } from "@/lib/reports/period";
 import { listWalletStatements, walletStatementRow } from "@/lib/reports/wallet-balances";
 import { approvalsCsv, closuresCsv } from "./pack-records";
 import type { SignOff } from "./read";
+import { reconciliationFiles, type KeptReconciliations } from "./reconciliations";
 import { REPORT_ROWS, type KeptReports, type ReportName, type Reports } from "./reports";
 
 type Closing = typeof closings.$inferSelect;
@@ -45,7 +42,7 @@ function signOffText({ month, firstDay, lastDay, timeZone }: Period, closing: Cl
   ].join("\n");
 }
 
-async function* booksFiles(ctx: Context, scope: Scope, reports: Reports, closedAt: Date): AsyncGenerator<ZipFile> {
+async function* booksFiles(ctx: Context, scope: Scope, reports: Reports, closing: Closing): AsyncGenerator<ZipFile> {
   const { mode, firstDay: first, lastDay: last } = scope;
   for (const name of Object.keys(REPORT_ROWS) as ReportName[])
     yield csv(`reports/${exportName([name])}`, REPORT_ROWS[name], () =>
@@ -60,25 +57,7 @@ async function* booksFiles(ctx: Context, scope: Scope, reports: Reports, closedA
     ["from-earlier-months", true],
   ] as const)
     yield csv(`reports/${name}`, journalRow, (cursor) => listJournal(ctx, { mode, first, last, late, cursor, limit }));
-
-  const { status, from, to, finishedAt, sourceId, id } = reconciliations;
-  const runs = await ctx.db
-    .select({ run: reconciliations, slug: sources.slug })
-    .from(reconciliations)
-    .innerJoin(sources, eq(sources.id, sourceId))
-    .where(
-      and(
-        eq(sources.mode, mode),
-        eq(status, "done"),
-        lt(from, scope.to),
-        gt(to, scope.from),
-        lte(finishedAt, closedAt),
-      ),
-    )
-    .orderBy(id);
-  for (const { run, slug } of runs)
-    for await (const file of reportFiles(ctx, run))
-      yield { ...file, name: `reconciliations/${slug}/${dayOf(run.from, scope.timeZone)} ${run.id}/${file.name}` };
+  yield* reconciliationFiles(ctx, closing.reconciliations as KeptReconciliations, scope);
 }
 
 async function* packFiles(ctx: Context, period: Period, closing: Closing): AsyncGenerator<ZipFile> {
@@ -88,7 +67,7 @@ async function* packFiles(ctx: Context, period: Period, closing: Closing): Async
     const reports = (closing.reports as KeptReports)[mode];
     if (mode === "test" && reports.trialBalance.length === 0) continue;
     for (const { fileId } of reports.providerBalances) if (fileId) fileIds.add(fileId);
-    for await (const file of booksFiles(ctx, { ...period, mode }, reports, closing.closedAt))
+    for await (const file of booksFiles(ctx, { ...period, mode }, reports, closing))
       yield mode === "live" ? file : { ...file, name: `test-money/${file.name}` };
   }
   const span = { from: period.from, to: later(closing.closedAt, 1) };
