@@ -1,3 +1,4 @@
+import { fromMinorUnits } from "@/lib/providers/fields";
 import type { Random } from "./random";
 
 export const ENDINGS = [
@@ -24,3 +25,8 @@ export interface Plot {
   at: (step: number) => Date;
   random: Random;
 }
+
+/** What Stripe charges for a dispute, in hundredths. */
+export const DISPUTE_FEE = 1500;
+
+export const fromHundredths = (amount: number): string => fromMinorUnits(BigInt(amount), 2);

@@ -3,9 +3,10 @@ import { toDecimal, toMicros } from "@/db/micros";
 import { SECOND_MS } from "@/lib/durations";
 import { sumOf } from "@/lib/money/amount";
 import type { SimulatedNotification } from "./notification";
-import type { Ending } from "./plot";
+import type { OfficialRecords } from "./official";
+import { fromHundredths, type Ending } from "./plot";
 import { seededRandom } from "./random";
-import { fromHundredths, TELLERS } from "./tellers";
+import { TELLERS } from "./tellers";
 
 export type StoryProvider = keyof typeof TELLERS;
 
@@ -27,6 +28,8 @@ export interface Story extends Totals {
   startsAt: Date;
   /** In the order in which the provider sends them. */
   notifications: SimulatedNotification[];
+  /** What the provider's API or statement says of it, once it has ended. */
+  records: () => OfficialRecords;
 }
 
 export interface StoryOptions {
@@ -97,6 +100,7 @@ export function* eachStory(options: StoryOptions): Generator<Story> {
       fees: written(told.fee),
       startsAt: at(0),
       notifications: told.notifications,
+      records: told.records,
     };
   }
 }

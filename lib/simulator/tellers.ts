@@ -1,9 +1,9 @@
 // Each provider's way of telling a plot.
-import { fromMinorUnits } from "@/lib/providers/fields";
 import { adyenEvent } from "./adyen";
 import type { SimulatedNotification } from "./notification";
+import { stripeRecordsOf, type OfficialRecords, type SettlementRow } from "./official";
 import { paymenticRefund, paymenticTransaction } from "./paymentic";
-import { ENDINGS, type Ending, type Plot } from "./plot";
+import { DISPUTE_FEE, ENDINGS, fromHundredths, type Ending, type Plot } from "./plot";
 import { stripeEvent } from "./stripe";
 import { stripePayment } from "./stripe-objects";
 
@@ -11,10 +11,13 @@ export interface Teller {
   currencies: [string, ...string[]];
   endings: readonly Ending[];
   /** `fee` is what its notifications state, in hundredths. */
-  tell(plot: Plot): { externalId: string; fee: number; notifications: SimulatedNotification[] };
+  tell(plot: Plot): {
+    externalId: string;
+    fee: number;
+    notifications: SimulatedNotification[];
+    records: () => OfficialRecords;
+  };
 }
-
-export const fromHundredths = (amount: number): string => fromMinorUnits(BigInt(amount), 2);
 
 const paymentic: Teller = {
   currencies: ["PLN", "PLN", "EUR"],
@@ -35,21 +38,34 @@ const paymentic: Teller = {
     const notifications = [change("PENDING")];
     if (ending === "failed" || ending === "retried") notifications.push(change("FAILED"));
     if (ending !== "failed") notifications.push(change("PAID", fromHundredths(fee)));
+    const paidAt = ending === "failed" ? null : at(step - 1).toISOString();
+    const done: { id: string; status: string; amount: string }[] = [];
     for (const refund of refunds) {
       const refundId = newId(3, 3, 3);
+      done.push({ id: refundId, status: "DONE", amount: fromHundredths(refund) });
       for (const status of ["PENDING", "DONE"])
         notifications.push(paymenticRefund(id, refundId, status, fromHundredths(refund), envelope()));
     }
-    return { externalId: id, fee: ending === "failed" ? 0 : fee, notifications };
+    const transaction = () => ({
+      id,
+      status: paidAt ? "PAID" : "FAILED",
+      amount: fromHundredths(amount),
+      currency,
+      commission: paidAt && fromHundredths(fee),
+      externalReferenceId: reference,
+      createdAt: at(0).toISOString(),
+      paidAt,
+      refunds: done,
+    });
+    return { externalId: id, fee: paidAt ? fee : 0, notifications, records: () => ({ transactions: [transaction()] }) };
   },
 };
-
-const DISPUTE_FEE = 1500;
 
 const stripe: Teller = {
   currencies: ["USD", "USD", "EUR"],
   endings: ENDINGS,
-  tell({ ending, amount, refunds, currency, reference, live, at, random }) {
+  tell(plot) {
+    const { ending, amount, refunds, currency, reference, live, at, random } = plot;
     const options = { metadata: { reference }, createdAt: at(0), suffix: random.hex(24) };
     const payment = stripePayment(amount, currency.toLowerCase(), options);
     const notifications: SimulatedNotification[] = [];
@@ -77,14 +93,24 @@ const stripe: Teller = {
       say(2, "charge.dispute.created", dispute("needs_response", 1));
       say(3, "charge.dispute.closed", ending === "dispute_won" ? dispute("won", 2) : dispute("lost", 1));
     }
-    return { externalId: payment.id, fee: ending === "dispute_lost" ? DISPUTE_FEE : 0, notifications };
+    const records = () => ({ objects: stripeRecordsOf(payment, plot) });
+    return { externalId: payment.id, fee: ending === "dispute_lost" ? DISPUTE_FEE : 0, notifications, records };
   },
+};
+
+/** The row that an event gets in the settlement report, and the way its money goes. */
+const SETTLED_AS: Record<string, [type: string, sign: 1 | -1]> = {
+  CAPTURE: ["Settled", 1],
+  REFUND: ["Refunded", -1],
+  CHARGEBACK: ["Chargeback", -1],
+  CHARGEBACK_REVERSED: ["ChargebackReversed", 1],
 };
 
 const adyen: Teller = {
   currencies: ["EUR", "EUR", "GBP"],
   endings: ENDINGS,
-  tell({ ending, amount, refunds, currency, reference, at, random }) {
+  tell({ ending, amount, fee, refunds, currency, reference, at, random }) {
+    const settlements: SettlementRow[] = [];
     const newId = () => random.hex(16).toUpperCase();
     const [id, disputeId] = [newId(), newId()];
     const notifications: SimulatedNotification[] = [];
@@ -98,6 +124,10 @@ const adyen: Teller = {
         at: at(notifications.length),
       };
       notifications.push(adyenEvent(code, pspReference, value, options));
+      const [type, sign] = SETTLED_AS[code] ?? [];
+      if (!type || !sign) return;
+      const money = { currency, gross: sign * value, fee: code === "CAPTURE" ? fee : 0 };
+      settlements.push({ type, id, partId: pspReference, reference, at: options.at, ...money });
     };
     if (ending === "failed" || ending === "retried") say("AUTHORISATION", id, amount, false);
     if (ending !== "failed") {
@@ -107,7 +137,7 @@ const adyen: Teller = {
     for (const refund of refunds) say("REFUND", newId(), refund);
     if (ending.startsWith("dispute")) say("CHARGEBACK", disputeId, amount);
     if (ending === "dispute_won") say("CHARGEBACK_REVERSED", disputeId, amount);
-    return { externalId: id, fee: 0, notifications };
+    return { externalId: id, fee: 0, notifications, records: () => ({ settlements }) };
   },
 };
 

@@ -1,0 +1,93 @@
+// The past, lived through quickly: the clock jumps from one appointment to the next.
+import type { Context } from "@/lib/context";
+import { later, MINUTE_MS, SECOND_MS } from "@/lib/durations";
+import { receive } from "@/lib/inbox/receive";
+import { outboxDuties } from "@/lib/outbox/duties";
+import { carryOutNext } from "@/lib/reconciliation/runs/carry-out";
+import { recheckGaps } from "@/lib/reconciliation/gaps/recheck";
+import { scheduleDailyRuns } from "@/lib/reconciliation/schedule";
+import { processInbox } from "@/lib/inbox/process";
+import { walletDuties } from "@/lib/wallets/duties";
+import type { Courier, Odds, Post } from "@/lib/simulator/courier";
+import { topUpDuties } from "@/lib/top-ups/duties";
+import type { Duty } from "@/lib/worker/duty";
+import { runBulkReplays } from "@/lib/replays/run";
+import { runDueWork } from "@/lib/worker/worker";
+
+const ODDS: Odds = { dropped: 0.01, garbled: 0.002, unheard: 0.02 };
+/** Long enough for an attempt and its first retries. */
+const SENDING_MS = 5 * MINUTE_MS;
+const WORK_LIMIT_MS = 5 * MINUTE_MS;
+type Job = Duty["run"];
+const jobsOf = (duties: Duty[]): Job[] => duties.map((duty) => duty.run);
+const pullNext: Job = (ctx, signal) => carryOutNext(ctx, "pull", signal);
+const readNext: Job = (ctx, signal) => carryOutNext(ctx, "file", signal);
+
+export type Clock = ReturnType<typeof createClock>;
+export type Timeline = ReturnType<typeof createTimeline>;
+
+/** Only goes forward, by a millisecond at each reading so that ids keep their order, until it is released. */
+export function createClock(start: Date) {
+  let ms: number | undefined = start.getTime();
+  return {
+    now: () => (ms === undefined ? new Date() : new Date(ms++)),
+    /** The simulated APIs need no pacing. */
+    pause: async () => {},
+    moveTo: (time: Date) => void (ms = Math.max(ms ?? 0, time.getTime())),
+    release: () => void (ms = undefined),
+  };
+}
+
+export function createTimeline(ctx: Context, clock: Clock, courier: Courier, signal: AbortSignal) {
+  const appointments: { at: Date; run: () => unknown }[] = [];
+
+  const post: Post = async (slug, { headers, body }, at) => {
+    clock.moveTo(at);
+    return (await receive(ctx, slug, headers, body)).status < 300;
+  };
+
+  async function inTurn(...jobs: Job[]): Promise<void> {
+    for (const job of jobs) while (await job(ctx, signal));
+  }
+
+  /** Delivers what the providers have to send, and does the work that cannot wait for the night. */
+  async function settle(): Promise<void> {
+    const until = later(ctx.now(), SENDING_MS);
+    while ((await courier.send(post, ODDS, ctx.now(), until)) > 0);
+    await inTurn(...jobsOf(topUpDuties), processInbox, ...jobsOf(outboxDuties));
+  }
+
+  /** A night's work, without the watches and checks that take long and leave no trace. */
+  async function reconcile(): Promise<void> {
+    await scheduleDailyRuns(ctx);
+    await Promise.all([inTurn(pullNext), inTurn(pullNext), inTurn(readNext), inTurn(...jobsOf(walletDuties))]);
+    await inTurn(processInbox, recheckGaps);
+  }
+
+  /** Runs every duty of the worker until nothing is due. */
+  async function work(): Promise<void> {
+    clock.moveTo(later(ctx.now(), 5 * SECOND_MS));
+    const { failed } = await runDueWork(ctx, WORK_LIMIT_MS);
+    if (failed.length > 0) throw new Error(`The demo's history could not be made. These failed: ${failed.join(", ")}.`);
+  }
+
+  return {
+    settle,
+    reconcile,
+    work,
+    replay: () => inTurn(runBulkReplays, processInbox, runBulkReplays),
+    at: (at: Date, run: () => unknown): void => void appointments.push({ at, run }),
+    wait: (ms: number) => clock.moveTo(later(ctx.now(), ms)),
+
+    /** Keeps the appointments before `end`, with those that they make. */
+    async play(end: Date): Promise<void> {
+      for (;;) {
+        signal.throwIfAborted();
+        const next = appointments.sort((a, b) => a.at.getTime() - b.at.getTime()).shift();
+        if (!next || next.at >= end) return;
+        clock.moveTo(next.at);
+        await next.run();
+      }
+    },
+  };
+}
