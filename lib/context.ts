@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import type { Sql } from "postgres";
 import { connect, type Database } from "@/db/client";
@@ -11,14 +12,25 @@ export interface Context {
   settings: Settings;
   log: Logger;
   now(): Date;
+  /** Waits by the same clock. */
+  pause(ms: number, signal?: AbortSignal): Promise<void>;
   /** The driver's pool, for COPY and for closing. Never use it inside a transaction. */
   client: Sql;
   /** The context that this one's transaction began from. */
   parent?: { ctx: Context; onCommit: (() => void)[] };
 }
 
-export function openContext(settings: Settings, { now = () => new Date() } = {}): Context {
-  return { ...connect(settings.databaseUrl, settings.poolSize), settings, log: createLogger(settings.logLevel), now };
+export function openContext(
+  settings: Settings,
+  { now = () => new Date(), pause = (ms: number, signal?: AbortSignal) => sleep(ms, undefined, { signal }) } = {},
+): Context {
+  return {
+    ...connect(settings.databaseUrl, settings.poolSize),
+    settings,
+    log: createLogger(settings.logLevel),
+    now,
+    pause,
+  };
 }
 
 export const closeContext = (ctx: Context): Promise<void> => ctx.client.end({ timeout: 5 });

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Source } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
 import { guardedFetch } from "@/lib/network/connect";
@@ -18,6 +17,6 @@ export function apiAccessOf(ctx: Context, source: Source, signal?: AbortSignal):
     settings: source.settings,
     fetch: guardedFetch(ctx),
     now: () => ctx.now(),
-    pause: (ms) => sleep(ms, undefined, { signal }),
+    pause: (ms) => ctx.pause(ms, signal),
   };
 }
