@@ -44,7 +44,7 @@ const byArrival = <T extends Claimed>(rows: T[]): T[] => rows.sort((a, b) => (a.
 
 /**
  * Leases what is due, live traffic first, and commits that before any work, so that a crash leaves a trace.
- * A first try is counted here. One that was tried before is `suspect`: it is counted and processed alone.
+ * A first try is counted here. One that was tried before is `suspect`: `beginRetry` counts it.
  */
 export async function claimBatch(ctx: Context, leaseId: string): Promise<(Claimed & { suspect: boolean })[]> {
   const now = ctx.now();

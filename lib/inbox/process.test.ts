@@ -77,13 +77,27 @@ test("a record that keeps killing the worker ends in the lane, and the rest of i
   for (let crashes = 1; crashes < MAX_CRASHES; crashes++) {
     app.clock.advance(LEASE_MS);
     const lease = newId(app.clock.now());
-    await beginRetry(app.ctx, (await claimBatch(app.ctx, lease))[0], lease);
+    await beginRetry(app.ctx, (await claimBatch(app.ctx, lease)).slice(0, 1), lease);
   }
   app.clock.advance(LEASE_MS);
   await app.drainInbox();
   expect(await outcomes(app, killer.id)).toEqual(Array(MAX_CRASHES).fill("crashed"));
   expect(await app.list("/exceptions", { status: "open" })).toMatchObject([{ kind: "processing_failed" }]);
   expect(await received(app, source)).toBe("10.00");
+});
+
+test.each([
+  { crashes: 1, commits: 1 },
+  { crashes: 2, commits: 2 },
+  { crashes: 3, commits: 30 },
+])("after $crashes crashes, a batch of 30 is booked in $commits commits", async ({ crashes, commits }) => {
+  const app = await startApp();
+  const source = await app.addSource();
+  await Promise.all(Array.from({ length: 30 }, () => app.send(source, paymenticPaid())));
+  await app.sql`update notifications set tries = ${crashes}, attempts = ${crashes}`;
+  await app.drainInbox();
+  expect(await app.sql`select distinct xmin::text from transfers`).toHaveLength(commits);
+  expect(await received(app, source)).toBe("300.00");
 });
 
 test("a crash on the last allowed try does not cost the booking", async () => {

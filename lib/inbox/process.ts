@@ -4,7 +4,7 @@ import { newId } from "@/lib/ids";
 import { claimBatch, type Claimed } from "./claim";
 import { decideBatch } from "./decide";
 import { finishBatch, LeaseLost } from "./finish";
-import { beginRetry, recordFailure } from "./retry";
+import { beginRetry, recordFailure, retryBatches } from "./retry";
 
 /** One commit for the whole batch. If that fails it is halved, until the record at fault fails alone. */
 async function applyBatch(ctx: Context, batch: Claimed[], leaseId: string): Promise<void> {
@@ -38,10 +38,9 @@ export async function processInbox(ctx: Context, signal?: AbortSignal): Promise<
     claimed.filter(({ suspect }) => !suspect),
     leaseId,
   );
-  for (const notification of claimed.filter(({ suspect }) => suspect)) {
+  for (const batch of retryBatches(claimed.filter(({ suspect }) => suspect))) {
     if (signal?.aborted) break;
-    const counted = await beginRetry(ctx, notification, leaseId);
-    if (counted) await applyBatch(ctx, [counted], leaseId);
+    await applyBatch(ctx, await beginRetry(ctx, batch, leaseId), leaseId);
   }
   return claimed.length > 0;
 }

@@ -1,11 +1,12 @@
-import { and, eq, gt } from "drizzle-orm";
+import { and, eq, gt, sql } from "drizzle-orm";
+import { arrayOf } from "@/db/bulk";
 import { attempts, notifications } from "@/db/schema/inbox";
 import { transaction, type Context } from "@/lib/context";
 import { later, SECOND_MS } from "@/lib/durations";
 import { raiseExceptions } from "@/lib/exceptions/raise";
 import { errorMessage } from "@/lib/log";
 import { excerpt } from "@/lib/text";
-import { LEASE_MS, type Claimed } from "./claim";
+import { LEASE_MS, MAX_BATCH_ROWS, type Claimed } from "./claim";
 import { aboutNotification } from "./finish";
 
 export const MAX_TRIES = 8;
@@ -52,26 +53,60 @@ export function recordFailure(ctx: Context, notification: Claimed, leaseId: stri
 }
 
 /**
- * Counts the next try of a notification that was tried before, and gives it back to be processed, unless it keeps
- * killing the worker. A try that was counted and left no attempt was a crash.
+ * Counts the next try of notifications that were tried before, and gives them back to be processed, except any that
+ * keeps killing the worker. A try that was counted and left no attempt was a crash.
  */
-export function beginRetry(ctx: Context, notification: Claimed, leaseId: string): Promise<Claimed | undefined> {
-  const { id, tries, attempts: number } = notification;
+export function beginRetry(ctx: Context, batch: Claimed[], leaseId: string): Promise<Claimed[]> {
   return transaction(ctx, async (tx) => {
     const at = tx.now();
-    const counted = { tries: tries + 1, attempts: number + 1 };
-    if (!(await change(tx, id, leaseId, { ...counted, leaseUntil: later(at, LEASE_MS) }))) return undefined;
     const note = "The worker stopped, or lost the database, before this attempt was committed.";
-    await tx.db
-      .insert(attempts)
-      .values({ notificationId: id, number, at, outcome: "crashed", note })
-      .onConflictDoNothing();
-    const crashes = await tx.db.$count(
-      attempts,
-      and(eq(attempts.notificationId, id), gt(attempts.number, number - tries), eq(attempts.outcome, "crashed")),
+    const ids = arrayOf(
+      batch.map(({ id }) => id),
+      "uuid",
     );
-    if (crashes < MAX_CRASHES) return { ...notification, ...counted };
-    await giveUp(tx, notification, leaseId, `The worker stopped ${MAX_CRASHES} times while processing it.`);
-    return undefined;
+    const leased = await tx.db.execute<{ id: string }>(sql`
+      with counted as (
+        update notifications set tries = tries + 1, attempts = attempts + 1, lease_until = ${later(at, LEASE_MS)}
+        where id = any(${ids}) and lease_id = ${leaseId} returning id, attempts
+      ), noted as (
+        insert into attempts (notification_id, number, at, outcome, note)
+        select id, attempts - 1, ${at}, 'crashed', ${note} from counted on conflict do nothing
+      )
+      select id from counted`);
+    const leasedIds = new Set(leased.map(({ id }) => id));
+    const counted: Claimed[] = [];
+    for (const notification of batch.filter(({ id }) => leasedIds.has(id))) {
+      if (await keepsCrashing(tx, notification))
+        await giveUp(tx, notification, leaseId, `The worker stopped ${MAX_CRASHES} times while processing it.`);
+      else counted.push({ ...notification, tries: notification.tries + 1, attempts: notification.attempts + 1 });
+    }
+    return counted;
+  });
+}
+
+async function keepsCrashing(tx: Context, { id, tries, attempts: number }: Claimed): Promise<boolean> {
+  if (tries < MAX_CRASHES) return false;
+  const crashed = and(
+    eq(attempts.notificationId, id),
+    gt(attempts.number, number - tries),
+    eq(attempts.outcome, "crashed"),
+  );
+  return (await tx.db.$count(attempts, crashed)) >= MAX_CRASHES;
+}
+
+/** The most that are tried together after one try, and after two. From then on each is tried alone. */
+const RETRIED_TOGETHER = [MAX_BATCH_ROWS, 20];
+
+/**
+ * Most crashes are no record's fault, and retrying 500 records one by one would hold up live traffic for seconds.
+ * Ever smaller batches still leave a record that kills the worker alone before its last try.
+ */
+export function retryBatches(suspects: Claimed[]): Claimed[][] {
+  return [...new Set(suspects.map(({ tries }) => tries))].flatMap((tries) => {
+    const alike = suspects.filter((suspect) => suspect.tries === tries);
+    const size = RETRIED_TOGETHER[tries - 1] ?? 1;
+    return Array.from({ length: Math.ceil(alike.length / size) }, (_, index) =>
+      alike.slice(index * size, (index + 1) * size),
+    );
   });
 }
