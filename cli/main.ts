@@ -21,6 +21,11 @@ program
   .description("run a worker only")
   .action(async () => (await import("./worker")).work());
 
+program
+  .command("demo")
+  .description("run on throwaway data, with weeks of history and simulated providers")
+  .action(async () => (await import("./demo")).demo());
+
 /** A command that ends with a result. */
 const task = (usage: string, summary: string) =>
   program.command(usage).description(summary).option("--json", "print the result as JSON");
