@@ -56,7 +56,8 @@ const unreconciledDays: Finder = async (ctx, { lastDay, timeZone }) => {
   const findings = [];
   for (const source of await ctx.db.select().from(sources).where(eq(sources.mode, "live")).orderBy(sources.slug)) {
     const days: string[] = [];
-    const start = dayOf(closedUntil ?? source.booksStartAt ?? source.createdAt, timeZone);
+    const booksStart = source.booksStartAt ?? source.createdAt;
+    const start = dayOf(closedUntil && closedUntil > booksStart ? closedUntil : booksStart, timeZone);
     for (let first = start; first <= lastDay; first = addDays(first, DAYS_PER_READ)) {
       const last = addDays(first, DAYS_PER_READ - 1);
       const states = await dayStates(ctx, source, first, last < lastDay ? last : lastDay);

@@ -141,7 +141,9 @@ test("open top-ups, unprocessed notifications and waiting proposals of the month
 });
 
 test("months close once, in order, after they end, and the database keeps them closed", async () => {
-  const app = await startInWarsaw("2026-12-31T22:59:59Z");
+  const app = await startInWarsaw("2026-10-05T12:00:00Z");
+  await app.addSource("paymentic", { mode: "test" });
+  app.clock.set("2026-12-31T22:59:59Z");
   expect((await close(app, "2026-12")).json.message).toBe("2026-12 has not ended in Europe/Warsaw.");
   expect((await app.call("GET", "/months/2026-10/pack")).status).toBe(409);
   const twins = await Promise.all([close(app, "2026-10"), close(app, "2026-10")]);
@@ -155,6 +157,13 @@ test("months close once, in order, after they end, and the database keeps them c
   await expect(app.sql`update company set closed_until = null`).rejects.toThrow("cannot be opened");
   await expect(app.sql`update company set time_zone = 'UTC'`).rejects.toThrow("cannot be opened");
   await expect(app.sql`update closings set reports = '{}'`).rejects.toThrow("append-only");
+});
+
+test("closing a month from long before the books does not force a close of every month since", async () => {
+  const { app } = await startInJanuary();
+  expect((await close(app, "2006-12")).status).toBe(200);
+  expect((await close(app, "2026-12", { waive: ["unreconciled_days"], note: "No statement" })).status).toBe(200);
+  expect((await app.list("/months")).map(({ month }) => month)).toEqual(["2027-01", "2026-12", "2006-12"]);
 });
 
 test("a close waits for a posting that is under way, and its reports include it", async () => {

@@ -53,20 +53,31 @@ function showMonth(
   return { month, status, closedAt: null, signOff: null };
 }
 
-/** From the present month back to the first in which anything was booked, connected or closed. */
+/** The first in which anything was booked or connected; the present one if there is none. */
+async function firstMonth(ctx: Context, timeZone: string): Promise<string> {
+  const [books] = await ctx.db.execute<{ first: string | null }>(sql`
+    select least(
+      (select min(day) from ledger_totals), (select (min(created_at) at time zone ${timeZone})::date from sources)
+    )::text as first`);
+  return monthOf(books?.first ?? dayOf(ctx.now(), timeZone));
+}
+
+/** The month to close next. Those before the books begin are passed over, so a mistyped year does no lasting harm. */
+async function nextToClose(ctx: Context, closedUntil: Date, timeZone: string): Promise<string> {
+  const [firstOpen, first] = [monthOf(dayOf(closedUntil, timeZone)), await firstMonth(ctx, timeZone)];
+  return firstOpen > first ? firstOpen : first;
+}
+
+/** From the present month back to the first of the books, and any earlier one that was closed. */
 export async function listMonths(ctx: Context): Promise<Month[]> {
   const { timeZone, closedUntil } = await readCompany(ctx);
   const signed = await ctx.db.select(SIGNED).from(closings);
-  const [books] = await ctx.db.execute<{ first: string | null }>(sql`
-    select least(
-      (select min(day) from ledger_totals), (select (min(created_at) at time zone ${timeZone})::date from sources),
-      (select (min(month) || '-01')::date from closings)
-    )::text as first`);
+  const first = await firstMonth(ctx, timeZone);
   const present = monthOf(dayOf(ctx.now(), timeZone));
   const months = [present];
-  for (let month = addMonths(present, -1); month >= monthOf(books?.first ?? present); month = addMonths(month, -1))
-    months.push(month);
-  return months.map((month) =>
+  for (let month = addMonths(present, -1); month >= first; month = addMonths(month, -1)) months.push(month);
+  const earlier = signed.map(({ month }) => month).filter((month) => month < first);
+  return [...months, ...earlier.sort().reverse()].map((month) =>
     showMonth(
       ctx,
       periodOf(month, timeZone),
@@ -81,7 +92,8 @@ export async function readMonth(ctx: Context, month: string): Promise<z.infer<ty
   const period = periodOf(month, timeZone);
   const [closing] = await ctx.db.select(SIGNED).from(closings).where(eq(closings.month, month));
   const shown = showMonth(ctx, period, closedUntil, closing);
-  const closeFirst = closedUntil && closedUntil < period.from ? monthOf(dayOf(closedUntil, timeZone)) : null;
+  const next = closedUntil && (await nextToClose(ctx, closedUntil, timeZone));
+  const closeFirst = next && next < month ? next : null;
   const blockers = shown.status === "open" && !closeFirst ? await findBlockers(ctx, period) : [];
   const pullable = (await ctx.db.select().from(sources)).filter(canPullFigures).map(({ slug }) => slug);
   return { ...period, ...shown, pullable, closeFirst, locksEarlierMonths: !closedUntil, blockers };
