@@ -5,6 +5,7 @@ import { Plug, Plus } from "lucide-react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
+import { ExportLink } from "@/components/exports/export-link";
 import { ModeBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
@@ -39,7 +40,12 @@ export function SourcesPage() {
       <PageHeader
         title="Sources"
         description="The provider accounts that send notifications here."
-        actions={Boolean(sources.data?.data.length) && add}
+        actions={
+          <>
+            <ExportLink of={api.sources.list} />
+            {Boolean(sources.data?.data.length) && add}
+          </>
+        }
       />
       <QueryBoundary query={sources}>
         {({ data }) =>

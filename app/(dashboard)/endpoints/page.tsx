@@ -2,7 +2,9 @@
 
 import { Webhook } from "lucide-react";
 import Link from "next/link";
+import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { ExportLink } from "@/components/exports/export-link";
 import { AddEndpoint } from "@/components/outbox/add-endpoint";
 import { EndpointStatus, formatCapped, formatLatency, formatRate } from "@/components/outbox/health";
 import { OutboxPaused } from "@/components/outbox/outbox-paused";
@@ -63,7 +65,12 @@ export default function EndpointsPage() {
       <PageHeader
         title="Endpoints"
         description="Where your own app hears of each change: once, in one format, signed and in order."
-        actions={isAdmin && <AddEndpoint />}
+        actions={
+          <>
+            <ExportLink of={api.endpoints.list} />
+            {isAdmin && <AddEndpoint />}
+          </>
+        }
       />
       <OutboxPaused />
       <QueryBoundary query={query}>

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { ExportLink } from "@/components/exports/export-link";
 import { NewKeyDialog, RevokeKeyDialog } from "@/components/settings/key-dialogs";
 import { humanize } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
@@ -18,7 +19,12 @@ export default function KeysPage() {
       <Section
         title="API keys"
         description={isAdmin ? "Everyone's keys. Give your own app one with the role App." : "Your own keys."}
-        actions={<NewKeyDialog />}
+        actions={
+          <>
+            <ExportLink of={api.keys.list} />
+            <NewKeyDialog />
+          </>
+        }
       >
         <QueryBoundary query={keys}>
           {({ data }) => (

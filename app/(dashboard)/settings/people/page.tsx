@@ -5,6 +5,7 @@ import { Ellipsis } from "lucide-react";
 import { useState, type ComponentType } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { ExportLink } from "@/components/exports/export-link";
 import {
   EditDialog,
   InviteDialog,
@@ -78,7 +79,12 @@ export default function PeoplePage() {
       <Section
         title="People"
         description="Nobody can sign up. An admin invites each person with a link."
-        actions={me.can("admin") && <InviteDialog />}
+        actions={
+          <>
+            <ExportLink of={api.people.list} />
+            {me.can("admin") && <InviteDialog />}
+          </>
+        }
       >
         <QueryBoundary query={people}>
           {({ data }) => (
