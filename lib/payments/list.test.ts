@@ -60,3 +60,17 @@ test("a payment is found by any of its names, and shows its transfers; a viewer 
   expect(await app.list("/notifications", { payment: id })).toHaveLength(2);
   expect((await (await app.addPerson("viewer")).api("GET", `/payments/${id}`)).email).toBeNull();
 });
+
+test("a range of dates takes payments by the provider's time, and pages through those of one instant", async () => {
+  const app = await startApp();
+  const [first, second] = [await app.addSource(), await app.addSource()];
+  const told = (id, at, status = "PAID") => paymenticTransaction(id, status, "1.00", {}, { at: new Date(at) });
+  const [from, noon, to] = ["2026-10-24T22:00:00Z", "2026-10-25T11:00:00Z", "2026-10-25T23:00:00Z"];
+  await app.deliver(first, told("A", noon), told("B", noon, "PENDING"), told("late", to), told("D", from));
+  await app.deliver(second, told("C", noon), told("D2", "2026-10-01T00:00:00Z", "PENDING"), told("D2", from));
+  const ids = async (filter) =>
+    (await app.list("/payments", { from, to, limit: "1", ...filter })).map(({ externalId }) => externalId);
+  expect(await ids()).toEqual(["C", "B", "A", "D2", "D"]);
+  expect(await ids({ source: first.slug, status: "paid" })).toEqual(["A", "D"]);
+  expect(await ids({ q: "D" })).toEqual(["D2", "D"]);
+});

@@ -5,12 +5,13 @@ import { isAnyOf } from "@/db/bulk";
 import { amongNewest } from "@/db/newest-ids";
 import { PAYMENT_STATUSES, paymentAliases, payments } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
-import { id, sourceSlug } from "@/lib/api/fields";
+import { id, instant, sourceSlug } from "@/lib/api/fields";
 import { olderThan, paging, toPage } from "@/lib/api/paging";
 import type { Context } from "@/lib/context";
 import { parseAmount } from "@/lib/money/amount";
 import { findSource } from "@/lib/sources/find";
 import { partAlias } from "./aliases";
+import { amongLatest, datedCursor, paymentDate } from "./list-dated";
 import { showPayment } from "./view";
 
 export const searchText = z.string().trim().max(255);
@@ -18,6 +19,8 @@ export const searchText = z.string().trim().max(255);
 export const paymentQuery = z.object({
   source: sourceSlug.optional(),
   status: z.enum(PAYMENT_STATUSES).optional(),
+  from: instant.optional().describe("Paid at or after this; created, if it is not paid."),
+  to: instant.optional().describe("Paid before this; created, if it is not paid."),
   q: searchText.optional().describe("The start of an id or a reference, or a whole email address or amount."),
   ...paging,
 });
@@ -48,28 +51,32 @@ export async function paymentsMatching(ctx: Context, q: string): Promise<SQL | u
   );
 }
 
-export async function listPayments(ctx: Context, { source, status, q, cursor, limit }: z.infer<typeof paymentQuery>) {
+export async function listPayments(ctx: Context, query: z.infer<typeof paymentQuery>) {
+  const { source, status, q, from, to, cursor, limit } = query;
   const sourceId = source === undefined ? undefined : (await findSource(ctx, source)).id;
-  const shown = and(isNotNull(payments.status), isNull(payments.mergedInto), olderThan(payments.id, cursor));
-  const values = status ? [status] : PAYMENT_STATUSES;
-  const where = q
-    ? and(
-        shown,
-        await paymentsMatching(ctx, q),
-        status && eq(payments.status, status),
-        sourceId === undefined ? undefined : eq(payments.sourceId, sourceId),
-      )
-    : amongNewest(payments, { sourceId, column: payments.status, values, where: shown, limit: limit + 1 });
+  const dated = Boolean(from ?? to);
+  const shown = and(
+    isNotNull(payments.status),
+    isNull(payments.mergedInto),
+    dated ? undefined : olderThan(payments.id, cursor),
+  );
+  const matching = and(shown, q ? await paymentsMatching(ctx, q) : undefined, status && eq(payments.status, status));
+
+  function page(): SQL | undefined {
+    const walk = { sourceId, limit: limit + 1 };
+    if (dated) return amongLatest({ ...walk, from, to, cursor, where: matching });
+    if (q) return and(matching, sourceId === undefined ? undefined : eq(payments.sourceId, sourceId));
+    const values = status ? [status] : PAYMENT_STATUSES;
+    return amongNewest(payments, { ...walk, column: payments.status, values, where: shown });
+  }
+
   const rows = await ctx.db
     .select({ payment: payments, source: { slug: sources.slug, mode: sources.mode } })
     .from(payments)
     .innerJoin(sources, eq(sources.id, payments.sourceId))
-    .where(where)
-    .orderBy(desc(payments.id))
+    .where(page())
+    .orderBy(...(dated ? [desc(paymentDate)] : []), desc(payments.id))
     .limit(limit + 1);
-  return toPage(
-    rows.map((row) => showPayment(row.payment, row.source)),
-    limit,
-    (row) => row.id,
-  );
+  const { data, nextCursor } = toPage(rows, limit, ({ payment }) => (dated ? datedCursor(payment) : payment.id));
+  return { data: data.map((row) => showPayment(row.payment, row.source)), nextCursor };
 }
