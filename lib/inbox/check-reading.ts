@@ -43,7 +43,10 @@ function checkFact(fact: Fact): Fact {
     };
   }
   checkAmount("amount", fact.amount, fact.kind === "fee");
-  if (fact.kind === "refund_total") return fact;
+  if (fact.kind === "refund_total") {
+    checkAmount("earlier refunded amount", fact.fellBy);
+    return fact;
+  }
   checkCurrency(fact.currency);
   checkTime(fact.createdAt);
   if (fact.kind !== "status") return { ...fact, id: storableId(fact.id), status: optionalId(fact.status) };

@@ -29,6 +29,8 @@ export type Claimed = {
   ownerId: string | null;
   /** Null once it has expired. */
   body: Buffer | null;
+  /** JSON. Read only for a configurable source, whose mapping may name a header after the arrival. */
+  headers: string | null;
   /** A person's mended copy, which is read in the body's place. */
   correction: Buffer | null;
 };
@@ -38,6 +40,8 @@ const CLAIMED_COLUMNS = sql.raw(`
   n.sent_at as "sentAt", n.processed_at as "processedAt", n.applied_at as "appliedAt",
   n.awaits_payment as "awaitsPayment", n.tries, n.attempts, n.facts, n.payment_id as "paymentId", n.owner_id as "ownerId",
   (select body from receipts where notification_id = n.id and id = n.id) as body,
+  case when n.source_id = any(array(select id from sources where provider = 'configurable'))
+    then (select headers from receipts where notification_id = n.id and id = n.id) end as headers,
   (select body from corrections where n.correction_id is not null and id = n.correction_id) as correction`);
 
 const byArrival = <T extends Claimed>(rows: T[]): T[] => rows.sort((a, b) => (a.id < b.id ? -1 : 1));

@@ -29,6 +29,11 @@ export interface Decided {
   released: string[];
 }
 
+const noteOn = ({ payment }: Reading): string | null =>
+  payment?.facts.length && payment.facts.every(({ kind }) => kind === "detail")
+    ? "It holds only details, such as a reference. The money is booked from the payment's own events."
+    : null;
+
 /** Translates a batch and brings its payments up to date. A preview is this same call, rolled back. */
 export async function decideBatch(tx: Context, batch: Claimed[]): Promise<Decided> {
   const sources = await loadSources(tx, batch);
@@ -64,7 +69,7 @@ export async function decideBatch(tx: Context, batch: Claimed[]): Promise<Decide
       notification,
       source,
       outcome,
-      note: null,
+      note: noteOn(translated.reading),
       facts: translated.reading,
       paymentId: verdict?.paymentId ?? null,
     };

@@ -20,12 +20,21 @@ const SECRET_NAME = /secret|password|signature|authorization$|cookie|token$|api[
 /** A JSON string, and the string that it names if it is a key. A body need not be valid, so ends may be missing. */
 const STRING_MEMBER = /("(?:[^"\\]|\\.)*"?)(\s*:\s*)?(?:(?<=:\s*)"(?:[^"\\]|\\.)*"?)?/gs;
 
-export const maskBody = (text: string): string =>
+const FORM_FIELD = /(^|&)([\w%.[\]-]+)=[^&]*/g;
+
+const maskForm = (text: string): string =>
+  text.replace(FORM_FIELD, (field, before: string, name: string) =>
+    SECRET_NAME.test(name.replace(/(?:\]|%5D)$/i, "")) ? `${before}${name}=${MASK}` : field,
+  );
+
+const maskJson = (text: string): string =>
   text.replace(STRING_MEMBER, (member, key: string, colon: string | undefined) =>
     colon && member.length > key.length + colon.length && SECRET_NAME.test(key.slice(1, -1))
       ? `${key}${colon}"${MASK}"`
       : member,
   );
+
+export const maskBody = (text: string): string => (/^\w[\w%.[\]-]*=/.test(text) ? maskForm(text) : maskJson(text));
 
 async function findReceipt(ctx: Context, { id, receipt = id }: z.infer<typeof byReceipt>) {
   const [row] = await ctx.db

@@ -45,10 +45,11 @@ async function takeIn(ctx: Context, slug: string, arrival: Arrival): Promise<Rep
     ctx.log.warn({ source: slug, cause }, "rejection");
     return refuse(401, cause);
   }
-  for (const item of identifyArrival(verifier, arrival)) {
+  const storing = identifyArrival(verifier, arrival).map(async (item) => {
     const { notificationId, receipt } = await storeOf(ctx)(item);
     ctx.log.info({ source: slug, notificationId, externalId: item.externalId, type: item.type, receipt }, "receipt");
-  }
+  });
+  await Promise.all(storing);
   return verifier.provider.acknowledge(verifier.source.settings);
 }
 

@@ -1,6 +1,6 @@
 import type { Source } from "@/db/schema/sources";
 import type { Reading } from "@/lib/payments/facts";
-import { InvalidData } from "@/lib/providers/provider";
+import { InvalidData, type Headers } from "@/lib/providers/provider";
 import { providerOf } from "@/lib/providers/registry";
 import { checkReading } from "./check-reading";
 import type { Claimed } from "./claim";
@@ -14,7 +14,8 @@ function read(notification: Claimed, source: Source): Translated {
     return facts ? { reading: checkReading(facts) } : { ignored: "Its body has expired, and it had no facts." };
 
   const sentAt = new Date(notification.sentAt ?? notification.receivedAt);
-  const translation = providerOf(source).translate({ externalId, type, body, sentAt }, source.settings);
+  const headers = notification.headers === null ? undefined : (JSON.parse(notification.headers) as Headers);
+  const translation = providerOf(source).translate({ externalId, type, body, headers, sentAt }, source.settings);
   if ("ignored" in translation) return translation;
   if (translation.mode === "test" && source.mode === "live")
     return { ignored: "It is about test money, and this source is live." };

@@ -11,7 +11,7 @@ import { ledgerEffectView, showLedgerEffect } from "@/lib/ledger/view";
 import { identifyConfigured } from "@/lib/providers/configurable/identify";
 import type { Mapping } from "@/lib/providers/configurable/mapping";
 import { pathsIn } from "@/lib/providers/configurable/paths";
-import { parseExactJson } from "@/lib/providers/json";
+import { payloadOf } from "@/lib/providers/configurable/payload";
 import type { Identity } from "@/lib/providers/provider";
 import { verifierOf } from "@/lib/sources/verifier";
 import { excerpt, storableId } from "@/lib/text";
@@ -66,14 +66,14 @@ function signatureOf(ctx: Context, source: Source, { verify }: Mapping, sample: 
 
 function offeredPaths({ headers, body }: Sample) {
   const offered = Object.keys(headers).map((name) => ({ path: `header:${name}`, value: "" }));
-  for (const { path, value } of pathsIn(parseExactJson(Buffer.from(maskBody(body.toString()))))) {
+  for (const { path, value } of pathsIn(payloadOf({ headers, body: Buffer.from(maskBody(body.toString())) }))) {
     if (offered.length >= MAX_OFFERED_PATHS) break;
     offered.push({ path, value: excerpt(value, OFFERED_VALUE_CHARS) });
   }
   return offered;
 }
 
-const asIfStored = (source: Source, { body, receivedAt }: Sample, identity: Identity): Claimed => ({
+const asIfStored = (source: Source, { headers, body, receivedAt }: Sample, identity: Identity): Claimed => ({
   id: newId(receivedAt),
   sourceId: source.id,
   externalId: storableId(identity.externalId ?? ""),
@@ -90,6 +90,7 @@ const asIfStored = (source: Source, { body, receivedAt }: Sample, identity: Iden
   paymentId: null,
   ownerId: null,
   body,
+  headers: JSON.stringify(headers),
   correction: null,
 });
 

@@ -34,7 +34,7 @@ const anyFact = fc.oneof(
     at: times,
     createdAt: optional(times),
   }),
-  fc.record({ kind: fc.constant("refund_total"), amount: amounts, at: times }),
+  fc.record({ kind: fc.constant("refund_total"), amount: amounts, at: times, fellBy: optional(amounts) }),
   fc.record({
     kind: fc.constant("detail"),
     reference: fc.constantFrom("x", "y"),

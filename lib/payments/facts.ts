@@ -48,6 +48,8 @@ export interface RefundTotalFact {
   at: number;
   /** Refunds first heard of up to this time are part of it, where a provider dates them only by their sending. */
   coversUntil?: number;
+  /** How far it fell, where the provider says so: a refund of that size had failed, whenever that is announced. */
+  fellBy?: string;
 }
 
 export interface DetailFact {

@@ -44,30 +44,57 @@ export function currentParts(facts: PartFact[]): Part[] {
     ]);
     if (!latest) return [];
     const { kind, id, currency, moved, status } = latest;
+    const amount = toMicros(latest.amount);
     const createdAt = history.reduce((first, fact) => Math.min(first, fact.createdAt ?? fact.at), Infinity);
-    const at = moved ? (latest.createdAt ?? latest.at) : latest.at;
-    return [{ kind, id, currency, amount: toMicros(latest.amount), moved, status, createdAt, at }];
+    // Saying the same again later does not move the day on which it happened.
+    const since = history
+      .filter((fact) => fact.stage === latest.stage && fact.moved === moved && toMicros(fact.amount) === amount)
+      .reduce((first, fact) => Math.min(first, fact.at), latest.at);
+    const at = moved ? (latest.createdAt ?? since) : since;
+    return [{ kind, id, currency, amount, moved, status, createdAt, at }];
   });
 }
 
 export const movedAmount = ({ moved, amount }: Part): Micros => (moved ? amount : 0n);
 
+/** Within one instant a fall follows a rise, rises go up and falls go down. */
+const latestTotal = (totals: RefundTotalFact[]) =>
+  best(totals, ({ at, amount, coversUntil = at, fellBy }) =>
+    fellBy === undefined ? [at, 0, toMicros(amount), coversUntil] : [at, 1, -toMicros(amount), coversUntil],
+  );
+
+/** The known refunds that a running total holds: those made by its time that had not failed before it. */
+function heldBy({ at, coversUntil = at }: RefundTotalFact, totals: RefundTotalFact[], refunds: Part[]): Part[] {
+  const held = refunds.filter((refund) => refund.createdAt <= coversUntil && (refund.moved || refund.at >= at));
+  // A failure may be announced just after the total fell by it. The map folds repeats of one fall.
+  const falls = new Map(
+    totals.filter((one) => one.at === at).map((one) => [`${one.amount}:${one.fellBy}`, one.fellBy]),
+  );
+  for (const fellBy of falls.values()) {
+    if (fellBy === undefined) continue;
+    const index = held.findIndex(({ moved, amount }) => !moved && amount === toMicros(fellBy));
+    if (index >= 0) held.splice(index, 1);
+  }
+  return held;
+}
+
 /**
  * The refunds that gave money back. A provider may report them one by one, as a running total, or both; what a
  * total holds beyond the known ones is one more part. A released authorisation looks like a refund and is not one.
  */
-export function realRefunds(refunds: Part[], totals: RefundTotalFact[], released: Micros): Part[] {
+export function realRefunds(refunds: Part[], totals: RefundTotalFact[], uncaptured: Micros): Part[] {
+  // A total that is smaller than the release shows that this provider did not report it as a refund after all.
+  const disproved = totals.some(({ amount }) => toMicros(amount) > 0n && toMicros(amount) < uncaptured);
+  const released = disproved ? 0n : uncaptured;
   const release = best(
     refunds.filter(({ amount }) => released > 0n && amount === released),
     ({ createdAt, id }) => [-createdAt, id],
   );
   const known = refunds.filter((refund) => refund !== release);
-  const total = best(totals, ({ at, amount, coversUntil }) => [at, toMicros(amount), coversUntil ?? at]);
+  const total = latestTotal(totals);
   if (!total) return known;
 
-  const counted = known.filter(
-    ({ createdAt, moved, at }) => createdAt <= (total.coversUntil ?? total.at) && (moved || at >= total.at),
-  );
+  const counted = heldBy(total, totals, known);
   const unknown = greatest(toMicros(total.amount) - released - sumOf(counted.map(({ amount }) => amount)), 0n);
   const { at } = total;
   const rest = { id: "", currency: undefined, status: undefined, amount: unknown, moved: true, createdAt: at, at };

@@ -3,6 +3,8 @@ import { parse } from "lossless-json";
 export type JsonObject = Record<string, unknown>;
 
 const MAX_COMPARED_DEPTH = 32;
+/** Unlike `Buffer.toString`, it drops a byte order mark. */
+const utf8 = new TextDecoder();
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -13,7 +15,7 @@ export const textOf = (value: unknown): string | undefined =>
 /** Undefined if the body is not JSON. */
 export function parseJson(body: Buffer): unknown {
   try {
-    return JSON.parse(body.toString());
+    return JSON.parse(utf8.decode(body));
   } catch {
     return undefined;
   }
@@ -22,7 +24,7 @@ export function parseJson(body: Buffer): unknown {
 /** Slower than `parseJson`, but gives each number as the text it was written in, so that none is ever a float. */
 export function parseExactJson(body: Buffer): unknown {
   try {
-    return parse(body.toString(), null, (digits) => digits);
+    return parse(utf8.decode(body), null, (digits) => digits);
   } catch {
     return undefined;
   }

@@ -34,6 +34,8 @@ export interface StoredNotification {
   externalId: string;
   type: string;
   body: Buffer;
+  /** Those of its first receipt, for a configurable source. Gone once the body has expired. */
+  headers?: Headers;
   /** The provider's send time, else the time of arrival. */
   sentAt: Date;
 }

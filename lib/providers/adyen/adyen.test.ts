@@ -152,3 +152,20 @@ test("a card check and another merchant account's payment are ignored", () => {
   expect(automatic.translate(adyenEvent("AUTHORISATION", "P", 0))).toHaveProperty("ignored");
   expect(bareSource("adyen", { merchantAccount: "Other" }).translate(authorised)).toHaveProperty("ignored");
 });
+
+test("a request whose items would be stored as more than 16 MiB is refused", () => {
+  const items = Array.from({ length: 20 }, (_, at) => ({
+    eventCode: "AUTHORISATION",
+    pspReference: `P${at}`,
+    value: 1,
+  }));
+  const padded = edited((item) => (item.reason = "x".repeat(900_000)), adyenBatch(items));
+  expect(automatic.verify(automatic.arrive(padded))).toMatch(/20 items exceeds 16 MiB/);
+});
+
+test("a byte order mark changes nothing", () => {
+  const { body, ...arrival } = automatic.arrive(authorised);
+  const marked = { ...arrival, body: Buffer.concat([Buffer.from("\uFEFF"), body]) };
+  expect(automatic.verify(marked)).toBeUndefined();
+  expect(automatic.translateArrival(marked)).toEqual([automatic.translate(authorised)]);
+});

@@ -1,8 +1,10 @@
 import { isObject, parseExactJson, textOf, type JsonObject } from "../json";
 import { hmac, MISMATCH, sameSignature } from "../signatures";
 
-/** Adyen sends at most six. Each is stored with the whole body, so their number must be bounded. */
+/** Adyen sends at most six. */
 export const MAX_ITEMS = 100;
+/** Each item is stored with the whole body, which could otherwise make 100 MiB of one request. */
+const MAX_STORED_MIB = 16;
 
 /** In the order in which they are signed. */
 const SIGNED_FIELDS = [
@@ -70,5 +72,7 @@ export function verifyItems(body: Buffer, secret: string): string | undefined {
   const items = itemsOf(body);
   if (items.length === 0) return "The body is not JSON with notificationItems. Set the webhook's method to JSON.";
   if (items.length > MAX_ITEMS) return `The body holds more than ${MAX_ITEMS} items.`;
+  if (items.length * body.length > MAX_STORED_MIB * 1024 * 1024)
+    return `The body's size times its ${items.length} items exceeds ${MAX_STORED_MIB} MiB. Send fewer items at a time.`;
   return items.map((item) => verifyItem(item, secret)).find(Boolean);
 }

@@ -1,9 +1,10 @@
 import { shortHash } from "@/lib/text";
-import { canonical, parseExactJson } from "../json";
+import { canonical } from "../json";
 import type { Arrival, Identity } from "../provider";
 import { standardHeaders } from "../standard/signature";
 import type { Mapping } from "./mapping";
 import { removeAt, textAt } from "./paths";
+import { payloadOf } from "./payload";
 import { readTime } from "./time";
 
 /** Escaped, so that ("a:b", "c") and ("a", "b:c") stay apart. */
@@ -14,7 +15,7 @@ export function identifyConfigured(
   { verify, delivery }: Mapping,
   { headers, body }: Pick<Arrival, "headers" | "body">,
 ): Identity {
-  const payload = parseExactJson(body);
+  const payload = payloadOf({ headers, body });
   const read = (path: string | undefined) => textAt(path, payload, headers);
   const parts = delivery.id.map(read);
   const type = read(delivery.type);

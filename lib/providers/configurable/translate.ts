@@ -1,27 +1,30 @@
 import { invalidField } from "../fields";
-import { parseExactJson } from "../json";
 import { InvalidData, type StoredNotification, type Translation } from "../provider";
 import type { Condition, Mapping } from "./mapping";
 import { readsHeader, textAt, valueAt } from "./paths";
+import { payloadOf } from "./payload";
 import { factsOf, requiredText } from "./rules";
 import { readTime, TIME_RULES } from "./time";
+
+const UNKNOWN_TYPE = "unknown";
 
 function holds({ path, is }: Condition, payload: unknown): boolean {
   return is.length === 0 ? valueAt(path, payload) !== undefined : is.includes(textAt(path, payload) ?? "");
 }
 
-/** What stands in the body is read afresh, so that a mended path takes effect in a replay. */
+/** The type and the time are read afresh, so that a mended path takes effect in a replay. */
 function typeOf({ delivery: { type }, rules }: Mapping, stored: StoredNotification, payload: unknown): string {
   if (type !== undefined && !readsHeader(type)) return requiredText(type, payload);
-  if (stored.type === "unknown" && rules.some(({ types }) => types.length > 0))
-    throw new InvalidData(`${type} was missing, or not yet in the mapping, when this notification arrived.`);
-  return stored.type;
+  const stated = stored.headers ? (textAt(type, payload, stored.headers) ?? UNKNOWN_TYPE) : stored.type;
+  if (stated === UNKNOWN_TYPE && rules.some(({ types }) => types.length > 0))
+    throw new InvalidData(`${type} was missing from the request.`);
+  return stated;
 }
 
 function timeOf({ delivery: { time, timeFormat } }: Mapping, stored: StoredNotification, payload: unknown): Date {
-  if (time === undefined || readsHeader(time)) return stored.sentAt;
-  const stated = readTime(textAt(time, payload), timeFormat);
-  if (!stated) throw invalidField(time, TIME_RULES[timeFormat], valueAt(time, payload));
+  if (time === undefined || (readsHeader(time) && !stored.headers)) return stored.sentAt;
+  const stated = readTime(textAt(time, payload, stored.headers), timeFormat);
+  if (!stated) throw invalidField(time, TIME_RULES[timeFormat], valueAt(time, payload, stored.headers));
   return stated;
 }
 
@@ -33,7 +36,7 @@ function modeOf({ delivery: { testWhen } }: Mapping, payload: unknown) {
 export function translateConfigured(mapping: Mapping, stored: StoredNotification): Translation {
   if (mapping.rules.length === 0)
     throw new InvalidData("The source's mapping has no rules yet. Add them, then replay this notification.");
-  const payload = parseExactJson(stored.body);
+  const payload = payloadOf(stored);
   if (payload === undefined) throw new InvalidData("The body is not valid JSON.");
   const type = typeOf(mapping, stored, payload);
   const forType = mapping.rules.filter(({ types }) => types.length === 0 || types.includes(type));

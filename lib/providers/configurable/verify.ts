@@ -1,5 +1,4 @@
 import { hash } from "node:crypto";
-import { parseExactJson } from "../json";
 import type { Arrival } from "../provider";
 import {
   checkTextSecret,
@@ -14,6 +13,7 @@ import {
 import { checkStandardSecret, verifyStandard } from "../standard/signature";
 import type { HmacVerification, Verification } from "./mapping";
 import { alternativesOf, readsHeader, textAt } from "./paths";
+import { payloadOf } from "./payload";
 import { signedParts, type Signable } from "./template";
 import { readTime, TIME_RULES } from "./time";
 
@@ -31,7 +31,7 @@ export function checkSecretFor(verify: Verification, secret: string): string | u
 
 export function signableOf({ headers, body }: Pick<Arrival, "headers" | "body">): Signable {
   let parsed: { value: unknown } | undefined;
-  return { headers, body, payload: () => (parsed ??= { value: parseExactJson(body) }).value };
+  return { headers, body, payload: () => (parsed ??= { value: payloadOf({ headers, body }) }).value };
 }
 
 export function configuredSignature(verify: HmacVerification, request: Signable, secret: string, timestamp?: string) {

@@ -1,5 +1,5 @@
 import type { PaymentStatus } from "@/db/schema/payments";
-import type { Fact, StatusFact } from "@/lib/payments/facts";
+import type { Fact, RefundTotalFact, StatusFact } from "@/lib/payments/facts";
 import type { Fields } from "../fields";
 import type { Translation } from "../provider";
 import { refundFacts } from "./refund";
@@ -49,6 +49,14 @@ function countsRelease(snapshot: Snapshot, uncaptured: bigint, captured: bigint,
   return refunded > captured || isBeforeBasil(snapshot);
 }
 
+/** A total of nothing is news only when it may have fallen, after a refund failed. */
+function refundTotal(refunded: bigint, currency: string, { event, previous, at }: Snapshot): RefundTotalFact[] {
+  const before = previous?.has("amount_refunded") ? previous.integer("amount_refunded") : 0n;
+  if (refunded === 0n && before === 0n && event !== undefined) return [];
+  const fellBy = before > refunded ? fromStripeUnits(before - refunded, currency) : undefined;
+  return [{ kind: "refund_total", amount: fromStripeUnits(refunded, currency), at, fellBy }];
+}
+
 export function readCharge(charge: Fields, snapshot: Snapshot): Translation {
   const id = charge.text("id");
   const currency = charge.currency();
@@ -78,9 +86,7 @@ export function readCharge(charge: Fields, snapshot: Snapshot): Translation {
     if (captured !== amount) fact.received = fromStripeUnits(captured, currency);
     if (countsRelease(snapshot, amount - captured, captured, refunded))
       fact.released = fromStripeUnits(amount - captured, currency);
-    // A total of nothing is news only when it may have fallen, after a refund failed.
-    if (refunded > 0n || event === undefined || snapshot.previous?.has("amount_refunded"))
-      facts.push({ kind: "refund_total", amount: fromStripeUnits(refunded, currency), at });
+    facts.push(...refundTotal(refunded, currency, snapshot));
     for (const refund of charge.optionalObject("refunds")?.objects("data") ?? [])
       facts.push(...refundFacts(refund, at));
     facts.push(...processingFeeOf(charge, at));

@@ -54,6 +54,8 @@ export function readDispute(dispute: Fields, snapshot: Snapshot): Translation {
   const currency = dispute.currency();
   const transactions = dispute.objects("balance_transactions");
   const { moves, withheld } = movement(dispute, transactions, currency, snapshot);
+  // An inquiry may become a dispute weeks after it was made, and only then takes the money.
+  const withdrawal = transactions.findLast((transaction) => transaction.signedInteger("amount") < 0n);
   const fact: PartFact = {
     kind: "dispute",
     id: dispute.text("id"),
@@ -64,7 +66,7 @@ export function readDispute(dispute: Fields, snapshot: Snapshot): Translation {
     stage: moves * 2 + (CLOSED.has(status) ? 1 : 0),
     status,
     at: snapshot.at,
-    createdAt: createdAt(dispute),
+    createdAt: (withdrawal && createdAt(withdrawal)) ?? createdAt(dispute),
   };
   const fees = transactions.flatMap((transaction) => feesOf(transaction, snapshot.at));
   return { payment: { ...payment, facts: [fact, ...fees] } };

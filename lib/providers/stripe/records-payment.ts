@@ -48,7 +48,12 @@ export async function paymentRecord(reader: StripeReader, head: Head, changed?: 
   // The client secret lets its holder act on the payment, and has no place in a stored record.
   const intent =
     head.object === "charge" ? undefined : { ...head, client_secret: null, latest_charge: idOf(head.latest_charge) };
-  const snapshot = { at, apiVersion: sdk.getApiField("version"), settings: stripeSettings.parse(access.settings) };
+  // A capture that was made before basil left its release among the refunds, in whichever version it is read now.
+  const listsRelease = refunds.some(
+    (refund) => expanded(refund.balance_transaction)?.reporting_category === "partial_capture_reversal",
+  );
+  const apiVersion = listsRelease ? null : String(sdk.getApiField("version"));
+  const snapshot = { at, apiVersion, settings: stripeSettings.parse(access.settings) };
   const isOwn = (part: Stripe.Refund | Stripe.Dispute) =>
     [idOf(part.payment_intent), idOf(part.charge)].includes(head.id);
   const news = [intent, charge, ...[...refunds, ...disputes].filter(isOwn)].flatMap((object) =>
