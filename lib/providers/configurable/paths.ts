@@ -48,6 +48,22 @@ export function textAt(path: string | undefined, payload: unknown, headers?: Hea
   return typeof value === "string" || typeof value === "boolean" ? String(value) : undefined;
 }
 
+/** Puts a value where the path's first alternative reads it. A list is written as an object, which reads the same. */
+export function placeAt(path: string, value: string, payload: object, headers: Headers): void {
+  const [first = ""] = alternativesOf(path);
+  if (first.startsWith(HEADER)) return void Reflect.set(headers, first.slice(HEADER.length).toLowerCase(), value);
+  const steps = stepsOf(first);
+  let parent = payload;
+  for (const [index, step] of steps.entries()) {
+    const known = member(parent, step);
+    const child = typeof known === "object" && known !== null ? known : {};
+    // Defined, not assigned, so that a step named __proto__ stays data.
+    const placed = index === steps.length - 1 ? value : child;
+    Object.defineProperty(parent, step, { value: placed, enumerable: true, configurable: true });
+    parent = child;
+  }
+}
+
 export function removeAt(path: string, payload: unknown): void {
   const steps = stepsOf(path);
   const parent = steps.slice(0, -1).reduce(member, payload);

@@ -10,7 +10,7 @@ import type { PartRule, PaymentRule } from "./mapping";
 import { isConstant, textAt, valueAt } from "./paths";
 import { PART_MEANINGS } from "./words";
 
-const FIXED_DIGITS = { hundredths: 2, thousandths: 3, millionths: 6 };
+export const FIXED_DIGITS = { hundredths: 2, thousandths: 3, millionths: 6 };
 const REVISION = /^\d{1,15}$/;
 
 const refuse = (path: string, rule: string, payload: unknown) => invalidField(path, rule, valueAt(path, payload));
