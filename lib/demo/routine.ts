@@ -1,6 +1,13 @@
 // What finance and support do each Monday and on the first of the month.
+import { toDecimal, toMicros } from "@/db/micros";
 import { later, MINUTE_MS } from "@/lib/durations";
+import { sumOf } from "@/lib/money/amount";
+import { recordProposal } from "@/lib/payouts/record";
 import { bookingProposal } from "@/lib/reconciliation/bookings";
+import { dayOf } from "@/lib/reconciliation/days";
+import { monthOf } from "@/lib/reports/period";
+import type { SettlementRow } from "@/lib/simulator/official";
+import { fromHundredths } from "@/lib/simulator/plot";
 import { adyenReport, plainStatement } from "@/lib/simulator/statements";
 import type { Stage } from "./stage";
 import type { Timeline } from "./timeline";
@@ -14,7 +21,34 @@ export interface Range {
 const ADYEN_FEE = 1200;
 const STRIPE_FEE = 350;
 
-const written = ({ from, to }: Range) => ({ from: from.toISOString(), to: to.toISOString() });
+const written = ({ from, to }: Range) => ({ from: dayOf(from, "UTC"), to: dayOf(to, "UTC") });
+
+const netOf = (rows: SettlementRow[]) => rows.reduce((sum, { gross, fee }) => sum + gross - fee, 0);
+
+function paymenticNet({ transactions }: World, { from, to }: Range): string {
+  const paid = transactions.filter(({ paidAt }) => paidAt && new Date(paidAt) >= from && new Date(paidAt) < to);
+  const moves = paid.flatMap(({ amount, commission, refunds = [] }) => [
+    toMicros(amount) - toMicros(commission ?? "0"),
+    ...refunds.map((refund) => -toMicros(refund.amount)),
+  ]);
+  return toDecimal(sumOf(moves), 2);
+}
+
+/** Paymentic and Paddle pay out, on the day after a range, all that it brought in. Only the bank says so. */
+async function recordPayouts({ world, finance }: Stage, range: Range, paddleRows: SettlementRow[]): Promise<void> {
+  const day = dayOf(range.to, "UTC");
+  const payouts = [
+    { source: "paymentic", currency: "PLN", amount: paymenticNet(world, range) },
+    { source: "paddle", currency: "USD", amount: fromHundredths(netOf(paddleRows)) },
+  ];
+  const grounds = { reason: "The payout has reached the bank.", evidence: `Bank statement of ${day}` };
+  for (const payout of payouts.filter(({ amount }) => toMicros(amount) > 0n))
+    await finance.ledger.record({ ...payout, ...grounds, day, reference: `PAYOUT-${day}` });
+  if (range.to.getUTCDate() !== 1) return;
+  const month = monthOf(dayOf(range.from, "UTC"));
+  for (const balance of [...payouts, { source: "adyen", currency: "EUR", amount: "0.00" }])
+    await finance.months.stateBalance({ ...balance, month, evidence: "The provider's statement for the month." });
+}
 
 function takeRows({ settlements }: World, slug: "adyen" | "paddle", { to }: Range) {
   const rows = settlements[slug].filter(({ at }) => at < to);
@@ -25,11 +59,15 @@ function takeRows({ settlements }: World, slug: "adyen" | "paddle", { to }: Rang
 /** Adyen pays out each batch whole, less its fee. */
 function adyenBatch(world: World, range: Range, batch: number): string {
   const rows = takeRows(world, "adyen", range);
-  const net = rows.reduce((sum, { gross, fee }) => sum + gross - fee, 0);
   const common = { at: later(range.to, -MINUTE_MS), currency: "EUR", fee: 0 };
-  rows.push({ ...common, type: "Fee", partId: "Transaction fees", gross: -ADYEN_FEE });
-  rows.push({ ...common, type: "MerchantPayout", partId: `Payout of batch ${batch}`, gross: ADYEN_FEE - net });
-  return adyenReport(rows, batch);
+  const fee = { ...common, type: "Fee", partId: "Transaction fees", gross: -ADYEN_FEE };
+  const payout = {
+    ...common,
+    type: "MerchantPayout",
+    partId: `Payout of batch ${batch}`,
+    gross: ADYEN_FEE - netOf(rows),
+  };
+  return adyenReport([...rows, fee, payout], batch);
 }
 
 export function payOutStripe({ stripe }: World): void {
@@ -37,7 +75,7 @@ export function payOutStripe({ stripe }: World): void {
   stripe.withdraw(stripe.balance(), "payout", "Weekly payout");
 }
 
-/** Uploads the statements, and books Adyen's fees and payout with a second person's approval. */
+/** Uploads the statements, and books the fees and payouts with a second person's approval. */
 export async function readStatements(stage: Stage, timeline: Timeline, range: Range, batch: number): Promise<string[]> {
   const { world, finance, admin } = stage;
   async function upload(source: string, content: string): Promise<string> {
@@ -48,9 +86,11 @@ export async function readStatements(stage: Stage, timeline: Timeline, range: Ra
   const sales = takeRows(world, "paddle", range);
   const ids = [adyen, ...(sales.length > 0 ? [await upload("paddle", plainStatement(sales))] : [])];
   await timeline.reconcile();
+  await recordPayouts(stage, range, sales);
   timeline.wait(25 * MINUTE_MS);
   for (const { id, kind } of (await admin.approvals.list({ status: "pending" })).data)
-    if (kind === bookingProposal.name) await admin.approvals.approve({ id, reason: "The bank shows the payout." });
+    if (kind === bookingProposal.name || kind === recordProposal.name)
+      await admin.approvals.approve({ id, reason: "The bank shows the payout." });
   return ids;
 }
 
