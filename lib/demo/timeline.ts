@@ -64,6 +64,11 @@ export function createTimeline(ctx: Context, clock: Clock, courier: Courier, sig
     await inTurn(processInbox, recheckGaps);
   }
 
+  /** A bulk replay waits for the inbox, so the two take turns. */
+  async function replay(): Promise<void> {
+    while (await runBulkReplays(ctx)) await inTurn(processInbox);
+  }
+
   /** Runs every duty of the worker until nothing is due. */
   async function work(): Promise<void> {
     clock.moveTo(later(ctx.now(), 5 * SECOND_MS));
@@ -75,7 +80,7 @@ export function createTimeline(ctx: Context, clock: Clock, courier: Courier, sig
     settle,
     reconcile,
     work,
-    replay: () => inTurn(runBulkReplays, processInbox, runBulkReplays),
+    replay,
     at: (at: Date, run: () => unknown): void => void appointments.push({ at, run }),
     wait: (ms: number) => clock.moveTo(later(ctx.now(), ms)),
 
