@@ -4,6 +4,7 @@ import type { Fields } from "../fields";
 import type { Translation } from "../provider";
 import { refundFacts } from "./refund";
 import {
+  createdAt,
   detailsOf,
   expectOfEvent,
   processingFeeOf,
@@ -50,11 +51,15 @@ function countsRelease(snapshot: Snapshot, uncaptured: bigint, captured: bigint,
 }
 
 /** A total of nothing is news only when it may have fallen, after a refund failed. */
-function refundTotal(refunded: bigint, currency: string, { event, previous, at }: Snapshot): RefundTotalFact[] {
+function refundTotal(refunded: bigint, currency: string, listed: Fields[], snapshot: Snapshot): RefundTotalFact[] {
+  const { event, previous, at } = snapshot;
   const before = previous?.has("amount_refunded") ? previous.integer("amount_refunded") : 0n;
   if (refunded === 0n && before === 0n && event !== undefined) return [];
   const fellBy = before > refunded ? fromStripeUnits(before - refunded, currency) : undefined;
-  return [{ kind: "refund_total", amount: fromStripeUnits(refunded, currency), at, fellBy }];
+  // The refunds that the charge lists are in its total, even one that is dated after the event.
+  const lastMade = listed.reduce((last, refund) => Math.max(last, createdAt(refund) ?? at), at);
+  const coversUntil = lastMade > at ? lastMade : undefined;
+  return [{ kind: "refund_total", amount: fromStripeUnits(refunded, currency), at, coversUntil, fellBy }];
 }
 
 export function readCharge(charge: Fields, snapshot: Snapshot): Translation {
@@ -86,9 +91,9 @@ export function readCharge(charge: Fields, snapshot: Snapshot): Translation {
     if (captured !== amount) fact.received = fromStripeUnits(captured, currency);
     if (countsRelease(snapshot, amount - captured, captured, refunded))
       fact.released = fromStripeUnits(amount - captured, currency);
-    facts.push(...refundTotal(refunded, currency, snapshot));
-    for (const refund of charge.optionalObject("refunds")?.objects("data") ?? [])
-      facts.push(...refundFacts(refund, at));
+    const listed = charge.optionalObject("refunds")?.objects("data") ?? [];
+    facts.push(...refundTotal(refunded, currency, listed, snapshot));
+    facts.push(...listed.flatMap((refund) => refundFacts(refund, at)));
     facts.push(...processingFeeOf(charge, at));
   }
 

@@ -89,3 +89,8 @@ test("an inquiry that becomes a dispute takes effect when the money is withdrawn
   const { lines } = books(event("charge.succeeded", p.charge(), 0), event("charge.dispute.updated", dispute, 2000));
   expect(lines.find(({ kind }) => kind === "dispute").at).toBe(after(900).getTime());
 });
+
+test("a refund that its charge lists is a part of that charge's total, whatever its date", () => {
+  const refunds = { data: [p.refund("a", 2500, "succeeded", created(10))] };
+  expect(books(event("charge.refunded", p.charge({ amount_refunded: 2500, refunds }), 9)).refunded).toBe("25");
+});
