@@ -31,6 +31,7 @@ const anyFact = fc.oneof(
     currency: optional(fc.constantFrom("EUR", "PLN")),
     moved: fc.boolean(),
     stage: fc.constantFrom(0, 1),
+    follows: optional(fc.constant(true)),
     at: times,
     createdAt: optional(times),
   }),

@@ -35,6 +35,8 @@ export interface PartFact {
   /** Whether the money has moved and still stands so, as of this fact. */
   moved: boolean;
   stage: number;
+  /** It continues a part, as a reversal does. If no other fact opens a part of its id, it means one of its kind. */
+  follows?: true;
   /** The provider's word, to show. */
   status?: string;
   at: number;

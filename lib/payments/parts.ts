@@ -17,16 +17,23 @@ export interface Part {
   at: number;
 }
 
-/** A fact that names no part is about one of its kind, with the same amount if there is such a one. */
-function namesakeOf({ kind, amount }: PartFact, facts: PartFact[]): string {
-  const named = facts.filter((fact) => fact.kind === kind && fact.id);
-  return best(named, (fact) => [Number(toMicros(fact.amount) === toMicros(amount)), fact.id])?.id ?? "";
+/** A fact that names no known part is about one of its kind: with the same amount, and moved, if there is such a one. */
+function partIdOf({ kind, id, amount, follows }: PartFact, facts: PartFact[]): string {
+  if (id && !follows) return id;
+  const named = facts.filter((fact) => fact.kind === kind && fact.id && !(id && fact.follows));
+  const isLike = (fact: PartFact) => [
+    fact.id === id,
+    toMicros(fact.amount) === toMicros(amount),
+    !fact.follows,
+    fact.moved,
+  ];
+  return best(named, (fact) => [...isLike(fact).map(Number), fact.id])?.id ?? id;
 }
 
 export function currentParts(facts: PartFact[]): Part[] {
   const histories = new Map<string, PartFact[]>();
   for (const fact of facts) {
-    const id = fact.id || namesakeOf(fact, facts);
+    const id = partIdOf(fact, facts);
     const history = histories.get(`${fact.kind}:${id}`) ?? [];
     history.push({ ...fact, id });
     histories.set(`${fact.kind}:${id}`, history);

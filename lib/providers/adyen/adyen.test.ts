@@ -62,6 +62,7 @@ test("a chargeback is reversed and comes again, whether or not the events name t
   const app = await startApp();
   const later = {
     named: (code) => about(code, "D"),
+    "by a reference of its own": (code) => about(code, code),
     "by dispute": (code) => adyenEvent(code, "D", 5000),
     "by payment": (code) => adyenEvent(code, "P", 5000),
   };
@@ -168,4 +169,10 @@ test("a byte order mark changes nothing", () => {
   const marked = { ...arrival, body: Buffer.concat([Buffer.from("\uFEFF"), body]) };
   expect(automatic.verify(marked)).toBeUndefined();
   expect(automatic.translateArrival(marked)).toEqual([automatic.translate(authorised)]);
+});
+
+test("of two chargebacks, the one that is named is reversed", () => {
+  const told = [authorised, about("CHARGEBACK", "D", 1000), about("CHARGEBACK", "E", 1000)];
+  const { parts } = automatic.books(...told, about("CHARGEBACK_REVERSED", "D", 1000));
+  expect(parts.filter(({ kind, moved }) => kind === "dispute" && moved)).toMatchObject([{ id: "E" }]);
 });

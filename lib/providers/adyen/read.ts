@@ -8,6 +8,7 @@ import type { Signed } from "./items";
 import { adyenDigits } from "./units";
 
 const ASSUMED_CAPTURE_ID = "automatic";
+const CHARGED_BACK = 1;
 const OUTCOMES = { true: true, false: false };
 
 interface Event {
@@ -60,7 +61,7 @@ const refund = (stage: number, moved: boolean) => (event: Event) =>
 
 /** Without `originalReference`, `pspReference` is the payment's or the dispute's, as the account is set up. */
 const dispute = (stage: number, moved: boolean) => (event: Event) => {
-  const fact = part(event, "dispute", stage, moved);
+  const fact: PartFact = { ...part(event, "dispute", stage, moved), ...(stage > CHARGED_BACK && { follows: true }) };
   const id = paymentIdOf(event);
   return id === fact.id
     ? { id, provisional: true, facts: [{ ...fact, id: "" }] }
@@ -99,7 +100,7 @@ export const EVENTS: Record<string, (event: Event) => PaymentNews> = {
   REFUND_FAILED: refund(1, false),
   REFUNDED_REVERSED: refund(1, false),
   NOTIFICATION_OF_CHARGEBACK: dispute(0, false),
-  CHARGEBACK: dispute(1, true),
+  CHARGEBACK: dispute(CHARGED_BACK, true),
   CHARGEBACK_REVERSED: dispute(2, false),
   SECOND_CHARGEBACK: dispute(3, true),
 };
