@@ -20,7 +20,10 @@ export async function openDemo(ctx: Context, signal: AbortSignal): Promise<Demo>
   const end = ctx.now();
   const clock = createClock(historyStart(end));
   const world = await openWorld(clock.now);
-  const past = openContext(ctx.settings, clock);
+  // A history that is cut short is thrown away, so its commits need not wait for the disk.
+  const hasty = new URL(ctx.settings.databaseUrl);
+  hasty.searchParams.set("synchronous_commit", "off");
+  const past = openContext({ ...ctx.settings, databaseUrl: hasty.href }, clock);
   try {
     const password = randomHex(32);
     const keys = await addPeople(past, password);

@@ -8,7 +8,7 @@ import type { Stage } from "./stage";
 import type { Timeline } from "./timeline";
 import { openBusyWallets, spend } from "./wallets";
 
-const SALES_A_DAY = 36;
+const SALES_A_DAY = 24;
 /** From Sunday on. */
 const WEEKDAY_WEIGHTS = [0.5, 1.15, 1.1, 1, 1.05, 1.2, 0.65];
 const HOUR_WEIGHTS = [1, 1, 0, 0, 0, 1, 2, 3, 5, 7, 8, 8, 7, 7, 6, 6, 7, 8, 9, 9, 8, 5, 3, 2];
@@ -16,6 +16,7 @@ const HOURS = HOUR_WEIGHTS.flatMap((weight, hour) => Array.from({ length: weight
 /** Each moment at which sales are played takes time to make, so the older days share this many. */
 const OLDER_MOMENTS = 56;
 const INVOICED_SHARE = 0.4;
+const FEW_SALES = 3;
 const MONDAY = 1;
 
 export const historyStart = (now: Date): Date => new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - 1));
@@ -24,6 +25,8 @@ function planTrade(stage: Stage, timeline: Timeline, days: Date[], end: Date, wa
   const { random } = stage.world;
   async function trade(sales: number): Promise<void> {
     for (let sale = 0; sale < sales; sale++) sellAnything(stage, random.below(3 * SECOND_MS));
+    // A statement needs a row, and may cover a single day.
+    if (sales > FEW_SALES) sellAnything(stage, 0, "paddle");
     if (random.chance(INVOICED_SHARE)) sell(stage, "paymentic", await invoice(stage));
     await spend(stage, walletIds);
     await timeline.settle();
@@ -81,8 +84,6 @@ export async function playHistory(stage: Stage, timeline: Timeline, end: Date): 
   planLooseEnds(stage, timeline, end, walletIds);
   // What is under way then has time to end before the present.
   await timeline.play(later(end, -10 * MINUTE_MS));
-  timeline.at(later(end, -MINUTE_MS), timeline.work);
-  await timeline.play(end);
   stage.world.accounting.failsOn = undefined;
   return walletIds;
 }

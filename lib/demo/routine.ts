@@ -46,6 +46,7 @@ async function recordPayouts({ world, finance }: Stage, range: Range, paddleRows
     await finance.ledger.record({ ...payout, ...grounds, day, reference: `PAYOUT-${day}` });
   if (range.to.getUTCDate() !== 1) return;
   const month = monthOf(dayOf(range.from, "UTC"));
+  await finance.months.pullBalance({ month, source: "stripe" });
   for (const balance of [...payouts, { source: "adyen", currency: "EUR", amount: "0.00" }])
     await finance.months.stateBalance({ ...balance, month, evidence: "The provider's statement for the month." });
 }
@@ -82,9 +83,9 @@ export async function readStatements(stage: Stage, timeline: Timeline, range: Ra
     const file = new File([content], `${source}-${batch}.csv`);
     return (await finance.reconciliations.create({ source, file, ...written(range) })).id;
   }
-  const adyen = await upload("adyen", adyenBatch(world, range, batch));
   const sales = takeRows(world, "paddle", range);
-  const ids = [adyen, ...(sales.length > 0 ? [await upload("paddle", plainStatement(sales))] : [])];
+  const ids = [await upload("adyen", adyenBatch(world, range, batch))];
+  if (sales.length > 0) ids.push(await upload("paddle", plainStatement(sales)));
   await timeline.reconcile();
   await recordPayouts(stage, range, sales);
   timeline.wait(25 * MINUTE_MS);

@@ -56,9 +56,8 @@ export function sell({ ctx, world }: Stage, slug: Slug, sale: Sale, afterMs = 0)
     courier.add(sources[slug], notification, later(ctx.now(), afterMs + index * NOTIFICATIONS_APART_MS));
 }
 
-export function sellAnything(stage: Stage, afterMs = 0): void {
+export function sellAnything(stage: Stage, afterMs = 0, slug = stage.world.random.pick(SHARES)): void {
   const { random } = stage.world;
-  const slug = random.pick(SHARES);
   sell(stage, slug, slug === "paddle" ? paddleSale(random, stage.ctx.now()) : newStory(stage, slug), afterMs);
 }
 

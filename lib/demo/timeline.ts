@@ -1,6 +1,6 @@
 // The past, lived through quickly: the clock jumps from one appointment to the next.
 import type { Context } from "@/lib/context";
-import { later, MINUTE_MS, SECOND_MS } from "@/lib/durations";
+import { later, MINUTE_MS } from "@/lib/durations";
 import { receive } from "@/lib/inbox/receive";
 import { outboxDuties } from "@/lib/outbox/duties";
 import { carryOutNext } from "@/lib/reconciliation/runs/carry-out";
@@ -12,12 +12,10 @@ import type { Courier, Odds, Post } from "@/lib/simulator/courier";
 import { topUpDuties } from "@/lib/top-ups/duties";
 import type { Duty } from "@/lib/worker/duty";
 import { runBulkReplays } from "@/lib/replays/run";
-import { runDueWork } from "@/lib/worker/worker";
 
 const ODDS: Odds = { dropped: 0.01, garbled: 0.002, unheard: 0.02 };
 /** Long enough for an attempt and its first retries. */
 const SENDING_MS = 5 * MINUTE_MS;
-const WORK_LIMIT_MS = 5 * MINUTE_MS;
 type Job = Duty["run"];
 const jobsOf = (duties: Duty[]): Job[] => duties.map((duty) => duty.run);
 const pullNext: Job = (ctx, signal) => carryOutNext(ctx, "pull", signal);
@@ -57,7 +55,7 @@ export function createTimeline(ctx: Context, clock: Clock, courier: Courier, sig
     await inTurn(...jobsOf(topUpDuties), processInbox, ...jobsOf(outboxDuties));
   }
 
-  /** A night's work, without the watches and checks that take long and leave no trace. */
+  /** A night's work. Watches, roll-ups and verification are left to the worker of the present. */
   async function reconcile(): Promise<void> {
     await scheduleDailyRuns(ctx);
     await Promise.all([inTurn(pullNext), inTurn(pullNext), inTurn(readNext), inTurn(...jobsOf(walletDuties))]);
@@ -69,17 +67,9 @@ export function createTimeline(ctx: Context, clock: Clock, courier: Courier, sig
     while (await runBulkReplays(ctx)) await inTurn(processInbox);
   }
 
-  /** Runs every duty of the worker until nothing is due. */
-  async function work(): Promise<void> {
-    clock.moveTo(later(ctx.now(), 5 * SECOND_MS));
-    const { failed } = await runDueWork(ctx, WORK_LIMIT_MS);
-    if (failed.length > 0) throw new Error(`The demo's history could not be made. These failed: ${failed.join(", ")}.`);
-  }
-
   return {
     settle,
     reconcile,
-    work,
     replay,
     at: (at: Date, run: () => unknown): void => void appointments.push({ at, run }),
     wait: (ms: number) => clock.moveTo(later(ctx.now(), ms)),

@@ -1,0 +1,127 @@
+import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { expect, test, type Page } from "@playwright/test";
+import { DESTINATIONS } from "@/components/shell/navigation";
+import { freePort, launch } from "@/lib/trial/launch";
+import { expectAccessible } from "./support/accessibility";
+import { QUITTANCE } from "./support/processes";
+
+test.describe.configure({ mode: "serial" });
+
+/** The pages that are not lists, with something that only the demo's data puts on them. */
+const CONTENT = {
+  "/": "Paymentic",
+  "/proof": "Passed",
+  "/reference": "/wallets",
+  "/settings": "finance@example.com",
+};
+
+let folder: string, url: string, demo: ReturnType<typeof launch>, page: Page;
+const faults: string[] = [];
+
+const read = async (route: string) => (await page.request.get(`${url}/api/v1${route}`)).json();
+
+async function confirm(name: string) {
+  await page.getByRole("button", { name }).first().click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Reason").fill("Checked with the provider");
+  if (await dialog.getByLabel("Evidence").count()) await dialog.getByLabel("Evidence").fill("Ticket 12");
+  await dialog.getByRole("button", { name }).last().click();
+  await expect(dialog).toBeHidden();
+}
+
+test.beforeAll(async ({ browser }) => {
+  test.setTimeout(180_000);
+  folder = await mkdtemp(path.join(tmpdir(), "demo-"));
+  const port = await freePort();
+  url = `http://127.0.0.1:${port}`;
+  // A real installation's settings, which the demo must not touch.
+  const real = { DATABASE_URL: `postgres://127.0.0.1:${await freePort()}/real`, QUITTANCE_DATA_DIR: `${folder}/real` };
+  demo = launch([...QUITTANCE, "demo"], { ...real, PORT: String(port), TMPDIR: folder });
+  await demo.printed("is running");
+  page = await (await browser.newContext({ baseURL: url })).newPage();
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("response", (reply) => reply.status() >= 500 && faults.push(`${reply.status()} ${reply.url()}`));
+});
+
+test.afterAll(async () => {
+  await demo.stop();
+  await rm(folder, { recursive: true });
+});
+
+test("one click signs in", async () => {
+  expect(demo.output.stderr).toContain(`${url}/demo`);
+  await page.goto("/");
+  await expect(page.getByRole("heading", { name: "Quittance demo" })).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole("link", { name: "Sign in as Admin" }).click();
+  await expect(page.getByRole("navigation", { name: "Main" })).toBeVisible();
+  expect((await page.request.get("/demo", { headers: { host: "elsewhere.example" } })).status()).toBe(403);
+});
+
+for (const { label, href } of DESTINATIONS)
+  test(`${label} has something to show`, async () => {
+    await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: label }).click();
+    await page.waitForURL(({ pathname }) => pathname === href || pathname.startsWith(`${href}/`));
+    const main = page.getByRole("main");
+    await expect((href in CONTENT ? main.getByText(CONTENT[href]) : main.getByRole("cell")).first()).toBeVisible();
+    await expect(main.getByRole("status", { name: "Loading" })).toHaveCount(0);
+    await expect(main.getByRole("button", { name: "Try again" })).toHaveCount(0);
+    await expectAccessible(page);
+    expect(faults).toEqual([]);
+  });
+
+test("the providers go on sending", async () => {
+  const newest = async () => (await read("/payments?limit=1")).data[0].id;
+  await expect.poll(newest, { timeout: 60_000 }).not.toBe(await newest());
+});
+
+test("the exception can be closed", async () => {
+  const [{ id }] = (await read("/exceptions?status=open&kind=invalid_data&source=paymentic")).data;
+  await page.goto(`/exceptions/${id}`);
+  await confirm("Close");
+  await expect(page.getByText("This exception is closed")).toBeVisible();
+});
+
+test("the gap can be fixed", async () => {
+  const { data } = await read("/gaps?status=open");
+  expect(data).toMatchObject([{ kind: "missing_here" }]);
+  await page.goto(`/gaps/${data[0].id}`);
+  await confirm("Apply");
+  await expect(page.getByText("The official record was applied, and both sides agree.")).toBeVisible();
+});
+
+test("the undelivered message can be delivered", async () => {
+  await page.goto("/messages");
+  await expect(page.getByRole("row", { name: /Gave up after 30 attempts/ })).toHaveCount(1);
+  const [{ id }] = (await read("/messages?state=undelivered")).data;
+  await page.goto(`/messages/${id}`);
+  await confirm("Replay");
+  await expect.poll(async () => (await read(`/messages/${id}`)).state).toBe("delivered");
+});
+
+test("the pending top-up can be given up, and the next one settles", async () => {
+  const [{ id }] = (await read("/wallets?q=account-1260")).data;
+  const topUps = async () => (await read(`/wallets/${id}/top-ups`)).data;
+  const [pending] = await topUps();
+  expect(pending.status).toBe("pending");
+  await page.goto(`/wallets/${id}?topUp=${pending.id}`);
+  await confirm("Give up");
+  await expect.poll(topUps).toMatchObject([{ status: "settled" }, { status: "declined" }]);
+});
+
+test("the books verify, and last month can be closed", async () => {
+  const { id } = await (await page.request.post("/api/v1/verifications")).json();
+  await expect.poll(async () => (await read(`/verifications/${id}`)).status, { timeout: 60_000 }).toBe("passed");
+  const now = new Date();
+  const month = new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - 1)).toISOString().slice(0, 7);
+  // On the first days of a month, what was left for the visitor belongs to the last one.
+  const kinds = (await read(`/months/${month}`)).blockers.map(({ kind }) => kind);
+  expect(now.getUTCDate() > 2 ? kinds : kinds.filter((kind) => kind === "balance_differences")).toEqual([]);
+});
+
+test("Ctrl-C removes everything", async () => {
+  expect(await demo.stop("SIGINT")).toMatchObject({ code: 0, stdout: "" });
+  expect(await readdir(folder)).toEqual([]);
+});
