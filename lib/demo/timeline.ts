@@ -30,7 +30,7 @@ export function createClock(start: Date) {
   return {
     now: () => (ms === undefined ? new Date() : new Date(ms++)),
     /** The simulated APIs need no pacing. */
-    pause: async () => {},
+    pause: () => Promise.resolve(undefined),
     moveTo: (time: Date) => void (ms = Math.max(ms ?? 0, time.getTime())),
     release: () => void (ms = undefined),
   };
