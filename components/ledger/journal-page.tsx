@@ -66,8 +66,10 @@ export function JournalPage() {
           <SelectFilter label="Account" options={ACCOUNTS} {...filters.bind("account")} />
           <SelectFilter label="Movement" options={KINDS} {...filters.bind("kind")} />
           <SelectFilter label="Currency" options={currencies} {...filters.bind("currency")} />
-          <DayFilter label="From" {...filters.bind("first")} />
-          <DayFilter label="Through" {...filters.bind("last")} />
+          <span className="flex flex-wrap gap-2">
+            <DayFilter label="From" {...filters.bind("first")} />
+            <DayFilter label="Through" {...filters.bind("last")} />
+          </span>
         </>
       }
       empty={<NothingYet title={`No ${mode.value} money has moved yet`} />}

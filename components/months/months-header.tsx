@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { PageHeader } from "@/components/ui/page";
 import { LinkTabs } from "@/components/ui/tabs";
 
@@ -6,10 +7,14 @@ const TABS = [
   { href: "/month-end/exceptions", label: "Exception ageing" },
 ];
 
-export function MonthsHeader() {
+export function MonthsHeader({ actions }: { actions?: ReactNode }) {
   return (
     <>
-      <PageHeader title="Month end" description="Tie out each month, sign it off, and hand the auditor one file." />
+      <PageHeader
+        title="Month end"
+        description="Tie out each month, sign it off, and hand the auditor one file."
+        actions={actions}
+      />
       <LinkTabs label="Month end" links={TABS} />
     </>
   );

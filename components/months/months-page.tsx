@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { api, type Outputs } from "@/components/api/client";
+import { ExportLink } from "@/components/exports/export-link";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
@@ -27,7 +28,7 @@ export function MonthsPage() {
   const months = useQuery(api.months.list.queryOptions({ input: {} }));
   return (
     <>
-      <MonthsHeader />
+      <MonthsHeader actions={<ExportLink of={api.months.list} />} />
       <QueryBoundary query={months}>
         {({ data }) => <Table label="Months" rows={data} columns={COLUMNS} />}
       </QueryBoundary>

@@ -5,7 +5,7 @@ import { Amount } from "@/components/ui/amount";
 import { StatusBadge } from "@/components/ui/badge";
 import { formatAmount, isZero } from "@/components/ui/format";
 
-export interface Line {
+interface Line {
   sign?: "+" | "−" | "=";
   label: string;
   amount: string | null;

@@ -24,7 +24,7 @@ export const BLOCKER_KINDS = [
   "waiting_approvals",
   "balance_differences",
 ] as const;
-export type BlockerKind = (typeof BLOCKER_KINDS)[number];
+type BlockerKind = (typeof BLOCKER_KINDS)[number];
 
 export const blockerView = z.object({
   kind: z.enum(BLOCKER_KINDS),
@@ -32,7 +32,7 @@ export const blockerView = z.object({
   link: z.string().describe("The dashboard path where it is put right."),
   waivable: z.boolean().describe("Whether the sign-off may accept it, with a reason."),
 });
-export type Blocker = z.infer<typeof blockerView>;
+type Blocker = z.infer<typeof blockerView>;
 
 type Finder = (ctx: Context, period: Period) => Promise<Pick<Blocker, "text" | "link">[]>;
 

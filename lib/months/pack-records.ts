@@ -9,7 +9,7 @@ import { CSV_PAGE_ROWS, type CsvSource } from "@/lib/exports/csv";
 import { idFloor } from "@/lib/ids";
 import { shown } from "@/lib/reports/figures";
 
-export interface Span {
+interface Span {
   from: Date;
   /** Excluded. */
   to: Date;

@@ -10,7 +10,7 @@ import { addMonths, monthOf, periodOf, type Period } from "@/lib/reports/period"
 import { blockerView, findBlockers } from "./blockers";
 import { canPullFigures } from "./provider-figures";
 
-export const signOffView = z.object({
+const signOffView = z.object({
   signedAs: z.string().describe("The name as it was typed."),
   by: person,
   note: z.string().nullable(),
