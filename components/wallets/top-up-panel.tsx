@@ -41,8 +41,9 @@ export function outcomeOf({ status, sends, needsDecision, declineReason, credite
   if (status === "settled") return "The funds were confirmed and credited.";
   if (status === "declined")
     return `${declineReason ?? ""}${credited ? " Its money came all the same, and was credited." : ""}`;
+  if (needsDecision)
+    return "The processor gives no outcome, and it is too old to be sent again, so a person must decide.";
   if (status === "verified") return "Verify OK: the processor accepted it, and the funds are not confirmed yet.";
-  if (needsDecision) return "No charge was found, and it is too old to be sent again, so a person must decide.";
   return sends === 0
     ? "It has not been sent yet."
     : "The processor's answer is not known yet, so it is being looked up.";
@@ -61,7 +62,7 @@ export function TopUpActions({ topUp: { id, needsDecision } }: { topUp: TopUp })
       {needsDecision && me.can("finance") && (
         <ActionDialog
           title="Give this top-up up"
-          description="First make sure that the processor's own dashboard shows no charge for it: the wallet then opens a new top-up if it needs one."
+          description="First make sure that the processor's own dashboard shows no charge for it that is paid or still processing: the wallet then opens a new top-up if it needs one."
           trigger={<Button>Give up</Button>}
           submitLabel="Give up"
           danger

@@ -2,6 +2,7 @@
 // Any number of workers may do this at once, and each may die at any line: the key makes every call repeatable.
 import { and, desc, eq, gt, isNotNull, lt } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
+import { payments } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
 import { topUps, type TopUp } from "@/db/schema/wallets-top-ups";
 import type { Context } from "@/lib/context";
@@ -54,7 +55,14 @@ async function forgottenAmong({ ctx, source }: Try, charges: Charge[]): Promise<
     .select({ id: topUps.id })
     .from(topUps)
     .where(and(isAnyOf(topUps.id, keys), isNotNull(topUps.credited)));
-  return paying.filter(({ key }) => !credited.some(({ id }) => id === key));
+  // Money that is booked has been credited or has raised an exception, so waiting for it would never end.
+  const ids = paying.map(({ externalId }) => externalId);
+  const booked = await ctx.db
+    .select({ id: payments.externalId })
+    .from(payments)
+    .where(and(isAnyOf(payments.externalId, ids), eq(payments.sourceId, source.id), gt(payments.received, 0n)));
+  const accountedFor = new Set([...credited, ...booked].map(({ id }) => id));
+  return paying.filter(({ key, externalId }) => !accountedFor.has(key) && !accountedFor.has(externalId));
 }
 
 /** Records what the processor holds. Its money is credited by the inbox, never here. */
@@ -78,7 +86,8 @@ async function send(attempt: Try): Promise<Charge | undefined> {
     if (current.status !== "pending" || current.externalId !== null) return undefined;
     if (keyExpired(current, keyLifeMs, book.now)) return void withdraw(book, current, "it waited too long.");
     if (book.topUpsStopped) return undefined;
-    update(book, current, { sends: current.sends + 1 });
+    // However long the lookups were failing, a lost answer to this call is looked for soon.
+    update(book, current, { sends: current.sends + 1, tries: current.sends });
     addStep(book, current, "call", current.sends === 1 ? "Sent to the processor." : "Sent again, under the same key.");
     return current;
   });

@@ -19,13 +19,13 @@ export async function giveUp(ctx: Context, actor: Actor, key: string, reason: st
   await checkNow(ctx, key);
   await changeTopUp(ctx, await readTopUp(ctx, key), async (book, topUp, tx) => {
     if (!isOpen(topUp)) throw new Refusal(409, `The top-up is ${topUp.status} already.`);
-    if (topUp.externalId !== null)
+    if (topUp.alarm !== "key_expired")
       throw new Refusal(
         409,
-        `The processor has its charge, ${topUp.externalId}, so the outcome is the processor's to give.`,
+        topUp.externalId === null
+          ? "It can still be sent under its key, so it is not for a person to decide yet."
+          : `The processor has its charge, ${topUp.externalId}, so the outcome is the processor's to give.`,
       );
-    if (topUp.alarm !== "key_expired")
-      throw new Refusal(409, "It can still be sent under its key, so it is not for a person to decide yet.");
     endUncharged(book, topUp, "given_up", `A person gave it up: ${reason}`);
     await recordAudit(tx, actor, { action: "topUps.giveUp", subject: key, reason });
   });

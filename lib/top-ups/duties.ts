@@ -9,8 +9,8 @@ import { TOP_UP_DUTY } from "./state";
 
 const MAX_IN_FLIGHT = 8;
 const POLL_MS = SECOND_MS;
-/** After this another worker may try too. That wastes a call at worst, since both use the same key. */
-export const LEASE_MS = 30 * SECOND_MS;
+/** After this a second try may start, which finds a charge whose call hangs. Both use the same key. */
+export const LEASE_MS = 10 * SECOND_MS;
 
 function claimTopUps(ctx: Context, limit: number): Promise<TopUp[]> {
   const now = ctx.now();

@@ -42,7 +42,8 @@ export const topUpOperations = {
       method: "POST",
       path: "/top-ups/{id}/give-up",
       summary: "End a top-up that is too old to be sent again",
-      description: "The wallet may then open a new one, so first make sure that the processor shows no charge.",
+      description:
+        "The wallet may then open a new one, so first make sure that the processor shows no charge that is or may be paid.",
     })
       .input(z.object({ id, reason }))
       .output(topUpDetail)

@@ -4,33 +4,8 @@ import { stripeProcessor } from "@/lib/providers/stripe/processor";
 import { stripeEvent } from "@/lib/simulator/stripe";
 import { stripePayment } from "@/lib/simulator/stripe-objects";
 import { WALLET_MESSAGES } from "@/lib/wallets/messages";
-import { collectMessages, expectWalletsToAddUp, startWithProcessor } from "@/testing/wallets";
+import { collectMessages, crossed, startWithProcessor } from "@/testing/wallets";
 import { advanceDueTopUps, LEASE_MS } from "./duties";
-
-/** A wallet that has just crossed its floor, and so needs 80.00. */
-async function crossed(outcome) {
-  const world = await startWithProcessor();
-  world.stripe.controls.outcome = outcome;
-  const wallet = await world.newWallet("25");
-  await wallet.post("debits", "5");
-  const [{ key }] = await wallet.topUps();
-  const wait = async (ms) => {
-    world.app.clock.advance(ms);
-    await world.app.work();
-  };
-  const statuses = async () => (await wallet.topUps()).map(({ status }) => status);
-  async function expectOneChargeAndOneCredit() {
-    expect(world.stripe.intents).toMatchObject([{ amount: 8000, metadata: { quittance_top_up: key } }]);
-    expect(new Set(world.charges().map((call) => `${call.key} ${call.body}`)).size).toBe(1);
-    expect([world.charges()[0].key, await statuses(), (await wallet.read()).balance]).toEqual([
-      key,
-      ["settled"],
-      "100.00",
-    ]);
-    await expectWalletsToAddUp(world.app.sql);
-  }
-  return { ...world, wallet, key, wait, statuses, expectOneChargeAndOneCredit };
-}
 
 test("an accepted charge is Verify OK, and a lookup settles it though no notification comes", async () => {
   const { stripe, wallet, wait, statuses, expectOneChargeAndOneCredit } = await crossed("processing");

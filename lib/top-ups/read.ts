@@ -10,6 +10,7 @@ import { formatAmount } from "@/lib/money/amount";
 import { found } from "@/lib/refusal";
 import { readWallet } from "@/lib/wallets/read";
 import { explainTopUp } from "./explain";
+import { isOpen } from "./state";
 
 const MAX_STEPS_SHOWN = 200;
 
@@ -28,7 +29,9 @@ export const topUpView = z.object({
   sends: z.int(),
   declineCode: z.string().nullable(),
   declineReason: z.string().nullable(),
-  needsDecision: z.boolean().describe("It is too old to be sent again, and no charge was found."),
+  needsDecision: z
+    .boolean()
+    .describe("It is too old to be sent again, and the processor shows no charge or cannot be asked."),
   openedAt: z.date(),
   closedAt: z.date().nullable(),
   nextTryAt: z.date().nullable(),
@@ -42,7 +45,7 @@ function showTopUp({ topUp, entry }: { topUp: TopUp; entry: Entry | null }): z.i
     amount: formatAmount(topUp.amount, currency),
     credited: credited === null ? null : formatAmount(credited, currency),
     why: explainTopUp(topUp, entry),
-    needsDecision: topUp.status === "pending" && topUp.alarm === "key_expired",
+    needsDecision: isOpen(topUp) && topUp.alarm === "key_expired",
   };
 }
 

@@ -2,12 +2,13 @@ import type { TopUp } from "@/db/schema/wallets-top-ups";
 import { DAY_MS, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "@/lib/durations";
 import { spellAmount } from "@/lib/money/amount";
 import { excerpt } from "@/lib/text";
-import { raise, type Book } from "@/lib/wallets/book";
+import { heal, raise, type Book } from "@/lib/wallets/book";
 import { update } from "./state";
 
 /** Sending stops this long before the processor may forget the key. */
 const KEY_MARGIN_MS = HOUR_MS;
-const FIRST_WAIT_MS = 5 * SECOND_MS;
+const FIRST_WAIT_MS = 2 * SECOND_MS;
+const BACKOFF = 1.5;
 
 /** A bank debit is verified for days, and processors ration lookups. */
 const PATIENCE = {
@@ -27,27 +28,38 @@ interface Outcome {
   newsCame: boolean;
 }
 
+/** Never more than half its age, so that pressing "Check now" does not put the next try off. */
+function waitOf({ tries, openedAt }: TopUp, now: Date): number {
+  return Math.min(FIRST_WAIT_MS * BACKOFF ** tries, FIRST_WAIT_MS + Math.max(0, Number(now) - Number(openedAt)) / 2);
+}
+
+function adviceOf({ alarm, externalId }: TopUp): string {
+  if (alarm === "overdue") return "It is still being looked up, and no other top-up opens meanwhile.";
+  return externalId === null
+    ? "The processor may have forgotten its key, so it will not be sent again. If the processor shows no charge for it, give it up on the wallet's page."
+    : `The processor does not say what became of its charge, ${externalId}. If that will never be paid, give the top-up up on the wallet's page.`;
+}
+
 /** Sets when an open top-up is tried next, and tells a person once it is overdue and once it is theirs to decide. */
 export function scheduleNextTry(book: Book, topUp: TopUp, { keyLifeMs, failure, newsCame }: Outcome): void {
   const { wallet, now } = book;
-  const { longestWaitMs, overdueMs } = PATIENCE[topUp.status === "verified" ? "verified" : "pending"];
-  const waitMs = newsCame ? 0 : Math.min(FIRST_WAIT_MS * 2 ** topUp.tries, longestWaitMs);
+  const answered = failure === undefined;
+  const { longestWaitMs, overdueMs } = PATIENCE[topUp.status === "verified" && answered ? "verified" : "pending"];
+  const waitMs = newsCame ? 0 : Math.min(waitOf(topUp, now), longestWaitMs);
   update(book, topUp, { tries: topUp.tries + 1, nextTryAt: later(now, waitMs) });
 
-  const heldByStop = book.topUpsStopped && topUp.sends === 0;
-  if (heldByStop || now < later(topUp.openedAt, overdueMs)) return;
-  const alarm = topUp.externalId === null && keyExpired(topUp, keyLifeMs, now) ? "key_expired" : "overdue";
+  if (book.topUpsStopped && topUp.sends === 0) return;
+  // While the processor answers for its charge, the outcome is the processor's to give.
+  const undecidable = keyExpired(topUp, keyLifeMs, now) && (topUp.externalId === null || !answered);
+  const alarm = undecidable ? "key_expired" : now >= later(topUp.openedAt, overdueMs) ? "overdue" : null;
   if (alarm === topUp.alarm) return;
   update(book, topUp, { alarm });
-  const advice =
-    alarm === "key_expired"
-      ? "The processor may have forgotten its key, so it will not be sent again. If the processor shows no charge for it, give it up on the wallet's page."
-      : "It is still being looked up, and no other top-up opens meanwhile.";
+  if (alarm === null) return heal(book, "top_up_unresolved", "The processor answers for the charge again.", topUp.id);
   raise(
     book,
     {
       kind: "top_up_unresolved",
-      cause: `Top-up ${topUp.id} of ${spellAmount(topUp.amount, topUp.currency)} for wallet ${wallet.reference} has no outcome yet. ${advice}${failure ? ` The last call failed: ${excerpt(failure, 200)}` : ""}`,
+      cause: `Top-up ${topUp.id} of ${spellAmount(topUp.amount, topUp.currency)} for wallet ${wallet.reference} has no outcome yet. ${adviceOf(topUp)}${failure ? ` The last call failed: ${excerpt(failure, 200)}` : ""}`,
       amount: topUp.amount,
     },
     topUp.id,

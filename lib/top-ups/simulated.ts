@@ -53,7 +53,7 @@ export const simulatedProcessor: Processor<{ now(): Date }> = {
   connect: (clock) => ({
     charge: (topUp) =>
       does(topUp, "times_out")
-        ? Promise.reject(new Error("The simulated processor did not answer in time"))
+        ? Promise.reject(new Error("The simulated processor did not answer in time."))
         : Promise.resolve(chargeOf(topUp, clock.now())),
     lookUp: (topUp) => Promise.resolve(topUp.sends > 0 ? [chargeOf(topUp, clock.now())] : []),
     cancel: (topUp) => Promise.resolve(chargeOf(topUp, clock.now(), "canceled")),

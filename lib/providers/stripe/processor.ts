@@ -48,6 +48,10 @@ function stateOf({ status }: Stripe.PaymentIntent): Charge["state"] {
 
 function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
   const settings = stripeSettings.parse(access.settings);
+  const otherMode = access.mode === "live" ? "test" : "live";
+  // Test money would credit a live wallet, or a test wallet would charge a real card.
+  const wrongMode = () => new ApiFailure(`The source is ${access.mode}, but its API key is a ${otherMode} key.`);
+  if (access.key.includes(`_${otherMode}_`)) throw wrongMode();
 
   /** Stripe quotes a part of a wrong key in its error, which must not be stored. */
   async function call<T>(work: (stripe: Stripe) => Promise<T>): Promise<T> {
@@ -63,6 +67,7 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
   }
 
   function chargeOf(stripe: Stripe, intent: Stripe.PaymentIntent, fault?: Fault): Charge {
+    if (intent.livemode === (otherMode === "live")) throw wrongMode();
     // The client secret would let a reader of the stored record confirm the payment.
     const record = { ...intent, client_secret: undefined };
     const apiVersion = String(stripe.getApiField("version"));
@@ -90,12 +95,13 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
           if (!saysNo || ![400, 402, 404].includes(error.statusCode ?? 0)) throw error;
           if (["idempotency_key_in_use", "rate_limit", "lock_timeout"].includes(error.code ?? "")) throw error;
           if (error.payment_intent) return chargeOf(stripe, error.payment_intent, error);
-          return { refused: { ...declineOf(error), permanent: true } };
+          const decline = declineOf(error);
+          return { refused: error.rawType === "card_error" ? decline : { ...decline, permanent: true } };
         }
       }),
 
     // A list is up to date at once, which Stripe's search is not.
-    lookUp: ({ id, walletId, customer, externalId }, since) =>
+    lookUp: ({ id, walletId, customer, externalId, sends }, since) =>
       call(async (stripe) => {
         if (externalId) return [chargeOf(stripe, await stripe.paymentIntents.retrieve(externalId))];
         const intents = await stripe.paymentIntents
@@ -103,7 +109,9 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
           .autoPagingToArray({ limit: MAX_LISTED })
           .catch((error: unknown) => {
             // A customer that does not exist has no charges; sending the top-up then gets the refusal that ends it.
-            if (error instanceof stripe.errors.StripeError && error.code === "resource_missing") return [];
+            // After a call it proves nothing, since the API key may be another account's by now.
+            if (sends === 0 && error instanceof stripe.errors.StripeError && error.code === "resource_missing")
+              return [];
             throw error;
           });
         return intents
