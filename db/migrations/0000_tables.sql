@@ -891,7 +891,7 @@ CREATE TABLE "wallets" (
 	"failed_count" bigint NOT NULL,
 	"attention" smallint GENERATED ALWAYS AS (case when suspended_at is not null then 0 when grace_ends_at is not null then 1 when balance < held then 2
           when top_ups_on and paused_because is not null then 3 when open_top_up_key is not null then 4
-          when balance - held <= floor then 5 else 6 end) STORED NOT NULL,
+          when balance - held <= coalesce(floor, 0) then 5 else 6 end) STORED NOT NULL,
 	CONSTRAINT "wallets_reference" UNIQUE("reference","mode"),
 	CONSTRAINT "wallets_mode" CHECK ("wallets"."mode" in ('live', 'test')),
 	CONSTRAINT "wallets_held_not_negative" CHECK ("wallets"."held" >= 0),

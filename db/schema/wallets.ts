@@ -86,7 +86,7 @@ export const wallets = pgTable(
       .generatedAlwaysAs(
         sql`case when suspended_at is not null then 0 when grace_ends_at is not null then 1 when balance < held then 2
           when top_ups_on and paused_because is not null then 3 when open_top_up_key is not null then 4
-          when balance - held <= floor then 5 else 6 end`,
+          when balance - held <= coalesce(floor, 0) then 5 else 6 end`,
       ),
   },
   (table) => [

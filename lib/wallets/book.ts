@@ -13,7 +13,8 @@ import type { ExceptionDraft } from "@/lib/exceptions/raise";
 import { newId } from "@/lib/ids";
 import type { TransferDraft } from "@/lib/ledger/post";
 import { formatAmount } from "@/lib/money/amount";
-import { dayOf } from "./calendar";
+import { dayOf } from "@/lib/reconciliation/days";
+import { Refusal } from "@/lib/refusal";
 import type { WalletMessageData, WalletMessageType } from "./messages";
 
 /** The moment at which a wallet came to need a top-up. Its amount follows from these figures. */
@@ -85,6 +86,11 @@ export async function lockBooks(tx: Context, ids: string[], effects: Effects): P
 }
 
 export const availableOf = ({ balance, held }: Pick<Wallet, "balance" | "held">): Micros => balance - held;
+
+export function checkCurrency({ wallet }: Book, { currency }: { currency?: string }): void {
+  if (currency !== undefined && currency !== wallet.currency)
+    throw new Refusal(422, `currency: the wallet holds ${wallet.currency}, not ${currency}`);
+}
 
 const TRANSFER_KIND: Record<EntryKind, TransferKind | undefined> = {
   opening_balance: "opening_balance",

@@ -1,14 +1,6 @@
 // Days are ISO dates in the company's time zone, so they compare as text.
 import { Temporal } from "temporal-polyfill";
 
-export const dayOf = (at: Date, timeZone: string): string =>
-  Temporal.Instant.fromEpochMilliseconds(at.getTime()).toZonedDateTimeISO(timeZone).toPlainDate().toString();
-
-export const startOfDay = (day: string, timeZone: string): Date =>
-  new Date(Temporal.PlainDate.from(day).toZonedDateTime(timeZone).epochMilliseconds);
-
-export const addDays = (day: string, days: number): string => Temporal.PlainDate.from(day).add({ days }).toString();
-
 export const monthOf = (day: string): string => day.slice(0, 7);
 
 /** The due day in the month that is `months` after `day`'s. A month that is too short gives its last day. */

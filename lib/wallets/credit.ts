@@ -8,7 +8,7 @@ import type { Context } from "@/lib/context";
 import { showLedgerEffect } from "@/lib/ledger/view";
 import { spellAmount } from "@/lib/money/amount";
 import { Refusal } from "@/lib/refusal";
-import { addEntry } from "./book";
+import { addEntry, checkCurrency } from "./book";
 import { earlierEntry, keyed, readUsedKeys, type Keyed } from "./keys";
 import { readWallet } from "./read";
 import { changeWallet } from "./save";
@@ -53,6 +53,7 @@ export const creditProposal = proposalKind({
 interface Request extends Grounds {
   id: string;
   amount: string;
+  currency?: string;
   idempotencyKey: string;
 }
 
@@ -62,10 +63,13 @@ export async function requestCredit(
   actor: Actor,
   request: Request,
 ): Promise<{ entry?: Entry; proposal?: ProposalOutcome }> {
-  const { id: walletId, amount, idempotencyKey, ...grounds } = request;
+  const { id: walletId, amount, currency, idempotencyKey, ...grounds } = request;
   const { reason } = grounds;
   const key = keyed(actor, idempotencyKey, ["credit", toMicros(amount), reason]);
-  const earlier = await changeWallet(tx, walletId, () => madeUnder(tx, walletId, key));
+  const earlier = await changeWallet(tx, walletId, (book) => {
+    checkCurrency(book, { currency });
+    return madeUnder(tx, walletId, key);
+  });
   if (earlier) return { entry: earlier };
 
   const order = { walletId, amount, reason, key };

@@ -209,3 +209,23 @@ test("finance cannot take from a live wallet on its own word, and a person's deb
   const audited = await app.sql`select user_id, subject from audit_log where action = 'wallets.spend'`;
   expect([...audited]).toEqual([{ user_id: finance.id, subject: test.id }]);
 });
+
+test.each(["credits", "debits", "holds"])("%s in another currency are refused", async (kind) => {
+  const wallet = await addWallet(await startApp(), "10");
+  const { status, json } = await wallet.post(kind, "1", { currency: "EUR" });
+  expect([status, json.message]).toEqual([422, "currency: the wallet holds USD, not EUR"]);
+  expect((await wallet.post(kind, "1", { currency: "USD" })).status).toBe(200);
+});
+
+test("a hold's key with another lifetime is a conflict", async () => {
+  const wallet = await addWallet(await startApp(), "10");
+  const hold = async (expiresInSeconds) => (await wallet.post("holds", "1", { key: "k", expiresInSeconds })).status;
+  expect([await hold(60), await hold(60), await hold(61)]).toEqual([200, 200, 409]);
+});
+
+test("an empty wallet without a floor is low, not funded", async () => {
+  const wallet = await addWallet(await startApp(), "1", { currency: "EUR" });
+  expect((await wallet.read()).state).not.toBe("low");
+  await wallet.post("debits", "1");
+  expect((await wallet.read()).state).toBe("low");
+});

@@ -78,8 +78,13 @@ export function keyOf(headers: Headers, input: { idempotencyKey?: string }): str
   return key;
 }
 
-export const usageFields = {
+export const moneyFields = {
   amount: positiveAmount,
+  currency: currency.optional().describe("If given, it must be the wallet's. Nothing is converted."),
+};
+
+export const usageFields = {
+  ...moneyFields,
   reason: z.string().trim().max(500).optional(),
   usageReference: name.optional().describe("Your id for what was used, such as a message's."),
 };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byId, id, positiveAmount, reason } from "@/lib/api/fields";
+import { byId, id, reason } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { pageOf, paging } from "@/lib/api/paging";
 import { proposalFields, proposalOutcome, propose } from "@/lib/approvals/propose";
@@ -12,7 +12,16 @@ import { requestCredit } from "./credit";
 import { entriesCsv, exportFilter } from "./export";
 import { importProposal } from "./import";
 import { importFileInput, readImportFile } from "./import-file";
-import { importedWallet, keyField, keyOf, MAX_IMPORTED, newCharge, newWallet, walletSettings } from "./inputs";
+import {
+  importedWallet,
+  keyField,
+  keyOf,
+  moneyFields,
+  MAX_IMPORTED,
+  newCharge,
+  newWallet,
+  walletSettings,
+} from "./inputs";
 import { getWallet, listWallets, readWallet, walletFilter } from "./read";
 import { changeSettings } from "./settings";
 import {
@@ -117,7 +126,7 @@ const wallets = {
     outputStructure: "detailed",
     audited: ["amount"],
   })
-    .input(z.object({ id, amount: positiveAmount, ...keyField, ...proposalFields }))
+    .input(z.object({ id, ...moneyFields, ...keyField, ...proposalFields }))
     .output(
       z.union([
         z.object({ status: z.literal(200), body: creditAnswer }),

@@ -4,9 +4,10 @@ import { recurringCharges, type RecurringCharge } from "@/db/schema/wallets";
 import type { Context } from "@/lib/context";
 import { DAY_MS, later } from "@/lib/durations";
 import { spellAmount, sumOf } from "@/lib/money/amount";
+import { addDays, startOfDay } from "@/lib/reconciliation/days";
 import { noteNeed } from "@/lib/top-ups/need";
 import { addEntry, availableOf, heal, raise, show, tell, type Book } from "./book";
-import { addDays, dueDay, startOfDay } from "./calendar";
+import { dueDay } from "./calendar";
 
 /** A top-up provides for charges this far ahead, which leaves time to mend a declined card. */
 export const LOOK_AHEAD_DAYS = 3;

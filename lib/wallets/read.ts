@@ -7,8 +7,8 @@ import { paging, readCursor, toPage } from "@/lib/api/paging";
 import { readCompany } from "@/lib/company/read";
 import type { Context } from "@/lib/context";
 import { hasId, searchText, startsWith } from "@/lib/payments/list";
+import { dayOf } from "@/lib/reconciliation/days";
 import { found } from "@/lib/refusal";
-import { dayOf } from "./calendar";
 import { showWallet } from "./view";
 
 export async function readWallet(ctx: Context, walletId: string): Promise<Wallet> {

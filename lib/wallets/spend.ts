@@ -5,13 +5,14 @@ import { later } from "@/lib/durations";
 import { spellAmount, sumOf } from "@/lib/money/amount";
 import { Refusal } from "@/lib/refusal";
 import { noteNeed } from "@/lib/top-ups/need";
-import { addEntry, availableOf, show, type Book } from "./book";
+import { addEntry, availableOf, checkCurrency, show, type Book } from "./book";
 import { monthOf } from "./calendar";
 import type { Keyed } from "./keys";
 
 export interface Usage {
   key: Keyed;
   amount: Micros;
+  currency?: string;
   reason?: string;
   usageReference?: string;
 }
@@ -51,6 +52,7 @@ function countUsage({ wallet, today }: Book, amount: Micros): void {
 
 /** All of them or none. */
 export function debit(book: Book, debits: Usage[]): Entry[] {
+  for (const usage of debits) checkCurrency(book, usage);
   if (debits.length > 0) checkCanSpend(book, sumOf(debits.map(({ amount }) => amount)));
   return debits.map(({ key, amount, reason, usageReference }) => {
     const entry = addEntry(book, { kind: "debit", amount: -amount, reason, usageReference, ...key });
@@ -62,6 +64,7 @@ export function debit(book: Book, debits: Usage[]): Entry[] {
 
 export function reserve(book: Book, usage: Usage, lifeMs: number): { entry: Entry; hold: Hold } {
   const { key, amount, reason = null, usageReference = null } = usage;
+  checkCurrency(book, usage);
   checkCanSpend(book, amount);
   const entry = addEntry(book, { kind: "hold", heldChange: amount, reason, usageReference, ...key });
   entry.holdId = entry.id;

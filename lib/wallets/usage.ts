@@ -14,14 +14,15 @@ import type { Usage } from "./spend";
 import { showEntry } from "./view";
 
 type UsageInput = Required<Pick<z.infer<typeof debitInput>, "idempotencyKey" | "amount">> &
-  Pick<Usage, "reason" | "usageReference">;
+  Pick<Usage, "currency" | "reason" | "usageReference">;
 
-function usageOf(actor: Actor, kind: "debit" | "hold", input: UsageInput): Usage {
-  const { reason, usageReference } = input;
+function usageOf(actor: Actor, kind: "debit" | "hold", input: UsageInput, ...more: string[]): Usage {
+  const { currency, reason, usageReference } = input;
   const amount = toMicros(input.amount);
   return {
-    key: keyed(actor, input.idempotencyKey, [kind, amount, reason, usageReference]),
+    key: keyed(actor, input.idempotencyKey, [kind, amount, reason, usageReference, ...more]),
     amount,
+    currency,
     reason,
     usageReference,
   };
@@ -56,7 +57,7 @@ export const placeHold = (
     kind: "hold",
     actor,
     walletId,
-    usage: usageOf(actor, "hold", input),
+    usage: usageOf(actor, "hold", input, String(input.expiresInSeconds)),
     lifeMs: input.expiresInSeconds * SECOND_MS,
   });
 
