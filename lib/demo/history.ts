@@ -39,7 +39,7 @@ function planTrade(stage: Stage, timeline: Timeline, days: Date[], end: Date, wa
       );
     const moments = Math.round(OLDER_MOMENTS / days.length);
     for (const [hour, weight] of HOUR_WEIGHTS.entries())
-      if (weight > 0 && later(day, hour * HOUR_MS + DAY_MS) > end) plan(hour, (2 * weight) / HOURS.length);
+      if (weight > 0 && later(day, hour * HOUR_MS + DAY_MS) > end) plan(hour, (3 * weight) / HOURS.length);
     for (let moment = 0; moment < moments; moment++) {
       const hour = HOURS[Math.floor(((moment + random.below(100) / 100) * HOURS.length) / moments)] ?? 0;
       if (later(day, hour * HOUR_MS + DAY_MS) <= end) plan(hour, 1 / moments);

@@ -59,6 +59,9 @@ export function planLooseEnds(stage: Stage, timeline: Timeline, end: Date, [wall
   hoursAgo(3, async () => {
     sendMangled(stage, "paymentic");
     await timeline.settle();
+    // A later message gets through, so the endpoint is in good standing again.
+    sell(stage, "adyen", newStory(stage, "adyen", "partly_refunded"));
+    await timeline.settle();
   });
   hoursAgo(1, async () => {
     const grounds = { reason: "Goodwill for a late campaign", evidence: "Support ticket 4821" };

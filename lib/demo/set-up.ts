@@ -38,6 +38,7 @@ export async function connect({ world, admin, finance, support }: Stage): Promis
   const sandbox = { slug: "stripe-sandbox", name: "Stripe sandbox", secret: newSecret("stripe") };
   await admin.sources.create({ ...sandbox, ...owners, provider: "stripe", mode: "test" });
 
+  await admin.channels.save({ kind: "slack", url: `${systemsUrl}/slack` });
   const endpoint = { mode: "live", ownerId: owners.supportOwnerId } as const;
   await admin.endpoints.create({
     ...endpoint,
