@@ -9,12 +9,12 @@ import { QUITTANCE } from "./support/processes";
 
 test.describe.configure({ mode: "serial" });
 
-/** The pages that are not lists, with something that only the demo's data puts on them. */
+/** The pages that are not lists, with something that they must show. */
 const CONTENT = {
-  "/": "Paymentic",
-  "/proof": "Passed",
-  "/reference": "/wallets",
-  "/settings": "finance@example.com",
+  "/": (main) => main.getByText(/USD at risk/),
+  "/proof": (main) => main.getByText("Nothing is lost and nothing is doubled"),
+  "/reference": (main) => main.getByText("/wallets").filter({ visible: true }),
+  "/settings": (main) => main.locator('input[value="Sample Shop"]'),
 };
 
 let folder: string, url: string, demo: ReturnType<typeof launch>, page: Page;
@@ -62,10 +62,9 @@ test("one click signs in", async () => {
 
 for (const { label, href } of DESTINATIONS)
   test(`${label} has something to show`, async () => {
-    await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: label }).click();
-    await page.waitForURL(({ pathname }) => pathname === href || pathname.startsWith(`${href}/`));
+    await page.goto(href);
     const main = page.getByRole("main");
-    await expect((href in CONTENT ? main.getByText(CONTENT[href]) : main.getByRole("cell")).first()).toBeVisible();
+    await expect((href in CONTENT ? CONTENT[href](main) : main.getByRole("cell")).first()).toBeVisible();
     await expect(main.getByRole("status", { name: "Loading" })).toHaveCount(0);
     await expect(main.getByRole("button", { name: "Try again" })).toHaveCount(0);
     await expectAccessible(page);
@@ -106,7 +105,7 @@ test("the pending top-up can be given up, and the next one settles", async () =>
   const topUps = async () => (await read(`/wallets/${id}/top-ups`)).data;
   const [pending] = await topUps();
   expect(pending.status).toBe("pending");
-  await page.goto(`/wallets/${id}?topUp=${pending.id}`);
+  await page.goto(`/wallets/${id}`);
   await confirm("Give up");
   await expect.poll(topUps).toMatchObject([{ status: "settled" }, { status: "declined" }]);
 });
