@@ -22,7 +22,10 @@ export interface Context {
 
 export function openContext(
   settings: Settings,
-  { now = () => new Date(), pause = (ms: number, signal?: AbortSignal) => sleep(ms, undefined, { signal }) } = {},
+  {
+    now = () => new Date(),
+    pause = (ms: number, signal?: AbortSignal): Promise<void> => sleep(ms, undefined, { signal }),
+  } = {},
 ): Context {
   return {
     ...connect(settings.databaseUrl, settings.poolSize),

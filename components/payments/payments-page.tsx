@@ -8,7 +8,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { isZero } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
-import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader } from "@/components/ui/page";
 import { SourceFilter } from "@/components/ui/source-filter";
 import type { Column } from "@/components/ui/table";
@@ -72,7 +72,13 @@ const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
 ];
 
 export function PaymentsPage() {
-  const filters = useFilters({ q: filter.text, source: filter.text, status: filter.oneOf(STATUSES) });
+  const filters = useFilters({
+    q: filter.text,
+    source: filter.text,
+    status: filter.oneOf(STATUSES),
+    from: filter.instant,
+    to: filter.instant,
+  });
   const list = useList(api.payments.list, filters.values, { live: true });
   return (
     <>
@@ -88,6 +94,7 @@ export function PaymentsPage() {
             <SearchFilter {...filters.bind("q")} placeholder="Id, reference, email or amount" />
             <SourceFilter {...filters.bind("source")} />
             <SelectFilter label="Status" options={STATUSES} {...filters.bind("status")} />
+            <RangeFilter value={filters.values} onChange={filters.set} />
           </>
         }
         empty={

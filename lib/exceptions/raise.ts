@@ -105,7 +105,10 @@ function decide(
   const wishes = isFailure ? [draft.ownerId, known?.ownerId] : [known?.ownerId, draft.ownerId];
   const ownerId = chooseOwner(draft.kind, facts.sourceId, ...wishes);
   const dueAt = dueTime(now, severity);
+  // A literal that begins with a spread and then adds fields is many times slower to build.
   const opened = {
+    id: known?.id ?? newId(now),
+    reopenings: known ? known.reopenings + 1 : 0,
     ...facts,
     ...NOT_CLOSED,
     severity,
@@ -115,12 +118,12 @@ function decide(
     snoozedUntil: null,
     causeGone: false,
   };
-  if (!known) return { row: { ...opened, id: newId(now), reopenings: 0 }, event: "raised" };
+  if (!known) return { row: opened, event: "raised" };
 
   const changed = known.groupId !== groupId || known.amount !== facts.amount;
   if (known.status === "closed") {
     if (!isFailure && !changed && !known.causeGone) return undefined;
-    return { row: { ...opened, id: known.id, reopenings: known.reopenings + 1 }, event: "reopened" };
+    return { row: opened, event: "reopened" };
   }
   if (!isFailure && !changed && known.cause === facts.cause) return undefined;
   const worsened = changed && severity === "urgent" && known.severity !== "urgent";

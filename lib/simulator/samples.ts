@@ -2,6 +2,8 @@ import type { Source } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
 import { later, MINUTE_MS } from "@/lib/durations";
 import { receive } from "@/lib/inbox/receive";
+import { mappedTraffic } from "@/lib/mappings/sample-traffic";
+import { configurationOf } from "@/lib/mappings/versions";
 import { Refusal } from "@/lib/refusal";
 import { verifierOf } from "@/lib/sources/verifier";
 import { mangled } from "./mishaps";
@@ -42,7 +44,10 @@ export function sampleTraffic(
 export async function sendSamples(ctx: Context, source: Source): Promise<{ sent: number; payments: number }> {
   if (source.mode !== "test") throw new Refusal(422, "Samples go only to a test source: this one's money is real.");
   const { secret } = verifierOf(ctx, source);
-  const { payments, notifications } = sampleTraffic(source.provider, ctx.now());
+  const { payments, notifications } =
+    source.provider === "configurable"
+      ? mappedTraffic(configurationOf(source).mapping, ctx.now())
+      : sampleTraffic(source.provider, ctx.now());
   for (const notification of notifications) {
     const { headers, body } = notification(secret, ctx.now());
     const reply = await receive(ctx, source.slug, headers, body);

@@ -7,7 +7,7 @@ import { AmbiguousCell, BadCell, Unreadable, type Mapping, type Question } from 
 import { NumberReader } from "./numbers";
 import { columnLetters, type Cell, type Row } from "./sheet";
 import { statusMeanings } from "./statuses";
-import type { Table } from "./table";
+import type { Header, Table } from "./table";
 import { wallClockOf, type WallClock } from "./wall-clock";
 
 const SIMPLE_ID = /^[\w-]{1,255}$/;
@@ -19,7 +19,7 @@ const LOST_DIGITS =
   "is a number whose last digits a spreadsheet has dropped. Export the file again with this column as text";
 
 /** Reads the current row by field. Each fault names its line and cell. */
-export class Cells {
+export class Cells<Name extends string = Field> {
   row: Row = { line: 0, cells: [] };
   readonly numbers: NumberReader;
   readonly dates: DateReader;
@@ -28,27 +28,27 @@ export class Cells {
   private readonly meaningOf: ReturnType<typeof statusMeanings>;
 
   constructor(
-    private readonly table: Table,
+    private readonly table: Header & Pick<Table, "inUtc"> & { columns: Partial<Record<Name, number>> },
     readonly mapping: Mapping,
     companyTimeZone: string,
   ) {
-    this.columns = new Map(Object.entries(table.columns));
+    this.columns = new Map(Object.entries<number | undefined>(table.columns));
     this.numbers = new NumberReader(mapping.decimalMark);
     this.dates = new DateReader(table.sheet.countsFrom1904, mapping.dateOrder);
     this.clock = table.inUtc ? (reading) => reading : wallClockOf(mapping.timeZone ?? companyTimeZone);
     this.meaningOf = statusMeanings(mapping.statuses);
   }
 
-  has(field: Field): boolean {
+  has(field: Name): boolean {
     return this.columns.get(field) !== undefined;
   }
 
-  text(field: Field): string {
+  text(field: Name): string {
     return String(this.cell(field));
   }
 
   /** Empty if the cell is. */
-  optionalId(field: Field): string {
+  optionalId(field: Name): string {
     const cell = this.cell(field);
     if (typeof cell === "number") return Math.abs(cell) < 1e15 ? String(cell) : this.fail(field, LOST_DIGITS);
     if (cell === "" || SIMPLE_ID.test(cell)) return cell;
@@ -56,17 +56,17 @@ export class Cells {
     return storableId(cell.replace(GUARDED_TEXT, "$1$2$3").replace(INVISIBLE, ""));
   }
 
-  id(field: Field): string {
+  id(field: Name): string {
     const id = this.optionalId(field);
     if (id.includes("\ufffd")) this.fail(field, "is not an id");
     return id || this.fail(field, "needs an id");
   }
 
-  amount(field: Field): string {
+  amount(field: Name): string {
     return this.optionalAmount(field) ?? this.fail(field, "needs an amount");
   }
 
-  optionalAmount(field: Field): string | undefined {
+  optionalAmount(field: Name): string | undefined {
     const cell = this.cell(field);
     try {
       return cell === "" || cell === "-" ? undefined : this.numbers.read(cell);
@@ -75,7 +75,7 @@ export class Cells {
     }
   }
 
-  currency(field: Field): string {
+  currency(field: Name): string {
     const text = this.text(field);
     if (isCurrency(text)) return text;
     if (!this.has(field) && this.mapping.currency) return this.mapping.currency;
@@ -85,7 +85,7 @@ export class Cells {
     return isCurrency(code) ? code : this.fail(field, "is not an ISO 4217 currency code, such as EUR");
   }
 
-  date(field: Field, clock = this.clock): Span {
+  date(field: Name, clock = this.clock): Span {
     try {
       return this.dates.read(this.cell(field), clock);
     } catch (error) {
@@ -93,24 +93,24 @@ export class Cells {
     }
   }
 
-  status(field: Field): StatusMeaning {
+  status(field: Name): StatusMeaning {
     const word = this.text(field);
     if (!word) this.fail(field, "needs a status");
     return this.meaningOf(word) ?? this.fail(field, "is not a known status. Say what it means", "statuses");
   }
 
-  fail(field: Field, problem: string, question?: Question): never {
+  fail(field: Name, problem: string, question?: Question): never {
     throw this.located(field, new BadCell(problem, question));
   }
 
-  private cell(field: Field): Cell {
+  private cell(field: Name): Cell {
     const index = this.columns.get(field);
     if (index === undefined) return "";
     const cell = this.row.cells[index] ?? "";
     return typeof cell === "string" ? cell.trim() : cell;
   }
 
-  private located(field: Field, error: unknown): unknown {
+  private located(field: Name, error: unknown): unknown {
     if (!(error instanceof BadCell)) return error;
     const index = this.columns.get(field);
     const { line } = this.row;

@@ -9,7 +9,7 @@ const INTEGER = /^-?\d{1,18}$/;
 const TWO_DECIMALS = { ".": /^-?\d{1,18}\.\d\d?$/, ",": /^-?\d{1,18},\d\d?$/ };
 const CURRENCY_SIGN = /(?:[A-Z]{1,2}(?=\$))?\p{Sc}|zł|Kč|\b(?:kr|Ft|lei)\b\.?/giu;
 const SIGNED = /^(?:\((.+)\)|-(.+)|(.+)-|\+?(.+))$/;
-const SCIENTIFIC = /^(-?)(\d)[.,](\d+)E\+?(\d\d?)$/i;
+const SCIENTIFIC = /^(-?)(\d)(?:[.,](\d+))?E([+-]?\d\d?)$/i;
 const EITHER_WAY = /^[1-9]\d{0,2}[.,]\d{3}$/;
 /** Groups of three, or of two before the last as in India. A space stands for any kind of space or apostrophe. */
 const WRITTEN_WITH = {
@@ -48,6 +48,7 @@ function fromNumber(value: number): string {
 function fromScientific([, sign = "", unit = "", decimals = "", exponent]: RegExpExecArray): string {
   const shift = Number(exponent);
   if (decimals.length - shift < 2) throw new BadCell("is in scientific notation, which has rounded it");
+  if (shift < 0) return plainDecimal(sign, "0", "0".repeat(-shift - 1) + unit + decimals);
   return plainDecimal(sign, unit + decimals.slice(0, shift), decimals.slice(shift));
 }
 

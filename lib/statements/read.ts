@@ -6,7 +6,7 @@ import { withSheets } from "./open";
 import { cellText, columnLetters, plainWord, type OpenFile, type Row } from "./sheet";
 import { searchTable, unrecognised, type Header, type Knowledge, type Table } from "./table";
 
-const TOTAL_LABEL =
+export const TOTAL_LABEL =
   /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|suma|summe|gesamt|gesamtsumme|razem|ogółem|łącznie|podsumowanie)(?![\p{L}\p{N}_-])/iu;
 const MAX_SKIPPED_LINES_NAMED = 20;
 
@@ -41,7 +41,7 @@ function isDecoration(cells: Cells, { headers }: Table): boolean {
 }
 
 /** A decimal comma outside quotation marks moves every later cell one to the right. */
-function checkWidth({ line, cells }: Row, { headers }: Table): void {
+export function checkWidth({ line, cells }: Row, { headers }: Header): void {
   const index = cells.findLastIndex((cell) => cellText(cell) !== "");
   if (index < headers.length) return;
   throw new Unreadable(
