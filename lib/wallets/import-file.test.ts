@@ -17,10 +17,21 @@ acme;usd;1.250;cus_a;pm_a;100;+15555550100;1,15;01/04/2027\r\n;;;;;;;;\r\nacme;;
   expect(await read(saved)).toEqual(await read(CLEAN));
 });
 
+test("totals and notes are passed over, and a customer called Total is not", async () => {
+  const text = `reference,currency,balance\nTotal Energies,EUR,1.25050E+03\nacme,USD,7.5E-03\nTotal EUR,EUR,1250.50\nTotal,,1253.00\nExported on 1 March`;
+  expect(await read(text)).toMatchObject([
+    { reference: "Total Energies", openingBalance: "1250.50" },
+    { reference: "acme", openingBalance: "0.0075" },
+  ]);
+});
+
 test.each([
   ["reference,balance\na,1", /No row has the headers reference, currency, balance/],
   ["reference,currency,balance\na,USD,1.250", /Line 2, cell C2.*may be 1250 or 1.250/],
-  ["reference,currency,balance\na,USD,1,25", /Line 2 has more cells/],
+  ["reference,currency,balance\na,USD,1,25", /Line 2 has a value in cell D2/],
+  ["reference,currency,balance\na,USD,1\nTotal,USD,5", /Line 3.*not the sum of the lines above/],
+  ["reference,currency,balance\na,USD,1\n,USD,5", /Line 3.*needs an id/],
+  ["reference,currency,balance\na,USD,1.2E+11", /Line 2.*has rounded it/],
   ["reference,currency,balance\na,USD,", /Line 2, cell C2.*needs an amount/],
   ["reference,currency,balance\na,USD,1\na,USD,1", /Line 3.*is on an earlier line/],
   [

@@ -2,13 +2,15 @@
 import { z } from "zod";
 import { toMicros } from "@/db/micros";
 import { mode, sourceSlug } from "@/lib/api/fields";
+import { sumOf } from "@/lib/money/amount";
+import { isCurrency } from "@/lib/money/currencies";
 import { Refusal } from "@/lib/refusal";
 import { Cells } from "@/lib/statements/cells";
-import { plainLayout } from "@/lib/statements/layouts/plain";
 import { statementMapping, Unreadable } from "@/lib/statements/mapping";
 import { withSheets } from "@/lib/statements/open";
+import { checkWidth, TOTAL_LABEL } from "@/lib/statements/read";
 import { cellText, plainWord, type Row, type Sheet } from "@/lib/statements/sheet";
-import { filledCount, type Table } from "@/lib/statements/table";
+import { filledCount, type Header } from "@/lib/statements/table";
 import { importedWallet, MAX_IMPORTED, type ImportedWallet } from "./inputs";
 
 const MAX_FILE_MIB = 10;
@@ -37,12 +39,19 @@ export const importFileInput = statementMapping.pick({ decimalMark: true, dateOr
 });
 type Options = z.infer<typeof importFileInput>;
 
-const isHeaderOf = (column: Column, text: string) =>
-  HEADERS[column].some((name) => plainWord(name) === plainWord(text));
-const isHeaderRow = ({ cells }: Row) =>
-  REQUIRED.every((column) => cells.some((cell) => isHeaderOf(column, cellText(cell))));
+type Reader = Cells<Column>;
 
-async function findRows(sheets: Sheet[]): Promise<{ sheet: Sheet; header: Row; rows: Row[] }> {
+const COLUMN_BY_WORD = new Map(
+  (Object.keys(HEADERS) as Column[]).flatMap((column) => HEADERS[column].map((name) => [plainWord(name), column])),
+);
+const columnsIn = ({ cells }: Row) => cells.map((cell) => COLUMN_BY_WORD.get(plainWord(cellText(cell))));
+
+function isHeaderRow(row: Row): boolean {
+  const columns = columnsIn(row);
+  return REQUIRED.every((column) => columns.includes(column));
+}
+
+async function findRows(sheets: Sheet[]): Promise<{ header: Header; columns: (Column | undefined)[]; rows: Row[] }> {
   for (const sheet of sheets) {
     const all: Row[] = [];
     for await (const rows of sheet.rows()) {
@@ -50,103 +59,91 @@ async function findRows(sheets: Sheet[]): Promise<{ sheet: Sheet; header: Row; r
       if (all.length > MAX_ROWS) throw new Unreadable(`The file has more than ${MAX_ROWS} rows. Split it.`);
     }
     const start = all.findIndex(isHeaderRow);
-    const header = all[start];
-    if (header) return { sheet, header, rows: all.slice(start + 1).filter((row) => !isHeaderRow(row)) };
+    const top = all[start];
+    if (!top) continue;
+    const header = { sheet, line: top.line, headers: top.cells.map(cellText) };
+    const columns = columnsIn(top);
+    const twice = columns.find((column, index) => column && columns.indexOf(column) < index);
+    if (twice) throw new Unreadable(`Line ${top.line} has two columns for the ${HEADERS[twice][0]}.`);
+    return { header, columns, rows: all.slice(start + 1).filter((row) => !isHeaderRow(row)) };
   }
   throw new Unreadable(`No row has the headers ${REQUIRED.join(", ")}.`);
 }
 
-function readerOf(sheet: Sheet, header: Row, options: Options) {
-  const headers = header.cells.map(cellText);
-  const indexes = new Map(
-    (Object.keys(HEADERS) as Column[]).map((column) => {
-      const matching = headers.flatMap((text, index) => (isHeaderOf(column, text) ? [index] : []));
-      if (matching.length > 1)
-        throw new Unreadable(`Line ${header.line} has two columns for the ${HEADERS[column][0]}.`);
-      return [column, matching[0]];
-    }),
-  );
-  const table: Table = {
-    sheet,
-    line: header.line,
-    headers,
-    layout: plainLayout,
-    columns: {},
-    inUtc: true,
-    mapping: {},
-  };
-  const cells = new Cells(table, options, "UTC");
-  /** `Cells` knows only a statement's fields, so one of those is pointed at the column that is wanted. */
-  function at(column: Column) {
-    table.columns.id = indexes.get(column);
-    return "id" as const;
-  }
-  return { cells, at, width: headers.length };
-}
-
-type Reader = ReturnType<typeof readerOf>;
-
 /** Any cell of the file may be the one that shows its decimal mark or the order of its dates. */
-function settleFormats({ cells, at }: Reader, rows: Row[]): void {
+function settleFormats(cells: Reader, rows: Row[]): void {
   for (cells.row of rows)
     for (const column of ["balance", "floor", "target", "chargeAmount", "nextDue"] as const) {
       const settled = column === "nextDue" ? cells.dates.order : cells.numbers.mark;
       try {
-        if (!settled && cells.text(at(column))) cells[column === "nextDue" ? "date" : "amount"](at(column));
+        if (!settled && cells.text(column)) cells[column === "nextDue" ? "date" : "amount"](column);
       } catch (error) {
         if (!(error instanceof Unreadable)) throw error;
       }
     }
 }
 
-function readCharge({ cells, at }: Reader): ImportedWallet["recurringCharges"] & {} {
-  if (!(["charge", "chargeAmount", "nextDue"] as const).some((column) => cells.text(at(column)))) return [];
-  const dayOfMonth = cells.text(at("dayOfMonth"));
-  const reference = cells.id(at("charge"));
-  const amount = cells.amount(at("chargeAmount"));
-  const nextDueOn = new Date(cells.date(at("nextDue")).from).toISOString().slice(0, 10);
+/** A total or a note. A customer may be called Total Energies, so only a row that cannot be a wallet's is passed over. */
+function isDecoration(cells: Reader, above: Map<string, ImportedWallet>): boolean {
+  const filled = cells.row.cells.map(cellText).filter(Boolean);
+  const [first = ""] = filled;
+  if (filled.length === 1 && /[\s:#]|^\W+$/.test(first)) return true;
+  if (!TOTAL_LABEL.test(first) || cells.text("charge") || cells.text("customer")) return false;
+  const currency = cells.text("currency").toUpperCase();
+  const besidesLabel = plainWord(first.toUpperCase().replace(TOTAL_LABEL, "").replace(currency, ""));
+  if (besidesLabel !== "") return false;
+  if (!isCurrency(currency)) return true;
+  const balances = [...above.values()].filter((wallet) => wallet.currency === currency);
+  if (sumOf(balances.map(({ openingBalance }) => toMicros(openingBalance))) !== toMicros(cells.amount("balance")))
+    cells.fail("reference", "reads as a total, but is not the sum of the lines above. Remove it, or rename the wallet");
+  return true;
+}
+
+function readCharge(cells: Reader): ImportedWallet["recurringCharges"] & {} {
+  if (!(["charge", "chargeAmount", "nextDue"] as const).some((column) => cells.text(column))) return [];
+  const dayOfMonth = cells.optionalAmount("dayOfMonth");
+  const reference = cells.id("charge");
+  const amount = cells.amount("chargeAmount");
+  const nextDueOn = new Date(cells.date("nextDue").from).toISOString().slice(0, 10);
   return [{ reference, amount, nextDueOn, dayOfMonth: dayOfMonth ? Number(dayOfMonth) : undefined }];
 }
 
-function readWallet({ cells, at }: Reader, { mode, source }: Options): ImportedWallet {
-  const customer = cells.optionalId(at("customer"));
-  if (customer && !source) cells.fail(at("customer"), "names a customer, so choose the source that charges them");
+function readWallet(cells: Reader, { mode, source }: Options): ImportedWallet {
+  const customer = cells.optionalId("customer");
+  if (customer && !source) cells.fail("customer", "names a customer, so choose the source that charges them");
   return {
-    reference: cells.id(at("reference")),
-    currency: cells.currency(at("currency")),
+    reference: cells.id("reference"),
+    currency: cells.currency("currency"),
     mode,
-    openingBalance: cells.amount(at("balance")),
-    floor: cells.optionalAmount(at("floor")),
+    openingBalance: cells.amount("balance"),
+    floor: cells.optionalAmount("floor"),
     topUp: customer
-      ? { source, customer, paymentMethod: cells.id(at("paymentMethod")), target: cells.amount(at("target")) }
+      ? { source, customer, paymentMethod: cells.id("paymentMethod"), target: cells.amount("target") }
       : undefined,
   };
 }
 
-function readWallets(reader: Reader, rows: Row[], options: Options): ImportedWallet[] {
-  const { cells, at, width } = reader;
+function readWallets(cells: Reader, header: Header, rows: Row[], options: Options): ImportedWallet[] {
   const wallets = new Map<string, ImportedWallet>();
   for (cells.row of rows) {
-    const { line } = cells.row;
-    if (cells.row.cells.slice(width).some(cellText))
-      throw new Unreadable(
-        `Line ${line} has more cells than the header. A value that holds the separator needs quotation marks.`,
-      );
-    const earlier = wallets.get(cells.id(at("reference")));
-    const recurringCharges = readCharge(reader);
+    if (isDecoration(cells, wallets)) continue;
+    if (header.sheet.name === "") checkWidth(cells.row, header);
+    const earlier = wallets.get(cells.id("reference"));
+    const recurringCharges = readCharge(cells);
     if (earlier) {
-      const balance = cells.optionalAmount(at("balance")) ?? earlier.openingBalance;
-      const currency = cells.text(at("currency")).toUpperCase() || earlier.currency;
+      const balance = cells.optionalAmount("balance") ?? earlier.openingBalance;
+      const currency = cells.text("currency").toUpperCase() || earlier.currency;
       if (
         recurringCharges.length === 0 ||
         currency !== earlier.currency ||
         toMicros(balance) !== toMicros(earlier.openingBalance)
       )
-        cells.fail(at("reference"), "is on an earlier line too. A further line may only add a charge");
+        cells.fail("reference", "is on an earlier line too. A further line may only add a charge");
     }
-    const parsed = importedWallet.safeParse({ ...(earlier ?? readWallet(reader, options)), recurringCharges });
+    const parsed = importedWallet.safeParse({ ...(earlier ?? readWallet(cells, options)), recurringCharges });
     const [issue] = parsed.error?.issues ?? [];
-    if (!parsed.success) throw new Unreadable(`Line ${line}: ${String(issue?.path.at(-1))} ${issue?.message}.`);
+    if (!parsed.success)
+      throw new Unreadable(`Line ${cells.row.line}: ${String(issue?.path.at(-1))} ${issue?.message}.`);
     if (earlier) earlier.recurringCharges?.push(...recurringCharges);
     else wallets.set(parsed.data.reference, parsed.data);
   }
@@ -157,10 +154,11 @@ function readWallets(reader: Reader, rows: Row[], options: Options): ImportedWal
 
 export async function readImportFile(options: Options): Promise<ImportedWallet[]> {
   try {
-    const { sheet, header, rows } = await withSheets(() => options.file.stream(), options, findRows);
-    const reader = readerOf(sheet, header, options);
-    settleFormats(reader, rows);
-    return readWallets(reader, rows, options);
+    const { header, columns, rows } = await withSheets(() => options.file.stream(), options, findRows);
+    const indexes = Object.fromEntries(columns.flatMap((column, index) => (column ? [[column, index]] : [])));
+    const cells = new Cells<Column>({ ...header, columns: indexes, inUtc: true }, options, "UTC");
+    settleFormats(cells, rows);
+    return readWallets(cells, header, rows, options);
   } catch (error) {
     throw error instanceof Unreadable ? new Refusal(422, `file: ${error.message}`) : error;
   }
