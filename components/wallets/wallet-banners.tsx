@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { api, client } from "@/components/api/client";
+import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { Banner } from "@/components/ui/banner";
@@ -14,16 +14,27 @@ import { topUpPath, type Wallet } from "./status";
 import { StopBanner } from "./stop";
 import { outcomeOf, TopUpActions, useTopUp } from "./top-up-panel";
 
-function OpenTopUp({ topUpKey }: { topUpKey: string }) {
+type Exception = Outputs["exceptions"]["list"]["data"][number];
+
+/** A banner that tells of a trouble links to its exception, which then needs no banner of its own. */
+interface Linked {
+  exception: Exception | undefined;
+}
+
+const ExceptionLink = ({ exception }: Linked) =>
+  exception && <ButtonLink href={`/exceptions/${exception.id}`}>Open the exception</ButtonLink>;
+
+function OpenTopUp({ topUpKey, exception }: { topUpKey: string } & Linked) {
   const topUp = useTopUp(topUpKey).data;
   if (!topUp) return null;
   return (
     <Banner
       role="status"
-      tone={topUp.needsDecision ? "danger" : "info"}
+      tone={topUp.needsDecision ? "danger" : exception ? "warning" : "info"}
       title={`A top-up of ${formatAmount(topUp.amount, topUp.currency)} is open`}
       action={
         <>
+          <ExceptionLink exception={exception} />
           <ButtonLink href={topUpPath(topUp.walletId, topUpKey)}>Timeline</ButtonLink>
           <TopUpActions topUp={topUp} />
         </>
@@ -40,9 +51,9 @@ const PAUSES = {
   capped: "The next one would pass the wallet's cap. Raising the cap in the settings resumes them.",
 };
 
-function Paused({ wallet: { id, topUp } }: { wallet: Wallet }) {
+function Paused({ wallet: { id, topUp }, exception }: { wallet: Wallet } & Linked) {
   const canResume = useMe().can(topUp?.pausedBecause === "disputed" ? "finance" : "triage");
-  if (!topUp?.enabled || !topUp.pausedBecause || topUp.pausedBecause === "stopped") return null;
+  if (!topUp?.pausedBecause || topUp.pausedBecause === "stopped") return null;
   const resume = (
     <ActionDialog
       title="Resume top-ups"
@@ -54,8 +65,17 @@ function Paused({ wallet: { id, topUp } }: { wallet: Wallet }) {
     />
   );
   return (
-    <Banner tone="warning" title="Top-ups are paused" action={canResume && topUp.pausedBecause !== "capped" && resume}>
-      {PAUSES[topUp.pausedBecause]}{" "}
+    <Banner
+      tone="warning"
+      title="Top-ups are paused"
+      action={
+        <>
+          <ExceptionLink exception={exception} />
+          {canResume && topUp.pausedBecause !== "capped" && resume}
+        </>
+      }
+    >
+      {exception?.cause ?? PAUSES[topUp.pausedBecause]}{" "}
       {topUp.resumeAt && (
         <>
           Otherwise the next try is at <Time value={topUp.resumeAt} format="minute" />.
@@ -65,11 +85,11 @@ function Paused({ wallet: { id, topUp } }: { wallet: Wallet }) {
   );
 }
 
-function Arrears({ wallet: { arrears, currency, graceEndsAt, suspendedAt } }: { wallet: Wallet }) {
+function Arrears({ wallet: { arrears, currency, graceEndsAt, suspendedAt }, exception }: { wallet: Wallet } & Linked) {
   if (!graceEndsAt) return null;
   const title = `${formatAmount(arrears, currency)} of recurring charges is unpaid`;
   return suspendedAt ? (
-    <Banner tone="danger" title={title}>
+    <Banner tone="danger" title={title} action={<ExceptionLink exception={exception} />}>
       The wallet is suspended: debits and holds are refused until money arrives and the charges are posted.
     </Banner>
   ) : (
@@ -80,15 +100,21 @@ function Arrears({ wallet: { arrears, currency, graceEndsAt, suspendedAt } }: { 
 }
 
 export function WalletBanners({ wallet }: { wallet: Wallet }) {
-  const input = { wallet: wallet.id, status: "open", limit: 3 } as const;
-  const exceptions = useQuery(api.exceptions.list.queryOptions({ input, refetchInterval: LIVE_MS }));
+  const { id, topUp, suspendedAt } = wallet;
+  const input = { wallet: id, status: "open", limit: 3 } as const;
+  const open = useQuery(api.exceptions.list.queryOptions({ input, refetchInterval: LIVE_MS })).data?.data ?? [];
+  const find = (wanted: Exception["kind"], shown: unknown) => open.find(({ kind }) => shown && kind === wanted);
+  const pause = topUp?.enabled && topUp.pausedBecause;
+  const suspended = find("wallet_suspended", suspendedAt);
+  const unresolved = find("top_up_unresolved", topUp?.openKey);
+  const paused = find("top_up_declined", pause === "declined") ?? find("top_up_capped", pause === "capped");
   return (
     <div className="flex flex-col gap-2 empty:hidden">
-      {wallet.topUp?.enabled && <StopBanner />}
-      <Arrears wallet={wallet} />
-      {wallet.topUp?.openKey && <OpenTopUp topUpKey={wallet.topUp.openKey} />}
-      <Paused wallet={wallet} />
-      <OpenExceptions exceptions={exceptions.data?.data ?? []} />
+      {topUp?.enabled && <StopBanner />}
+      <Arrears wallet={wallet} exception={suspended} />
+      {topUp?.openKey && <OpenTopUp topUpKey={topUp.openKey} exception={unresolved} />}
+      {pause && <Paused wallet={wallet} exception={paused} />}
+      <OpenExceptions exceptions={open.filter((exception) => ![suspended, unresolved, paused].includes(exception))} />
     </div>
   );
 }

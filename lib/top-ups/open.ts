@@ -35,6 +35,7 @@ export async function openTopUp(tx: Context, book: Book, need: Need): Promise<vo
     pause(book, "capped", breach.fitsAt);
     return raise(book, {
       kind: "top_up_capped",
+      fault: `Over the cap for ${breach.period}`,
       cause: `A top-up of ${spellAmount(amount, currency)} would take wallet ${wallet.reference} past its cap of ${spellAmount(breach.cap, currency)} in ${breach.period}, so it was not made. If the usage is real, raise the cap.`,
       amount,
     });

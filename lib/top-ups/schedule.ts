@@ -59,6 +59,7 @@ export function scheduleNextTry(book: Book, topUp: TopUp, { keyLifeMs, failure, 
     book,
     {
       kind: "top_up_unresolved",
+      fault: alarm === "overdue" ? "The processor has given no outcome" : "A person must decide",
       cause: `Top-up ${topUp.id} of ${spellAmount(topUp.amount, topUp.currency)} for wallet ${wallet.reference} has no outcome yet. ${adviceOf(topUp)}${failure ? ` The last call failed: ${excerpt(failure, 200)}` : ""}`,
       amount: topUp.amount,
     },

@@ -114,6 +114,7 @@ export function decline(book: Book, topUp: TopUp, { code, reason, permanent }: D
       pause(book, "declined", permanent || pauseMs === undefined ? null : later(now, pauseMs));
     raise(book, {
       kind: "top_up_declined",
+      fault: `Declined as ${excerpt(code, 100)}`,
       cause: `A top-up of ${spellAmount(topUp.amount, wallet.currency)} for wallet ${wallet.reference} was declined (${excerpt(code, 100)}): ${excerpt(reason)} Its top-ups are paused; a new payment method resumes them.`,
       amount: topUp.amount,
     });

@@ -109,6 +109,7 @@ function follow(book: Book, { before, after, notificationId }: PaymentChange, kn
     book,
     {
       kind: "wallet_taken_back",
+      fault: after.disputed > 0n ? "Its payment was disputed" : "Its payment was refunded",
       cause: `${spell(-amount)} of payment ${after.externalId} was refunded or disputed, and taken back from wallet ${wallet.reference}. That left its balance at ${spell(wallet.balance)}.${disputed ? " Its top-ups are paused until a person resumes them." : ""}`,
       ...{ amount: after.received > kept ? after.received - kept : -amount, paymentId, sourceId: after.sourceId },
     },

@@ -8,7 +8,6 @@ import { wallets, type Entry, type EntryKind, type Hold, type Wallet } from "@/d
 import type { TopUp, TopUpCause, TopUpStep } from "@/db/schema/wallets-top-ups";
 import type { Context } from "@/lib/context";
 import type { Effects } from "@/lib/effects";
-import { EXCEPTION_KINDS } from "@/lib/exceptions/kinds";
 import type { ExceptionDraft } from "@/lib/exceptions/raise";
 import { newId } from "@/lib/ids";
 import type { TransferDraft } from "@/lib/ledger/post";
@@ -188,12 +187,15 @@ export function tell<Type extends WalletMessageType>(book: Book, type: Type, det
 }
 
 /** Raises an exception on the wallet. Its key is the kind and `subject`: the wallet, unless another is given. */
-export function raise(book: Book, draft: Omit<ExceptionDraft, "key">, subject = book.wallet.id): void {
+export function raise(
+  book: Book,
+  draft: Omit<ExceptionDraft, "key"> & { fault: string },
+  subject = book.wallet.id,
+): void {
   const { id, mode, currency, sourceId } = book.wallet;
   const key = `${draft.kind}:${subject}`;
   book.effects.raised.push({
     key,
-    fault: EXCEPTION_KINDS[draft.kind].title,
     walletId: id,
     mode,
     currency,

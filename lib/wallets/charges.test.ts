@@ -114,3 +114,13 @@ test("an import keeps balances and due dates, is all or nothing, and charges nob
   expect([(await wallet.read()).balance, await postedDays(wallet)]).toEqual(["98.00", ["2027-04-30", "2027-05-31"]]);
   await expectWalletsToAddUp(app.sql);
 });
+
+test.each([
+  [3, "2027-04-03"],
+  [31, "2027-03-31"],
+])("a charge with only its day of the month, %i, starts on the next such day", async (dayOfMonth, nextDueOn) => {
+  const { app } = await startWithProcessor();
+  const wallet = await addWallet(app, "10");
+  const charge = { reference: "number", amount: "1", dayOfMonth };
+  expect(await app.api("POST", `${wallet.path}/recurring-charges`, charge)).toMatchObject({ nextDueOn, dayOfMonth });
+});

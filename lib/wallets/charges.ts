@@ -39,9 +39,15 @@ const showCharge = (charge: RecurringCharge, currency: string): z.infer<typeof c
   currency,
 });
 
+function firstDueDay(today: string, dayOfMonth = Number(today.slice(8))): string {
+  const thisMonth = dueDay(today, dayOfMonth, 0);
+  return thisMonth >= today ? thisMonth : dueDay(today, dayOfMonth, 1);
+}
+
 export function draftCharge(book: Book, input: NewCharge): RecurringCharge {
   const { today, wallet } = book;
-  const { reference, nextDueOn = today, dayOfMonth = Number(nextDueOn.slice(8)) } = input;
+  const { reference, nextDueOn = firstDueDay(today, input.dayOfMonth) } = input;
+  const { dayOfMonth = Number(nextDueOn.slice(8)) } = input;
   if (nextDueOn < addDays(today, -MAX_DAYS_BACK) || nextDueOn > addDays(today, MAX_DAYS_AHEAD))
     throw new Refusal(422, `nextDueOn: must be between ${MAX_DAYS_BACK} days ago and a year ahead, not ${nextDueOn}`);
   if (dueDay(nextDueOn, dayOfMonth, 0) !== nextDueOn)

@@ -43,7 +43,7 @@ export type NewWallet = z.infer<typeof newWallet>;
 export const newCharge = z.object({
   reference: name.describe("What it is for, such as a phone number or a campaign."),
   amount: positiveAmount,
-  nextDueOn: day.optional().describe("Today if absent."),
+  nextDueOn: day.optional().describe("If absent, the next `dayOfMonth`, or else today."),
   dayOfMonth: z.int().min(1).max(31).optional().describe("That of `nextDueOn` if absent."),
 });
 export type NewCharge = z.infer<typeof newCharge>;

@@ -54,6 +54,7 @@ function followArrears(book: Book): void {
     tell(book, "wallet.suspended", { arrears });
     raise(book, {
       kind: "wallet_suspended",
+      fault: "Recurring charges are unpaid",
       cause: `Wallet ${wallet.reference} owes ${spellAmount(wallet.arrears, wallet.currency)} in recurring charges and its grace period is over. Its debits are refused.`,
       amount: wallet.arrears,
     });
