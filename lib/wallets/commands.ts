@@ -2,13 +2,15 @@
 import { isAnyOf } from "@/db/bulk";
 import { holds, type Entry, type Hold } from "@/db/schema/wallets";
 import type { Actor } from "@/lib/auth/access";
-import { perProcess, type Context } from "@/lib/context";
+import { perProcess, transaction, type Context } from "@/lib/context";
+import { noEffects } from "@/lib/effects";
 import { groupCommit } from "@/lib/group-commit";
 import { found, Refusal } from "@/lib/refusal";
-import type { Book } from "./book";
+import { lockBooks, type Book } from "./book";
 import { earlierEntry, isAnyInWallet, nameIn, readUsedKeys, type InWallet, type Keyed, type UsedKeys } from "./keys";
 import { auditEntries, checkMaySpend } from "./persons";
-import { changeWallets } from "./save";
+import { pipelined } from "./pipelined";
+import { saveWithEffects } from "./save";
 import { closeHold, debit, reserve, type Closing, type Usage } from "./spend";
 
 /** Without an actor it is the work of a duty. */
@@ -96,8 +98,9 @@ function write(ctx: Context, commands: Command[]): Promise<(Outcome | Refusal)[]
   const keys = commands.flatMap((command) =>
     keysOf(command).map((key): InWallet => [command.walletId, key.idempotencyKey]),
   );
-  return changeWallets(ctx, walletIds, async (books, tx) => {
-    const used = await readUsedKeys(tx, keys);
+  return transaction(ctx, async (tx) => {
+    const effects = noEffects();
+    const [books, used] = await pipelined([lockBooks(tx, walletIds, effects), readUsedKeys(tx, keys)]);
     const known = await readHolds(tx, commands);
     const outcomes = commands.map((command) => {
       try {
@@ -113,6 +116,7 @@ function write(ctx: Context, commands: Command[]): Promise<(Outcome | Refusal)[]
       commands.flatMap(({ actor }) => actor ?? []),
       books.values(),
     );
+    await saveWithEffects(tx, [...books.values()], effects);
     return outcomes;
   });
 }

@@ -27,9 +27,17 @@ export type InWallet = readonly [walletId: string, name: string];
 
 export const nameIn = (walletId: string, name: string | null): string => `${walletId} ${name}`;
 
+/**
+ * One probe of the unique index for each pair. Where most wallets have few rows, the planner finds any index on the
+ * wallet as good, and then reads a busy wallet whole. Asking for a range in order leaves it only the right one.
+ */
 export function isAnyInWallet(walletId: PgColumn, name: PgColumn, pairs: InWallet[]): SQL {
   const column = (index: 0 | 1) => pairs.map((pair) => pair[index]);
-  return sql`(${walletId}, ${name}) in (select * from unnest(${arrayOf(column(0), "uuid")}, ${arrayOf(column(1), "text")}))`;
+  return sql`ctid = any(array(
+    select (
+      select ctid from ${name.table}
+      where ${walletId} = pair.wallet and ${name} between pair.name and pair.name order by ${name} limit 1)
+    from unnest(${arrayOf(column(0), "uuid")}, ${arrayOf(column(1), "text")}) pair(wallet, name)))`;
 }
 
 export type UsedKeys = Map<string, Entry>;

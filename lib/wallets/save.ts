@@ -2,11 +2,12 @@ import { insertMany, updateMany } from "@/db/bulk";
 import { holds, walletEntries, wallets, type Wallet } from "@/db/schema/wallets";
 import { topUps, topUpSteps } from "@/db/schema/wallets-top-ups";
 import { transaction, type Context } from "@/lib/context";
-import { noEffects, writeEffects } from "@/lib/effects";
+import { noEffects, writeEffects, type Effects } from "@/lib/effects";
 import { found } from "@/lib/refusal";
 import { noteNeed } from "@/lib/top-ups/need";
 import { openTopUp } from "@/lib/top-ups/open";
 import { lockBooks, type Book } from "./book";
+import { pipelined } from "./pipelined";
 import { postRecurringCharges } from "./post-charges";
 
 const SET_BY_ENTRIES = ["balance", "held", "lastSequence"];
@@ -26,8 +27,8 @@ function changedColumns(books: Book[]): Pick<Wallet, "id">[] {
   }));
 }
 
-/** Posts the recurring charges and opens the top-ups that the changes call for, then writes all but the effects. */
-export async function saveBooks(tx: Context, books: Book[]): Promise<void> {
+/** Posts the recurring charges and opens the top-ups that the changes call for. */
+async function followUp(tx: Context, books: Book[]): Promise<void> {
   await postRecurringCharges(
     tx,
     books.filter((book) => book.checkCharges),
@@ -36,40 +37,34 @@ export async function saveBooks(tx: Context, books: Book[]): Promise<void> {
     if (book.recheck) noteNeed(book, { cause: "recheck" });
     if (book.need) await openTopUp(tx, book, book.need);
   }
-  const all = <Row>(rowsOf: (book: Book) => Iterable<Row>) => books.flatMap((book) => [...rowsOf(book)]);
-  const { db } = tx;
-  await insertMany(
-    db,
-    walletEntries,
-    all((book) => book.entries),
-  );
-  await updateMany(db, wallets, changedColumns(books));
-  await updateMany(
-    db,
-    holds,
-    all((book) => book.changedHolds).map(({ id, status, captured }) => ({ id, status, captured })),
-  );
-  await insertMany(
-    db,
-    holds,
-    all((book) => book.newHolds),
-  );
-  // One top-up closes before the next opens.
-  await updateMany(
-    db,
-    topUps,
-    all((book) => book.changedTopUps),
-  );
-  await insertMany(
-    db,
-    topUps,
-    all((book) => book.newTopUps),
-  );
-  await insertMany(
-    db,
-    topUpSteps,
-    all((book) => book.steps),
-  );
+}
+
+function writeRows({ db }: Context, books: Book[]): Promise<unknown> {
+  const all = <Name extends "entries" | "newHolds" | "changedHolds" | "newTopUps" | "changedTopUps" | "steps">(
+    name: Name,
+  ) => books.flatMap((book) => [...book[name]]) as (Book[Name] extends Iterable<infer Row> ? Row : never)[];
+  const closedHolds = all("changedHolds").map(({ id, status, captured }) => ({ id, status, captured }));
+  return pipelined([
+    insertMany(db, walletEntries, all("entries")),
+    updateMany(db, wallets, changedColumns(books)),
+    updateMany(db, holds, closedHolds),
+    insertMany(db, holds, all("newHolds")),
+    // One top-up closes before the next opens.
+    updateMany(db, topUps, all("changedTopUps")),
+    insertMany(db, topUps, all("newTopUps")),
+    insertMany(db, topUpSteps, all("steps")),
+  ]);
+}
+
+/** Writes the books and all that follows from their changes, except the effects. */
+export async function saveBooks(tx: Context, books: Book[]): Promise<void> {
+  await followUp(tx, books);
+  await writeRows(tx, books);
+}
+
+export async function saveWithEffects(tx: Context, books: Book[], effects: Effects): Promise<void> {
+  await followUp(tx, books);
+  await pipelined([writeRows(tx, books), writeEffects(tx, effects)]);
 }
 
 type Change<Locked, Result> = (locked: Locked, tx: Context) => Result | Promise<Result>;
@@ -80,8 +75,7 @@ export const changeWallets = <Result>(ctx: Context, ids: string[], change: Chang
     const effects = noEffects();
     const books = await lockBooks(tx, ids, effects);
     const result = await change(books, tx);
-    await saveBooks(tx, [...books.values()]);
-    await writeEffects(tx, effects);
+    await saveWithEffects(tx, [...books.values()], effects);
     return result;
   });
 
