@@ -3,6 +3,7 @@ import { fileChunks, files, type StoredFile } from "@/db/schema/files";
 import { transaction, type Context } from "@/lib/context";
 import { newId } from "@/lib/ids";
 import { excerpt } from "@/lib/text";
+import { writeBehind } from "@/lib/write-behind";
 
 const CHUNK_BYTES = 1024 * 1024;
 const MAX_NAME_CHARS = 200;
@@ -13,11 +14,14 @@ export function storeFile(ctx: Context, userId: string, content: Blob, name: str
     const createdAt = tx.now();
     const id = newId(createdAt);
     const digest = createHash("sha256");
-    for (let number = 0; number * CHUNK_BYTES < content.size; number++) {
-      const chunk = Buffer.from(await content.slice(number * CHUNK_BYTES, (number + 1) * CHUNK_BYTES).arrayBuffer());
-      digest.update(chunk);
-      await tx.db.insert(fileChunks).values({ fileId: id, number, content: chunk });
+    async function* chunks() {
+      for (let number = 0; number * CHUNK_BYTES < content.size; number++) {
+        const chunk = Buffer.from(await content.slice(number * CHUNK_BYTES, (number + 1) * CHUNK_BYTES).arrayBuffer());
+        digest.update(chunk);
+        yield { fileId: id, number, content: chunk };
+      }
     }
+    await writeBehind(chunks(), (chunk) => tx.db.insert(fileChunks).values(chunk));
     const file = {
       id,
       name: excerpt(name, MAX_NAME_CHARS) || "file",

@@ -87,14 +87,17 @@ function releasedIn(facts: Fact[]): Micros {
 export function judge(externalId: string, official: Official, ours: Ours): Verdict {
   const statedAs = statedRecords(externalId, official, ours);
   const checked: GapKind[] = ["missing_at_provider"];
-  const nothing = { checked, listedTwice: false, theirs: undefined, after: ours, records: [], feeRecords: [] };
-  if (statedAs.length === 0) return { ...nothing, ...unlisted(official, ours.derived) };
+  if (statedAs.length === 0) {
+    const { gap, excuse } = unlisted(official, ours.derived);
+    return { gap, excuse, checked, listedTwice: false, theirs: undefined, after: ours, records: [], feeRecords: [] };
+  }
 
   const facts = factsOf(statedAs);
   const has = (...kinds: Fact["kind"][]) => facts.some(({ kind }) => kinds.includes(kind));
   const stated = derivePayment(facts);
   const records = overruling(statedAs, official, ours);
-  const after = oursOf(ours.payment, [...ours.facts, ...factsOf(records)]);
+  const news = factsOf(records);
+  const after = news.length > 0 ? oursOf(ours.payment, [...ours.facts, ...news]) : ours;
 
   // Where the official side is complete it speaks for itself. Else it can only add to, or mend, the parts that we have.
   const isWhole = official.statesRefunds && stated.status !== null;
@@ -110,13 +113,11 @@ export function judge(externalId: string, official: Official, ours: Ours): Verdi
   };
 
   const isKnownFee = (id: string) => ours.derived.parts.some((part) => part.kind === "fee" && part.id === id);
-  const finding =
+  const { gap, excuse }: Finding =
     comparePayment(official, stated, ours.derived) ??
     compareParts("refund", official, theirs, ours.derived) ??
     compareParts("dispute", official, theirs, ours.derived) ??
-    (factsOf(records).some((fact) => fact.kind === "fee" && isKnownFee(fact.id))
-      ? { gap: "fee_differs" as const }
-      : {});
+    (news.some((fact) => fact.kind === "fee" && isKnownFee(fact.id)) ? { gap: "fee_differs" } : {});
 
   checked.push("missing_here");
   if (stated.status) checked.push("status_differs", "currency_differs", "amount_differs");
@@ -127,7 +128,7 @@ export function judge(externalId: string, official: Official, ours: Ours): Verdi
 
   const isNewFee = (fact: Fact) => fact.kind === "fee" && !isKnownFee(fact.id) && toMicros(fact.amount) !== 0n;
   const feeRecords =
-    ours.derived.status === "paid" ? withFacts(statedAs, (fact) => (isNewFee(fact) ? [fact] : [])) : [];
+    ours.derived.status === "paid" && has("fee") ? withFacts(statedAs, (fact) => (isNewFee(fact) ? [fact] : [])) : [];
   const listedTwice = repeatedEntries(official.entries).length > 0;
-  return { ...finding, checked, listedTwice, theirs, after, records, feeRecords };
+  return { gap, excuse, checked, listedTwice, theirs, after, records, feeRecords };
 }

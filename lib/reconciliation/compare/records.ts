@@ -9,16 +9,20 @@ export const ROW_TYPE = "record.statement_row";
 /** The official side as records for the inbox, as it states itself. */
 export function statedRecords(externalId: string, official: Official, ours: Ours): OfficialRecord[] {
   if (official.entries.length === 0) return official.records;
-  const rows = official.entries.map(({ when, ...entry }) => ({ ...entry, date: new Date(when.from).toISOString() }));
   const reading = { payment: newsOfEntries(externalId, official, ours) };
-  return [{ recordId: externalId, type: ROW_TYPE, record: { rows }, reading }];
+  // Few records are ever stored, so the rows are spelled out only then.
+  const toJSON = () => ({
+    rows: official.entries.map(({ when, ...entry }) => ({ ...entry, date: new Date(when.from).toISOString() })),
+  });
+  return [{ recordId: externalId, type: ROW_TYPE, record: { toJSON }, reading }];
 }
 
 export const factsOf = (records: OfficialRecord[]): Fact[] =>
-  records.flatMap(({ reading }) => reading.payment?.facts ?? []);
+  ([] as Fact[]).concat(...records.map(({ reading }) => reading.payment?.facts ?? []));
 
 export const withFacts = (records: OfficialRecord[], change: (fact: Fact) => Fact[]): OfficialRecord[] =>
-  records.flatMap(({ reading: { payment }, ...record }) => {
+  records.flatMap((record) => {
+    const { payment } = record.reading;
     const facts = payment?.facts.flatMap(change) ?? [];
     return payment && facts.length > 0 ? { ...record, reading: { payment: { ...payment, facts } } } : [];
   });
@@ -47,6 +51,6 @@ export function overruling(records: OfficialRecord[], official: Official, ours: 
     if (fact.status !== status || (official.origin === "pull" && fact.weight === 0)) return [fact];
     const booked = status === "paid" ? received : amount;
     if (fact.currency === currency && toMicros(fact.received ?? fact.amount) === booked) return [];
-    return [{ ...fact, weight: 2, asOf: official.asOf, at: paidAt ?? fact.at }];
+    return [Object.assign({}, fact, { weight: 2 as const, asOf: official.asOf, at: paidAt ?? fact.at })];
   });
 }

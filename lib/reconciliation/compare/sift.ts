@@ -1,5 +1,5 @@
 // SQL sets aside the payments on which both sides plainly agree. Only the rest, the suspects, are judged.
-import { sql } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm";
 import { transaction, type Context } from "@/lib/context";
 import { HOUR_MS } from "@/lib/durations";
 import { Unreadable } from "@/lib/statements/mapping";
@@ -100,12 +100,21 @@ async function gatherSuspects(tx: Context, { official, names, suspects }: Stagin
   return counted?.count ?? 0;
 }
 
-const totalTheRest = (tx: Context, { official, names }: Staging) =>
+const totalsOf = (rows: SQL) => sql`
+  select in_range, currency, status, count(*), sum(amount) as amount, sum(refunded) as refunded from ${rows} group by 1, 2, 3`;
+
+const totalAll = (tx: Context, { official, totals }: Staging) =>
+  tx.db.execute(sql`create unlogged table ${totals} as ${totalsOf(official)}`);
+
+const totalTheRest = (tx: Context, { official, names, totals }: Staging) =>
   tx.db.execute<Agreed & { inRange: boolean }>(sql`
-    select in_range as "inRange", currency, count(*)::integer, count(*) filter (where status = 'paid')::integer as paid,
-      coalesce(sum(amount) filter (where status = 'paid'), 0)::numeric(30, 6) as amount,
-      coalesce(sum(refunded) filter (where status = 'paid'), 0)::numeric(30, 6) as refunded
-    from ${official} o where not exists (select from ${names} name where name.key = o.key) group by 1, 2`);
+    with suspected as (${totalsOf(sql`${official} where key in (select key from ${names})`)})
+    select in_range as "inRange", currency, sum(sign * count)::integer as count,
+      coalesce(sum(sign * count) filter (where status = 'paid'), 0)::integer as paid,
+      coalesce(sum(sign * amount) filter (where status = 'paid'), 0)::numeric(30, 6) as amount,
+      coalesce(sum(sign * refunded) filter (where status = 'paid'), 0)::numeric(30, 6) as refunded
+    from (select 1 as sign, * from ${totals} union all select -1, * from suspected) signed
+    group by 1, 2 having sum(sign * count) > 0`);
 
 export async function sift(
   ctx: Context,
@@ -130,7 +139,7 @@ export async function sift(
   // Postgres runs a full join in one process, so the steps that don't depend on each other go side by side.
   await Promise.all([
     step((tx) => findDifferences(tx, staging, sourceId, terms)),
-    step((tx) => findRepeats(tx, staging)),
+    step((tx) => findRepeats(tx, staging).then(() => totalAll(tx, staging))),
   ]);
   await step((tx) => nameSuspects(tx, staging, sourceId));
   const [suspects, totals] = await Promise.all([

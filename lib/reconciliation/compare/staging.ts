@@ -5,8 +5,9 @@ import { sql, type SQL } from "drizzle-orm";
 import type { Context } from "@/lib/context";
 import type { OfficialRecord } from "@/lib/providers/records";
 import type { PaymentEntry } from "@/lib/statements/layouts/layout";
+import { writeBehind } from "@/lib/write-behind";
 
-const TABLES = ["witness", "official", "repeats", "differences", "names", "suspects"] as const;
+const TABLES = ["witness", "official", "repeats", "differences", "totals", "names", "suspects"] as const;
 export type Staging = Record<(typeof TABLES)[number], SQL>;
 
 const COPY_BATCH_CHARS = 1024 * 1024;
@@ -58,14 +59,40 @@ export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: 
       records.set(record.recordId, record);
       continue;
     }
+    const { partId, stage, feeId, reference } = rest ? (JSON.parse(rest) as Partial<PaymentEntry>) : {};
     entries.push({
-      ...{ line, kind, externalId: key, alias: alias ?? undefined, status, currency, amount },
-      ...{ refunded: refunded ?? undefined, fee: fee ?? undefined, feeCurrency: fee_currency ?? undefined },
-      ...(rest ? (JSON.parse(rest) as Partial<PaymentEntry>) : {}),
+      line,
+      kind,
+      externalId: key,
+      alias: alias ?? undefined,
+      partId,
+      stage,
+      status,
+      currency,
+      amount,
+      refunded: refunded ?? undefined,
+      fee: fee ?? undefined,
+      feeCurrency: fee_currency ?? undefined,
+      feeId,
+      reference,
       when: { from: at, to: at },
     });
   }
   return { entries, records: [...records.values()] };
+}
+
+/** Lines become bytes at once. Kept as text, each of their many parts would be copied by every garbage collection. */
+async function* inBlocks(batches: AsyncIterable<string>): AsyncGenerator<Buffer> {
+  const pending: Buffer[] = [];
+  let pendingChars = 0;
+  for await (const lines of batches) {
+    pending.push(Buffer.from(lines));
+    pendingChars += lines.length;
+    if (pendingChars < COPY_BATCH_CHARS) continue;
+    yield Buffer.concat(pending.splice(0));
+    pendingChars = 0;
+  }
+  if (pendingChars > 0) yield Buffer.concat(pending);
 }
 
 /** Copies batches of lines in, reading the next while Postgres takes the last. No connection is held in between. */
@@ -76,29 +103,8 @@ export async function stage(ctx: Context, leaseId: string, batches: AsyncIterabl
       currency text, amount numeric, refunded numeric, fee numeric, fee_currency text, rest text
     ) with (autovacuum_enabled = false)`);
   await ctx.db.execute(sql`create unlogged table ${stagingOf(leaseId).witness} as select true as intact`);
-  const copy = async (pieces: Buffer[]) => {
-    const statement = `copy ${tableName(leaseId, "official")} from stdin (null '')`;
-    await pipeline([Buffer.concat(pieces)], await ctx.client.unsafe(statement).writable());
-  };
-  // Lines become bytes at once. Kept as text, each of their many parts would be copied by every garbage collection.
-  const pending: Buffer[] = [];
-  let pendingChars = 0;
-  let copying = Promise.resolve();
-  try {
-    for await (const lines of batches) {
-      pending.push(Buffer.from(lines));
-      pendingChars += lines.length;
-      if (pendingChars < COPY_BATCH_CHARS) continue;
-      await copying;
-      copying = copy(pending.splice(0));
-      // It is awaited later, and until then a failure must not count as unhandled.
-      copying.catch(() => {});
-      pendingChars = 0;
-    }
-  } finally {
-    await copying;
-  }
-  if (pendingChars > 0) await copy(pending);
+  const copy = `copy ${tableName(leaseId, "official")} from stdin (null '')`;
+  await writeBehind(inBlocks(batches), async (block) => pipeline([block], await ctx.client.unsafe(copy).writable()));
 }
 
 export class StagingLost extends Error {}

@@ -113,7 +113,11 @@ export function describeGap(kind: GapKind, found: Case) {
   const at = dated.paidAt ?? dated.createdAt ?? official.entries[0]?.when.from ?? official.from;
   const sides: Sides = { ours: ours.derived.status ? showSide(ours.derived) : null, official: officialSide(verdict) };
   return {
-    ...{ externalId, kind, cause, official, sides },
+    externalId,
+    kind,
+    cause,
+    official,
+    sides,
     origin: official.origin,
     at: new Date(Math.min(Math.max(at, official.from), official.to - 1)),
     amount: amount < 0n ? -amount : amount,

@@ -7,7 +7,7 @@ import { idFloor } from "@/lib/ids";
 import { loadSources } from "@/lib/sources/find";
 import { judge } from "../compare/judge";
 import { loadOurs, paymentNamed, type Official } from "../compare/sides";
-import { lockGaps, recordGaps } from "./record";
+import { lockGaps, recordGaps, sightingOf } from "./record";
 
 const LOOKED_AT_PER_TURN = 2000;
 const RECHECKED_AT_ONCE = 250;
@@ -44,22 +44,14 @@ function recheck(ctx: Context, source: Source, ids: string[]): Promise<void> {
     const sightings = rows.map((gap) => {
       const { externalId, reconciliationId, missed } = gap;
       const [official, ours] = [gap.official as Official, oursFor(externalId)];
-      return {
-        externalId,
-        official,
-        ours,
-        verdict: judge(externalId, official, ours),
-        reconciliationId,
-        missed,
-        recheckOf: gap,
-      };
+      const found = { externalId, official, ours, verdict: judge(externalId, official, ours) };
+      return sightingOf(found, reconciliationId, missed, gap);
     });
     await recordGaps(tx, source, sightings);
-    const seen = sightings.map(({ recheckOf: { id }, ours: { payment } }) => ({
-      id,
-      paymentId: payment?.id ?? null,
-      seenRevision: payment?.revision ?? null,
-    }));
+    const seen = rows.map(({ id, externalId }) => {
+      const { payment } = oursFor(externalId);
+      return { id, paymentId: payment?.id ?? null, seenRevision: payment?.revision ?? null };
+    });
     await updateMany(tx.db, gaps, seen);
   });
 }

@@ -16,18 +16,33 @@ export const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
 /** Whoever writes a source's gaps takes this first. */
 export const lockGaps = (tx: Context, sourceId: number): Promise<void> => lockNames(tx.db, [`gaps:${sourceId}`]);
 
-export interface Sighting extends Case {
+type Described = ReturnType<typeof describeGap>;
+
+export interface Sighting {
+  found: Case;
+  described: Described[];
   reconciliationId: string;
   missed: boolean;
   /** For a recheck, the one gap that it is about. Its official record says nothing about the payment's other gaps. */
-  recheckOf?: Gap;
+  recheckOf: Gap | undefined;
+}
+
+/** Describes the gaps beforehand, so that the transaction which records them has little to compute. */
+export function sightingOf(found: Case, reconciliationId: string, missed: boolean, recheckOf?: Gap): Sighting {
+  const described = kindsOf(found.verdict).map((kind) => describeGap(kind, found));
+  return { found, described, reconciliationId, missed, recheckOf };
 }
 
 function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
   const { id, kind, cause, amount, currency, sourceId, paymentId } = gap;
   const movesNoMoney = kind === "status_differs" && Array.isArray(gap.fix) && gap.fix.length === 0;
   return {
-    ...{ key: exceptionKeyOf(id), cause, amount, currency, sourceId, paymentId },
+    key: exceptionKeyOf(id),
+    cause,
+    amount,
+    currency,
+    sourceId,
+    paymentId,
     kind: gap.missed ? "missed_notification" : "gap",
     fault: GAP_TITLES[kind],
     severity: movesNoMoney ? "low" : urgentAbove !== null && amount > urgentAbove ? "urgent" : undefined,
@@ -35,7 +50,7 @@ function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
   };
 }
 
-function whyHealed(gap: Gap, { verdict, recheckOf }: Sighting): string {
+function whyHealed(gap: Gap, { found: { verdict }, recheckOf }: Sighting): string {
   if (verdict.gap) return `It became another gap: ${GAP_TITLES[verdict.gap].toLowerCase()}.`;
   if (gap.appliedAt) return "The official record was applied, and both sides agree.";
   return recheckOf
@@ -44,26 +59,41 @@ function whyHealed(gap: Gap, { verdict, recheckOf }: Sighting): string {
 }
 
 /** A file is a person's word, so it neither closes nor restates a gap that the provider's API showed. */
-const outranks = (gap: Gap, { official }: Sighting) =>
-  !gap.healed && gap.origin === "pull" && official.origin === "file";
+const outranks = (gap: Gap, { found }: Sighting) =>
+  !gap.healed && gap.origin === "pull" && found.official.origin === "file";
 
 function hasHealed(gap: Gap, sighting: Sighting): boolean {
-  const { verdict, recheckOf } = sighting;
+  const {
+    found: { verdict },
+    recheckOf,
+  } = sighting;
   if (gap.healed || kindsOf(verdict).includes(gap.kind)) return false;
   if (recheckOf) return recheckOf.id === gap.id;
   if (gap.kind === "missing_at_provider") return verdict.theirs !== undefined && !outranks(gap, sighting);
   return !verdict.excuse && verdict.checked.includes(gap.kind) && !outranks(gap, sighting);
 }
 
-function seenAgain(known: Gap | undefined, kind: Gap["kind"], sighting: Sighting, sourceId: number, now: Date): Gap {
-  if (known && outranks(known, sighting)) return known;
-  const described = describeGap(kind, sighting);
-  const seen = { ...described, sourceId, reconciliationId: sighting.reconciliationId, healed: false };
-  const missed = sighting.missed && described.origin === "pull" && described.fix !== null;
-  const unapplied = { changedAt: now, appliedAt: null, notificationId: null };
-  if (!known) return { ...seen, ...unapplied, id: newId(now), missed, open: true };
-  const isSame = !known.healed && JSON.stringify([known.cause, known.fix]) === JSON.stringify([seen.cause, seen.fix]);
-  return { ...known, ...seen, ...(!isSame && unapplied) };
+function asNew(described: Described, sighting: Sighting, sourceId: number, now: Date): Gap {
+  return {
+    id: newId(now),
+    sourceId,
+    reconciliationId: sighting.reconciliationId,
+    missed: sighting.missed && described.origin === "pull" && described.fix !== null,
+    open: true,
+    healed: false,
+    changedAt: now,
+    appliedAt: null,
+    notificationId: null,
+    ...described,
+  };
+}
+
+function seenAgain(known: Gap, described: Described, sighting: Sighting, now: Date): Gap {
+  if (outranks(known, sighting)) return known;
+  const isSame =
+    !known.healed && JSON.stringify([known.cause, known.fix]) === JSON.stringify([described.cause, described.fix]);
+  const unapplied = !isSame && { changedAt: now, appliedAt: null, notificationId: null };
+  return { ...known, ...described, reconciliationId: sighting.reconciliationId, healed: false, ...unapplied };
 }
 
 /** The provider's record may hold personal data, and is of no more use here. */
@@ -77,7 +107,7 @@ const asHealed = ({ id, official }: Gap) => ({
 /** Raises each gap once however often it is seen, and closes those that these sightings show to have healed. */
 export async function recordGaps(tx: Context, source: Source, sightings: Sighting[]): Promise<void> {
   await lockGaps(tx, source.id);
-  const externalIds = sightings.map(({ externalId }) => externalId);
+  const externalIds = sightings.map(({ found }) => found.externalId);
   const known = new Map<string, Gap[]>();
   // Asked by id alone: while a new source's gaps pour in, the planner would sooner scan all of that source's.
   const named = await tx.db.select().from(gaps).where(isAnyOf(gaps.externalId, externalIds));
@@ -89,13 +119,13 @@ export async function recordGaps(tx: Context, source: Source, sightings: Sightin
   const healed = new Map<string, Healing>();
   const now = tx.now();
   for (const sighting of sightings) {
-    const earlier = known.get(sighting.externalId) ?? [];
+    const earlier = known.get(sighting.found.externalId) ?? [];
     for (const gap of earlier)
       if (hasHealed(gap, sighting))
         healed.set(gap.id, { key: exceptionKeyOf(gap.id), because: whyHealed(gap, sighting) });
-    for (const kind of kindsOf(sighting.verdict)) {
-      const before = earlier.find((gap) => gap.kind === kind);
-      const gap = seenAgain(before, kind, sighting, source.id, now);
+    for (const described of sighting.described) {
+      const before = earlier.find((gap) => gap.kind === described.kind);
+      const gap = before ? seenAgain(before, described, sighting, now) : asNew(described, sighting, source.id, now);
       if (!before) known.set(gap.externalId, earlier.concat(gap));
       seen.set(gap.id, gap);
       links.push({ reconciliationId: sighting.reconciliationId, gapId: gap.id });

@@ -1,25 +1,28 @@
 // Judges the suspects, a batch at a time, and records what comes of each.
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { transaction, type Context } from "@/lib/context";
 import { SECOND_MS } from "@/lib/durations";
 import { isHistory } from "@/lib/payments/change";
 import { derivePayment } from "@/lib/payments/derive";
 import type { OfficialRecord } from "@/lib/providers/records";
+import { writeBehind } from "@/lib/write-behind";
 import { holdBookings } from "../bookings";
 import { judge } from "../compare/judge";
 import { queuedPaymentIds } from "../compare/queued";
 import { factsOf } from "../compare/records";
-import { loadOurs } from "../compare/sides";
-import { suspectsIn } from "../compare/sift";
+import { loadOurs, type Terms } from "../compare/sides";
+import { suspectsIn, type Suspect } from "../compare/sift";
 import { stagingOf, unstage } from "../compare/staging";
 import { changeBetween } from "../effects";
 import { kindsOf, type Case } from "../gaps/describe";
-import { recordGaps } from "../gaps/record";
+import { recordGaps, sightingOf, type Sighting } from "../gaps/record";
 import type { Gathered } from "./gathered";
 import { renewLease, type Job } from "./lease";
 
-const BATCH_ROWS = 250;
+const BATCH_ROWS = 500;
+/** Then intake gets its turn, and so does the transaction that records the batch before. */
+const JUDGED_PER_TURN = 25;
 /** After this many answers of "not found" the list is believed, since the key is probably another account's. */
 const MAX_FRUITLESS_LOOKUPS = 200;
 
@@ -65,38 +68,48 @@ function excuseFor({ externalId, official, ours, verdict }: Case, job: Job, queu
 const bookable = ({ official, verdict }: Case, isImport: boolean): OfficialRecord[] =>
   isImport && official.origin === "pull" ? verdict.records : verdict.feeRecords;
 
+async function judgeBatch(ctx: Context, job: Job, terms: Terms, suspects: Suspect[], queued: Set<string>) {
+  const { run, source, tally } = job;
+  const oursFor = await loadOurs(
+    ctx,
+    source,
+    suspects.map(({ key }) => key),
+  );
+  const sightings: Sighting[] = [];
+  const held: OfficialRecord[] = [];
+  for (const [index, { key: externalId, rows }] of suspects.entries()) {
+    if (index % JUDGED_PER_TURN === 0) await nextTurn();
+    const { entries, records: pulled } = unstage(rows ?? []);
+    const [official, ours] = [{ entries, records: pulled, ...terms }, oursFor(externalId)];
+    const found = { externalId, official, ours, verdict: judge(externalId, official, ours) };
+    const excuse = excuseFor(found, job, queued);
+    tally.addCase(found, excuse);
+    if (!excuse) sightings.push(sightingOf(found, run.id, run.occasion === "outage"));
+    const records = bookable(found, excuse === "history");
+    if (records.length === 0) continue;
+    held.push(...records);
+    tally.addBookings(records, changeBetween(ours.derived, derivePayment([...ours.facts, ...factsOf(records)])));
+  }
+  job.progress.done += suspects.length;
+  return { sightings, held };
+}
+
 export async function examineSuspects(ctx: Context, job: Job, { terms }: Gathered, count: number): Promise<void> {
   if (count === 0) return;
-  const { run, source, tally } = job;
   // Read before any payment is, so that a notification which is processed in between shows on one side or the other.
   const queued = await whenInboxAllows(ctx, job);
   job.progress = { step: "recording", done: 0, of: count };
-  for await (const suspects of suspectsIn(ctx, stagingOf(job.leaseId), BATCH_ROWS)) {
-    job.signal.throwIfAborted();
-    const oursFor = await loadOurs(
-      ctx,
-      source,
-      suspects.map(({ key }) => key),
-    );
-    const cases: Case[] = [];
-    const held: OfficialRecord[] = [];
-    for (const { key: externalId, rows } of suspects) {
-      const [official, ours] = [{ ...terms, ...unstage(rows ?? []) }, oursFor(externalId)];
-      const found = { externalId, official, ours, verdict: judge(externalId, official, ours) };
-      const excuse = excuseFor(found, job, queued);
-      tally.addCase(found, excuse);
-      if (!excuse) cases.push(found);
-      const records = bookable(found, excuse === "history");
-      if (records.length === 0) continue;
-      held.push(...records);
-      tally.addBookings(records, changeBetween(ours.derived, derivePayment([...ours.facts, ...factsOf(records)])));
+  async function* judged() {
+    for await (const suspects of suspectsIn(ctx, stagingOf(job.leaseId), BATCH_ROWS)) {
+      job.signal.throwIfAborted();
+      yield judgeBatch(ctx, job, terms, suspects, queued);
     }
-    job.progress.done += suspects.length;
-    const sightings = cases.map((found) => ({ ...found, reconciliationId: run.id, missed: run.occasion === "outage" }));
-    await transaction(ctx, async (tx) => {
-      await renewLease(tx, job);
-      await recordGaps(tx, source, sightings);
-      await holdBookings(tx, run.id, held);
-    });
   }
+  await writeBehind(judged(), ({ sightings, held }) =>
+    transaction(ctx, async (tx) => {
+      await renewLease(tx, job);
+      await recordGaps(tx, job.source, sightings);
+      await holdBookings(tx, job.run.id, held);
+    }),
+  );
 }
