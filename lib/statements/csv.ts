@@ -8,6 +8,7 @@ import { Unreadable } from "./mapping";
 import type { OpenFile, Row, Sheet } from "./sheet";
 
 const SEPARATORS = ["\t", ";", ",", "|"];
+const STATED_SEPARATOR = /^"?sep=([^"\r\n])"?[\r\n]/i;
 const SAMPLE_ROWS = 200;
 
 const guessEncoding = (head: Uint8Array): Encoding =>
@@ -73,6 +74,6 @@ export function csvSheet(open: OpenFile, head: Buffer, encoding = guessEncoding(
   const sample = iconv.decode(head, encoding);
   if (sample.split("\0").length - 1 > Math.max(2, sample.length / 1000))
     throw new Unreadable("This is neither a CSV file nor an .xlsx workbook.", "encoding");
-  const separator = guessSeparator(sample);
+  const separator = STATED_SEPARATOR.exec(sample)?.[1] ?? guessSeparator(sample);
   return { name: "", countsFrom1904: false, rows: () => rowsOf(textOf(open, encoding), separator) };
 }

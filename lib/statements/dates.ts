@@ -14,6 +14,9 @@ export interface Span {
 /** The forms that most files use, whose digits stand at known places and can be read several times quicker. */
 const COMMON = /^(?:\d{4}-\d\d-\d\d|\d\d[./]\d\d[./]\d{4})[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z?$/;
 const TIME = /(?:T|,?\s+(?:at\s+)?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\.?)?\s*(.*)$/i;
+const COMPACT = /^(\d{8})T?(\d\d)(\d\d)(\d\d)(?!\d)/;
+/** What follows an offset only to name it, as in +01:00[Europe/Warsaw]. */
+const ZONE_NAME = /(?<=\d)\s*[[(].*$/;
 const OFFSET = /^(?:UTC|GMT)?\s*([+-])(\d\d?)(?::?(\d\d))?$/i;
 const YEAR_FIRST = /^(\d{4})([-/.]?)\s?(\d\d?)\2\s?(\d\d?)\.?$/;
 const YEAR_LAST = /^(\d\d?)([-/.])\s?(\d\d?)\2\s?(\d{4}|\d\d)\.?$/;
@@ -99,6 +102,7 @@ export class DateReader {
       const reading = this.midnight(cell.slice(0, 10)) + commonTimeOfDay(cell);
       return exactly(cell.endsWith("Z") ? reading : clock(reading));
     }
+    if (COMPACT.test(cell)) return this.read(cell.replace(COMPACT, "$1T$2:$3:$4"), clock);
     const time = TIME.exec(cell);
     if (!time && /^\d+([.,]\d+)?$/.test(cell)) return this.fromNumber(Number(cell.replace(",", ".")), clock);
     if (!time) return wholeDay(this.midnight(cell), clock);
@@ -106,7 +110,7 @@ export class DateReader {
     const reading = this.midnight(cell.slice(0, time.index)) + timeOfDay(time);
     const zone = time[6];
     if (!zone) return exactly(clock(reading));
-    const offset = offsetOf(zone);
+    const offset = offsetOf(zone.replace(ZONE_NAME, ""));
     if (offset === undefined) throw new BadCell("has a time zone that is unknown or has several meanings");
     return exactly(reading - offset);
   }

@@ -7,7 +7,10 @@ type DecimalMark = NonNullable<Mapping["decimalMark"]>;
 
 const INTEGER = /^-?\d{1,18}$/;
 const TWO_DECIMALS = { ".": /^-?\d{1,18}\.\d\d?$/, ",": /^-?\d{1,18},\d\d?$/ };
-const CURRENCY_SIGN = /(?:[A-Z]{1,2}(?=\$))?\p{Sc}|zł|Kč|\b(?:kr|Ft|lei)\b\.?/giu;
+/** With only a few such letters, a file in Windows-1250 cannot be told from one in 1252, where zł reads z³. */
+const CURRENCY_SIGN = /(?:[A-Z]{1,2}(?=\$))?\p{Sc}|z[ł³]|K[čè]|\b(?:kr|Ft|lei)\b\.?/giu;
+/** A code page's no-break space before a group of digits, in a file whose beginning passed for UTF-8. */
+const UNDECODED_SPACE = /(?<=\d)\ufffd(?=\d{3})/g;
 const SIGNED = /^(?:\((.+)\)|-(.+)|(.+)-|\+?(.+))$/;
 const SCIENTIFIC = /^(-?)(\d)(?:[.,](\d+))?E([+-]?\d\d?)$/i;
 const EITHER_WAY = /^[1-9]\d{0,2}[.,]\d{3}$/;
@@ -25,6 +28,7 @@ function splitSign(text: string): { sign: string; digits: string } {
     .replace(/[A-Za-z]{3}/, (code) => (isCurrency(code.toUpperCase()) ? "" : code))
     .replace(CURRENCY_SIGN, "")
     .replace(/[\u2212\u2013]/, "-")
+    .replace(UNDECODED_SPACE, " ")
     .replace(/[\s'’]+/g, " ")
     .trim();
   const [, bracketed, leading, trailing, positive] = SIGNED.exec(bare) ?? [];

@@ -47,6 +47,12 @@ describe("a file as people save it", () => {
     ["with tabs", CLEAN.join("\n").replaceAll(",", "\t")],
     ["with bars", CLEAN.join("\n").replaceAll(",", "|")],
     ["with Excel's sep= line", `sep=;\n${CLEAN.join("\n").replaceAll(",", ";")}`],
+    ["with a separator that only that line names", `sep=^\n${CLEAN.join("\n").replaceAll(",", "^")}`],
+    ["with counts and notes at its foot", [...CLEAN, "Count,2,,,", "2 transactions,1235.49,PLN,,", "End"].join("\n")],
+    [
+      "in Windows-1250, with too few letters to show it",
+      iconv.encode(`${CLEAN.join("\n").replace("1234.50", "1234.50 zł")}\nOgółem,1235.49,PLN,,`, "windows-1250"),
+    ],
     ["with every cell quoted", CLEAN.map((line) => `"${line.replaceAll(",", '","')}"`).join("\n")],
     [
       "with its header repeated and a total without a label",
@@ -60,6 +66,20 @@ describe("a file as people save it", () => {
       'Date,Status,Id,Currency,Amount\n12/13/2026 10:30 AM,Succeeded,A-1,PLN,"1,234.50"\n12/1/2026 11:00 PM,failed,B-2,EUR,€0.99\nTotal,,,,"1,235.49"',
     ],
   ])("%s", async (_, content) => expect(await read(content)).toEqual(EXPECTED));
+
+  test("a code page's no-break space is read however late it first comes", async () => {
+    const content = column("amount", [...Array(3000).fill("1,50"), "1\u00a0234,50"]);
+    expect((await readEntries(iconv.encode(content, "windows-1250"))).at(-1)).toMatchObject({ amount: "1234.50" });
+  });
+
+  test.each([
+    "20261201T100000Z",
+    "20261201110000",
+    "2026-12-01T11:00:00+01:00[Europe/Warsaw]",
+    "Tue Dec 01 2026 11:00:00 GMT+0100 (Central European Standard Time)",
+  ])("dated %s", async (cell) =>
+    expect(await dates([cell], { timeZone: "Europe/Warsaw" })).toEqual(["2026-12-01T10:00:00.000Z"]),
+  );
 
   test("a payment is never passed over as a total", async () => {
     const ids = ["TOTAL-1", "Total", "SUM 7"];

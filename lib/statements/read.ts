@@ -7,7 +7,8 @@ import { cellText, columnLetters, plainWord, type OpenFile, type Row } from "./s
 import { searchTable, unrecognised, type Header, type Knowledge, type Table } from "./table";
 
 export const TOTAL_LABEL =
-  /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|suma|summe|gesamt|gesamtsumme|razem|ogółem|łącznie|podsumowanie)(?![\p{L}\p{N}_-])/iu;
+  /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|suma|summe|gesamt|gesamtsumme|razem|ogó[ł³]em|[ł£³][ą¹¥]cznie|podsumowanie)(?![\p{L}\p{N}_-])/iu;
+const COUNT_LABEL = /^(?:count|liczba|anzahl)\b|^\d+ \p{L}+$/iu;
 const MAX_SKIPPED_LINES_NAMED = 20;
 
 export interface ReadOptions extends Knowledge {
@@ -34,10 +35,10 @@ function isDecoration(cells: Cells, { headers }: Table): boolean {
   const filled = texts.filter(Boolean);
   const [first = ""] = filled;
   if (texts.every((text, index) => plainWord(text) === plainWord(headers[index] ?? ""))) return true;
-  if (filled.length === 1 && /[\s:#]|^\W+$/.test(first)) return true;
+  if (filled.length === 1 && /[\s:#]|^\D+$/.test(first)) return true;
   if (cells.text("status") || cells.text("type")) return TOTAL_LABEL.test(first) && !/\d/.test(cells.text("date"));
   if (filled.some((text) => TOTAL_LABEL.test(text))) return true;
-  return !cells.text("date") && (!cells.text("id") || first.endsWith(":"));
+  return !cells.text("date") && (!cells.text("id") || COUNT_LABEL.test(first) || first.endsWith(":"));
 }
 
 /** A decimal comma outside quotation marks moves every later cell one to the right. */
