@@ -18,7 +18,8 @@ import { withTrial } from "./support/sides";
 const ROWS = 1_000_000;
 /** One payment in this many is left out of the file, and as many rows name a payment that never came. */
 const GAP_EVERY = 2000;
-const RANGE = { from: "2024-06-01T00:00:00Z", to: "2024-07-01T00:00:00Z" };
+const START = "2024-06-01T00:00:00Z";
+const MS_APART = 2000;
 const PROBE_PAUSE_MS = 50;
 
 /** The payments as intake would have left them, as far as a reconciliation reads them. */
@@ -26,12 +27,12 @@ async function seedPayments({ sql }: Trial, count: number): Promise<void> {
   await sql`
     with made as (
       select lpad(to_hex(n), 32, '0')::uuid as id, upper(left(md5(n::text), 17)) as external_id,
-        (100 + n::bigint * 7919 % 99900) / 100.0 as amount, ${RANGE.from}::timestamptz + n * interval '2 seconds' as at
+        (100 + n::bigint * 7919 % 99900) / 100.0 as amount, ${START}::timestamptz + n * ${MS_APART}::integer * interval '1 ms' as at
       from generate_series(1, ${count}::integer) n
     )
     insert into payments (id, source_id, external_id, status, currency, amount, received, refunded, disputed, allocated,
       revision, created_at, paid_at, updated_at)
-    select made.id, sources.id, external_id, 'paid', 'PLN', amount, amount, 0, 0, 0, 1, at, at, at from made, sources`;
+    select made.id, sources.id, external_id, 'paid', 'PLN', amount, amount, 0, 0, 0, 1, at, at, at from made, sources where slug = 'shop'`;
   await sql`
     insert into notifications (id, source_id, external_id, type, origin, fingerprint, received_at, state, payment_id, facts, body_bytes)
     select id, source_id, external_id, 'seed', 'webhook', '', paid_at, 'applied', id, json_build_object('payment',
@@ -42,27 +43,30 @@ async function seedPayments({ sql }: Trial, count: number): Promise<void> {
   await sql`checkpoint`;
 }
 
-interface Shape {
-  rows: number;
-  everyRowAGap?: boolean;
+interface Statement {
+  file: string;
+  range: { from: string; to: string };
+  gaps: number;
 }
 
-/** Gives the number of gaps that the file holds. */
-async function writeStatement({ sql }: Trial, file: string, { rows, everyRowAGap }: Shape): Promise<number> {
-  const renamed = `row_number() over (order by id) % ${GAP_EVERY} = 0`;
+/** The first `rows` payments. Each `shift` makes other rows the gaps, so that no round finds its gaps raised already. */
+async function writeStatement({ sql }: Trial, file: string, rows: number, shift?: number): Promise<Statement> {
+  const range = { from: START, to: new Date(Date.parse(START) + (rows + 1) * MS_APART).toISOString() };
+  const everyRowAGap = shift === undefined;
+  const renamed = everyRowAGap ? "false" : `row_number() over (order by id) % ${GAP_EVERY} = ${shift}`;
   const query = `
-    select case when ${!everyRowAGap} and ${renamed} then 'X' || external_id else external_id end as id,
+    select case when ${renamed} then 'X' || external_id else external_id end as id,
       (amount + ${everyRowAGap ? 1 : 0})::numeric(12, 2) as amount, currency, status,
       to_char(paid_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"') as date
-    from payments`;
+    from payments where paid_at < '${range.to}'`;
   await pipeline(
     await sql.unsafe(`copy (${query}) to stdout (format csv, header)`).readable(),
     createWriteStream(file),
   );
-  return everyRowAGap ? rows : 2 * Math.floor(rows / GAP_EVERY);
+  return { file, range, gaps: everyRowAGap ? rows : 2 * Math.floor((rows - shift + GAP_EVERY) / GAP_EVERY) };
 }
 
-async function bare({ sql }: Trial, file: string, expected: number): Promise<number> {
+async function bare({ sql }: Trial, { file, range, gaps }: Statement): Promise<number> {
   const started = performance.now();
   await sql.begin(async (tx) => {
     await tx.unsafe(`set local work_mem = '192MB'; set local jit = off;
@@ -72,9 +76,9 @@ async function bare({ sql }: Trial, file: string, expected: number): Promise<num
     const { count } = await tx`
       create temp table differences on commit drop as
       select listed.id, ours.external_id from listed
-      full join (select * from payments where paid_at >= ${RANGE.from} and paid_at < ${RANGE.to}) ours on ours.external_id = listed.id
+      full join (select * from payments where paid_at >= ${range.from} and paid_at < ${range.to}) ours on ours.external_id = listed.id
       where (listed.amount, listed.currency, listed.status) is distinct from (ours.received, ours.currency, ours.status)`;
-    assert.equal(count, expected);
+    assert.equal(count, gaps);
   });
   return (performance.now() - started) / 1000;
 }
@@ -85,9 +89,7 @@ async function residentMib(pid: number | undefined): Promise<number> {
 }
 
 /** From the upload's first byte to the finished report, while notifications keep arriving for another source. */
-async function quittance(trial: Trial, pid: number | undefined, file: string, expected: number) {
-  const secret = newSecret("paymentic");
-  await trial.client.sources.create({ slug: "busy", provider: "paymentic", mode: "live", secret });
+async function quittance(trial: Trial, pid: number | undefined, secret: string, { file, range, gaps }: Statement) {
   const answersMs: number[] = [];
   let peakMib = 0;
   let running = true;
@@ -107,7 +109,7 @@ async function quittance(trial: Trial, pid: number | undefined, file: string, ex
   })();
 
   const body = new FormData();
-  for (const [name, value] of Object.entries({ source: "shop", ...RANGE })) body.set(name, value);
+  for (const [name, value] of Object.entries({ source: "shop", ...range })) body.set(name, value);
   body.set("file", await openAsBlob(file), "statement.csv");
   const started = performance.now();
   const reply = await fetch(`${trial.url}/api/v1/reconciliations`, {
@@ -123,40 +125,38 @@ async function quittance(trial: Trial, pid: number | undefined, file: string, ex
   running = false;
   await probing;
   const { error, summary } = await trial.client.reconciliations.get({ id });
-  assert.equal(summary?.gaps, expected, error ?? undefined);
+  assert.equal(summary?.gaps, gaps, error ?? undefined);
   return { seconds, peakMib, answerMs: percentile(answersMs, 0.99) };
 }
 
-const measure = (bench: Bench, shape: Shape) => () =>
-  withTrial(bench, async (trial) => {
-    const folder = await mkdtemp(path.join(tmpdir(), "quittance-bench-"));
-    try {
-      const { pid } = await trial.startServer();
-      await trial.client.sources.create({
-        slug: "shop",
-        provider: "paymentic",
-        mode: "live",
-        secret: newSecret("paymentic"),
-      });
-      await seedPayments(trial, shape.rows);
-      const file = path.join(folder, "statement.csv");
-      const gaps = await writeStatement(trial, file, shape);
-      return { bareSeconds: await bare(trial, file, gaps), ...(await quittance(trial, pid, file, gaps)) };
-    } finally {
-      await rm(folder, { recursive: true });
-    }
-  });
+/** Seeding takes longer than reconciling, so every round runs on one installation, the smallest first. */
+async function measure(bench: Bench, trial: Trial, file: string, rows: number) {
+  const { pid } = await trial.startServer();
+  const secret = newSecret("paymentic");
+  await trial.client.sources.create({ slug: "shop", provider: "paymentic", mode: "live", secret });
+  await seedPayments(trial, rows);
+  await trial.client.sources.create({ slug: "busy", provider: "paymentic", mode: "live", secret });
+  let shift = 0;
+  const round =
+    (count: number, everyRowAGap = false) =>
+    async () => {
+      const statement = await writeStatement(trial, file, count, everyRowAGap ? undefined : ++shift);
+      return { bareSeconds: await bare(trial, statement), ...(await quittance(trial, pid, secret, statement)) };
+    };
+  return {
+    ...(await inRounds(bench, { tenth: round(Math.ceil(rows / 10)) })),
+    ...(await inRounds(bench, { full: round(rows) })),
+    // Every gap is an exception with an owner and a history, so one round of this takes minutes.
+    ...(await inRounds({ rounds: 1 }, { gaps: round(rows, true) })),
+  };
+}
 
 export async function run(bench: Bench): Promise<void> {
   const rows = bench.sized(ROWS);
-  const results = {
-    ...(await inRounds(bench, {
-      full: measure(bench, { rows }),
-      tenth: measure(bench, { rows: Math.ceil(rows / 10) }),
-    })),
-    // Every gap is an exception with an owner and a history, so one round of this takes minutes.
-    ...(await inRounds({ rounds: 1 }, { gaps: measure(bench, { rows, everyRowAGap: true }) })),
-  };
+  const folder = await mkdtemp(path.join(tmpdir(), "quittance-bench-"));
+  const results = await withTrial(bench, (trial) =>
+    measure(bench, trial, path.join(folder, "statement.csv"), rows),
+  ).finally(() => rm(folder, { recursive: true }));
   const of = (shape: keyof typeof results, figure: keyof (typeof results.full)[number]) =>
     results[shape].map((result) => result[figure]);
   const count = rows.toLocaleString("en");
