@@ -1,15 +1,14 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Scale } from "lucide-react";
 import Link from "next/link";
 import { useParams } from "next/navigation";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
+import { MendDialogs } from "@/components/exceptions/mend-dialogs";
 import { Amount } from "@/components/ui/amount";
 import { Banner } from "@/components/ui/banner";
-import { ButtonLink } from "@/components/ui/button";
 import { Id } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/facts";
 import { DetailLayout, PageHeader, Section } from "@/components/ui/page";
@@ -30,6 +29,11 @@ function adviceFor({ kind, origin, appliedAt, canApply, proposed }: Gap): string
   if (kind === "listed_twice")
     return "If the provider really paid twice, post an adjustment. Otherwise accept it, or upload a corrected file.";
   return "No official record can mend this. Ask the provider, then post an adjustment or accept it with evidence.";
+}
+
+function Adjustments({ exceptionId }: { exceptionId: string }) {
+  const { data } = useQuery(api.exceptions.get.queryOptions({ input: { id: exceptionId } }));
+  return data ? <MendDialogs exception={data} /> : null;
 }
 
 function Detail({ gap }: { gap: Gap }) {
@@ -65,9 +69,7 @@ function Detail({ gap }: { gap: Gap }) {
               {can("finance") && (
                 <>
                   <AcceptDialog selection={selection} />
-                  <ButtonLink icon={Scale} href={`/exceptions/${exception.id}`}>
-                    Adjust
-                  </ButtonLink>
+                  <Adjustments exceptionId={exception.id} />
                 </>
               )}
               {gap.canApply && !gap.proposed && can(gap.origin === "file" ? "finance" : "triage") && (

@@ -587,6 +587,7 @@ CREATE TABLE "gaps" (
 	"currency" text NOT NULL,
 	"amount" numeric(30, 6) NOT NULL,
 	"official" json NOT NULL,
+	"holds_record" boolean NOT NULL,
 	"sides" json NOT NULL,
 	"fix" json,
 	"payment_id" uuid,
@@ -1028,6 +1029,7 @@ CREATE INDEX "gaps_open_by_time" ON "gaps" USING btree ("source_id","at") WHERE 
 CREATE INDEX "gaps_by_kind" ON "gaps" USING btree ("source_id","kind","open","id");--> statement-breakpoint
 CREATE INDEX "gaps_applied" ON "gaps" USING btree ("id") WHERE "gaps"."open" and "gaps"."notification_id" is not null;--> statement-breakpoint
 CREATE INDEX "gaps_to_apply" ON "gaps" USING btree ("id") WHERE "gaps"."applied_at" is not null and "gaps"."notification_id" is null;--> statement-breakpoint
+CREATE INDEX "gaps_to_forget" ON "gaps" USING btree ("id") WHERE "gaps"."holds_record" and not "gaps"."open";--> statement-breakpoint
 CREATE INDEX "reconciliation_gaps_by_gap" ON "reconciliation_gaps" USING btree ("gap_id");--> statement-breakpoint
 CREATE INDEX "reconciliations_by_source" ON "reconciliations" USING btree ("source_id","id");--> statement-breakpoint
 CREATE INDEX "reconciliations_by_range" ON "reconciliations" USING btree ("source_id","to");--> statement-breakpoint

@@ -90,6 +90,8 @@ export const gaps = pgTable(
     /** At risk. */
     amount: money().notNull(),
     official: json().notNull(),
+    /** `official` has the provider's record as it was pulled, with whatever it says of the customer. */
+    holdsRecord: boolean().notNull(),
     sides: json().notNull(),
     /** What applying the official record would book. Null if that would not mend it. */
     fix: json(),
@@ -119,6 +121,9 @@ export const gaps = pgTable(
     index("gaps_to_apply")
       .on(table.id)
       .where(sql`${table.appliedAt} is not null and ${table.notificationId} is null`),
+    index("gaps_to_forget")
+      .on(table.id)
+      .where(sql`${table.holdsRecord} and not ${table.open}`),
     check("gaps_kind", oneOf(table.kind, GAP_KINDS)),
   ],
 );

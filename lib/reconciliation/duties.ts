@@ -3,6 +3,7 @@ import type { Duty } from "@/lib/worker/duty";
 import { SUBMIT_BOOKINGS, submitBookings } from "./bookings";
 import { dropAbandonedStaging } from "./compare/staging";
 import { APPLY_GAPS, submitAppliedGaps } from "./gaps/apply";
+import { forgetClosedRecords } from "./gaps/forget";
 import { recheckGaps } from "./gaps/recheck";
 import { lookUpAwaitedPayments } from "./lookups";
 import { FOLLOW_UP_OUTAGES, followUpOutages } from "./outages/follow-up";
@@ -23,6 +24,7 @@ export const reconciliationDuties: Duty[] = [
   reconcile("pull"),
   reconcile("pull"),
   { name: "recheck gaps", everyMs: 2 * SECOND_MS, run: recheckGaps },
+  { name: "forget closed gaps' records", everyMs: MINUTE_MS, run: forgetClosedRecords },
   { name: APPLY_GAPS, everyMs: MINUTE_MS / 2, run: (ctx) => submitAppliedGaps(ctx) },
   { name: SUBMIT_BOOKINGS, everyMs: MINUTE_MS / 2, run: (ctx) => submitBookings(ctx) },
   { name: "schedule reconciliations", everyMs: MINUTE_MS, run: scheduleDailyRuns },

@@ -139,3 +139,18 @@ test("Adyen's settlement details report", async () => {
   expect(await app.balances(source)).toEqual(["EUR 62.00 received, 2.00 refunded, 50.00 disputed, 9.20 fees"]);
   expect(await movements(app)).toEqual(["fee 1.2 EUR", "payout 0.8 EUR"]);
 });
+
+test("an Adyen payment that settles in another currency is converted once, before its fees", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource("adyen");
+  await app.deliver(source, adyenEvent("AUTHORISATION", "PAID", 10000, { at }));
+  const file = [
+    "Psp Reference,Creation Date,Type,Modification Reference,Gross Currency,Gross Debit (GC),Gross Credit (GC),Net Currency,Net Debit (NC),Net Credit (NC),Commission (NC)",
+    `PAID,${TIME},Settled,PAID,EUR,,100,USD,,107,1`,
+    `PAID,${TIME},Refunded,R1,EUR,10,,USD,11,,0.1`,
+  ].join("\n");
+  for (const _time of [1, 2]) await app.reconcile(source, file);
+  expect(await movements(app)).toEqual([
+    ...["conversion -10 EUR", "conversion -108 USD", "conversion 10.9 USD", "conversion 100 EUR"],
+  ]);
+});

@@ -21,7 +21,7 @@ test("a file shows every kind of gap, and they add up to the difference between 
     detailed(
       ...[row("SAME"), row("AMOUNT", "12.50"), row("CURRENCY", "10.00", { currency: "EUR" }), row("STATUS")],
       ...[row("UNPAID", "10.00", { status: "failed" }), row("TWICE"), row("TWICE"), row("ONLY-THERE", "7.00")],
-      ...[`${row("REFUND")},4.00`, `${row("FEE")},,0.30`, row("ABANDONED", "3.00", { status: "expired" })],
+      ...[`${row("REFUND")},4.00`, `${row("FEE")},,0.30`, row("ABANDONED", "3.00", { status: "pending" })],
     ),
   );
   expect(run.found).toEqual([

@@ -50,7 +50,7 @@ async function forgetCustomer(tx: Context, erasureId: string, marked: Marked[]):
     .where(eq(erasures.id, erasureId));
 }
 
-function withoutEmail({ payment, ...rest }: Reading): Reading {
+export function withoutEmail({ payment, ...rest }: Reading): Reading {
   const facts = payment?.facts.map((fact) => (fact.kind === "detail" ? { ...fact, email: undefined } : fact)) ?? [];
   return { ...rest, payment: payment && { ...payment, facts } };
 }

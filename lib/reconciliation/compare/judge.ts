@@ -50,7 +50,8 @@ function unlisted(official: Official, { status, createdAt, paidAt }: Derived): F
 function comparePayment(official: Official, stated: Derived, ours: Derived): Finding | undefined {
   const isRecent = (stated.paidAt ?? stated.createdAt ?? 0) > recentFrom(official);
   if (!ours.status) {
-    if (stated.status && stated.status !== "paid" && stated.status !== "authorized") return { excuse: "unpaid" };
+    const isUnpaid = stated.status && stated.status !== "paid" && stated.status !== "authorized";
+    if (isUnpaid && (stated.status === "pending" || !official.announcesUnpaid)) return { excuse: "unpaid" };
     return isRecent ? TIMING : { gap: "missing_here" };
   }
   if (!stated.status) return ours.status === "paid" ? undefined : { gap: "status_differs" };

@@ -20,6 +20,8 @@ export interface Terms {
   asOf: number;
   /** A pulled payment lists all its refunds and disputes. */
   statesRefunds?: boolean;
+  /** The provider announces every payment that ends unpaid, so one that is unknown here was lost on its way. */
+  announcesUnpaid?: boolean;
   listsAuthorized?: boolean;
   listsConverted?: boolean;
   /** How long a refund that a file counts may yet be announced with no date but that of its sending. */

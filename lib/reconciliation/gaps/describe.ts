@@ -119,6 +119,7 @@ export function describeGap(kind: GapKind, found: Case) {
     official,
     sides,
     origin: official.origin,
+    holdsRecord: official.records.length > 0,
     at: new Date(Math.min(Math.max(at, official.from), official.to - 1)),
     amount: amount < 0n ? -amount : amount,
     currency: currency ?? dated.currency ?? "",

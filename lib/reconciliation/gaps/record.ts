@@ -6,7 +6,6 @@ import type { Source } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
 import { healExceptions, raiseExceptions, type ExceptionDraft, type Healing } from "@/lib/exceptions/raise";
 import { newId } from "@/lib/ids";
-import type { Official } from "../compare/sides";
 import { readSettings } from "../settings";
 import { GAP_TITLES } from "../titles";
 import { describeGap, kindsOf, type Case } from "./describe";
@@ -35,7 +34,8 @@ export function sightingOf(found: Case, reconciliationId: string, missed: boolea
 
 function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
   const { id, kind, cause, amount, currency, sourceId, paymentId } = gap;
-  const movesNoMoney = kind === "status_differs" && Array.isArray(gap.fix) && gap.fix.length === 0;
+  const movesNoMoney =
+    (kind === "status_differs" || kind === "missing_here") && Array.isArray(gap.fix) && gap.fix.length === 0;
   return {
     key: exceptionKeyOf(id),
     cause,
@@ -96,14 +96,6 @@ function seenAgain(known: Gap, described: Described, sighting: Sighting, now: Da
   return { ...known, ...described, reconciliationId: sighting.reconciliationId, healed: false, ...unapplied };
 }
 
-/** The provider's record may hold personal data, and is of no more use here. */
-const asHealed = ({ id, official }: Gap) => ({
-  id,
-  healed: true,
-  open: false,
-  official: { ...(official as Official), records: [] },
-});
-
 /** Raises each gap once however often it is seen, and closes those that these sightings show to have healed. */
 export async function recordGaps(tx: Context, source: Source, sightings: Sighting[]): Promise<void> {
   await lockGaps(tx, source.id);
@@ -136,7 +128,6 @@ export async function recordGaps(tx: Context, source: Source, sightings: Sightin
   const rows = [...seen.values()];
   const [changed, added] = [rows.filter(({ id }) => storedIds.has(id)), rows.filter(({ id }) => !storedIds.has(id))];
   const gone = [...healed].filter(([id]) => !seen.has(id));
-  const goneIds = new Set(gone.map(([id]) => id));
   await insertMany(tx.db, gaps, added);
   // `open` is the trigger's to set: a person may have closed the exception since the row was read.
   await updateMany(
@@ -144,7 +135,11 @@ export async function recordGaps(tx: Context, source: Source, sightings: Sightin
     gaps,
     changed.map((gap) => ({ ...gap, open: undefined })),
   );
-  await updateMany(tx.db, gaps, stored.filter(({ id }) => goneIds.has(id)).map(asHealed));
+  await updateMany(
+    tx.db,
+    gaps,
+    gone.map(([id]) => ({ id, healed: true, open: false })),
+  );
   const unsigned = sql`where not exists (select from reconciliations where id = given.reconciliation_id and signed_at is not null)`;
   await insertMany(tx.db, reconciliationGaps, links, sql`${unsigned} on conflict do nothing`);
   await healExceptions(

@@ -9,7 +9,7 @@ import { withStatement, type Statement } from "@/lib/statements/read";
 import { ROW_TYPE } from "../compare/records";
 import { entryLine, stage } from "../compare/staging";
 import { readOptionsFor, rememberMapping } from "../settings";
-import { holdMovements, type Gathered } from "./gathered";
+import { holdMovements, termsOf, type Gathered } from "./gathered";
 import type { Job } from "./lease";
 
 /** More totals and notes than this, and than there are payments, mean that the wrong columns were chosen. */
@@ -71,7 +71,7 @@ export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Pr
     const provider = providerOf(source);
     return {
       terms: {
-        ...{ origin: "file", from: run.from.getTime(), to: run.to.getTime(), asOf: file.createdAt.getTime() },
+        ...termsOf(job, file.createdAt.getTime()),
         listsAuthorized: table.layout.listsAuthorized,
         listsConverted,
         refundGraceMs: provider.records?.statesRefunds ? undefined : provider.retryHorizonMs(source.settings),

@@ -11,7 +11,7 @@ import { providerOf } from "@/lib/providers/registry";
 import { apiAccessOf } from "@/lib/sources/api-access";
 import { loadOurs } from "../compare/sides";
 import { recordLine, stage } from "../compare/staging";
-import { holdMovements, type Gathered } from "./gathered";
+import { holdMovements, termsOf, type Gathered } from "./gathered";
 import type { Job } from "./lease";
 
 const UNFINISHED_REFUND_DAYS = 90;
@@ -81,7 +81,7 @@ export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> 
   const listed = api.list(access, run, (externalIds) => knownCurrencies(ctx, source, externalIds));
   await stage(ctx, job.leaseId, linesOf(listed, unfinishedRefunds(ctx, source, api, access)));
   return {
-    terms: { origin: "pull", from: run.from.getTime(), to: run.to.getTime(), asOf, statesRefunds: api.statesRefunds },
+    terms: { ...termsOf(job, asOf), statesRefunds: api.statesRefunds },
     hasAliases: true,
     layout: null,
     notes: [],

@@ -14,6 +14,17 @@ export interface Gathered extends Pick<Summary, "layout" | "notes" | "cannotChec
   lookUp?(externalId: string): Promise<OfficialRecord | undefined>;
 }
 
+/** Other providers send only the events that a person has subscribed to. */
+const SEND_EVERY_STATUS = new Set(["paymentic"]);
+
+export const termsOf = ({ run, source }: Job, asOf: number): Terms => ({
+  origin: run.fileId ? "file" : "pull",
+  from: run.from.getTime(),
+  to: run.to.getTime(),
+  asOf,
+  announcesUnpaid: SEND_EVERY_STATUS.has(source.provider),
+});
+
 export async function holdMovements(ctx: Context, job: Job, records: OfficialRecord[]): Promise<void> {
   const unbooked = await unbookedMovements(ctx, job.source, records);
   await holdBookings(ctx, job.run.id, unbooked);

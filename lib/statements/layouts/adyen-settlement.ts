@@ -52,6 +52,19 @@ function readMovement(cells: Cells, type: string): MovementEntry {
   return { line, kind: "movement", movements: [{ id, kind, amount, currency, at: whenOf(cells).from, memo }] };
 }
 
+/** What the gross amount became in the net currency, before fees. Positive amounts leave the balance. */
+function conversionOf(cells: Cells, id: string, fee = "0"): BalanceMovement[] | undefined {
+  const [from, to] = [cells.currency("currency"), cells.text("feeCurrency") && cells.currency("feeCurrency")];
+  if (!to || from === to) return undefined;
+  const given = difference(cells, "amount", "debit");
+  const got = toMicros(difference(cells, "netCredit", "netDebit")) + toMicros(fee);
+  const both = { kind: "conversion", at: whenOf(cells).from, memo: `${cells.text("type")} ${cells.id("id")}` } as const;
+  return [
+    { id: `${id}:from`, amount: toDecimal(toMicros(given)), currency: from, ...both },
+    { id: `${id}:to`, amount: toDecimal(-got), currency: to, ...both },
+  ];
+}
+
 export const adyenSettlementLayout: Layout = {
   title: "Adyen settlement details report",
   provider: "adyen",
@@ -103,6 +116,7 @@ export const adyenSettlementLayout: Layout = {
       feeId: `${type}:${partId}`,
       reference: cells.optionalId("reference") || undefined,
       when: whenOf(cells),
+      movements: conversionOf(cells, `${type}:${externalId}:${partId}`, fee),
     };
   },
 };
