@@ -8,7 +8,19 @@ const MIB = 2 ** 20;
 /** As much as is read before the caller is known. */
 const SMALL_BODY_BYTES = MIB;
 const MAX_JSON_BYTES = 16 * MIB;
-const MAX_UPLOAD_BYTES = 256 * MIB;
+/** Parsed, `{},` takes thirty times its bytes. */
+const MAX_JSON_VALUES = 500_000;
+/** It is held in memory several times over. A statement, which may be larger, is streamed and never comes here. */
+const MAX_UPLOAD_BYTES = 32 * MIB;
+
+/** Counts the marks that a value follows. One inside a text counts too, which errs on the safe side. */
+function hasTooManyValues(json: Buffer): boolean {
+  let count = 0;
+  for (const mark of ",[{")
+    for (let at = json.indexOf(mark); at >= 0; at = json.indexOf(mark, at + 1))
+      if (++count > MAX_JSON_VALUES) return true;
+  return false;
+}
 
 export function hasSmallBody({ headers }: Incoming): boolean {
   return !headers["transfer-encoding"] && Number(headers["content-length"] ?? 0) <= SMALL_BODY_BYTES;
@@ -19,6 +31,8 @@ export async function readApiBody(ctx: Context, incoming: Incoming): Promise<Buf
   const mayBeLarge = !hasSmallBody(incoming) && (await authenticate(ctx, incoming.headers));
   const maxBytes = mayBeLarge ? (isUpload ? MAX_UPLOAD_BYTES : MAX_JSON_BYTES) : SMALL_BODY_BYTES;
   const body = await readBody(incoming, maxBytes);
+  if (body && mayBeLarge && !isUpload && hasTooManyValues(body))
+    throw new Refusal(413, `The request holds more than ${MAX_JSON_VALUES} values. Split it.`);
   if (body) return body;
   const condition = mayBeLarge ? "" : ", the most that is read without a valid key";
   throw new Refusal(413, `The request is larger than ${maxBytes / MIB} MiB${condition}.`);

@@ -17,6 +17,8 @@ export const REST_PREFIX = "/api/v1";
 export const RPC_PREFIX = "/api/rpc";
 
 const MAX_INPUT_DEPTH = 32;
+/** Validation reports on every item before it counts them, at far more memory than the item took. */
+const MAX_LISTED = { values: 100_000, objects: 10_000 };
 const MAX_ISSUES_SHOWN = 5;
 
 const CODES: Record<Refusal["status"], string> = {
@@ -38,7 +40,12 @@ export function storableInput(value: unknown, depth = 0): unknown {
   if (typeof value === "string") return storableText(value);
   if (typeof value !== "object" || value === null || value instanceof Date || value instanceof Blob) return value;
   if (depth === MAX_INPUT_DEPTH) throw new Refusal(400, `The request is nested deeper than ${MAX_INPUT_DEPTH} levels.`);
-  if (Array.isArray(value)) return value.map((item) => storableInput(item, depth + 1));
+  if (Array.isArray(value)) {
+    const kind = value.some((item) => typeof item === "object") ? "objects" : "values";
+    if (value.length > MAX_LISTED[kind])
+      throw new Refusal(400, `A list may hold at most ${MAX_LISTED[kind]} ${kind}. Split the request.`);
+    return value.map((item) => storableInput(item, depth + 1));
+  }
   return Object.fromEntries(
     Object.entries(value).map(([name, item]) => [storableText(name), storableInput(item, depth + 1)]),
   );

@@ -2,6 +2,11 @@ import { closeSync, openSync, readSync, writeSync } from "node:fs";
 
 const PAGE_STRINGS = 256;
 const MAX_CACHED_PAGES = 64;
+/** Longer texts are kept one by one, so that a page stays small whatever the texts. */
+const LONG_TEXT_CHARS = 1000;
+
+type Place = [start: number, end: number];
+type Page = (string | Place)[];
 
 /**
  * A workbook's table of texts, kept in a file so that a million ids take no memory. Sheets mostly use them in order,
@@ -9,40 +14,51 @@ const MAX_CACHED_PAGES = 64;
  */
 export class SharedStrings {
   private readonly descriptor: number;
-  private readonly pageEnds: number[] = [];
-  private readonly cache = new Map<number, string[]>();
-  private lastPage: string[] = [];
+  private size = 0;
+  private readonly pages: Place[] = [];
+  private readonly cache = new Map<number, Page>();
+  private lastPage: Page = [];
 
   constructor(path: string) {
     this.descriptor = openSync(path, "w+");
   }
 
   add(text: string): void {
-    if (this.lastPage.push(text) < PAGE_STRINGS) return;
-    const start = this.pageEnds.at(-1) ?? 0;
-    this.pageEnds.push(start + writeSync(this.descriptor, JSON.stringify(this.lastPage), start));
+    if (this.lastPage.push(text.length > LONG_TEXT_CHARS ? this.write(text) : text) < PAGE_STRINGS) return;
+    this.pages.push(this.write(this.lastPage));
     this.lastPage = [];
   }
 
   get(index: number): string | undefined {
     const number = Math.floor(index / PAGE_STRINGS);
-    return (number === this.pageEnds.length ? this.lastPage : this.page(number))[index % PAGE_STRINGS];
+    const entry = (number === this.pages.length ? this.lastPage : this.page(number))[index % PAGE_STRINGS];
+    return Array.isArray(entry) ? this.read<string>(entry) : entry;
   }
 
   close(): void {
     closeSync(this.descriptor);
   }
 
-  private page(number: number): string[] {
+  private page(number: number): Page {
     const cached = this.cache.get(number);
     if (cached) return cached;
-    const [start = 0, end] = [this.pageEnds[number - 1], this.pageEnds[number]];
-    if (end === undefined) return [];
-    const bytes = Buffer.alloc(end - start);
-    readSync(this.descriptor, bytes, 0, bytes.length, start);
-    const page = JSON.parse(bytes.toString()) as string[];
+    const place = this.pages[number];
+    if (!place) return [];
+    const page = this.read<Page>(place);
     if (this.cache.size === MAX_CACHED_PAGES) this.cache.clear();
     this.cache.set(number, page);
     return page;
+  }
+
+  private write(value: string | Page): Place {
+    const start = this.size;
+    this.size += writeSync(this.descriptor, JSON.stringify(value), start);
+    return [start, this.size];
+  }
+
+  private read<T>([start, end]: Place): T {
+    const bytes = Buffer.alloc(end - start);
+    readSync(this.descriptor, bytes, 0, bytes.length, start);
+    return JSON.parse(bytes.toString()) as T;
   }
 }

@@ -13,6 +13,9 @@ import { openParts, type Parts, type XmlVisitor } from "./xlsx-parts";
 
 const STRINGS_PART = "xl/sharedStrings.xml";
 const MAX_SHEET = { rows: 1_048_576, columns: 16_384 };
+const MAX_SHEETS = 1000;
+/** Besides its sheets, a workbook relates to a handful of other parts. */
+const MAX_RELATIONSHIPS = 2 * MAX_SHEETS;
 
 async function visitWhole(parts: Parts, name: string, visitor: XmlVisitor): Promise<void> {
   const pieces = parts.visit(name, visitor);
@@ -61,11 +64,15 @@ async function* rowsOf(parts: Parts, name: string, strings: SharedStrings): Asyn
   let row: Row = { line: 0, cells: [] };
   let column = -1;
   let type = "n";
+  let rowChars = 0;
   const onCell = (value: string) => {
     if (value === "") return;
     if (column >= MAX_COLUMNS) throw new Unreadable(`Row ${row.line} has more than ${MAX_COLUMNS} columns.`);
     while (row.cells.length < column) row.cells.push("");
-    row.cells[column] = toCell(value, type, strings);
+    const cell = toCell(value, type, strings);
+    if (typeof cell === "string") rowChars += cell.length;
+    if (rowChars > MAX_ROW_CHARS) throw new Unreadable(`Row ${row.line} is longer than ${MAX_ROW_CHARS} characters.`);
+    row.cells[column] = cell;
   };
   const pieces = parts.visit(
     name,
@@ -75,7 +82,7 @@ async function* rowsOf(parts: Parts, name: string, strings: SharedStrings): Asyn
         throw new Unreadable("The workbook has more rows or cells than a spreadsheet can hold.");
       if (tag !== "row") return;
       rows.push(row);
-      [row, column] = [{ line: Number(address) || row.line + 1, cells: [] }, -1];
+      [row, column, rowChars] = [{ line: Number(address) || row.line + 1, cells: [] }, -1, 0];
     }),
   );
   try {
@@ -89,6 +96,8 @@ async function* rowsOf(parts: Parts, name: string, strings: SharedStrings): Asyn
   }
 }
 
+const tooManySheets = () => new Unreadable(`The workbook has more than ${MAX_SHEETS} sheets.`);
+
 async function sheetsOf(parts: Parts, strings: SharedStrings): Promise<Sheet[]> {
   const listed: Record<string, string>[] = [];
   let countsFrom1904 = false;
@@ -96,19 +105,28 @@ async function sheetsOf(parts: Parts, strings: SharedStrings): Promise<Sheet[]> 
     open(tag, attributes) {
       if (tag === "workbookPr") countsFrom1904 = ["1", "true"].includes(attributes.date1904 ?? "");
       if (tag === "sheet" && (attributes.state ?? "visible") === "visible") listed.push(attributes);
+      if (listed.length > MAX_SHEETS) throw tooManySheets();
     },
   });
   const targets = new Map<string | undefined, string>();
   await visitWhole(parts, "xl/_rels/workbook.xml.rels", {
-    open: (_, { Id, Target }) => Target && targets.set(Id, path.posix.resolve("/xl", Target).slice(1)),
+    open(_, { Id, Target }) {
+      if (Target) targets.set(Id, path.posix.resolve("/xl", Target).slice(1));
+      if (targets.size > MAX_RELATIONSHIPS) throw tooManySheets();
+    },
   });
   if (parts.has(STRINGS_PART)) await visitWhole(parts, STRINGS_PART, valuesOf("si", strings.add.bind(strings)));
+  const taken = new Set<string>();
   return listed.map((attributes) => {
     const id = Object.entries(attributes).find(([name]) => name.endsWith(":id"))?.[1];
+    const part = targets.get(id);
+    // Sheets that shared a part would have it read again for each of them.
+    if (part && taken.has(part)) throw new Unreadable("The workbook is damaged: two of its sheets are the same part.");
+    if (part) taken.add(part);
     return {
       name: attributes.name ?? "",
       countsFrom1904,
-      rows: () => rowsOf(parts, targets.get(id) ?? "a sheet", strings),
+      rows: () => rowsOf(parts, part ?? "a sheet", strings),
     };
   });
 }

@@ -15,6 +15,8 @@ import { importedWallet, MAX_IMPORTED, type ImportedWallet } from "./inputs";
 
 const MAX_FILE_MIB = 10;
 const MAX_ROWS = 50_000;
+/** Every row is held in memory, and a small workbook can unpack to a great deal. */
+const MAX_CELLS_AND_CHARS = 15_000_000;
 
 const HEADERS = {
   reference: ["reference", "wallet"],
@@ -54,8 +56,14 @@ function isHeaderRow(row: Row): boolean {
 async function findRows(sheets: Sheet[]): Promise<{ header: Header; columns: (Column | undefined)[]; rows: Row[] }> {
   for (const sheet of sheets) {
     const all: Row[] = [];
+    let size = 0;
     for await (const rows of sheet.rows()) {
-      for (const row of rows) if (filledCount(row) > 0) all.push(row);
+      for (const row of rows.filter(filledCount)) {
+        all.push(row);
+        for (const cell of row.cells) size += 1 + String(cell).length;
+      }
+      if (size > MAX_CELLS_AND_CHARS)
+        throw new Unreadable("The file holds too much once it is unpacked. Remove other columns, or split it.");
       if (all.length > MAX_ROWS) throw new Unreadable(`The file has more than ${MAX_ROWS} rows. Split it.`);
     }
     const start = all.findIndex(isHeaderRow);

@@ -5,6 +5,7 @@ import { GAP_KINDS, gaps } from "@/db/schema/reconciliation";
 import { id, sourceSlug } from "@/lib/api/fields";
 import { readCompany } from "@/lib/company/read";
 import type { Context } from "@/lib/context";
+import { day } from "@/lib/reports/period";
 import { findSource } from "@/lib/sources/find";
 import { addDays, startOfDay } from "../days";
 
@@ -15,7 +16,7 @@ export const gapFilter = z.object({
   source: sourceSlug.optional(),
   kind: z.enum(GAP_KINDS).optional(),
   status: z.enum(["open", "closed"]).optional(),
-  day: z.iso.date().optional().describe("In the company's time zone."),
+  day: day.optional().describe("In the company's time zone."),
   q: z.string().trim().max(255).optional().describe("The start of the provider's id for the payment."),
 });
 
