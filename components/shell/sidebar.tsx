@@ -10,7 +10,7 @@ import { NAVIGATION } from "./navigation";
 
 export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
   const me = use(MeContext);
-  const section = `/${usePathname().split("/")[1] ?? ""}`;
+  const section = `/${usePathname().split("/")[1] ?? ""}`.replace(/^\/gaps$/, "/reconciliations");
   return (
     <nav aria-label="Main" className="flex flex-col gap-3">
       {NAVIGATION.map(({ title, destinations }) => (

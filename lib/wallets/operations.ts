@@ -3,6 +3,8 @@ import { byId, id, reason } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { pageOf, paging } from "@/lib/api/paging";
 import { proposalFields, proposalOutcome, propose } from "@/lib/approvals/propose";
+import { recordAudit } from "@/lib/audit/record";
+import { transaction } from "@/lib/context";
 import { csvOutput, csvReply, csvRoute } from "@/lib/exports/csv";
 import { found } from "@/lib/refusal";
 import { resumeTopUps } from "@/lib/top-ups/decide";
@@ -105,17 +107,23 @@ const wallets = {
     .output(proposalOutcome)
     .handler(({ context: { ctx, actor }, input }) => propose(ctx, actor, importProposal, input.wallets, input)),
 
-  importFile: action("finance", {
+  importFile: operation("finance", {
     method: "POST",
     path: "/wallets/import/file",
     summary: "Import wallets from a CSV file or a workbook",
-    audited: ["mode", "source"],
   })
     .input(importFileInput.extend(proposalFields))
     .output(proposalOutcome)
-    .handler(async ({ context: { ctx, actor }, input }) =>
-      propose(ctx, actor, importProposal, await readImportFile(input), input),
-    ),
+    .handler(async ({ context: { ctx, actor }, input }) => {
+      // Reading can take longer than a transaction may stand idle.
+      const wallets = await readImportFile(input);
+      return transaction(ctx, async (tx) => {
+        const outcome = await propose(tx, actor, importProposal, wallets, input);
+        const { mode, source, reason, preview } = input;
+        if (!preview) await recordAudit(tx, actor, { action: "wallets.importFile", reason, details: { mode, source } });
+        return outcome;
+      });
+    }),
 
   credit: action("app_write", {
     method: "POST",
