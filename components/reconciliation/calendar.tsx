@@ -9,7 +9,7 @@ import { api, type Outputs } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
 import { Button } from "@/components/ui/button";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { formatDay, shiftDay, shiftMonth } from "./days";
+import { formatDay, shiftDay } from "./days";
 import { openGapsText } from "./run-badge";
 
 type Day = Outputs["reconciliations"]["calendar"]["data"][number];
@@ -20,6 +20,7 @@ const LOOKS = {
   gaps: { label: "Has gaps", icon: CircleAlert, className: "bg-danger-soft text-danger" },
   never_checked: { label: "Never checked", icon: CircleDashed, className: "bg-warning-soft text-warning" },
 };
+const DAYS_SHOWN = 35;
 const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 
 function hrefOf({ day, state, reconciliationId }: Day, source: string) {
@@ -53,11 +54,11 @@ function DayCell({ day, source, today }: { day: Day; source: string; today: stri
 }
 
 export function Calendar({ source, title, today }: { source: string; title: string; today: string }) {
-  const [month, setMonth] = useState(today.slice(0, 7));
-  const [first, last] = [`${month}-01`, shiftDay(`${shiftMonth(month, 1)}-01`, -1)];
+  // Weeks, because a month is nearly empty on its first days, just when the one before is being closed.
+  const [last, setLast] = useState(shiftDay(today, (7 - new Date(today).getUTCDay()) % 7));
+  const first = shiftDay(last, 1 - DAYS_SHOWN);
   const input = { slug: source, first, last };
   const query = useQuery(api.reconciliations.calendar.queryOptions({ input, refetchInterval: 5 * LIVE_MS }));
-  const firstColumn = ((new Date(first).getUTCDay() + 6) % 7) + 1;
   return (
     <div role="group" aria-label={`Calendar of ${title}`} className="card flex flex-col gap-2 p-3">
       <div className="flex items-center gap-1">
@@ -66,19 +67,19 @@ export function Calendar({ source, title, today }: { source: string; title: stri
           size="sm"
           variant="ghost"
           icon={ChevronLeft}
-          aria-label="Previous month"
-          onClick={() => setMonth(shiftMonth(month, -1))}
+          aria-label="Earlier weeks"
+          onClick={() => setLast(shiftDay(last, -DAYS_SHOWN))}
         />
-        <span aria-live="polite" className="w-18 shrink-0 text-center text-xs text-muted">
-          {formatDay(first, { month: "short", year: "numeric" })}
+        <span aria-live="polite" className="shrink-0 text-center text-xs text-muted">
+          {formatDay(first, { day: "numeric", month: "short" })} – {formatDay(last, { dateStyle: "medium" })}
         </span>
         <Button
           size="sm"
           variant="ghost"
           icon={ChevronRight}
-          aria-label="Next month"
+          aria-label="Later weeks"
           disabled={last >= today}
-          onClick={() => setMonth(shiftMonth(month, 1))}
+          onClick={() => setLast(shiftDay(last, DAYS_SHOWN))}
         />
       </div>
       <QueryBoundary query={query}>
@@ -89,10 +90,8 @@ export function Calendar({ source, title, today }: { source: string; title: stri
                 {name}
               </span>
             ))}
-            {days.map((day, index) => (
-              <div key={day.day} style={{ gridColumnStart: index === 0 ? firstColumn : undefined }}>
-                <DayCell day={day} source={source} today={today} />
-              </div>
+            {days.map((day) => (
+              <DayCell key={day.day} day={day} source={source} today={today} />
             ))}
           </div>
         )}
