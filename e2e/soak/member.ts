@@ -13,6 +13,7 @@ export class Member {
   isUp = false;
   private process?: Launched;
   private mayEnd = false;
+  private isDismissed = false;
   private idle: Connection[] = [];
   readonly requests = new Set<Connection>();
 
@@ -27,6 +28,7 @@ export class Member {
   async start(): Promise<void> {
     const settings = { DATABASE_URL: this.relay.databaseUrl, PORT: String(this.port) };
     for (let starts = 1; ; starts++) {
+      if (this.isDismissed) return;
       try {
         this.process = await (this.role === "web"
           ? this.trial.startServer({ ...settings, QUITTANCE_WORKER: "off" })
@@ -38,7 +40,7 @@ export class Member {
         await sleep(1000);
       }
     }
-    [this.isUp, this.mayEnd] = [true, false];
+    [this.isUp, this.mayEnd] = [true, this.isDismissed];
     void this.process.exited.then(({ stderr }) => {
       if (this.mayEnd) return;
       this.isUp = false;
@@ -50,6 +52,12 @@ export class Member {
   async kill(): Promise<void> {
     [this.isUp, this.mayEnd] = [false, true];
     await this.process?.stop("SIGKILL");
+  }
+
+  /** Ends it for good. */
+  dismiss(): Promise<void> {
+    this.isDismissed = true;
+    return this.kill();
   }
 
   async freeze(durationMs: number): Promise<void> {

@@ -129,7 +129,7 @@ async function play(options: SoakOptions, defer: Defer) {
   }
   const seconds = Math.round((performance.now() - began) / 1000);
 
-  await Promise.all(stage.members.map((member) => member.kill()));
+  await Promise.all(stage.members.map((member) => member.dismiss()));
   onProgress?.("judging");
   await judgeNotifications(stage, provider);
   await judgePayments(stage, provider, receiver);

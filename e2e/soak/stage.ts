@@ -44,7 +44,7 @@ export async function setStage(options: { pgbouncer?: boolean; without?: GuardNa
   for (const role of ["web", "web", "worker", "worker"] as const) {
     const relay = await relayTo(pooler?.databaseUrl ?? trial.env.DATABASE_URL);
     const member = new Member(role, await freePort(), relay, trial, findings);
-    defer(() => member.kill().then(relay.close));
+    defer(() => member.dismiss().then(relay.close));
     members.push(member);
   }
   await Promise.all(members.map((member) => member.start()));
