@@ -1,5 +1,6 @@
 // Each stated limit, on a real process whose heap is capped. Input past one is refused; below it, the process lives.
 import { execFile } from "node:child_process";
+import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { adyenBatch } from "@/lib/simulator/adyen";
@@ -7,6 +8,7 @@ import { newSecret } from "@/lib/simulator/notification";
 import { paymenticEvent } from "@/lib/simulator/paymentic";
 import { stripeSigned } from "@/lib/simulator/stripe";
 import { addShop } from "./support/payments";
+import { ROOT } from "./support/processes";
 import { expect, test as base } from "./support/test";
 import { MIB, WORKBOOK_BOMBS } from "./support/workbook-bombs";
 
@@ -132,6 +134,12 @@ test("evidence of 25 MiB comes back whole, and a larger upload is refused", asyn
   expect((await api.call("GET", `/files/${id}`)).bytes.equals(file)).toBe(true);
   for (const size of [25 * MIB + 1, 31 * MIB, 255 * MIB])
     expect((await api.call("POST", "/files", form(Buffer.alloc(size), {}))).status).toBe(413);
+});
+
+base("plain `next start` does not cut an upload short", async ({ idleProduct: product }) => {
+  const next = [process.execPath, path.join(ROOT, "node_modules/next/dist/bin/next"), "start", "-H", "127.0.0.1"];
+  await product.run(next, { NEXT_TELEMETRY_DISABLED: "1" }, { cwd: ROOT }).printed("/join#");
+  expect(await product.api.post("/files", form(Buffer.alloc(12 * MIB), {}))).toMatchObject({ size: 12 * MIB });
 });
 
 for (const [name, makeBomb] of Object.entries(WORKBOOK_BOMBS))
