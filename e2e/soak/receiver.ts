@@ -56,6 +56,10 @@ export class Receiver {
     for (const response of this.inFlight) response.destroy();
   }
 
+  private isAsTold(payment: number, { status, refunded }): boolean {
+    return STATUSES[this.status[payment]] === status && this.refunded[payment] === centsOf(refunded);
+  }
+
   private take({ type, data }, id: unknown): void {
     if (type === "top_up.settled") {
       if ((this.settled.get(data.key) ?? id) !== id) this.findings.add("doubled", `Top-up ${data.key} settled twice`);
@@ -63,6 +67,8 @@ export class Receiver {
     }
     const payment = data.walletId ? undefined : numberOf(data.externalId);
     const last = payment === undefined ? (this.walletRevisions.get(data.walletId) ?? 0) : this.revision[payment];
+    if (data.revision === last && payment !== undefined && !this.isAsTold(payment, data))
+      this.findings.add("wrong", `${data.externalId}: two messages of revision ${last} say different things`);
     if (data.revision <= last) return void this.repeats++;
     this.messages++;
     if (data.revision !== last + 1)

@@ -45,7 +45,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interruptio
 
 let shownAt = 0;
 function onProgress(line: string): void {
-  if (performance.now() - shownAt < 5000) return;
+  if (line.includes("{") && performance.now() - shownAt < 5000) return;
   shownAt = performance.now();
   console.error(`${Math.round(shownAt / 1000)} s, ${line}`);
 }

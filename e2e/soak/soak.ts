@@ -117,9 +117,11 @@ async function play(options: SoakOptions, defer: Defer) {
   try {
     faults = await makeFaults(stage, receiver, { seed, count: options.faults, cue });
     allowed = Infinity;
+    onProgress?.("the last traffic");
     await Promise.all([paying, spending]);
     flowing = false;
     await Promise.all(others);
+    onProgress?.("the last reconciliations");
     // The one under way may have begun before the last payment was listed.
     for (const which of ["a", "the last"])
       await until(`${which} reconciliation`, () => staff.reconcile(), { ...PATIENCE, everyMs: 250 });
