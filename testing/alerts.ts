@@ -20,7 +20,7 @@ function readMail(raw) {
 }
 
 /** A real mail server on loopback. While `busy` it answers 451. */
-export async function startMailServer() {
+export async function startMailServer(options = {}) {
   const mailbox = {
     busy: false,
     mails: [],
@@ -31,6 +31,7 @@ export async function startMailServer() {
     disabledCommands: ["STARTTLS"],
     disableReverseLookup: true,
     closeTimeout: 100,
+    ...options,
     async onData(stream, { envelope }, done) {
       const raw = await text(stream);
       if (mailbox.busy) return done(Object.assign(new Error("Try later"), { responseCode: 451 }));
@@ -38,6 +39,8 @@ export async function startMailServer() {
       done();
     },
   });
+  // A client that refuses the certificate hangs up, which the server reports as an error.
+  server.on("error", () => {});
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.server.address();
   const channel = { kind: "email", host: "127.0.0.1", port, security: "none", from: "quittance@example.com" };

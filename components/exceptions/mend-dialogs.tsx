@@ -3,14 +3,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { parse, stringify } from "lossless-json";
 import { Eraser, PencilLine, Scale } from "lucide-react";
-import { client } from "@/components/api/client";
+import type { ComponentProps, ReactNode } from "react";
+import { client, type Inputs } from "@/components/api/client";
 import { ProposalDialog } from "@/components/approvals/proposal-dialog";
 import { MatchDialog } from "@/components/invoices/match-dialog";
 import { Button } from "@/components/ui/button";
 import { FieldRow, SelectField, TextArea, TextField } from "@/components/ui/form/fields";
+import type { FormValues } from "@/components/ui/form/values";
 import { QueryBoundary } from "@/components/ui/query-boundary";
+import type { ProposalOutcome } from "@/lib/approvals/propose";
 import { ADJUSTABLE_ACCOUNTS, usualAccount } from "@/lib/exceptions/adjustable";
-import { EXCEPTION_KINDS } from "@/lib/exceptions/kinds";
+import { EXCEPTION_KINDS, type ExceptionKind } from "@/lib/exceptions/kinds";
 import type { Exception } from "./columns";
 
 function indented(text: string): string {
@@ -68,12 +71,33 @@ function CorrectDialog({ id, notificationId }: { id: string; notificationId: str
 const SIDES = ["credit", "debit"] as const;
 const MODES = ["live", "test"] as const;
 
-function AdjustDialog({ exception, kind }: { exception: Exception; kind: "adjustment" | "write_off" }) {
-  const { id, source, invoiceId } = exception;
+type AdjustmentKind = "adjustment" | "write_off";
+type Grounds = Parameters<ComponentProps<typeof ProposalDialog>["propose"]>[1];
+type Terms = Pick<Inputs["exceptions"]["adjust"], "kind" | "account" | "side" | "mode"> & Grounds;
+
+export const adjustmentsFor = (kind: ExceptionKind): AdjustmentKind[] =>
+  (["adjustment", "write_off"] as const).filter(
+    (each) =>
+      EXCEPTION_KINDS[kind].aboutMoney && kind !== (each === "adjustment" ? "invoice_short" : "invoice_overpaid"),
+  );
+
+interface AdjustProps {
+  /** An exception, or a group of them. */
+  about: Pick<Exception, "kind" | "source" | "mode">;
+  kind: AdjustmentKind;
+  propose: (form: FormValues, terms: Terms) => Promise<ProposalOutcome>;
+  onSuccess?: () => void;
+  /** Says how much. */
+  children: ReactNode;
+}
+
+export function AdjustDialog({ about, kind, propose, onSuccess, children }: AdjustProps) {
   const isWriteOff = kind === "write_off";
-  const needsMode = exception.mode === null;
+  const needsMode = about.mode === null;
   const accounts = ADJUSTABLE_ACCOUNTS.filter(
-    (account) => (account !== "provider_balance" || source) && (account !== "invoices_settled" || invoiceId),
+    (account) =>
+      (account !== "provider_balance" || about.source) &&
+      (account !== "invoices_settled" || about.kind.startsWith("invoice_")),
   );
   return (
     <ProposalDialog
@@ -82,41 +106,31 @@ function AdjustDialog({ exception, kind }: { exception: Exception; kind: "adjust
         isWriteOff ? "Gives up money that will not come." : "Posts a transfer between the account and Adjustments."
       }
       trigger={
-        isWriteOff ? (
-          <Button icon={Eraser} shortcut="w">
-            Write off
-          </Button>
-        ) : (
-          <Button icon={Scale} shortcut="d">
-            Adjust
-          </Button>
-        )
+        <Button icon={isWriteOff ? Eraser : Scale} shortcut={isWriteOff ? "w" : "d"}>
+          {isWriteOff ? "Write off" : "Adjust"}
+        </Button>
       }
       submitLabel={isWriteOff ? "Write off" : "Post"}
       needsEvidence
+      onSuccess={onSuccess}
       propose={(form, grounds) =>
-        client.exceptions.adjust({
-          ...{ id, kind, ...grounds },
-          amount: form.text("amount"),
-          currency: form.text("currency"),
+        propose(form, {
+          ...{ kind, ...grounds },
           account: form.choice("account", accounts),
           side: isWriteOff ? "credit" : form.choice("side", SIDES),
           mode: needsMode ? form.choice("mode", MODES) : undefined,
         })
       }
     >
+      {children}
       <FieldRow>
-        <TextField name="amount" label="Amount" inputMode="decimal" required defaultValue={exception.amount ?? ""} />
-        <TextField name="currency" label="Currency" maxLength={3} required defaultValue={exception.currency ?? ""} />
-      </FieldRow>
-      <FieldRow>
-        <SelectField name="account" label="Account" options={accounts} defaultValue={usualAccount(exception)} />
+        <SelectField name="account" label="Account" options={accounts} defaultValue={usualAccount(about)} />
         {!isWriteOff && (
           <SelectField
             name="side"
             label="Side"
             options={SIDES}
-            defaultValue={exception.kind === "invoice_overpaid" ? "debit" : "credit"}
+            defaultValue={about.kind === "invoice_overpaid" ? "debit" : "credit"}
           />
         )}
         {needsMode && <SelectField name="mode" label="Mode" options={MODES} />}
@@ -139,12 +153,33 @@ export function MendDialogs({ exception }: { exception: Exception }) {
           invoiceId={(kind === "invoice_short" && invoiceId) || undefined}
         />
       )}
-      {EXCEPTION_KINDS[kind].aboutMoney && (
-        <>
-          {kind !== "invoice_short" && <AdjustDialog exception={exception} kind="adjustment" />}
-          {kind !== "invoice_overpaid" && <AdjustDialog exception={exception} kind="write_off" />}
-        </>
-      )}
+      {adjustmentsFor(kind).map((adjustment) => (
+        <AdjustDialog
+          key={adjustment}
+          about={exception}
+          kind={adjustment}
+          propose={(form, terms) =>
+            client.exceptions.adjust({ id, ...terms, amount: form.text("amount"), currency: form.text("currency") })
+          }
+        >
+          <FieldRow>
+            <TextField
+              name="amount"
+              label="Amount"
+              inputMode="decimal"
+              required
+              defaultValue={exception.amount ?? ""}
+            />
+            <TextField
+              name="currency"
+              label="Currency"
+              maxLength={3}
+              required
+              defaultValue={exception.currency ?? ""}
+            />
+          </FieldRow>
+        </AdjustDialog>
+      ))}
     </>
   );
 }

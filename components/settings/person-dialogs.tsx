@@ -22,12 +22,17 @@ export interface PersonDialogProps {
   onClose: () => void;
 }
 
-function showLink({ email, link, linkExpiresAt }: Outputs["people"]["invite"]) {
+function showLink({ email, link, linkExpiresAt, emailed, emailFailure }: Outputs["people"]["invite"]) {
   return (
     <>
+      {emailFailure && (
+        <Banner tone="warning" title="It could not be emailed">
+          {emailFailure}
+        </Banner>
+      )}
       <p>
-        Give this link to {email}. It works once, until <Time value={linkExpiresAt} format="minute" />, and is not shown
-        again.
+        {emailed ? "This link was emailed to" : "Give this link to"} {email}. It works once, until{" "}
+        <Time value={linkExpiresAt} format="minute" />, and is not shown again.
       </p>
       <CopyBlock value={link} label="the link" />
     </>
@@ -96,7 +101,11 @@ export function ResetDialog({ person, onClose }: PersonDialogProps) {
 export function RemoveDialog({ person, people, onClose }: PersonDialogProps) {
   const me = useMe();
   const keys = useQuery(api.keys.list.queryOptions({ input: {} })).data?.data ?? [];
-  const theirKeys = keys.filter(({ owner }) => owner.id === person.id);
+  const theirs = keys.filter(({ owner }) => owner.id === person.id);
+  const [theirKeys, appKeys] = [
+    theirs.filter(({ role }) => role !== "app"),
+    theirs.filter(({ role }) => role === "app"),
+  ];
   const needed = person.role === "admin" ? "finance" : person.role;
   const heirs = people.filter(({ id, role }) => id !== person.id && role !== "viewer" && covers(role, needed));
   return (
@@ -109,11 +118,18 @@ export function RemoveDialog({ person, people, onClose }: PersonDialogProps) {
       submitLabel="Remove"
       success={`${person.name} was removed`}
       preview={
-        theirKeys.length > 0 && (
-          <Banner tone="warning" title={`${plural(theirKeys.length, "API key")} will stop working`}>
-            {theirKeys.map(({ name }) => name).join(", ")}. If a program needs one, give it a new key first.
-          </Banner>
-        )
+        <>
+          {theirKeys.length > 0 && (
+            <Banner tone="warning" title={`${plural(theirKeys.length, "API key")} will stop working`}>
+              {theirKeys.map(({ name }) => name).join(", ")}. If a program needs one, give it a new key first.
+            </Banner>
+          )}
+          {appKeys.length > 0 && (
+            <Banner title={`${plural(appKeys.length, "key of an app goes", "keys of apps go")} on working`}>
+              {appKeys.map(({ name }) => name).join(", ")}. Replace any that {person.name} may have kept a copy of.
+            </Banner>
+          )}
+        </>
       }
       onSubmit={(form) =>
         client.people.remove({ id: person.id, successorId: form.text("successorId"), reason: form.text("reason") })
@@ -122,7 +138,7 @@ export function RemoveDialog({ person, people, onClose }: PersonDialogProps) {
       <SelectField
         name="successorId"
         label="Hand their work to"
-        hint="Their open exceptions, and the sources and endpoints that they own."
+        hint="Their open exceptions, the sources and endpoints that they own, and their apps' keys."
         defaultValue={me.id}
         options={heirs.map(({ id, name }) => ({ value: id, label: name }))}
       />

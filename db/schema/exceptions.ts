@@ -67,6 +67,8 @@ export const exceptions = pgTable(
     closedBecause: text(),
     /** Its cause went away, before or after it was closed. If the cause comes back, that is a recurrence. */
     causeGone: boolean().notNull().default(false),
+    /** Its payment had another exception when it was raised, so the same money may be at risk in both. */
+    sharesPayment: boolean().notNull().default(false),
   },
   (table) => {
     const open = sql`${table.status} = 'open'`;
@@ -84,6 +86,9 @@ export const exceptions = pgTable(
       index("exceptions_snoozed")
         .on(table.dueAt, table.id)
         .where(sql`${open} and ${table.snoozedUntil} is not null`),
+      index("exceptions_sharing_payment")
+        .on(table.paymentId)
+        .where(sql`${open} and ${table.sharesPayment}`),
       index("exceptions_closed")
         .on(table.closedAt, table.id)
         .where(sql`${table.status} = 'closed'`),

@@ -45,6 +45,7 @@ const WHO_MAY: Record<string, string> = {
     ledger.setCodes ledger.record months.stateBalance months.pullBalance months.close months.pack
     audit.list audit.actions audit.export
     topUps.giveUp topUps.setStop wallets.import wallets.importFile
+    exceptionGroups.correct exceptionGroups.adjust
     exceptions.correct exceptions.adjust invoices.match approvals.preview approvals.approve approvals.decline
     reconciliations.previewFile reconciliations.book reconciliations.sign
     reconciliations.configure reconciliations.forgetMappings gaps.accept`,

@@ -1,9 +1,10 @@
-import { eq } from "drizzle-orm";
 import { z } from "zod";
+import { isAnyOf } from "@/db/bulk";
 import { toMicros } from "@/db/micros";
 import { exceptions } from "@/db/schema/exceptions";
+import type { Invoice } from "@/db/schema/invoices";
 import { byId, currency, mode, positiveAmount } from "@/lib/api/fields";
-import { proposalKind } from "@/lib/approvals/kind";
+import { proposalKind, type Word } from "@/lib/approvals/kind";
 import type { Context } from "@/lib/context";
 import { changeInvoices, lockInvoices } from "@/lib/invoices/settle";
 import { balanceOf } from "@/lib/invoices/view";
@@ -13,12 +14,10 @@ import { spellAmount } from "@/lib/money/amount";
 import { Refusal } from "@/lib/refusal";
 import { ADJUSTABLE_ACCOUNTS, usualAccount } from "./adjustable";
 import { closeExceptions, lockOpenException } from "./change";
-import { readException } from "./view";
+import { readException, type SelectedException } from "./view";
 
-export const adjustmentInput = byId.extend({
+export const adjustmentTerms = z.object({
   kind: z.enum(["adjustment", "write_off"]),
-  amount: positiveAmount,
-  currency,
   account: z
     .enum(ADJUSTABLE_ACCOUNTS)
     .optional()
@@ -29,77 +28,102 @@ export const adjustmentInput = byId.extend({
     .describe("What is done to `account`. A write-off always credits it."),
   mode: mode.optional().describe("Only for an exception that has none of its own."),
 });
-type Adjustment = z.infer<typeof adjustmentInput>;
+type Terms = z.infer<typeof adjustmentTerms>;
 
-async function plan(tx: Context, input: Adjustment) {
-  const exception = await readException(tx, input.id);
-  // Invoice before exception, as processing locks them.
-  const [invoice] = exception.invoiceId ? await lockInvoices(tx, [exception.invoiceId]) : [];
-  const { sourceId } = await lockOpenException(tx, input.id);
-  const account = input.account ?? usualAccount(exception);
-  const mode = exception.mode ?? input.mode;
-  const amount = toMicros(input.amount);
+export const adjustmentInput = byId.extend({ ...adjustmentTerms.shape, amount: positiveAmount, currency });
+
+/** Checks an adjustment of `amount` against a locked exception and its invoice, if it has one. */
+export function planAdjustment(
+  { row: exception, ...about }: Omit<SelectedException, "owner">,
+  invoice: Invoice | undefined,
+  terms: Terms,
+  { amount, currency }: Pick<TransferDraft, "amount" | "currency">,
+) {
+  const account = terms.account ?? usualAccount(about);
+  const mode = about.mode ?? terms.mode;
+  const isWriteOff = terms.kind === "write_off";
   if (!mode) throw new Refusal(400, "mode: is required, since this exception has none");
-  if (input.mode && input.mode !== mode) throw new Refusal(422, `mode: this exception is about ${mode} money`);
-  if (input.kind === "write_off" && input.side === "debit")
-    throw new Refusal(422, "side: a write-off credits its account");
-  if (account === "provider_balance" && sourceId === null)
+  if (terms.mode && terms.mode !== mode) throw new Refusal(422, `mode: this exception is about ${mode} money`);
+  if (isWriteOff && terms.side === "debit") throw new Refusal(422, "side: a write-off credits its account");
+  if (account === "provider_balance" && exception.sourceId === null)
     throw new Refusal(422, "account: this exception has no source, and so no provider balance");
-  if (account !== "invoices_settled") return { exception, account, mode, amount, sourceId };
+  const plan = { exception, account, mode, amount, currency };
+  if (account !== "invoices_settled") return { ...plan, writtenOffFrom: undefined };
 
   if (!invoice) throw new Refusal(422, "account: this exception is not about an invoice");
-  if (input.currency !== invoice.currency) throw new Refusal(422, `currency: the invoice is in ${invoice.currency}`);
+  if (currency !== invoice.currency) throw new Refusal(422, `currency: the invoice is in ${invoice.currency}`);
   const balance = balanceOf(invoice);
-  if (input.kind === "write_off" && amount > balance)
-    throw new Refusal(
-      422,
-      `amount: the invoice is short by ${spellAmount(balance > 0n ? balance : 0n, invoice.currency)}`,
-    );
-  return {
-    exception,
-    account,
-    mode,
-    amount,
-    sourceId,
-    writtenOffFrom: input.kind === "write_off" ? invoice : undefined,
-  };
+  if (isWriteOff && amount > balance)
+    throw new Refusal(422, `amount: the invoice is short by ${spellAmount(balance > 0n ? balance : 0n, currency)}`);
+  return { ...plan, writtenOffFrom: isWriteOff ? invoice : undefined };
+}
+export type Plan = ReturnType<typeof planAdjustment>;
+
+export function summarize({ kind, side }: Terms, plans: Plan[]): string {
+  const sums = new Map<string, Plan>();
+  for (const plan of plans) {
+    const key = `${plan.mode} ${plan.currency}`;
+    sums.set(key, { ...plan, amount: plan.amount + (sums.get(key)?.amount ?? 0n) });
+  }
+  const sum = [...sums.values()]
+    .map(({ amount, currency, mode }) => spellAmount(amount, currency) + (mode === "test" ? " of test money" : ""))
+    .join(" and ");
+  const name = [...new Set(plans.map(({ account }) => account.replace("_", " ")))].join(" and ");
+  return kind === "write_off" ? `Write off ${sum} from ${name}` : `Adjust ${name} by a ${side} of ${sum}`;
+}
+
+/** Writing off a part of a shortfall leaves the exception open, for the rest. */
+const leavesRest = ({ writtenOffFrom: invoice, exception, amount }: Plan) =>
+  invoice && exception.kind === "invoice_short" && amount < balanceOf(invoice);
+
+/** No two of the plans may write off from one invoice. */
+export async function postAdjustments(tx: Context, { kind, side }: Terms, plans: Plan[], word: Word) {
+  const transfers = plans.map(({ exception, account, mode, amount, currency }): TransferDraft => {
+    const { id, sourceId, paymentId, notificationId, invoiceId } = exception;
+    return {
+      key: `proposal:${word.proposalId}:${id}`,
+      ...{ kind, mode, currency, sourceId, paymentId, notificationId, invoiceId },
+      amount: side === "credit" ? amount : -amount,
+      accounts: [kind === "write_off" ? "write_offs" : "adjustments", account],
+      effectiveAt: tx.now(),
+      memo: word.reason,
+    };
+  });
+  await postTransfers(tx, transfers);
+  const mended = plans.filter((plan) => !leavesRest(plan)).map(({ exception }) => exception.id);
+  const resolution = kind === "write_off" ? "written_off" : "adjusted";
+  await closeExceptions(tx, isAnyOf(exceptions.id, mended), { ...word, resolution });
+  const writtenOff = new Map<Invoice, bigint>();
+  for (const { writtenOffFrom, amount } of plans) if (writtenOffFrom) writtenOff.set(writtenOffFrom, amount);
+  await changeInvoices(tx, [...writtenOff.keys()], (invoice) => ({
+    writtenOff: invoice.writtenOff + (writtenOff.get(invoice) ?? 0n),
+  }));
+  return transfers;
+}
+
+async function planOne(tx: Context, input: z.infer<typeof adjustmentInput>) {
+  const shown = await readException(tx, input.id);
+  // Invoice before exception, as processing locks them.
+  const [invoice] = shown.invoiceId ? await lockInvoices(tx, [shown.invoiceId]) : [];
+  const row = await lockOpenException(tx, input.id);
+  const money = { amount: toMicros(input.amount), currency: input.currency };
+  return { shown, plan: planAdjustment({ ...shown, row }, invoice, input, money) };
 }
 
 export const adjustmentProposal = proposalKind({
   name: "exception_adjustment",
   schema: adjustmentInput,
   async describe(tx, input) {
-    const { exception, account, amount, mode } = await plan(tx, input);
-    const sum = spellAmount(amount, input.currency) + (mode === "test" ? " of test money" : "");
-    const name = account.replace("_", " ");
+    const { shown, plan } = await planOne(tx, input);
     return {
-      summary:
-        input.kind === "write_off" ? `Write off ${sum} from ${name}` : `Adjust ${name} by a ${input.side} of ${sum}`,
-      details: [{ label: exception.title, value: exception.cause }],
+      summary: summarize(input, [plan]),
+      details: [{ label: shown.title, value: shown.cause }],
       link: `/exceptions/${input.id}`,
       subject: `exception:${input.id}`,
     };
   },
   async carryOut(tx, input, word) {
-    const { exception, account, mode, amount, sourceId, writtenOffFrom: invoice } = await plan(tx, input);
-    const { kind, currency } = input;
-    const transfer: TransferDraft = {
-      key: `proposal:${word.proposalId}`,
-      ...{ kind, mode, currency, sourceId },
-      amount: input.side === "credit" ? amount : -amount,
-      accounts: [kind === "write_off" ? "write_offs" : "adjustments", account],
-      effectiveAt: tx.now(),
-      paymentId: exception.paymentId,
-      notificationId: exception.notificationId,
-      invoiceId: exception.invoiceId,
-      memo: word.reason,
-    };
-    await postTransfers(tx, [transfer]);
-    // Writing off a part of a shortfall leaves the exception open, for the rest.
-    const remains = invoice && exception.kind === "invoice_short" && amount < balanceOf(invoice);
-    const resolution = kind === "write_off" ? "written_off" : "adjusted";
-    if (!remains) await closeExceptions(tx, eq(exceptions.id, input.id), { ...word, resolution });
-    if (invoice) await changeInvoices(tx, [invoice], { writtenOff: invoice.writtenOff + amount });
-    return [showLedgerEffect(transfer)];
+    const { plan } = await planOne(tx, input);
+    return (await postAdjustments(tx, input, [plan], word)).map(showLedgerEffect);
   },
 });

@@ -1,9 +1,10 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
+import { insertMany, updateMany } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
 import { corrections, notifications } from "@/db/schema/inbox";
 import { byId } from "@/lib/api/fields";
-import { proposalKind } from "@/lib/approvals/kind";
+import { proposalKind, type Word } from "@/lib/approvals/kind";
 import type { Context } from "@/lib/context";
 import { newId } from "@/lib/ids";
 import { readUnclaimed } from "@/lib/inbox/claim";
@@ -28,7 +29,29 @@ async function notificationOf(tx: Context, exceptionId: string) {
   return notification;
 }
 
-/** Processing then reads the correction in place of the stored bytes, which stay as they came. */
+/** Processing then reads each correction in place of the stored bytes, which stay as they came. */
+export async function storeCorrections(
+  tx: Context,
+  given: { notificationId: string; body: string }[],
+  { userId, reason }: Word,
+) {
+  const at = tx.now();
+  const rows = given.map(({ notificationId, body }) => ({
+    id: newId(at),
+    notificationId,
+    at,
+    userId,
+    reason,
+    body: Buffer.from(body),
+  }));
+  await insertMany(tx.db, corrections, rows);
+  await updateMany(
+    tx.db,
+    notifications,
+    rows.map(({ id, notificationId }) => ({ id: notificationId, correctionId: id })),
+  );
+}
+
 export const correctionProposal = proposalKind({
   name: "correction",
   schema: correctionInput,
@@ -44,18 +67,12 @@ export const correctionProposal = proposalKind({
   },
   async carryOut(tx, { id, body }, word) {
     const { id: notificationId } = await notificationOf(tx, id);
-    const { userId, reason } = word;
-    const at = tx.now();
-    const correctionId = newId(at);
-    await tx.db
-      .insert(corrections)
-      .values({ id: correctionId, notificationId, at, userId, reason, body: Buffer.from(body) });
-    await tx.db.update(notifications).set({ correctionId }).where(eq(notifications.id, notificationId));
+    await storeCorrections(tx, [{ notificationId, body }], word);
     const { outcomes, effects } = await previewReplay(tx, [notificationId]);
     const [result] = outcomes;
     if (result?.outcome === "invalid") throw new Refusal(422, `The corrected body is invalid too: ${result.note}`);
     await closeExceptions(tx, eq(exceptions.id, id), { ...word, resolution: "corrected" });
-    await queueReplays(tx, word, [notificationId], { reason });
+    await queueReplays(tx, word, [notificationId], { reason: word.reason });
     return effects.transfers.map(showLedgerEffect);
   },
 });

@@ -1,11 +1,16 @@
+import { and, eq, gt } from "drizzle-orm";
 import { z } from "zod";
-import { PLAIN_RESOLUTIONS } from "@/db/schema/exceptions";
+import { exceptions, PLAIN_RESOLUTIONS } from "@/db/schema/exceptions";
 import { byId, id, instant, reason } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { pageOf } from "@/lib/api/paging";
-import { evidenceFields } from "@/lib/approvals/propose";
+import { evidenceFields, proposalFields, proposalOutcome, propose } from "@/lib/approvals/propose";
+import { adjustmentTerms } from "./adjust";
+import { groupAdjustmentProposal } from "./adjust-many";
+import { editFields, groupCorrectionProposal } from "./correct-many";
 import { exceptionSelection, groupFilter, selected } from "./filter";
 import { countViews, groupDetail, groupQuery, groupView, listGroups, readGroup, viewCounts } from "./groups";
+import { chooseMended, MAX_MENDED } from "./mend-many";
 import { assignExceptions, closePlainly, snoozeExceptions } from "./triage";
 
 export const tags = ["Exceptions"];
@@ -77,4 +82,42 @@ const close = onMany(
     tell(await closePlainly(ctx, actor, selected(ctx, actor, input), input, MAX_CHANGED)),
   );
 
-export const groupOperations = { list, get, counts, assign, snooze, close };
+const mendMany = (path: `/${string}`, summary: string, ...audited: string[]) =>
+  action("finance", {
+    method: "POST",
+    path,
+    summary,
+    description: `One proposal takes the first ${MAX_MENDED} to fall due.`,
+    tags,
+    audited: ["groups", "view", "asOf", "fileId", ...audited],
+  });
+
+const correct = mendMany(
+  "/exceptions/correct",
+  "Propose the same edits to the bodies of many invalid notifications",
+  "edits",
+)
+  .input(exceptionSelection.extend({ ...editFields, ...proposalFields }))
+  .output(proposalOutcome)
+  .handler(async ({ context: { ctx, actor }, input }) => {
+    const invalid = and(selected(ctx, actor, input), eq(exceptions.kind, "invalid_data"));
+    const ids = await chooseMended(ctx, invalid, "None of these is an open exception about invalid data.");
+    return propose(ctx, actor, groupCorrectionProposal, { ids, edits: input.edits }, input);
+  });
+
+const adjust = mendMany(
+  "/exceptions/adjust",
+  "Propose to adjust or write off the amount at risk of many exceptions",
+  "kind",
+  "account",
+  "side",
+)
+  .input(exceptionSelection.extend({ ...adjustmentTerms.shape, ...proposalFields }))
+  .output(proposalOutcome)
+  .handler(async ({ context: { ctx, actor }, input: { kind, ...input } }) => {
+    const priced = and(selected(ctx, actor, input), gt(exceptions.amount, 0n));
+    const ids = await chooseMended(ctx, priced, "None of these is an open exception with an amount at risk.");
+    return propose(ctx, actor, groupAdjustmentProposal, { ...adjustmentTerms.parse({ ...input, kind }), ids }, input);
+  });
+
+export const groupOperations = { list, get, counts, assign, snooze, close, correct, adjust };

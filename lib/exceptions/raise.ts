@@ -117,6 +117,7 @@ function decide(
     dueAt,
     snoozedUntil: null,
     causeGone: false,
+    sharesPayment: known?.sharesPayment ?? false,
   };
   if (!known) return { row: opened, event: "raised" };
 
@@ -129,6 +130,13 @@ function decide(
   const worsened = changed && severity === "urgent" && known.severity !== "urgent";
   const urgency = worsened && { severity, dueAt: dueAt < known.dueAt ? dueAt : known.dueAt, snoozedUntil: null };
   return { row: { ...known, ...facts, ownerId, ...urgency }, event: isFailure || changed ? "recurred" : undefined };
+}
+
+async function markSharedPayments(tx: Context, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  await tx.db.execute(sql`
+    update exceptions set shares_payment = true where ${isAnyOf(exceptions.id, ids)} and not shares_payment
+      and (select true from exceptions other where other.payment_id = exceptions.payment_id and other.id <> exceptions.id limit 1)`);
 }
 
 export async function raiseExceptions(tx: Context, drafts: ExceptionDraft[]): Promise<void> {
@@ -171,6 +179,10 @@ export async function raiseExceptions(tx: Context, drafts: ExceptionDraft[]): Pr
       : [],
   );
   await insertMany(tx.db, exceptionEvents, events);
+  await markSharedPayments(
+    tx,
+    steps.flatMap(({ row }) => (row.paymentId && row.amount ? row.id : [])),
+  );
   await raiseExceptions(
     tx,
     [...byKey.values()].filter(({ key }) => !written.has(key)),

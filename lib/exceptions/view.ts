@@ -54,9 +54,9 @@ export const selectExceptions = (ctx: Context) =>
     .innerJoin(users, eq(users.id, exceptions.ownerId))
     .leftJoin(sources, eq(sources.id, exceptions.sourceId));
 
-type Selected = Awaited<ReturnType<typeof selectExceptions>>[number];
+export type SelectedException = Awaited<ReturnType<typeof selectExceptions>>[number];
 
-export function showException({ row, ...joined }: Selected, now: Date): ExceptionView {
+export function showException({ row, ...joined }: SelectedException, now: Date): ExceptionView {
   const open = row.status === "open";
   return {
     ...row,

@@ -2,7 +2,7 @@ import type { Micros } from "@/db/micros";
 import type { OpenWork } from "@/lib/exceptions/open-work";
 import { formatAmount } from "@/lib/money/amount";
 
-export function sumByCurrency(work: OpenWork[]): { currency: string; amount: string }[] {
+export function sumByCurrency(work: Pick<OpenWork, "currency" | "amount">[]): { currency: string; amount: string }[] {
   const sums = new Map<string, Micros>();
   for (const { currency, amount } of work) if (currency) sums.set(currency, (sums.get(currency) ?? 0n) + amount);
   return [...sums]

@@ -56,3 +56,24 @@ test("a notification shows as queued until it is booked, and then as volume", as
     volume: [{ currency: "PLN", received: "12.50", refunded: "0.00" }],
   });
 });
+
+test("a payment with several open exceptions is at risk once, by the largest of them", async () => {
+  const app = await startApp({ now: NOW });
+  const [sam, source] = [await app.addPerson("finance"), await app.addSource()];
+  const about = { sourceId: source.id, currency: "EUR", paymentId: crypto.randomUUID() };
+  await raise(app.ctx, { ...about, kind: "paid_late", amount: 10_000_000n });
+  await raise(
+    app.ctx,
+    { ...about, kind: "conflicting_amounts", amount: 10_000_000n },
+    { ...about, kind: "gap", amount: 3_000_000n, ownerId: sam.id },
+    { ...about, kind: "gap", amount: 1_000_000n, paymentId: crypto.randomUUID() },
+  );
+  const atRisk = async () => {
+    const { all, mine } = (await app.api("GET", "/overview")).exceptions;
+    return [all.atRisk[0].amount, mine.atRisk[0].amount];
+  };
+  expect(await atRisk()).toEqual(["11.00", "11.00"]);
+  const ids = (await app.list("/exceptions")).filter(({ kind }) => kind !== "gap").map(({ id }) => id);
+  await app.api("POST", "/exceptions/close", { ids, resolution: "accepted", reason: "Checked", evidence: "Ticket 1" });
+  expect(await atRisk()).toEqual(["4.00", "1.00"]);
+});

@@ -6,6 +6,7 @@ import type { Context } from "@/lib/context";
 import { openWork } from "@/lib/exceptions/open-work";
 import { outboxHealth, outboxHealthView } from "@/lib/outbox/health";
 import { found } from "@/lib/refusal";
+import { readCountedTwice } from "./counted-twice";
 import { countPendingApprovals, countTroubledWallets, inboxView, readInbox, readVolume, volumeView } from "./flow";
 import { describeStuck, stuckView } from "./stuck";
 
@@ -38,8 +39,9 @@ const get = operation("read", {
     }),
   )
   .handler(async ({ context: { ctx, actor } }) => {
-    const [work, people, inbox, outbox, pendingApprovals, troubledWallets, volume, started] = await Promise.all([
+    const [work, twice, people, inbox, outbox, pendingApprovals, troubledWallets, volume, started] = await Promise.all([
       openWork(ctx),
+      readCountedTwice(ctx),
       ctx.db.select().from(users),
       readInbox(ctx),
       outboxHealth(ctx),
@@ -49,7 +51,7 @@ const get = operation("read", {
       readStarted(ctx),
     ]);
     return {
-      exceptions: describeStuck(work, people, actor.userId),
+      exceptions: describeStuck(work, twice, people, actor.userId),
       inbox,
       outbox,
       pendingApprovals,

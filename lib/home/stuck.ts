@@ -3,6 +3,7 @@ import { person } from "@/lib/api/fields";
 import { EXCEPTION_KINDS, type ExceptionKind } from "@/lib/exceptions/kinds";
 import type { OpenWork } from "@/lib/exceptions/open-work";
 import { sumByCurrency } from "./at-risk";
+import type { CountedTwice } from "./counted-twice";
 
 const MAX_CAUSES = 6;
 
@@ -13,7 +14,7 @@ const tally = z.object({
   urgent: z.int(),
   overdue: z.int(),
   snoozed: z.int(),
-  atRisk: amounts.describe("Live money, snoozed or not."),
+  atRisk: amounts.describe("Live money, snoozed or not. Overall and for each owner, a payment counts once."),
   oldestAt: z.date().nullable(),
 });
 
@@ -41,15 +42,22 @@ export const stuckView = z.object({
 
 type Tally = z.infer<typeof tally>;
 
+const atRisk = (work: OpenWork[], twice: CountedTwice[], wanted: "live" | "test") =>
+  sumByCurrency(
+    [...work, ...twice.map((each) => ({ ...each, amount: -each.amount }))].filter(
+      ({ mode }) => (mode ?? "live") === wanted,
+    ),
+  );
+
 /** Each count is that of the list which its figure links to. */
-function tallyOf(work: OpenWork[]): Tally {
+function tallyOf(work: OpenWork[], twice: CountedTwice[] = []): Tally {
   const count = (wanted: (each: OpenWork) => boolean) => work.filter(wanted).reduce((sum, each) => sum + each.count, 0);
   return {
     open: count(({ snoozed }) => !snoozed),
     urgent: count(({ snoozed, severity }) => !snoozed && severity === "urgent"),
     overdue: count(({ overdue }) => overdue),
     snoozed: count(({ snoozed }) => snoozed),
-    atRisk: sumByCurrency(work.filter(({ mode }) => mode !== "test")),
+    atRisk: atRisk(work, twice, "live"),
     oldestAt: work.reduce<Date | null>((oldest, { firstAt }) => (oldest && oldest < firstAt ? oldest : firstAt), null),
   };
 }
@@ -72,15 +80,21 @@ function causesOf(work: OpenWork[]): z.infer<typeof stuckView>["causes"] {
 
 export function describeStuck(
   work: OpenWork[],
+  twice: CountedTwice[],
   people: z.infer<typeof person>[],
   userId: string,
 ): z.infer<typeof stuckView> {
   const ofKind = (...wanted: ExceptionKind[]) => tallyOf(work.filter(({ kind }) => wanted.includes(kind)));
-  const ownedBy = (id: string) => tallyOf(work.filter(({ ownerId }) => ownerId === id));
+  const twiceFor = (id: string | null) => twice.filter(({ ownerId }) => ownerId === id);
+  const ownedBy = (id: string) =>
+    tallyOf(
+      work.filter(({ ownerId }) => ownerId === id),
+      twiceFor(id),
+    );
   return {
-    all: tallyOf(work),
+    all: tallyOf(work, twiceFor(null)),
     mine: ownedBy(userId),
-    testAtRisk: sumByCurrency(work.filter(({ mode }) => mode === "test")),
+    testAtRisk: atRisk(work, twiceFor(null), "test"),
     owners: people
       .map((owner) => ({ owner, ...ownedBy(owner.id) }))
       .filter(({ oldestAt }) => oldestAt)

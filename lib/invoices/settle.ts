@@ -60,14 +60,20 @@ export function settle(before: Invoice, changed: Invoice, effects: Effects, now:
   return after;
 }
 
-/** Applies one change to locked invoices, with all that follows from it. */
-export async function changeInvoices(tx: Context, locked: Invoice[], change: Partial<Invoice>): Promise<void> {
+/** Changes locked invoices, with all that follows from it. */
+export async function changeInvoices(
+  tx: Context,
+  locked: Invoice[],
+  change: Partial<Invoice> | ((invoice: Invoice) => Partial<Invoice>),
+): Promise<void> {
   const effects = noEffects();
   const now = tx.now();
   await updateMany(
     tx.db,
     invoices,
-    locked.map((before) => settle(before, { ...before, ...change }, effects, now)),
+    locked.map((before) =>
+      settle(before, { ...before, ...(typeof change === "function" ? change(before) : change) }, effects, now),
+    ),
   );
   await writeEffects(tx, effects);
 }

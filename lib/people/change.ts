@@ -1,4 +1,6 @@
-import { eq } from "drizzle-orm";
+import { and, eq, isNull } from "drizzle-orm";
+import { isAnyOf } from "@/db/bulk";
+import { exceptions } from "@/db/schema/exceptions";
 import { endpoints } from "@/db/schema/outbox";
 import { apiKeys, users, type PersonRole, type User } from "@/db/schema/people";
 import { sources } from "@/db/schema/sources";
@@ -8,6 +10,9 @@ import { revokeKeys } from "@/lib/auth/keys";
 import { clearPassword } from "@/lib/auth/passwords";
 import type { Context } from "@/lib/context";
 import { handOver } from "@/lib/exceptions/hand-over";
+import { isOpen } from "@/lib/exceptions/change";
+import { isFinanceToClose, KIND_NAMES } from "@/lib/exceptions/kinds";
+import { assignExceptions } from "@/lib/exceptions/triage";
 import { Refusal } from "@/lib/refusal";
 import { lockPeople } from "./join";
 import { readAdmins, readUser } from "./read";
@@ -29,10 +34,28 @@ async function chooseSuccessor(tx: Context, actor: Actor, leaver: User, successo
   return successor;
 }
 
+/** An app's key is the company's, whoever made it, and the app must not stop with them. */
+async function handOverAppKeys(tx: Context, leaver: User, successor: User): Promise<void> {
+  const theirs = and(eq(apiKeys.userId, leaver.id), eq(apiKeys.role, "app"), isNull(apiKeys.revokedAt));
+  await tx.db.update(apiKeys).set({ userId: successor.id }).where(theirs);
+}
+
+async function handOverFinance(tx: Context, actor: Actor, leaver: User, successor: User): Promise<void> {
+  await tx.db.update(sources).set({ financeOwnerId: successor.id }).where(eq(sources.financeOwnerId, leaver.id));
+  const theirs = and(
+    eq(exceptions.ownerId, leaver.id),
+    isOpen,
+    isAnyOf(exceptions.kind, KIND_NAMES.filter(isFinanceToClose)),
+  );
+  await assignExceptions(tx, actor, theirs, { ownerId: successor.id, reason: `${leaver.name} has left finance.` });
+  await handOverAppKeys(tx, leaver, successor);
+}
+
 async function handOverWork(tx: Context, leaver: User, successor: User): Promise<number> {
-  const exceptions = await handOver(tx, leaver.id, successor.id);
+  const count = await handOver(tx, leaver.id, successor.id);
   await tx.db.update(endpoints).set({ ownerId: successor.id }).where(eq(endpoints.ownerId, leaver.id));
-  return exceptions;
+  await handOverAppKeys(tx, leaver, successor);
+  return count;
 }
 
 interface Change {
@@ -50,8 +73,7 @@ export async function changePerson(tx: Context, actor: Actor, { id, successorId,
   if (may(user.role, "triage") && !may(role, "triage")) {
     await handOverWork(tx, user, await chooseSuccessor(tx, actor, user, successorId));
   } else if (may(user.role, "finance") && !may(role, "finance")) {
-    const successor = await chooseSuccessor(tx, actor, user, successorId);
-    await tx.db.update(sources).set({ financeOwnerId: successor.id }).where(eq(sources.financeOwnerId, id));
+    await handOverFinance(tx, actor, user, await chooseSuccessor(tx, actor, user, successorId));
   }
   await tx.db.update(users).set({ name, role, updatedAt: tx.now() }).where(eq(users.id, id));
   forgetKeyChecks(tx);

@@ -4,10 +4,13 @@ import { PERSON_ROLES, ROLES, users } from "@/db/schema/people";
 import { byId, id, person, reason } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { onePage, pageOf } from "@/lib/api/paging";
+import { recordAudit } from "@/lib/audit/record";
 import { keyOperations } from "@/lib/auth/key-operations";
 import { readCompany } from "@/lib/company/read";
+import { transaction } from "@/lib/context";
 import { addUser } from "./add";
 import { changePerson, removePerson } from "./change";
+import { emailLink } from "./email-link";
 import { email, personName } from "./fields";
 import { issueLink, lockPeople } from "./join";
 import { readUser } from "./read";
@@ -20,6 +23,8 @@ const role = z.enum(PERSON_ROLES);
 const withLink = personView.extend({
   link: z.string().describe("Works once, and is shown this once. With it they choose their password."),
   linkExpiresAt: z.date(),
+  emailed: z.boolean().describe("Whether the mail server, if one is set up, took the link for them."),
+  emailFailure: z.string().nullable(),
 });
 
 const me = operation("app_read", {
@@ -43,21 +48,19 @@ const list = operation("read", { method: "GET", path: "/people", summary: "List 
     onePage(await viewPeople(context.ctx, input.includeRemoved ? undefined : isNull(users.removedAt))),
   );
 
-const invite = action("admin", {
-  method: "POST",
-  path: "/people",
-  summary: "Invite a person",
-  tags,
-  audited: ["email", "name", "role"],
-})
+const invite = operation("admin", { method: "POST", path: "/people", summary: "Invite a person", tags })
   .input(z.object({ email, name: personName.optional(), role }))
   .output(withLink)
-  .handler(async ({ context: { ctx }, input }) => {
-    const { id } = await addUser(ctx, input);
-    return { ...(await viewPerson(ctx, id)), ...(await issueLink(ctx, "invitation", id)) };
+  .handler(async ({ context: { ctx, actor }, input }) => {
+    const invited = await transaction(ctx, async (tx) => {
+      const { id } = await addUser(tx, input);
+      await recordAudit(tx, actor, { action: "people.invite", subject: id, details: input });
+      return { ...(await viewPerson(tx, id)), ...(await issueLink(tx, "invitation", id)) };
+    });
+    return { ...invited, ...(await emailLink(ctx, "invitation", invited)) };
   });
 
-const reset = action("admin", {
+const reset = operation("admin", {
   method: "POST",
   path: "/people/{id}/reset",
   summary: "End a person's password and sessions, and make a link for a new password",
@@ -65,11 +68,15 @@ const reset = action("admin", {
 })
   .input(byId)
   .output(withLink)
-  .handler(async ({ context: { ctx }, input }) => {
-    await lockPeople(ctx);
-    const { id } = await readUser(ctx, input.id);
-    const link = await resetPassword(ctx, id);
-    return { ...(await viewPerson(ctx, id)), ...link };
+  .handler(async ({ context: { ctx, actor }, input }) => {
+    const linked = await transaction(ctx, async (tx) => {
+      await lockPeople(tx);
+      const { id } = await readUser(tx, input.id);
+      const link = await resetPassword(tx, id);
+      await recordAudit(tx, actor, { action: "people.reset", subject: id, details: {} });
+      return { ...(await viewPerson(tx, id)), ...link };
+    });
+    return { ...linked, ...(await emailLink(ctx, "reset", linked)) };
   });
 
 const successorId = id.optional().describe("Who takes over their work. The caller, if absent.");
@@ -91,7 +98,7 @@ const update = action("admin", {
 const remove = action("admin", {
   method: "POST",
   path: "/people/{id}/remove",
-  summary: "Remove a person, revoke their keys and hand their work over",
+  summary: "Remove a person, revoke their own keys, and hand over their work and their apps' keys",
   tags,
   audited: ["successorId"],
 })

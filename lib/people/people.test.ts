@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { raise } from "@/testing/alerts";
+import { expect, onTestFinished, test } from "vitest";
+import { raise, startMailServer } from "@/testing/alerts";
 import { startApp } from "@/testing/app";
 import { browserSession } from "@/testing/browser-session";
 
@@ -87,4 +87,34 @@ test("the time zone is fixed once a month is closed", async () => {
   await app.sql`update company set closed_until = '2026-01-31T23:00:00Z'`;
   expect((await app.call("PATCH", "/company", { timeZone: "UTC" })).status).toBe(409);
   expect(await app.api("PATCH", "/company", { name: "Acme" })).toEqual({ name: "Acme", timeZone: "Europe/Warsaw" });
+});
+
+test.each([
+  ["removed", "POST", "/remove", {}],
+  ["moved to support", "PATCH", "", { role: "support" }],
+  ["made a viewer", "PATCH", "", { role: "viewer" }],
+])("when an admin is %s, the app goes on working and finance's work passes on", async (_, method, path, body) => {
+  const { app, sam, browser } = await withSam("admin");
+  const { key } = (await browser.call("POST", "/keys", { name: "Shop", role: "app" })).json;
+  await raise(app.ctx, { kind: "gap", ownerId: sam.id });
+  await app.api(method, `/people/${sam.id}${path}`, body);
+  const me = await app.api("GET", "/me", undefined, { authorization: `Bearer ${key}` });
+  expect(me).toMatchObject({ id: app.adminId, role: "app" });
+  expect(await app.list("/exceptions")).toMatchObject([{ owner: { id: app.adminId } }]);
+});
+
+test("a link is emailed once a mail server is set up, is never stored, and outlives a failure to send", async () => {
+  const app = await startApp();
+  const mailbox = await startMailServer();
+  onTestFinished(mailbox.close);
+  await app.api("PUT", "/channels", mailbox.channel);
+  const sam = await app.api("POST", "/people", { email: "sam@example.com", role: "support" });
+  expect(sam.emailed).toBe(true);
+  expect(mailbox.take()).toMatchObject([{ to: sam.email, text: expect.stringContaining(sam.link) }]);
+  expect(await app.sql`select from messages`).toHaveLength(0);
+
+  mailbox.busy = true;
+  const reset = await app.api("POST", `/people/${sam.id}/reset`, {});
+  expect(reset).toMatchObject({ emailed: false, emailFailure: expect.stringContaining("451") });
+  expect((await browserSession(app.url).join(reset.link)).status).toBe(200);
 });

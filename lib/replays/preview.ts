@@ -3,13 +3,14 @@ import { z } from "zod";
 import { isOutage } from "@/db/errors";
 import { MODES } from "@/db/columns";
 import { ATTEMPT_OUTCOMES, notifications, type AttemptOutcome } from "@/db/schema/inbox";
+import { sumTransfers } from "@/lib/approvals/sum-transfers";
 import type { Actor } from "@/lib/auth/access";
 import type { Context } from "@/lib/context";
 import { SECOND_MS } from "@/lib/durations";
 import { readUnclaimed, type Claimed } from "@/lib/inbox/claim";
 import { previewReplay } from "@/lib/inbox/replay";
 import { translate } from "@/lib/inbox/translate";
-import { entriesOf, type TransferDraft } from "@/lib/ledger/post";
+import type { TransferDraft } from "@/lib/ledger/post";
 import { ledgerEffectView, showLedgerEffect } from "@/lib/ledger/view";
 import { loadSources, type SourcesById } from "@/lib/sources/find";
 import { checkCount, chosenNotifications, MAX_NOTIFICATIONS, type ReplayChoice } from "./choice";
@@ -112,7 +113,7 @@ export async function previewBulkReplay(
   const oldest = await chosen().orderBy(notifications.id).limit(MAX_REHEARSED);
 
   const outcomes: Partial<Record<AttemptOutcome, number>> = {};
-  const sums = new Map<string, TransferDraft>();
+  let sums: TransferDraft[] = [];
   const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
   let rehearsed = 0;
   for (const ids of await batchedByPayment(
@@ -123,12 +124,8 @@ export async function previewBulkReplay(
     const result = await rehearseBatch(ctx, ids);
     rehearsed += ids.length;
     for (const outcome of result.outcomes) outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
-    for (const transfer of result.transfers) {
-      const { debit, credit } = entriesOf(transfer);
-      const key = [transfer.mode, transfer.currency, transfer.kind, debit, credit].join(" ");
-      sums.set(key, { ...transfer, amount: transfer.amount + (sums.get(key)?.amount ?? 0n) });
-    }
+    sums = sumTransfers([...sums, ...result.transfers]);
   }
-  const effect = [...sums.values()].map((sum) => ({ ...showLedgerEffect(sum), mode: sum.mode }));
+  const effect = sums.map((sum) => ({ ...showLedgerEffect(sum), mode: sum.mode }));
   return { count: total, rehearsed, outcomes, effect, asOf };
 }

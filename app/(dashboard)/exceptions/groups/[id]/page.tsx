@@ -8,6 +8,7 @@ import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
 import { ADVICE } from "@/components/exceptions/advice";
 import { CLOSED_COLUMNS, Due, memberColumns, SeverityBadge, type Exception } from "@/components/exceptions/columns";
+import { GroupMendDialogs } from "@/components/exceptions/group-mend-dialogs";
 import { TriageActions } from "@/components/exceptions/triage-dialogs";
 import { deskOf, isReplayable, OPEN_VIEWS, VIEW_LABELS } from "@/components/exceptions/views";
 import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
@@ -46,7 +47,8 @@ function Group({
 }) {
   const { id, open, kind, asOf } = group;
   const { view } = narrowing.values;
-  const mayTriage = useMe().can("triage");
+  const { can } = useMe();
+  const mayTriage = can("triage");
   const tab = useTab(["open", "closed"]);
   const isOpen = tab.value === "open";
   const list = useList(api.exceptions.list, { group: id, status: tab.value, ...(isOpen && narrowing.values) });
@@ -56,6 +58,7 @@ function Group({
   const actions = (selection: typeof whole | { ids: string[] }, count: number, onDone?: () => void) => (
     <>
       {isReplayable(kind) && <BulkReplayDialog choice={{ exceptions: selection }} />}
+      {can("finance") && <GroupMendDialogs group={group} selection={selection} onDone={onDone} />}
       <TriageActions kinds={[kind]} target={{ selection, count }} snoozed={view === "snoozed"} onDone={onDone} />
     </>
   );
