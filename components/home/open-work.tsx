@@ -80,7 +80,7 @@ export function Causes({ causes }: Overview["exceptions"]) {
                     cause.urgent > 0 && <StatusBadge status="urgent" />
                   )}
                 </div>
-                <div className="truncate text-xs text-muted">{cause.fault}</div>
+                {cause.fault !== cause.title && <div className="truncate text-xs text-muted">{cause.fault}</div>}
               </div>
               <div className="max-w-[45%] text-right">
                 <div className="font-medium tabular-nums">{formatCount(cause.open + cause.snoozed)}</div>

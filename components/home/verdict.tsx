@@ -2,7 +2,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import { TONE_ICON } from "@/components/ui/badge";
 import { formatAmount, formatCount, plural } from "@/components/ui/format";
-import { Stat, Stats } from "@/components/ui/stat";
+import { Stat } from "@/components/ui/stat";
 import { Time } from "@/components/ui/time";
 import { TONE_FILL, TONE_TEXT, type Tone } from "@/components/ui/tone";
 import { exceptionsPage, type Overview } from "./overview";
@@ -63,7 +63,7 @@ export function Verdict({ overview }: { overview: Overview }) {
           </p>
         </div>
       </div>
-      <Stats>
+      <div className="grid grid-cols-2 gap-3 sm:grid-cols-3 xl:grid-cols-6">
         <Stat label="Yours" value={formatCount(mine.open)} href={exceptionsPage("mine")} />
         <Stat
           label="Urgent"
@@ -80,12 +80,12 @@ export function Verdict({ overview }: { overview: Overview }) {
         <Stat label="All open" value={formatCount(all.open)} href={exceptionsPage("open")} />
         <Stat label="Snoozed" value={formatCount(all.snoozed)} href={exceptionsPage("snoozed")} />
         <Stat
-          label="Waiting for approval"
+          label="To approve"
           value={formatCount(overview.pendingApprovals)}
           tone={overview.pendingApprovals > 0 ? "warning" : undefined}
           href="/approvals"
         />
-      </Stats>
+      </div>
     </section>
   );
 }

@@ -65,14 +65,17 @@ function Figures({ source, lastVerifiedAt, rejections, repeated, repeating, dela
 function Rejected({ source, provider, rejections, rejecting }: Health) {
   const { can } = useMe();
   const now = useNow();
-  const { kept, lastCause, givesUpAt, givenUp } = rejections;
+  const { kept, lastCause, givesUpAt, givenUp, lastDay } = rejections;
+  const isPast = !rejecting && lastDay === 0 && !givesUpAt && givenUp === 0;
   return (
     <Banner
-      tone={rejecting ? "danger" : "warning"}
-      title={`${plural(kept, "request")} failed verification`}
+      tone={rejecting ? "danger" : isPast ? "neutral" : "warning"}
+      title={`${plural(kept, "request")} failed verification${isPast ? ", none in the last day" : ""}`}
       action={
         <>
-          {can("admin") && <ButtonLink href={`/sources/${source}?tab=connection`}>Mend the secret</ButtonLink>}
+          {can("admin") && !isPast && (
+            <ButtonLink href={`/sources/${source}?tab=connection`}>Mend the secret</ButtonLink>
+          )}
           {can("triage") && <ReadmitDialog source={source} />}
         </>
       }

@@ -145,6 +145,7 @@ CREATE TABLE "exceptions" (
 	"resolution" text,
 	"closed_because" text,
 	"cause_gone" boolean DEFAULT false NOT NULL,
+	"shares_payment" boolean DEFAULT false NOT NULL,
 	CONSTRAINT "exceptions_key_unique" UNIQUE("key"),
 	CONSTRAINT "exceptions_severity" CHECK ("exceptions"."severity" in ('low', 'normal', 'urgent')),
 	CONSTRAINT "exceptions_closed_with_a_reason" CHECK (num_nonnulls("exceptions"."closed_at", "exceptions"."resolution", "exceptions"."closed_because")
@@ -970,6 +971,7 @@ CREATE INDEX "exceptions_open_by_group" ON "exceptions" USING btree ("group_id",
 CREATE INDEX "exceptions_open_by_owner" ON "exceptions" USING btree ("owner_id","due_at","id") WHERE "exceptions"."status" = 'open';--> statement-breakpoint
 CREATE INDEX "exceptions_urgent" ON "exceptions" USING btree ("due_at","id") WHERE "exceptions"."status" = 'open' and "exceptions"."severity" = 'urgent';--> statement-breakpoint
 CREATE INDEX "exceptions_snoozed" ON "exceptions" USING btree ("due_at","id") WHERE "exceptions"."status" = 'open' and "exceptions"."snoozed_until" is not null;--> statement-breakpoint
+CREATE INDEX "exceptions_sharing_payment" ON "exceptions" USING btree ("payment_id") WHERE "exceptions"."status" = 'open' and "exceptions"."shares_payment";--> statement-breakpoint
 CREATE INDEX "exceptions_closed" ON "exceptions" USING btree ("closed_at","id") WHERE "exceptions"."status" = 'closed';--> statement-breakpoint
 CREATE INDEX "exceptions_closed_by_group" ON "exceptions" USING btree ("group_id","closed_at","id") WHERE "exceptions"."status" = 'closed';--> statement-breakpoint
 CREATE INDEX "exceptions_by_link" ON "exceptions" USING btree ("link") WHERE "exceptions"."link" is not null;--> statement-breakpoint
@@ -1016,6 +1018,7 @@ CREATE INDEX "payments_by_status" ON "payments" USING btree ("source_id","status
 CREATE INDEX "payments_by_amount" ON "payments" USING btree ("amount","id");--> statement-breakpoint
 CREATE INDEX "payments_by_reference" ON "payments" USING btree ("reference") WHERE "payments"."reference" is not null;--> statement-breakpoint
 CREATE INDEX "payments_by_email" ON "payments" USING btree ("email") WHERE "payments"."email" is not null;--> statement-breakpoint
+CREATE INDEX "audit_log_without_key" ON "audit_log" USING btree ("id") WHERE "audit_log"."key_id" is null;--> statement-breakpoint
 CREATE INDEX "audit_log_by_user" ON "audit_log" USING btree ("user_id","id");--> statement-breakpoint
 CREATE INDEX "audit_log_by_action" ON "audit_log" USING btree ("action","id");--> statement-breakpoint
 CREATE INDEX "audit_log_by_subject" ON "audit_log" USING btree ("subject","id");--> statement-breakpoint

@@ -108,6 +108,9 @@ export const auditLog = pgTable(
     details: text(),
   },
   (table) => [
+    index("audit_log_without_key")
+      .on(table.id)
+      .where(sql`${table.keyId} is null`),
     index("audit_log_by_user").on(table.userId, table.id),
     index("audit_log_by_action").on(table.action, table.id),
     index("audit_log_by_subject").on(table.subject, table.id),

@@ -156,3 +156,11 @@ test("unpaid test and live invoices are never summed together", async () => {
     "test 10.00",
   ]);
 });
+
+test("a shortfall of an app's invoice goes to finance, not to whoever made the key", async () => {
+  const app = await startApp();
+  const [shop, finance] = [await app.addPerson("app"), await app.addPerson("finance")];
+  await addInvoice(shop, "FV/9", "10.00", { dueAt: "2020-01-01T00:00:00Z" });
+  await app.work();
+  expect(await openExceptions(app, { kind: "invoice_short" })).toMatchObject([{ owner: { id: finance.id } }]);
+});

@@ -1,8 +1,9 @@
-import { and, eq, gt, ne, sql } from "drizzle-orm";
+import { and, eq, gt, isNull, ne, sql } from "drizzle-orm";
 import { z } from "zod";
 import { toMicros } from "@/db/micros";
 import { invoices, type Invoice } from "@/db/schema/invoices";
 import { payments } from "@/db/schema/payments";
+import { users } from "@/db/schema/people";
 import { currency, id, instant, mode, positiveAmount } from "@/lib/api/fields";
 import { recordAudit } from "@/lib/audit/record";
 import type { Actor } from "@/lib/auth/access";
@@ -28,7 +29,11 @@ export const newInvoiceInput = z.object({
   mode,
   dueAt: instant.optional().describe("What is still missing then is raised as an exception."),
   description: z.string().trim().max(500).optional(),
-  ownerId: id.optional().describe("Who gets its exceptions until a source has paid towards it. The caller, if absent."),
+  ownerId: id
+    .optional()
+    .describe(
+      "Who gets its exceptions until a source has paid towards it. If absent, the caller; for an app, someone in finance.",
+    ),
 });
 
 const paidUnder = (reference: string) => and(eq(payments.reference, reference), gt(payments.received, 0n));
@@ -43,8 +48,21 @@ export async function matchStoredPayments(ctx: Context, invoice: Pick<Invoice, "
   await ctx.db.update(invoices).set({ matching: false }).where(eq(invoices.id, invoice.id));
 }
 
+/** An app's key only bears a person's name, so its invoices go to finance if anyone is in it. */
+async function usualOwner(tx: Context, { role, userId }: Actor): Promise<string> {
+  if (role !== "app") return userId;
+  const [finance] = await tx.db
+    .select({ id: users.id })
+    .from(users)
+    .where(and(eq(users.role, "finance"), isNull(users.removedAt)))
+    .orderBy(users.createdAt, users.id)
+    .limit(1);
+  return finance?.id ?? userId;
+}
+
 async function insertInvoice(tx: Context, actor: Actor, input: z.infer<typeof newInvoiceInput>): Promise<Invoice> {
-  const { reference, currency, mode, dueAt = null, description = null, ownerId = actor.userId } = input;
+  const { reference, currency, mode, dueAt = null, description = null } = input;
+  const ownerId = input.ownerId ?? (await usualOwner(tx, actor));
   const amount = toMicros(input.amount);
   const digits = currencyDigits(currency);
   if (amount % minorUnit(digits) !== 0n) throw new Refusal(400, `amount: ${currency} has ${digits} decimals`);

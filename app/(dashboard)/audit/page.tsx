@@ -31,6 +31,7 @@ function AuditList() {
     subject: filter.text,
     user: filter.text,
     action: filter.text,
+    via: filter.oneOf(["dashboard"]),
     from: filter.instant,
     to: filter.instant,
   });
@@ -78,6 +79,7 @@ function AuditList() {
               options={actions.map((action) => ({ value: action, label: describeAction(action) }))}
               {...filters.bind("action")}
             />
+            <SelectFilter label="Via" options={["dashboard"]} {...filters.bind("via")} />
             <RangeFilter value={filters.values} onChange={filters.set} />
           </>
         }
