@@ -1,23 +1,46 @@
+// Notifications received and applied per second, beside job queues that do the same writes.
+import assert from "node:assert/strict";
+import type { StoryProvider } from "@/lib/simulator/stories";
 import { inRounds, report, type Bench } from "./support/bench";
-import { sendPayments, SIDES, withSide, type Side } from "./support/intake-sides";
+import { sendPayments, withSide, type Side } from "./support/intake-sides";
+import { addEndpoint, delivered, startReceiver } from "./support/receiver";
 
-/** The same traffic for all, but more of it for the quick side, so that every side runs for seconds. */
-const paymentsFor = (side: Side): number => (side === "Quittance" ? 20_000 : 4000);
+/** The same kind of traffic for all, but more of it for the quick side, so that every side runs for seconds. */
+const PAYMENTS = { paymentic: 12_000, stripe: 6000 };
+const SLOW_SIDES_SHARE = 1 / 6;
+
+const perSecond = (bench: Bench, side: Side, provider: StoryProvider, payments: number) => () =>
+  withSide(bench, side, provider, async (trial, shop) => (await sendPayments(trial, shop, payments)).perSecond);
+
+/** The clock stops when the last message is acknowledged and its attempt stored. */
+const wholePath = (bench: Bench, payments: number) => () =>
+  withSide(bench, "Quittance", "paymentic", async (trial, shop) => {
+    const { url, arrivals, close } = await startReceiver();
+    await addEndpoint(trial, url);
+    const { perSecond } = await sendPayments(trial, shop, payments, { andThen: () => delivered(trial) });
+    close();
+    const [written] = await trial.sql`select count(*)::int from messages`;
+    assert.ok(arrivals.size >= payments);
+    assert.equal(arrivals.size, written?.count);
+    return perSecond;
+  });
 
 export async function run(bench: Bench): Promise<void> {
-  const only = process.env.SIDES?.split(",");
   for (const provider of ["paymentic", "stripe"] as const) {
-    const measure = (side: Side) => () =>
-      withSide(
-        bench,
-        side,
-        provider,
-        async (trial, shop) => (await sendPayments(trial, shop, bench.sized(paymentsFor(side)))).perSecond,
-      );
-    const sides = (Object.keys(SIDES) as Side[]).filter((side) => only?.includes(side) ?? true);
+    const payments = bench.sized(PAYMENTS[provider]);
+    const slow = (side: Side) => ({ [side]: perSecond(bench, side, provider, Math.ceil(payments * SLOW_SIDES_SHARE)) });
     report(
       `Received and applied per second, ${provider} bodies`,
-      await inRounds(bench, Object.fromEntries(sides.map((side) => [side, measure(side)]))),
+      await inRounds<string, number>(bench, {
+        Quittance: perSecond(bench, "Quittance", provider, payments),
+        ...slow("graphile-worker"),
+        ...slow("pg-boss"),
+        ...(provider === "paymentic" && {
+          ...slow("pg-boss in batches"),
+          ...slow("Quittance under next start"),
+          "Quittance, delivering to an endpoint": wholePath(bench, payments),
+        }),
+      }),
     );
   }
 }

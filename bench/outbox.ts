@@ -1,48 +1,22 @@
 // Deliveries to a loopback receiver, and a healthy endpoint's delay beside one that hangs.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { runMigrations } from "graphile-worker";
-import { createEndpoint } from "@/lib/outbox/endpoints/save";
 import { transaction } from "@/lib/context";
 import { newId } from "@/lib/ids";
 import { enqueueMessages, type MessageDraft } from "@/lib/outbox/enqueue";
 import { MAX_IN_FLIGHT } from "@/lib/outbox/sending/pace";
-import { readAdmins } from "@/lib/people/read";
 import { newSecret } from "@/lib/simulator/notification";
 import { newTransactionId, paymenticPaid } from "@/lib/simulator/paymentic";
 import type { Trial } from "@/lib/trial/installation";
 import { until } from "@/lib/trial/until";
 import { inRounds, median, report, type Bench } from "./support/bench";
+import { addEndpoint, startReceiver } from "./support/receiver";
 import { startBaseline, withTrial } from "./support/sides";
 
-const MESSAGES = 60_000;
-const TIMED_PAYMENTS = 300;
+const MESSAGES = 40_000;
+const TIMED_PAYMENTS = 150;
 const WRITE_BATCH = 2000;
-
-/** Acknowledges every request, or none. */
-async function startReceiver({ hangs = false } = {}) {
-  const arrivals = new Map<string, number>();
-  const server = createServer((request, response) => {
-    arrivals.set(String(request.headers["webhook-id"]), performance.now());
-    if (!hangs)
-      request
-        .resume()
-        .on("end", () => response.writeHead(200, { "content-type": "text/plain", "content-length": 2 }).end("OK"));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/in`;
-  return { url, server, arrivals, close: () => server.close().closeAllConnections() };
-}
-
-function addEndpoint({ ctx }: Trial, url: string) {
-  return transaction(ctx, async (tx) => {
-    const [admin] = await readAdmins(tx);
-    assert.ok(admin);
-    return createEndpoint(tx, { userId: admin.id, role: "admin" }, { url, mode: "live" });
-  });
-}
 
 /** Every fourth message is the second about its payment, and must wait for the first. */
 async function writeMessages({ ctx }: Trial, count: number): Promise<void> {
@@ -92,20 +66,27 @@ const graphile =
   };
 
 /** From the first request's arrival until the last result is stored. */
-const deliveriesPerSecond = (bench: Bench, start: Start) => () =>
-  withTrial(bench, async (trial) => {
-    const count = bench.sized(MESSAGES);
-    const { url, arrivals, close } = await startReceiver();
-    const { secret } = await addEndpoint(trial, url);
-    await writeMessages(trial, count);
-    const queue = trial.sql(await start(trial, { url, secret }));
-    await until("every message to arrive", () => arrivals.size === count, { limitMs: 600_000 });
-    await until("every result to be stored", async () => (await trial.sql`select from ${queue} limit 1`).length === 0);
-    const [firstAt = NaN] = arrivals.values();
-    const seconds = (performance.now() - firstAt) / 1000;
-    close();
-    return count / seconds;
-  });
+const deliveriesPerSecond =
+  (bench: Bench, start: Start, { storesAttempts = true } = {}) =>
+  () =>
+    withTrial(bench, async (trial) => {
+      const count = bench.sized(MESSAGES);
+      const { url, arrivals, close } = await startReceiver();
+      const { secret } = await addEndpoint(trial, url);
+      await writeMessages(trial, count);
+      const queue = trial.sql(await start(trial, { url, secret }));
+      await until("every message to arrive", () => arrivals.size === count, { limitMs: 600_000 });
+      await until(
+        "every result to be stored",
+        async () => (await trial.sql`select from ${queue} limit 1`).length === 0,
+      );
+      const [firstAt = NaN] = arrivals.values();
+      const seconds = (performance.now() - firstAt) / 1000;
+      close();
+      const [stored] = await trial.sql`select count(*)::int from message_attempts where status = 200`;
+      assert.equal(stored?.count, storesAttempts ? count : 0);
+      return count / seconds;
+    });
 
 /** The median time from a provider's notification to the message's arrival. */
 const delayMs =
@@ -145,7 +126,9 @@ export async function run(bench: Bench): Promise<void> {
     await inRounds(bench, {
       Quittance: deliveriesPerSecond(bench, quittance),
       "graphile-worker": deliveriesPerSecond(bench, graphile({ keepAttempts: true })),
-      "the same, keeping no attempts": deliveriesPerSecond(bench, graphile({ keepAttempts: false })),
+      "the same, keeping no attempts": deliveriesPerSecond(bench, graphile({ keepAttempts: false }), {
+        storesAttempts: false,
+      }),
     }),
   );
   report(

@@ -3,7 +3,19 @@ import { parseArgs } from "node:util";
 import { createScratchCluster } from "@/lib/postgres/scratch";
 import type { Bench } from "./support/bench";
 
-const BENCHMARKS = ["intake", "outbox", "debits", "reconciliation"];
+const BENCHMARKS = [
+  "intake",
+  "latency",
+  "outbox",
+  "debits",
+  "reconciliation",
+  "replay",
+  "memory",
+  "footprint",
+  "pages",
+  "browser",
+  "stored",
+];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -18,7 +30,9 @@ if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${B
 
 // The same private cluster that `npm start` runs, with fsync and synchronous commit on.
 const cluster = values.server ? undefined : await createScratchCluster();
+const cleanUps: (() => Promise<void>)[] = [];
 const bench: Bench = {
+  atEnd: (cleanUp) => cleanUps.push(cleanUp),
   serverUrl: cluster?.databaseUrl ?? values.server ?? "",
   rounds: Number(values.rounds),
   sized: (count) => Math.max(1, Math.round(count * Number(values.scale))),
@@ -30,8 +44,11 @@ console.log(`Median (and range) of ${bench.rounds} rounds, at scale ${values.sca
 try {
   for (const name of positionals.length > 0 ? positionals : BENCHMARKS) {
     const benchmark = (await import(`./${name}.ts`)) as { run(bench: Bench): Promise<void> };
+    const started = performance.now();
     await benchmark.run(bench);
+    console.log(`\n(${name} took ${Math.round((performance.now() - started) / 1000)} s)`);
   }
 } finally {
+  for (const cleanUp of cleanUps) await cleanUp();
   await cluster?.remove();
 }

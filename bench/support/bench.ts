@@ -4,6 +4,8 @@ export interface Bench {
   /** A count at the scale that was asked for. */
   sized(count: number): number;
   rounds: number;
+  /** For what several benchmarks share. */
+  atEnd(cleanUp: () => Promise<void>): void;
 }
 
 export function percentile(values: ArrayLike<number>, fraction: number): number {
@@ -13,7 +15,7 @@ export function percentile(values: ArrayLike<number>, fraction: number): number 
 
 export const median = (values: number[]): number => percentile(values, 0.5);
 
-const figure = (value: number): string => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+export const figure = (value: number): string => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 
 export const spread = (values: number[]): string =>
   figure(median(values)) +
@@ -38,4 +40,14 @@ export function report(measure: string, sides: Record<string, number[]>): void {
     const ratio = values === ours ? "" : `ratio ${spread(values.map((value, round) => (ours[round] ?? NaN) / value))}`;
     console.log(`  ${name.padEnd(36)}${spread(values).padEnd(30)}${ratio}`.trimEnd());
   }
+}
+
+/** One figure out of each side's results. */
+export const column = <Result>(sides: Record<string, Result[]>, pick: (result: Result) => number) =>
+  Object.fromEntries(Object.entries(sides).map(([side, results]) => [side, results.map(pick)]));
+
+export async function secondsOf(work: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await work();
+  return (performance.now() - started) / 1000;
 }

@@ -3,7 +3,7 @@ import type { StoryProvider } from "@/lib/simulator/stories";
 import type { Trial } from "@/lib/trial/installation";
 import { until } from "@/lib/trial/until";
 import type { Bench } from "./bench";
-import { sendAll } from "./load";
+import { sendAll, type Pace } from "./load";
 import { ROOT, startBaseline, withTrial } from "./sides";
 import { addShop, checkBooks, drained, makeTraffic, type Shop } from "./traffic";
 
@@ -23,7 +23,7 @@ async function startUnderNext(trial: Trial): Promise<void> {
   );
 }
 
-export const SIDES = {
+const SIDES = {
   Quittance: (trial: Trial) => trial.startServer(),
   "graphile-worker": baseline("graphile-worker"),
   "pg-boss": baseline("pg-boss"),
@@ -33,18 +33,28 @@ export const SIDES = {
 
 export type Side = keyof typeof SIDES;
 
+interface Sending extends Pace {
+  /** What else must end before the clock stops. */
+  andThen?: () => Promise<unknown>;
+}
+
 /** Sends `count` payments' notifications, waits until all are applied, and checks the books. */
-export async function sendPayments(trial: Trial, shop: Shop, count: number, pace: { perSecond?: number } = {}) {
+export async function sendPayments(trial: Trial, shop: Shop, count: number, { andThen, ...pace }: Sending = {}) {
   const traffic = makeTraffic(shop, count);
   const start = performance.now();
   const { latenciesMs } = await sendAll(trial.port, traffic.requests, pace);
   await drained(trial);
-  const perSecond = (traffic.requests.length * 1000) / (performance.now() - start);
+  await andThen?.();
+  const seconds = (performance.now() - start) / 1000;
   await checkBooks(trial, shop, traffic);
-  return { perSecond, latenciesMs };
+  return { seconds, perSecond: traffic.requests.length / seconds, latenciesMs };
 }
 
-/** Gives `work` a side that is running and warm: its code compiled, its connections open. */
+/** Until its code is compiled and its connections are open. */
+export const warmUp = (bench: Bench, trial: Trial, shop: Shop) =>
+  sendPayments(trial, shop, bench.sized(WARM_UP_PAYMENTS));
+
+/** Gives `work` a side that is running and warm. */
 export function withSide<T>(
   bench: Bench,
   side: Side,
@@ -52,10 +62,10 @@ export function withSide<T>(
   work: (trial: Trial, shop: Shop) => Promise<T>,
 ): Promise<T> {
   return withTrial(bench, async (trial) => {
-    const warmUp = await addShop(trial, provider, "warm-up");
+    const first = await addShop(trial, provider, "warm-up");
     const shop = await addShop(trial, provider);
     await SIDES[side](trial);
-    await sendPayments(trial, warmUp, bench.sized(WARM_UP_PAYMENTS));
+    await warmUp(bench, trial, first);
     return work(trial, shop);
   });
 }

@@ -16,7 +16,7 @@ function isWhole(reply: string): boolean {
 }
 
 /** One keep-alive connection, with one request at a time. Gives each reply's status. */
-function openConnection(port: number) {
+export function openConnection(port: number) {
   const socket = connect({ port, host: "127.0.0.1", noDelay: true }).setEncoding("latin1");
   let reply = "";
   let waiter: { resolve(status: number): void; reject(error: Error): void } | undefined;
@@ -38,7 +38,12 @@ function openConnection(port: number) {
   };
 }
 
-export interface Load {
+export interface Pace {
+  connections?: number;
+  perSecond?: number;
+}
+
+interface Load {
   seconds: number;
   latenciesMs: Float64Array;
 }
@@ -50,7 +55,7 @@ export interface Load {
 export async function sendAll(
   port: number,
   requests: Buffer[],
-  { connections = 64, perSecond = Infinity } = {},
+  { connections = 64, perSecond = Infinity }: Pace = {},
 ): Promise<Load> {
   const latenciesMs = new Float64Array(requests.length);
   const unsent = requests.entries();

@@ -1,5 +1,7 @@
 import path from "node:path";
 import { migrate } from "@/db/migrate";
+import { readAdmins } from "@/lib/people/read";
+import { found } from "@/lib/refusal";
 import type { Environment } from "@/lib/settings";
 import { prepareInstallation } from "@/lib/startup";
 import { prepareTrial, type Trial } from "@/lib/trial/installation";
@@ -8,18 +10,30 @@ import type { Bench } from "./bench";
 
 export const ROOT = path.resolve(import.meta.dirname, "../..");
 
-/** Gives `work` a migrated installation with nothing started, and removes it afterwards. */
-export async function withTrial<T>({ serverUrl }: Bench, work: (trial: Trial) => Promise<T>): Promise<T> {
-  const trial = await prepareTrial(serverUrl, [process.execPath, path.join(ROOT, "bin/quittance.mjs")]);
+export const QUITTANCE = [process.execPath, path.join(ROOT, "bin/quittance.mjs")];
+
+/** A migrated installation with nothing started. */
+export async function openTrial({ serverUrl }: Bench): Promise<Trial> {
+  const trial = await prepareTrial(serverUrl, QUITTANCE);
+  await migrate(trial.env.DATABASE_URL, path.join(ROOT, "db/migrations"));
+  await prepareInstallation(trial.ctx);
+  return trial;
+}
+
+export async function withTrial<T>(bench: Bench, work: (trial: Trial) => Promise<T>): Promise<T> {
+  const trial = await openTrial(bench);
   try {
-    await migrate(trial.env.DATABASE_URL, path.join(ROOT, "db/migrations"));
-    await prepareInstallation(trial.ctx);
     // What the side before left unwritten must not be flushed on this one's time.
     await trial.sql`checkpoint`;
     return await work(trial);
   } finally {
     await trial.remove();
   }
+}
+
+export async function adminOf({ ctx }: Trial) {
+  const [admin] = await readAdmins(ctx);
+  return { userId: found(admin, "admin").id, role: "admin" as const };
 }
 
 /** Runs a file of bench/baselines on the trial's port and database. It must print "is running". */

@@ -1,15 +1,14 @@
 import assert from "node:assert/strict";
-import { users } from "@/db/schema/people";
 import type { Source } from "@/db/schema/sources";
-import { found } from "@/lib/refusal";
 import { disorder } from "@/lib/simulator/mishaps";
-import { newSecret } from "@/lib/simulator/notification";
+import { newSecret, type SimulatedNotification } from "@/lib/simulator/notification";
 import { tellStories, totalsOf, type StoryOptions, type StoryProvider } from "@/lib/simulator/stories";
 import { readBalances } from "@/lib/sources/balances";
 import { createSource } from "@/lib/sources/save";
 import type { Trial } from "@/lib/trial/installation";
 import { until } from "@/lib/trial/until";
 import { postRequest } from "./load";
+import { adminOf } from "./sides";
 
 const REPEAT_SHARE = 0.1;
 /** Notifications are shuffled among those of this many payments, so one payment's fall in different batches. */
@@ -20,25 +19,31 @@ export interface Shop {
   secret: string;
 }
 
-export async function addShop({ ctx }: Trial, provider: StoryProvider, slug = "shop"): Promise<Shop> {
-  const [admin] = await ctx.db.select().from(users);
+export async function addShop(trial: Trial, provider: StoryProvider, slug = "shop"): Promise<Shop> {
   const secret = newSecret(provider);
-  const actor = { userId: found(admin, "admin").id, role: "admin" as const };
-  return { source: await createSource(ctx, actor, { slug, provider, mode: "live", secret }), secret };
+  const source = await createSource(trial.ctx, await adminOf(trial), { slug, provider, mode: "live", secret });
+  return { source, secret };
+}
+
+export function requestOf({ source, secret }: Shop, notification: SimulatedNotification): Buffer {
+  const { headers, body } = notification(secret);
+  return postRequest(`/api/hooks/${source.slug}`, headers, body);
 }
 
 /** Signed requests for `count` payments: several notifications each, out of order, with repeats. */
-export function makeTraffic({ source, secret }: Shop, count: number, options: Partial<StoryOptions> = {}) {
-  const stories = tellStories({ provider: source.provider as StoryProvider, seed: Math.random(), count, ...options });
+export function makeTraffic(shop: Shop, count: number, options: Partial<StoryOptions> = {}) {
+  const stories = tellStories({
+    provider: shop.source.provider as StoryProvider,
+    seed: Math.random(),
+    count,
+    ...options,
+  });
   const requests: Buffer[] = [];
   for (let start = 0; start < count; start += PAYMENTS_IN_FLIGHT) {
     const told = stories.slice(start, start + PAYMENTS_IN_FLIGHT).flatMap(({ notifications }) => notifications);
-    for (const notification of disorder(told, start, REPEAT_SHARE)) {
-      const { headers, body } = notification(secret);
-      requests.push(postRequest(`/api/hooks/${source.slug}`, headers, body));
-    }
+    for (const notification of disorder(told, start, REPEAT_SHARE)) requests.push(requestOf(shop, notification));
   }
-  return { requests, totals: totalsOf(stories) };
+  return { requests, stories, totals: totalsOf(stories) };
 }
 
 export const drained = ({ sql }: Trial, everyMs = 25) =>
@@ -57,6 +62,8 @@ export async function checkBooks(
   { requests, totals }: ReturnType<typeof makeTraffic>,
 ): Promise<void> {
   assert.deepEqual(await readBalances(ctx, source.id), totals);
-  const [counted] = await sql`select count(*)::int from receipts where source_id = ${source.id}`;
+  const [counted] = await sql`
+    select count(*)::int from notifications join receipts on notification_id = notifications.id
+    where notifications.source_id = ${source.id}`;
   assert.equal(counted?.count, requests.length);
 }

@@ -1,0 +1,33 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { transaction } from "@/lib/context";
+import { createEndpoint } from "@/lib/outbox/endpoints/save";
+import type { Trial } from "@/lib/trial/installation";
+import { until } from "@/lib/trial/until";
+import { adminOf } from "./sides";
+
+/** Acknowledges every request, or none. */
+export async function startReceiver({ hangs = false } = {}) {
+  const arrivals = new Map<string, number>();
+  const server = createServer((request, response) => {
+    arrivals.set(String(request.headers["webhook-id"]), performance.now());
+    if (!hangs)
+      request
+        .resume()
+        .on("end", () => response.writeHead(200, { "content-type": "text/plain", "content-length": 2 }).end("OK"));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/in`;
+  return { url, server, arrivals, close: () => server.close().closeAllConnections() };
+}
+
+export async function addEndpoint(trial: Trial, url: string) {
+  const admin = await adminOf(trial);
+  return transaction(trial.ctx, (tx) => createEndpoint(tx, admin, { url, mode: "live" }));
+}
+
+export const delivered = ({ sql }: Trial) =>
+  until("the outbox to drain", async () => (await sql`select from backlog order by seq desc limit 1`).length === 0, {
+    limitMs: 600_000,
+  });
