@@ -8,7 +8,7 @@ import { loadLaunchSettings, loadSettings, type Settings } from "@/lib/settings"
 import { freePort } from "@/lib/trial/launch";
 import { startWatch, startWorker } from "@/lib/worker/worker";
 import { listen } from "@/server/listen";
-import { loadPages } from "@/server/pages";
+import { servePages } from "@/server/pages";
 import { createRequestHandler } from "@/server/request-handler";
 import { withContext } from "./installation";
 import { stopSignal } from "./stop-signal";
@@ -33,9 +33,8 @@ async function show(ctx: Context, signal: AbortSignal): Promise<void> {
     response.writeHead(503, { refresh: "2", "content-type": "text/plain" }).end("The demo is making its history.");
   const listener = await listen(settings, (request, response) => handle(request, response));
   try {
-    const pages = await loadPages(settings);
     const demo = await openDemo(ctx, signal);
-    handle = withDoor(ctx, demo.password, createRequestHandler(ctx, pages));
+    handle = withDoor(ctx, demo.password, createRequestHandler(ctx, servePages(ctx)));
     const background = [startWatch(ctx), startWorker(ctx)];
     console.error(
       `The demo is running. This link signs you in:\n\n  ${settings.publicUrl}${DOOR_PATH}\n\n` +

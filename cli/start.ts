@@ -1,6 +1,6 @@
 import { startWatch, startWorker } from "@/lib/worker/worker";
 import { listen } from "@/server/listen";
-import { loadPages } from "@/server/pages";
+import { servePages } from "@/server/pages";
 import { createRequestHandler } from "@/server/request-handler";
 import { withInstallation } from "./installation";
 import { stopSignal } from "./stop-signal";
@@ -8,7 +8,7 @@ import { stopSignal } from "./stop-signal";
 export async function start(): Promise<void> {
   const stopped = stopSignal();
   await withInstallation(async (ctx, setupLink) => {
-    const listener = await listen(ctx.settings, createRequestHandler(ctx, await loadPages(ctx.settings)));
+    const listener = await listen(ctx.settings, createRequestHandler(ctx, servePages(ctx)));
     const background = [startWatch(ctx), ...(ctx.settings.worker ? [startWorker(ctx)] : [])];
 
     console.error(`Quittance is running at ${ctx.settings.publicUrl}`);

@@ -1,5 +1,5 @@
 // Set-based writes. Each column travels as one array, so no number of rows runs into the limit on parameters.
-import { getTableColumns, sql, type SQL, type SQLWrapper } from "drizzle-orm";
+import { getTableColumns, Param, SQL, sql, StringChunk } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import type { Database } from "./client";
@@ -15,11 +15,36 @@ function quote(value: Element): string {
   return Buffer.isBuffer(value) ? `"\\\\x${value.toString("hex")}"` : String(value);
 }
 
+const arrayText = (values: readonly Element[]) => new Param(`{${values.map(quote).join(",")}}`);
+
 /** One parameter that holds an array of the given Postgres type. */
 export const arrayOf = (values: readonly Element[], type: string): SQL =>
-  sql`${`{${values.map(quote).join(",")}}`}::${sql.raw(type)}[]`;
+  new SQL([arrayText(values), new StringChunk(`::${type}[]`)]);
 
 const typeOf = (column: PgColumn): string => column.getSQLType().replace(/ collate .*/, "");
+
+/** Drizzle's cost is by the piece of a statement, so names and types are spelt once and passed as plain text. */
+const fieldsByTable = new WeakMap<PgTable, { key: string; column: PgColumn; name: string; type: string }[]>();
+
+function fieldsOf(table: PgTable) {
+  const fields =
+    fieldsByTable.get(table) ??
+    Object.entries<PgColumn>(getTableColumns(table)).map(([key, column]) => {
+      return { key, column, name: `"${toSnakeCase(key)}"`, type: typeOf(column) };
+    });
+  fieldsByTable.set(table, fields);
+  return fields;
+}
+
+/** Whole rows, as `db.select().from(table)` gives them at several times the cost. `tail` starts with `where`. */
+export async function selectMany<T extends PgTable>(db: Database, table: T, tail: SQL): Promise<T["$inferSelect"][]> {
+  const fields = fieldsOf(table);
+  const list = fields.map(({ name, key }) => `${name} as "${key}"`).join(", ");
+  const rows = await db.execute(sql`select ${sql.raw(list)} from ${table} ${tail}`);
+  for (const row of rows)
+    for (const { key, column } of fields) if (row[key] !== null) row[key] = column.mapFromDriverValue(row[key]);
+  return rows;
+}
 
 /** `column in (values)`, for any number of values. */
 export const isAnyOf = (column: PgColumn, values: readonly Element[]): SQL =>
@@ -40,16 +65,19 @@ function encodeColumn(column: PgColumn, values: unknown[]): Element[] {
 export function givenRows<T extends PgTable>(
   table: T,
   rows: readonly Partial<T["$inferInsert"]>[],
-): { names: SQLWrapper[]; given: SQL } {
-  const names: SQLWrapper[] = [];
-  const arrays: SQL[] = [];
-  for (const [key, column] of Object.entries<PgColumn>(getTableColumns(table))) {
+): { names: SQL[]; spelt: string[]; given: SQL } {
+  const names: string[] = [];
+  const pieces: (Param | StringChunk)[] = [];
+  let before = "unnest(";
+  for (const { key, column, name, type } of fieldsOf(table)) {
     const values = rows.map((row): unknown => Reflect.get(row, key));
     if (values.every((value) => value === undefined)) continue;
-    names.push(sql.identifier(toSnakeCase(key)));
-    arrays.push(arrayOf(encodeColumn(column, values), typeOf(column)));
+    pieces.push(new StringChunk(names.length > 0 ? `${before}, ` : before), arrayText(encodeColumn(column, values)));
+    names.push(name);
+    before = `::${type}[]`;
   }
-  return { names, given: sql`unnest(${sql.join(arrays, sql`, `)}) as given(${sql.join(names, sql`, `)})` };
+  const given = new SQL([...pieces, new StringChunk(`${before}) as given(${names.join(", ")})`)]);
+  return { names: names.map((name) => sql.raw(name)), spelt: names, given };
 }
 
 /** A column that only some rows set is null in the others, not its default. `tail` may hold `on conflict` and `returning`. */
@@ -60,8 +88,8 @@ export async function insertMany<T extends PgTable>(
   tail: SQL = sql``,
 ): Promise<Record<string, unknown>[]> {
   if (rows.length === 0) return [];
-  const { names, given } = givenRows(table, rows);
-  return db.execute(sql`insert into ${table} (${sql.join(names, sql`, `)}) select * from ${given} ${tail}`);
+  const { spelt: names, given } = givenRows(table, rows);
+  return db.execute(sql`insert into ${table} (${sql.raw(names.join(", "))}) select * from ${given} ${tail}`);
 }
 
 /** Updates by id. Every row must set the same columns. `tail` may go on with `and ...` and `returning`. */
@@ -72,10 +100,7 @@ export async function updateMany<T extends PgTable & { id: PgColumn }>(
   tail: SQL = sql``,
 ): Promise<Record<string, unknown>[]> {
   if (rows.length === 0) return [];
-  const { names, given } = givenRows(table, rows);
-  const assignments = sql.join(
-    names.map((name) => sql`${name} = given.${name}`),
-    sql`, `,
-  );
+  const { spelt: names, given } = givenRows(table, rows);
+  const assignments = sql.raw(names.flatMap((name) => (name === '"id"' ? [] : `${name} = given.${name}`)).join(", "));
   return db.execute(sql`update ${table} set ${assignments} from ${given} where ${table.id} = given.id ${tail}`);
 }

@@ -9,19 +9,26 @@ const TIMESTAMPTZ_OID = 1184;
 const CONNECT_TIMEOUT_SECONDS = 5;
 const MAX_RECONNECT_WAIT_SECONDS = 1;
 
-export function connect(url: string, poolSize: number): { db: Database; client: postgres.Sql } {
-  const client = postgres(url, {
-    max: poolSize,
-    // Named statements do not survive a pooler in transaction mode.
-    prepare: false,
+export function openPool(url: string, options: postgres.Options<Record<string, never>>): postgres.Sql {
+  return postgres(url, {
     connect_timeout: CONNECT_TIMEOUT_SECONDS,
     backoff: (retries) => Math.min(retries / 10, MAX_RECONNECT_WAIT_SECONDS),
-    connection: { application_name: "quittance" },
     onnotice: () => {},
+    ...options,
+    connection: { application_name: "quittance", ...options.connection },
   });
+}
+
+export function databaseOn(client: postgres.Sql): Database {
   const db = drizzle(client, { casing: "snake_case" });
   // Drizzle switches this serializer off, after which a Date in its `sql` tag throws.
   client.options.serializers[TIMESTAMPTZ_OID] = (value: unknown) =>
     value instanceof Date ? value.toISOString() : value;
-  return { db, client };
+  return db;
+}
+
+export function connect(url: string, poolSize: number): { db: Database; client: postgres.Sql } {
+  // Named statements do not survive a pooler in transaction mode.
+  const client = openPool(url, { max: poolSize, prepare: false });
+  return { db: databaseOn(client), client };
 }

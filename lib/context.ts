@@ -3,6 +3,7 @@ import { sql } from "drizzle-orm";
 import type { Sql } from "postgres";
 import { connect, type Database } from "@/db/client";
 import { isContention } from "@/db/errors";
+import { openPreparedPool, type PreparedPool } from "@/db/prepared-pool";
 import { createLogger, type Logger } from "./log";
 import type { Settings } from "./settings";
 
@@ -16,6 +17,9 @@ export interface Context {
   pause(ms: number, signal?: AbortSignal): Promise<void>;
   /** The driver's pool, for COPY and for closing. Never use it inside a transaction. */
   client: Sql;
+  prepared: PreparedPool;
+  /** The context with the ordinary pool, where this one has the prepared one. */
+  root?: Context;
   /** The context that this one's transaction began from. */
   parent?: { ctx: Context; onCommit: (() => void)[] };
 }
@@ -27,22 +31,31 @@ export function openContext(
     pause = (ms: number, signal?: AbortSignal): Promise<void> => sleep(ms, undefined, { signal }),
   } = {},
 ): Context {
-  return {
-    ...connect(settings.databaseUrl, settings.poolSize),
-    settings,
-    log: createLogger(settings.logLevel),
-    now,
-    pause,
-  };
+  const { db, client } = connect(settings.databaseUrl, settings.poolSize);
+  const prepared = openPreparedPool(settings.databaseUrl, client);
+  return { db, client, prepared, settings, log: createLogger(settings.logLevel), now, pause };
 }
 
-export const closeContext = (ctx: Context): Promise<void> => ctx.client.end({ timeout: 5 });
+const CLOSE_LIMIT_SECONDS = 5;
+
+export async function closeContext({ client, prepared }: Context): Promise<void> {
+  await Promise.all([client.end({ timeout: CLOSE_LIMIT_SECONDS }), prepared.close(CLOSE_LIMIT_SECONDS)]);
+}
+
+/** More rows than this deserve a plan that is made for their number. */
+const MAX_ROWS_FOR_ONE_PLAN = 100;
+
+/** For statements that run all day and find their rows by key. Inside a transaction it changes nothing. */
+export function withPreparedPlans(ctx: Context, rows = 1): Context {
+  const db = !ctx.parent && rows <= MAX_ROWS_FOR_ONE_PLAN && ctx.prepared.database();
+  return db ? { ...ctx, db, root: ctx.root ?? ctx } : ctx;
+}
 
 /** Something that a process keeps one of, such as a cache. It is made outside any transaction. */
 export function perProcess<T>(make: (ctx: Context) => T): (ctx: Context) => T {
   const made = new WeakMap<Sql, T>();
   return (ctx) => {
-    const value = made.get(ctx.client) ?? make(ctx.parent?.ctx ?? ctx);
+    const value = made.get(ctx.client) ?? make(ctx.root ?? ctx.parent?.ctx ?? ctx);
     made.set(ctx.client, value);
     return value;
   };
@@ -68,8 +81,9 @@ export async function transaction<T>(
     const onCommit: (() => void)[] = [];
     try {
       const result = await ctx.db.transaction(async (db) => {
-        await db.execute(sql.raw(limits));
-        return work({ ...ctx, db, parent: { ctx, onCommit } });
+        // The first statement follows the limits without waiting for their answer.
+        const limited = db.execute(sql.raw(limits)).execute();
+        return (await Promise.all([limited, work({ ...ctx, db, parent: { ctx, onCommit } })]))[1];
       });
       for (const callback of onCommit) callback();
       return result;

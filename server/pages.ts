@@ -1,18 +1,40 @@
-import type { RequestListener } from "node:http";
-import path from "node:path";
-import next from "next";
-import type { Settings } from "@/lib/settings";
+import { once } from "node:events";
+import { request as forward, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+import { pipeline } from "node:stream/promises";
+import { Worker } from "node:worker_threads";
+import type { Context } from "@/lib/context";
 
-/** Serves the dashboard from the build that ships beside this file's folder. */
-export async function loadPages({ host, port }: Settings): Promise<RequestListener> {
-  process.env.NEXT_TELEMETRY_DISABLED = "1";
-  // Tells instrumentation.ts that the database is prepared already.
-  process.env.QUITTANCE_PACKAGED = "1";
-  const app = next({ dir: path.dirname(import.meta.dirname), hostname: host, port });
-  // Next reports on its start whatever it is told, and standard output is for the log's JSON lines only.
-  const { log } = console;
-  console.log = () => undefined;
-  await app.prepare().finally(() => (console.log = log));
-  const handle = app.getRequestHandler();
-  return (request, response) => void handle(request, response).catch(() => response.destroy());
+/** Serves the dashboard from a thread that the first visit starts, so that intake never waits for Next. */
+export function servePages({ settings: { host, port }, log }: Context): RequestListener {
+  let started: Promise<number> | undefined;
+
+  async function startThread(): Promise<number> {
+    const { threadUrl } = await import("./pages-thread");
+    // QUITTANCE_PACKAGED tells instrumentation.ts that the database is prepared already.
+    const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1", QUITTANCE_PACKAGED: "1" };
+    const thread = new Worker(threadUrl, { workerData: { host, port }, env });
+    // Next reports on its start whatever it is told, and standard output is for the log's JSON lines only.
+    thread.stdout.unpipe().resume();
+    thread.on("error", (err) => log.error({ err }, "the dashboard stopped")).on("exit", () => (started = undefined));
+    const [threadPort] = (await once(thread, "message")) as [number];
+    thread.unref();
+    return threadPort;
+  }
+
+  async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { method, url: path, headers } = request;
+    const inner = forward({ host: "127.0.0.1", port: await (started ??= startThread()), method, path, headers });
+    const [[reply]] = (await Promise.all([once(inner, "response"), pipeline(request, inner)])) as [
+      [IncomingMessage],
+      void,
+    ];
+    // Whether the visitor's connection stays open is for this server to say.
+    delete reply.headers.connection;
+    await pipeline(reply, response.writeHead(reply.statusCode ?? 502, reply.headers));
+  }
+
+  return (request, response) =>
+    void relay(request, response).catch(() =>
+      response.headersSent ? response.destroy() : response.writeHead(503).end(),
+    );
 }

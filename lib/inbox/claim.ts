@@ -65,9 +65,9 @@ export async function claimBatch(ctx: Context, leaseId: string): Promise<(Claime
       from (select * from live union all select * from bulk) due
     )
     update notifications n set lease_id = ${leaseId}, lease_until = ${later(now, LEASE_MS)},
-      tries = n.tries + (not suspect)::integer, attempts = n.attempts + (not suspect)::integer
-    from picked where n.id = picked.id and bytes_before < ${MAX_BATCH_BYTES}
-    returning suspect, ${CLAIMED_COLUMNS}`);
+      tries = greatest(n.tries, 1), attempts = n.attempts + (n.tries = 0)::integer
+    where n.id = any(array(select id from picked where bytes_before < ${MAX_BATCH_BYTES}))
+    returning n.id in (select id from picked where suspect) as suspect, ${CLAIMED_COLUMNS}`);
   return byArrival(rows);
 }
 

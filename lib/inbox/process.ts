@@ -1,5 +1,5 @@
 import { isOutage } from "@/db/errors";
-import { transaction, type Context } from "@/lib/context";
+import { transaction, withPreparedPlans, type Context } from "@/lib/context";
 import { newId } from "@/lib/ids";
 import { claimBatch, type Claimed } from "./claim";
 import { decideBatch } from "./decide";
@@ -11,7 +11,9 @@ async function applyBatch(ctx: Context, batch: Claimed[], leaseId: string): Prom
   const [first] = batch;
   if (!first) return;
   try {
-    await transaction(ctx, async (tx) => finishBatch(tx, leaseId, await decideBatch(tx, batch)));
+    await transaction(withPreparedPlans(ctx, batch.length), async (tx) =>
+      finishBatch(tx, leaseId, await decideBatch(tx, batch)),
+    );
   } catch (error) {
     if (isOutage(error)) throw error;
     if (error instanceof LeaseLost)
@@ -32,7 +34,7 @@ async function applyBatch(ctx: Context, batch: Claimed[], leaseId: string): Prom
 /** Claims and processes one batch, and says whether there was one. */
 export async function processInbox(ctx: Context, signal?: AbortSignal): Promise<boolean> {
   const leaseId = newId(ctx.now());
-  const claimed = await claimBatch(ctx, leaseId);
+  const claimed = await claimBatch(withPreparedPlans(ctx), leaseId);
   await applyBatch(
     ctx,
     claimed.filter(({ suspect }) => !suspect),

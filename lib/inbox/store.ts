@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { arrayOf } from "@/db/bulk";
 import { receipts, type Origin } from "@/db/schema/inbox";
-import { transaction, type Context } from "@/lib/context";
+import { transaction, withPreparedPlans, type Context } from "@/lib/context";
 import { raiseExceptions } from "@/lib/exceptions/raise";
 import { CARRY_OVER } from "@/lib/group-commit";
 import { wake } from "@/lib/worker/duty";
@@ -18,6 +18,7 @@ export interface Incoming {
   fingerprint: string;
   receivedAt: Date;
   sentAt: Date | undefined;
+  /** JSON on one line. */
   headers?: string;
   body: Buffer;
   /** JSON, for an official record, which comes already read. */
@@ -34,22 +35,31 @@ export interface Stored {
 function insertAll(ctx: Context, batch: Incoming[]) {
   const column = (type: string, pick: (item: Incoming) => Parameters<typeof arrayOf>[0][number]) =>
     arrayOf(batch.map(pick), type);
+  // The long values travel end to end, since Postgres reads an array's text a character at a time, twice over.
+  const bodies = Buffer.concat(batch.map(({ body }) => body));
+  const headers = batch.map((item) => item.headers ?? "").join("\n");
   // Inserting in the order of the unique key keeps overlapping batches from deadlocking.
-  return ctx.db.execute<{ id: string; notification_id: string | null; same: boolean | null }>(sql`
+  return withPreparedPlans(ctx, batch.length).db.execute<{
+    id: string;
+    notification_id: string | null;
+    same: boolean | null;
+  }>(sql`
     with incoming as (
-      select * from unnest(
+      select id, source_id, external_id, type, origin, fingerprint, received_at, sent_at, facts, background, headers, body_bytes,
+        substring(${bodies}::bytea from (sum(body_bytes) over (rows unbounded preceding))::integer - body_bytes + 1 for body_bytes) as body
+      from unnest(
         ${column("uuid", (item) => item.id)}, ${column("integer", (item) => item.sourceId)},
         ${column("text", (item) => item.externalId)}, ${column("text", (item) => item.type)},
         ${column("text", (item) => item.origin)}, ${column("text", (item) => item.fingerprint)},
         ${column("timestamptz", (item) => item.receivedAt.toISOString())},
         ${column("timestamptz", (item) => item.sentAt?.toISOString())},
-        ${column("text", (item) => item.headers)}, ${column("bytea", (item) => item.body)},
+        string_to_array(${headers}, chr(10), ''), ${column("integer", (item) => item.body.length)},
         ${column("json", (item) => item.facts)}, ${column("boolean", (item) => item.background ?? false)}
-      ) as given(id, source_id, external_id, type, origin, fingerprint, received_at, sent_at, headers, body, facts, background)
+      ) as given(id, source_id, external_id, type, origin, fingerprint, received_at, sent_at, headers, body_bytes, facts, background)
     ), created as (
       insert into notifications
         (id, source_id, external_id, type, origin, fingerprint, body_bytes, received_at, sent_at, state, due_at, facts, background)
-      select id, source_id, external_id, type, origin, fingerprint, length(body), received_at, sent_at, 'queued', received_at, facts, background
+      select id, source_id, external_id, type, origin, fingerprint, body_bytes, received_at, sent_at, 'queued', received_at, facts, background
       from incoming order by external_id collate "C", source_id, id
       on conflict (external_id, source_id) do nothing
       returning id, source_id, external_id, fingerprint

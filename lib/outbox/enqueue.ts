@@ -1,6 +1,6 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { Mode } from "@/db/columns";
-import { endpoints, type Endpoint } from "@/db/schema/outbox";
+import type { Endpoint } from "@/db/schema/outbox";
 import type { Context } from "@/lib/context";
 import { envelope, ORIGINAL_TYPE } from "./envelope";
 import { messageId } from "./message-id";
@@ -58,11 +58,8 @@ const draftOf = ({ source, body, ...original }: Original): MessageDraft & { reco
 export async function enqueueMessages(tx: Context, drafts: MessageDraft[], originals: Original[]): Promise<void> {
   if (drafts.length === 0 && originals.length === 0) return;
   // Never cached: an endpoint that another process made a moment ago must not miss a message.
-  const { id, mode, sourceIds, types } = endpoints;
-  const subscribers = await tx.db
-    .select({ id, mode, sourceIds, types, originals: endpoints.originals })
-    .from(endpoints)
-    .where(and(eq(endpoints.kind, "webhook"), isNull(endpoints.removedAt)));
+  const subscribers = await tx.db.execute<Subscriber>(sql`
+    select id, mode, source_ids as "sourceIds", types, originals from endpoints where kind = 'webhook' and removed_at is null`);
   if (subscribers.length === 0) return;
 
   const at = tx.now();

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { arrayOf, isAnyOf } from "@/db/bulk";
+import { arrayOf, isAnyOf, selectMany } from "@/db/bulk";
 import { lockNames } from "@/db/locks";
 import { notifications } from "@/db/schema/inbox";
 import { paymentAliases, payments, type Payment } from "@/db/schema/payments";
@@ -34,12 +34,11 @@ function lockRows(tx: Context, names: Name[], paymentIds: string[]): Promise<Pay
       offset 0
     ) found
   )`;
-  return tx.db
-    .select()
-    .from(payments)
-    .where(sql`${payments.id} = any(${named} || ${arrayOf(paymentIds, "uuid")})`)
-    .orderBy(payments.id)
-    .for("no key update");
+  return selectMany(
+    tx.db,
+    payments,
+    sql`where id = any(${named} || ${arrayOf(paymentIds, "uuid")}) order by id for no key update`,
+  );
 }
 
 export async function readDossiers(ctx: Context, sources: SourcesById, rows: Payment[]): Promise<Dossier[]> {

@@ -1,5 +1,5 @@
-import { eq } from "drizzle-orm";
-import { isAnyOf } from "@/db/bulk";
+import { eq, sql } from "drizzle-orm";
+import { isAnyOf, selectMany } from "@/db/bulk";
 import { sources, type Source } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
 import { found } from "@/lib/refusal";
@@ -14,7 +14,7 @@ export type SourcesById = (id: number) => Source;
 /** The sources of some records, in one query. */
 export async function loadSources(ctx: Context, records: { sourceId: number }[]): Promise<SourcesById> {
   const ids = [...new Set(records.map(({ sourceId }) => sourceId))];
-  const rows = await ctx.db.select().from(sources).where(isAnyOf(sources.id, ids));
+  const rows = await selectMany(ctx.db, sources, sql`where ${isAnyOf(sources.id, ids)}`);
   const byId = new Map(rows.map((source) => [source.id, source]));
   return (id) => found(byId.get(id), "source");
 }
