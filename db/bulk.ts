@@ -7,11 +7,15 @@ import type { Database } from "./client";
 type Element = string | number | boolean | Buffer | null | undefined;
 
 const NEEDS_ESCAPE = /["\\]/g;
+const ESCAPED_ONLY_BY_JSON = /[^ -\ud7ff\ue000-\uffff]/;
 
 function quote(value: Element): string {
   if (value === null || value === undefined) return "NULL";
-  if (typeof value === "string")
-    return `"${value.includes('"') || value.includes("\\") ? value.replace(NEEDS_ESCAPE, "\\$&") : value}"`;
+  if (typeof value === "string") {
+    if (!value.includes('"') && !value.includes("\\")) return `"${value}"`;
+    // JSON escapes the same two characters, several times quicker, but also some that an array takes as they are.
+    return ESCAPED_ONLY_BY_JSON.test(value) ? `"${value.replace(NEEDS_ESCAPE, "\\$&")}"` : JSON.stringify(value);
+  }
   return Buffer.isBuffer(value) ? `"\\\\x${value.toString("hex")}"` : String(value);
 }
 

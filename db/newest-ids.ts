@@ -1,6 +1,7 @@
-import { and, sql, type SQL } from "drizzle-orm";
+import { and, eq, sql, type SQL } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
-import { arrayOf } from "./bulk";
+import { arrayOf, isAnyOf } from "./bulk";
+import type { Database } from "./client";
 import { sources } from "./schema/sources";
 
 interface Walk {
@@ -30,4 +31,14 @@ export function amongNewest(table: PgTable & { id: PgColumn; sourceId: PgColumn 
     where ${sourceId === undefined ? sql`true` : sql`source.id = ${sourceId}`}
     order by newest.id desc limit ${limit}
   ))`;
+}
+
+/** One source, or each of them by name: the indexes that begin with the source are no use without one. */
+export async function ofSources(db: Database, column: PgColumn, sourceId?: number): Promise<SQL> {
+  if (sourceId !== undefined) return eq(column, sourceId);
+  const all = await db.select({ id: sources.id }).from(sources);
+  return isAnyOf(
+    column,
+    all.map(({ id }) => id),
+  );
 }

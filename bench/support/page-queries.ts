@@ -77,6 +77,7 @@ export const PAGE_QUERIES = `
   /payments
   /payments?cursor={payment}
   /payments?source=rare
+  /payments?from={from}&to={to}
   /payments?status=failed&cursor={payment}
   /payments?status=canceled
   /payments?q={externalId}

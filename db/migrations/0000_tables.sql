@@ -985,7 +985,7 @@ CREATE INDEX "inbox_totals_by_time" ON "inbox_totals" USING btree ("bucket");-->
 CREATE INDEX "inbox_totals_unfolded" ON "inbox_totals" USING btree ("bucket") WHERE not "inbox_totals"."folded";--> statement-breakpoint
 CREATE INDEX "notifications_due" ON "notifications" USING btree ("background","due_at") WHERE "notifications"."due_at" is not null;--> statement-breakpoint
 CREATE INDEX "notifications_by_state" ON "notifications" USING btree ("source_id","state","id");--> statement-breakpoint
-CREATE INDEX "notifications_by_type" ON "notifications" USING btree ("source_id","type","id");--> statement-breakpoint
+CREATE INDEX "notifications_by_type" ON "notifications" USING btree ("source_id","type","state","id");--> statement-breakpoint
 CREATE INDEX "notifications_by_payment" ON "notifications" USING btree ("payment_id") WHERE "notifications"."payment_id" is not null;--> statement-breakpoint
 CREATE INDEX "receipts_repeated" ON "receipts" USING btree ("source_id","id") WHERE "receipts"."kind" <> 'first';--> statement-breakpoint
 CREATE INDEX "replays_by_bulk_replay" ON "replays" USING btree ("bulk_replay_id","notification_id") WHERE "replays"."bulk_replay_id" is not null;--> statement-breakpoint
@@ -1016,6 +1016,7 @@ CREATE INDEX "message_replays_by_message" ON "message_replays" USING btree ("seq
 CREATE INDEX "messages_with_body" ON "messages" USING btree ("created_at") WHERE "messages"."body" is not null;--> statement-breakpoint
 CREATE INDEX "payments_by_status" ON "payments" USING btree ("source_id","status","id");--> statement-breakpoint
 CREATE INDEX "payments_by_amount" ON "payments" USING btree ("amount","id");--> statement-breakpoint
+CREATE INDEX "payments_by_currency" ON "payments" USING btree ("currency","amount","id");--> statement-breakpoint
 CREATE INDEX "payments_by_reference" ON "payments" USING btree ("reference") WHERE "payments"."reference" is not null;--> statement-breakpoint
 CREATE INDEX "payments_by_email" ON "payments" USING btree ("email") WHERE "payments"."email" is not null;--> statement-breakpoint
 CREATE INDEX "audit_log_without_key" ON "audit_log" USING btree ("id") WHERE "audit_log"."key_id" is null;--> statement-breakpoint

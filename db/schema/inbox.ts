@@ -61,7 +61,7 @@ export const notifications = pgTable(
       .on(table.background, table.dueAt)
       .where(sql`${table.dueAt} is not null`),
     index("notifications_by_state").on(table.sourceId, table.state, table.id),
-    index("notifications_by_type").on(table.sourceId, table.type, table.id),
+    index("notifications_by_type").on(table.sourceId, table.type, table.state, table.id),
     index("notifications_by_payment")
       .on(table.paymentId)
       .where(sql`${table.paymentId} is not null`),

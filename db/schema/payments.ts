@@ -45,6 +45,7 @@ export const payments = pgTable(
     unique("payments_business_identity").on(table.externalId, table.sourceId),
     index("payments_by_status").on(table.sourceId, table.status, table.id),
     index("payments_by_amount").on(table.amount, table.id),
+    index("payments_by_currency").on(table.currency, table.amount, table.id),
     index("payments_by_reference")
       .on(table.reference)
       .where(sql`${table.reference} is not null`),

@@ -1,7 +1,7 @@
 import { and, desc, eq, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
-import { amongNewest } from "@/db/newest-ids";
-import { NOTIFICATION_STATES, notifications, ORIGINS, receipts, type NotificationState } from "@/db/schema/inbox";
+import { amongNewest, ofSources } from "@/db/newest-ids";
+import { NOTIFICATION_STATES, notifications, ORIGINS, receipts } from "@/db/schema/inbox";
 import { payments } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
 import { mode } from "@/lib/api/fields";
@@ -60,22 +60,20 @@ export async function selectNotifications(ctx: Context, where: SQL | undefined, 
   }));
 }
 
-/** Where most notifications end, so that a type narrows a list more than one of these does. */
-const COMMON_STATES: NotificationState[] = ["applied", "unchanged", "ignored"];
-
 export async function listNotifications(ctx: Context, { cursor, limit, ...filter }: z.infer<typeof notificationQuery>) {
   const { source, state, type, from, to } = filter;
   const older = olderThan(notifications.id, cursor);
 
   async function condition() {
-    if (filter.q || filter.payment || !(source ?? state ?? type))
-      return and(older, await matchingNotifications(ctx, filter));
-    const byType = type !== undefined && (!state || COMMON_STATES.includes(state));
+    if (filter.q || filter.payment || !(source ?? state ?? type)) {
+      const anySource = !source && (state ?? type) ? await ofSources(ctx.db, notifications.sourceId) : undefined;
+      return and(older, anySource, await matchingNotifications(ctx, filter));
+    }
     const newest = amongNewest(notifications, {
       sourceId: source === undefined ? undefined : (await findSource(ctx, source)).id,
-      column: byType ? notifications.type : notifications.state,
-      values: byType ? [type] : state ? [state] : NOTIFICATION_STATES,
-      where: and(older, await matchingNotifications(ctx, byType ? { to, state } : { to, type })),
+      column: notifications.state,
+      values: state ? [state] : NOTIFICATION_STATES,
+      where: and(older, await matchingNotifications(ctx, { to, type })),
       limit: limit + 1,
     });
     return and(newest, await matchingNotifications(ctx, { from }));

@@ -1,5 +1,6 @@
 // The queries on the backlog that the sender and the pages share.
 import { sql, type SQL, type SQLWrapper } from "drizzle-orm";
+import { transaction, type Context } from "@/lib/context";
 import { COUNT_LIMIT } from "./limits";
 
 /**
@@ -27,3 +28,10 @@ export const countInState = (endpointId: SQLWrapper | string, state: string): SQ
   select count(*)::int from (
     select from backlog line where line.endpoint_id = ${endpointId} and ${pinned("line.state", state)}
     order by line.state, line.seq limit ${COUNT_LIMIT}) counted)`;
+
+/** A backlog grows faster than its statistics. Believing it small, the planner would sort all of it to find a few. */
+export const inIndexOrder = <T>(ctx: Context, read: (tx: Context) => Promise<T>): Promise<T> =>
+  transaction(ctx, async (tx) => {
+    await tx.db.execute(sql`set local enable_sort = off; set local jit = off`);
+    return read(tx);
+  });

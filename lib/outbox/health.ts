@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { endpoints } from "@/db/schema/outbox";
 import type { Context } from "@/lib/context";
+import { inIndexOrder } from "./backlog";
 import { COUNT_LIMIT } from "./limits";
 import { isWebhook } from "./endpoints/change";
 import { backlogFigures } from "./endpoints/list";
@@ -18,10 +19,12 @@ export const outboxHealthView = z.object({
 });
 
 export async function outboxHealth(ctx: Context): Promise<z.infer<typeof outboxHealthView>> {
-  const rows = await ctx.db
-    .select({ failures: endpoints.failures, ...backlogFigures })
-    .from(endpoints)
-    .where(isWebhook);
+  const rows = await inIndexOrder(ctx, ({ db }) =>
+    db
+      .select({ failures: endpoints.failures, ...backlogFigures })
+      .from(endpoints)
+      .where(isWebhook),
+  );
   const total = (state: "queued" | "retrying" | "undelivered") => rows.reduce((sum, row) => sum + row[state], 0);
   const waitingSince = rows.flatMap(({ oldestWaitingAt }) => oldestWaitingAt?.getTime() ?? []);
   return {

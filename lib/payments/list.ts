@@ -2,7 +2,7 @@ import { and, desc, eq, isNotNull, isNull, or, sql, type SQL } from "drizzle-orm
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
-import { amongNewest } from "@/db/newest-ids";
+import { amongNewest, ofSources } from "@/db/newest-ids";
 import { PAYMENT_STATUSES, paymentAliases, payments } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
 import { id, instant, sourceSlug } from "@/lib/api/fields";
@@ -62,10 +62,10 @@ export async function listPayments(ctx: Context, query: z.infer<typeof paymentQu
   );
   const matching = and(shown, q ? await paymentsMatching(ctx, q) : undefined, status && eq(payments.status, status));
 
-  function page(): SQL | undefined {
+  async function page(): Promise<SQL | undefined> {
     const walk = { sourceId, limit: limit + 1 };
     if (dated) return amongLatest({ ...walk, from, to, cursor, where: matching });
-    if (q) return and(matching, sourceId === undefined ? undefined : eq(payments.sourceId, sourceId));
+    if (q) return and(matching, await ofSources(ctx.db, payments.sourceId, sourceId));
     const values = status ? [status] : PAYMENT_STATUSES;
     return amongNewest(payments, { ...walk, column: payments.status, values, where: shown });
   }
@@ -74,7 +74,7 @@ export async function listPayments(ctx: Context, query: z.infer<typeof paymentQu
     .select({ payment: payments, source: { slug: sources.slug, mode: sources.mode } })
     .from(payments)
     .innerJoin(sources, eq(sources.id, payments.sourceId))
-    .where(page())
+    .where(await page())
     .orderBy(...(dated ? [desc(paymentDate)] : []), desc(payments.id))
     .limit(limit + 1);
   const { data, nextCursor } = toPage(rows, limit, ({ payment }) => (dated ? datedCursor(payment) : payment.id));

@@ -2,7 +2,7 @@
 import { isAnyOf } from "@/db/bulk";
 import { holds, type Entry, type Hold } from "@/db/schema/wallets";
 import type { Actor } from "@/lib/auth/access";
-import { perProcess, transaction, type Context } from "@/lib/context";
+import { perProcess, transaction, withPreparedPlans, type Context } from "@/lib/context";
 import { noEffects } from "@/lib/effects";
 import { groupCommit } from "@/lib/group-commit";
 import { found, Refusal } from "@/lib/refusal";
@@ -98,7 +98,7 @@ function write(ctx: Context, commands: Command[]): Promise<(Outcome | Refusal)[]
   const keys = commands.flatMap((command) =>
     keysOf(command).map((key): InWallet => [command.walletId, key.idempotencyKey]),
   );
-  return transaction(ctx, async (tx) => {
+  return transaction(withPreparedPlans(ctx, keys.length), async (tx) => {
     const effects = noEffects();
     const [books, used] = await pipelined([lockBooks(tx, walletIds, effects), readUsedKeys(tx, keys)]);
     const known = await readHolds(tx, commands);

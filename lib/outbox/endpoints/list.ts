@@ -7,7 +7,7 @@ import { mode, person } from "@/lib/api/fields";
 import type { Context } from "@/lib/context";
 import { DAY_MS, later } from "@/lib/durations";
 import { found } from "@/lib/refusal";
-import { countInState, headOfEndpoint } from "../backlog";
+import { countInState, headOfEndpoint, inIndexOrder } from "../backlog";
 import { COUNT_LIMIT } from "../limits";
 import { isProbed } from "../sending/pace";
 import { isWebhook } from "./change";
@@ -68,12 +68,14 @@ function summarize(hours: (typeof endpointHours.$inferSelect)[]) {
 
 export async function listEndpoints(ctx: Context, onlyId?: string): Promise<EndpointView[]> {
   const now = ctx.now();
-  const rows = await ctx.db
-    .select({ endpoint: endpoints, owner: users, ...backlogFigures })
-    .from(endpoints)
-    .innerJoin(users, eq(users.id, endpoints.ownerId))
-    .where(and(isWebhook, onlyId ? eq(endpoints.id, onlyId) : undefined))
-    .orderBy(endpoints.id);
+  const rows = await inIndexOrder(ctx, ({ db }) =>
+    db
+      .select({ endpoint: endpoints, owner: users, ...backlogFigures })
+      .from(endpoints)
+      .innerJoin(users, eq(users.id, endpoints.ownerId))
+      .where(and(isWebhook, onlyId ? eq(endpoints.id, onlyId) : undefined))
+      .orderBy(endpoints.id),
+  );
   const ids = rows.map(({ endpoint }) => endpoint.id);
   const hours = await ctx.db
     .select()

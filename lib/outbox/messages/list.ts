@@ -4,7 +4,7 @@ import { payments } from "@/db/schema/payments";
 import { id } from "@/lib/api/fields";
 import { paging, readCursor, toPage, type Page } from "@/lib/api/paging";
 import type { Context } from "@/lib/context";
-import { pinned } from "../backlog";
+import { inIndexOrder, pinned } from "../backlog";
 import { idPrefix, idsOfRecord } from "../message-id";
 import { MESSAGE_STATES, showMessages, type MessageView } from "./view";
 
@@ -69,6 +69,6 @@ export async function listMessages(ctx: Context, filter: Filter): Promise<Page<M
   const before = cursor ? readCursor(Number(cursor), z.int()) : Number.MAX_SAFE_INTEGER;
   const wanted = endpoint ? sql`endpoints.id = ${endpoint}` : sql`endpoints.kind = 'webhook'`;
   const keys = q ? await searchedKeys(ctx, q, filter, wanted, before) : newestKeys(filter, wanted, before);
-  const rows = await showMessages(ctx, sql`${keys} order by seq desc limit ${limit + 1}`);
+  const rows = await inIndexOrder(ctx, (tx) => showMessages(tx, sql`${keys} order by seq desc limit ${limit + 1}`));
   return toPage(rows, limit, ({ seq }) => String(seq));
 }

@@ -3,7 +3,7 @@ import { and, eq, lte, sql, type SQL } from "drizzle-orm";
 import { arrayOf, isAnyOf } from "@/db/bulk";
 import { backlog, type Endpoint } from "@/db/schema/outbox";
 import type { Context } from "@/lib/context";
-import { headOfEndpoint, headOfSubject, pinned } from "../backlog";
+import { headOfEndpoint, headOfSubject, inIndexOrder, pinned } from "../backlog";
 import { isProbed } from "./pace";
 
 export interface Outgoing {
@@ -28,14 +28,14 @@ export interface Picked {
 type Candidate = Omit<Outgoing, "seq"> & { seq: string; leads: boolean };
 
 async function read(tx: Context, endpointId: string, chosen: SQL): Promise<(Outgoing & { leads: boolean })[]> {
-  // A backlog grows faster than its statistics. Believing it small, the planner would sort all of it for each batch.
-  await tx.db.execute(sql`set local enable_sort = off; set local jit = off`);
-  const rows = await tx.db.execute<Pick<Candidate, keyof Candidate>>(sql`
+  const rows = await inIndexOrder(tx, ({ db }) =>
+    db.execute<Pick<Candidate, keyof Candidate>>(sql`
     select chosen.seq, chosen.subject_id as "subjectId", chosen.attempts, chosen.acknowledged,
       chosen.owner_id as "ownerId", message.*,
       chosen.seq = ${headOfSubject(endpointId, sql`chosen.subject_id`)} as leads
     from (${chosen}) chosen,
-      lateral (select id, type, body from messages where endpoint_id = ${endpointId} and seq = chosen.seq limit 1) message`);
+      lateral (select id, type, body from messages where endpoint_id = ${endpointId} and seq = chosen.seq limit 1) message`),
+  );
   return rows.map((row) => ({ ...row, seq: Number(row.seq) }));
 }
 
