@@ -96,9 +96,10 @@ async function play(options: SoakOptions, defer: Defer) {
   });
   const others = [
     inLanes(1, customers.notifyCharge),
-    ...[staff.replay, staff.reconcile, staff.recoverMessages].map((task) =>
-      inLanes(1, () => task.call(staff).then(() => sleep(STAFF_PAUSE_MS))),
-    ),
+    inLanes(1, () => staff.replay().then(() => sleep(STAFF_PAUSE_MS))),
+    inLanes(1, () => staff.recoverMessages().then(() => sleep(STAFF_PAUSE_MS))),
+    // Each reconciliation reads the whole backlog, so a long run spaces them out.
+    inLanes(1, () => staff.reconcile().then(() => sleep(Math.max(STAFF_PAUSE_MS, notifications / 100)))),
   ];
 
   const stretch = notifications / (options.faults + 1);
