@@ -20,7 +20,7 @@ function readFilter(pair: string): [string, string] {
 async function download(name: string, pairs: string[]): Promise<AsyncIterable<Uint8Array>> {
   const address = exportAddress(name, Object.fromEntries(pairs.map(readFilter)));
   const reply = await callServer(new Request(serverUrl(address)));
-  if (reply.ok && reply.body) return reply.body as unknown as AsyncIterable<Uint8Array>;
+  if (reply.ok && reply.body) return reply.body;
   const { message = `The server answered ${reply.status}.` } = (await reply.json().catch(() => ({}))) as {
     message?: string;
   };

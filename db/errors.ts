@@ -7,8 +7,6 @@ function field(error: unknown, name: string): string {
   return typeof value === "string" ? value : "";
 }
 
-export const violates = (error: unknown, constraint: string): boolean => field(error, "constraint_name") === constraint;
-
 /** A deadlock or a serialization failure: the same work succeeds when it is tried again. */
 export const isContention = (error: unknown): boolean => ["40P01", "40001"].includes(field(error, "code"));
 

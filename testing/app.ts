@@ -62,7 +62,8 @@ export async function startApp({ now = undefined, env = {} } = {}) {
 
   /** Posts a notification: `{ headers, body }`, or a simulated one, which is signed now. */
   async function send(source, notification) {
-    const { headers, body } = typeof notification === "function" ? notification(source.secret, clock.now()) : notification;
+    const { headers, body } =
+      typeof notification === "function" ? notification(source.secret, clock.now()) : notification;
     const reply = await fetch(`${url}/api/hooks/${source.slug}`, { method: "POST", headers, body });
     return { status: reply.status, ok: reply.ok, headers: reply.headers, text: await reply.text() };
   }

@@ -73,9 +73,9 @@ export function toReply(error: unknown, { ctx }: Call): ORPCError<string, unknow
 /** Made anew for each handler, since plugins add to the list. */
 const options = (): Pick<StandardHandlerOptions<Call>, "clientInterceptors"> => ({
   clientInterceptors: [
-    async ({ next, ...call }) => {
+    async (call) => {
       try {
-        return await next({ ...call, input: storableInput(call.input ?? {}) });
+        return await call.next({ ...call, input: storableInput(call.input ?? {}) });
       } catch (error) {
         throw toReply(error, call.context);
       }

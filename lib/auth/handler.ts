@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isOutage } from "@/db/errors";
 import { companyName, timeZone } from "@/lib/company/fields";
 import type { Context } from "@/lib/context";
-import { email, personName } from "@/lib/people/fields";
+import { email, oneLine } from "@/lib/people/fields";
 import { describeLink, join } from "@/lib/people/join";
 import { Refusal } from "@/lib/refusal";
 import { newPassword } from "./passwords";
@@ -46,7 +46,7 @@ const ROUTES: Record<string, Route> = {
   "/join": route(
     z.object({
       token,
-      name: personName,
+      name: oneLine,
       password: newPassword,
       email: email.optional(),
       company: z.object({ name: companyName, timeZone }).optional(),

@@ -46,7 +46,8 @@ test("a key never has more rights than its user has now, or than it was given", 
     return Promise.all(keys.map(async (key) => (await apiClient(app.url, key).call("GET", "/me")).json.role));
   }
   expect(await rolesAs("admin")).toEqual(["admin", "app", "viewer"]);
-  expect(await rolesAs("support")).toEqual(["support", undefined, "viewer"]);
+  // The app's key is the company's, and has passed to another admin.
+  expect(await rolesAs("support")).toEqual(["support", "app", "viewer"]);
 });
 
 test("nobody can make a key above their role, and only an admin one for an app", async () => {

@@ -45,7 +45,7 @@ export function createTimeline(ctx: Context, clock: Clock, courier: Courier, sig
   };
 
   async function inTurn(...jobs: Job[]): Promise<void> {
-    for (const job of jobs) while (await job(ctx, signal));
+    for (const job of jobs) while (await job(ctx, signal)) signal.throwIfAborted();
   }
 
   /** Delivers what the providers have to send, and does the work that cannot wait for the night. */

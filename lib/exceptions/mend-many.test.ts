@@ -30,7 +30,8 @@ test("one correction mends a group once it is approved, and spares what stays in
   expect(await openExceptions(app)).toHaveLength(2);
   const [closed] = await app.list("/exceptions", { status: "closed" });
   expect(closed.resolution).toBe("corrected");
-  expect((await app.api("GET", `/notifications/${closed.notificationId}/body`)).amount).toMatch(/ zł$/);
+  const stored = await app.call("GET", `/notifications/${closed.notificationId}/body`);
+  expect(JSON.parse(stored.bytes.toString()).amount).toMatch(/ zł$/);
 });
 
 test("one write-off settles a group of shortfalls, each by what is missing when it is approved", async () => {

@@ -23,17 +23,19 @@ function filtersOf(input: unknown) {
   return z.strictObject(Object.fromEntries(fields.filter(([name]) => name !== "cursor" && name !== "limit")));
 }
 
+interface Definition extends Pick<AnyProcedure["~orpc"], "route"> {
+  meta: { access: Access };
+  inputSchema?: unknown;
+  outputSchema?: unknown;
+}
+
 function exportOf(list: AnyProcedure, path: string[]) {
-  const { route, meta, inputSchema, outputSchema } = list["~orpc"] as AnyProcedure["~orpc"] & {
-    meta: { access: Access };
-    inputSchema: unknown;
-    outputSchema: unknown;
-  };
+  const { route, meta, inputSchema, outputSchema } = list["~orpc"] as Definition;
   const [name, row] = [exportName(path), rowSchemaOf(outputSchema)];
   if (!row || route.method !== "GET" || OWN_ROUTES.has(name) || CATALOGUES.has(name)) return undefined;
   const columns = columnsOf(row);
   const summary = `As CSV: ${route.summary}`;
-  return operation((meta as { access: Access }).access, {
+  return operation(meta.access, {
     ...csvRoute,
     path: `/exports/${name}`,
     summary,

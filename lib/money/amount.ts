@@ -19,6 +19,5 @@ export const spellAmount = (amount: Micros, currency: string): string =>
 /** One minor unit of a currency that has `digits` decimals. */
 export const minorUnit = (digits: number): Micros => 10n ** BigInt(MICRO_DIGITS - digits);
 
-export const least = (a: Micros, b: Micros): Micros => (a < b ? a : b);
 export const greatest = (a: Micros, b: Micros): Micros => (a > b ? a : b);
 export const sumOf = (amounts: Micros[]): Micros => amounts.reduce((total, amount) => total + amount, 0n);

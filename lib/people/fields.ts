@@ -8,5 +8,3 @@ export const oneLine = z
   .min(1, "must not be empty")
   .max(100)
   .refine((text) => !/[\p{Cc}\p{Surrogate}]/u.test(text), "must be one line of text");
-
-export const personName = oneLine;

@@ -11,7 +11,7 @@ import { transaction } from "@/lib/context";
 import { addUser } from "./add";
 import { changePerson, removePerson } from "./change";
 import { emailLink } from "./email-link";
-import { email, personName } from "./fields";
+import { email, oneLine } from "./fields";
 import { issueLink, lockPeople } from "./join";
 import { readUser } from "./read";
 import { resetPassword } from "./reset";
@@ -49,7 +49,7 @@ const list = operation("read", { method: "GET", path: "/people", summary: "List 
   );
 
 const invite = operation("admin", { method: "POST", path: "/people", summary: "Invite a person", tags })
-  .input(z.object({ email, name: personName.optional(), role }))
+  .input(z.object({ email, name: oneLine.optional(), role }))
   .output(withLink)
   .handler(async ({ context: { ctx, actor }, input }) => {
     const invited = await transaction(ctx, async (tx) => {
@@ -88,7 +88,7 @@ const update = action("admin", {
   tags,
   audited: ["name", "role", "successorId"],
 })
-  .input(byId.extend({ name: personName.optional(), role: role.optional(), successorId }))
+  .input(byId.extend({ name: oneLine.optional(), role: role.optional(), successorId }))
   .output(personView)
   .handler(async ({ context: { ctx, actor }, input }) => {
     await changePerson(ctx, actor, input);

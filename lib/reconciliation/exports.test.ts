@@ -149,7 +149,7 @@ test("an Adyen payment that settles in another currency is converted once, befor
     `PAID,${TIME},Settled,PAID,EUR,,100,USD,,107,1`,
     `PAID,${TIME},Refunded,R1,EUR,10,,USD,11,,0.1`,
   ].join("\n");
-  for (const _time of [1, 2]) await app.reconcile(source, file);
+  for (let time = 0; time < 2; time++) await app.reconcile(source, file);
   expect(await movements(app)).toEqual([
     ...["conversion -10 EUR", "conversion -108 USD", "conversion 10.9 USD", "conversion 100 EUR"],
   ]);

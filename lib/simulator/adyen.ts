@@ -1,5 +1,5 @@
 import { adyenSignature } from "@/lib/providers/adyen/items";
-import { bytesOf, JSON_HEADERS, randomHex, type SimulatedNotification } from "./notification";
+import { bytesOf, JSON_HEADERS, type SimulatedNotification } from "./notification";
 
 interface Options {
   /** The payment that a modification or a dispute is about. */
@@ -17,8 +17,6 @@ export interface AdyenItem extends Options {
   /** In Adyen's minor units. */
   value: number | string;
 }
-
-export const newPspReference = (): string => randomHex(16).toUpperCase();
 
 function signItem({ value, currency = "EUR", success = true, at, ...given }: AdyenItem, secret: string, now: Date) {
   const fields = { merchantAccountCode: "SampleShop", merchantReference: "", ...given, success: String(success) };

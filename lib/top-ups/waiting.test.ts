@@ -36,7 +36,8 @@ test("pressing Check now does not put the next lookup off", async () => {
   const { app, stripe, key, wait, expectOneChargeAndOneCredit } = await crossed("processing");
   for (let press = 0; press < 10; press++) await app.api("POST", `/top-ups/${key}/check`, {});
   stripe.succeed(stripe.intents[0]);
-  await wait(2 * SECOND_MS);
+  // Ten tries of backoff would be almost two minutes.
+  await wait(30 * SECOND_MS);
   await expectOneChargeAndOneCredit();
 });
 

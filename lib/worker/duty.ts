@@ -9,7 +9,7 @@ export interface Duty {
   /** Run by web processes in place of workers, to notice what a stopped worker cannot. */
   watches?: boolean;
   /** Does a bounded amount, ends early on `signal`, and says whether it should run again at once. */
-  run(ctx: Context, signal: AbortSignal): Promise<boolean>;
+  run: (ctx: Context, signal: AbortSignal) => Promise<boolean>;
 }
 
 export const wakeUps = perProcess(() => new EventEmitter());

@@ -174,6 +174,5 @@ export type MappingInput = z.input<typeof mappingSchema>;
 export type Verification = Mapping["verify"];
 export type HmacVerification = z.output<typeof hmac>;
 export type Condition = z.output<typeof condition>;
-export type Rule = Mapping["rules"][number];
 export type PaymentRule = z.output<typeof paymentRule>;
 export type PartRule = z.output<typeof partRule>;
