@@ -27,7 +27,7 @@ async function confirm(name: string) {
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Reason").fill("Checked with the provider");
   if (await dialog.getByLabel("Evidence").count()) await dialog.getByLabel("Evidence").fill("Ticket 12");
-  await dialog.getByRole("button", { name }).last().click();
+  await dialog.locator("[type=submit]").click();
   await expect(dialog).toBeHidden();
 }
 

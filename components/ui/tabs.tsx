@@ -24,13 +24,15 @@ export interface TabState<Value extends string> {
   onChange: (value: Value) => void;
 }
 
-/** The current tab, held in the URL. The first is the default, and is left out of it. */
+/** The current tab, held in the URL. The first is the default and is left out of it, unless `landing` names another. */
 export function useTab<const Value extends string>(
   values: readonly [Value, ...Value[]],
   name = "tab",
+  landing?: NoInfer<Value>,
 ): TabState<Value> {
   const [stored, store] = useQueryState(name, parseAsStringLiteral<Value>(values));
-  return { values, value: stored ?? values[0], onChange: (value) => void store(value === values[0] ? null : value) };
+  const onChange = (value: Value) => void store(value === values[0] && !landing ? null : value);
+  return { values, value: stored ?? landing ?? values[0], onChange };
 }
 
 interface TabsProps<Value extends string> extends TabState<Value> {

@@ -1,7 +1,7 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
@@ -17,6 +17,7 @@ import { DataList } from "@/components/ui/list/data-list";
 import { filter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import type { Selection } from "@/components/ui/list/selection";
 import { PageHeader } from "@/components/ui/page";
+import { Loading } from "@/components/ui/query-boundary";
 import { SourceFilter } from "@/components/ui/source-filter";
 import { Tabs, useTab } from "@/components/ui/tabs";
 import { usePeople } from "@/components/ui/user-picker";
@@ -43,17 +44,25 @@ interface ListProps {
   toolbar: ReactNode;
 }
 
+/** One's own work, or everyone's for whoever has none. Once it rests on fresh counts it stays, whatever is closed. */
+function useLanding(counts: Record<OpenView, number> | undefined, fresh: boolean) {
+  const [settled, settle] = useState<OpenView>();
+  const landing = counts && counts.mine === 0 && counts.open > 0 ? "open" : "mine";
+  if (!settled && fresh) settle(landing);
+  return settled ?? landing;
+}
+
 export default function ExceptionsPage() {
-  const tab = useTab([...OPEN_VIEWS, "closed"]);
   const filters = useExceptionFilters();
   const owners = usePeople().map(({ id, name }) => ({ value: id, label: name }));
-  const counts = useQuery(
+  const { data: counts, isFetchedAfterMount } = useQuery(
     api.exceptionGroups.counts.queryOptions({
       input: filters.values,
       refetchInterval: LIVE_MS,
       placeholderData: keepPreviousData,
     }),
-  ).data;
+  );
+  const tab = useTab([...OPEN_VIEWS, "closed"], "tab", useLanding(counts, isFetchedAfterMount));
   const toolbar = (
     <>
       <SourceFilter {...filters.bind("source")} />
@@ -70,8 +79,10 @@ export default function ExceptionsPage() {
       <Tabs {...tab} label="Views" labels={VIEW_LABELS} counts={counts}>
         {tab.value === "closed" ? (
           <Closed {...{ filters, toolbar }} />
-        ) : (
+        ) : counts || isFetchedAfterMount ? (
           <Groups view={tab.value} openCount={counts?.open ?? 0} {...{ filters, toolbar }} />
+        ) : (
+          <Loading />
         )}
       </Tabs>
     </>
