@@ -247,3 +247,18 @@ describe("a workbook", () => {
     await expect(readEntries(declaring(10))).rejects.toThrow("The workbook is damaged");
   });
 });
+
+test("an Adyen fee keeps its identity when a tool rewrites whole numbers and letter case", async () => {
+  const header =
+    "Psp Reference,Creation Date,Type,Modification Reference,Gross Currency,Gross Debit (GC),Gross Credit (GC),Net Currency,Net Debit (NC),Net Credit (NC),Batch Number";
+  const idOf = async (memo, batch) =>
+    (await readEntries(`${header}\n,2026-12-01,Fee,${memo},,,,EUR,2.2,,${batch}`, { provider: "adyen" }))[0]
+      .movements[0].id;
+  expect(await idOf("MONTHLY  FEES", "7.0")).toBe(await idOf("Monthly fees", "7"));
+  expect(await idOf("Monthly fees", "8")).not.toBe(await idOf("Monthly fees", "7"));
+});
+
+test("a reference keeps the joiners of its script", async () => {
+  const reference = "👩\u200d🎨";
+  expect(await readEntries(`${HEADER},reference\nA,1,EUR,paid,2026-12-01,${reference}`)).toMatchObject([{ reference }]);
+});

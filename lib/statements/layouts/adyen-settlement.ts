@@ -47,7 +47,8 @@ function readMovement(cells: Cells, type: string): MovementEntry {
   const currency = cells.currency("feeCurrency");
   const memo = excerpt(cells.text("partId") || cells.text("type"), 200);
   // These rows have no id, so one is made from what stays the same however the file is saved.
-  const id = `${type}:${shortHash([cells.text("batch"), cells.text("id"), memo, amount, currency].join("|"))}`;
+  const batch = Number.parseInt(cells.text("batch"), 10);
+  const id = `${type}:${shortHash([batch, cells.optionalId("id"), plainWord(memo), amount, currency].join("|"))}`;
   const kind = MOVEMENTS.get(type) ?? "adjustment";
   return { line, kind: "movement", movements: [{ id, kind, amount, currency, at: whenOf(cells).from, memo }] };
 }
