@@ -194,3 +194,35 @@ test("a row, and a fee that only a file states, are a person's word", async () =
   await app.settle();
   expect(await app.balances(source)).toEqual(["PLN 20.00 received, 0.25 fees"]);
 });
+
+test("a refund that only a file lists is booked in full on its own day, beside those of other months", async () => {
+  const app = await startReconciling({ now: "2027-02-10T12:00:00Z" });
+  const source = await app.addSource();
+  const paid = { at: "2026-11-02T12:00:00Z" };
+  await app.deliver(
+    source,
+    ...["EARLIER", "LATER", "RESENT"].map((id) => notified(id, "100.00", paid)),
+    refund("EARLIER", "30.00", "2026-11-20T12:00:00Z"),
+    refund("LATER", "30.00", "2027-02-05T12:00:00Z"),
+    refund("RESENT", "7.00", "2027-02-05T12:00:00Z"),
+  );
+  const back = (id, amount, day) => row(id, `-${amount}`, { at: `${day}T12:00:00Z` });
+  const december = [
+    csv(
+      back("EARLIER", "10.00", "2026-12-28"),
+      back("LATER", "50.00", "2026-12-29"),
+      back("RESENT", "7.00", "2026-12-30"),
+    ),
+    { from: "2026-12-01", to: "2027-01-01" },
+  ] as const;
+  const january = [csv(back("EARLIER", "5.00", "2027-01-15")), { from: "2027-01-01", to: "2027-02-01" }] as const;
+
+  const run = await app.reconcile(source, ...december);
+  expect(run.found).toEqual(["refund_differs EARLIER", "refund_differs LATER"]);
+  await app.apply(...run.gaps);
+  await app.apply(...(await app.reconcile(source, ...january)).gaps);
+  for (const statement of [december, january]) expect((await app.reconcile(source, ...statement)).found).toEqual([]);
+  const refundsIn = async (month) => (await app.list(`/months/${month}/provider-balances`))[0].refunds;
+  expect(await Promise.all(["2026-12", "2027-01", "2027-02"].map(refundsIn))).toEqual(["60.00", "5.00", "37.00"]);
+  expect(await app.openExceptions(source)).toEqual([]);
+});

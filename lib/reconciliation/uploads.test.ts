@@ -1,7 +1,7 @@
 import { request } from "node:http";
 import { expect, test } from "vitest";
 import { DAY_MS } from "@/lib/durations";
-import { csv, DAY, NOON, NOW, row, startReconciling, statementForm } from "@/testing/reconciliation";
+import { csv, DAY, NOON, notified, NOW, row, startReconciling, statementForm } from "@/testing/reconciliation";
 import { MAX_TRIES } from "./runs/carry-out";
 import { claimRun, LEASE_MS } from "./runs/lease";
 
@@ -34,6 +34,14 @@ test("a column that is no id, and a file for other days, are named as such", asy
   expect(same).toMatchObject({ question: "columns", error: expect.stringContaining("on more than 1000 lines") });
   const other = await app.reconcile(source, csv(row("A", "1.00", { at: "2026-11-01" })));
   expect(other).toMatchObject({ found: [], summary: { records: 1, outside: 1, agreed: 0 } });
+
+  await app.deliver(source, notified("IN-RANGE"));
+  const november = Array.from({ length: 20 }, (_, index) => row(`P${index}`, "1.00", { at: `2026-11-${10 + index}` }));
+  expect(await app.reconcile(source, csv(...november))).toMatchObject({
+    status: "failed",
+    found: [],
+    error: expect.stringContaining("dated 2026-11-10 to 2026-11-29, and none lies in 2026-12-01"),
+  });
 });
 
 test("ids that Postgres or COPY cannot hold as they are stay distinct, with a pool of two", async () => {

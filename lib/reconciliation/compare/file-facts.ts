@@ -1,6 +1,7 @@
 // Turns a file's rows about one payment into facts that sit well with what notifications said, or will say.
 import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES } from "@/db/schema/payments";
+import { DAY_MS } from "@/lib/durations";
 import { greatest, sumOf } from "@/lib/money/amount";
 import type { Fact, PartFact, PaymentNews, StatusFact } from "@/lib/payments/facts";
 import { best } from "@/lib/payments/ranking";
@@ -76,18 +77,38 @@ function partFacts(entries: PaymentEntry[], official: Official, { derived }: Our
   return [...latest.values()];
 }
 
-/** Refunds without ids can only be a running total, which known and late refunds are counted against. */
-function refundTotal(entries: PaymentEntry[], official: Official, { derived }: Ours): Fact[] {
-  const unnamed = sumOfEntries(
-    entries.filter(({ kind, partId, status }) => kind === "refund" && !partId && status === "paid"),
+/**
+ * The booked refunds that the file's rows cannot be, since they lie well outside its days and match no row's amount.
+ * One without an id stands for all of a total, dated by the last, so only an earlier one is surely none of them.
+ */
+function refundedOnOtherDays(rows: PaymentEntry[], official: Official, { derived }: Ours): Micros {
+  const times = official.entries.map(({ when }) => when.from);
+  const first = Math.min(official.from, ...times) - DAY_MS;
+  const last = Math.max(official.to, ...times) + DAY_MS + (official.refundGraceMs ?? 0);
+  const others = derived.lines.filter(
+    ({ kind, id, amount, at }) =>
+      kind === "refund" &&
+      (at < first || (id !== "" && at > last)) &&
+      !rows.some((row) => toMicros(row.amount) === amount),
   );
+  return sumOf(others.map(({ amount }) => amount));
+}
+
+/** Refunds without ids can only be a running total, which known and late refunds are counted against. */
+function refundTotal(entries: PaymentEntry[], official: Official, ours: Ours): Fact[] {
+  const rows = entries.filter(({ kind, partId, status }) => kind === "refund" && !partId && status === "paid");
+  const listed = rows.length > 0 ? sumOfEntries(rows) + refundedOnOtherDays(rows, official, ours) : 0n;
   const stated = entries.find(
     ({ kind, status, refunded }) => kind === "payment" && status === "paid" && refunded,
   )?.refunded;
-  if (stated === undefined && unnamed <= derived.refunded) return [];
-  const { asOf, refundGraceMs } = official;
-  const amount = toDecimal(greatest(toMicros(stated ?? "0"), unnamed));
-  return [{ kind: "refund_total", amount, at: asOf, ...(refundGraceMs && { coversUntil: asOf + refundGraceMs }) }];
+  if (stated === undefined && listed <= ours.derived.refunded) return [];
+  const { asOf, refundGraceMs = 0 } = official;
+  const total = greatest(toMicros(stated ?? "0"), listed);
+  // Its time dates the transfer, and must also outrank every total that it replaces.
+  const replaced = ours.facts.flatMap((fact) => (fact.kind === "refund_total" ? fact.at + 1 : []));
+  const isDated = rows.length > 0 && total === listed;
+  const at = isDated ? Math.min(asOf, Math.max(...rows.map(({ when }) => when.from), ...replaced)) : asOf;
+  return [{ kind: "refund_total", amount: toDecimal(total), at, coversUntil: asOf + refundGraceMs }];
 }
 
 const feeFacts = (entries: PaymentEntry[]): PartFact[] =>

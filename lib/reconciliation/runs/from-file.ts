@@ -3,20 +3,24 @@ import type { Context } from "@/lib/context";
 import { readFile, requireFile } from "@/lib/files/read";
 import type { OfficialRecord } from "@/lib/providers/records";
 import { providerOf } from "@/lib/providers/registry";
+import type { Span } from "@/lib/statements/dates";
 import type { Field } from "@/lib/statements/layouts/layout";
 import { Unreadable, type Mapping } from "@/lib/statements/mapping";
 import { withStatement, type Statement } from "@/lib/statements/read";
 import { ROW_TYPE } from "../compare/records";
 import { entryLine, stage } from "../compare/staging";
+import { dayOf, spellRange } from "../days";
 import { readOptionsFor, rememberMapping } from "../settings";
 import { holdMovements, termsOf, type Gathered } from "./gathered";
 import type { Job } from "./lease";
 
 /** More totals and notes than this, and than there are payments, mean that the wrong columns were chosen. */
 const MAX_ROWS_PASSED_OVER = 10;
+/** A few rows may all straddle the range's edge. More than this, all to one side, are a file for other days. */
+const MAX_ROWS_ALL_ASIDE = 10;
 
 /** Gives COPY's lines, and holds the rows that are about no payment for booking. */
-async function* linesOf(ctx: Context, job: Job, { entries: batches }: Statement): AsyncGenerator<string> {
+async function* linesOf(ctx: Context, job: Job, { entries: batches }: Statement, dated: Span): AsyncGenerator<string> {
   const [from, to] = [job.run.from.getTime(), job.run.to.getTime()];
   for await (const entries of batches) {
     job.signal.throwIfAborted();
@@ -25,9 +29,15 @@ async function* linesOf(ctx: Context, job: Job, { entries: batches }: Statement)
     let lines = "";
     const movements: OfficialRecord[] = [];
     for (const entry of entries) {
-      if (entry.kind !== "movement") lines += entryLine(entry, entry.when.to >= from && entry.when.from < to);
+      if (entry.kind !== "movement") {
+        const { when } = entry;
+        lines += entryLine(entry, when.to >= from && when.from < to);
+        if (when.from < dated.from) dated.from = when.from;
+        if (when.to > dated.to) dated.to = when.to;
+      }
       const first = entry.movements?.[0];
       if (!first) continue;
+      [dated.from, dated.to] = [Math.min(dated.from, first.at), Math.max(dated.to, first.at)];
       const reading = { movements: entry.movements };
       if (first.at >= from && first.at < to)
         movements.push({ recordId: first.id, type: ROW_TYPE, record: entry, reading });
@@ -36,6 +46,16 @@ async function* linesOf(ctx: Context, job: Job, { entries: batches }: Statement)
     await holdMovements(ctx, job, movements);
     yield lines;
   }
+}
+
+/** Compared all the same, it would report every payment of the range as missing at the provider. */
+function refuseOtherDays({ run, tally }: Job, dated: Span, timeZone: string): void {
+  const overlaps = dated.to >= run.from.getTime() && dated.from < run.to.getTime();
+  if (overlaps || dated.from > dated.to || tally.records <= MAX_ROWS_ALL_ASIDE) return;
+  const [first, last] = [dated.from, dated.to].map((at) => dayOf(new Date(at), timeZone));
+  throw new Unreadable(
+    `Its rows are dated ${first} to ${last}, and none lies in ${spellRange(run, timeZone)}. Upload it again for its own days.`,
+  );
 }
 
 function skippedNote({ count, lines }: Statement["skipped"]): string[] {
@@ -62,7 +82,9 @@ export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Pr
 
   return withStatement(open, options, async (statement) => {
     const { table } = statement;
-    await stage(ctx, job.leaseId, linesOf(ctx, job, statement));
+    const dated = { from: Infinity, to: -Infinity };
+    await stage(ctx, job.leaseId, linesOf(ctx, job, statement, dated));
+    refuseOtherDays(job, dated, options.timeZone);
     if (statement.skipped.count > Math.max(job.tally.records, MAX_ROWS_PASSED_OVER))
       throw new Unreadable("Most rows under the header have neither an id nor a date.", "columns");
     await rememberMapping(ctx, source, table);
