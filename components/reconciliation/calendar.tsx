@@ -8,7 +8,7 @@ import { useState } from "react";
 import { api, type Outputs } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
 import { Button } from "@/components/ui/button";
-import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Section } from "@/components/ui/page";
 import { formatDay, shiftDay } from "./days";
 import { openGapsText } from "./run-badge";
 
@@ -21,7 +21,8 @@ const LOOKS = {
   never_checked: { label: "Never checked", icon: CircleDashed, className: "bg-warning-soft text-warning" },
 };
 const DAYS_SHOWN = 35;
-const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+const BOX = "flex h-7 items-center justify-center rounded";
+const NAME_CELL = "sticky left-0 bg-surface px-3 text-left";
 
 function hrefOf({ day, state, reconciliationId }: Day, source: string) {
   if (state === "gaps") return `/gaps?source=${source}&day=${day}`;
@@ -30,13 +31,8 @@ function hrefOf({ day, state, reconciliationId }: Day, source: string) {
     : `/reconciliations/new?source=${source}&first=${day}&last=${day}`;
 }
 
-function DayCell({ day, source, today }: { day: Day; source: string; today: string }) {
-  const number = Number(day.day.slice(8));
-  const box = clsx(
-    "flex h-8 items-center justify-between rounded px-1.5 text-xs tabular-nums",
-    day.day === today && "font-bold",
-  );
-  if (day.state === "not_due") return <span className={clsx(box, "bg-canvas text-muted")}>{number}</span>;
+function DayMark({ day, source }: { day: Day; source: string }) {
+  if (day.state === "not_due") return <span className={clsx(BOX, "bg-canvas")} />;
   const { label, icon: Icon, className } = LOOKS[day.state === "clean" && day.signed ? "signed" : day.state];
   const text = `${formatDay(day.day)}: ${day.state === "gaps" ? openGapsText(day.openGaps) : label.toLowerCase()}`;
   return (
@@ -45,64 +41,115 @@ function DayCell({ day, source, today }: { day: Day; source: string; today: stri
       prefetch={false}
       aria-label={text}
       title={text}
-      className={clsx(box, className, "hover:ring-1")}
+      className={clsx(BOX, className, "hover:ring-1")}
     >
-      {number}
       <Icon className="size-3.5" />
     </Link>
   );
 }
 
-export function Calendar({ source, title, today }: { source: string; title: string; today: string }) {
-  // Weeks, because a month is nearly empty on its first days, just when the one before is being closed.
-  const [last, setLast] = useState(shiftDay(today, (7 - new Date(today).getUTCDay()) % 7));
-  const first = shiftDay(last, 1 - DAYS_SHOWN);
-  const input = { slug: source, first, last };
-  const query = useQuery(api.reconciliations.calendar.queryOptions({ input, refetchInterval: 5 * LIVE_MS }));
+interface SourceOption {
+  value: string;
+  label: string;
+}
+
+function SourceDays({ source, first, last }: { source: SourceOption; first: string; last: string }) {
+  const input = { slug: source.value, first, last };
+  const { data, error } = useQuery(api.reconciliations.calendar.queryOptions({ input, refetchInterval: 5 * LIVE_MS }));
   return (
-    <div role="group" aria-label={`Calendar of ${title}`} className="card flex flex-col gap-2 p-3">
-      <div className="flex items-center gap-1">
-        <span className="mr-auto truncate font-medium">{title}</span>
-        <Button
-          size="sm"
-          variant="ghost"
-          icon={ChevronLeft}
-          aria-label="Earlier weeks"
-          onClick={() => setLast(shiftDay(last, -DAYS_SHOWN))}
-        />
-        <span aria-live="polite" className="shrink-0 text-center text-xs text-muted">
-          {formatDay(first, { day: "numeric", month: "short" })} – {formatDay(last, { dateStyle: "medium" })}
-        </span>
-        <Button
-          size="sm"
-          variant="ghost"
-          icon={ChevronRight}
-          aria-label="Later weeks"
-          disabled={last >= today}
-          onClick={() => setLast(shiftDay(last, DAYS_SHOWN))}
-        />
-      </div>
-      <QueryBoundary query={query}>
-        {({ data: days }) => (
-          <div className="grid grid-cols-7 gap-1">
-            {WEEKDAYS.map((name) => (
-              <span key={name} aria-hidden className="px-1.5 text-xs text-muted">
-                {name}
-              </span>
-            ))}
-            {days.map((day) => (
-              <DayCell key={day.day} day={day} source={source} today={today} />
-            ))}
-          </div>
-        )}
-      </QueryBoundary>
-    </div>
+    <tr className="h-8">
+      <th scope="row" title={source.label} className={clsx(NAME_CELL, "truncate font-medium")}>
+        {source.label}
+      </th>
+      {data?.data.map((day) => (
+        <td key={day.day} className="px-px">
+          <DayMark day={day} source={source.value} />
+        </td>
+      )) ?? (
+        <td colSpan={DAYS_SHOWN} className="text-danger">
+          {error?.message}
+        </td>
+      )}
+    </tr>
   );
 }
 
-export function CalendarLegend() {
+function DayHeaders({ first }: { first: string }) {
+  return Array.from({ length: DAYS_SHOWN }, (_, index) => shiftDay(first, index)).map((day, index) => (
+    <th key={day} scope="col" title={formatDay(day, { dateStyle: "full" })} className="align-bottom font-normal">
+      {(index === 0 || day.endsWith("-01")) && (
+        <div className="font-medium text-ink">{formatDay(day, { month: "short" }).slice(0, 3)}</div>
+      )}
+      {Number(day.slice(8))}
+    </th>
+  ));
+}
+
+interface CalendarProps {
+  sources: SourceOption[];
+  today: string;
+  description: string;
+}
+
+/** A row for each source. It is not cut by month, which would be nearly empty just when the one before is closed. */
+export function Calendar({ sources, today, description }: CalendarProps) {
+  const [last, setLast] = useState(today);
+  const first = shiftDay(last, 1 - DAYS_SHOWN);
+  const turn = (pages: number) => () => setLast(shiftDay(last, pages * DAYS_SHOWN));
   return (
-    <ul className="flex flex-wrap gap-2 text-xs">
+    <Section
+      title="Days"
+      description={description}
+      actions={
+        <>
+          <Button size="sm" variant="ghost" icon={ChevronLeft} aria-label="Earlier days" onClick={turn(-1)} />
+          <span aria-live="polite" className="text-muted">
+            {formatDay(first, { day: "numeric", month: "short" })} – {formatDay(last, { dateStyle: "medium" })}
+          </span>
+          <Button
+            size="sm"
+            variant="ghost"
+            icon={ChevronRight}
+            aria-label="Later days"
+            disabled={last >= today}
+            onClick={turn(1)}
+          />
+        </>
+      }
+    >
+      <div className="card flex flex-col gap-2 py-2.5 pr-3">
+        {/* Reversed, so that a narrow screen starts at the latest days. */}
+        <div
+          role="group"
+          aria-label="Calendar, scrolls sideways"
+          tabIndex={0}
+          className="flex flex-row-reverse overflow-x-auto"
+        >
+          <table aria-label="Calendar" className="w-full min-w-264 table-fixed">
+            <thead className="text-xs text-muted tabular-nums">
+              <tr>
+                <th scope="col" className={clsx(NAME_CELL, "w-34 align-bottom font-normal")}>
+                  Source
+                </th>
+                <DayHeaders first={first} />
+              </tr>
+            </thead>
+            <tbody>
+              {sources.map((source) => (
+                <SourceDays key={source.value} {...{ source, first, last }} />
+              ))}
+            </tbody>
+          </table>
+        </div>
+        <Legend />
+      </div>
+    </Section>
+  );
+}
+
+function Legend() {
+  return (
+    <ul className="flex flex-wrap justify-end gap-2 pl-3 text-xs">
       {Object.values(LOOKS).map(({ label, icon: Icon, className }) => (
         <li key={label} className={clsx("flex items-center gap-1 rounded px-1.5 py-0.5", className)}>
           <Icon className="size-3.5" />

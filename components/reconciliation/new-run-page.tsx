@@ -6,7 +6,7 @@ import { useState } from "react";
 import { api, client, restUrl } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { Banner } from "@/components/ui/banner";
-import { ButtonLink } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import { FileDrop } from "@/components/ui/form/file-drop";
@@ -37,6 +37,17 @@ function start(form: FormValues) {
   return file ? upload(fields, file) : client.reconciliations.create(fields);
 }
 
+function usualRanges(today: string) {
+  const [yesterday, thisMonth] = [shiftDay(today, -1), `${today.slice(0, 7)}-01`];
+  const endOfLastMonth = shiftDay(thisMonth, -1);
+  return {
+    Yesterday: { first: yesterday, last: yesterday },
+    "Last 7 days": { first: shiftDay(today, -7), last: yesterday },
+    "This month": { first: thisMonth, last: today },
+    "Last month": { first: `${endOfLastMonth.slice(0, 7)}-01`, last: endOfLastMonth },
+  };
+}
+
 function RunForm({ today, timeZone }: { today: string; timeZone: string }) {
   const router = useRouter();
   const given = useSearchParams();
@@ -45,7 +56,11 @@ function RunForm({ today, timeZone }: { today: string; timeZone: string }) {
   const [slug, setSlug] = useState(given.get("source") ?? options[0]?.value ?? "");
   const [hasFile, setHasFile] = useState(false);
   const canPull = useQuery(api.reconciliations.settings.queryOptions({ input: { slug } })).data?.canPull;
-  const yesterday = shiftDay(today, -1);
+  const ranges = usualRanges(today);
+  const [range, setRange] = useState({
+    first: given.get("first") ?? ranges.Yesterday.first,
+    last: given.get("last") ?? ranges.Yesterday.last,
+  });
   return (
     <Form
       className="card max-w-xl p-4"
@@ -69,7 +84,8 @@ function RunForm({ today, timeZone }: { today: string; timeZone: string }) {
           hint={`In ${timeZone}.`}
           required
           max={today}
-          defaultValue={given.get("first") ?? yesterday}
+          value={range.first}
+          onChange={({ target }) => setRange({ ...range, first: target.value })}
         />
         <TextField
           name="last"
@@ -77,9 +93,17 @@ function RunForm({ today, timeZone }: { today: string; timeZone: string }) {
           label="Last day"
           hint="Included."
           required
-          defaultValue={given.get("last") ?? yesterday}
+          value={range.last}
+          onChange={({ target }) => setRange({ ...range, last: target.value })}
         />
       </FieldRow>
+      <div className="flex flex-wrap gap-2">
+        {Object.entries(ranges).map(([name, days]) => (
+          <Button key={name} size="sm" onClick={() => setRange(days)}>
+            {name}
+          </Button>
+        ))}
+      </div>
       {mayUpload && (
         <FileDrop
           name="file"

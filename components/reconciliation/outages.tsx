@@ -4,18 +4,23 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { api, type Outputs } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
+import { useList } from "@/components/api/use-list";
 import { StatusBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
+import { AllClear } from "@/components/ui/empty";
 import { formatDuration } from "@/components/ui/format";
+import { DataList } from "@/components/ui/list/data-list";
 import { Section } from "@/components/ui/page";
 import { Table, type Column } from "@/components/ui/table";
-import { Time } from "@/components/ui/time";
+import { Time, useNow } from "@/components/ui/time";
+import { DAY_MS } from "@/lib/durations";
 import { useCompanyCalendar } from "./days";
 import { openGapsText } from "./run-badge";
 
 type Outage = Outputs["outages"]["list"]["data"][number];
 
 const OUTAGES_SHOWN = 8;
+const UNCHECKED_SHOWN_FOR_MS = 3 * DAY_MS;
 
 function FollowUp({ outage: { source, from, to, reconciliation: run } }: { outage: Outage }) {
   const calendar = useCompanyCalendar();
@@ -56,16 +61,33 @@ const COLUMNS: Column<Outage>[] = [
   },
   { header: "Began", hideBelow: "md", cell: ({ from }) => <Time value={from} format="minute" /> },
   { header: "Lasted", cell: ({ from, to }) => (to ? formatDuration(to.getTime() - from.getTime()) : "Still going on") },
-  { header: "", align: "right", cell: (outage) => <FollowUp outage={outage} /> },
+  { header: "", width: 180, align: "right", cell: (outage) => <FollowUp outage={outage} /> },
 ];
 
+/** Those that may still need a person. The rest are in the list. */
 export function RecentOutages({ source }: { source?: string }) {
   const input = { source, limit: OUTAGES_SHOWN };
-  const outages = useQuery(api.outages.list.queryOptions({ input, refetchInterval: LIVE_MS })).data?.data ?? [];
+  const latest = useQuery(api.outages.list.queryOptions({ input, refetchInterval: LIVE_MS })).data?.data ?? [];
+  const now = useNow();
+  const outages = latest.filter(({ to, reconciliation: run }) =>
+    run ? run.status !== "done" || run.openGaps > 0 : !to || now - to.getTime() < UNCHECKED_SHOWN_FOR_MS,
+  );
   if (outages.length === 0) return null;
   return (
     <Section title="Recent outages" description="Times in which notifications could not get in.">
       <Table label="Recent outages" rows={outages} columns={COLUMNS} />
     </Section>
+  );
+}
+
+export function OutageList({ source }: { source?: string }) {
+  const list = useList(api.outages.list, { source }, { live: true });
+  return (
+    <DataList
+      label="Outages"
+      list={list}
+      columns={COLUMNS}
+      empty={<AllClear title="No outages">Notifications could always get in.</AllClear>}
+    />
   );
 }

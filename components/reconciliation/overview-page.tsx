@@ -4,15 +4,16 @@ import { Plus } from "lucide-react";
 import { useMe } from "@/components/api/me";
 import { ButtonLink } from "@/components/ui/button";
 import { filter, useFilters } from "@/components/ui/list/filters";
-import { PageHeader, Section } from "@/components/ui/page";
+import { PageHeader } from "@/components/ui/page";
 import { SourceFilter, useSourceOptions } from "@/components/ui/source-filter";
-import { Calendar, CalendarLegend } from "./calendar";
+import { Tabs, useTab } from "@/components/ui/tabs";
+import { Calendar } from "./calendar";
 import { useCompanyCalendar } from "./days";
-import { RecentOutages } from "./outages";
+import { OutageList, RecentOutages } from "./outages";
 import { RunList } from "./run-list";
 
 /** The others are a choice of the source filter away. */
-const CALENDARS_SHOWN = 6;
+const CALENDARS_SHOWN = 10;
 
 export function OverviewPage() {
   const { can } = useMe();
@@ -20,6 +21,7 @@ export function OverviewPage() {
   const { source } = filters.values;
   const sources = useSourceOptions().filter(({ value }) => !source || value === source);
   const calendar = useCompanyCalendar();
+  const tab = useTab(["runs", "outages"]);
   const query = source ? `?source=${source}` : "";
   const more = sources.length > CALENDARS_SHOWN ? " Choose a source to see its calendar." : "";
   return (
@@ -41,17 +43,15 @@ export function OverviewPage() {
       />
       <RecentOutages source={source} />
       {calendar && sources.length > 0 && (
-        <Section title="Days" description={`In ${calendar.timeZone}.${more}`} actions={<CalendarLegend />}>
-          <div className="grid grid-cols-[repeat(auto-fill,minmax(min(20rem,100%),1fr))] gap-3">
-            {sources.slice(0, CALENDARS_SHOWN).map(({ value, label }) => (
-              <Calendar key={value} source={value} title={label} today={calendar.today} />
-            ))}
-          </div>
-        </Section>
+        <Calendar
+          sources={sources.slice(0, CALENDARS_SHOWN)}
+          today={calendar.today}
+          description={`In ${calendar.timeZone}.${more}`}
+        />
       )}
-      <Section title="Runs">
-        <RunList source={source} />
-      </Section>
+      <Tabs {...tab} label="History">
+        {tab.value === "runs" ? <RunList source={source} /> : <OutageList source={source} />}
+      </Tabs>
     </>
   );
 }

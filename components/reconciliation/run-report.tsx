@@ -92,6 +92,7 @@ export function RunReport({ run, summary }: { run: Run; summary: Summary }) {
           </div>
         </Section>
       )}
+      {summary.gaps > 0 && <RunGaps run={run} />}
       {summary.booked.count > 0 && (
         <Section
           title="Stated only by the official records"
@@ -112,7 +113,6 @@ export function RunReport({ run, summary }: { run: Run; summary: Summary }) {
         <Remarks title="Not checked" lines={summary.cannotCheck} />
         <Remarks title="Notes" lines={summary.notes} />
       </div>
-      {summary.gaps > 0 && <RunGaps run={run} />}
     </>
   );
 }
