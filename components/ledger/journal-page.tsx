@@ -6,6 +6,8 @@ import { NothingYet } from "@/components/ui/empty";
 import { filter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { SourceFilter } from "@/components/ui/source-filter";
 import type { Account, TransferKind } from "@/db/schema/ledger";
+import { GROUP_NAMES, MOVEMENT_GROUPS } from "@/lib/reports/movement-groups";
+import { AccountTotals } from "./account-totals";
 import { DayFilter, ModeSelect, useBooksMode } from "./filters";
 import { Journal } from "./journal";
 
@@ -42,29 +44,33 @@ const KINDS = [
   "write_off",
 ] as const satisfies TransferKind[];
 
+const MOVEMENTS = [...KINDS, ...GROUP_NAMES.map((value) => ({ value, label: MOVEMENT_GROUPS[value].title }))];
+
 export function JournalPage() {
   const mode = useBooksMode();
   const filters = useFilters({
     source: filter.text,
     account: filter.oneOf(ACCOUNTS),
-    kind: filter.oneOf(KINDS),
+    kind: filter.oneOf([...KINDS, ...GROUP_NAMES]),
     currency: filter.text,
     first: filter.text,
     last: filter.text,
   });
   const balances = useQuery(api.ledger.trialBalance.queryOptions({ input: { mode: mode.value } })).data?.data ?? [];
   const currencies = [...new Set(balances.map((row) => row.currency))];
+  const input = { mode: mode.value, ...filters.values };
   return (
     <Journal
       label="Journal"
-      input={{ mode: mode.value, ...filters.values }}
+      input={input}
+      chart={input.account && <AccountTotals input={{ ...input, account: input.account }} />}
       filters={filters}
       toolbar={
         <>
           <ModeSelect {...mode} />
           <SourceFilter {...filters.bind("source")} />
           <SelectFilter label="Account" options={ACCOUNTS} {...filters.bind("account")} />
-          <SelectFilter label="Movement" options={KINDS} {...filters.bind("kind")} />
+          <SelectFilter label="Movement" options={MOVEMENTS} {...filters.bind("kind")} />
           <SelectFilter label="Currency" options={currencies} {...filters.bind("currency")} />
           <span className="flex flex-wrap gap-2">
             <DayFilter label="From" {...filters.bind("first")} />

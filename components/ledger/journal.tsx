@@ -38,7 +38,10 @@ const COLUMNS: Column<Row>[] = [
   { header: "Day", width: 110, align: "right", cell: (row) => shortDay(row.day) },
 ];
 
-type JournalProps = Pick<ComponentProps<typeof DataList>, "label" | "empty" | "filters" | "toolbar" | "embedded"> & {
+type JournalProps = Pick<
+  ComponentProps<typeof DataList>,
+  "label" | "empty" | "filters" | "toolbar" | "chart" | "embedded"
+> & {
   input: Inputs["ledger"]["journal"];
   /** Under which the URL holds the open transfer, for a page with two journals. */
   urlKey?: string;

@@ -7,9 +7,11 @@ import { Button } from "@/components/ui/button";
 import { Checkbox, TextArea, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { humanize } from "@/components/ui/format";
+import { MissingCodes } from "./missing-codes";
 import { formatMonth, type Month } from "./month";
 
-export function CloseDialog({ month: { month, blockers, locksEarlierMonths } }: { month: Month }) {
+export function CloseDialog({ month: detail }: { month: Month }) {
+  const { month, blockers, locksEarlierMonths } = detail;
   const name = formatMonth(month);
   const kinds = [...new Set(blockers.map(({ kind }) => kind))];
   return (
@@ -36,6 +38,7 @@ export function CloseDialog({ month: { month, blockers, locksEarlierMonths } }: 
         {locksEarlierMonths &&
           " As this is the first close, it also locks every earlier month and fixes the time zone."}
       </Banner>
+      <MissingCodes month={detail} mode="live" />
       {kinds.map((kind) => (
         <Checkbox
           key={kind}

@@ -8,11 +8,11 @@ import { Journal } from "@/components/ledger/journal";
 import { journalPath } from "@/components/ledger/links";
 import { AccountName, sideColumn, TrialBalance } from "@/components/ledger/trial-balance";
 import { formatDay } from "@/components/reconciliation/days";
-import { ButtonLink } from "@/components/ui/button";
 import { humanize } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
+import { MissingCodes } from "./missing-codes";
 import type { ReportProps } from "./month";
 
 export function MonthTrialBalance({ month: { month, lastDay }, mode }: ReportProps) {
@@ -48,20 +48,16 @@ const DAILY_COLUMNS: Column<Outputs["months"]["dailyJournal"]["data"][number]>[]
   sideColumn("credit"),
 ];
 
-export function DailyJournal({ month: { month, status }, mode }: ReportProps) {
-  const input = { month, mode };
+export function DailyJournal({ month, mode }: ReportProps) {
+  const input = { month: month.month, mode };
   const lines = useQuery(api.months.dailyJournal.queryOptions({ input }));
   return (
     <Section
       title="Daily journal"
       description="To import into your general ledger. The lines of one day, movement and currency balance."
-      actions={
-        <>
-          {status !== "closed" && <ButtonLink href="/ledger/accounts">Account codes</ButtonLink>}
-          <ExportLink of={api.months.dailyJournal} input={input} />
-        </>
-      }
+      actions={<ExportLink of={api.months.dailyJournal} input={input} />}
     >
+      <MissingCodes month={month} mode={mode} />
       <QueryBoundary query={lines}>
         {({ data }) => (
           <Table label="Daily journal" rows={data} columns={DAILY_COLUMNS} empty="No money moved in this month." />

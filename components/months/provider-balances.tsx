@@ -8,7 +8,7 @@ import { EvidenceFields, Prose, readEvidence, requireEvidence } from "@/componen
 import { ExportLink } from "@/components/exports/export-link";
 import { journalPath } from "@/components/ledger/links";
 import { RecordDialog } from "@/components/ledger/record-dialog";
-import { formatDay } from "@/components/reconciliation/days";
+import { formatDay, shiftDay } from "@/components/reconciliation/days";
 import { Button } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { TextField } from "@/components/ui/form/fields";
@@ -55,16 +55,9 @@ export function ProviderBalances({ month, mode }: ReportProps) {
 function BalanceCard({ month, balance, editable }: { month: Month; balance: Balance; editable: boolean }) {
   const { source, mode, currency, evidence, fileId } = balance;
   const { can } = useMe();
-  const listed = (kind?: string) =>
-    journalPath({
-      mode,
-      source,
-      currency,
-      kind,
-      account: "provider_balance",
-      first: month.firstDay,
-      last: month.lastDay,
-    });
+  const account = { mode, source, currency, account: "provider_balance" };
+  const listed = (kind: string) => journalPath({ ...account, kind, first: month.firstDay, last: month.lastDay });
+  const through = (last: string) => journalPath({ ...account, last });
   const pull = useAction(() => client.months.pullBalance({ month: month.month, source }), { success: "Pulled" });
   return (
     <RollForward
@@ -72,15 +65,15 @@ function BalanceCard({ month, balance, editable }: { month: Month; balance: Bala
       currency={currency}
       difference={balance.difference}
       lines={[
-        { label: "Opening", amount: balance.opening },
+        { label: "Opening", amount: balance.opening, href: through(shiftDay(month.firstDay, -1)) },
         { sign: "+", label: "Payments", amount: balance.payments, href: listed("payment") },
         { sign: "−", label: "Refunds", amount: balance.refunds, href: listed("refund") },
         { sign: "−", label: "Disputes", amount: balance.disputes, href: listed("dispute") },
         { sign: "−", label: "Fees", amount: balance.fees, href: listed("fee") },
         { sign: "−", label: "Payouts", amount: balance.payouts, href: listed("payout") },
         { sign: "+", label: "Conversions", amount: balance.conversions, href: listed("conversion") },
-        { sign: "+", label: "Other", amount: balance.other, href: listed() },
-        { sign: "=", label: "Closing", amount: balance.closing },
+        { sign: "+", label: "Other", amount: balance.other, href: listed("other") },
+        { sign: "=", label: "Closing", amount: balance.closing, href: through(month.lastDay) },
         { label: "The provider's figure", amount: balance.providerBalance },
       ]}
     >

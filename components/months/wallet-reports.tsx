@@ -50,7 +50,7 @@ export function WalletReports({ month, mode }: ReportProps) {
 
 function RollCard({ month, mode, roll }: ReportProps & { roll: Roll }) {
   const { currency } = roll;
-  const listed = (kind?: string) =>
+  const listed = (kind: string) =>
     journalPath({ mode, currency, kind, account: "wallets", first: month.firstDay, last: month.lastDay });
   return (
     <RollForward
@@ -59,12 +59,17 @@ function RollCard({ month, mode, roll }: ReportProps & { roll: Roll }) {
       difference={roll.difference}
       lines={[
         { label: "Opening", amount: roll.opening },
-        { sign: "+", label: "Top-ups and payments", amount: roll.topUps, href: listed() },
-        { sign: "+", label: "Credits", amount: roll.credits, href: listed() },
+        { sign: "+", label: "Top-ups and payments", amount: roll.topUps, href: listed("wallet_funding") },
+        { sign: "+", label: "Credits", amount: roll.credits, href: listed("wallet_credits") },
         { sign: "−", label: "Usage", amount: roll.usage, href: listed("usage") },
         { sign: "−", label: "Recurring charges", amount: roll.charges, href: listed("recurring_charge") },
-        { sign: "−", label: "Refunds and disputes", amount: roll.refunds, href: listed("wallet_allocation") },
-        { sign: "=", label: "Closing", amount: roll.closing },
+        { sign: "−", label: "Refunds and disputes", amount: roll.refunds, href: listed("wallet_refunds") },
+        {
+          sign: "=",
+          label: "Closing",
+          amount: roll.closing,
+          href: journalPath({ mode, currency, account: "wallets", last: month.lastDay }),
+        },
         { label: "Sum of the wallets", amount: roll.sumOfWallets },
       ]}
     />

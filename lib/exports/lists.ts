@@ -47,8 +47,10 @@ function exportOf(list: AnyProcedure, path: string[]) {
       // Each page is a call of the list itself, so a key that is revoked part-way ends the download.
       const readPage = (cursor: string | undefined) =>
         call(list, { ...input, cursor, limit: MAX_PAGE_ROWS }, { context: { ctx, headers } }) as Promise<Page<unknown>>;
-      const period = [input.month, input.asOf].filter((value) => typeof value === "string");
-      const reply = await csvReply([name, ...period].join("-"), { columns, readPage });
+      const scope = [input.month, input.asOf, input.mode === "test" && "test"].filter(
+        (value) => typeof value === "string",
+      );
+      const reply = await csvReply([name, ...scope].join("-"), { columns, readPage });
       await recordAudit(ctx, actor, { action: "exports.download", subject: name, details: input });
       return reply;
     });

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { MODES } from "@/db/columns";
 import { ACCOUNTS, TRANSFER_KINDS, type Transfer } from "@/db/schema/ledger";
 import { formatAmount } from "@/lib/money/amount";
 import { entriesOf, type TransferDraft } from "./post";
 
 /** What a transfer does, or would do. */
 export const ledgerEffectView = z.object({
+  mode: z.enum(MODES),
   kind: z.enum(TRANSFER_KINDS),
   reversal: z.boolean(),
   debit: z.enum(ACCOUNTS),
@@ -32,7 +34,7 @@ export const showTransfer = (transfer: Transfer): z.infer<typeof transferView> =
 });
 
 export function showLedgerEffect(draft: TransferDraft): z.infer<typeof ledgerEffectView> {
-  const { kind, currency, effectiveAt } = draft;
+  const { mode, kind, currency, effectiveAt } = draft;
   const entries = entriesOf(draft);
-  return { ...entries, kind, currency, effectiveAt, amount: formatAmount(entries.amount, currency) };
+  return { ...entries, mode, kind, currency, effectiveAt, amount: formatAmount(entries.amount, currency) };
 }

@@ -65,7 +65,8 @@ const unreconciledDays: Finder = async (ctx, { lastDay, timeZone }) => {
     }
     const range = days.length === 1 ? days[0] : `between ${days[0]} and ${days.at(-1)}`;
     const text = `${source.name}: ${counted(days.length, "day")} never reconciled, ${range}`;
-    if (days.length > 0) findings.push({ text, link: `/reconciliations?source=${source.slug}` });
+    const link = `/reconciliations/new?source=${source.slug}&first=${days[0]}&last=${days.at(-1)}`;
+    if (days.length > 0) findings.push({ text, link });
   }
   return findings;
 };
@@ -147,7 +148,8 @@ const waitingApprovals: Finder = async (ctx, { to }) => {
   const count = await countUpToLimit(
     ctx,
     sql`select from proposals where status = 'pending'
-      and exists (select from json_array_elements(effect) line where (line ->> 'effectiveAt')::timestamptz < ${to})`,
+      and exists (select from json_array_elements(effect) line
+        where line ->> 'mode' = 'live' and (line ->> 'effectiveAt')::timestamptz < ${to})`,
   );
   return count > 0
     ? [{ text: `${counted(count, "proposal")} for this month waiting for approval`, link: "/approvals" }]

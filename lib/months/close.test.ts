@@ -134,6 +134,8 @@ test("open top-ups, unprocessed notifications and waiting proposals of the month
   app.clock.set("2027-01-01T00:00:00Z");
   const payout = { source: "shop", amount: "1", currency: "PLN", reference: "B1", reason: "Seen" };
   await app.api("POST", "/ledger/transfers", { ...payout, day: "2027-01-01" });
+  await app.addSource("paymentic", { slug: "trial", mode: "test" });
+  await app.api("POST", "/ledger/transfers", { ...payout, source: "trial", day: "2026-12-31" });
   const others = ["unreconciled_days", "unreconciled_days", "open_top_ups", "unprocessed_notifications"];
   expect(await kinds(app)).toEqual(others);
   await app.api("POST", "/ledger/transfers", { ...payout, reference: "B2", day: "2026-12-31" });

@@ -19,7 +19,7 @@ const PROVIDER_BALANCES = [
   "cards USD 0.00 90.00 15.00 0.00 0.00 0.00 0.00 0.00 75.00 -",
   // 40.00 - 0.40 | 100.00 + 10.01 + 20.02 + 30.03 + 200.00 | fees 1.20 + 2.40
   "shop PLN 39.60 360.06 12.50 0.00 3.60 150.00 0.00 0.00 233.56 233.56",
-  "stripe EUR 0.00 50.00 0.00 0.00 0.00 0.00 -50.00 0.00 0.00 -",
+  "stripe EUR 0.00 50.00 0.00 0.00 0.00 0.00 -50.00 0.00 0.00 0.00",
   // 200.00 - 6.10 | 1000.00 + 80.00 | fees 29.30 + 2.62 + 15.00 + 1.90 + 2.50
   "stripe USD 193.90 1080.00 125.50 80.00 51.32 900.00 55.00 0.00 172.08 172.08",
 ];
@@ -108,6 +108,20 @@ test("a month with refunds, a dispute, fees, three currencies, payouts, wallets 
     expect(cents([...net(september), ...net(daily)]), account).toBeCloseTo(debit - credit, 4);
     expect(cents([...net(september), ...moved]), account).toBeCloseTo(debit - credit, 4);
   }
+
+  // Each line of a roll-forward leads to transfers that add up to it.
+  const behind = async (query) => {
+    const filter = `first=2026-10-01&last=2026-10-31&currency=USD&${query}`;
+    const { totals } = await app.api("GET", `/ledger/account-totals?${filter}`);
+    expect(await app.list("/ledger/transfers", Object.fromEntries(new URLSearchParams(filter)))).toHaveLength(
+      totals[0].transfers,
+    );
+    return lines(totals, "debit credit net");
+  };
+  expect(await behind("account=wallets&kind=wallet_funding")).toEqual(["0.00 90.00 -90.00"]);
+  expect(await behind("account=wallets&kind=wallet_refunds")).toEqual(["15.00 0.00 15.00"]);
+  expect(await behind("account=wallets&kind=wallet_credits")).toEqual(["0.00 50.00 -50.00"]);
+  expect(await behind("account=provider_balance&source=stripe")).toEqual(["1135.00 1156.82 -21.82"]);
 
   const [last] = journal.filter(({ externalId }) => externalId === "LAST");
   expect(JSON.parse((await app.call("GET", `/notifications/${last.notificationId}/body`)).bytes)).toMatchObject({

@@ -30,6 +30,28 @@ const csv = (name: string, row: z.ZodObject, readPage: CsvSource<unknown>["readP
   content: csvChunks({ columns: columnsOf(row), readPage }),
 });
 
+/** The auditor gets this file and no manual. */
+const GUIDE = `sign-off.txt            Who closed the month, when, and what was waived.
+reports/
+  trial-balance         Each account at the month's end. Debits equal credits in each currency.
+  provider-balances     Opening + payments - refunds - disputes - fees - payouts + conversions + other = closing,
+                        beside the provider's own figure.
+  wallet-roll-forward   Opening + top-ups + credits - usage - charges - refunds = closing, beside the sum of the
+                        wallets, which wallet-statements lists one by one.
+  daily-journal         The month by day, movement and account, under the general ledger's codes.
+  journal               Every transfer of the month. All the figures above are sums of transfers.
+  from-earlier-months   The transfers in the journal that arrived after their own month was closed.
+reconciliations/        Each comparison with a provider's records: its report, gaps, statement and evidence.
+closed-exceptions.csv   What went wrong and how it was closed, from the month's first day until the close.
+approvals.csv           Money that moved on a person's word, and who approved it, over the same span.
+audit-log.csv           Every action of a person or a key, over the same span.
+evidence/               The files that these name by id.
+test-money/             Reports on test money, if there is any. It is in no figure above.
+SHA256SUMS              Check it with: sha256sum -c SHA256SUMS
+
+Each CSV file ends in control totals. Times are in UTC, and days in the time zone of the sign-off.
+`;
+
 function signOffText({ month, firstDay, lastDay, timeZone }: Period, closing: Closing): string {
   const { signedAs, by, note, waived } = closing.signOff as SignOff;
   return [
@@ -62,6 +84,7 @@ async function* booksFiles(ctx: Context, scope: Scope, reports: Reports, closing
 
 async function* packFiles(ctx: Context, period: Period, closing: Closing): AsyncGenerator<ZipFile> {
   const fileIds = new Set<string>();
+  yield { name: "README.txt", content: [GUIDE] };
   yield { name: "sign-off.txt", content: [signOffText(period, closing)] };
   for (const mode of MODES) {
     const reports = (closing.reports as KeptReports)[mode];

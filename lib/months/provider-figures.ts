@@ -1,7 +1,8 @@
 // The provider's own balance at a month's end: pulled from its API, or stated by finance from a statement.
-import { sql } from "drizzle-orm";
+import { and, eq, lte, sql } from "drizzle-orm";
 import { z } from "zod";
 import { toMicros } from "@/db/micros";
+import { ledgerTotals } from "@/db/schema/ledger";
 import { providerFigures } from "@/db/schema/months";
 import type { Source } from "@/db/schema/sources";
 import { amount, currency, sourceSlug } from "@/lib/api/fields";
@@ -52,12 +53,18 @@ export const canPullFigures = (source: Source): boolean =>
 
 /** Throws `ApiFailure` if the provider does not answer. */
 export async function pullFigures(ctx: Context, source: Source, month: string, signal?: AbortSignal): Promise<void> {
-  const { to } = await requireOpen(ctx, month);
+  const { to, lastDay } = await requireOpen(ctx, month);
   const access = apiAccessOf(ctx, source, signal);
   const balances = access && (await providerOf(source).records?.balance?.(access, to));
   if (!balances)
     throw new Refusal(422, `source: ${source.name} has no API that gives its balance. State it from a statement`);
-  const figures = Object.entries(balances).map(([currency, balance]) => ({
+  const booked = await ctx.db
+    .selectDistinct({ currency: ledgerTotals.currency })
+    .from(ledgerTotals)
+    .where(and(eq(ledgerTotals.sourceId, source.id), lte(ledgerTotals.day, lastDay)));
+  // The provider leaves out a currency that it holds none of, and the books must then hold none either.
+  const none = Object.fromEntries(booked.map(({ currency }) => [currency, "0"]));
+  const figures = Object.entries({ ...none, ...balances }).map(([currency, balance]) => ({
     sourceId: source.id,
     currency,
     amount: toMicros(balance),

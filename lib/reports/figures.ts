@@ -1,6 +1,8 @@
 import { sql, type SQL } from "drizzle-orm";
 import { toMicros } from "@/db/micros";
+import type { TransferKind } from "@/db/schema/ledger";
 import { formatAmount } from "@/lib/money/amount";
+import { MOVEMENT_GROUPS, type GroupName } from "./movement-groups";
 
 /** A decimal from Postgres, as the API shows amounts. */
 export const shown = (decimal: string, currency: string): string => formatAmount(toMicros(decimal), currency);
@@ -18,6 +20,17 @@ export const sumsWhere = (conditions: Record<string, SQL>, sign: 1 | -1 = 1): SQ
     ),
     sql`, `,
   );
+
+export type Movement = TransferKind | GroupName;
+
+const isGroup = (movement: string): movement is GroupName => movement in MOVEMENT_GROUPS;
+
+/** A condition on the columns `kind` and `reversal`, which transfers and their totals both have. */
+export function isMovement(movement: Movement): SQL {
+  if (!isGroup(movement)) return sql`kind = ${movement}`;
+  const { kinds, reversal } = MOVEMENT_GROUPS[movement];
+  return reversal === undefined ? sql`kind in ${kinds}` : sql`(kind in ${kinds} and reversal = ${reversal})`;
+}
 
 /** Joined to `ledger_totals`, gives each of its rows twice: as its debit and as its credit, which counts negative. */
 export const SIDES = sql`cross join lateral (values (debit, amount), (credit, -amount)) side(account, change)

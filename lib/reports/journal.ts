@@ -1,7 +1,6 @@
 import { and, desc, eq, gte, inArray, isNotNull, lt, lte, or, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { arrayOf } from "@/db/bulk";
-import { MODES } from "@/db/columns";
 import { ACCOUNTS, ledgerTotals, TRANSFER_KINDS, transfers } from "@/db/schema/ledger";
 import { payments } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
@@ -13,6 +12,8 @@ import { showTransfer, transferView } from "@/lib/ledger/view";
 import { addDays, startOfDay } from "@/lib/reconciliation/days";
 import { found } from "@/lib/refusal";
 import { findSource } from "@/lib/sources/find";
+import { isMovement } from "./figures";
+import { GROUP_NAMES } from "./movement-groups";
 import { booksMode, day, month, periodOf } from "./period";
 
 export const journalFilter = z.object({
@@ -21,17 +22,20 @@ export const journalFilter = z.object({
   last: day.optional().describe("The last day, which is included."),
   source: sourceSlug.optional(),
   account: z.enum(ACCOUNTS).optional().describe("On either side."),
-  kind: z.enum(TRANSFER_KINDS).optional(),
+  kind: z
+    .enum([...TRANSFER_KINDS, ...GROUP_NAMES])
+    .optional()
+    .describe("Or a line of a roll-forward that holds several."),
   currency: currency.optional(),
   late: z.boolean().optional().describe("Only what belongs to a month that was closed when it arrived."),
   belongsTo: month.optional().describe("Only what belongs to this month and arrived after its close."),
 });
-type Query = z.infer<typeof journalFilter> & { cursor?: string; limit: number };
+type Filter = z.infer<typeof journalFilter>;
+type Query = Filter & { cursor?: string; limit: number };
 
 export const journalRow = z.object({
   day: z.string().describe("On which it took effect, in the company's time zone."),
   ...transferView.shape,
-  mode: z.enum(MODES),
   source: z.string().nullable(),
   externalId: z.string().nullable().describe("The provider's id for its payment."),
   reference: z.string().nullable(),
@@ -55,7 +59,7 @@ async function readRows(ctx: Context, timeZone: string, where: SQL | undefined, 
     .where(where)
     .orderBy(desc(transfers.effectiveAt), desc(transfers.id))
     .limit(limit);
-  return rows.map(({ transfer, ...joined }) => ({ ...showTransfer(transfer), mode: transfer.mode, ...joined }));
+  return rows.map(({ transfer, ...joined }) => ({ ...showTransfer(transfer), ...joined }));
 }
 
 export async function readTransfer(ctx: Context, transferId: string): Promise<JournalRow> {
@@ -64,16 +68,23 @@ export async function readTransfer(ctx: Context, transferId: string): Promise<Jo
   return found(row, "transfer");
 }
 
-function matching(table: typeof transfers | typeof ledgerTotals, query: Query, sourceId: number | undefined) {
-  const { mode, account, kind, currency } = query;
+function matching(table: typeof transfers | typeof ledgerTotals, filter: Filter, sourceId: number | undefined) {
+  const { mode, account, kind, currency } = filter;
   return and(
     eq(table.mode, mode),
     sourceId === undefined ? undefined : eq(table.sourceId, sourceId),
     account && or(eq(table.debit, account), eq(table.credit, account)),
-    kind && eq(table.kind, kind),
+    kind && isMovement(kind),
     currency ? eq(table.currency, currency) : undefined,
   );
 }
+
+export const matchingTotals = (filter: Filter, sourceId: number | undefined) =>
+  and(
+    matching(ledgerTotals, filter, sourceId),
+    filter.first ? gte(ledgerTotals.day, filter.first) : undefined,
+    filter.last ? lte(ledgerTotals.day, filter.last) : undefined,
+  );
 
 /**
  * The latest days that hold a page of matches, from the roll-up. Only those are read from the ledger, so a rare
@@ -81,11 +92,10 @@ function matching(table: typeof transfers | typeof ledgerTotals, query: Query, s
  */
 async function daysWithMatches(ctx: Context, query: Query, sourceId: number | undefined, cursorDay?: string) {
   const { day, count, kind } = ledgerTotals;
-  const bounds = [query.last, cursorDay].map((last) => (last ? lte(day, last) : undefined));
   const days = await ctx.db
     .select({ day, count: sql`sum(${count})`.mapWith(Number), kinds: sql<string>`string_agg(distinct ${kind}, ' ')` })
     .from(ledgerTotals)
-    .where(and(matching(ledgerTotals, query, sourceId), query.first ? gte(day, query.first) : undefined, ...bounds))
+    .where(and(matchingTotals(query, sourceId), cursorDay ? lte(day, cursorDay) : undefined))
     .groupBy(day)
     .orderBy(desc(day))
     .limit(query.limit + 2);

@@ -6,6 +6,7 @@ import { proposalFields, proposalOutcome, propose } from "@/lib/approvals/propos
 import { readCompany } from "@/lib/company/read";
 import { recordedMovement, recordProposal } from "@/lib/payouts/record";
 import { dayOf } from "@/lib/reconciliation/days";
+import { accountFilter, accountTotal, readAccountTotals } from "./account-totals";
 import { accountView, codeChange, listAccounts, setCode } from "./accounts";
 import { ageingRow, readAgeing, readTimeToClose, timeToCloseRow } from "./exception-ageing";
 import { journalFilter, journalRow, listJournal, readTransfer } from "./journal";
@@ -48,6 +49,11 @@ const journal = reading("/ledger/transfers", "List the journal, newest first")
   .output(pageOf(journalRow))
   .handler(({ context, input }) => listJournal(context.ctx, input));
 
+const accountTotals = reading("/ledger/account-totals", "Add up an account's transfers under the journal's filters")
+  .input(accountFilter)
+  .output(z.object({ totals: z.array(accountTotal) }))
+  .handler(async ({ context, input }) => ({ totals: await readAccountTotals(context.ctx, input) }));
+
 const transfer = reading("/ledger/transfers/{id}", "Read a transfer, with what it rests on")
   .input(byId)
   .output(journalRow.extend({ proposalId: z.string().nullable().describe("If it was made on a person's word.") }))
@@ -80,6 +86,6 @@ const timeToClose = reading("/exception-closing-times", "List how long exception
   .handler(async ({ context, input }) => onePage(await readTimeToClose(context.ctx, input.days)));
 
 export const reportOperations = {
-  ledger: { accounts, setCodes, trialBalance, journal, transfer, record },
+  ledger: { accounts, setCodes, trialBalance, journal, accountTotals, transfer, record },
   reports: { ageing, timeToClose },
 };

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { MODES } from "@/db/columns";
 import { FIGURE_ORIGINS } from "@/db/schema/months";
 import type { Context } from "@/lib/context";
-import { shown, shownFields, sumsWhere } from "./figures";
+import { isMovement, shown, shownFields, sumsWhere, type Movement } from "./figures";
 import type { Scope } from "./period";
 
 export const providerBalanceRow = z.object({
@@ -42,12 +42,12 @@ const FIGURES = [
 
 /** Each source's balance rolled forward in each currency that the ledger or the provider knows. */
 export async function readProviderBalances(ctx: Context, { firstDay, lastDay, mode }: Scope): Promise<Row[]> {
-  const during = (kind: string) => sql`day >= ${firstDay} and kind = ${kind}`;
+  const during = (movement: Movement) => sql`day >= ${firstDay} and ${isMovement(movement)}`;
   const added = sumsWhere({
     opening: sql`day < ${firstDay}`,
     payments: during("payment"),
     conversions: during("conversion"),
-    other: sql`day >= ${firstDay} and kind not in ('payment', 'refund', 'dispute', 'fee', 'payout', 'conversion')`,
+    other: during("other"),
     closing: sql`true`,
   });
   const taken = sumsWhere(

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { MODES } from "@/db/columns";
 import { toPage, type Page } from "@/lib/api/paging";
 import type { Context } from "@/lib/context";
-import { shownFields, sumsWhere } from "./figures";
+import { isMovement, shownFields, sumsWhere, type Movement } from "./figures";
 import type { Scope } from "./period";
 
 export const walletRollRow = z.object({
@@ -40,29 +40,28 @@ const lastEntryBefore = (at: Date): SQL => sql`(
 
 /** One statement reads both the ledger and the wallets, so that a debit in between cannot set them apart. */
 export async function readWalletRoll(ctx: Context, { firstDay, lastDay, to, mode }: Scope): Promise<Roll[]> {
-  const during = (condition: SQL) => sql`day >= ${firstDay} and ${condition}`;
-  const paidIn = sql`kind in ('top_up', 'wallet_allocation')`;
+  const during = (movement: Movement) => sql`day >= ${firstDay} and ${isMovement(movement)}`;
   const added = sumsWhere({
     opening: sql`day < ${firstDay}`,
-    topUps: during(sql`${paidIn} and change > 0`),
-    credits: during(sql`kind in ('granted_credit', 'opening_balance')`),
+    topUps: during("wallet_funding"),
+    credits: during("wallet_credits"),
     closing: sql`day is not null`,
     sumOfWallets: sql`day is null`,
   });
   const taken = sumsWhere(
     {
-      usage: during(sql`kind = 'usage'`),
-      charges: during(sql`kind = 'recurring_charge'`),
-      refunds: during(sql`${paidIn} and change < 0`),
+      usage: during("usage"),
+      charges: during("recurring_charge"),
+      refunds: during("wallet_refunds"),
     },
     -1,
   );
   const rows = await ctx.db.execute<Roll>(sql`
     with changes as (
-      select currency, day, kind, case credit when 'wallets' then amount else -amount end as change
+      select currency, day, kind, reversal, case credit when 'wallets' then amount else -amount end as change
       from ledger_totals where 'wallets' in (debit, credit) and mode = ${mode} and day <= ${lastDay}
       union all
-      select currency, null, null,
+      select currency, null, null, null,
         case when last_entry_at < ${to} then balance else (select balance from ${lastEntryBefore(to)} last) end
       from wallets where mode = ${mode} and created_at < ${to}
     ), rolled as (select currency, ${added}, ${taken} from changes group by currency)

@@ -6,6 +6,7 @@ import { byId, reason } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { pageOf, paging } from "@/lib/api/paging";
 import { evidenceFields, proposalFields } from "@/lib/approvals/propose";
+import { recordAudit } from "@/lib/audit/record";
 import { closeExceptions } from "@/lib/exceptions/change";
 import { CSV_PAGE_ROWS, csvOutput, csvReply, csvRoute } from "@/lib/exports/csv";
 import { Refusal } from "@/lib/refusal";
@@ -30,8 +31,9 @@ const list = operation("read", { method: "GET", path: "/gaps", summary: "List ga
 const exportList = operation("read", { ...csvRoute, path: "/gaps/export", summary: "Export gaps as CSV" })
   .input(gapFilter)
   .output(csvOutput)
-  .handler(async ({ context: { ctx }, input }) => {
+  .handler(async ({ context: { ctx, actor }, input }) => {
     const where = await matchingGaps(ctx, input);
+    await recordAudit(ctx, actor, { action: "exports.download", subject: "gaps", details: input });
     return csvReply("gaps", {
       columns: LIST_COLUMNS,
       readPage: (cursor) => listGaps(ctx, where, { cursor, limit: CSV_PAGE_ROWS }),

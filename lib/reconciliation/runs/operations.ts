@@ -5,6 +5,8 @@ import { byId, reason, sourceSlug } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { pageOf, paging } from "@/lib/api/paging";
 import { proposalFields, proposalOutcome, propose } from "@/lib/approvals/propose";
+import { recordAudit } from "@/lib/audit/record";
+import { csvOutput } from "@/lib/exports/csv";
 import { readFile } from "@/lib/files/read";
 import { Refusal } from "@/lib/refusal";
 import { findSource, loadSources } from "@/lib/sources/find";
@@ -122,7 +124,11 @@ const download = operation("read_bodies", {
   outputStructure: "detailed",
 })
   .input(byId)
-  .output(z.object({ headers: z.record(z.string(), z.string()), body: z.instanceof(ReadableStream) }))
-  .handler(({ context: { ctx }, input }) => reportArchive(ctx, input.id));
+  .output(csvOutput)
+  .handler(async ({ context: { ctx, actor }, input }) => {
+    const reply = await reportArchive(ctx, input.id);
+    await recordAudit(ctx, actor, { action: "reconciliations.download", subject: input.id });
+    return reply;
+  });
 
 export const runOperations = { create, list, get, gaps, previewFile, retry, book, sign, download };
