@@ -95,6 +95,8 @@ test("a hold ends once: captured, released or expired", async () => {
     app.call("POST", `/holds/${id}/${how}`, body, { "idempotency-key": key });
   expect((await wallet.post("holds", "2")).status).toBe(402);
   expect((await settle(one, "capture", { amount: "3.01" })).status).toBe(422);
+  expect((await settle(one, "capture", { ammount: "1" })).json.message).toMatch(/ammount/);
+  expect((await settle(one, "capture", { amount: "1", currency: "EUR" })).json.message).toMatch(/holds USD/);
   const twins = await times(4, () => settle(one, "capture", { amount: "1.5" }, "same"));
   expect(twins.map(({ status }) => status)).toEqual([200, 200, 200, 200]);
   const rivals = await Promise.all([settle(two, "release"), settle(two, "release")]);
@@ -119,6 +121,11 @@ test("a delivery receipt settles the hold with its reference, once", async () =>
     200, 200, 200,
   ]);
   expect([await receipt("m2", "delivered"), await receipt("m3", "delivered")]).toEqual([409, 404]);
+  const contrary = await app.call("POST", `${wallet.path}/delivery-receipts`, {
+    usageReference: "m1",
+    status: "failed",
+  });
+  expect(contrary.json.message).toBe("An earlier receipt for m1 said otherwise, and it stands.");
   expect(await wallet.read()).toMatchObject({ balance: "0.9925", held: "0.00" });
   expect((await wallet.entries({ q: "m1" })).map(({ kind }) => kind)).toEqual(["hold", "capture"]);
 });
@@ -228,4 +235,9 @@ test("an empty wallet without a floor is low, not funded", async () => {
   expect((await wallet.read()).state).not.toBe("low");
   await wallet.post("debits", "1");
   expect((await wallet.read()).state).toBe("low");
+});
+
+test("a misspelt setting is refused, not passed over", async () => {
+  const wallet = await addWallet(await startApp());
+  await expect(wallet.change({ spending_limit: "10" })).rejects.toThrow(/spending_limit/);
 });

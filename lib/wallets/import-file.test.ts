@@ -32,6 +32,13 @@ test.each([
   ["reference,currency,balance\na,USD,1\nTotal,USD,5", /Line 3.*not the sum of the lines above/],
   ["reference,currency,balance\na,USD,1\n,USD,5", /Line 3.*needs an id/],
   ["reference,currency,balance\na,USD,1.2E+11", /Line 2.*has rounded it/],
+  ["reference,currency,balance,Stripe id,payment method\na,USD,1,cus_a,pm_a", /Line 2 needs the customer/],
+  ["reference,currency,balance,charge,charge amount,next due\na,USD,1,n,1,2027-04-01T00:00:00+02:00", /the day alone/],
+  ["reference,currency,balance\nacme\0,USD,1", /Line 2.*control character/],
+  [
+    "reference,currency,balance,charge,charge amount,next due\nACME,USD,1\nacme,,,n,1,2027-04-01",
+    /Line 3.*no earlier line/,
+  ],
   ["reference,currency,balance\na,USD,", /Line 2, cell C2.*needs an amount/],
   ["reference,currency,balance\na,USD,1\na,USD,1", /Line 3.*is on an earlier line/],
   [
@@ -56,7 +63,7 @@ test("a file is previewed, imported, and its statement exported", async () => {
     return app.api("POST", "/wallets/import/file", form);
   }
   expect([(await send("true")).summary, await app.list("/wallets")]).toEqual([
-    "Import 2 live wallets with opening balances",
+    "Import 2 live wallets with opening balances (recurring charges: 2; payment methods: 1)",
     [],
   ]);
   await send("false");

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { toMicros } from "@/db/micros";
 import { mode, sourceSlug } from "@/lib/api/fields";
 import { sumOf } from "@/lib/money/amount";
+import { DAY_MS } from "@/lib/durations";
 import { isCurrency } from "@/lib/money/currencies";
 import { Refusal } from "@/lib/refusal";
 import { Cells } from "@/lib/statements/cells";
@@ -107,20 +108,38 @@ function isDecoration(cells: Reader, above: Map<string, ImportedWallet>): boolea
   return true;
 }
 
+/** An app could never name a wallet whose reference holds a character that nobody can see. */
+function readName(cells: Reader, column: Column): string {
+  if (/\p{Cc}/u.test(cells.text(column))) cells.fail(column, "has a line break or another control character");
+  return cells.id(column);
+}
+
+/** The day as it is written. An instant is on different days in different zones, so only midnight UTC is taken. */
+function readDueDay(cells: Reader): string {
+  const { from } = cells.date("nextDue");
+  const isInstant = cells.date("nextDue", (reading) => reading + 1).from === from;
+  if (isInstant && from % DAY_MS !== 0) cells.fail("nextDue", "is a time in some zone. Give the day alone");
+  return new Date(from).toISOString().slice(0, 10);
+}
+
 function readCharge(cells: Reader): ImportedWallet["recurringCharges"] & {} {
   if (!(["charge", "chargeAmount", "nextDue"] as const).some((column) => cells.text(column))) return [];
   const dayOfMonth = cells.optionalAmount("dayOfMonth");
-  const reference = cells.id("charge");
+  const reference = readName(cells, "charge");
   const amount = cells.amount("chargeAmount");
-  const nextDueOn = new Date(cells.date("nextDue").from).toISOString().slice(0, 10);
+  const nextDueOn = readDueDay(cells);
   return [{ reference, amount, nextDueOn, dayOfMonth: dayOfMonth ? Number(dayOfMonth) : undefined }];
 }
 
 function readWallet(cells: Reader, { mode, source }: Options): ImportedWallet {
+  if (!cells.text("currency") && cells.text("charge"))
+    cells.fail("reference", "is spelt so on no earlier line, so it needs a currency and a balance");
   const customer = cells.optionalId("customer");
+  if (!customer && cells.optionalId("paymentMethod"))
+    cells.fail("customer", "needs the customer whose payment method it is");
   if (customer && !source) cells.fail("customer", "names a customer, so choose the source that charges them");
   return {
-    reference: cells.id("reference"),
+    reference: readName(cells, "reference"),
     currency: cells.currency("currency"),
     mode,
     openingBalance: cells.amount("balance"),

@@ -33,10 +33,11 @@ export const walletSettings = z
   .partial();
 export type WalletSettings = z.infer<typeof walletSettings>;
 
-export const newWallet = walletSettings.extend({
+export const newWallet = z.object({
   reference: name.describe("Your id for it, unique in its mode."),
   currency,
   mode,
+  ...walletSettings.shape,
 });
 export type NewWallet = z.infer<typeof newWallet>;
 

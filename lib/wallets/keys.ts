@@ -52,6 +52,10 @@ export async function readUsedKeys(tx: Context, keys: InWallet[]): Promise<UsedK
   return new Map(entries.map((entry) => [nameIn(entry.walletId, entry.idempotencyKey), entry]));
 }
 
+const KEY_REUSED = { code: "key_reused" };
+
+export const isKeyReused = (error: unknown): boolean => error instanceof Refusal && error.details === KEY_REUSED;
+
 /** The entry that this same request made before, if it did. */
 export function earlierEntry(used: UsedKeys, walletId: string, key: Keyed): Entry | undefined {
   const entry = used.get(nameIn(walletId, key.idempotencyKey));
@@ -59,7 +63,7 @@ export function earlierEntry(used: UsedKeys, walletId: string, key: Keyed): Entr
     throw new Refusal(
       409,
       `The idempotency key ${key.idempotencyKey} was used for another request: the ${entry.kind} that is entry ${entry.sequence} of this wallet.`,
-      { code: "key_reused" },
+      KEY_REUSED,
     );
   }
   return entry;

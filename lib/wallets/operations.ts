@@ -78,7 +78,8 @@ const wallets = {
     summary: "Change a wallet's top-ups and limits",
     audited: SETTINGS,
   })
-    .input(walletSettings.extend({ id }))
+    // Strict, since a misspelt setting would otherwise be answered as if it had been saved.
+    .input(walletSettings.extend({ id, reason: reason.optional() }).strict())
     .output(walletView)
     .handler(async ({ context: { ctx, actor }, input }) => {
       await changeSettings(ctx, actor, input.id, input);

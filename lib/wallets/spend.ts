@@ -88,6 +88,8 @@ export interface Closing {
   status: Exclude<Hold["status"], "open">;
   /** What to capture; the whole hold if absent. */
   amount?: Micros;
+  currency?: string;
+  reason?: string;
   key?: Keyed;
   byReceipt?: boolean;
 }
@@ -95,8 +97,10 @@ export interface Closing {
 const CLOSING_KIND = { captured: "capture", released: "release", expired: "expiry" } as const;
 
 /** The money is reserved already, so neither a suspension nor a limit stands in the way of a capture. */
-export function closeHold(book: Book, hold: Hold, { status, amount, key, byReceipt }: Closing): Entry {
+export function closeHold(book: Book, hold: Hold, closing: Closing): Entry {
   const { wallet } = book;
+  const { status, amount, reason, key, byReceipt } = closing;
+  checkCurrency(book, closing);
   if (hold.status !== "open")
     throw new Refusal(409, `The hold is ${hold.status} already.`, { code: `hold_${hold.status}` });
   const captured = status === "captured" ? (amount ?? hold.amount) : 0n;
@@ -115,7 +119,7 @@ export function closeHold(book: Book, hold: Hold, { status, amount, key, byRecei
     amount: -captured,
     heldChange: -hold.amount,
     holdId: hold.id,
-    reason: hold.reason,
+    reason: reason ?? hold.reason,
     usageReference: hold.usageReference,
     ...key,
   });

@@ -14,7 +14,7 @@ const DAY_SECONDS = 86_400;
 const KEYED =
   "Needs the header `Idempotency-Key`. A repeat gets the first answer; the same key with another body gets 409.";
 const REFUSALS =
-  "402 means that nothing was taken; `data.code` is `insufficient_funds`, `suspended` or `spending_limit`.";
+  "402 means that nothing was taken; `data.code` is `insufficient_funds`, `suspended` or `spending_limit`. A live wallet needs the role app or admin.";
 
 const write = (path: `/${string}`, summary: string, description: string) =>
   operation("app_write", { method: "POST", path, summary, description });
@@ -63,6 +63,8 @@ export const usageOperations = {
     .handler(({ context: { ctx, actor }, input }) => takeDeliveryReceipt(ctx, actor, input.id, input)),
 };
 
+const closingFields = { reason: usageFields.reason.describe("The hold's own if absent."), ...keyField };
+
 export const holdOperations = {
   create: write("/wallets/{id}/holds", "Reserve money", `The answer's \`id\` is the hold's. ${KEYED} ${REFUSALS}`)
     .input(
@@ -80,17 +82,25 @@ export const holdOperations = {
     ),
 
   capture: write("/holds/{id}/capture", "Capture a hold, or a part of it, and free the rest", KEYED)
-    .input(z.object({ id, amount: positiveAmount.optional().describe("All of it if absent."), ...keyField }))
+    // Strict, since an amount that was misspelt or sent as a form would otherwise capture all.
+    .input(
+      z.strictObject({
+        id,
+        amount: positiveAmount.optional().describe("All of it if absent."),
+        currency: usageFields.currency,
+        ...closingFields,
+      }),
+    )
     .output(entryView)
     .handler(({ context: { ctx, actor, headers }, input }) =>
       settleHold(ctx, actor, "captured", { ...input, idempotencyKey: keyOf(headers, input) }),
     ),
 
   release: write("/holds/{id}/release", "Release a hold", KEYED)
-    .input(z.object({ id, ...keyField }))
+    .input(z.object({ id, ...closingFields }))
     .output(entryView)
     .handler(({ context: { ctx, actor, headers }, input }) =>
-      settleHold(ctx, actor, "released", { id: input.id, idempotencyKey: keyOf(headers, input) }),
+      settleHold(ctx, actor, "released", { ...input, idempotencyKey: keyOf(headers, input) }),
     ),
 
   get: operation("app_read", { method: "GET", path: "/holds/{id}", summary: "Read a hold" })

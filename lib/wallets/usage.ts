@@ -9,7 +9,7 @@ import { SECOND_MS } from "@/lib/durations";
 import { found, Refusal } from "@/lib/refusal";
 import { submitCommand, type Command } from "./commands";
 import type { debitInput } from "./inputs";
-import { keyed } from "./keys";
+import { isKeyReused, keyed } from "./keys";
 import type { Usage } from "./spend";
 import { showEntry } from "./view";
 
@@ -65,12 +65,14 @@ interface Settlement {
   id: string;
   idempotencyKey: string;
   amount?: string;
+  currency?: string;
+  reason?: string;
 }
 
 const optionalMicros = (text: string | undefined) => (text === undefined ? undefined : toMicros(text));
 
 export async function settleHold(ctx: Context, actor: Actor, status: "captured" | "released", input: Settlement) {
-  const { id } = input;
+  const { id, currency, reason } = input;
   const [hold] = await ctx.db.select({ walletId: holds.walletId }).from(holds).where(eq(holds.id, id));
   const amount = optionalMicros(input.amount);
   const key = keyed(actor, input.idempotencyKey, [status, id, amount]);
@@ -79,7 +81,7 @@ export async function settleHold(ctx: Context, actor: Actor, status: "captured" 
     actor,
     ...found(hold, "hold"),
     hold: { id },
-    closing: { status, amount, key },
+    closing: { status, amount, currency, reason, key },
   });
 }
 
@@ -101,5 +103,10 @@ export async function takeDeliveryReceipt(ctx: Context, actor: Actor, walletId: 
     walletId,
     hold: { usageReference },
     closing: { status, amount, key, byReceipt: true },
+  }).catch((error: unknown) => {
+    if (!isKeyReused(error)) throw error;
+    throw new Refusal(409, `An earlier receipt for ${usageReference} said otherwise, and it stands.`, {
+      code: "receipt_differs",
+    });
   });
 }
