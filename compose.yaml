@@ -13,6 +13,10 @@ services:
       QUITTANCE_PUBLIC_URL: ${QUITTANCE_PUBLIC_URL:-}
       QUITTANCE_TRUSTED_PROXIES: ${QUITTANCE_TRUSTED_PROXIES:-}
       QUITTANCE_PRIVATE_HOSTS: ${QUITTANCE_PRIVATE_HOSTS:-}
+      QUITTANCE_ADMIN_EMAIL: ${QUITTANCE_ADMIN_EMAIL:-}
+      QUITTANCE_ADMIN_KEY: ${QUITTANCE_ADMIN_KEY:-}
+      QUITTANCE_POOL_SIZE: ${QUITTANCE_POOL_SIZE:-}
+      QUITTANCE_LOG_LEVEL: ${QUITTANCE_LOG_LEVEL:-}
     healthcheck:
       test: [CMD, node, -e, "fetch('http://127.0.0.1:3000/api/health').then((reply) => process.exit(reply.ok ? 0 : 1))"]
       interval: 10s

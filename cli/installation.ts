@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { connect } from "@/db/client";
 import { migrate } from "@/db/migrate";
 import { closeContext, openContext, type Context } from "@/lib/context";
 import { errorMessage } from "@/lib/log";
@@ -13,12 +14,20 @@ const MIGRATIONS_FOLDER = path.join(import.meta.dirname, "..", "db", "migrations
 
 type Work<T> = (ctx: Context, setupLink?: string) => Promise<T>;
 
+function unusable(error: unknown): never {
+  throw new Error(
+    `The database${process.env.DATABASE_URL ? " at DATABASE_URL" : ""} cannot be used: ${errorMessage(error)}`,
+  );
+}
+
+async function isSetUp(databaseUrl: string): Promise<boolean> {
+  const { client } = connect(databaseUrl, 1);
+  const tables = await client`select where to_regclass('company') is not null`.finally(() => client.end());
+  return tables.length > 0;
+}
+
 export async function withContext<T>(settings: Settings, work: Work<T>): Promise<T> {
-  await migrate(settings.databaseUrl, MIGRATIONS_FOLDER).catch((error: unknown) => {
-    throw new Error(
-      `The database${process.env.DATABASE_URL ? " at DATABASE_URL" : ""} cannot be used: ${errorMessage(error)}`,
-    );
-  });
+  await migrate(settings.databaseUrl, MIGRATIONS_FOLDER).catch(unusable);
   const ctx = openContext(settings);
   try {
     const { setupLink } = await prepareInstallation(ctx);
@@ -38,11 +47,14 @@ export async function withInstallation<T>(work: Work<T>): Promise<T> {
   }
 }
 
-/** For a command that would look as if it had worked when run in the wrong folder, on a new and empty database. */
+/** For a command that would look as if it had worked when run with the wrong settings, on a new and empty database. */
 export async function withExistingInstallation<T>(work: Work<T>): Promise<T> {
   const { databaseUrl, dataDir } = loadLaunchSettings(process.env);
   if (!databaseUrl && !existsSync(clusterFolder(dataDir))) {
     throw new Error(`There is no data in ${dataDir}. Set QUITTANCE_DATA_DIR or DATABASE_URL.`);
+  }
+  if (databaseUrl && !(await isSetUp(databaseUrl).catch(unusable))) {
+    throw new Error("The database at DATABASE_URL holds no Quittance data.");
   }
   return withInstallation(work);
 }

@@ -1,11 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { loadBackup, markRestored } from "@/lib/backups/restore";
 import { openInstallation, storeSecretKey } from "@/lib/postgres/installation";
+import { UsageError } from "./exit-codes";
 import { withContext, withExistingInstallation } from "./installation";
 import { report, type OutputOptions } from "./output";
 
 export async function restore(file: string, options: OutputOptions & { keyFile?: string }): Promise<void> {
-  if (!existsSync(file)) throw new Error(`There is no file ${file}.`);
+  for (const name of [file, options.keyFile])
+    if (name && !existsSync(name)) throw new Error(`There is no file ${name}.`);
   const key = options.keyFile ? readFileSync(options.keyFile, "utf8").trim() : process.env.QUITTANCE_SECRET_KEY;
   if (!key) throw new Error("A restore needs the backup's secret key. Pass --key-file, or set QUITTANCE_SECRET_KEY.");
 
@@ -22,6 +24,7 @@ export async function restore(file: string, options: OutputOptions & { keyFile?:
 }
 
 export async function noteRestore(asOf: Date, options: OutputOptions): Promise<void> {
+  if (asOf > new Date()) throw new UsageError("--as-of must not be in the future.");
   const lost = await withExistingInstallation((ctx) => markRestored(ctx, asOf));
   report(options, lost, lost.advice);
 }

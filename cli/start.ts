@@ -1,3 +1,4 @@
+import { unsafeSettings } from "@/lib/operations/health";
 import { startWatch, startWorker } from "@/lib/worker/worker";
 import { listen } from "@/server/listen";
 import { servePages } from "@/server/pages";
@@ -8,6 +9,8 @@ import { stopSignal } from "./stop-signal";
 export async function start(): Promise<void> {
   const stopped = stopSignal();
   await withInstallation(async (ctx, setupLink) => {
+    for (const name of await unsafeSettings(ctx))
+      console.error(`PostgreSQL has ${name} off, so a crash can lose what was acknowledged. Turn it on.`);
     const listener = await listen(ctx.settings, createRequestHandler(ctx, servePages(ctx)));
     const background = [startWatch(ctx), ...(ctx.settings.worker ? [startWorker(ctx)] : [])];
 

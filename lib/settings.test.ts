@@ -22,10 +22,18 @@ test.each([
   ["QUITTANCE_ADMIN_EMAIL", "admin"],
   ["QUITTANCE_WORKER", "false"],
   ["QUITTANCE_POOL_SIZE", "0"],
+  ["QUITTANCE_PRIVATE_HOSTS", "localhost:4000"],
+  ["QUITTANCE_PRIVATE_HOSTS", "app, http://10.0.0.5"],
+  ["QUITTANCE_PRIVATE_HOSTS", "10.0.0.0/8"],
 ])("%s=%s is refused by name, without quoting a secret", (name, value) => {
   expect(() => loadLaunchSettings({ [name]: value })).toThrow(new RegExp(`^${name} (?!.*hunter2)`));
 });
 
 test("a database of one's own needs a key", () => {
   expect(() => loadSettings({ DATABASE_URL: "postgres://host/db" })).toThrow("QUITTANCE_SECRET_KEY is required");
+});
+
+test("private hosts are names or addresses of either family", () => {
+  const { privateHosts } = loadLaunchSettings({ QUITTANCE_PRIVATE_HOSTS: "My_App.internal, 10.0.0.5,::1,[fd00::5]," });
+  expect(privateHosts).toEqual(["my_app.internal", "10.0.0.5", "::1", "[fd00::5]"]);
 });

@@ -15,12 +15,20 @@ const origin = z
   .refine((text) => new URL(text).href === `${new URL(text).origin}/`, "must have no path, query or credentials")
   .transform((text) => new URL(text).origin);
 
-const hostList = z.string().transform((text) =>
-  text
-    .split(",")
-    .map((host) => host.trim().toLowerCase())
-    .filter(Boolean),
-);
+const HOST_ALONE = /^([\w.-]+|\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?)$/;
+
+const hostList = z
+  .string()
+  .transform((text) =>
+    text
+      .split(",")
+      .map((host) => host.trim().toLowerCase())
+      .filter(Boolean),
+  )
+  .refine(
+    (hosts) => hosts.every((host) => HOST_ALONE.test(host)),
+    "must be host names or addresses between commas, with no scheme, port, range or wildcard",
+  );
 
 const variables = z.object({
   HOST: z.string().default("127.0.0.1"),

@@ -1,11 +1,10 @@
 import { spawn } from "node:child_process";
 import { hash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import path from "node:path";
 import { text } from "node:stream/consumers";
-import { clusterBinaries } from "@/lib/postgres/postmaster";
-import { clusterFolder } from "@/lib/postgres/private-cluster";
+import { sql } from "drizzle-orm";
+import type { Database } from "@/db/client";
+import { clientProgram } from "@/lib/postgres/binaries";
 import type { Settings } from "@/lib/settings";
 
 export const keyHash = (settings: Settings): string => hash("sha256", `backup ${settings.secretKey}`);
@@ -19,17 +18,27 @@ export function connectionOf({ databaseUrl }: Settings) {
   return { option: `--dbname=${url.href}`, env: { ...process.env, ...(password && { PGPASSWORD: password }) } };
 }
 
-/** Starts one of PostgreSQL's programs: the private cluster's own if there is one, else the one on PATH. */
-export function startProgram(settings: Settings, name: "pg_dump" | "pg_restore" | "psql", args: string[]) {
-  const cluster = clusterFolder(settings.dataDir);
-  const program = existsSync(cluster) ? path.join(clusterBinaries(cluster), name) : name;
-  const child = spawn(program, args, { env: connectionOf(settings).env });
+export async function serverMajor(db: Database): Promise<number> {
+  const [server] = await db.execute<{ major: number }>(
+    sql`select current_setting('server_version_num')::int / 10000 as major`,
+  );
+  return server?.major ?? 0;
+}
+
+/** Starts one of PostgreSQL's programs, in a version that suits a server of this `major`. */
+export function startProgram(
+  settings: Settings,
+  major: number,
+  name: "pg_dump" | "pg_restore" | "psql",
+  args: string[],
+) {
+  const child = spawn(clientProgram(name, major), args, { env: connectionOf(settings).env });
   const finished = Promise.all([text(child.stderr), once(child, "close")]).then(
     ([complaint]) => {
       if (child.exitCode !== 0) throw new Error(complaint.trim() || `${name} was stopped.`);
     },
     (cause: unknown) => {
-      throw new Error(`${name} could not be run. Install PostgreSQL's client programs.`, { cause });
+      throw new Error(`${name} could not be run. Install the client programs of PostgreSQL ${major}.`, { cause });
     },
   );
   return { child, finished };

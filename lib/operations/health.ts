@@ -13,3 +13,11 @@ export function canStore(ctx: Context): Promise<boolean> {
     .catch(() => false);
   return Promise.race([writable, sleep(ANSWER_LIMIT_MS, false, { ref: false })]);
 }
+
+/** The server's settings that are off, and so let a crash lose what was acknowledged. */
+export async function unsafeSettings(ctx: Context): Promise<string[]> {
+  const rows = await ctx.db.execute<{ name: string }>(
+    sql`select name from pg_settings where name in ('fsync', 'synchronous_commit') and setting = 'off' order by name`,
+  );
+  return rows.map(({ name }) => name);
+}

@@ -28,22 +28,38 @@ export function postgresBinaries(major?: number): string {
   );
 }
 
+/**
+ * A client program for a server of this `major`, or just its name if none is found. An older one refuses the server,
+ * and a newer one may write SQL that the server cannot read, so the oldest that will do is best.
+ */
+export function clientProgram(name: string, major: number): string {
+  const [best] = [...foldersWith(name), ...foldersWith("initdb"), ...versionedFolders()]
+    .map((folder) => path.join(folder, name))
+    .map((program) => ({ program, version: majorOf(program) }))
+    .filter(({ version }) => version >= major)
+    .sort((a, b) => a.version - b.version);
+  return best?.program ?? name;
+}
+
 function findBinaries(major?: number): string | undefined {
-  const versioned = VERSIONED_ROOTS.filter((root) => existsSync(root)).flatMap((root) =>
+  return [...foldersWith("initdb"), ...versionedFolders()].find((folder) => {
+    const version = majorOf(path.join(folder, "postgres"));
+    return major ? version === major : version >= OLDEST_MAJOR;
+  });
+}
+
+function versionedFolders(): string[] {
+  return VERSIONED_ROOTS.filter((root) => existsSync(root)).flatMap((root) =>
     readdirSync(root)
       .filter((name) => /^(postgresql[@-]?|pgsql-)?\d*$/.test(name))
       .sort()
       .reverse()
       .map((name) => path.join(root, name, "bin")),
   );
-  return [...foldersWith("initdb"), ...versioned].find((folder) => {
-    const version = majorOf(folder);
-    return major ? version === major : version >= OLDEST_MAJOR;
-  });
 }
 
-function majorOf(folder: string): number {
-  const result = spawnSync(path.join(folder, "postgres"), ["--version"], { encoding: "utf8" });
+function majorOf(program: string): number {
+  const result = spawnSync(program, ["--version"], { encoding: "utf8" });
   return result.status === 0 ? Number(/\d+/.exec(result.stdout)?.[0]) : 0;
 }
 

@@ -44,7 +44,7 @@ function configuration(cluster: string): Record<string, string> {
   };
 }
 
-export function clusterBinaries(cluster: string): string {
+function clusterBinaries(cluster: string): string {
   return postgresBinaries(Number(fs.readFileSync(path.join(cluster, "PG_VERSION"), "utf8")));
 }
 
