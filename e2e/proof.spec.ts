@@ -19,6 +19,9 @@ test("the books are verified from the page and the command line, and a failure n
   });
   await expect(page.getByText("The books failed verification").first()).toBeVisible();
   await expectAccessible(page);
+  await page.getByRole("table", { name: "Earlier runs" }).getByRole("link").first().click();
+  await expect(page.getByText("Nothing is lost and nothing is doubled")).toBeVisible();
+  await page.getByRole("link", { name: "Show the latest" }).click();
   await page.getByRole("link", { name: "Invoice FV/1" }).click();
   await expect(page).toHaveURL(/\/invoices\//);
 });

@@ -52,7 +52,9 @@ export function VerificationReport({ run: { status, startedAt, finishedAt, check
           <Table label="Findings" rows={findings} columns={FINDING_COLUMNS} />
         </Section>
       )}
-      <Table label="Checks" rows={checks} columns={CHECK_COLUMNS} />
+      <Section title="What was checked">
+        <Table label="Checks" rows={checks} columns={CHECK_COLUMNS} />
+      </Section>
     </>
   );
 }

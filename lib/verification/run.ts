@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, desc, eq, sql } from "drizzle-orm";
+import { isOutage } from "@/db/errors";
 import { verifications, type CheckResult, type Verification } from "@/db/schema/verifications";
 import { transaction, type Context } from "@/lib/context";
 import { healExceptions, raiseExceptions } from "@/lib/exceptions/raise";
 import { newId } from "@/lib/ids";
+import { errorMessage } from "@/lib/log";
 import { found } from "@/lib/refusal";
-import type { Check } from "./check";
+import { excerpt } from "@/lib/text";
+import type { Check, Stretch } from "./check";
 import { notificationsCheck } from "./inbox-check";
 import { invoicesCheck, ledgerCheck } from "./ledger-checks";
 import { paymentsCheck } from "./payments-check";
@@ -58,15 +61,27 @@ async function tellOwner(tx: Context, { name, failed, findings }: CheckResult): 
   await raiseExceptions(tx, [{ key, kind: "verification_failed", fault, cause, link: "/proof" }]);
 }
 
+/** A check that cannot go on has failed. Otherwise its run would never end, and nobody would be told. */
+async function checkStretch(ctx: Context, name: string, cursor: string | null): Promise<Stretch> {
+  try {
+    return await transaction(ctx, async (snapshot) => {
+      await snapshot.db.execute(sql`set transaction isolation level repeatable read, read only`);
+      return found(CHECKS[name], "check").step(snapshot, cursor);
+    });
+  } catch (error) {
+    if (isOutage(error)) throw error;
+    const record = cursor === null ? "The first records" : `The records after ${cursor}`;
+    const fault = `They could not be checked: ${excerpt(errorMessage(error))}`;
+    return { checked: 0, findings: [{ record, link: "/proof", fault }] };
+  }
+}
+
 /** Takes one step. If another process took the same one meanwhile, that one's result stands. */
 export async function advanceVerification(ctx: Context, run: Verification, { rests = true } = {}): Promise<void> {
   const current = run.results.find(({ done }) => !done);
   if (!current) return;
   const began = performance.now();
-  const stretch = await transaction(ctx, async (snapshot) => {
-    await snapshot.db.execute(sql`set transaction isolation level repeatable read, read only`);
-    return found(CHECKS[current.name], "check").step(snapshot, run.cursor);
-  });
+  const stretch = await checkStretch(ctx, current.name, run.cursor);
   const result = {
     name: current.name,
     done: stretch.next === undefined,

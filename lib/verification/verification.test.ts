@@ -66,6 +66,11 @@ test.each([
     ["payments"],
     /amount is 10; its facts give 11/,
   ],
+  [
+    `update notifications set facts = '{"payment": {"id": "x", "facts": 1}}' where facts is not null`,
+    ["payments"],
+    /could not be checked/,
+  ],
   ["update invoices set paid = 4", ["invoices"], /Invoice FV\/1: It shows 4 as paid; the ledger has 10/],
   [
     "update wallets set balance = balance + 1",

@@ -1,12 +1,15 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { useQueryState } from "nuqs";
 import { api, client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { useAction } from "@/components/api/use-action";
 import { Outcome, VerificationReport, type Verification } from "@/components/proof/verification-report";
-import { Button } from "@/components/ui/button";
+import { Banner } from "@/components/ui/banner";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { CopyBlock } from "@/components/ui/copy";
 import { NothingYet } from "@/components/ui/empty";
 import { formatCount } from "@/components/ui/format";
@@ -22,7 +25,14 @@ const total = ({ checks }: Verification, field: "checked" | "failed") =>
 
 const COLUMNS: Column<Verification>[] = [
   { header: "Result", width: 120, cell: (run) => <Outcome status={run.status} /> },
-  { header: "Started", cell: (run) => <Time value={run.startedAt} format="minute" /> },
+  {
+    header: "Started",
+    cell: (run) => (
+      <Link href={`/proof?run=${run.id}`} className="link">
+        <Time value={run.startedAt} format="minute" />
+      </Link>
+    ),
+  },
   { header: "Checked", width: 110, align: "right", hideBelow: "sm", cell: (run) => total(run, "checked") },
   { header: "Wrong", width: 90, align: "right", cell: (run) => total(run, "failed") },
 ];
@@ -31,7 +41,9 @@ export default function ProofPage() {
   const runs = useQuery(
     api.verifications.list.queryOptions({ input: { limit: RUNS_SHOWN }, refetchInterval: LIVE_MS }),
   );
-  const start = useAction(() => client.verifications.start());
+  const [chosenId, choose] = useQueryState("run");
+  const chosen = runs.data?.data.slice(1).find(({ id }) => id === chosenId);
+  const start = useAction(() => client.verifications.start(), { onSuccess: () => void choose(null) });
   const isRunning = runs.data?.data[0]?.status === "running";
   return (
     <>
@@ -50,7 +62,13 @@ export default function ProofPage() {
         {({ data: [latest, ...earlier] }) =>
           latest ? (
             <>
-              <VerificationReport run={latest} />
+              {chosen && (
+                <Banner
+                  title="This is an earlier run"
+                  action={<ButtonLink href="/proof">Show the latest</ButtonLink>}
+                />
+              )}
+              <VerificationReport run={chosen ?? latest} />
               {earlier.length > 0 && (
                 <Section title="Earlier runs">
                   <Table label="Earlier runs" rows={earlier} columns={COLUMNS} />
