@@ -3,6 +3,7 @@ import { request } from "node:http";
 import { connect, createServer } from "node:net";
 import path from "node:path";
 import postgres from "postgres";
+import { createScratchDatabase } from "@/lib/postgres/scratch";
 import { paymenticPaid } from "@/lib/simulator/paymentic";
 import { addShop } from "./support/payments";
 import { PASSWORD, signIn } from "./support/people";
@@ -140,6 +141,22 @@ test("after a restore by other means, one command pauses what would charge or se
   expect(await product.api.list("/exceptions", { status: "open" })).toMatchObject([{ kind: "restored" }]);
 });
 
+test("with DATABASE_URL, an empty database is not verified or backed up, but takes a restore", async ({
+  product,
+}, info) => {
+  const empty = await createScratchDatabase(process.env.QUITTANCE_TEST_DATABASE_URL);
+  const there = { DATABASE_URL: empty.databaseUrl };
+  const file = info.outputPath("books.dump");
+  for (const args of [["verify"], ["backup", file]]) {
+    const stderr = expect.stringContaining("holds no Quittance data");
+    expect(await product.command(args, there)).toMatchObject({ code: 1, stderr });
+  }
+  expect(await product.command(["backup", file])).toMatchObject({ code: 0 });
+  expect(await product.command(["restore", file], there)).toMatchObject({ code: 0 });
+  expect(await product.command(["verify"], there)).toMatchObject({ code: 0 });
+  await empty.remove();
+});
+
 test("an admin sets a source's retention, and erases a customer", async ({ product, page }) => {
   const shop = await addShop(product);
   await shop.pay(paymenticPaid("10.00", { externalReferenceId: "order-1" }));
@@ -167,6 +184,9 @@ test("the reference finds an operation and a message, and asks nothing of any ot
   const origins = new Set();
   page.on("request", (sent) => origins.add(new URL(sent.url()).origin));
   await page.goto("/reference");
+  await page.getByRole("combobox", { name: "Group" }).selectOption("Top-ups");
+  await expect(page.getByRole("main").getByRole("heading", { level: 2 })).toHaveText(["Top-ups"]);
+  await page.getByRole("combobox", { name: "Group" }).selectOption("");
   await page.getByRole("searchbox").fill("notifications replay");
   await page.getByRole("button", { name: "/notifications/{id}/replay" }).click();
   await expect(page.getByText(`curl -X POST '${product.url}/api/v1/notifications/<id>/replay'`)).toBeVisible();

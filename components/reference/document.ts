@@ -27,7 +27,7 @@ export interface Parameter {
 
 interface OperationObject {
   operationId: string;
-  tags?: string[];
+  tags: [string];
   summary?: string;
   description?: string;
   security?: unknown[];
@@ -59,14 +59,9 @@ export function groupOperations(document: OpenApiDocument, search: string): [str
   const words = search.toLowerCase().split(/\s+/);
   const groups = new Map<string, Operation[]>();
   for (const operation of [...flatten(document.paths, false), ...flatten(document.webhooks, true)]) {
-    const title = titleOf(operation.tags?.[0] ?? "Outgoing messages");
+    const title = operation.tags[0];
     const text = [title, operation.method, operation.path, operation.summary].join(" ").toLowerCase();
     if (words.every((word) => text.includes(word))) groups.set(title, [...(groups.get(title) ?? []), operation]);
   }
   return [...groups];
-}
-
-function titleOf(tag: string): string {
-  const words = tag.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace("top up", "top-up");
-  return words.charAt(0).toUpperCase() + words.slice(1);
 }

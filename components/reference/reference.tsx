@@ -5,7 +5,7 @@ import { useEffect } from "react";
 import { restUrl } from "@/components/api/client";
 import { DownloadLink } from "@/components/ui/button";
 import { NoMatch } from "@/components/ui/empty";
-import { filter, SearchFilter, useFilters } from "@/components/ui/list/filters";
+import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { groupOperations, type OpenApiDocument } from "./document";
@@ -35,17 +35,26 @@ export function Reference() {
 }
 
 function Operations({ openApi }: { openApi: OpenApiDocument }) {
-  const filters = useFilters({ q: filter.text, open: filter.text });
+  const filters = useFilters({ q: filter.text, group: filter.text, open: filter.text });
   const { value: open, onChange: setOpen } = filters.bind("open");
-  const groups = groupOperations(openApi, filters.values.q ?? "");
+  const { q = "", group } = filters.values;
+  const titles = groupOperations(openApi, "")
+    .map(([title]) => title)
+    .sort();
+  const groups = groupOperations(openApi, q).filter(([title]) => !group || title === group);
   useEffect(() => {
     if (open) document.getElementById(open)?.scrollIntoView({ block: "nearest" });
   }, [open]);
 
   return (
     <>
-      <div className="flex">
+      <div className="flex flex-wrap gap-2">
         <SearchFilter {...filters.bind("q")} placeholder="Path or summary" />
+        <SelectFilter
+          label="Group"
+          options={titles.map((value) => ({ value, label: value }))}
+          {...filters.bind("group")}
+        />
       </div>
       {groups.length === 0 && <NoMatch onClear={filters.clear} />}
       {groups.map(([title, operations]) => (

@@ -42,6 +42,8 @@ function sampleOf(name: string, schema: Schema): unknown {
     return Object.fromEntries(required.map((field) => [field.name, sampleOf(field.name, field.schema)]));
   }
   const byType: Record<string, unknown> = { integer: 1, number: 1, boolean: true, object: {} };
+  // A pasted example must not reach live money.
+  if (variant.enum?.includes("test")) return "test";
   return variant.const ?? variant.enum?.[0] ?? byType[String(variant.type)] ?? `<${name}>`;
 }
 

@@ -40,3 +40,10 @@ test("whatever it says needs a key answers 401 without one", async () => {
     expect(`${method} ${path} ${status}`).toBe(`${method} ${path} 401`);
   }
 });
+
+test("an upload is offered as a form alone, and every group has a title", async () => {
+  const { document, operations } = await readDocument();
+  for (const path of ["/api/v1/wallets/import/file", "/api/v1/files"])
+    expect(Object.keys(document.paths[path].post.requestBody.content)).toEqual(["multipart/form-data"]);
+  expect(operations.flatMap(({ tags }) => tags).filter((tag) => !/^[A-Z][a-z -]+$/.test(tag))).toEqual([]);
+});

@@ -21,6 +21,31 @@ const IDEMPOTENCY_HEADER = {
   schema: { type: "string", maxLength: 255 },
 } as const;
 
+const ERROR_SCHEMA: OpenAPI.SchemaObject = {
+  type: "object",
+  required: ["message"],
+  properties: {
+    message: { type: "string", description: "The cause, for a person." },
+    data: {
+      type: "object",
+      description: "For a program, where it can act on the cause.",
+      properties: { code: { type: "string", description: "Such as `insufficient_funds` or `key_reused`." } },
+    },
+  },
+};
+
+function titleOf(name: string): string {
+  const words = name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace("top up", "top-up");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** The generator offers JSON for every body, though JSON cannot carry a file. */
+function dropJsonOfUpload({ requestBody }: OpenAPI.OperationObject): void {
+  if (!requestBody || !("content" in requestBody)) return;
+  const form = requestBody.content["multipart/form-data"]?.schema;
+  if (form && "required" in form && form.required?.includes("file")) delete requestBody.content["application/json"];
+}
+
 /** Adds what the router knows and the generator does not: an operation's group, roles, headers and errors. */
 function annotate(operation: OpenAPI.OperationObject): void {
   const path = operation.operationId?.split(".") ?? [];
@@ -31,8 +56,9 @@ function annotate(operation: OpenAPI.OperationObject): void {
   if (input instanceof z.ZodObject && "idempotencyKey" in input.shape) {
     operation.parameters = [...(operation.parameters ?? []), IDEMPOTENCY_HEADER];
   }
+  dropJsonOfUpload(operation);
   Object.assign(operation, {
-    tags: operation.tags ?? path.slice(0, 1),
+    tags: operation.tags ?? path.slice(0, 1).map(titleOf),
     responses: { ...operation.responses, default: { $ref: "#/components/responses/Error" } },
     ...(!access || access === "public" ? { security: [] } : { "x-roles": ACCESS[access] }),
   });
@@ -58,11 +84,7 @@ export async function createOpenApiDocument(publicUrl: string): Promise<OpenAPI.
       responses: {
         Error: {
           description: "The request was refused, or failed.",
-          content: {
-            "application/json": {
-              schema: { type: "object", required: ["message"], properties: { message: { type: "string" } } },
-            },
-          },
+          content: { "application/json": { schema: ERROR_SCHEMA } },
         },
       },
     },

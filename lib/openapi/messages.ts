@@ -25,6 +25,7 @@ export function describeMessages(): Record<string, OpenAPI.PathItemObject> {
       const schema = converter.convert(body, { strategy: "output" })[1] as OpenAPI.SchemaObject;
       const post = {
         operationId: `message.${type}`,
+        tags: ["Outgoing messages"],
         summary,
         security: [],
         parameters,
