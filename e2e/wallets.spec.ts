@@ -43,6 +43,11 @@ test("the last crossing is found and its key copied", async ({ page, api, person
   expect(await clipboard(page)).toBe(topUpKey);
   await expectAccessible(page);
 
+  await page.goto(`/wallets/${id}?from=2020-01-01T00:00:00.000Z`);
+  await expect(page.getByRole("table", { name: "Totals of the range" })).toContainText(
+    /Debit302.87\.2575.*Balance at the end97\.7525/,
+  );
+
   const viewer = await person("viewer");
   await viewer.page.goto(`/wallets/${id}`);
   await expect(viewer.page.getByRole("table", { name: "Statement" })).toBeVisible();
@@ -114,6 +119,7 @@ test.describe(() => {
       await expect(dialog).toContainText("Import 1 live wallet");
       await dialog.getByRole("button", { name: "Import" }).click();
       await expect(page.getByRole("row", { name: /globex/ })).toContainText("1,234.50");
+      expect(JSON.stringify(await product.api.list("/approvals"))).toContain("customers.csv");
 
       await button("Stop all top-ups").click();
       await dialog.getByLabel("Reason").fill("An incident");

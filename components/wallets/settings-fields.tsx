@@ -91,7 +91,11 @@ export function SettingsFields({ mode, wallet }: { mode: Wallet["mode"]; wallet?
   return (
     <>
       <FieldRow>
-        <TextField {...amountField("topUp.floor", wallet?.floor)} label="Floor" hint="For USD, 20 if empty." />
+        <TextField
+          {...amountField("topUp.floor", wallet?.floor)}
+          label="Floor"
+          hint={wallet ? "The balance counts as low here." : "For USD, 20 if empty."}
+        />
         <TextField
           {...amountField("spendingLimit", wallet?.spendingLimit)}
           label="Spending limit"

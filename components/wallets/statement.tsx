@@ -11,16 +11,17 @@ import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { CopyButton, Id } from "@/components/ui/copy";
 import { NothingYet } from "@/components/ui/empty";
-import { formatAmount, humanize, isZero } from "@/components/ui/format";
+import { formatAmount, formatCount, humanize, isZero } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
-import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
-import type { Column } from "@/components/ui/table";
+import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters, type Range } from "@/components/ui/list/filters";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { topUpPath, type Entry, type Wallet } from "./status";
+import { FINE_AMOUNT_WIDTH, topUpPath, type Entry, type Wallet } from "./status";
 
 const ONLY = ["crossings", "credits"] as const;
 
-const kindOf = ({ kind }: Entry) => (kind === "top_up" ? "Top-up" : humanize(kind));
+const kindOf = ({ kind }: Pick<Entry, "kind">) => (kind === "top_up" ? "Top-up" : humanize(kind));
 
 /** An entry that Quittance made itself has no key of its own, but may have its top-up's. */
 const keyOf = (entry: Entry) => entry.idempotencyKey ?? entry.topUpKey;
@@ -61,10 +62,10 @@ function Change({ entry: { amount, heldChange, currency } }: { entry: Entry }) {
 
 const COLUMNS: Column<Entry>[] = [
   { header: "Entry", cell: (entry) => <Description entry={entry} /> },
-  { header: "Change", width: 124, align: "right", cell: (entry) => <Change entry={entry} /> },
+  { header: "Change", width: FINE_AMOUNT_WIDTH, align: "right", cell: (entry) => <Change entry={entry} /> },
   {
     header: "Available",
-    width: 132,
+    width: FINE_AMOUNT_WIDTH,
     align: "right",
     hideBelow: "sm",
     cell: ({ available, currency }) => <Amount value={available} currency={currency} />,
@@ -98,24 +99,55 @@ export function LastCrossing({ wallet: { id } }: { wallet: Wallet }) {
 export const useStatementFilters = () =>
   useFilters({ q: filter.text, only: filter.oneOf(ONLY), from: filter.instant, to: filter.instant });
 
+const TOTAL_COLUMNS: Column<{ line: string; count?: number; amount: string; currency: string }>[] = [
+  { header: "In this range", cell: ({ line }) => line },
+  { header: "Entries", align: "right", cell: ({ count }) => count && formatCount(count) },
+  { header: "Amount", align: "right", cell: ({ amount, currency }) => <Amount value={amount} currency={currency} /> },
+];
+
+function RangeTotals(input: Range & { id: string }) {
+  const statement = useQuery(api.wallets.statement.queryOptions({ input }));
+  return (
+    <QueryBoundary query={statement}>
+      {({ currency, openingBalance, closingBalance, totals }) => (
+        <Table
+          label="Totals of the range"
+          columns={TOTAL_COLUMNS}
+          rows={[
+            { line: "Balance at the start", amount: openingBalance, currency },
+            ...totals
+              .filter(({ amount }) => !isZero(amount))
+              .map((total) => ({ ...total, line: kindOf(total), currency })),
+          ]}
+          footer={["Balance at the end", null, <Amount key="closing" value={closingBalance} currency={currency} />]}
+        />
+      )}
+    </QueryBoundary>
+  );
+}
+
 export function Statement({ wallet: { id } }: { wallet: Wallet }) {
   const filters = useStatementFilters();
   const list = useList(api.wallets.entries, { id, ...filters.values }, { live: true });
+  const { from, to } = filters.values;
   return (
-    <DataList
-      label="Statement"
-      list={list}
-      filters={filters}
-      columns={COLUMNS}
-      highlight={({ crossedFloor }) => crossedFloor}
-      toolbar={
-        <>
-          <SearchFilter {...filters.bind("q")} placeholder="Whole key or usage reference" />
-          <SelectFilter label="Entry" options={ONLY} {...filters.bind("only")} />
-          <RangeFilter value={filters.values} onChange={filters.set} />
-        </>
-      }
-      empty={<NothingYet title="No entries yet">Credits, debits and holds appear here as they are made.</NothingYet>}
-    />
+    <div className="flex flex-col gap-3">
+      {(from ?? to) && <RangeTotals id={id} from={from} to={to} />}
+      <DataList
+        label="Statement"
+        list={list}
+        filters={filters}
+        columns={COLUMNS}
+        highlight={({ crossedFloor }) => crossedFloor}
+        toolbar={
+          <>
+            <SearchFilter {...filters.bind("q")} placeholder="Whole key or usage reference" />
+            <SelectFilter label="Entry" options={ONLY} {...filters.bind("only")} />
+            <RangeFilter value={filters.values} onChange={filters.set} />
+          </>
+        }
+        empty={<NothingYet title="No entries yet">Credits, debits and holds appear here as they are made.</NothingYet>}
+      />
+    </div>
   );
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import Link from "next/link";
 import { useQueryState } from "nuqs";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
@@ -26,9 +27,30 @@ import { Holds, RecurringCharges, TopUps } from "./wallet-lists";
 const TABS = ["statement", "top-ups", "holds", "charges"] as const;
 const TAB_LABELS = { statement: "Statement", "top-ups": "Top-ups", holds: "Holds", charges: "Recurring charges" };
 
+/** Beyond this, a figure does not fit its card on a phone. */
+const LONG_AMOUNT_CHARS = 8;
+
+function ChargedTo({ topUp }: Wallet) {
+  if (!topUp || topUp.simulated) return null;
+  return (
+    <p className="flex flex-wrap items-center gap-x-2 text-muted">
+      Top-ups charge <Id value={topUp.paymentMethod} /> of <Id value={topUp.customer} /> through
+      <Link href={`/sources/${topUp.source}`} className="link underline">
+        {topUp.source}
+      </Link>
+    </p>
+  );
+}
+
 function Figures({ wallet }: { wallet: Wallet }) {
   const { currency, topUp, floor, spendingLimit } = wallet;
-  const amount = (value: string) => <Amount value={value} currency={currency} />;
+  const amount = (value: string) => (
+    <Amount
+      value={value}
+      currency={currency}
+      className={value.length > LONG_AMOUNT_CHARS ? "whitespace-normal! wrap-anywhere max-sm:text-base" : undefined}
+    />
+  );
   const spell = (value: string) => formatAmount(value, currency);
   return (
     <Stats>
@@ -95,6 +117,7 @@ function WalletDetail({ wallet }: { wallet: Wallet }) {
       <WalletBanners wallet={wallet} />
       <div className="flex flex-col gap-3">
         <Figures wallet={wallet} />
+        <ChargedTo {...wallet} />
         <BalanceChart wallet={wallet} />
         <LastCrossing wallet={wallet} />
       </div>
