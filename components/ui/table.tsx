@@ -7,11 +7,11 @@ export interface Column<Row> {
   /** In pixels. Columns without one share what is left. */
   width?: number;
   align?: "right";
-  /** Leaves the column out when the table is narrower than about 510 (sm), 770 (md) or 1020 (lg) pixels. */
+  /** Leaves the column out when the table is narrower than about 510 (sm), 770 (md) or 960 (lg) pixels. */
   hideBelow?: "sm" | "md" | "lg";
 }
 
-const HIDDEN_BELOW = { sm: "@max-lg:hidden", md: "@max-3xl:hidden", lg: "@max-5xl:hidden" };
+const HIDDEN_BELOW = { sm: "@max-lg:hidden", md: "@max-3xl:hidden", lg: "@max-[60rem]:hidden" };
 
 export function columnClass({ align, hideBelow }: Pick<Column<never>, "align" | "hideBelow">) {
   return clsx(

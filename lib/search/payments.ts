@@ -4,7 +4,6 @@ import { paymentAliases, payments, type Payment } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
 import { spellAmount } from "@/lib/money/amount";
-import { idPrefix } from "@/lib/outbox/message-id";
 import { partAlias } from "@/lib/payments/aliases";
 import { readAmounts } from "./amounts";
 import { priced } from "./hit";
@@ -18,14 +17,14 @@ interface Delivery extends Record<string, unknown> {
 
 /** In the order of `rows`. */
 function readDeliveries(ctx: Context, rows: Payment[]): Promise<Delivery[]> {
-  const prefixes = rows.map(({ id }) => idPrefix(id));
+  const ids = rows.map(({ id }) => id);
   return ctx.db.execute<Delivery>(sql`
-    select counts.* from unnest(${arrayOf(prefixes, "text")}) with ordinality as given(prefix, position), lateral (
+    select counts.* from unnest(${arrayOf(ids, "uuid")}) with ordinality as given(payment_id, position), lateral (
       select count(*)::int as sent, count(*) filter (where state in ('queued', 'retrying'))::int as waiting,
         count(*) filter (where state = 'undelivered')::int as undelivered
       from (
         select (select state from backlog where seq = messages.seq and not acknowledged) as state
-        from messages where id between prefix and prefix || '~'
+        from messages where subject_id = given.payment_id
       ) states
     ) counts order by position`);
 }
