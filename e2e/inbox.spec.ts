@@ -97,6 +97,21 @@ test("a newcomer with no provider account sees payments booked, on a phone", asy
   await expectAccessible(page);
 });
 
+test("a new source is asked how it captures, and a setting can be emptied again", async ({ page, api }) => {
+  const settings = async () => (await api.get("/sources/adyen-test")).settings;
+  await page.goto("/sources/new");
+  await page.getByRole("radio", { name: "Adyen" }).check();
+  await page.getByLabel("Capture", { exact: true }).selectOption("manual");
+  await page.getByRole("button", { name: "Make up a secret" }).click();
+  await page.getByRole("button", { name: "Add source" }).click();
+  await page.getByRole("tab", { name: "Settings" }).click();
+  for (const merchantAccount of ["Shop", undefined]) {
+    await page.getByLabel("Merchant account").fill(merchantAccount ?? "");
+    await page.getByRole("region", { name: "General" }).getByRole("button", { name: "Save" }).click();
+    await expect.poll(settings).toEqual({ capture: "manual", merchantAccount });
+  }
+});
+
 test("a long list pages as it scrolls, draws only what is near, holds new rows back, and selects", async ({
   page,
   product,

@@ -105,3 +105,16 @@ test("an invented provider goes from a pasted sample to a booked payment", async
   await page.goto("/payments?source=tollgate&status=paid");
   await expect(page.getByRole("row", { name: /A-1001/ })).toContainText("129.50");
 });
+
+test("a preset is chosen like any provider, and takes sample traffic", async ({ page }) => {
+  await page.goto("/sources/new");
+  await page.getByRole("radio", { name: "Paddle Billing" }).check();
+  await expect(page.getByText("adjustment.updated")).toBeVisible();
+  await page.getByRole("button", { name: "Make up a secret" }).click();
+  await page.getByRole("button", { name: "Add source" }).click();
+  await page.getByRole("button", { name: "Send sample traffic" }).click();
+  await expect(page.getByRole("table", { name: "Balances" })).toContainText("185.00 EUR");
+  await expect(page.getByRole("region", { name: "Details" })).toContainText("Paddle Billing");
+  await page.getByRole("link", { name: "Open in the inbox" }).click();
+  await expect(page.getByRole("table", { name: "Notifications", exact: true })).toContainText("Paddle Billing test");
+});

@@ -1,51 +1,47 @@
 import type { Outputs } from "@/components/api/client";
+import { SOURCE_COLUMN } from "@/components/sources/source-name";
 import { Amount } from "@/components/ui/amount";
-import { Badge, ModeBadge, StatusBadge } from "@/components/ui/badge";
+import { Badge, StatusBadge } from "@/components/ui/badge";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
+import { PhoneLine } from "./phone-line";
 
 export type NotificationRow = Outputs["notifications"]["list"]["data"][number];
 
 export const notificationHref = ({ id }: { id: string }) => `/inbox/${id}`;
 
+const nameOf = ({ payment }: NotificationRow) => payment?.reference ?? payment?.externalId;
+
 export const NOTIFICATION_COLUMNS = {
   type: {
     header: "Type",
     cell: (row) => (
-      <span title={row.type}>
-        {row.type} {row.receipts > 1 && <Badge>{row.receipts} receipts</Badge>}
-      </span>
+      <>
+        <span title={row.type}>
+          {row.type} {row.receipts > 1 && <Badge>{row.receipts} receipts</Badge>}
+        </span>
+        <PhoneLine about={nameOf(row)} at={row.receivedAt} />
+      </>
     ),
   },
   state: { header: "State", width: 120, cell: (row) => <StatusBadge status={row.state} /> },
   payment: {
     header: "Payment",
-    width: 160,
+    width: 148,
     hideBelow: "md",
-    cell: ({ payment }) => (
-      <span className="font-mono text-xs text-muted">{payment?.reference ?? payment?.externalId ?? "—"}</span>
-    ),
+    cell: (row) => <span className="font-mono text-xs text-muted">{nameOf(row) ?? "—"}</span>,
   },
   amount: {
     header: "Payment amount",
-    width: 136,
+    width: 128,
     align: "right",
     hideBelow: "md",
     cell: ({ payment }) => <Amount value={payment?.amount} currency={payment?.currency} />,
   },
-  source: {
-    header: "Source",
-    width: 160,
-    hideBelow: "lg",
-    cell: (row) => (
-      <>
-        <ModeBadge mode={row.mode} /> {row.source}
-      </>
-    ),
-  },
+  source: SOURCE_COLUMN,
   received: {
     header: "Received",
-    width: 110,
+    width: 104,
     align: "right",
     hideBelow: "sm",
     cell: (row) => <Time value={row.receivedAt} />,

@@ -1,8 +1,8 @@
 "use client";
 
 import { Maximize2, RotateCcw } from "lucide-react";
-import Link from "next/link";
 import { useMe } from "@/components/api/me";
+import { SourceLink } from "@/components/sources/source-name";
 import { Amount } from "@/components/ui/amount";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -123,11 +123,7 @@ function Details({ notification }: PartProps) {
       <Facts
         facts={{
           Owner: <span title={owner.email}>{owner.name}</span>,
-          Source: (
-            <Link className="link" href={`/sources/${source}`}>
-              {source}
-            </Link>
-          ),
+          Source: <SourceLink slug={source} />,
           Payment: payment && <Id value={payment.externalId} href={`/payments/${payment.id}`} />,
           "Its amount": payment ? <Amount value={payment.amount} currency={payment.currency} /> : undefined,
           Reference: payment?.reference ?? undefined,

@@ -1,5 +1,6 @@
 import { formatAmount, plural } from "@/components/ui/format";
 import type { LedgerLine } from "@/components/ui/ledger-effect";
+import type { AttemptOutcome } from "@/db/schema/inbox";
 import type { Notification } from "./use-notification";
 
 function describeTransfers(transfers: LedgerLine[]) {
@@ -10,6 +11,10 @@ function describeTransfers(transfers: LedgerLine[]) {
   return `${/^[aeio]/.test(kind) ? "an" : "a"} ${kind} of ${formatAmount(first.amount, first.currency)}${more}`;
 }
 
+/** A fault begins with a field's name, which must keep its case, so it cannot open a sentence. */
+export const noteOf = ({ outcome, note }: { outcome: AttemptOutcome; note: string | null }) =>
+  note && (outcome === "invalid" || outcome === "failed") ? `Cause: ${note}` : note;
+
 /** What became of a notification, in one sentence, and the words of its last attempt. */
 export function outcomeOf({ state, transfers, timeline }: Pick<Notification, "state" | "transfers" | "timeline">) {
   const attempts = timeline.filter((step) => step.step === "attempt");
@@ -18,14 +23,17 @@ export function outcomeOf({ state, transfers, timeline }: Pick<Notification, "st
   const applied = booked
     ? `Booked ${booked}${last?.outcome === "unchanged" ? "; the replay moved nothing more" : ""}.`
     : "Its payment was updated, and it booked no money of its own.";
+  const unchanged = last?.note
+    ? "Stored. It moves no money by itself."
+    : "Nothing changed: what it says was already known, or is out of date.";
   const sentences: Record<Notification["state"], string> = {
     applied,
-    unchanged: booked ? applied : "Nothing changed: what it says was already known, or is out of date.",
+    unchanged: booked ? applied : unchanged,
     ignored: "Stored and ignored: it means nothing to the ledger.",
     queued: "Stored safely, and waiting its turn to be processed.",
     waiting: "It came before its payment, and will be booked when that arrives.",
     retrying: "Processing failed, and will be tried again by itself.",
     exception: booked ? `It needs a person. Earlier it booked ${booked}.` : "Nothing was booked: it needs a person.",
   };
-  return { sentence: sentences[state], note: state === "queued" ? null : (last?.note ?? null) };
+  return { sentence: sentences[state], note: state === "queued" || !last ? null : noteOf(last) };
 }

@@ -10,6 +10,7 @@ import { Progress } from "@/components/ui/progress";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import type { Tone } from "@/components/ui/tone";
 import { UserPicker } from "@/components/ui/user-picker";
+import { noteOf } from "./outcome";
 import { OutcomeBanner } from "./outcome-banner";
 import { useNotification } from "./use-notification";
 
@@ -52,7 +53,7 @@ function ReplayPreview({ id }: { id: string }) {
       {({ preview }) =>
         preview && (
           <>
-            <Banner {...describePreview(preview)}>{preview.note}</Banner>
+            <Banner {...describePreview(preview)}>{noteOf(preview)}</Banner>
             {preview.transfers.length > 0 && <LedgerEffect transfers={preview.transfers} />}
           </>
         )

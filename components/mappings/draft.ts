@@ -8,6 +8,7 @@ export type Values = Record<string, unknown>;
 
 /** A mapping while it is edited, when any field may be missing or wrong. */
 export interface Draft {
+  title?: string;
   verify: Values;
   delivery: Values;
   acknowledge: Values;

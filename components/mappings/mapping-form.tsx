@@ -3,6 +3,7 @@
 import { Plus } from "lucide-react";
 import { Button } from "@/components/ui/button";
 import { Choices } from "@/components/ui/form/choices";
+import { TextField } from "@/components/ui/form/fields";
 import { humanize } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { mappingSchema } from "@/lib/providers/configurable/mapping";
@@ -45,6 +46,12 @@ export function MappingForm({ draft, onChange }: MappingFormProps) {
   return (
     <>
       <Section title="1. Verify the sender" card>
+        <TextField
+          label="Provider's name"
+          maxLength={60}
+          defaultValue={draft.title}
+          onChange={(event) => onChange({ ...draft, title: event.target.value.trim() || undefined })}
+        />
         <Choices
           label="Method"
           options={METHODS}

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import type { Outputs } from "@/components/api/client";
+import { noteOf } from "@/components/inbox/outcome";
 import { Amount } from "@/components/ui/amount";
 import { Banner } from "@/components/ui/banner";
 import { Facts } from "@/components/ui/facts";
@@ -64,11 +65,11 @@ function rowsOf({
 }
 
 export function SampleResult({ preview }: { preview: Preview }) {
-  const { signature, externalId, type, sentAt, outcome, note, payment, transfers } = preview;
+  const { signature, externalId, type, sentAt, outcome, payment, transfers } = preview;
   return (
     <>
       <Signature signature={signature} />
-      <Banner {...OUTCOMES[outcome]}>{note}</Banner>
+      <Banner {...OUTCOMES[outcome]}>{noteOf(preview)}</Banner>
       <Facts
         facts={{
           Notification: <code className="text-xs">{externalId}</code>,

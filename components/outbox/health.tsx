@@ -1,10 +1,12 @@
 "use client";
 
 import { StatusBadge } from "@/components/ui/badge";
+import { Banner } from "@/components/ui/banner";
 import { Histogram } from "@/components/ui/charts/histogram";
 import { formatCount, formatDuration, plural } from "@/components/ui/format";
 import { Stat, Stats } from "@/components/ui/stat";
 import { Time, useNow } from "@/components/ui/time";
+import type { Tone } from "@/components/ui/tone";
 import { DAY_MS, HOUR_MS } from "@/lib/durations";
 import { COUNT_LIMIT } from "@/lib/outbox/limits";
 import type { Endpoint } from "./types";
@@ -21,12 +23,35 @@ export const formatRate = ({ successRate }: Health) =>
 export const formatLatency = ({ meanLatencyMs }: Health) =>
   meanLatencyMs === null ? "—" : formatDuration(meanLatencyMs);
 
-export function EndpointStatus({ endpoint: { paused, health } }: { endpoint: Endpoint }) {
-  if (paused) return <StatusBadge status="paused" />;
-  if (health.probed) return <StatusBadge status="down" tone="danger" />;
-  if (health.failingSince) return <StatusBadge status="failing" tone="warning" />;
-  if (health.retrying > 0) return <StatusBadge status="retrying" />;
-  return <StatusBadge status={health.attempts > 0 ? "healthy" : "idle"} />;
+const OUTAGE_TONES: Partial<Record<Health["status"], Tone>> = { failing: "warning", down: "danger" };
+
+export function EndpointStatus({ endpoint: { health } }: { endpoint: Endpoint }) {
+  const { status, attempts } = health;
+  return <StatusBadge status={status === "healthy" && attempts === 0 ? "idle" : status} tone={OUTAGE_TONES[status]} />;
+}
+
+export function EndpointTrouble({ endpoint: { health } }: { endpoint: Endpoint }) {
+  const { status, failingSince, lastFailure } = health;
+  if (status === "paused")
+    return (
+      <Banner tone="warning" title="Paused">
+        Its messages wait, and leave in order when it is resumed.
+      </Banner>
+    );
+  if (!failingSince || status === "healthy") return null;
+  return (
+    <Banner
+      tone={OUTAGE_TONES[status] ?? "warning"}
+      title={
+        <>
+          Nothing acknowledged since <Time value={failingSince} format="minute" />
+        </>
+      }
+    >
+      Last failure: {lastFailure}
+      {status === "down" && " It gets one request every few seconds; once it acknowledges, its backlog leaves."}
+    </Banner>
+  );
 }
 
 const SERIES = [

@@ -3,6 +3,7 @@
 import type { ComponentProps } from "react";
 import { api, type Inputs } from "@/components/api/client";
 import { useList } from "@/components/api/use-list";
+import { PhoneLine } from "@/components/inbox/phone-line";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { DataList } from "@/components/ui/list/data-list";
 import type { Column } from "@/components/ui/table";
@@ -12,21 +13,30 @@ import type { Message } from "./types";
 
 const ENDPOINT: Column<Message> = {
   header: "Endpoint",
-  width: 160,
+  width: 120,
   hideBelow: "lg",
   cell: ({ endpoint }) => (
     <>
-      {endpoint.name} <ModeBadge mode={endpoint.mode} />
+      <ModeBadge mode={endpoint.mode} /> {endpoint.name}
     </>
   ),
 };
 
 const COLUMNS: Column<Message>[] = [
-  { header: "Type", width: 165, cell: ({ type }) => type },
+  {
+    header: "Type",
+    width: 165,
+    cell: ({ type, about, createdAt }) => (
+      <>
+        {type}
+        <PhoneLine about={about} at={createdAt} />
+      </>
+    ),
+  },
   { header: "State", width: 125, cell: ({ state }) => <StatusBadge status={state} /> },
   {
     header: "About",
-    width: 170,
+    width: 148,
     hideBelow: "md",
     cell: ({ about }) => <span className="font-mono text-xs">{about}</span>,
   },

@@ -1,7 +1,6 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
@@ -10,6 +9,7 @@ import { NOTIFICATION_COLUMNS, notificationHref } from "@/components/inbox/colum
 import { OpenExceptions } from "@/components/inbox/open-exceptions";
 import { MatchDialog } from "@/components/invoices/match-dialog";
 import { PaymentMessages } from "@/components/outbox/payment-messages";
+import { SourceLink } from "@/components/sources/source-name";
 import { Amount, Amounts } from "@/components/ui/amount";
 import { ModeBadge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
@@ -36,7 +36,7 @@ export function PaymentPage({ id }: { id: string }) {
       <PageHeader
         title={shown?.currency ? formatAmount(shown.amount, shown.currency) : "Payment"}
         back={{ href: "/payments", label: "Payments" }}
-        description={shown?.reference}
+        description={shown?.reference && `Reference ${shown.reference}`}
         actions={canMatch && shown?.status === "paid" && !shown.walletId && <MatchDialog paymentId={id} />}
         badges={
           shown && (
@@ -108,20 +108,16 @@ function PaymentNotifications({ id }: { id: string }) {
 }
 
 function Details({ payment }: { payment: Payment }) {
-  const { source, invoiceId, walletId } = payment;
+  const { source, invoiceId, walletId, allocatedTo } = payment;
   return (
     <Section title="Details" card>
       <Facts
         facts={{
-          Source: (
-            <Link className="link" href={`/sources/${source}`}>
-              {source}
-            </Link>
-          ),
+          Source: <SourceLink slug={source} />,
           Reference: <Id value={payment.reference} />,
           Customer: payment.email ?? undefined,
-          Invoice: invoiceId ? <Id value={invoiceId} href={`/invoices/${invoiceId}`} /> : undefined,
-          Wallet: walletId ? <Id value={walletId} href={`/wallets/${walletId}`} /> : undefined,
+          Invoice: invoiceId ? <Id value={allocatedTo} href={`/invoices/${invoiceId}`} /> : undefined,
+          Wallet: walletId ? <Id value={allocatedTo} href={`/wallets/${walletId}`} /> : undefined,
           Allocated: !isZero(payment.allocated) && <Amount value={payment.allocated} currency={payment.currency} />,
           Created: <Time value={payment.createdAt} format="exact" />,
           Paid: <Time value={payment.paidAt} format="exact" />,

@@ -2,8 +2,9 @@
 
 import { api, type Outputs } from "@/components/api/client";
 import { useList } from "@/components/api/use-list";
+import { PhoneLine } from "@/components/inbox/phone-line";
+import { SOURCE_COLUMN } from "@/components/sources/source-name";
 import { Amount } from "@/components/ui/amount";
-import { ModeBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { isZero } from "@/components/ui/format";
@@ -30,10 +31,20 @@ const unlessZero = (value: string, currency: string) => (
 );
 
 const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
-  { header: "Payment", cell: (row) => <span className="font-mono text-xs">{row.externalId}</span> },
+  {
+    header: "Payment",
+    cell: (row) => (
+      <>
+        <span className="font-mono text-xs" title={row.externalId}>
+          {row.externalId}
+        </span>
+        <PhoneLine about={row.reference} at={row.createdAt} />
+      </>
+    ),
+  },
   {
     header: "Reference",
-    width: 136,
+    width: 164,
     hideBelow: "md",
     cell: (row) => row.reference ?? <span className="text-muted">—</span>,
   },
@@ -46,28 +57,19 @@ const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
   { header: "Status", width: 112, cell: (row) => <PaymentStatusBadge status={row.status} /> },
   {
     header: "Refunded",
-    width: 108,
+    width: 104,
     align: "right",
     hideBelow: "md",
     cell: (row) => unlessZero(row.refunded, row.currency),
   },
   {
     header: "Disputed",
-    width: 108,
+    width: 104,
     align: "right",
     hideBelow: "lg",
     cell: (row) => unlessZero(row.disputed, row.currency),
   },
-  {
-    header: "Source",
-    width: 150,
-    hideBelow: "lg",
-    cell: (row) => (
-      <>
-        <ModeBadge mode={row.mode} /> {row.source}
-      </>
-    ),
-  },
+  SOURCE_COLUMN,
   { header: "Created", width: 104, align: "right", hideBelow: "sm", cell: (row) => <Time value={row.createdAt} /> },
 ];
 

@@ -26,7 +26,7 @@ export function FirstNotification({ source, provider }: { source: Source; provid
         </Link>{" "}
         say why.
       </Banner>
-      <Section title={`Connect ${provider.title}`} card>
+      <Section title="Connect the provider" card>
         <ConnectGuide provider={provider} url={source.url} />
       </Section>
       <IntakeHealth source={source.slug} />

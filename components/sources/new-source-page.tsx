@@ -14,6 +14,7 @@ import { QueryBoundary } from "@/components/ui/query-boundary";
 import { useSources } from "@/components/ui/source-filter";
 import type { Mode } from "@/db/columns";
 import { ConnectGuide } from "./connect-guide";
+import { ProviderSettingFields, readProviderSettings } from "./provider-settings";
 import { OwnerFields, readOwners } from "./source-settings";
 import { useProviders, type Provider } from "./use-providers";
 
@@ -56,14 +57,15 @@ export function NewSourcePage() {
 
 function NewSourceForm({ providers }: { providers: Provider[] }) {
   const router = useRouter();
-  const [providerName, setProviderName] = useState<string>();
+  const [chosenTitle, setChosenTitle] = useState<string>();
   const [mode, setMode] = useState<Mode>("test");
   const [typed, setTyped] = useState<{ name?: string; slug?: string }>({});
   const [secret, setSecret] = useState({ text: "", madeUp: false });
   const existing = useSources().data?.data ?? [];
-  const provider = providers.find(({ name }) => name === providerName) ?? providers[0];
+  const provider = providers.find(({ title }) => title === chosenTitle) ?? providers[0];
   if (!provider) return null;
-  const name = typed.name ?? `${provider.title} ${mode}`;
+  const needsMapping = provider.configured && !provider.preset;
+  const name = typed.name ?? `${needsMapping ? "Provider" : provider.title} ${mode}`;
   const slug = typed.slug ?? slugOf(name);
   const taken = existing.some((source) => source.slug === slug);
   const url = new URL(`./${encodeURIComponent(slug)}`, existing[0]?.url ?? `${window.location.origin}/api/hooks/`).href;
@@ -73,16 +75,24 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
       className="max-w-3xl gap-7"
       submitLabel="Add source"
       onSubmit={(form) =>
-        client.sources.create({ provider: provider.name, mode, name, slug, secret: secret.text, ...readOwners(form) })
+        client.sources.create({
+          provider: provider.name,
+          mode,
+          name,
+          slug,
+          secret: secret.text,
+          settings: readProviderSettings(provider, form) ?? { preset: provider.preset },
+          ...readOwners(form),
+        })
       }
-      onSuccess={(source) => router.push(`/sources/${source.slug}${provider.configured ? "/mapping" : ""}`)}
+      onSuccess={(source) => router.push(`/sources/${source.slug}${needsMapping ? "/mapping" : ""}`)}
     >
       <Section title="1. Choose the provider" card>
         <Choices
           label="Provider"
-          options={providers.map(({ name, title }) => ({ value: name, label: title }))}
-          value={provider.name}
-          onChange={setProviderName}
+          options={providers.map(({ title }) => ({ value: title, label: title }))}
+          value={provider.title}
+          onChange={setChosenTitle}
         />
         <Choices label="Mode" options={MODES} value={mode} onChange={setMode} />
         <FieldRow>
@@ -103,6 +113,7 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
             onChange={(event) => setTyped({ ...typed, slug: event.target.value })}
           />
         </FieldRow>
+        <ProviderSettingFields key={provider.title} provider={provider} />
       </Section>
       <Section title="2. Give the provider this URL" card>
         {taken ? (

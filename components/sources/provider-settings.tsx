@@ -9,6 +9,7 @@ interface Property {
   title?: string;
   description?: string;
   enum?: string[];
+  default?: unknown;
 }
 
 /** A mapping has an editor of its own. */
@@ -18,10 +19,12 @@ function propertiesOf({ settings, configured }: Provider) {
 
 const isNumber = ({ type }: Property) => type === "integer" || type === "number";
 
-export function ProviderSettingFields({ provider, source }: { provider: Provider; source: Source }) {
-  return propertiesOf(provider).map(([key, property]) => {
+/** A new source is asked only the choices, such as how it captures: they decide how its first payment is booked. */
+export function ProviderSettingFields({ provider, source }: { provider: Provider; source?: Source }) {
+  const asked = propertiesOf(provider).filter(([, property]) => source ?? property.enum);
+  return asked.map(([key, property]) => {
     const field = { name: `settings.${key}`, label: property.title ?? humanize(key), hint: property.description };
-    const value = source.settings[key];
+    const value = source ? source.settings[key] : property.default;
     if (property.type === "boolean") return <Checkbox key={key} {...field} defaultChecked={value === true} />;
     const defaultValue = typeof value === "string" || typeof value === "number" ? value : undefined;
     if (property.enum) return <SelectField key={key} {...field} options={property.enum} defaultValue={defaultValue} />;
@@ -32,7 +35,7 @@ export function ProviderSettingFields({ provider, source }: { provider: Provider
 export function readProviderSettings(provider: Provider, form: FormValues) {
   const entries = propertiesOf(provider).map(([key, property]): [string, unknown] => {
     const read = property.type === "boolean" ? form.checked : isNumber(property) ? form.number : form.optional;
-    return [key, read(`settings.${key}`)];
+    return [key, read(`settings.${key}`) ?? null];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

@@ -40,17 +40,20 @@ export function SourceOverview({ source, provider }: { source: Source; provider:
     }),
   );
   return (
-    <DetailLayout aside={<Details source={source} provider={provider} />}>
-      <QueryBoundary query={latest}>
-        {({ data }) =>
-          data.length === 0 ? (
-            <FirstNotification source={source} provider={provider} />
-          ) : (
-            <Activity slug={source.slug} latest={data} />
-          )
-        }
-      </QueryBoundary>
-    </DetailLayout>
+    <>
+      {Boolean(latest.data?.data.length) && <IntakeHealth source={source.slug} />}
+      <DetailLayout aside={<Details source={source} provider={provider} />}>
+        <QueryBoundary query={latest}>
+          {({ data }) =>
+            data.length === 0 ? (
+              <FirstNotification source={source} provider={provider} />
+            ) : (
+              <Activity slug={source.slug} latest={data} />
+            )
+          }
+        </QueryBoundary>
+      </DetailLayout>
+    </>
   );
 }
 
@@ -61,7 +64,6 @@ function Activity({ slug, latest }: { slug: string; latest: NotificationRow[] })
   const inbox = `/inbox?source=${slug}`;
   return (
     <>
-      <IntakeHealth source={slug} />
       <Section title="Balances" description="Summed from the ledger, each net of its reversals.">
         <QueryBoundary query={balances} rows={2}>
           {({ data }) => (
@@ -97,7 +99,7 @@ function Details({ source, provider }: { source: Source; provider: Provider }) {
     <Section title="Details" card>
       <Facts
         facts={{
-          Provider: provider.title,
+          Provider: source.providerTitle,
           URL: <Id value={source.url} />,
           "Owner in support": nameOf(source.supportOwnerId),
           "Owner in finance": nameOf(source.financeOwnerId),

@@ -16,12 +16,12 @@ import { SampleTrafficButton } from "./sample-traffic";
 import { ApiCredentials, SigningSecret } from "./source-credentials";
 import { SourceOverview } from "./source-overview";
 import { GeneralSettings } from "./source-settings";
-import { useProvider, useProviders, type Provider, type Source } from "./use-providers";
+import { useProviderOf, useProviders, type Provider, type Source } from "./use-providers";
 
 export function SourcePage({ slug }: { slug: string }) {
   const query = useQuery(api.sources.get.queryOptions({ input: { slug } }));
   const providers = useProviders();
-  const provider = useProvider(query.data?.provider);
+  const provider = useProviderOf(query.data);
   return (
     <>
       <PageHeader
@@ -31,7 +31,7 @@ export function SourcePage({ slug }: { slug: string }) {
         actions={
           <>
             {provider?.configured && <ButtonLink href={`/sources/${slug}/mapping`}>Mapping</ButtonLink>}
-            {query.data && provider?.configured === false && <SampleTrafficButton source={query.data} />}
+            {query.data && <SampleTrafficButton source={query.data} />}
           </>
         }
       />
@@ -54,7 +54,7 @@ function SourceTabs({ source, provider }: { source: Source; provider: Provider }
       {tab.value === "overview" && <SourceOverview source={source} provider={provider} />}
       {tab.value === "connection" && (
         <div className="flex max-w-3xl flex-col gap-7">
-          <Section title={`Connect ${provider.title}`} card>
+          <Section title="Connect the provider" card>
             <ConnectGuide provider={provider} url={source.url} />
           </Section>
           {isAdmin ? (

@@ -15,7 +15,6 @@ import { QueryBoundary } from "@/components/ui/query-boundary";
 import { useSources } from "@/components/ui/source-filter";
 import { Time } from "@/components/ui/time";
 import { usePersonName } from "@/components/ui/user-picker";
-import { useProviders } from "./use-providers";
 
 function LastNotification({ slug }: { slug: string }) {
   const { data } = useQuery(
@@ -28,7 +27,6 @@ function LastNotification({ slug }: { slug: string }) {
 
 export function SourcesPage() {
   const sources = useSources();
-  const providers = useProviders().data ?? [];
   const nameOf = usePersonName();
   const add = useMe().can("admin") && (
     <ButtonLink href="/sources/new" variant="primary" icon={Plus}>
@@ -41,10 +39,12 @@ export function SourcesPage() {
         title="Sources"
         description="The provider accounts that send notifications here."
         actions={
-          <>
-            <ExportLink of={api.sources.list} />
-            {Boolean(sources.data?.data.length) && add}
-          </>
+          Boolean(sources.data?.data.length) && (
+            <>
+              <ExportLink of={api.sources.list} />
+              {add}
+            </>
+          )
         }
       />
       <QueryBoundary query={sources}>
@@ -61,12 +61,7 @@ export function SourcesPage() {
               columns={[
                 { header: "Name", cell: (row) => row.name },
                 { header: "Mode", width: 70, cell: (row) => <ModeBadge mode={row.mode} always /> },
-                {
-                  header: "Provider",
-                  width: 170,
-                  hideBelow: "sm",
-                  cell: (row) => providers.find(({ name }) => name === row.provider)?.title,
-                },
+                { header: "Provider", width: 170, hideBelow: "sm", cell: (row) => row.providerTitle },
                 { header: "Owner in support", width: 170, hideBelow: "md", cell: (row) => nameOf(row.supportOwnerId) },
                 { header: "Owner in finance", width: 170, hideBelow: "lg", cell: (row) => nameOf(row.financeOwnerId) },
                 {

@@ -8,6 +8,8 @@ export function useProviders() {
   return useQuery(api.providers.list.queryOptions({ staleTime: Infinity, select: (page) => page.data }));
 }
 
-export function useProvider(name: string | undefined) {
-  return useProviders().data?.find((provider) => provider.name === name);
+/** A configurable source goes by the preset whose title its mapping still bears. */
+export function useProviderOf(source: Source | undefined) {
+  const named = useProviders().data?.filter(({ name }) => name === source?.provider);
+  return named?.find(({ title }) => title === source?.providerTitle) ?? named?.find(({ preset }) => !preset);
 }

@@ -1,17 +1,24 @@
-import { and, eq, gte, lt, sql } from "drizzle-orm";
+import { and, eq, gte, lt, min, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { inboxTotals, NOTIFICATION_STATES } from "@/db/schema/inbox";
+import { instant } from "@/lib/api/fields";
 import type { Context } from "@/lib/context";
 import { DAY_MS, HOUR_MS, later, MINUTE_MS } from "@/lib/durations";
 import { findSource } from "@/lib/sources/find";
 import { notificationFilter } from "./list-filter";
 
 const MAX_BUCKETS = 72;
+/** How far back a chart without a start reaches, which bounds what it reads. */
+const CHARTED_DAYS = 90;
 const WIDTHS_MS = [1, 2, 5, 10, 30, 60, 180, 360, 720].map((minutes) => minutes * MINUTE_MS);
 /** Older totals are kept by the hour. */
 const MINUTES_KEPT_MS = 2 * DAY_MS;
 
-export const histogramQuery = notificationFilter.pick({ source: true, state: true, type: true, from: true, to: true });
+export const histogramQuery = notificationFilter.pick({ source: true, state: true, type: true, to: true }).extend({
+  from: instant
+    .optional()
+    .describe(`If absent, from the first that matches in the ${CHARTED_DAYS} days before \`to\`.`),
+});
 
 export const histogramView = z.object({
   buckets: z.array(
@@ -19,9 +26,25 @@ export const histogramView = z.object({
   ),
 });
 
+/** At least an hour, so that a first notification is not one bar across the whole chart. */
+async function startOfMatches(ctx: Context, matching: SQL | undefined, to: Date): Promise<Date> {
+  const [row] = await ctx.db
+    .select({ first: min(inboxTotals.bucket) })
+    .from(inboxTotals)
+    .where(and(matching, gte(inboxTotals.bucket, later(to, -CHARTED_DAYS * DAY_MS))));
+  const latestStart = later(to, -HOUR_MS);
+  return row?.first && row.first < latestStart ? row.first : latestStart;
+}
+
 /** Counts by arrival time and present state, from the roll-up. The range widens to whole buckets. */
 export async function readHistogram(ctx: Context, query: z.infer<typeof histogramQuery>) {
-  const { source, state, type, to = later(ctx.now(), 1), from = later(to, -DAY_MS) } = query;
+  const { source, state, type, to = later(ctx.now(), 1) } = query;
+  const matching = and(
+    source === undefined ? undefined : eq(inboxTotals.sourceId, (await findSource(ctx, source)).id),
+    state && eq(inboxTotals.state, state),
+    type === undefined ? undefined : eq(inboxTotals.type, type),
+  );
+  const from = query.from ?? (await startOfMatches(ctx, matching, to));
   if (from >= to) return { buckets: [] };
   const narrowestMs = Math.max(
     (to.getTime() - from.getTime()) / MAX_BUCKETS,
@@ -42,9 +65,7 @@ export async function readHistogram(ctx: Context, query: z.infer<typeof histogra
       and(
         gte(inboxTotals.bucket, startOf(first)),
         lt(inboxTotals.bucket, new Date(Math.min(end * widthMs, to.getTime() + DAY_MS))),
-        source === undefined ? undefined : eq(inboxTotals.sourceId, (await findSource(ctx, source)).id),
-        state && eq(inboxTotals.state, state),
-        type === undefined ? undefined : eq(inboxTotals.type, type),
+        matching,
       ),
     )
     .groupBy(sql`1, 2`);

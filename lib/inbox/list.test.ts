@@ -99,4 +99,5 @@ test("the histogram counts each notification once, where it arrived, in its pres
   app.clock.advance(5 * DAY_MS);
   await app.work();
   expect(await filled("from=2027-03-01T12:10:00Z&to=2027-03-01T12:20:00Z")).toEqual([noon]);
+  expect(await filled("state=exception")).toEqual([["12:00", { exception: 1 }]]);
 });

@@ -124,6 +124,13 @@ test("an endpoint is refused with the cause", async () => {
   expect(await app.list("/endpoints")).toEqual([]);
 });
 
+test("an endpoint that is named after its host follows a change of URL, and one with a name keeps it", async () => {
+  const app = await startApp();
+  const url = "http://127.0.0.1:9/moved";
+  expect((await (await addEndpoint(app)).change({ url })).name).toBe("127.0.0.1:9");
+  expect((await (await addEndpoint(app, acknowledge, { name: "Shop" })).change({ url })).name).toBe("Shop");
+});
+
 test("every type of message is listed with its schema", async () => {
   const app = await startApp();
   const listed = await app.list("/message-types");

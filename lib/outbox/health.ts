@@ -5,13 +5,13 @@ import { inIndexOrder } from "./backlog";
 import { COUNT_LIMIT } from "./limits";
 import { isWebhook } from "./endpoints/change";
 import { backlogFigures } from "./endpoints/list";
-import { FAILURES_OF_AN_OUTAGE } from "./sending/pace";
+import { statusOf } from "./endpoints/status";
 
 const count = z.int().describe(`Counted up to ${COUNT_LIMIT} for each endpoint and state.`);
 
 export const outboxHealthView = z.object({
   endpoints: z.int(),
-  failingEndpoints: z.int(),
+  failingEndpoints: z.int().describe("Those whose status is `failing` or `down`."),
   waiting: count,
   retrying: count,
   undelivered: count,
@@ -21,7 +21,7 @@ export const outboxHealthView = z.object({
 export async function outboxHealth(ctx: Context): Promise<z.infer<typeof outboxHealthView>> {
   const rows = await inIndexOrder(ctx, ({ db }) =>
     db
-      .select({ failures: endpoints.failures, ...backlogFigures })
+      .select({ paused: endpoints.paused, failures: endpoints.failures, ...backlogFigures })
       .from(endpoints)
       .where(isWebhook),
   );
@@ -29,7 +29,7 @@ export async function outboxHealth(ctx: Context): Promise<z.infer<typeof outboxH
   const waitingSince = rows.flatMap(({ oldestWaitingAt }) => oldestWaitingAt?.getTime() ?? []);
   return {
     endpoints: rows.length,
-    failingEndpoints: rows.filter(({ failures }) => failures >= FAILURES_OF_AN_OUTAGE).length,
+    failingEndpoints: rows.filter((row) => ["failing", "down"].includes(statusOf(row, row))).length,
     waiting: total("queued") + total("retrying"),
     retrying: total("retrying"),
     undelivered: total("undelivered"),

@@ -77,6 +77,8 @@ export interface Provider<Settings = Record<string, unknown>> {
   acknowledge(settings: Settings): Reply;
   /** Throws `InvalidData`. */
   translate(notification: StoredNotification, settings: Settings): Translation;
+  /** The name of the provider that a mapping describes. */
+  titleOf?(settings: Settings): string | undefined;
   /** Recorded with each attempt, where the translation is the user's own mapping. */
   mappingVersion?(settings: Settings): number;
   records?: RecordsApi;

@@ -15,7 +15,10 @@ export const apiInput = z.object({
 
 const shared = {
   name: z.string().trim().min(1).max(100).optional(),
-  settings: z.record(z.string(), z.unknown()).optional().describe("The provider's own options."),
+  settings: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("The provider's own options. Null puts one back to its default."),
   ownerId: id.optional().describe("Sets both owners."),
   supportOwnerId: id.optional(),
   financeOwnerId: id.optional(),
@@ -23,7 +26,10 @@ const shared = {
 };
 
 export const newSourceInput = z.object({
-  slug: z.string().regex(SLUG, "must be 1 to 64 lower-case letters, digits, hyphens or underscores"),
+  slug: z
+    .string()
+    .regex(SLUG, "must be 1 to 64 lower-case letters, digits, hyphens or underscores")
+    .refine((slug) => slug !== "new", "must not be new, which is the address of the page that adds a source"),
   provider: z.string().max(64),
   mode,
   secret,

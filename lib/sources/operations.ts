@@ -4,10 +4,10 @@ import { sources } from "@/db/schema/sources";
 import { sourceSlug } from "@/lib/api/fields";
 import { action, operation } from "@/lib/api/operation";
 import { onePage, pageOf, paging, toPage } from "@/lib/api/paging";
-import { PROVIDERS } from "@/lib/providers/registry";
 import { balanceView, readBalances } from "./balances";
 import { findSource } from "./find";
 import { newSourceInput, sourceChangeInput } from "./inputs";
+import { listProviders, providerView } from "./providers";
 import { changeSource, createSource } from "./save";
 import { showSource, sourceView } from "./view";
 
@@ -24,36 +24,16 @@ const audited = [
   "overlapHours",
 ];
 
-const providerView = z.object({
-  name: z.string(),
-  title: z.string(),
-  guide: z.object({ secret: z.string(), steps: z.array(z.string()), events: z.array(z.string()) }),
-  settings: z.record(z.string(), z.unknown()).describe("A JSON Schema of a source's `settings`."),
-  api: z.object({ needsPointId: z.boolean() }).nullable().describe("Null if Quittance calls no API of this provider."),
-  configured: z.boolean().describe("Its settings are a versioned mapping."),
-});
-
 export const sourceOperations = {
   providers: {
     list: operation("read", {
       method: "GET",
       path: "/providers",
-      summary: "List providers, with how to connect each",
+      summary: "List providers and presets, with how to connect each",
       tags,
     })
       .output(pageOf(providerView))
-      .handler(() =>
-        onePage(
-          Object.entries(PROVIDERS).map(([name, provider]) => ({
-            name,
-            title: provider.title,
-            guide: provider.guide,
-            settings: z.toJSONSchema(provider.settings, { io: "input", unrepresentable: "any" }),
-            api: provider.records ? { needsPointId: provider.records.needsPointId } : null,
-            configured: "mappingVersion" in provider,
-          })),
-        ),
-      ),
+      .handler(() => onePage(listProviders())),
   },
   sources: {
     list: operation("read", { method: "GET", path: "/sources", summary: "List sources", tags })

@@ -19,7 +19,9 @@ type ApiColumns = Pick<Source, "apiBaseUrl" | "apiPointId" | "sealedApiKey">;
 const NO_API: ApiColumns = { apiBaseUrl: null, apiPointId: null, sealedApiKey: null };
 
 function readSettings(provider: Provider, given: Record<string, unknown>): Source["settings"] {
-  const parsed = provider.settings.safeParse(given);
+  const parsed = provider.settings.safeParse(
+    Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)),
+  );
   if (parsed.success) return parsed.data;
   const issues = parsed.error.issues.map(({ path, message }) => `${["settings", ...path].join(".")}: ${message}`);
   throw new Refusal(422, issues.join("; "));

@@ -34,6 +34,22 @@ test("changing the API's address asks for its key again", async () => {
   expect((await app.api("PATCH", path, { api: null })).api).toBeNull();
 });
 
+test("a setting that is left out stays, and null puts it back to its default", async () => {
+  const app = await startApp();
+  const settings = { account: "acct_1", referenceKey: "order", toleranceSeconds: 60 };
+  const { slug } = await app.addSource("stripe", { settings });
+  const changed = await app.api("PATCH", `/sources/${slug}`, { settings: { account: null, referenceKey: null } });
+  expect(changed.settings).toEqual({ referenceKey: "reference", walletKey: "wallet", toleranceSeconds: 60 });
+});
+
+test("every provider and preset that is listed makes a source that bears its title", async () => {
+  const app = await startApp();
+  const listed = await app.list("/providers");
+  for (const { name, preset, title } of listed)
+    expect((await app.addSource(name, { settings: { preset } })).providerTitle).toBe(title);
+  expect(listed.find(({ preset }) => preset === "paddle").guide.events).toContain("adjustment.updated");
+});
+
 test("bad input names its field", async () => {
   const app = await startApp();
   const { slug } = await app.addSource();
@@ -41,6 +57,7 @@ test("bad input names its field", async () => {
   for (const [fields, status, message] of [
     [{ slug }, 409, /^slug: /],
     [{ slug: "No Spaces" }, 400, /^slug: /],
+    [{ slug: "new" }, 400, /^slug: must not be new/],
     [{ secret: undefined }, 400, /^secret: is required/],
     [{ provider: "constructor" }, 422, /^provider: must be one of .*paymentic/],
     [{ provider: "standard", secret: "not base64!" }, 422, /^secret: /],
@@ -49,7 +66,7 @@ test("bad input names its field", async () => {
     [{ ownerId: viewer.id }, 422, /^ownerId: a viewer/],
   ]) {
     const reply = await app.call("POST", "/sources", {
-      slug: "new",
+      slug: "another",
       provider: "paymentic",
       mode: "live",
       secret: "a-secret",

@@ -2,11 +2,13 @@ import { z } from "zod";
 import { MODES } from "@/db/columns";
 import type { Source } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
+import { providerOf } from "@/lib/providers/registry";
 
 export const sourceView = z.object({
   slug: z.string(),
   name: z.string(),
   provider: z.string(),
+  providerTitle: z.string().describe("For a configurable source, the `title` of its mapping."),
   mode: z.enum(MODES),
   url: z.string().describe("Where the provider sends its notifications."),
   settings: z.record(z.string(), z.unknown()),
@@ -20,10 +22,12 @@ export const sourceView = z.object({
 
 export function showSource(ctx: Context, source: Source): z.infer<typeof sourceView> {
   const { slug, name, provider, mode, settings, previousSecretUntil, supportOwnerId, financeOwnerId } = source;
+  const known = providerOf(source);
   return {
     slug,
     name,
     provider,
+    providerTitle: known.titleOf?.(settings) ?? known.title,
     mode,
     url: `${ctx.settings.publicUrl}/api/hooks/${slug}`,
     settings,

@@ -9,8 +9,9 @@ import { DAY_MS, later } from "@/lib/durations";
 import { found } from "@/lib/refusal";
 import { countInState, headOfEndpoint, inIndexOrder } from "../backlog";
 import { COUNT_LIMIT } from "../limits";
-import { isProbed } from "../sending/pace";
+import { FAILURES_BEFORE_PROBING, FAILURES_OF_AN_OUTAGE, isProbed } from "../sending/pace";
 import { isWebhook } from "./change";
+import { ENDPOINT_STATUSES, statusOf } from "./status";
 
 const count = z.int().describe(`Counted up to ${COUNT_LIMIT}.`);
 
@@ -29,6 +30,11 @@ export const endpointView = z.object({
   previousSecretUntil: z.date().nullable().describe("Set while the secret before the last rotation still signs too."),
   createdAt: z.date(),
   health: z.object({
+    status: z
+      .enum(ENDPOINT_STATUSES)
+      .describe(
+        `Failing after ${FAILURES_OF_AN_OUTAGE} failures in a row, and down after ${FAILURES_BEFORE_PROBING}. Otherwise the worst state among its messages.`,
+      ),
     failingSince: z.date().nullable().describe("No attempt has been acknowledged since."),
     lastFailure: z.string().nullable(),
     probed: z.boolean().describe("It seems down, and gets one request every few seconds until it acknowledges."),
@@ -94,6 +100,7 @@ export async function listEndpoints(ctx: Context, onlyId?: string): Promise<Endp
         ...endpoint,
         ...figures,
         ...summarize(hours.filter(({ endpointId }) => endpointId === endpoint.id)),
+        status: statusOf(endpoint, figures),
         probed: isProbed(endpoint),
       },
     }),

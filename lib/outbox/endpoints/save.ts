@@ -89,7 +89,11 @@ export async function updateEndpoint(
   changes: z.infer<typeof endpointChanges>,
 ): Promise<void> {
   const endpoint = await lockEndpoint(tx, endpointId);
-  await changeEndpoint(tx, endpoint, await toColumns(tx, changes, endpoint.mode));
+  const columns = await toColumns(tx, changes, endpoint.mode);
+  // A name that is only the URL's host must not go on naming the old one.
+  if (columns.url && (columns.name ?? endpoint.name) === new URL(endpoint.url).host)
+    columns.name = new URL(columns.url).host;
+  await changeEndpoint(tx, endpoint, columns);
 }
 
 /** Until the overlap ends, each attempt carries a signature by the old secret as well. */

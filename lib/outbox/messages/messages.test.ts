@@ -130,6 +130,30 @@ test("messages page newest first across endpoints, and are found by state and by
   });
 });
 
+test("the endpoints that are counted as failing are those that are shown as failing", async () => {
+  const app = await startApp({ now: START });
+  const announce = announcer(app);
+  const endpoint = await addEndpoint(app, refuse);
+  const standing = async () => [
+    (await endpoint.read()).health.status,
+    (await app.api("GET", "/outbox")).failingEndpoints,
+  ];
+  await announce("a1");
+  await send(app);
+  expect(await standing()).toEqual(["retrying", 0]);
+  await announce("b1", "c1");
+  await send(app);
+  expect(await standing()).toEqual(["failing", 1]);
+  await endpoint.change({ paused: true });
+  expect(await standing()).toEqual(["paused", 0]);
+  await endpoint.change({ paused: false });
+  await runOutTheSchedule(app);
+  expect(await standing()).toEqual(["down", 1]);
+  endpoint.answer = acknowledge;
+  await app.api("POST", `/endpoints/${endpoint.id}/test`);
+  expect(await standing()).toEqual(["undelivered", 0]);
+});
+
 test("retention takes the bodies of delivered messages, and spares those that may yet be sent", async () => {
   const app = await startApp({ now: START });
   const [good, bad] = [await addEndpoint(app), await addEndpoint(app, refuse)];

@@ -30,7 +30,7 @@ export const adyen: Provider<z.infer<typeof settings>> = {
       "In the Customer Area, under Developers and Webhooks, create a Standard webhook with this source's URL and the method JSON.",
       "Under Security, generate an HMAC key and copy it into this source.",
       "Select the events listed here, and have dispute events include their originalReference.",
-      "If the account captures manually, set this source's capture to manual.",
+      "If the account captures manually, set this source's Capture to Manual before the first payment.",
     ],
     events: Object.keys(EVENTS),
   },

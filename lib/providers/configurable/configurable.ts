@@ -26,7 +26,7 @@ export const configurable: Provider<ConfiguredSettings> = {
     steps: [
       "In the provider's settings, add a webhook with this source's URL.",
       "Copy its signing key or token into this source.",
-      "In the source's mapping, choose a preset (Paddle, Xendit, another Quittance) or describe the provider from a sample.",
+      "In the source's mapping, describe the provider from a sample, or import a mapping.",
     ],
     events: [],
   },
@@ -41,5 +41,6 @@ export const configurable: Provider<ConfiguredSettings> = {
     body: acknowledge.body,
   }),
   translate: (notification, { mapping }) => translateConfigured(mapping, notification),
+  titleOf: ({ mapping }) => mapping.title,
   mappingVersion: ({ version }) => version,
 };

@@ -129,6 +129,7 @@ const rule = z
 
 export const mappingSchema = z
   .strictObject({
+    title: text(60).trim().min(1).optional().describe("The provider's name, as pages show it."),
     verify: z.discriminatedUnion("method", [hmac, token, standard]),
     delivery: z
       .strictObject({

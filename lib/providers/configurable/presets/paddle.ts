@@ -27,6 +27,7 @@ const adjustment = {
 const action = (...is: string[]) => [{ path: "data.action", is }];
 
 export const paddle: MappingInput = {
+  title: "Paddle Billing",
   verify: {
     method: "hmac",
     signature: "header:paddle-signature",

@@ -28,6 +28,7 @@ const topUp = {
 };
 
 export const quittance: MappingInput = {
+  title: "Another Quittance",
   verify: { method: "standard" },
   delivery: { type: "type", time: "timestamp", testWhen: { path: "data.mode", is: ["test"] }, retryHours: 17 },
   rules: [

@@ -1,6 +1,7 @@
 import type { MappingInput } from "../mapping";
 
 export const xendit: MappingInput = {
+  title: "Xendit invoices",
   verify: { method: "token", header: "x-callback-token" },
   delivery: { id: ["id", "status"], type: "status", time: "paid_at | updated", volatile: ["updated"], retryHours: 24 },
   rules: [

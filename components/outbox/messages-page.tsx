@@ -1,0 +1,59 @@
+"use client";
+
+import { useMe } from "@/components/api/me";
+import { ButtonLink } from "@/components/ui/button";
+import { AllClear, NothingYet } from "@/components/ui/empty";
+import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import { PageHeader } from "@/components/ui/page";
+import { Tabs, useTab } from "@/components/ui/tabs";
+import { MessageList } from "./message-list";
+import { OutboxPaused } from "./outbox-paused";
+import { RecoverDialog } from "./recover-dialog";
+import { useEndpointOptions, useOutbox } from "./use-endpoints";
+
+export function MessagesPage() {
+  const { can } = useMe();
+  const tab = useTab(["undelivered", "retrying", "queued", "delivered", "all"]);
+  const filters = useFilters({ q: filter.text, endpoint: filter.text });
+  const endpoints = useEndpointOptions();
+  const { data: outbox, dataUpdatedAt } = useOutbox();
+  const counts = outbox && {
+    undelivered: outbox.undelivered,
+    retrying: outbox.retrying,
+    queued: outbox.waiting - outbox.retrying,
+  };
+  const empty =
+    outbox?.endpoints === 0 || tab.value === "all" || tab.value === "delivered" ? (
+      <NothingYet
+        title={tab.value === "delivered" ? "Nothing delivered yet" : "No messages yet"}
+        action={<ButtonLink href="/endpoints">Open Endpoints</ButtonLink>}
+      >
+        Once your app has an endpoint, each change to a payment, an invoice or a wallet is sent to it.
+      </NothingYet>
+    ) : (
+      <AllClear title={`Nothing is ${tab.value}`} checkedAt={dataUpdatedAt} />
+    );
+  return (
+    <>
+      <PageHeader
+        title="Messages"
+        description="What your own app was sent, and what has not got through."
+        actions={can("triage") && endpoints.length > 0 && <RecoverDialog endpointId={filters.values.endpoint} />}
+      />
+      <OutboxPaused />
+      <Tabs {...tab} label="State" counts={filters.active ? undefined : counts}>
+        <MessageList
+          input={{ ...filters.values, state: tab.value === "all" ? undefined : tab.value }}
+          filters={filters}
+          empty={empty}
+          toolbar={
+            <>
+              <SearchFilter {...filters.bind("q")} placeholder="Whole id or reference" />
+              <SelectFilter label="Endpoint" options={endpoints} {...filters.bind("endpoint")} />
+            </>
+          }
+        />
+      </Tabs>
+    </>
+  );
+}
