@@ -38,7 +38,7 @@ const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
         <span className="font-mono text-xs" title={row.externalId}>
           {row.externalId}
         </span>
-        <PhoneLine about={row.reference} at={row.createdAt} />
+        <PhoneLine at={row.createdAt} />
       </>
     ),
   },
