@@ -1013,6 +1013,7 @@ CREATE INDEX "backlog_due" ON "backlog" USING btree ("endpoint_id","due_at") WHE
 CREATE INDEX "backlog_to_hurry" ON "backlog" USING btree ("endpoint_id") WHERE "backlog"."due_at" is not null and not "backlog"."hurried";--> statement-breakpoint
 CREATE UNIQUE INDEX "endpoints_one_channel_of_a_kind" ON "endpoints" USING btree ("kind") WHERE "endpoints"."kind" <> 'webhook' and "endpoints"."removed_at" is null;--> statement-breakpoint
 CREATE INDEX "message_replays_by_message" ON "message_replays" USING btree ("seq");--> statement-breakpoint
+CREATE INDEX "messages_by_subject" ON "messages" USING btree ("subject_id");--> statement-breakpoint
 CREATE INDEX "messages_with_body" ON "messages" USING btree ("created_at") WHERE "messages"."body" is not null;--> statement-breakpoint
 CREATE INDEX "payments_by_status" ON "payments" USING btree ("source_id","status","id");--> statement-breakpoint
 CREATE INDEX "payments_by_amount" ON "payments" USING btree ("amount","id");--> statement-breakpoint

@@ -83,6 +83,7 @@ export const messages = pgTable(
   },
   (table) => [
     primaryKey({ columns: [table.endpointId, table.seq] }),
+    index("messages_by_subject").on(table.subjectId),
     index("messages_with_body")
       .on(table.createdAt)
       .where(sql`${table.body} is not null`),

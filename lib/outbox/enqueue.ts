@@ -3,7 +3,7 @@ import type { Mode } from "@/db/columns";
 import type { Endpoint } from "@/db/schema/outbox";
 import type { Context } from "@/lib/context";
 import { envelope, ORIGINAL_TYPE } from "./envelope";
-import { messageId } from "./message-id";
+import { messageId, paymentMessageIds } from "./message-id";
 import { storeMessages } from "./store";
 
 export interface MessageDraft {
@@ -12,7 +12,7 @@ export interface MessageDraft {
   sourceId?: number | null;
   /** Messages about one subject leave in order. Its id: a payment's, an invoice's, a wallet's, a notification's. */
   subjectId: string;
-  /** Rises with each message about the subject; with it, it makes the message's id. */
+  /** Rises with each message about the subject. */
   revision: number;
   /** Called only if some endpoint wants the message. */
   data(): object;
@@ -68,9 +68,12 @@ export async function enqueueMessages(tx: Context, drafts: MessageDraft[], origi
     const { type, subjectId, revision, recordId = subjectId } = draft;
     const takers = subscribers.filter((endpoint) => wants(endpoint, draft));
     if (takers.length === 0) return [];
-    const body = envelope(type, at, revision, draft.data());
+    const data = draft.data();
+    const body = envelope(type, at, revision, data);
     return takers.map(({ id }) => ({
-      id: messageId(recordId, revision, type, id),
+      ...(type.startsWith("payment.")
+        ? paymentMessageIds(data, revision, type, id)
+        : { id: messageId(recordId, revision, type, id) }),
       endpointId: id,
       subjectId,
       type,

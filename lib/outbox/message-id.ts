@@ -1,14 +1,27 @@
 import { hash } from "node:crypto";
 
-/** Every message about a record starts with this, so the index of ids also finds them. */
-export const idPrefix = (recordId: string): string => `msg_${recordId.replaceAll("-", "")}_`;
+const NEWS_ID_CHARS = 44;
 
-/** The same record, revision, type and endpoint always give the same id. */
+/** The same record, revision, type and endpoint always give the same id. Retention finds originals by its start. */
 export const messageId = (recordId: string, revision: number, type: string, endpointId: string): string =>
-  `${idPrefix(recordId)}${revision}_${hash("sha256", `${endpointId} ${type}`).slice(0, 12)}`;
+  `msg_${recordId.replaceAll("-", "")}_${revision}_${hash("sha256", `${endpointId} ${type}`).slice(0, 12)}`;
 
-/** The bounds of the ids that share `id`'s record. It may be a prefix. */
-export function idsOfRecord(id: string): [from: string, to: string] {
-  const prefix = id.split("_", 2).join("_");
-  return [`${prefix}_`, `${prefix}_~`];
+/** What tells one message of a type from the next about the same payment. A status needs nothing more. */
+const NEWS_FIELDS: Record<string, string[]> = {
+  "payment.refunded": ["refunded"],
+  "payment.disputed": ["disputed"],
+  "payment.updated": ["revision", "currency", "amount", "received", "refunded", "disputed", "reference"],
+};
+
+/**
+ * A payment that is booked again after a restore has a new UUID, and fewer revisions if it is first seen as paid. So
+ * its messages go by its business identity and by what they announce, and a receiver knows those that it has had.
+ * `repeatId` serves when an endpoint is told the same again in earnest, as of a second dispute of the same amount.
+ */
+export function paymentMessageIds(payment: object, revision: number, type: string, endpointId: string) {
+  const values: Record<string, unknown> = { ...payment, revision };
+  const fields = ["source", "externalId", ...(NEWS_FIELDS[type] ?? [])];
+  const news = JSON.stringify([endpointId, type, ...fields.map((field) => values[field])]);
+  const id = `msg_${hash("sha256", news).slice(0, NEWS_ID_CHARS)}`;
+  return { id, repeatId: fields.includes("revision") ? undefined : `${id}_${revision}` };
 }

@@ -1,11 +1,11 @@
-import { and, between, desc, eq, sql } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { messageAttempts, messageReplays, messages } from "@/db/schema/outbox";
 import { users } from "@/db/schema/people";
 import { person } from "@/lib/api/fields";
 import type { Context } from "@/lib/context";
 import { found, Refusal } from "@/lib/refusal";
-import { idsOfRecord } from "../message-id";
+import { ORIGINAL_TYPE } from "../envelope";
 import { messageLink, messageView, showMessages } from "./view";
 
 export const replyView = z.object({
@@ -31,11 +31,11 @@ export async function readMessage(ctx: Context, id: string) {
 
 export async function readMessageDetail(ctx: Context, id: string): Promise<z.infer<typeof messageDetail>> {
   const message = await readMessage(ctx, id);
-  const { seq, endpoint } = message;
-  // The offset keeps the planner on the index of ids, where a record's few messages lie together.
+  const { seq, endpoint, subjectId, type } = message;
+  // The offset keeps the planner on the index of subjects. Originals neither supersede nor are superseded.
   const [supersededBy = null] = await ctx.db.execute<z.infer<typeof messageLink>>(sql`
-    select id, type from (select * from messages where ${between(messages.id, ...idsOfRecord(id))} offset 0) related
-    where endpoint_id = ${endpoint.id} and seq > ${seq}
+    select id, type from (select * from messages where subject_id = ${subjectId} offset 0) related
+    where endpoint_id = ${endpoint.id} and seq > ${seq} and ${ORIGINAL_TYPE} not in (type, ${type})
       and (select state from backlog where seq = related.seq and not acknowledged) is null
     order by seq desc limit 1`);
   const history = await ctx.db

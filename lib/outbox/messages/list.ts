@@ -1,11 +1,11 @@
 import { eq, or, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
+import { arrayOf } from "@/db/bulk";
 import { payments } from "@/db/schema/payments";
 import { id } from "@/lib/api/fields";
 import { paging, readCursor, toPage, type Page } from "@/lib/api/paging";
 import type { Context } from "@/lib/context";
 import { inIndexOrder, pinned } from "../backlog";
-import { idPrefix, idsOfRecord } from "../message-id";
 import { MESSAGE_STATES, showMessages, type MessageView } from "./view";
 
 const MAX_PAYMENTS_SEARCHED = 50;
@@ -24,23 +24,22 @@ export const messageFilter = z.object({
 
 type Filter = z.infer<typeof messageFilter>;
 
-async function idRanges(ctx: Context, q: string): Promise<[string, string][]> {
+async function subjectsNamed(ctx: Context, q: string): Promise<string[]> {
   const matches = await ctx.db
     .select({ id: payments.id })
     .from(payments)
     .where(or(eq(payments.externalId, q), eq(payments.reference, q)))
     .limit(MAX_PAYMENTS_SEARCHED);
-  const recordIds = [...matches.map((payment) => payment.id), ...(id.safeParse(q).success ? [q.toLowerCase()] : [])];
-  return [[q, q], ...recordIds.map((recordId) => idsOfRecord(idPrefix(recordId)))];
+  return [...matches.map((payment) => payment.id), ...(id.safeParse(q).success ? [q] : [])];
 }
 
 async function searchedKeys(ctx: Context, q: string, { state }: Filter, wanted: SQL, before: number): Promise<SQL> {
-  const ranges = (await idRanges(ctx, q)).map(
-    ([from, to]) => sql`select endpoint_id, seq from messages where id between ${from} and ${to}`,
-  );
+  const subjects = arrayOf(await subjectsNamed(ctx, q), "uuid");
   const stateOf = sql`coalesce((select state from backlog where seq = matched.seq), 'delivered')`;
   return sql`
-    select matched.* from (${sql.join(ranges, sql` union `)} offset 0) matched
+    select matched.* from (
+      select endpoint_id, seq from messages where id = ${q}
+      union select endpoint_id, seq from messages where subject_id = any(${subjects}) offset 0) matched
     join endpoints on endpoints.id = matched.endpoint_id
     where ${wanted} and seq < ${before} and ${state ? sql`${stateOf} = ${state}` : sql`true`}`;
 }
