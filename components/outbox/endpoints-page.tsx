@@ -21,7 +21,7 @@ const COLUMNS: Column<Endpoint>[] = [
     header: "Endpoint",
     cell: ({ id, name, mode, url }) => (
       <div className="wrap-anywhere">
-        <Link className="link font-medium" href={`/endpoints/${id}`}>
+        <Link className="font-medium hover:underline" href={`/endpoints/${id}`}>
           {name}
         </Link>{" "}
         <ModeBadge mode={mode} />
