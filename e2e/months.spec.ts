@@ -57,6 +57,7 @@ test("a controller ties out a month, closes it and downloads the pack", async ({
   await expectAccessible(page);
 
   await page.getByRole("button", { name: "Close the month" }).click();
+  await expect(dialog).toContainText("Some accounts have no code");
   await dialog.getByLabel("Waive: unreconciled days").check();
   await dialog.getByLabel("Why").fill("The provider sends no statement");
   await dialog.getByLabel("Your full name").fill("A Controller");
@@ -91,6 +92,7 @@ test("a figure of the trial balance leads to the bytes behind it, and its list e
 
   await page.getByRole("link", { name: "Fees" }).click();
   await expect(page.getByRole("row", { name: /Order 7/ })).toHaveCount(1);
+  await expect(page.getByRole("table", { name: "Totals" })).toContainText(/1 transfer.*1\.50 PLN debit/);
   const { totals } = parseCsv(await download(page, page.getByRole("link", { name: "Export" })));
   expect(totals).toEqual(["Amount 1.50 PLN", "1 row"]);
   await page.getByRole("link", { name: "Fee", exact: true }).click();

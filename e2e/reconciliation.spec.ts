@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import path from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import iconv from "iconv-lite";
 import { DAY_MS, HOUR_MS } from "@/lib/durations";
@@ -8,6 +9,7 @@ import { newSecret } from "@/lib/simulator/notification";
 import { paymenticTransaction } from "@/lib/simulator/paymentic";
 import { paymenticApi } from "@/lib/simulator/paymentic-api";
 import { freePort } from "@/lib/trial/launch";
+import { ROOT } from "./support/processes";
 import { expect, expectAccessible, test as base } from "./support/test";
 
 const test = base.extend({
@@ -97,9 +99,33 @@ test("support recovers what a 20-hour outage lost", async ({ product, api, perso
     .poll(() => told.toSorted())
     .toEqual(["payment.paid BEFORE", "payment.paid LOST-1", "payment.paid LOST-2"]);
 
+  await page.goto("/reconciliations?tab=outages");
+  await expect(page.getByRole("table", { name: "Outages", exact: true })).toContainText("Nothing missing");
+  await expect(page.getByRole("table", { name: "Recent outages" })).toBeHidden();
+
   await notify("LOST-1", "120.00");
   await expect.poll(async () => (await api.get("/notifications?state=unchanged")).data.length).toBe(1);
   expect(await received(api)).toBe("205.00");
+});
+
+test("under plain `next start`, the background route notices an outage and asks for a file", async ({
+  idleProduct: product,
+}) => {
+  const first = await product.startServer();
+  await addSource(product);
+  await first.stop();
+  const since = new Date(Date.now() - 20 * HOUR_MS);
+  await product.sql`update sources set created_at = ${since}`;
+  await product.sql`insert into intake_heartbeat (at) values (${since}) on conflict (id) do update set at = excluded.at`;
+
+  const next = [process.execPath, path.join(ROOT, "node_modules/next/dist/bin/next"), "start", "-H", "127.0.0.1"];
+  await product.run(next, { NEXT_TELEMETRY_DISABLED: "1" }, { cwd: ROOT }).printed(`${product.url}/join#`);
+  await expect
+    .poll(async () => {
+      await fetch(`${product.url}/api/process`, { headers: { authorization: `Bearer ${product.key}` } });
+      return (await product.api.get("/exceptions?kind=file_needed")).data.length;
+    })
+    .toBe(1);
 });
 
 test("finance goes from an upload through mapping and fixing to sign-off", async ({ product, api, page }) => {

@@ -23,8 +23,10 @@ export const sideColumn = (side: Side) => ({
   header: humanize(side),
   align: "right" as const,
   width: 170,
-  cell: (row: Pick<Row, Side | "currency">) =>
-    !isZero(row[side]) && <Amount value={row[side]} currency={row.currency} />,
+  cell(row: Pick<Row, Side | "currency">) {
+    const isItsSide = !isZero(row[side]) || (side === "debit" && isZero(row.credit));
+    return isItsSide && <Amount value={row[side]} currency={row.currency} />;
+  },
 });
 
 /** A table for each currency, since currencies are never added together. */

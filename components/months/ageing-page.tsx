@@ -10,6 +10,7 @@ import { formatCount } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
+import { toDecimal, toMicros } from "@/db/micros";
 import { MonthsHeader } from "./months-header";
 import { TimeToClose } from "./time-to-close";
 
@@ -23,24 +24,38 @@ const AGES: Record<Row["age"], string> = {
   over_30_days: "Over 30 days",
 };
 
-const countOf = (rows: Row[]) => formatCount(rows.reduce((sum, row) => sum + row.count, 0));
+/** One sum for each mode and currency, since those are never added together. */
+function amountsOf(rows: Row[]) {
+  const sums = new Map<string, { mode: Row["mode"]; currency: string; sum: bigint }>();
+  for (const { mode, currency, amount } of rows) {
+    if (!currency || !amount) continue;
+    const key = `${mode} ${currency}`;
+    sums.set(key, { mode, currency, sum: (sums.get(key)?.sum ?? 0n) + toMicros(amount) });
+  }
+  return [...sums];
+}
 
 function Cell({ rows }: { rows: Row[] }) {
   if (rows.length === 0) return <span className="text-muted">—</span>;
   return (
     <>
-      <div className="font-medium">{countOf(rows)}</div>
-      {rows.map(
-        ({ amount, currency, mode }) =>
-          currency && (
-            <div key={`${mode} ${currency}`} className="text-xs whitespace-nowrap">
-              {mode && <ModeBadge mode={mode} />} <Amount value={amount} currency={currency} />
-            </div>
-          ),
-      )}
+      <div className="font-medium">{formatCount(rows.reduce((sum, row) => sum + row.count, 0))}</div>
+      {amountsOf(rows).map(([key, { mode, currency, sum }]) => (
+        <div key={key} className="text-xs whitespace-nowrap">
+          {mode && <ModeBadge mode={mode} />} <Amount value={toDecimal(sum)} currency={currency} />
+        </div>
+      ))}
     </>
   );
 }
+
+const SPANS = [
+  { header: "All", among: (rows: Row[]) => rows },
+  ...Object.entries(AGES).map(([age, header]) => ({
+    header,
+    among: (rows: Row[]) => rows.filter((row) => row.age === age),
+  })),
+];
 
 const COLUMNS: Column<OwnersRows>[] = [
   {
@@ -51,12 +66,11 @@ const COLUMNS: Column<OwnersRows>[] = [
       </Link>
     ),
   },
-  ...Object.entries(AGES).map(([age, header]): Column<OwnersRows> => ({
+  ...SPANS.map(({ header, among }): Column<OwnersRows> => ({
     header,
     align: "right",
-    cell: ({ rows }) => <Cell rows={rows.filter((row) => row.age === age)} />,
+    cell: ({ rows }) => <Cell rows={among(rows)} />,
   })),
-  { header: "All", align: "right", cell: ({ rows }) => <span className="font-medium">{countOf(rows)}</span> },
 ];
 
 const byOwner = (rows: Row[]): OwnersRows[] =>
@@ -81,6 +95,7 @@ export function AgeingPage() {
               label="Open exceptions by age"
               rows={byOwner(data)}
               columns={COLUMNS}
+              footer={["Everyone", ...SPANS.map(({ header, among }) => <Cell key={header} rows={among(data)} />)]}
               empty="No exception is open."
             />
           )}

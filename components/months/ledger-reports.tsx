@@ -29,21 +29,38 @@ export function MonthTrialBalance({ month: { month, lastDay }, mode }: ReportPro
   );
 }
 
-const DAILY_COLUMNS: Column<Outputs["months"]["dailyJournal"]["data"][number]>[] = [
+type DailyLine = Outputs["months"]["dailyJournal"]["data"][number];
+
+const entryOf = (line?: DailyLine) => `${line?.day} ${line?.currency} ${line?.kind}`;
+
+/** The lines that balance each other are one entry, which is named on its first. */
+const inEntries = (lines: DailyLine[]) =>
+  lines.map((line, index) => ({ ...line, opensEntry: entryOf(line) !== entryOf(lines[index - 1]) }));
+
+const entryName = ({ day, kind }: DailyLine) =>
+  `${formatDay(day, { day: "numeric", month: "short" })} · ${humanize(kind)}`;
+
+const DAILY_COLUMNS: Column<ReturnType<typeof inEntries>[number]>[] = [
   {
-    header: "Day",
-    cell: ({ day }) => <span className="whitespace-nowrap">{formatDay(day, { day: "numeric", month: "short" })}</span>,
-  },
-  {
-    header: "Movement",
-    cell: ({ day, kind, mode, currency, account, source }) => (
-      <Link className="link" href={journalPath({ mode, kind, currency, account, source, first: day, last: day })}>
-        {humanize(kind)}
-      </Link>
-    ),
+    header: "Entry",
+    hideBelow: "sm",
+    cell: (line) => <span className={line.opensEntry ? "font-medium" : "sr-only"}>{entryName(line)}</span>,
   },
   { header: "Code", hideBelow: "sm", cell: ({ code }) => <span className="font-mono text-xs">{code}</span> },
-  { header: "Account", cell: ({ account, source }) => <AccountName account={account} source={source} /> },
+  {
+    header: "Account",
+    cell(line) {
+      const { day, kind, mode, currency, account, source } = line;
+      return (
+        <>
+          {line.opensEntry && <div className="font-medium @lg:hidden">{entryName(line)}</div>}
+          <Link className="link" href={journalPath({ mode, kind, currency, account, source, first: day, last: day })}>
+            <AccountName account={account} source={source} />
+          </Link>
+        </>
+      );
+    },
+  },
   sideColumn("debit"),
   sideColumn("credit"),
 ];
@@ -60,7 +77,12 @@ export function DailyJournal({ month, mode }: ReportProps) {
       <MissingCodes month={month} mode={mode} />
       <QueryBoundary query={lines}>
         {({ data }) => (
-          <Table label="Daily journal" rows={data} columns={DAILY_COLUMNS} empty="No money moved in this month." />
+          <Table
+            label="Daily journal"
+            rows={inEntries(data)}
+            columns={DAILY_COLUMNS}
+            empty="No money moved in this month."
+          />
         )}
       </QueryBoundary>
     </Section>

@@ -1,4 +1,8 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
+import { api } from "@/components/api/client";
 import { Badge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
 import { ButtonLink } from "@/components/ui/button";
@@ -6,8 +10,22 @@ import { Section } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { formatMonth, type Month } from "./month";
 
+/** A balance without the provider's figure blocks nothing, but nor has it been shown to be right. */
+function NothingBlocks({ month }: { month: string }) {
+  const balances =
+    useQuery(api.months.providerBalances.queryOptions({ input: { month, mode: "live" } })).data?.data ?? [];
+  const unchecked = balances.filter(({ difference }) => difference === null);
+  if (unchecked.length === 0) return <Banner tone="success">Nothing blocks the close.</Banner>;
+  return (
+    <Banner title="Nothing blocks the close">
+      Not compared with the provider&apos;s own figure yet:{" "}
+      {unchecked.map(({ name, currency }) => `${name} in ${currency}`).join(", ")}.
+    </Banner>
+  );
+}
+
 /** The sign-off, or what stands in its way. */
-export function MonthStanding({ month: { status, signOff, closedAt, closeFirst, blockers } }: { month: Month }) {
+export function MonthStanding({ month: { month, status, signOff, closedAt, closeFirst, blockers } }: { month: Month }) {
   if (signOff)
     return (
       <Banner tone="success" title={`Signed off by ${signOff.signedAs}`}>
@@ -29,7 +47,7 @@ export function MonthStanding({ month: { status, signOff, closedAt, closeFirst, 
         Months close in order, and {formatMonth(closeFirst)} is still open.
       </Banner>
     );
-  if (blockers.length === 0) return <Banner tone="success">Nothing blocks the close.</Banner>;
+  if (blockers.length === 0) return <NothingBlocks month={month} />;
   return (
     <Section title="What blocks the close" description="Only live money counts.">
       <ul className="card divide-y">

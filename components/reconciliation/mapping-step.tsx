@@ -19,7 +19,7 @@ const READ_COLUMNS: Column<FilePreview["read"][number]>[] = [
   { header: "Line", hideBelow: "sm", cell: (row) => row.line },
   { header: "Payment", cell: (row) => <span className="font-mono">{row.externalId}</span> },
   { header: "Status", cell: (row) => <StatusBadge status={row.status} /> },
-  { header: "Time", cell: (row) => <Time value={row.at} format="minute" /> },
+  { header: "Time", cell: (row) => <Time value={row.at} format="exact" /> },
   { header: "Amount", align: "right", cell: (row) => <Amount value={row.amount} currency={row.currency} /> },
 ];
 

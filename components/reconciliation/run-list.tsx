@@ -16,7 +16,15 @@ const PULLS = { requested: "Pull", scheduled: "Daily pull", outage: "Pull after 
 export const againstText = (run: Run) => run.file?.name ?? PULLS[run.occasion];
 
 const COLUMNS: Column<Run>[] = [
-  { header: "Range", cell: (run) => run.range },
+  {
+    header: "Range",
+    cell: (run) => (
+      <>
+        <span className="@lg:hidden">{run.sourceName}, </span>
+        {run.range}
+      </>
+    ),
+  },
   {
     header: "Source",
     hideBelow: "sm",
@@ -34,7 +42,7 @@ const COLUMNS: Column<Run>[] = [
     hideBelow: "md",
     cell: (run) => run.summary && formatCount(run.summary.records),
   },
-  { header: "Result", width: 160, cell: (run) => <RunBadge run={run} /> },
+  { header: "Result", width: 150, cell: (run) => <RunBadge run={run} /> },
   { header: "Started", width: 130, align: "right", hideBelow: "md", cell: (run) => <Time value={run.createdAt} /> },
 ];
 
