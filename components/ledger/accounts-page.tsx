@@ -13,7 +13,7 @@ import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { journalPath } from "./links";
-import { AccountName } from "./trial-balance";
+import { AccountName, CODE_COLUMN } from "./trial-balance";
 
 type Account = Outputs["ledger"]["accounts"]["data"][number];
 
@@ -26,12 +26,7 @@ const COLUMNS: Column<Account>[] = [
       </Link>
     ),
   },
-  {
-    header: "Code",
-    width: 160,
-    cell: ({ code }) =>
-      code ? <span className="font-mono text-xs">{code}</span> : <span className="text-muted">—</span>,
-  },
+  CODE_COLUMN,
   { header: "Holds", hideBelow: "sm", cell: ({ meaning }) => <span className="text-muted">{meaning}</span> },
 ];
 

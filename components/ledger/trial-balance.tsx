@@ -3,7 +3,7 @@ import type { Outputs } from "@/components/api/client";
 import { Amount } from "@/components/ui/amount";
 import { NothingYet } from "@/components/ui/empty";
 import { humanize, isZero } from "@/components/ui/format";
-import { Table } from "@/components/ui/table";
+import { Table, type Column } from "@/components/ui/table";
 import { toDecimal, toMicros } from "@/db/micros";
 import { journalPath } from "./links";
 
@@ -18,6 +18,13 @@ export function AccountName({ account, source }: Pick<Row, "account" | "source">
     </>
   );
 }
+
+export const CODE_COLUMN: Column<Pick<Row, "code">> = {
+  header: "Code",
+  width: 140,
+  cell: ({ code }) =>
+    code ? <span className="font-mono text-xs">{code}</span> : <span className="text-muted">—</span>,
+};
 
 export const sideColumn = (side: Side) => ({
   header: humanize(side),
@@ -51,12 +58,7 @@ export function TrialBalance({ rows, asOf }: { rows: Row[]; asOf?: string }) {
               </Link>
             ),
           },
-          {
-            header: "Code",
-            width: 140,
-            hideBelow: "sm",
-            cell: (row) => <span className="font-mono text-xs">{row.code}</span>,
-          },
+          { ...CODE_COLUMN, hideBelow: "sm" },
           sideColumn("debit"),
           sideColumn("credit"),
         ]}

@@ -6,7 +6,7 @@ import { api, type Outputs } from "@/components/api/client";
 import { ExportLink } from "@/components/exports/export-link";
 import { Journal } from "@/components/ledger/journal";
 import { journalPath } from "@/components/ledger/links";
-import { AccountName, sideColumn, TrialBalance } from "@/components/ledger/trial-balance";
+import { AccountName, CODE_COLUMN, sideColumn, TrialBalance } from "@/components/ledger/trial-balance";
 import { formatDay } from "@/components/reconciliation/days";
 import { humanize } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
@@ -46,7 +46,7 @@ const DAILY_COLUMNS: Column<ReturnType<typeof inEntries>[number]>[] = [
     hideBelow: "sm",
     cell: (line) => <span className={line.opensEntry ? "font-medium" : "sr-only"}>{entryName(line)}</span>,
   },
-  { header: "Code", hideBelow: "sm", cell: ({ code }) => <span className="font-mono text-xs">{code}</span> },
+  { ...CODE_COLUMN, hideBelow: "sm" },
   {
     header: "Account",
     cell(line) {

@@ -42,7 +42,7 @@ const COLUMNS: Column<Run>[] = [
     hideBelow: "md",
     cell: (run) => run.summary && formatCount(run.summary.records),
   },
-  { header: "Result", width: 150, cell: (run) => <RunBadge run={run} /> },
+  { header: "Result", width: 160, cell: (run) => <RunBadge run={run} /> },
   { header: "Started", width: 130, align: "right", hideBelow: "md", cell: (run) => <Time value={run.createdAt} /> },
 ];
 
