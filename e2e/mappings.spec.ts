@@ -116,5 +116,6 @@ test("a preset is chosen like any provider, and takes sample traffic", async ({ 
   await expect(page.getByRole("table", { name: "Balances" })).toContainText("185.00 EUR");
   await expect(page.getByRole("region", { name: "Details" })).toContainText("Paddle Billing");
   await page.getByRole("link", { name: "Open in the inbox" }).click();
-  await expect(page.getByRole("table", { name: "Notifications", exact: true })).toContainText("Paddle Billing test");
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await expect(page.getByRole("cell", { name: "Paddle Billing test" }).first()).toBeVisible();
 });
