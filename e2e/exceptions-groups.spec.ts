@@ -19,12 +19,16 @@ test("a group's correction is declined, proposed again and approved", async ({ p
     await dialog.getByLabel("Find").fill(" PLN");
     await dialog.getByLabel("Reason").fill("The provider added the currency");
     await dialog.getByLabel("Evidence").fill("Ticket 90");
+    await page.mouse.click(5, 5);
     await press(dialog, "Preview");
     await expect(dialog.getByRole("table")).toContainText("4.00 PLN");
     await expectAccessible(page);
     await press(dialog, "Send for approval");
     await expect(dialog).toBeHidden();
+    await expect(page.getByText("waits for approval")).toBeVisible();
+    await expectAccessible(page);
     await gus.goto("/approvals");
+    await expect(gus.getByRole("link", { name: "Approvals" })).toHaveAccessibleDescription(/^1 for you/);
   }
 
   await proposeCorrection();
@@ -35,6 +39,9 @@ test("a group's correction is declined, proposed again and approved", async ({ p
   expect(await shop.received()).toBeUndefined();
 
   await proposeCorrection();
+  await gus.getByRole("link", { name: /^Correct amount/ }).click();
+  await expect(gus.getByRole("heading", { name: "Proposal" })).toBeVisible();
+  await expectAccessible(gus);
   await press(gus, "Approve");
   await press(gus, "Approve and post");
   await shop.expectReceived("4.00");
@@ -65,6 +72,7 @@ test("a group is written off, and a dismissal is undone", async ({ product, api,
   await dialog.getByLabel("Evidence").fill("Ticket 91");
   await press(dialog, "Preview");
   await expect(dialog).toContainText("Write off 15.00 PLN from invoices settled, for 3 exceptions");
+  await expectAccessible(page);
   await press(dialog, "Write off");
   await expect(page.getByText("None of these is open")).toBeVisible();
   expect(await product.sql`select from transfers where kind = 'write_off'`).toHaveLength(3);

@@ -103,7 +103,7 @@ test("finance writes off a shortfall with a file, and a second person approves",
   await dialog.getByLabel("Reason").fill("It will never be paid");
   await press(dialog, "Preview");
   await expect(dialog.getByRole("alert")).toContainText("Give evidence");
-  await dialog.getByLabel("File").setInputFiles(LETTER);
+  await dialog.getByLabel("Attachment").setInputFiles(LETTER);
   await press(dialog, "Preview");
   await expect(dialog.getByRole("table")).toContainText("40.00 PLN");
   await expectAccessible(fay);
@@ -151,7 +151,7 @@ test("the same closure and approval work by keyboard alone", async ({ product, a
   await tabTo(dialog.getByLabel("Reason"));
   await fay.keyboard.type("It will never be paid");
   const choosing = fay.waitForEvent("filechooser");
-  await tabTo(dialog.getByLabel("File"));
+  await tabTo(dialog.getByLabel("Attachment"));
   await fay.keyboard.press("Space");
   await (await choosing).setFiles(LETTER);
   await tabTo(dialog.getByRole("button", { name: "Preview" }));

@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { startMailServer } from "@/testing/alerts";
 import { PASSWORD } from "./support/people";
 import { expect, expectAccessible, test } from "./support/test";
 
@@ -109,4 +110,35 @@ test("a person is invited, makes a key, and is removed, and the audit log has it
     "people.join",
   ]);
   expect(csv).toContain("Control total: 5 rows");
+});
+
+test("an invitation is emailed, and a removed admin's app key passes to the successor", async ({
+  page,
+  api,
+  person,
+}) => {
+  const mailbox = await startMailServer();
+  await api.put("/channels", mailbox.channel);
+  const ada = await person("admin", "Ada Park");
+  await ada.api.post("/keys", { name: "Shop", role: "app" });
+  await page.goto("/settings/people");
+  const dialog = page.getByRole("dialog");
+  await button(page, "Invite").click();
+  await field(page, "Email").fill("sam@example.com");
+  await button(page, "Make their link").click();
+  await expect(dialog).toContainText("This link was emailed to sam@example.com");
+  await expectAccessible(page);
+  expect(mailbox.take()).toMatchObject([{ text: expect.stringContaining(await dialog.locator("code").innerText()) }]);
+  await button(page, "Done").click();
+
+  await button(page, "Actions for Ada Park").click();
+  await page.getByRole("menuitem", { name: "Remove" }).click();
+  await expect(dialog).toContainText("1 key of an app goes on working");
+  await field(page, "Reason").fill("Left the company");
+  await expectAccessible(page);
+  await button(page, "Remove").click();
+  await expect(page.getByText("Ada Park was removed")).toBeVisible();
+  await page.getByRole("link", { name: "API keys" }).click();
+  await expect(page.getByRole("row", { name: /Shop/ })).toContainText((await api.get("/me")).name);
+  await mailbox.close();
 });

@@ -9,7 +9,14 @@ export type Outputs = InferRouterOutputs<typeof router>;
 
 /** Calls an operation: `client.sources.list({})`. */
 export const client: RouterClient<typeof router> = createORPCClient(
-  new RPCLink({ url: () => `${window.location.origin}/api/rpc` }),
+  new RPCLink({
+    url: () => `${window.location.origin}/api/rpc`,
+    fetch: (request, init) =>
+      fetch(request, init).catch((error: unknown) => {
+        // Each browser has its own words for this, and none names the cause.
+        throw error instanceof TypeError ? new Error("Quittance cannot be reached.") : error;
+      }),
+  }),
 );
 
 /** The same operations for React Query: `useQuery(api.sources.list.queryOptions({ input }))`. */

@@ -31,7 +31,13 @@ export function ProposalCard({ proposal, linked = true }: { proposal: Proposal; 
   return (
     <article aria-label={summary} className="card flex flex-col gap-4 p-4">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
-        <p className="min-w-0 text-base font-medium wrap-anywhere">{summary}</p>
+        <Link
+          href={`/approvals/${id}`}
+          prefetch={false}
+          className="min-w-0 text-base font-medium wrap-anywhere hover:underline"
+        >
+          {summary}
+        </Link>
         <ProposalBadge status={status} />
       </div>
       <Facts

@@ -3,6 +3,8 @@ const PAGES: Record<string, string> = {
   notifications: "/inbox",
   payments: "/payments",
   exceptions: "/exceptions",
+  approvals: "/approvals",
+  replays: "/replays",
   invoices: "/invoices",
   endpoints: "/endpoints",
   messages: "/messages",
@@ -19,7 +21,15 @@ export function describeAction(action: string) {
 }
 
 /** The page of the record that an entry is about, if it has one. */
-export function pageOfSubject({ action, subject }: { action: string; subject: string | null }) {
-  const page = PAGES[action.split(".")[0] ?? ""];
+export function pageOfSubject({
+  action,
+  subject,
+  details,
+}: {
+  action: string;
+  subject: string | null;
+  details: string | null;
+}) {
+  const page = details?.includes(`"proposalId":"${subject}"`) ? PAGES.approvals : PAGES[action.split(".")[0] ?? ""];
   return page && subject ? `${page}/${encodeURIComponent(subject)}` : undefined;
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import type { Outputs } from "@/components/api/client";
+import { useSourceName } from "@/components/sources/source-name";
 import { Amount, Amounts } from "@/components/ui/amount";
 import { Badge, ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { formatCount, humanize } from "@/components/ui/format";
@@ -51,11 +52,16 @@ function Problem({
   );
 }
 
+function Source({ source }: Pick<Group, "source">) {
+  const nameOf = useSourceName();
+  return source && nameOf(source);
+}
+
 const SOURCE: Column<{ source: string | null }> = {
   header: "Source",
   width: 110,
   hideBelow: "lg",
-  cell: (row) => row.source,
+  cell: (row) => <Source {...row} />,
 };
 const DUE: Column<{ dueAt: Date }> = {
   header: "Due",
@@ -78,7 +84,7 @@ export const GROUP_COLUMNS: Column<Group>[] = [
   { header: "Count", width: 72, align: "right", cell: (row) => formatCount(row.count) },
   { header: "At risk", width: 130, align: "right", hideBelow: "sm", cell: (row) => <AtRisk amounts={row.amounts} /> },
   SOURCE,
-  { header: "Owner", width: 140, hideBelow: "md", cell: (row) => row.owners.map(({ name }) => name).join(", ") },
+  { header: "Owner", width: 120, hideBelow: "md", cell: (row) => row.owners.map(({ name }) => name).join(", ") },
   DUE,
 ];
 

@@ -14,10 +14,10 @@ export function EvidenceFields() {
       <TextArea
         name="evidence"
         label="Evidence"
-        hint="Text or a link, such as a ticket. A file will do instead."
+        hint="Text or a link, such as a ticket. An attachment will do instead."
         rows={2}
       />
-      <FileDrop name="file" label="File" hint="Up to 25 MiB." />
+      <FileDrop name="file" label="Attachment" hint="Up to 25 MiB." />
     </>
   );
 }

@@ -3,6 +3,7 @@
 import Link from "next/link";
 import { client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { SourceLink } from "@/components/sources/source-name";
 import { Amount } from "@/components/ui/amount";
 import { Button } from "@/components/ui/button";
 import { Facts } from "@/components/ui/facts";
@@ -50,7 +51,6 @@ export function ExceptionFacts({ exception }: { exception: Exception }) {
     "The payment": paymentId && `/payments/${paymentId}`,
     "The invoice": invoiceId && `/invoices/${invoiceId}`,
     "The wallet": walletId && `/wallets/${walletId}`,
-    [`The source ${source}`]: source && `/sources/${source}`,
     "Others with this cause": `/exceptions/groups/${exception.groupId}`,
   };
   return (
@@ -60,6 +60,7 @@ export function ExceptionFacts({ exception }: { exception: Exception }) {
           facts={{
             "At risk": <Amount value={exception.amount} currency={exception.currency} />,
             Owner: exception.owner.name,
+            Source: source ? <SourceLink slug={source} /> : undefined,
             Severity: <SeverityBadge severity={exception.severity} />,
             Raised: <Time value={exception.raisedAt} />,
             Due: !closedAt && <Due at={exception.dueAt} />,

@@ -15,6 +15,7 @@ import type { ProposalOutcome } from "@/lib/approvals/propose";
 import { ADJUSTABLE_ACCOUNTS, usualAccount } from "@/lib/exceptions/adjustable";
 import { EXCEPTION_KINDS, type ExceptionKind } from "@/lib/exceptions/kinds";
 import type { Exception } from "./columns";
+import { isCorrectable } from "./views";
 
 function indented(text: string): string {
   try {
@@ -142,10 +143,9 @@ export function AdjustDialog({ about, kind, propose, onSuccess, children }: Adju
 /** The closures that move money, as far as they suit this exception. */
 export function MendDialogs({ exception }: { exception: Exception }) {
   const { id, kind, notificationId, paymentId, invoiceId } = exception;
-  const correctable = kind === "invalid_data" || kind === "conflicting_repeat";
   return (
     <>
-      {correctable && notificationId && <CorrectDialog id={id} notificationId={notificationId} />}
+      {isCorrectable(kind) && notificationId && <CorrectDialog id={id} notificationId={notificationId} />}
       {(invoiceId ?? (kind === "paid_late" && paymentId)) && (
         <MatchDialog
           exceptionId={id}

@@ -9,6 +9,9 @@ export const VIEW_LABELS = { mine: "Mine", urgent: "Urgent", overdue: "Overdue",
 export const isReplayable = (kind: ExceptionKind) =>
   ["invalid_data", "processing_failed", "payment_missing"].includes(kind);
 
+/** The kinds whose fault is in the notification's body. */
+export const isCorrectable = (kind: ExceptionKind) => kind === "invalid_data" || kind === "conflicting_repeat";
+
 /** The page on which many of this kind are mended at once, where that is not here. */
 export function deskOf({ kind, source }: { kind: ExceptionKind; source: string | null }) {
   if (kind === "message_undelivered") return { label: "Replay the messages", href: "/messages" };

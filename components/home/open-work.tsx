@@ -1,4 +1,5 @@
 import Link from "next/link";
+import { useSourceName } from "@/components/sources/source-name";
 import { Amounts } from "@/components/ui/amount";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { formatCount } from "@/components/ui/format";
@@ -20,6 +21,9 @@ function Count({ count, tab, owner }: { count: number; tab: string; owner: { id:
   );
 }
 
+const pageOf = ({ owner, open }: Overview["exceptions"]["owners"][number]) =>
+  exceptionsPage(open > 0 ? "open" : "snoozed", { owner: owner.id });
+
 export function Owners({ owners }: Overview["exceptions"]) {
   return (
     <Section title="Whose job it is">
@@ -29,12 +33,9 @@ export function Owners({ owners }: Overview["exceptions"]) {
         columns={[
           {
             header: "Owner",
-            cell: ({ owner, open }) => (
-              <Link
-                href={exceptionsPage(open > 0 ? "open" : "snoozed", { owner: owner.id })}
-                className="font-medium wrap-anywhere hover:underline"
-              >
-                {owner.name}
+            cell: (row) => (
+              <Link href={pageOf(row)} className="font-medium wrap-anywhere hover:underline">
+                {row.owner.name}
               </Link>
             ),
           },
@@ -50,7 +51,19 @@ export function Owners({ owners }: Overview["exceptions"]) {
             align: "right",
             cell: (row) => <Count count={row.overdue} tab="overdue" owner={row.owner} />,
           },
-          { header: "At risk", align: "right", hideBelow: "sm", cell: (row) => <Amounts amounts={row.atRisk} /> },
+          {
+            header: "At risk",
+            align: "right",
+            hideBelow: "sm",
+            cell: (row) =>
+              row.atRisk.length === 0 ? (
+                <Amounts amounts={[]} />
+              ) : (
+                <Link href={pageOf(row)} className="hover:underline">
+                  <Amounts amounts={row.atRisk} />
+                </Link>
+              ),
+          },
           { header: "Oldest", align: "right", hideBelow: "sm", cell: (row) => <Time value={row.oldestAt} /> },
         ]}
       />
@@ -59,6 +72,7 @@ export function Owners({ owners }: Overview["exceptions"]) {
 }
 
 export function Causes({ causes }: Overview["exceptions"]) {
+  const nameOf = useSourceName();
   return (
     <Section title="Most pressing">
       <ul className="card divide-y overflow-hidden">
@@ -72,7 +86,7 @@ export function Causes({ causes }: Overview["exceptions"]) {
               <div className="min-w-0 flex-1">
                 <div className="flex flex-wrap items-center gap-x-2">
                   <span className="font-medium">{cause.title}</span>
-                  <span className="text-muted">{cause.source}</span>
+                  <span className="text-muted">{cause.source && nameOf(cause.source)}</span>
                   {cause.test && <ModeBadge mode="test" />}
                   {cause.overdue > 0 ? (
                     <StatusBadge status="overdue" />

@@ -7,11 +7,20 @@ import { Button } from "@/components/ui/button";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
 import type { FormValues } from "@/components/ui/form/values";
+import { localClock } from "@/components/ui/time";
 
 const MODES = ["live", "test"] as const;
 
-function DueDateField({ hint }: { hint: string }) {
-  return <TextField type="date" name="dueAt" label="Due date" hint={hint} />;
+function DueDateField({ hint, dueAt }: { hint: string; dueAt?: Date | null }) {
+  return (
+    <TextField
+      type="date"
+      name="dueAt"
+      label="Due date"
+      hint={hint}
+      defaultValue={dueAt ? localClock(dueAt).slice(0, 10) : ""}
+    />
+  );
 }
 
 /** The end of the chosen day, where the person is. */
@@ -58,7 +67,7 @@ export function NewInvoiceDialog() {
   );
 }
 
-export function DueDateDialog({ id }: { id: string }) {
+export function DueDateDialog({ id, dueAt }: { id: string; dueAt: Date | null }) {
   return (
     <FormDialog
       title="Move the due date"
@@ -67,7 +76,7 @@ export function DueDateDialog({ id }: { id: string }) {
       success="Saved"
       onSubmit={(form) => client.invoices.update({ id, dueAt: readDueDate(form) ?? null })}
     >
-      <DueDateField hint="Leave it empty for none." />
+      <DueDateField hint="Leave it empty for none." dueAt={dueAt} />
     </FormDialog>
   );
 }

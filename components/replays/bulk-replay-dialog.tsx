@@ -80,18 +80,23 @@ function BulkReplayForm(props: { choice: Choice }) {
   );
 }
 
-function Preview({ count, rehearsed, outcomes, effect }: Outputs["replays"]["preview"]) {
+function Preview({ count, rehearsed, unbookedLeft, outcomes, effect }: Outputs["replays"]["preview"]) {
   if (count === 0) return <Banner>There is no notification here to replay.</Banner>;
   const moved = (mode: string) => effect.filter((line) => line.mode === mode);
   return (
     <>
       <div>
-        <p className="mb-1 font-medium">{plural(count, "notification")} would come out as</p>
+        <p className="mb-1 font-medium">
+          {rehearsed < count && `${formatCount(rehearsed)} of `}
+          {plural(count, "notification")} would come out as
+        </p>
         <ResultBadges counts={outcomes} />
       </div>
       {rehearsed < count && (
-        <Banner tone="warning">
-          These figures cover {formatCount(rehearsed)} of them. The others may move more money.
+        <Banner tone={unbookedLeft > 0 ? "warning" : "info"}>
+          {unbookedLeft > 0
+            ? `${formatCount(unbookedLeft)} of the others are not booked yet, and may move more money. To preview them, replay in parts.`
+            : "The others have been processed already. They move money only if their source's settings or mapping have changed since."}
         </Banner>
       )}
       {(moved("live").length > 0 || effect.length === 0) && <LedgerEffect transfers={moved("live")} />}

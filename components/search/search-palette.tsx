@@ -6,7 +6,8 @@ import { Search } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
 import { api } from "@/components/api/client";
-import { DESTINATIONS } from "@/components/shell/navigation";
+import { useMe } from "@/components/api/me";
+import { DESTINATIONS, isOpenTo } from "@/components/shell/navigation";
 import { Dialog } from "@/components/ui/dialog";
 import { Kbd } from "@/components/ui/shortcut";
 import { HitSummary, SEARCH_HINT } from "./hit-summary";
@@ -64,6 +65,7 @@ function useSettled(text: string) {
 
 function Palette({ onDone }: { onDone: () => void }) {
   const router = useRouter();
+  const { role } = useMe();
   const [typed, setTyped] = useState("");
   const [moved, setMoved] = useState<string>();
   const text = typed.trim();
@@ -71,7 +73,9 @@ function Palette({ onDone }: { onDone: () => void }) {
   const found = useQuery(api.search.find.queryOptions({ input: { q }, enabled: q !== "" }));
   // Results of earlier text are never shown, so Enter cannot open the wrong record.
   const hits = q === text ? found.data?.data : undefined;
-  const pages = DESTINATIONS.filter(({ label }) => label.toLowerCase().includes(text.toLowerCase()));
+  const pages = DESTINATIONS.filter(
+    (page) => isOpenTo(role, page) && page.label.toLowerCase().includes(text.toLowerCase()),
+  );
   const resultsPage = `/search?q=${encodeURIComponent(text)}`;
   const exact = hits?.filter((hit) => hit.exact) ?? [];
   const partial = hits?.filter((hit) => !hit.exact) ?? [];

@@ -69,7 +69,7 @@ export function EditDialog({ person, onClose }: PersonDialogProps) {
   return (
     <FormDialog
       title={`Edit ${person.name}`}
-      description="A new role counts at once, for their API keys too. A viewer owns nothing, so their work would pass to you."
+      description="A new role counts at once, for their API keys too. Work that it cannot own passes to you, and if they leave finance their waiting proposals are withdrawn."
       open
       onOpenChange={onClose}
       submitLabel="Save"

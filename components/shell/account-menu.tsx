@@ -1,6 +1,6 @@
 "use client";
 
-import { LogOut, UserRound } from "lucide-react";
+import { LogOut, Settings, UserRound } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useMe } from "@/components/api/me";
 import { useAction } from "@/components/api/use-action";
@@ -20,7 +20,7 @@ export function AccountMenu() {
         </Button>
       }
       items={[
-        { label: "Settings", icon: UserRound, onSelect: () => router.push("/settings") },
+        { label: "Settings", icon: Settings, onSelect: () => router.push("/settings") },
         { label: "Sign out", icon: LogOut, onSelect: () => leave.mutate() },
       ]}
     />

@@ -20,11 +20,19 @@ const KEYS = {
   "Open the row": "Enter",
   "Select the row": "X",
   "Close, or clear the selection": "Esc",
+  "Submit a form": "Ctrl Enter",
+  "Show these keys": "?",
+};
+
+const EXCEPTION_KEYS = {
   Replay: "R",
   Assign: "A",
   Snooze: "H",
-  "Submit a form": "Ctrl Enter",
-  "Show these keys": "?",
+  Close: "C",
+  "Correct the data": "E",
+  Match: "M",
+  Adjust: "D",
+  "Write off": "W",
 };
 
 function useGoTo(enabled: boolean) {
@@ -87,6 +95,7 @@ export function KeyboardHelp() {
         onChange={(event) => update({ shortcuts: event.target.checked ? "on" : "off" })}
       />
       <KeyList title="On any page" keys={Object.entries(KEYS)} />
+      <KeyList title="On an exception" keys={Object.entries(EXCEPTION_KEYS)} />
       <KeyList title="Go to" keys={DESTINATIONS.map(({ label, key }) => [label, `G ${key.toUpperCase()}`])} />
     </Dialog>
   );

@@ -20,7 +20,8 @@ import {
   Webhook,
   type LucideIcon,
 } from "lucide-react";
-import type { Access } from "@/lib/auth/access";
+import type { Role } from "@/db/schema/people";
+import { may, type Access } from "@/lib/auth/access";
 
 export interface Destination {
   label: string;
@@ -80,3 +81,6 @@ export const NAVIGATION: { title?: string; destinations: Destination[] }[] = [
 ];
 
 export const DESTINATIONS = NAVIGATION.flatMap((group) => group.destinations);
+
+export const isOpenTo = (role: Role | undefined, { access }: Destination) =>
+  !access || (role !== undefined && may(role, access));

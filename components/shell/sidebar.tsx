@@ -5,11 +5,13 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { use } from "react";
 import { MeContext } from "@/components/api/me";
-import { may } from "@/lib/auth/access";
-import { NAVIGATION } from "./navigation";
+import { formatCount } from "@/components/ui/format";
+import { isOpenTo, NAVIGATION } from "./navigation";
+import { useWaiting } from "./use-waiting";
 
 export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
   const me = use(MeContext);
+  const waiting = useWaiting(me);
   const section = `/${usePathname().split("/")[1] ?? ""}`.replace(/^\/gaps$/, "/reconciliations");
   return (
     <nav aria-label="Main" className="flex flex-col gap-3">
@@ -18,13 +20,13 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
           {title && <p className="px-2 pb-0.5 text-[11px] font-medium text-muted">{title}</p>}
           <ul aria-label={title}>
             {destinations
-              .filter(({ access }) => !access || (me && may(me.role, access)))
+              .filter((destination) => isOpenTo(me?.role, destination))
               .map(({ label, href, icon: Icon, key }) => (
                 <li key={href}>
                   <Link
                     href={href}
                     prefetch={false}
-                    title={`G then ${key.toUpperCase()}`}
+                    title={`${waiting[href] ? `${waiting[href]} for you. ` : ""}G then ${key.toUpperCase()}`}
                     aria-current={href === section ? "page" : undefined}
                     onClick={onNavigate}
                     className={clsx(
@@ -34,6 +36,11 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
                   >
                     <Icon className={clsx(href !== section && "text-muted")} />
                     {label}
+                    {Boolean(waiting[href]) && (
+                      <span aria-hidden className="ml-auto text-xs font-medium tabular-nums">
+                        {formatCount(waiting[href] ?? 0)}
+                      </span>
+                    )}
                   </Link>
                 </li>
               ))}

@@ -29,7 +29,7 @@ export function Badge({ tone = "neutral", children }: { tone?: Tone; children: R
 const STATUSES_BY_TONE: Record<Tone, string[]> = {
   success: ["applied", "paid", "delivered", "settled", "done", "active", "approved", "clean", "healthy", "signed"],
   info: ["queued", "pending", "waiting", "authorized", "running", "verified", "open", "partly_paid"],
-  warning: ["retrying", "paused", "overpaid", "grace", "declined", "silent"],
+  warning: ["retrying", "paused", "overpaid", "grace", "declined", "silent", "rejected"],
   danger: ["exception", "undelivered", "failed", "suspended", "overdue", "urgent"],
   neutral: [],
 };

@@ -3,7 +3,7 @@
 import { Dialog as Base } from "@base-ui/react/dialog";
 import clsx from "clsx";
 import { X } from "lucide-react";
-import { useId, type ReactElement, type ReactNode } from "react";
+import { useId, useRef, type ReactElement, type ReactNode } from "react";
 import { Button } from "./button";
 import { ShortcutScope } from "./shortcut";
 
@@ -40,13 +40,25 @@ export function Dialog({
   ...state
 }: DialogProps) {
   const id = useId();
+  // A stray click must not throw away what was typed, or a secret that is shown once.
+  const edited = useRef(false);
   return (
-    <Base.Root open={state.open} onOpenChange={(open) => state.onOpenChange?.(open)}>
+    <Base.Root
+      open={state.open}
+      onOpenChange={(open, change) => {
+        if (edited.current && change.reason === "outside-press") return change.cancel();
+        state.onOpenChange?.(open);
+      }}
+      onOpenChangeComplete={() => void (edited.current = false)}
+    >
       {trigger && <Base.Trigger render={trigger} />}
       <Base.Portal>
         <Base.Backdrop forceRender className="fixed inset-0 z-40 bg-scrim" />
         <Base.Popup
           id={id}
+          onInput={({ target, currentTarget }) => {
+            if (target instanceof Element && currentTarget.contains(target.closest("form"))) edited.current = true;
+          }}
           className={clsx("fixed z-40 flex flex-col bg-surface shadow-overlay outline-none", PLACEMENTS[placement])}
         >
           <div className="flex items-start gap-3 pt-4 pr-13 pb-2 pl-5">

@@ -3,6 +3,7 @@
 import clsx from "clsx";
 import { CircleCheck, CloudAlert, Inbox, SearchX, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { statusOf } from "@/components/api/errors";
 import { Button } from "./button";
 import { Time, type Instant } from "./time";
 import { TONE_FILL, TONE_TEXT, type Tone } from "./tone";
@@ -61,7 +62,19 @@ export function AllClear({ title = "All clear", checkedAt, children }: Partial<E
   );
 }
 
+/** Answers that trying again would not change. */
+const REFUSALS: Record<number, string> = { 400: "This address is not valid", 403: "Not open to you", 404: "Not found" };
+
 export function Failed({ error, onRetry }: { error: Error; onRetry: () => void }) {
+  const refusal = REFUSALS[statusOf(error) ?? 0];
+  if (refusal)
+    return (
+      <div role="alert">
+        <Empty tone="neutral" icon={SearchX} title={refusal}>
+          {error.message}
+        </Empty>
+      </div>
+    );
   return (
     <div role="alert">
       <Empty

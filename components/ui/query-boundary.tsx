@@ -49,7 +49,7 @@ export function QueryBoundary<Data>({
             </Button>
           }
         >
-          Could not refresh ({error.message}). This was loaded <Time value={query.dataUpdatedAt} />.
+          Could not refresh: {error.message} This was loaded <Time value={query.dataUpdatedAt} />.
         </Banner>
       )}
       {children(data)}

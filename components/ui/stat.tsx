@@ -19,7 +19,12 @@ export function Stat({ label, value, hint, tone, href }: StatProps) {
   const content = (
     <>
       <div className="text-xs font-medium text-muted">{label}</div>
-      <div className={clsx("mt-1 text-xl font-semibold tracking-tight tabular-nums", tone && TONE_TEXT[tone])}>
+      <div
+        className={clsx(
+          "mt-1 text-xl font-semibold tracking-tight wrap-anywhere tabular-nums **:whitespace-normal",
+          tone && TONE_TEXT[tone],
+        )}
+      >
         {value}
       </div>
       {hint && <div className="mt-0.5 text-xs text-muted">{hint}</div>}

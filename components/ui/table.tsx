@@ -15,7 +15,7 @@ const HIDDEN_BELOW = { sm: "@max-lg:hidden", md: "@max-3xl:hidden", lg: "@max-[6
 
 export function columnClass({ align, hideBelow }: Pick<Column<never>, "align" | "hideBelow">) {
   return clsx(
-    "px-3",
+    "px-3 @max-sm:px-2",
     align === "right" ? "text-right tabular-nums" : "text-left",
     hideBelow && HIDDEN_BELOW[hideBelow],
   );

@@ -9,7 +9,7 @@ import type { ReactNode } from "react";
 import { Badge } from "./badge";
 import { formatCount, humanize } from "./format";
 
-const ROW = "flex shrink-0 gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]";
+const ROW = "flex shrink-0 flex-wrap gap-x-4 sm:gap-x-5 shadow-[inset_0_-1px_var(--color-line)]";
 
 function tabClass(current: boolean) {
   return clsx(

@@ -33,6 +33,10 @@ export function useTimeFormat() {
   };
 }
 
+/** An instant as a `datetime-local` field holds it: "2027-01-03T15:04". */
+export const localClock = (date: Date) =>
+  new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+
 // One timer serves every time on the page.
 const listeners = new Set<() => void>();
 let timer: ReturnType<typeof setInterval> | undefined;

@@ -495,6 +495,7 @@ CREATE TABLE "audit_log" (
 	"at" timestamp with time zone NOT NULL,
 	"user_id" uuid,
 	"key_id" uuid,
+	"by_app" boolean DEFAULT false NOT NULL,
 	"action" text collate "C" NOT NULL,
 	"subject" text collate "C",
 	"reason" text,
@@ -960,7 +961,6 @@ ALTER TABLE "holds" ADD CONSTRAINT "holds_wallet_id_wallets_id_fk" FOREIGN KEY (
 ALTER TABLE "recurring_charges" ADD CONSTRAINT "recurring_charges_wallet_id_wallets_id_fk" FOREIGN KEY ("wallet_id") REFERENCES "public"."wallets"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "wallets" ADD CONSTRAINT "wallets_source_id_sources_id_fk" FOREIGN KEY ("source_id") REFERENCES "public"."sources"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "proposals_by_status" ON "proposals" USING btree ("status","id");--> statement-breakpoint
-CREATE INDEX "proposals_by_exception" ON "proposals" USING btree ("exception_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "proposals_one_waiting" ON "proposals" USING btree ("subject") WHERE "proposals"."status" = 'pending';--> statement-breakpoint
 CREATE INDEX "closure_totals_by_time" ON "closure_totals" USING btree ("bucket");--> statement-breakpoint
 CREATE INDEX "closure_totals_unfolded" ON "closure_totals" USING btree ("bucket") WHERE not "closure_totals"."folded";--> statement-breakpoint
@@ -1020,7 +1020,7 @@ CREATE INDEX "payments_by_amount" ON "payments" USING btree ("amount","id");--> 
 CREATE INDEX "payments_by_currency" ON "payments" USING btree ("currency","amount","id");--> statement-breakpoint
 CREATE INDEX "payments_by_reference" ON "payments" USING btree ("reference") WHERE "payments"."reference" is not null;--> statement-breakpoint
 CREATE INDEX "payments_by_email" ON "payments" USING btree ("email") WHERE "payments"."email" is not null;--> statement-breakpoint
-CREATE INDEX "audit_log_without_key" ON "audit_log" USING btree ("id") WHERE "audit_log"."key_id" is null;--> statement-breakpoint
+CREATE INDEX "audit_log_of_people" ON "audit_log" USING btree ("id") WHERE not "audit_log"."by_app";--> statement-breakpoint
 CREATE INDEX "audit_log_by_user" ON "audit_log" USING btree ("user_id","id");--> statement-breakpoint
 CREATE INDEX "audit_log_by_action" ON "audit_log" USING btree ("action","id");--> statement-breakpoint
 CREATE INDEX "audit_log_by_subject" ON "audit_log" USING btree ("subject","id");--> statement-breakpoint

@@ -37,7 +37,6 @@ export const proposals = pgTable(
   },
   (table) => [
     index("proposals_by_status").on(table.status, table.id),
-    index("proposals_by_exception").on(table.exceptionId),
     uniqueIndex("proposals_one_waiting")
       .on(table.subject)
       .where(sql`${table.status} = 'pending'`),

@@ -102,15 +102,17 @@ export const auditLog = pgTable(
     /** Null for what was done on the server's command line or by its settings. */
     userId: userId(),
     keyId: uuid().references(() => apiKeys.id),
+    /** Through a key with the role `app`, whose entries can outnumber people's by thousands. */
+    byApp: boolean().notNull().default(false),
     action: keyText().notNull(),
     subject: keyText(),
     reason: text(),
     details: text(),
   },
   (table) => [
-    index("audit_log_without_key")
+    index("audit_log_of_people")
       .on(table.id)
-      .where(sql`${table.keyId} is null`),
+      .where(sql`not ${table.byApp}`),
     index("audit_log_by_user").on(table.userId, table.id),
     index("audit_log_by_action").on(table.action, table.id),
     index("audit_log_by_subject").on(table.subject, table.id),

@@ -1,5 +1,5 @@
+import { sumByCurrency } from "@/lib/exceptions/at-risk";
 import { EXCEPTION_KINDS, type ExceptionKind } from "@/lib/exceptions/kinds";
-import { sumByCurrency } from "@/lib/home/at-risk";
 import { excerpt } from "@/lib/text";
 import type { Share } from "./decide";
 import { spellTime } from "./silence";

@@ -37,7 +37,7 @@ const textOf = (value: unknown) => (typeof value === "string" ? value : undefine
 /**
  * A write: one transaction, which `ctx` is in, with its audit entry, so it may make no network call. The entry has
  * the input's `reason` and the values of the `audited` fields. Other fields are only named, since they may be secret.
- * A call with `preview` leaves no entry.
+ * Of the output it keeps `proposalId` and `changed`. A call with `preview` leaves no entry.
  */
 export const action = (access: Access, { audited = [], ...route }: Definition & { audited?: string[] }) =>
   operation(access, route).use(({ context, next, path }, input) =>
@@ -46,11 +46,16 @@ export const action = (access: Access, { audited = [], ...route }: Definition & 
       const { id, slug, reason, preview, ...rest } = fieldsOf(input);
       if (preview === true) return result;
       const given = Object.entries(rest).filter(([, value]) => value !== undefined);
+      const { id: madeId, proposalId, changed } = fieldsOf(result.output);
       await recordAudit(tx, context.actor, {
         action: path.join("."),
-        subject: textOf(id) ?? textOf(slug) ?? textOf(fieldsOf(result.output).id),
+        subject: textOf(id) ?? textOf(slug) ?? textOf(madeId) ?? textOf(proposalId),
         reason: textOf(reason),
-        details: Object.fromEntries(given.map(([name, value]) => [name, audited.includes(name) ? value : "(given)"])),
+        details: {
+          ...Object.fromEntries(given.map(([name, value]) => [name, audited.includes(name) ? value : "(given)"])),
+          proposalId: textOf(proposalId),
+          changed,
+        },
       });
       return result;
     }),

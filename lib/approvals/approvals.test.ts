@@ -32,6 +32,16 @@ async function shortInvoice() {
 }
 
 describe("approval", () => {
+  test("a proposal does not outlive its proposer's finance role", async () => {
+    const { app, writeOff } = await shortInvoice();
+    const finance = await app.addPerson("finance");
+    const { proposalId } = (await writeOff(finance)).json;
+    expect((await app.api("GET", `/search?q=${proposalId}`)).landing).toBe(`/approvals/${proposalId}`);
+    await app.api("PATCH", `/people/${finance.id}`, { role: "support" });
+    expect((await app.call("POST", `/approvals/${proposalId}/approve`, {})).json.message).toContain("withdrawn");
+    expect(await postedAs(app, "write_off")).toEqual([]);
+  });
+
   test("money moves only when a second person approves, and once", async () => {
     const { app, id, invoice, writeOff } = await shortInvoice();
     const [finance, support] = [await app.addPerson("finance"), await app.addPerson("support")];

@@ -26,7 +26,7 @@ async function chaseApprovals(tx: Context): Promise<boolean> {
       cause: `Nobody has decided on this yet: ${proposal.summary}`,
       fault: "Nobody has decided on it yet.",
       ownerId: await secondPerson(tx, proposal.proposedBy),
-      link: "/approvals",
+      link: `/approvals/${proposal.id}`,
     });
   await raiseExceptions(tx, drafts);
 

@@ -18,6 +18,8 @@ export interface Description {
   details?: Proposal["details"];
   /** The dashboard path of the record that it is about. */
   link?: string;
+  /** For one that mends many exceptions, whose pages then show it. */
+  exceptionIds?: string[];
   /** While a proposal with this subject waits, another is refused. */
   subject?: string;
 }

@@ -1,5 +1,6 @@
 import { and, eq, inArray, isNull, ne, sql } from "drizzle-orm";
 import { z } from "zod";
+import { isAnyOf } from "@/db/bulk";
 import { proposals } from "@/db/schema/approvals";
 import { exceptions } from "@/db/schema/exceptions";
 import { users } from "@/db/schema/people";
@@ -75,16 +76,17 @@ export async function propose<Input>(
   const proposalId = newId(now);
   // A preview comes before the evidence, which a closure cannot do without.
   const grounds = { reason, evidence: evidence || (preview ? "preview" : null), fileId: fileId ?? null };
-  const { summary, details = [], link, subject } = await kind.describe(tx, input);
+  const { summary, details = [], link, subject, exceptionIds } = await kind.describe(tx, input);
   const needsApproval = (await secondPerson(tx, userId)) !== undefined;
   const carryOut = (ctx: Context) => kind.carryOut(ctx, input, { proposalId, userId, ...grounds });
   if (preview)
     return { proposalId: null, status: "preview", needsApproval, summary, effect: await rehearse(tx, carryOut) };
 
-  if (exceptionId)
+  const mended = exceptionId ? [exceptionId] : exceptionIds;
+  if (mended)
     await changeExceptions(
       tx,
-      eq(exceptions.id, exceptionId),
+      isAnyOf(exceptions.id, mended),
       {},
       { type: "proposed", userId, note: summary, proposalId },
     );

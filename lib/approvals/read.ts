@@ -1,7 +1,8 @@
-import { and, desc, eq, type SQL } from "drizzle-orm";
+import { and, desc, eq, inArray, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { PROPOSAL_STATUSES, proposals } from "@/db/schema/approvals";
+import { exceptionEvents } from "@/db/schema/exceptions";
 import { files } from "@/db/schema/files";
 import { users } from "@/db/schema/people";
 import { id, person } from "@/lib/api/fields";
@@ -35,7 +36,8 @@ export const proposalView = z.object({
 
 export const proposalQuery = z.object({
   status: z.enum(PROPOSAL_STATUSES).optional(),
-  exception: id.optional(),
+  exception: id.optional().describe("Those that mend it, alone or with its group."),
+  link: z.string().max(500).optional(),
   ...paging,
 });
 
@@ -66,11 +68,17 @@ async function selectProposals(
 export async function listProposals(
   ctx: Context,
   actor: Actor,
-  { status, exception, cursor, limit }: z.infer<typeof proposalQuery>,
+  { status, exception, link, cursor, limit }: z.infer<typeof proposalQuery>,
 ) {
+  const inHistoryOf = (exceptionId: string) =>
+    ctx.db
+      .select({ id: exceptionEvents.proposalId })
+      .from(exceptionEvents)
+      .where(eq(exceptionEvents.exceptionId, exceptionId));
   const where = and(
     status && eq(proposals.status, status),
-    exception ? eq(proposals.exceptionId, exception) : undefined,
+    exception ? inArray(proposals.id, inHistoryOf(exception)) : undefined,
+    link ? eq(proposals.link, link) : undefined,
     olderThan(proposals.id, cursor),
   );
   return toPage(await selectProposals(ctx, actor, where, limit + 1), limit, (row) => row.id);

@@ -46,3 +46,14 @@ test("the export has every matching entry once, though all share one instant, an
   expect(data[0].Reason).toBe("'=1+1");
   expect(await app.list("/audit", { action: "audit.export" })).toHaveLength(1);
 });
+
+test("what apps did can be told from what people did, with a key or without", async () => {
+  const app = await startApp();
+  const invoice = (reference) => ({ reference, amount: "1.00", currency: "PLN", mode: "live" });
+  const byApp = await (await app.addPerson("app")).api("POST", "/invoices", invoice("A"));
+  const byAdmin = await app.api("POST", "/invoices", invoice("B"));
+  expect(await app.list("/audit", { by: "apps" })).toMatchObject([{ subject: byApp.id }]);
+  expect(await app.list("/audit", { by: "people", action: "invoices.create" })).toMatchObject([
+    { subject: byAdmin.id },
+  ]);
+});

@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, isNull, lt, sql } from "drizzle-orm";
+import { and, desc, eq, gte, lt, not, sql } from "drizzle-orm";
 import { z } from "zod";
 import { apiKeys, auditLog, users } from "@/db/schema/people";
 import { id, instant, person } from "@/lib/api/fields";
@@ -11,7 +11,7 @@ export const auditFilter = z.object({
   user: id.optional().describe("A person's id. Takes in what their keys did."),
   action: z.string().max(100).optional().describe("An operation's name, such as `sources.create`."),
   subject: z.string().trim().max(255).optional().describe("The id or slug of the record that was acted on."),
-  via: z.enum(["dashboard"]).optional().describe("Leaves out what API keys did."),
+  by: z.enum(["people", "apps"]).optional().describe("`apps`: keys with the role `app`. `people`: all else."),
   from: instant.optional(),
   to: instant.optional().describe("Excluded."),
 });
@@ -34,7 +34,7 @@ export async function listAudit(
   ctx: Context,
   input: Filter & { cursor?: string; limit: number },
 ): Promise<Page<Entry>> {
-  const { user, action, subject, via, from, to, cursor, limit } = input;
+  const { user, action, subject, by, from, to, cursor, limit } = input;
   const rows = await ctx.db
     .select({
       entry: auditLog,
@@ -49,7 +49,7 @@ export async function listAudit(
         user ? eq(auditLog.userId, user) : undefined,
         action ? eq(auditLog.action, action) : undefined,
         subject ? eq(auditLog.subject, subject) : undefined,
-        via && isNull(auditLog.keyId),
+        by && (by === "apps" ? eq(auditLog.byApp, true) : not(auditLog.byApp)),
         from && gte(auditLog.id, idFloor(from)),
         to && lt(auditLog.id, idFloor(to)),
         olderThan(auditLog.id, cursor),

@@ -23,7 +23,13 @@ export async function recordAudit(
   const at = tx.now();
   const text =
     details && JSON.stringify(details, (_, value: unknown) => (typeof value === "bigint" ? String(value) : value));
-  await tx.db
-    .insert(auditLog)
-    .values({ id: newId(at), at, userId: actor.userId, keyId: actor.keyId, ...entry, details: text });
+  await tx.db.insert(auditLog).values({
+    id: newId(at),
+    at,
+    userId: actor.userId,
+    keyId: actor.keyId,
+    byApp: actor.role === "app",
+    ...entry,
+    details: text,
+  });
 }

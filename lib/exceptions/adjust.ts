@@ -3,6 +3,7 @@ import { isAnyOf } from "@/db/bulk";
 import { toMicros } from "@/db/micros";
 import { exceptions } from "@/db/schema/exceptions";
 import type { Invoice } from "@/db/schema/invoices";
+import { gaps } from "@/db/schema/reconciliation";
 import { byId, currency, mode, positiveAmount } from "@/lib/api/fields";
 import { proposalKind, type Word } from "@/lib/approvals/kind";
 import type { Context } from "@/lib/context";
@@ -76,8 +77,18 @@ export function summarize({ kind, side }: Terms, plans: Plan[]): string {
 const leavesRest = ({ writtenOffFrom: invoice, exception, amount }: Plan) =>
   invoice && exception.kind === "invoice_short" && amount < balanceOf(invoice);
 
+const GAP_KEY = "gap:";
+
+/** By the key of its exception. A gap is mended on its own day, so that its month can agree with the provider. */
+async function readGapTimes(tx: Context, plans: Plan[]): Promise<Map<string, Date>> {
+  const ids = plans.flatMap(({ exception: { key } }) => (key.startsWith(GAP_KEY) ? key.slice(GAP_KEY.length) : []));
+  const rows = await tx.db.select({ id: gaps.id, at: gaps.at }).from(gaps).where(isAnyOf(gaps.id, ids));
+  return new Map(rows.map(({ id, at }) => [GAP_KEY + id, at]));
+}
+
 /** No two of the plans may write off from one invoice. */
 export async function postAdjustments(tx: Context, { kind, side }: Terms, plans: Plan[], word: Word) {
+  const gapTimes = await readGapTimes(tx, plans);
   const transfers = plans.map(({ exception, account, mode, amount, currency }): TransferDraft => {
     const { id, sourceId, paymentId, notificationId, invoiceId } = exception;
     return {
@@ -85,7 +96,7 @@ export async function postAdjustments(tx: Context, { kind, side }: Terms, plans:
       ...{ kind, mode, currency, sourceId, paymentId, notificationId, invoiceId },
       amount: side === "credit" ? amount : -amount,
       accounts: [kind === "write_off" ? "write_offs" : "adjustments", account],
-      effectiveAt: tx.now(),
+      effectiveAt: gapTimes.get(exception.key) ?? tx.now(),
       memo: word.reason,
     };
   });

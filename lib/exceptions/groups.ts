@@ -9,8 +9,8 @@ import { person } from "@/lib/api/fields";
 import { paging, readCursor, toPage } from "@/lib/api/paging";
 import type { Actor } from "@/lib/auth/access";
 import type { Context } from "@/lib/context";
-import { formatAmount } from "@/lib/money/amount";
 import { found } from "@/lib/refusal";
+import { sumByCurrency } from "./at-risk";
 import { groupFilter, matching, OPEN_VIEWS, type OpenView } from "./filter";
 import { EXCEPTION_KINDS, KIND_NAMES, type ExceptionKind } from "./kinds";
 import { groupMode, openWork, type OpenWork } from "./open-work";
@@ -71,13 +71,11 @@ const countOf = (work: OpenWork[]) => work.reduce((sum, { count }) => sum + coun
 const readPeople = (ctx: Context) => ctx.db.select({ id: users.id, email: users.email, name: users.name }).from(users);
 
 function totalsOf(work: OpenWork[], people: z.infer<typeof person>[]): z.infer<typeof openTotals> {
-  const amounts = new Map<string, bigint>();
-  for (const { currency, amount } of work) if (currency) amounts.set(currency, (amounts.get(currency) ?? 0n) + amount);
   const times = (name: "firstAt" | "lastAt" | "dueAt") => work.map((part) => part[name].getTime());
   return {
     count: countOf(work),
     overdue: countOf(work.filter(({ overdue }) => overdue)),
-    amounts: [...amounts].sort().map(([currency, amount]) => ({ currency, amount: formatAmount(amount, currency) })),
+    amounts: sumByCurrency(work),
     severity: SEVERITIES.findLast((level) => work.some(({ severity }) => severity === level)) ?? "low",
     owners: people.filter(({ id }) => work.some(({ ownerId }) => ownerId === id)),
     firstAt: new Date(Math.min(...times("firstAt"))),

@@ -9,6 +9,19 @@ import type { Context } from "@/lib/context";
 import { changeExceptions, isOpen } from "./change";
 import { requireOwner } from "./owners";
 
+/** What only someone in finance can answer for. A proposal is withdrawn, since it rested on the leaver's word. */
+export async function handOverBooks(tx: Context, fromUserId: string, ownerId: string, note: string): Promise<void> {
+  await tx.db.update(sources).set({ financeOwnerId: ownerId }).where(eq(sources.financeOwnerId, fromUserId));
+  await tx.db
+    .update(invoices)
+    .set({ ownerId })
+    .where(and(eq(invoices.ownerId, fromUserId), sql`${invoices.status} in ('open', 'partly_paid')`));
+  await tx.db
+    .update(proposals)
+    .set({ status: "withdrawn", input: null, details: [], decidedAt: tx.now(), decidedBecause: note })
+    .where(and(eq(proposals.proposedBy, fromUserId), eq(proposals.status, "pending")));
+}
+
 /**
  * Gives one person's sources, open exceptions, unpaid invoices and running replays to another, and withdraws the
  * proposals that they left waiting. Gives the number of exceptions.
@@ -21,19 +34,11 @@ export async function handOver(tx: Context, fromUserId: string, toUserId: string
   const note = `${leaver?.name}'s work was handed over.`;
   const ownerId = toUserId;
   await tx.db.update(sources).set({ supportOwnerId: ownerId }).where(eq(sources.supportOwnerId, fromUserId));
-  await tx.db.update(sources).set({ financeOwnerId: ownerId }).where(eq(sources.financeOwnerId, fromUserId));
-  await tx.db
-    .update(invoices)
-    .set({ ownerId })
-    .where(and(eq(invoices.ownerId, fromUserId), sql`${invoices.status} in ('open', 'partly_paid')`));
+  await handOverBooks(tx, fromUserId, ownerId, note);
   await tx.db
     .update(bulkReplays)
     .set({ ownerId })
     .where(and(eq(bulkReplays.ownerId, fromUserId), eq(bulkReplays.status, "running")));
-  await tx.db
-    .update(proposals)
-    .set({ status: "withdrawn", input: null, details: [], decidedAt: tx.now(), decidedBecause: note })
-    .where(and(eq(proposals.proposedBy, fromUserId), eq(proposals.status, "pending")));
   const theirs = and(eq(exceptions.ownerId, fromUserId), isOpen);
   return changeExceptions(tx, theirs, { ownerId }, { type: "assigned", ownerId, note });
 }

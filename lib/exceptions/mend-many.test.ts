@@ -23,6 +23,12 @@ test("one correction mends a group once it is approved, and spares what stays in
   });
   await app.deliver(source, paymenticPaid("99.00 zł"));
   expect(await postedAs(app, "payment")).toEqual([]);
+  const proposalsOf = ({ id }) => app.list("/approvals", { exception: id });
+  const shown = await Promise.all((await openExceptions(app)).map(proposalsOf));
+  expect(shown.flat().map(({ id }) => id)).toEqual([proposed.proposalId, proposed.proposalId]);
+  expect(await app.list("/audit", { subject: proposed.proposalId })).toMatchObject([
+    { action: "exceptionGroups.correct" },
+  ]);
 
   await app.api("POST", `/approvals/${proposed.proposalId}/approve`, {});
   await app.drainInbox();
@@ -56,6 +62,21 @@ test("one write-off settles a group of shortfalls, each by what is missing when 
   expect(invoices.sort()).toEqual(["paid 0.00", "paid 1.00", "paid 3.00"]);
   expect(await postedAs(app, "write_off")).toHaveLength(2);
   expect(await openExceptions(app)).toEqual([]);
+});
+
+test("an adjustment of a gap takes effect on the gap's own day", async () => {
+  const app = await startApp({ now: "2026-04-04T10:00:00Z" });
+  const { slug } = await app.addSource();
+  const form = new FormData();
+  for (const entry of Object.entries({ source: slug, from: "2026-03-01T00:00:00Z", to: "2026-03-02T00:00:00Z" }))
+    form.set(...entry);
+  form.set("file", new File(["id,amount,currency,status,date\nLOST-1,9.00,PLN,paid,2026-03-01T12:00:00Z\n"], "a.csv"));
+  await app.api("POST", "/reconciliations", form);
+  await app.work();
+  const [{ id }] = await openExceptions(app, { kind: "gap" });
+  const order = { ids: [id], kind: "adjustment", side: "debit", ...GROUNDS };
+  const { effect } = await app.api("POST", "/exceptions/adjust", order);
+  expect(effect).toMatchObject([{ amount: "9.00", effectiveAt: "2026-03-01T12:00:00.000Z" }]);
 });
 
 test.each([

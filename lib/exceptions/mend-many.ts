@@ -41,9 +41,11 @@ export async function lockStillOpen(tx: Context, ids: string[]): Promise<Selecte
 export function describeMended(summary: string, rows: SelectedException["row"][]): Description {
   const groups = [...new Set(rows.map(({ groupId }) => groupId))];
   const count = rows.length === 1 ? "1 exception" : `${rows.length.toLocaleString("en-US")} exceptions`;
+  const exceptionIds = rows.map((row) => row.id);
   return {
+    exceptionIds,
     summary: `${summary}, for ${count}`,
     link: groups.length === 1 ? `/exceptions/groups/${groups[0]}` : "/exceptions",
-    subject: `exceptions:${shortHash(rows.map((row) => row.id).join())}`,
+    subject: `exceptions:${shortHash(exceptionIds.join())}`,
   };
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { person } from "@/lib/api/fields";
+import { sumByCurrency } from "@/lib/exceptions/at-risk";
 import { EXCEPTION_KINDS, type ExceptionKind } from "@/lib/exceptions/kinds";
 import type { OpenWork } from "@/lib/exceptions/open-work";
-import { sumByCurrency } from "./at-risk";
 import type { CountedTwice } from "./counted-twice";
 
 const MAX_CAUSES = 6;

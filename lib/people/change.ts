@@ -3,15 +3,14 @@ import { isAnyOf } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
 import { endpoints } from "@/db/schema/outbox";
 import { apiKeys, users, type PersonRole, type User } from "@/db/schema/people";
-import { sources } from "@/db/schema/sources";
 import { may, type Actor } from "@/lib/auth/access";
 import { forgetKeyChecks } from "@/lib/auth/key-check";
 import { revokeKeys } from "@/lib/auth/keys";
 import { clearPassword } from "@/lib/auth/passwords";
 import type { Context } from "@/lib/context";
-import { handOver } from "@/lib/exceptions/hand-over";
+import { handOver, handOverBooks } from "@/lib/exceptions/hand-over";
 import { isOpen } from "@/lib/exceptions/change";
-import { isFinanceToClose, KIND_NAMES } from "@/lib/exceptions/kinds";
+import { EXCEPTION_KINDS, KIND_NAMES } from "@/lib/exceptions/kinds";
 import { assignExceptions } from "@/lib/exceptions/triage";
 import { Refusal } from "@/lib/refusal";
 import { lockPeople } from "./join";
@@ -41,13 +40,17 @@ async function handOverAppKeys(tx: Context, leaver: User, successor: User): Prom
 }
 
 async function handOverFinance(tx: Context, actor: Actor, leaver: User, successor: User): Promise<void> {
-  await tx.db.update(sources).set({ financeOwnerId: successor.id }).where(eq(sources.financeOwnerId, leaver.id));
+  const reason = `${leaver.name} has left finance.`;
+  await handOverBooks(tx, leaver.id, successor.id, reason);
   const theirs = and(
     eq(exceptions.ownerId, leaver.id),
     isOpen,
-    isAnyOf(exceptions.kind, KIND_NAMES.filter(isFinanceToClose)),
+    isAnyOf(
+      exceptions.kind,
+      KIND_NAMES.filter((kind) => EXCEPTION_KINDS[kind].desk === "finance"),
+    ),
   );
-  await assignExceptions(tx, actor, theirs, { ownerId: successor.id, reason: `${leaver.name} has left finance.` });
+  await assignExceptions(tx, actor, theirs, { ownerId: successor.id, reason });
   await handOverAppKeys(tx, leaver, successor);
 }
 

@@ -1,6 +1,7 @@
 import { lt } from "drizzle-orm";
 import { rejections, rejectionTotals } from "@/db/schema/rejections";
 import { sources, type Source } from "@/db/schema/sources";
+import { spellTime } from "@/lib/alerts/silence";
 import { transaction, type Context } from "@/lib/context";
 import { DAY_MS, HOUR_MS, later, SECOND_MS } from "@/lib/durations";
 import { noEffects, writeEffects } from "@/lib/effects";
@@ -18,9 +19,7 @@ async function watchSource(ctx: Context, source: Source): Promise<void> {
     else effects.healed.push({ key, because });
   }
 
-  const deadline =
-    rejections.givesUpAt &&
-    ` ${provider} gives up on the oldest at ${rejections.givesUpAt.toISOString().slice(0, 16).replace("T", " ")} UTC.`;
+  const deadline = rejections.givesUpAt && ` ${provider} gives up on the oldest at ${spellTime(rejections.givesUpAt)}.`;
   const fault = "Nothing that this source receives passes verification.";
   const cause = `${fault} The last cause: ${rejections.lastCause}${deadline ?? ""}`;
   report(

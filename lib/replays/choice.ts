@@ -3,6 +3,7 @@ import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
 import { notifications } from "@/db/schema/inbox";
+import { spellTime } from "@/lib/alerts/silence";
 import { id, instant } from "@/lib/api/fields";
 import type { Actor } from "@/lib/auth/access";
 import type { Context } from "@/lib/context";
@@ -54,7 +55,7 @@ export function describeChoice({ ids, filter }: ReplayChoice): string {
   if (ids) return "A selection from the inbox";
   if (!filter) return "The notifications of open exceptions";
   const terms = Object.entries(filter).flatMap(([name, value]) =>
-    value ? `${name} ${value instanceof Date ? value.toISOString() : value}` : [],
+    value ? `${name} ${value instanceof Date ? spellTime(value) : value}` : [],
   );
   return terms.length === 0 ? "The whole inbox" : `All with ${terms.join(", ")}`;
 }

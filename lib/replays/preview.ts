@@ -1,7 +1,6 @@
-import { count } from "drizzle-orm";
+import { count, desc, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isOutage } from "@/db/errors";
-import { MODES } from "@/db/columns";
 import { ATTEMPT_OUTCOMES, notifications, type AttemptOutcome } from "@/db/schema/inbox";
 import { sumTransfers } from "@/lib/approvals/sum-transfers";
 import type { Actor } from "@/lib/auth/access";
@@ -16,6 +15,8 @@ import { loadSources, type SourcesById } from "@/lib/sources/find";
 import { checkCount, chosenNotifications, MAX_NOTIFICATIONS, type ReplayChoice } from "./choice";
 
 const MAX_REHEARSED = 20_000;
+/** The others have been read and booked, and move money only if their source now reads them differently. */
+const isUnbooked = sql<boolean>`${notifications.state} not in ('applied', 'unchanged', 'ignored')`;
 const TIME_LIMIT_MS = 15 * SECOND_MS;
 /** Each rehearsal locks its payments, so it is kept as short as a batch of live work. */
 const BATCH = { rows: 250, bytes: 8 * 1024 * 1024 };
@@ -25,10 +26,9 @@ export const bulkPreviewView = z.object({
   rehearsed: z
     .int()
     .describe(`How many the outcomes and the effect cover: at most ${MAX_REHEARSED}, in a bounded time.`),
+  unbookedLeft: z.int().describe("Of those not rehearsed, how many are not booked yet. These are rehearsed first."),
   outcomes: z.partialRecord(z.enum(ATTEMPT_OUTCOMES), z.int()),
-  effect: z
-    .array(ledgerEffectView.omit({ effectiveAt: true }).extend({ mode: z.enum(MODES) }))
-    .describe("Summed by kind and currency."),
+  effect: z.array(ledgerEffectView.omit({ effectiveAt: true })).describe("Summed by kind and currency."),
   asOf: z.date(),
 });
 
@@ -74,8 +74,14 @@ async function batchedByPayment(ctx: Context, items: Item[]): Promise<string[][]
     const sources = await loadSources(ctx, batch);
     for (const notification of batch) subjects.set(notification.id, paymentNamedBy(notification, sources));
   }
-  const named = items.map((item) => ({ ...item, subject: subjects.get(item.id) ?? item.id }));
-  return inBatches(named.sort((a, b) => (a.subject < b.subject ? -1 : 1)));
+  const bySubject = new Map<string, Item[]>();
+  for (const item of items) {
+    const subject = subjects.get(item.id) ?? item.id;
+    const together = bySubject.get(subject) ?? [];
+    together.push({ ...item, subject });
+    bySubject.set(subject, together);
+  }
+  return inBatches([...bySubject.values()].flat());
 }
 
 async function rehearseBatch(
@@ -99,33 +105,42 @@ export async function previewBulkReplay(
   ctx: Context,
   actor: Actor,
   choice: ReplayChoice,
+  maxRehearsed = MAX_REHEARSED,
 ): Promise<z.infer<typeof bulkPreviewView>> {
   const asOf = choice.asOf ?? ctx.now();
   const where = await chosenNotifications(ctx, actor, { ...choice, asOf });
   const chosen = () =>
-    ctx.db.select({ id: notifications.id, bytes: notifications.bodyBytes }).from(notifications).where(where);
-  const [{ total } = { total: 0 }] = await ctx.db.select({ total: count() }).from(
-    chosen()
-      .limit(MAX_NOTIFICATIONS + 1)
-      .as("chosen"),
-  );
+    ctx.db
+      .select({ id: notifications.id, bytes: notifications.bodyBytes, unbooked: isUnbooked.as("unbooked") })
+      .from(notifications)
+      .where(where);
+  const [{ total, unbooked } = { total: 0, unbooked: 0 }] = await ctx.db
+    .select({ total: count(), unbooked: count(sql`nullif(unbooked, false)`) })
+    .from(
+      chosen()
+        .limit(MAX_NOTIFICATIONS + 1)
+        .as("chosen"),
+    );
   checkCount(total);
-  const oldest = await chosen().orderBy(notifications.id).limit(MAX_REHEARSED);
+  const first = await chosen().orderBy(desc(isUnbooked), notifications.id).limit(maxRehearsed);
+  const unbookedIds = new Set(first.flatMap((row) => (row.unbooked ? row.id : [])));
 
   const outcomes: Partial<Record<AttemptOutcome, number>> = {};
   let sums: TransferDraft[] = [];
   const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
   let rehearsed = 0;
+  let unbookedLeft = unbooked;
   for (const ids of await batchedByPayment(
     ctx,
-    oldest.map((row) => ({ ...row, subject: row.id })),
+    first.map((row) => ({ ...row, subject: row.id })),
   )) {
     if (deadline.aborted) break;
     const result = await rehearseBatch(ctx, ids);
     rehearsed += ids.length;
+    unbookedLeft -= ids.filter((id) => unbookedIds.has(id)).length;
     for (const outcome of result.outcomes) outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
     sums = sumTransfers([...sums, ...result.transfers]);
   }
-  const effect = sums.map((sum) => ({ ...showLedgerEffect(sum), mode: sum.mode }));
-  return { count: total, rehearsed, outcomes, effect, asOf };
+  const effect = sums.map(showLedgerEffect);
+  return { count: total, rehearsed, unbookedLeft: Math.max(0, unbookedLeft), outcomes, effect, asOf };
 }

@@ -7,6 +7,7 @@ import { findSource } from "@/lib/sources/find";
 import { verifierOf } from "@/lib/sources/verifier";
 import { startApp } from "@/testing/app";
 import { openExceptions, postedAs } from "@/testing/exceptions";
+import { previewBulkReplay } from "./preview";
 import { runBulkReplays, SLICE } from "./run";
 
 /** Puts notifications in the lane as if processing had kept failing, for a cause that is now gone. */
@@ -108,4 +109,14 @@ test("a choice is one of ids, a filter and exceptions, and a slip never replays 
   expect((await start({ exceptions: { groups: [groupId] } })).json.total).toBe(1);
   const ids = [notificationId, ...Array.from({ length: 70_000 }, () => crypto.randomUUID())];
   expect((await start({ ids })).json.total).toBe(1);
+});
+
+test("a preview that cannot cover all takes what is not booked first, and says how much of that is left", async () => {
+  const app = await startApp();
+  const source = await app.addSource();
+  await app.deliver(source, ...many(4));
+  await strand(app, source, many(3));
+  const preview = (most) => previewBulkReplay(app.ctx, { userId: app.adminId, role: "admin" }, { filter: {} }, most);
+  expect(await preview(2)).toMatchObject({ count: 7, rehearsed: 2, unbookedLeft: 1, effect: [{ amount: "20.00" }] });
+  expect(await preview(4)).toMatchObject({ unbookedLeft: 0, outcomes: { applied: 3, unchanged: 1 } });
 });

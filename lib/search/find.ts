@@ -1,3 +1,4 @@
+import { may, type Actor } from "@/lib/auth/access";
 import type { Context } from "@/lib/context";
 import type { Hit } from "./hit";
 import { toQuery, type Finder } from "./match";
@@ -12,7 +13,9 @@ import {
   findSources,
   findTransfers,
 } from "./records";
+import { findUnbooked } from "./unbooked";
 import { findTopUps, findWallets } from "./wallets";
+import { findBulkReplays, findProposals } from "./work";
 
 /** In the order in which their hits are shown. */
 const FINDERS: Finder[] = [
@@ -25,6 +28,8 @@ const FINDERS: Finder[] = [
   findMessages,
   findTransfers,
   findExceptions,
+  findProposals,
+  findBulkReplays,
   findReconciliations,
   findSources,
   findEndpoints,
@@ -37,10 +42,18 @@ function landingOf(exact: Hit[]): string | null {
   return only && !another ? only.page : null;
 }
 
-export async function search(ctx: Context, text: string, limit: number) {
+export async function search(ctx: Context, actor: Actor, text: string, limit: number) {
   const query = toQuery(text, limit + 1);
   const hits = (await Promise.all(FINDERS.map((find) => find(ctx, query)))).flat();
   const exact = hits.filter((hit) => hit.exact);
-  const ranked = [...exact, ...hits.filter((hit) => !hit.exact)];
-  return { data: ranked.slice(0, limit), more: ranked.length > limit, landing: landingOf(exact) };
+  // An invoice alone leaves open what became of the money that was sent for it.
+  const unexplained = exact.every(({ kind }) => kind === "invoice" || kind === "gap");
+  const named = unexplained && may(actor.role, "read_bodies") ? await findUnbooked(ctx, query) : [];
+  const unbooked = named.filter(({ id }) => !hits.some((hit) => hit.id === id));
+  const ranked = [...exact, ...unbooked, ...hits.filter((hit) => !hit.exact)];
+  return {
+    data: ranked.slice(0, limit),
+    more: ranked.length > limit,
+    landing: unbooked.length > 0 ? null : landingOf(exact),
+  };
 }

@@ -13,6 +13,9 @@ export const hitView = z.object({
     "message",
     "transfer",
     "exception",
+    "proposal",
+    "replay",
+    "rejection",
     "gap",
     "reconciliation",
     "source",
@@ -27,7 +30,7 @@ export const hitView = z.object({
   mode: z.enum(MODES).nullable(),
   at: z.date(),
   page: z.string().describe("Its path in the dashboard."),
-  exact: z.boolean().describe("False if the text is only the start of its id or reference."),
+  exact: z.boolean().describe("False if the text is only the start of its id or reference, or is in its body."),
 });
 
 export type Hit = z.infer<typeof hitView>;

@@ -18,6 +18,6 @@ const find = operation("read", {
       landing: z.string().nullable().describe("The page to open, if the text can only mean one record."),
     }),
   )
-  .handler(({ context, input }) => search(context.ctx, input.q, input.limit));
+  .handler(({ context, input }) => search(context.ctx, context.actor, input.q, input.limit));
 
 export const searchOperations = { search: { find } };

@@ -80,3 +80,15 @@ test("a payment that only the provider knows of lands on its gap", async () => {
   expect((await search("LOST-1")).landing).toBe(`/gaps/${gap.id}`);
   expect((await search(id)).landing).toBe(`/reconciliations/${id}`);
 });
+
+test("a payment that was unreadable or rejected is found by what its body names, except by a viewer", async () => {
+  const { app, search } = await setUp();
+  const source = await app.addSource();
+  await app.deliver(source, paymenticPaid("ten", { externalReferenceId: "FV/1001" }));
+  await app.send({ ...source, secret: "another" }, paymenticPaid("10.00", { externalReferenceId: "FV/1002" }));
+  await app.api("POST", "/invoices", { reference: "FV/1002", amount: "10.00", currency: "PLN", mode: "live" });
+  expect((await search("fv/1001")).data).toMatchObject([{ kind: "notification", status: "exception" }]);
+  expect(await search("FV/1002")).toMatchObject({ landing: null, data: [{ kind: "invoice" }, { kind: "rejection" }] });
+  expect((await search("V/1001")).data).toEqual([]);
+  expect((await (await app.addPerson("viewer")).api("GET", "/search?q=FV/1001")).data).toEqual([]);
+});

@@ -12,6 +12,7 @@ import { NothingYet } from "@/components/ui/empty";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader } from "@/components/ui/page";
+import { Tabs, useTab } from "@/components/ui/tabs";
 import { Time } from "@/components/ui/time";
 
 export default function AuditPage() {
@@ -31,17 +32,18 @@ function AuditList() {
     subject: filter.text,
     user: filter.text,
     action: filter.text,
-    via: filter.oneOf(["dashboard"]),
     from: filter.instant,
     to: filter.instant,
   });
-  const list = useList(api.audit.list, filters.values, { live: true });
+  const tab = useTab(["people", "apps", "everything"]);
+  const by = tab.value === "everything" ? undefined : tab.value;
+  const list = useList(api.audit.list, { ...filters.values, by }, { live: true });
   const people = useQuery(api.people.list.queryOptions({ input: { includeRemoved: true } })).data?.data ?? [];
   const actions = useQuery(api.audit.actions.queryOptions({ input: {} })).data?.data ?? [];
   const [opened, setOpened] = useState<AuditEntry>();
   const nameOf = (subject: string | null) => people.find(({ id }) => id === subject)?.name;
   return (
-    <>
+    <Tabs {...tab} label="Who acted">
       <DataList
         label="Audit log"
         list={list}
@@ -51,6 +53,7 @@ function AuditList() {
           { header: "Action", cell: (entry) => describeAction(entry.action) },
           {
             header: "Who",
+            hideBelow: "sm",
             cell: (entry) => (
               <>
                 {entry.user?.name ?? "The server"}
@@ -79,13 +82,12 @@ function AuditList() {
               options={actions.map((action) => ({ value: action, label: describeAction(action) }))}
               {...filters.bind("action")}
             />
-            <SelectFilter label="Via" options={["dashboard"]} {...filters.bind("via")} />
             <RangeFilter value={filters.values} onChange={filters.set} />
           </>
         }
-        empty={<NothingYet title="Nothing has been done yet" />}
+        empty={<NothingYet title={by === "apps" ? "No app has done anything yet" : "Nothing has been done yet"} />}
       />
       {opened && <EntryPanel entry={opened} onClose={() => setOpened(undefined)} />}
-    </>
+    </Tabs>
   );
 }

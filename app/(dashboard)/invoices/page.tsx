@@ -48,7 +48,7 @@ const COLUMNS: Column<Outputs["invoices"]["create"]>[] = [
     width: 120,
     align: "right",
     hideBelow: "md",
-    cell: (row) => (row.dueAt && !isZero(row.outstanding) ? <Due at={row.dueAt} /> : <Time value={row.dueAt} />),
+    cell: (row) => (row.dueAt && !isZero(row.outstanding) ? <Due at={row.dueAt} /> : <Time value={null} />),
   },
   { header: "Registered", width: 120, align: "right", hideBelow: "lg", cell: (row) => <Time value={row.createdAt} /> },
 ];

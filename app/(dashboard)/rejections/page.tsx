@@ -1,11 +1,14 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
+import { useQueries, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useList } from "@/components/api/use-list";
-import { IntakeHealth } from "@/components/rejections/intake-health";
+import { healthQuery } from "@/components/rejections/health";
+import { IntakeBanners } from "@/components/rejections/intake-banners";
+import { IntakeTable } from "@/components/rejections/intake-table";
+import { SourceLink } from "@/components/sources/source-name";
 import { StatusBadge } from "@/components/ui/badge";
 import { SidePanel } from "@/components/ui/dialog";
 import { AllClear } from "@/components/ui/empty";
@@ -16,7 +19,7 @@ import { DataList } from "@/components/ui/list/data-list";
 import { filter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { SourceFilter } from "@/components/ui/source-filter";
+import { SourceFilter, useSources } from "@/components/ui/source-filter";
 import type { Column } from "@/components/ui/table";
 import { Time, useNow } from "@/components/ui/time";
 
@@ -34,12 +37,12 @@ function Retries({ rejection }: { rejection: Rejection }) {
 
 const COLUMNS: Column<Rejection>[] = [
   { header: "Cause", cell: (row) => <span title={row.cause}>{row.cause}</span> },
-  { header: "Source", width: 150, hideBelow: "md", cell: (row) => row.source },
+  { header: "Source", width: 150, hideBelow: "md", cell: (row) => <SourceLink slug={row.source} /> },
   {
     header: "Claimed id",
     width: 200,
     hideBelow: "lg",
-    cell: (row) => <span className="font-mono">{row.externalId}</span>,
+    cell: (row) => <span className="font-mono text-xs">{row.externalId}</span>,
   },
   { header: "Tries", width: 70, align: "right", hideBelow: "md", cell: (row) => formatCount(row.tries) },
   { header: "Retries end", width: 140, hideBelow: "sm", cell: (row) => <Retries rejection={row} /> },
@@ -51,7 +54,10 @@ export default function RejectionsPage() {
   const list = useList(api.rejections.list, filters.values, { live: true });
   const [opened, setOpened] = useState<Rejection>();
   const { source } = filters.values;
-  const sources = source ? [source] : [...new Set(list.data?.map((row) => row.source))].sort();
+  const sources = (useSources().data?.data ?? []).filter(({ slug }) => !source || slug === source);
+  const healths = useQueries({ queries: sources.map(({ slug }) => healthQuery(slug)) }).flatMap(
+    ({ data }) => data ?? [],
+  );
   return (
     <>
       <PageHeader
@@ -59,18 +65,26 @@ export default function RejectionsPage() {
         description="Requests that failed verification. Nothing in them is booked. If the secret was wrong, mend it and admit them."
         actions={<SourceFilter {...filters.bind("source")} />}
       />
-      {sources.map((slug) => (
-        <Section key={slug} title={slug}>
-          <IntakeHealth source={slug} />
-        </Section>
+      {healths.map((health) => (
+        <IntakeBanners key={health.source} health={health} />
       ))}
-      <DataList
-        label="Rejections"
-        list={list}
-        columns={COLUMNS}
-        onOpen={setOpened}
-        empty={<AllClear title="No rejected requests" checkedAt={list.dataUpdatedAt} />}
-      />
+      {healths.length > 0 && (
+        <Section
+          title="By source"
+          description="Repeats and delay show when a provider is not getting our acknowledgements."
+        >
+          <IntakeTable healths={healths} />
+        </Section>
+      )}
+      <Section title="Rejected requests">
+        <DataList
+          label="Rejections"
+          list={list}
+          columns={COLUMNS}
+          onOpen={setOpened}
+          empty={<AllClear title="No rejected requests" checkedAt={list.dataUpdatedAt} />}
+        />
+      </Section>
       <SidePanel title="Rejected request" open={opened !== undefined} onClose={() => setOpened(undefined)}>
         {opened && <Details rejection={opened} />}
       </SidePanel>
@@ -88,7 +102,7 @@ function Details({ rejection }: { rejection: Rejection }) {
       <Facts
         facts={{
           Cause: rejection.cause,
-          Source: rejection.source,
+          Source: <SourceLink slug={rejection.source} />,
           "Claimed id": rejection.externalId,
           "Claimed type": rejection.type,
           "First try": <Time value={rejection.firstReceivedAt} format="exact" />,

@@ -54,7 +54,7 @@ function Hits({ q, hits, more }: { q: string; hits: Hit[]; more: boolean }) {
           </>
         }
       >
-        If the provider says that “{q}” was paid, its notification was rejected, is still queued or never came.
+        If the provider says that “{q}” was paid, its notification may have been rejected or may never have come.
       </NothingYet>
     );
   }

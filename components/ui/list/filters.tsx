@@ -14,7 +14,7 @@ import { describeOption, Select, TextField, type Option } from "../form/fields";
 import { FormDialog } from "../form/form-dialog";
 import { usePreferences } from "../preferences";
 import { useShortcut } from "../shortcut";
-import { useTimeFormat } from "../time";
+import { localClock, useTimeFormat } from "../time";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -119,10 +119,7 @@ export function RangeFilter({ value: { from, to }, onChange }: { value: Range; o
   const formatTime = useTimeFormat();
   const utc = usePreferences().zone === "utc";
   const toInstant = (typed?: string) => (typed ? new Date(utc ? `${typed}Z` : typed) : undefined);
-  function toTyped(date?: Date) {
-    if (!date) return undefined;
-    return new Date(date.getTime() - (utc ? 0 : date.getTimezoneOffset() * 60_000)).toISOString().slice(0, 16);
-  }
+  const toTyped = (date?: Date) => date && (utc ? date.toISOString().slice(0, 16) : localClock(date));
   const summary = `${from ? formatTime(from, "minute") : "Start"} – ${to ? formatTime(to, "minute") : "now"}`;
   return (
     <span className="flex items-center gap-0.5">

@@ -12,8 +12,9 @@ import { Prose } from "@/components/exceptions/evidence";
 import { ExceptionFacts } from "@/components/exceptions/exception-facts";
 import { History } from "@/components/exceptions/history";
 import { MendDialogs } from "@/components/exceptions/mend-dialogs";
+import { StoredNotification } from "@/components/exceptions/stored-notification";
 import { TriageActions } from "@/components/exceptions/triage-dialogs";
-import { isReplayable } from "@/components/exceptions/views";
+import { isCorrectable, isReplayable } from "@/components/exceptions/views";
 import { ReplayDialog } from "@/components/inbox/replay-dialog";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
@@ -30,7 +31,7 @@ export default function ExceptionPage() {
 }
 
 function ExceptionDetail({ exception }: { exception: Outputs["exceptions"]["get"] }) {
-  const { id, status, mode, snoozedUntil } = exception;
+  const { id, kind, status, mode, snoozedUntil, notificationId } = exception;
   const { can } = useMe();
   const proposals =
     useQuery(api.approvals.list.queryOptions({ input: { exception: id }, refetchInterval: LIVE_MS })).data?.data ?? [];
@@ -53,7 +54,7 @@ function ExceptionDetail({ exception }: { exception: Outputs["exceptions"]["get"
           status === "open" &&
           can("triage") && (
             <TriageActions
-              kinds={[exception.kind]}
+              kinds={[kind]}
               target={{ selection: { ids: [id] }, count: 1 }}
               snoozed={snoozedUntil !== null}
             />
@@ -70,6 +71,7 @@ function ExceptionDetail({ exception }: { exception: Outputs["exceptions"]["get"
           </Section>
         )}
         <History id={id} history={exception.history} />
+        {notificationId && isCorrectable(kind) && can("read_bodies") && <StoredNotification id={notificationId} />}
       </DetailLayout>
     </>
   );

@@ -5,6 +5,7 @@ import { useParams } from "next/navigation";
 import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
+import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { RecordExceptions } from "@/components/exceptions/record-exceptions";
 import { CancelInvoiceDialog, DueDateDialog } from "@/components/invoices/invoice-dialogs";
 import { MatchDialog } from "@/components/invoices/match-dialog";
@@ -61,12 +62,13 @@ function InvoiceDetail({ invoice }: { invoice: Invoice }) {
           !isZero(invoice.outstanding) && (
             <>
               <MatchDialog invoiceId={id} />
-              <DueDateDialog id={id} />
+              <DueDateDialog id={id} dueAt={invoice.dueAt} />
               {status === "open" && isZero(invoice.writtenOff) && <CancelInvoiceDialog id={id} />}
             </>
           )
         }
       />
+      <WaitingProposals link={`/invoices/${id}`} />
       <Stats>
         <Stat label="Amount" value={money(invoice.amount)} />
         <Stat label="Paid" value={money(invoice.paid)} hint="Less refunds and disputes" />

@@ -25,7 +25,7 @@ import { Time } from "@/components/ui/time";
 const PROGRESS_MS = 1000;
 
 const COLUMNS: Column<Outputs["replays"]["results"]["data"][number]>[] = [
-  { header: "Notification", cell: (row) => <span className="font-mono">{row.externalId}</span> },
+  { header: "Notification", cell: (row) => <span className="font-mono text-xs font-normal">{row.externalId}</span> },
   { header: "Result", width: 180, cell: (row) => <StatusBadge status={row.result} {...RESULTS[row.result]} /> },
   { header: "Note", hideBelow: "md", cell: (row) => <span title={row.note ?? undefined}>{row.note}</span> },
   { header: "Received", width: 110, align: "right", hideBelow: "sm", cell: (row) => <Time value={row.receivedAt} /> },

@@ -6,12 +6,14 @@ import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
+import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { ADVICE } from "@/components/exceptions/advice";
 import { CLOSED_COLUMNS, Due, memberColumns, SeverityBadge, type Exception } from "@/components/exceptions/columns";
 import { GroupMendDialogs } from "@/components/exceptions/group-mend-dialogs";
 import { TriageActions } from "@/components/exceptions/triage-dialogs";
 import { deskOf, isReplayable, OPEN_VIEWS, VIEW_LABELS } from "@/components/exceptions/views";
 import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
+import { useSourceName } from "@/components/sources/source-name";
 import { Amounts } from "@/components/ui/amount";
 import { ModeBadge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
@@ -52,6 +54,7 @@ function Group({
   const tab = useTab(["open", "closed"]);
   const isOpen = tab.value === "open";
   const list = useList(api.exceptions.list, { group: id, status: tab.value, ...(isOpen && narrowing.values) });
+  const nameOf = useSourceName();
   const desk = deskOf(group);
   const whole = { groups: [id], ...narrowing.values, asOf };
 
@@ -80,6 +83,7 @@ function Group({
       />
       {open && (
         <>
+          <WaitingProposals link={`/exceptions/groups/${id}`} />
           <Banner title="What to do" action={desk && <ButtonLink href={desk.href}>{desk.label}</ButtonLink>}>
             {ADVICE[kind]}
           </Banner>
@@ -87,7 +91,7 @@ function Group({
             <Stat
               label={view && view !== "open" ? VIEW_LABELS[view] : "Open"}
               value={formatCount(open.count)}
-              hint={group.source && `From ${group.source}`}
+              hint={group.source && `From ${nameOf(group.source)}`}
             />
             <Stat label="At risk" value={<Amounts amounts={open.amounts} />} />
             <Stat

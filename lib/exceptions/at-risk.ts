@@ -1,6 +1,6 @@
 import type { Micros } from "@/db/micros";
-import type { OpenWork } from "@/lib/exceptions/open-work";
 import { formatAmount } from "@/lib/money/amount";
+import type { OpenWork } from "./open-work";
 
 export function sumByCurrency(work: Pick<OpenWork, "currency" | "amount">[]): { currency: string; amount: string }[] {
   const sums = new Map<string, Micros>();

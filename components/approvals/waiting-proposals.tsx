@@ -1,0 +1,24 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { api } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { Banner } from "@/components/ui/banner";
+import { ButtonLink } from "@/components/ui/button";
+
+/** The proposals that wait about the record at `link`, so that nobody does the same work again. */
+export function WaitingProposals({ link }: { link: string }) {
+  const { data } = useQuery(
+    api.approvals.list.queryOptions({ input: { status: "pending", link }, refetchInterval: LIVE_MS }),
+  );
+  return data?.data.map(({ id, summary, proposedBy }) => (
+    <Banner
+      key={id}
+      tone="warning"
+      title={`A proposal by ${proposedBy.name} waits for approval`}
+      action={<ButtonLink href={`/approvals/${id}`}>Open the proposal</ButtonLink>}
+    >
+      {summary}
+    </Banner>
+  ));
+}

@@ -1,0 +1,95 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { api, client } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { useSourceName } from "@/components/sources/source-name";
+import { Banner } from "@/components/ui/banner";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { ActionDialog } from "@/components/ui/form/form-dialog";
+import { formatCount, formatDuration, plural } from "@/components/ui/format";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { useNow } from "@/components/ui/time";
+import { hasBanner, needsMending, type Health } from "./health";
+
+/** What a person should do about a source's intake. Rejections that are over and lost nothing get no banner. */
+export function IntakeBanners({ health }: { health: Health }) {
+  const name = useSourceName()(health.source);
+  return (
+    <>
+      {hasBanner(health) && <Rejected health={health} name={name} />}
+      {(health.repeating || health.late) && (
+        <Banner tone="warning" title={`Acknowledgements to ${name} may not be getting through`}>
+          {health.provider} is sending notifications {health.repeating ? "again" : "late"}. Nothing is booked twice, but
+          check the proxy in front of Quittance for timeouts and rewritten replies.
+        </Banner>
+      )}
+    </>
+  );
+}
+
+function Rejected({ health, name }: { health: Health; name: string }) {
+  const { source, provider, rejections, rejecting } = health;
+  const { can } = useMe();
+  const now = useNow();
+  const { kept, lastCause, givesUpAt, givenUp } = rejections;
+  const isPast = !needsMending(health);
+  return (
+    <Banner
+      tone={rejecting ? "danger" : isPast ? "neutral" : "warning"}
+      title={`${plural(kept, isPast ? "earlier request" : "request")} to ${name} failed verification`}
+      action={
+        <>
+          {can("admin") && !isPast && (
+            <ButtonLink href={`/sources/${source}?tab=connection`}>Mend the secret</ButtonLink>
+          )}
+          {can("triage") && <ReadmitDialog source={source} />}
+        </>
+      }
+    >
+      <p>{lastCause}</p>
+      {givesUpAt && (
+        <p>
+          {provider} gives up on the oldest in <strong>{formatDuration(givesUpAt.getTime() - now)}</strong>, at the
+          latest.
+        </p>
+      )}
+      {givenUp > 0 && (
+        <p>
+          {provider} no longer retries {formatCount(givenUp)} of them. If they are genuine, admit them.
+        </p>
+      )}
+    </Banner>
+  );
+}
+
+export function ReadmitDialog({ source, small }: { source: string; small?: boolean }) {
+  return (
+    <ActionDialog
+      title="Admit rejected requests"
+      description="Each is verified again with the source's present secret, as of its arrival. Forgeries stay out."
+      trigger={small ? <Button size="sm">Verify again</Button> : <Button variant="primary">Verify again</Button>}
+      preview={<ReadmitPreview source={source} />}
+      submitLabel="Admit"
+      success={({ admitted }: { admitted: number }) => `${plural(admitted, "request")} admitted`}
+      onSubmit={(form) => client.rejections.readmit({ slug: source, reason: form.text("reason") })}
+    />
+  );
+}
+
+function ReadmitPreview({ source }: { source: string }) {
+  const query = useQuery(
+    api.rejections.readmit.queryOptions({ input: { slug: source, preview: true }, gcTime: 0, staleTime: "static" }),
+  );
+  return (
+    <QueryBoundary query={query}>
+      {({ admitted, stillRejected }) => (
+        <Banner role="status" tone={admitted > 0 ? "success" : "warning"}>
+          {admitted > 0
+            ? `${formatCount(admitted)} of ${formatCount(admitted + stillRejected)} now verify, and would go into the inbox.`
+            : "None verifies with the present secret. An admin can change it on the source's page."}
+        </Banner>
+      )}
+    </QueryBoundary>
+  );
+}
