@@ -1,11 +1,11 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useQueryState } from "nuqs";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
+import { SourceLink } from "@/components/sources/source-name";
 import { Amount } from "@/components/ui/amount";
 import { ModeBadge } from "@/components/ui/badge";
 import { StepLine } from "@/components/ui/charts/step-line";
@@ -27,30 +27,19 @@ import { Holds, RecurringCharges, TopUps } from "./wallet-lists";
 const TABS = ["statement", "top-ups", "holds", "charges"] as const;
 const TAB_LABELS = { statement: "Statement", "top-ups": "Top-ups", holds: "Holds", charges: "Recurring charges" };
 
-/** Beyond this, a figure does not fit its card on a phone. */
-const LONG_AMOUNT_CHARS = 8;
-
 function ChargedTo({ topUp }: Wallet) {
   if (!topUp || topUp.simulated) return null;
   return (
-    <p className="flex flex-wrap items-center gap-x-2 text-muted">
-      Top-ups charge <Id value={topUp.paymentMethod} /> of <Id value={topUp.customer} /> through
-      <Link href={`/sources/${topUp.source}`} className="link underline">
-        {topUp.source}
-      </Link>
-    </p>
+    <div className="flex flex-wrap items-center gap-x-2 text-muted">
+      <span>Payment method</span> <Id value={topUp.paymentMethod} /> <span>Customer</span> <Id value={topUp.customer} />{" "}
+      <SourceLink slug={topUp.source} />
+    </div>
   );
 }
 
 function Figures({ wallet }: { wallet: Wallet }) {
   const { currency, topUp, floor, spendingLimit } = wallet;
-  const amount = (value: string) => (
-    <Amount
-      value={value}
-      currency={currency}
-      className={value.length > LONG_AMOUNT_CHARS ? "whitespace-normal! wrap-anywhere max-sm:text-base" : undefined}
-    />
-  );
+  const amount = (value: string) => <Amount value={value} currency={currency} />;
   const spell = (value: string) => formatAmount(value, currency);
   return (
     <Stats>

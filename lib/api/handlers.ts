@@ -51,19 +51,22 @@ export function storableInput(value: unknown, depth = 0): unknown {
   );
 }
 
-function describeIssues({ issues }: ValidationError): string {
+function describeIssues({ issues }: ValidationError, headers: Call["headers"]): string {
   const describe = ({ path = [], message }: (typeof issues)[number]) => {
     const field = path.map((step) => String(typeof step === "object" ? step.key : step)).join(".");
     return `${field || "body"}: ${message.endsWith("received undefined") ? "is required" : message}`;
   };
-  return issues.slice(0, MAX_ISSUES_SHOWN).map(describe).join("; ");
+  const text = issues.slice(0, MAX_ISSUES_SHOWN).map(describe).join("; ");
+  // This is what `curl -d` sends unless it is told otherwise.
+  const isForm = headers["content-type"]?.startsWith("application/x-www-form-urlencoded");
+  return isForm ? `${text}. The body was read as a form; send JSON with Content-Type: application/json.` : text;
 }
 
-export function toReply(error: unknown, { ctx }: Call): ORPCError<string, unknown> {
+export function toReply(error: unknown, { ctx, headers }: Call): ORPCError<string, unknown> {
   if (error instanceof Refusal)
     return new ORPCError(CODES[error.status], { status: error.status, message: error.message, data: error.details });
   if (error instanceof ORPCError && error.code === "BAD_REQUEST" && error.cause instanceof ValidationError)
-    return new ORPCError("BAD_REQUEST", { message: describeIssues(error.cause) });
+    return new ORPCError("BAD_REQUEST", { message: describeIssues(error.cause, headers) });
   ctx.log.error({ err: error }, "an operation failed");
   return isOutage(error)
     ? new ORPCError("SERVICE_UNAVAILABLE", { message: "The database cannot be reached. Try again shortly." })

@@ -241,3 +241,18 @@ test("a misspelt setting is refused, not passed over", async () => {
   const wallet = await addWallet(await startApp());
   await expect(wallet.change({ spending_limit: "10" })).rejects.toThrow(/spending_limit/);
 });
+
+test("a reference finds its own wallet, and none that only starts with it", async () => {
+  const app = await startApp();
+  await addWallet(app, undefined, { reference: "acme-2" });
+  const { id } = await addWallet(app, undefined, { reference: "acme" });
+  expect(await app.list("/wallets", { reference: "acme", mode: "live" })).toMatchObject([{ id }]);
+});
+
+test("JSON that is sent as a form is told so", async () => {
+  const app = await startApp();
+  const wallet = await addWallet(app, "5");
+  const headers = { "content-type": "application/x-www-form-urlencoded", "idempotency-key": "k" };
+  const { json } = await app.call("POST", `${wallet.path}/debits`, { amount: "1" }, headers);
+  expect(json.message).toContain("Content-Type: application/json");
+});

@@ -9,6 +9,7 @@ import type { Context } from "@/lib/context";
 import { hasId, searchText, startsWith } from "@/lib/payments/list";
 import { dayOf } from "@/lib/reconciliation/days";
 import { found } from "@/lib/refusal";
+import { name } from "./inputs";
 import { showWallet } from "./view";
 
 export async function readWallet(ctx: Context, walletId: string): Promise<Wallet> {
@@ -31,6 +32,7 @@ export async function getWallet(ctx: Context, walletId: string) {
 
 export const walletFilter = z.object({
   q: searchText.optional().describe("A wallet's id, or the start of its reference."),
+  reference: name.optional().describe("In full. With `mode`, it finds one wallet at most."),
   mode: mode.optional(),
   state: z.enum(WALLET_STATES).optional(),
   ...paging,
@@ -50,6 +52,7 @@ export async function listWallets(ctx: Context, filter: z.infer<typeof walletFil
     .where(
       and(
         filter.mode && eq(wallets.mode, filter.mode),
+        filter.reference ? eq(wallets.reference, filter.reference) : undefined,
         state && eq(wallets.attention, rankOf(state)),
         q ? or(startsWith(wallets.reference, q), hasId(wallets.id, q)) : undefined,
         cursor ? sql`(${wallets.attention}, ${wallets.id}) > (${rank}::smallint, ${lastId}::uuid)` : undefined,
