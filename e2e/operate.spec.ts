@@ -49,8 +49,8 @@ test("a database outage gives 503, and service resumes by itself", async ({ idle
 
   await relay.mend();
   await expect.poll(() => shop.pay(retried)).toBe(200);
+  await expect.poll(() => statusOf(`${product.url}/api/health`)).toBe(200);
   await shop.expectReceived("15.00");
-  expect(await statusOf(`${product.url}/api/health`)).toBe(200);
   await server.stop();
   relay.cut();
 });

@@ -69,7 +69,7 @@ function postTransfer(sql: TransactionSql, draft: TransferDraft, now: Date) {
 export async function applyOne(sql: TransactionSql, sourceOf: SourcesById, id: string): Promise<void> {
   const now = new Date();
   const [notification] = await sql<Claimed[]>`
-    select n.*, body from notifications n join receipts r on r.notification_id = n.id and r.id = n.id where n.id = ${id}`;
+    select n.*, body, null as headers from notifications n join receipts r on r.notification_id = n.id and r.id = n.id where n.id = ${id}`;
   if (!notification) throw new Error("A job has no notification.");
   const source = sourceOf(notification.sourceId);
   const translated = translate(notification, source);

@@ -52,7 +52,7 @@ export const drained = ({ sql }: Trial, everyMs = 25) =>
     async () =>
       (await sql`select from notifications where due_at is not null order by background desc, due_at desc limit 1`)
         .length === 0,
-    { limitMs: 30 * 60_000, everyMs },
+    { limitMs: 2 * 60_000, everyMs },
   );
 
 /** The books must be what the simulator meant, and every request must have its receipt. */

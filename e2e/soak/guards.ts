@@ -21,14 +21,14 @@ export const GUARDS = {
   "durable-commit": {
     removal: "A commit does not wait for the disk.",
     shows: ["lost"],
-    patches: [[/application_name: "quittance"(?= \})/, '$&, synchronous_commit: "off"']],
+    patches: [[/application_name: "quittance"(?=, \.\.\.)/, '$&, synchronous_commit: "off"']],
   },
   "payment-lock": {
     removal: "Two workers may change one payment at once.",
     shows: ["lost", "doubled", "wrong"],
     patches: [
       [/await lockNames\(tx\.db, asked\);/, ""],
-      [/(\|\| \$\{arrayOf\(paymentIds, "uuid"\)\}\)`\)\.orderBy\(payments\.id\))\.for\("no key update"\)/, "$1"],
+      [/(arrayOf\(paymentIds, "uuid"\)\}\) order by id) for no key update/, "$1"],
     ],
   },
   "message-order": {
