@@ -50,6 +50,12 @@ export async function selectMany<T extends PgTable>(db: Database, table: T, tail
   return rows;
 }
 
+/**
+ * For a lookup by the provider's id. Statistics that predate a source make any index that begins with the source look
+ * as good as the one on the id, and each probe then reads all of that source's rows. No index serves this form.
+ */
+export const inSource = (sourceId: SQL | number): SQL => sql`source_id + 0 = ${sourceId}`;
+
 /** `column in (values)`, for any number of values. */
 export const isAnyOf = (column: PgColumn, values: readonly Element[]): SQL =>
   sql`${column} = any(${arrayOf(values, typeOf(column))})`;

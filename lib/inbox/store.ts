@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { arrayOf } from "@/db/bulk";
+import { arrayOf, inSource } from "@/db/bulk";
 import { receipts, type Origin } from "@/db/schema/inbox";
 import { transaction, withPreparedPlans, type Context } from "@/lib/context";
 import { raiseExceptions } from "@/lib/exceptions/raise";
@@ -70,7 +70,7 @@ function insertAll(ctx: Context, batch: Incoming[]) {
       left join created using (source_id, external_id)
       left join lateral (
         select id, fingerprint from notifications
-        where created.id is null and external_id = incoming.external_id and source_id = incoming.source_id limit 1
+        where created.id is null and external_id = incoming.external_id and ${inSource(sql`incoming.source_id`)} limit 1
       ) known on true
     ), receipted as (
       insert into receipts (notification_id, id, source_id, kind, received_at, sent_at, headers, body)

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { arrayOf, isAnyOf, selectMany } from "@/db/bulk";
+import { arrayOf, inSource, isAnyOf, selectMany } from "@/db/bulk";
 import { lockNames } from "@/db/locks";
 import { notifications } from "@/db/schema/inbox";
 import { paymentAliases, payments, type Payment } from "@/db/schema/payments";
@@ -28,7 +28,7 @@ function lockRows(tx: Context, names: Name[], paymentIds: string[]): Promise<Pay
   // `offset 0` keeps each name one index probe, whatever the planner believes about a table that is growing fast.
   const named = sql`array(
     select found.id from unnest(${sourceIds}, ${externalIds}) as name(source_id, id), lateral (
-      select id from ${payments} where external_id = name.id and source_id = name.source_id
+      select id from ${payments} where external_id = name.id and ${inSource(sql`name.source_id`)}
       union all
       select payment_id from ${paymentAliases} where alias = name.id and source_id = name.source_id
       offset 0

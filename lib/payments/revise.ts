@@ -86,10 +86,11 @@ export function revise(source: Source, before: State, next: State, notificationI
 
   // Each message has a revision of its own, so that a receiver may drop any that is not newer than the last it saw.
   const first = row.revision + 1;
-  const about = { mode: source.mode, sourceId: source.id };
+  const { mode, id: sourceId } = source;
   const transfers = posted.map(({ kind, currency, amount, at }, index) => ({
-    ...about,
     key: `payment:${row.id}:${first}:${index}`,
+    mode,
+    sourceId,
     kind,
     currency,
     amount,
@@ -100,7 +101,7 @@ export function revise(source: Source, before: State, next: State, notificationI
   const messages = news.flatMap(({ type, at }, index) => {
     const revision = first + index;
     const data = () => showPayment({ ...row, revision }, source);
-    return isHistory(source, new Date(at)) ? [] : [{ ...about, type, subjectId: row.id, revision, data }];
+    return isHistory(source, new Date(at)) ? [] : [{ mode, sourceId, type, subjectId: row.id, revision, data }];
   });
   return {
     payment: { ...row, revision: first + Math.max(news.length - 1, 0), updatedAt: now },

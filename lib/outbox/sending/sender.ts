@@ -22,6 +22,7 @@ const STOP_GRACE_MS = 5 * SECOND_MS;
 
 /** Works one endpoint under a lease, until nothing is due. Requests go on while earlier ones are being stored. */
 export class Sender {
+  /** The next to leave is the last, since taking from the front of a long array moves all of it. */
   private waiting: Outgoing[] = [];
   private readonly inFlight = new Set<Outgoing>();
   private unstored: Attempt[] = [];
@@ -80,7 +81,7 @@ export class Sender {
     const turnedStrict = endpoint.strictOrder && !this.target?.endpoint.strictOrder;
     this.target = { endpoint, standing, transport: transportFor(this.ctx, endpoint) };
     if (!maySend || turnedStrict) this.waiting = [];
-    if (!this.stopping) this.waiting.push(...outgoing);
+    if (!this.stopping) this.waiting = [...outgoing.toReversed(), ...this.waiting];
     this.launch();
     if (lookAgain && this.waiting.length === 0) this.bell.ring();
   }
@@ -93,7 +94,11 @@ export class Sender {
     const leaseRanOut = (endpoint.leaseUntil ?? now) <= now;
     if (leaseRanOut || isResting(standing, now)) this.waiting = [];
     const slots = isProbed(standing) ? 1 : slotsOf(endpoint);
-    for (const message of this.waiting.splice(0, slots - this.inFlight.size)) void this.send(message, transport, now);
+    while (this.inFlight.size < slots) {
+      const message = this.waiting.pop();
+      if (!message) break;
+      void this.send(message, transport, now);
+    }
     if (this.inFlight.size === 0) this.bell.ring();
   }
 

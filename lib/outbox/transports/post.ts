@@ -22,7 +22,10 @@ export interface Post {
   limitMs?: number;
 }
 
-const headerOf = ({ headers }: Received, name: string) => [headers[name]].flat()[0];
+function headerOf({ headers }: Received, name: string): string | undefined {
+  const value = headers[name];
+  return Array.isArray(value) ? value[0] : value;
+}
 
 function whyNotAcknowledged(received: Received, ack: Endpoint["ack"]): string | null {
   const { status, body } = received;
@@ -55,7 +58,7 @@ export function post(dispatcher: Dispatcher, request: Post, signal: AbortSignal)
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
-    let head: Omit<Received, "body"> | undefined;
+    let received: Received | undefined;
     let exchange: Dispatcher.DispatchController | undefined;
     let ended = false;
 
@@ -64,8 +67,8 @@ export function post(dispatcher: Dispatcher, request: Post, signal: AbortSignal)
       ended = true;
       clearTimeout(deadline);
       signal.removeEventListener("abort", onStop);
-      const text = Buffer.concat(chunks, Math.min(bytes, MAX_REPLY_BYTES)).toString();
-      resolve(head ? judge({ ...head, body: text }, ack) : noReply(failure));
+      if (received) received.body = Buffer.concat(chunks, Math.min(bytes, MAX_REPLY_BYTES)).toString();
+      resolve(received ? judge(received, ack) : noReply(failure));
     }
     function hangUp(why: string): void {
       end(why);
@@ -84,7 +87,7 @@ export function post(dispatcher: Dispatcher, request: Post, signal: AbortSignal)
           if (ended) hangUp("The connection opened too late.");
         },
         onResponseStart(_, status, replyHeaders) {
-          if (status >= 200) head = { status, headers: replyHeaders };
+          if (status >= 200) received = { status, headers: replyHeaders, body: "" };
         },
         onResponseData(_, chunk) {
           chunks.push(chunk);

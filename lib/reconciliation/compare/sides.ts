@@ -1,7 +1,7 @@
 // The two sides of one payment. `Official` is stored with each gap, so its shape is a stored format.
-import { sql } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
-import { arrayOf, isAnyOf } from "@/db/bulk";
+import { arrayOf, inSource, isAnyOf } from "@/db/bulk";
 import { PAYMENT_STATUSES, payments, type Payment } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
 import type { Context } from "@/lib/context";
@@ -49,20 +49,20 @@ export const oursOf = (payment: Payment | undefined, facts: Fact[]): Ours => ({
 const UNKNOWN_HERE = oursOf(undefined, []);
 
 /** A subquery for the id and revision of the payment that answers to a provider's id. */
-export const paymentNamed = (sourceId: string, externalId: string) =>
-  sql.raw(`(
+export const paymentNamed = (sourceId: SQL | number, externalId: SQL) =>
+  sql`(
     select id, revision from payments
-    where external_id = ${externalId} and source_id = ${sourceId} and merged_into is null
+    where external_id = ${externalId} and ${inSource(sourceId)} and merged_into is null
     union all
     select payments.id, revision from payment_aliases join payments on payments.id = payment_id
     where alias = ${externalId} and payment_aliases.source_id = ${sourceId} and not shared and merged_into is null
     limit 1
-  )`);
+  )`;
 
 export async function loadOurs(ctx: Context, source: Source, externalIds: string[]): Promise<(id: string) => Ours> {
   const named = await ctx.db.execute<{ name: string; id: string }>(sql`
     select asked.name, found.id from unnest(${arrayOf(externalIds, "text")}) asked(name),
-    lateral ${paymentNamed(String(source.id), "asked.name")} found`);
+    lateral ${paymentNamed(source.id, sql`asked.name`)} found`);
   const ids = named.map(({ id }) => id);
   const rows = await ctx.db.select().from(payments).where(isAnyOf(payments.id, ids));
   const byId = new Map<string, Ours>();

@@ -23,7 +23,7 @@ async function nextInRound(ctx: Context, round: "all" | "applied", among: SQL): 
     select gaps.id, gaps.source_id as "sourceId",
       (payment.id, payment.revision) is distinct from (gaps.payment_id, gaps.seen_revision) as changed
     from (select * from gaps where ${among} and id > ${cursors(ctx)[round]} order by id limit ${LOOKED_AT_PER_TURN}) gaps
-    left join lateral ${paymentNamed("gaps.source_id", "gaps.external_id")} payment on true
+    left join lateral ${paymentNamed(sql`gaps.source_id`, sql`gaps.external_id`)} payment on true
     order by gaps.id`);
   cursors(ctx)[round] = rows[LOOKED_AT_PER_TURN - 1]?.id ?? START;
   return rows.filter(({ changed }) => changed);
