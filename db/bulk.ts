@@ -75,7 +75,7 @@ function encodeColumn(column: PgColumn, values: unknown[]): Element[] {
 export function givenRows<T extends PgTable>(
   table: T,
   rows: readonly Partial<T["$inferInsert"]>[],
-): { names: SQL[]; spelt: string[]; given: SQL } {
+): { names: string[]; given: SQL } {
   const names: string[] = [];
   const pieces: (Param | StringChunk)[] = [];
   let before = "unnest(";
@@ -87,7 +87,7 @@ export function givenRows<T extends PgTable>(
     before = `::${type}[]`;
   }
   const given = new SQL([...pieces, new StringChunk(`${before}) as given(${names.join(", ")})`)]);
-  return { names: names.map((name) => sql.raw(name)), spelt: names, given };
+  return { names, given };
 }
 
 /** A column that only some rows set is null in the others, not its default. `tail` may hold `on conflict` and `returning`. */
@@ -98,7 +98,7 @@ export async function insertMany<T extends PgTable>(
   tail: SQL = sql``,
 ): Promise<Record<string, unknown>[]> {
   if (rows.length === 0) return [];
-  const { spelt: names, given } = givenRows(table, rows);
+  const { names, given } = givenRows(table, rows);
   return db.execute(sql`insert into ${table} (${sql.raw(names.join(", "))}) select * from ${given} ${tail}`);
 }
 
@@ -110,7 +110,7 @@ export async function updateMany<T extends PgTable & { id: PgColumn }>(
   tail: SQL = sql``,
 ): Promise<Record<string, unknown>[]> {
   if (rows.length === 0) return [];
-  const { spelt: names, given } = givenRows(table, rows);
+  const { names, given } = givenRows(table, rows);
   const assignments = sql.raw(names.flatMap((name) => (name === '"id"' ? [] : `${name} = given.${name}`)).join(", "));
   return db.execute(sql`update ${table} set ${assignments} from ${given} where ${table.id} = given.id ${tail}`);
 }

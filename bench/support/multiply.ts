@@ -34,7 +34,7 @@ function copyExpressions(firstMs: number, lastMs: number, copies: number) {
     `(${firstMs} - copy * ${windowMs}::bigint + (('x' || left(encode(uuid_send(${id}), 'hex'), 12))::bit(48)::bigint - ${firstMs}) * ${stretch})`;
   const hexOf = (id: string) => `lpad(to_hex(${msOf(id)}), 12, '0') || right(encode(uuid_send(${id}), 'hex'), 20)`;
   return ({ name, type }: Column, table: string, anchor: string | undefined): string => {
-    if (table === "messages" && name === "id") return `'msg_' || ${hexOf("subject_id")} || substr(id, 37)`;
+    if (table === "messages" && name === "id") return "'msg_' || left(encode(sha256((id || copy)::bytea), 'hex'), 44)";
     if (name === "seq") return "seq - copy * 10000000::bigint";
     if (RECORD_IDS.includes(name)) return `(${hexOf(name)})::uuid`;
     if (PROVIDER_IDS.includes(name)) return `left(${name}, -10) || upper(left(md5(${name} || copy), 10))`;

@@ -33,7 +33,7 @@ export const drawSamples = ({ sql }: Trial, count: number) => sql<Sample[]>`
     coalesce((select id from invoices where id > n.id order by id limit 1), (select id from invoices limit 1)) as invoice
   from (select * from payments where status = 'paid' and reference is not null order by random() limit ${count}) p,
     lateral (select * from notifications where payment_id = p.id limit 1) n,
-    lateral (select * from messages where id > 'msg_' || replace(p.id::text, '-', '') order by id limit 1) m,
+    lateral (select * from messages where subject_id = p.id limit 1) m,
     lateral (select * from exceptions where p.id is not null order by random() limit 1) e`;
 
 /** Under /api/v1. `{name}` is a field of a sample, and `{name:6}` its first six characters. */

@@ -27,7 +27,7 @@ export async function changeExceptions(
   const { names, given } = givenRows(exceptionEvents, [{ ...event, id: newId(at), at }]);
   const [row] = await tx.db.execute<{ count: number }>(sql`
     with changed as (${changed.getSQL()}), told as (
-      insert into ${exceptionEvents} (exception_id, ${sql.join(names, sql`, `)})
+      insert into ${exceptionEvents} (exception_id, ${sql.raw(names.join(", "))})
       select changed.id, given.* from changed, ${given}
     )
     select count(*)::int as count from changed`);

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { insertMany } from "@/db/bulk";
+import { givenRows } from "@/db/bulk";
 import { transfers, type Account, type Transfer, type TransferKind } from "@/db/schema/ledger";
 import type { Context } from "@/lib/context";
 import { newId } from "@/lib/ids";
@@ -45,15 +45,34 @@ export function entriesOf({ kind, amount, accounts = ACCOUNTS_BY_KIND[kind] }: T
 /** A key that was used before fails the transaction. What belongs to a closed month takes effect on the first open day. */
 export async function postTransfers(tx: Context, drafts: TransferDraft[]): Promise<void> {
   if (drafts.length === 0) return;
-  const [books] = await tx.db.execute<{ open_from: string | null }>(sql`select books_open_from() as open_from`);
-  const openFrom = books?.open_from ? new Date(books.open_from) : undefined;
   const recordedAt = tx.now();
-  const rows = drafts.map((draft) => ({
-    ...draft,
-    ...entriesOf(draft),
-    id: draft.id ?? newId(recordedAt),
-    recordedAt,
-    ...(openFrom && draft.effectiveAt < openFrom && { effectiveAt: openFrom, belongsAt: draft.effectiveAt }),
-  }));
-  await insertMany(tx.db, transfers, rows);
+  // Field by field, since spreading drafts of so many shapes costs more than the rest of a transfer.
+  const rows = drafts.map((draft) => {
+    const { reversal, amount, debit, credit } = entriesOf(draft);
+    return {
+      id: draft.id ?? newId(recordedAt),
+      key: draft.key,
+      kind: draft.kind,
+      mode: draft.mode,
+      currency: draft.currency,
+      reversal,
+      amount,
+      debit,
+      credit,
+      recordedAt,
+      effectiveAt: draft.effectiveAt,
+      sourceId: draft.sourceId,
+      paymentId: draft.paymentId,
+      notificationId: draft.notificationId,
+      invoiceId: draft.invoiceId,
+      walletId: draft.walletId,
+      memo: draft.memo,
+    };
+  });
+  const { names, given } = givenRows(transfers, rows);
+  const asGiven = sql.raw(names.filter((name) => name !== '"effective_at"').join(", "));
+  await tx.db.execute(sql`
+    insert into transfers (${asGiven}, effective_at, belongs_at)
+    select ${asGiven}, greatest(effective_at, open_from), case when effective_at < open_from then effective_at end
+    from books_open_from() open_from, ${given}`);
 }
