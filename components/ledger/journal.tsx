@@ -5,6 +5,7 @@ import type { ComponentProps } from "react";
 import { api, type Inputs, type Outputs } from "@/components/api/client";
 import { useList } from "@/components/api/use-list";
 import { formatDay } from "@/components/reconciliation/days";
+import { SOURCE_COLUMN } from "@/components/sources/source-name";
 import { Amount } from "@/components/ui/amount";
 import { Badge } from "@/components/ui/badge";
 import { humanize } from "@/components/ui/format";
@@ -26,7 +27,7 @@ const COLUMNS: Column<Row>[] = [
     ),
   },
   { header: "For", hideBelow: "md", cell: (row) => row.reference ?? row.externalId ?? row.memo },
-  { header: "Source", width: 120, hideBelow: "lg", cell: (row) => row.source },
+  { ...SOURCE_COLUMN, cell: ({ source, mode }) => source && SOURCE_COLUMN.cell({ source, mode }) },
   { header: "Debit", width: 140, hideBelow: "md", cell: (row) => humanize(row.debit) },
   { header: "Credit", width: 140, hideBelow: "md", cell: (row) => humanize(row.credit) },
   {

@@ -8,6 +8,7 @@ import { ProposalCard } from "@/components/approvals/proposal-card";
 import { NotificationContent } from "@/components/inbox/notification-content";
 import { useNotification } from "@/components/inbox/use-notification";
 import { formatDay } from "@/components/reconciliation/days";
+import { SourceLink } from "@/components/sources/source-name";
 import { Amount } from "@/components/ui/amount";
 import { Banner } from "@/components/ui/banner";
 import { Id } from "@/components/ui/copy";
@@ -50,7 +51,7 @@ function TransferDetail({ transfer }: { transfer: Transfer }) {
     "Took effect": <Time value={transfer.effectiveAt} format="exact" />,
     Recorded: <Time value={transfer.recordedAt} format="exact" />,
     Memo: transfer.memo,
-    Source: linkTo("/sources", transfer.source, transfer.source ?? ""),
+    Source: transfer.source && <SourceLink slug={transfer.source} />,
     Payment: linkTo("/payments", transfer.paymentId, transfer.externalId ?? "Open the payment"),
     Invoice: linkTo("/invoices", transfer.invoiceId, "Open the invoice"),
     Wallet: linkTo("/wallets", transfer.walletId, "Open the wallet"),

@@ -1,5 +1,6 @@
 import Link from "next/link";
 import type { Outputs } from "@/components/api/client";
+import { useSourceName } from "@/components/sources/source-name";
 import { Amount } from "@/components/ui/amount";
 import { NothingYet } from "@/components/ui/empty";
 import { humanize, isZero } from "@/components/ui/format";
@@ -11,10 +12,11 @@ type Row = Outputs["ledger"]["trialBalance"]["data"][number];
 type Side = "debit" | "credit";
 
 export function AccountName({ account, source }: Pick<Row, "account" | "source">) {
+  const nameOf = useSourceName();
   return (
     <>
       {humanize(account)}
-      {source && ` · ${source}`}
+      {source && ` · ${nameOf(source)}`}
     </>
   );
 }

@@ -7,6 +7,7 @@ import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { MendDialogs } from "@/components/exceptions/mend-dialogs";
+import { SourceLink } from "@/components/sources/source-name";
 import { Amount } from "@/components/ui/amount";
 import { Banner } from "@/components/ui/banner";
 import { Id } from "@/components/ui/copy";
@@ -48,7 +49,7 @@ function Detail({ gap }: { gap: Gap }) {
   );
   const facts = {
     Payment: <Id value={gap.externalId} href={gap.ours && gap.paymentId ? `/payments/${gap.paymentId}` : undefined} />,
-    Source: link(`/sources/${gap.source}`, gap.source),
+    Source: <SourceLink slug={gap.source} />,
     "At risk": <Amount value={gap.amount} currency={gap.currency} />,
     Owner: exception.owner.name || exception.owner.email,
     Due: isOpen && <Time value={exception.dueAt} />,

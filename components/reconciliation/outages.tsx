@@ -5,6 +5,7 @@ import Link from "next/link";
 import { api, type Outputs } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
+import { SourceLink } from "@/components/sources/source-name";
 import { StatusBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { AllClear } from "@/components/ui/empty";
@@ -53,7 +54,7 @@ function FollowUp({ outage: { source, from, to, reconciliation: run } }: { outag
 }
 
 const COLUMNS: Column<Outage>[] = [
-  { header: "Source", cell: (outage) => outage.source },
+  { header: "Source", cell: (outage) => <SourceLink slug={outage.source} /> },
   {
     header: "Cause",
     hideBelow: "sm",
