@@ -140,6 +140,16 @@ test("Adyen's settlement details report", async () => {
   expect(await movements(app)).toEqual(["fee 1.2 EUR", "payout 0.8 EUR"]);
 });
 
+test("equal fees in an Adyen report are each booked, once", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource("adyen");
+  const fee = `,${TIME},Fee,Refund fee,,,,EUR,0.25,`;
+  const header =
+    "Psp Reference,Creation Date,Type,Modification Reference,Gross Currency,Gross Debit (GC),Gross Credit (GC),Net Currency,Net Debit (NC),Net Credit (NC)";
+  for (let time = 0; time < 2; time++) await app.reconcile(source, [header, fee, fee].join("\n"));
+  expect(await movements(app)).toEqual(["fee 0.25 EUR", "fee 0.25 EUR"]);
+});
+
 test("an Adyen payment that settles in another currency is converted once, before its fees", async () => {
   const app = await startReconciling();
   const source = await app.addSource("adyen");

@@ -38,6 +38,16 @@ function whenOf(cells: Cells): Span {
   return offset === undefined ? cells.date("date") : cells.date("date", (reading) => reading - offset);
 }
 
+const seenByFile = new WeakMap<Cells, Map<string, number>>();
+
+/** Two equal fees in one batch are two fees. */
+function numbered(cells: Cells, content: string): string {
+  const seen = seenByFile.get(cells) ?? new Map<string, number>();
+  const number = (seen.get(content) ?? 0) + 1;
+  seenByFile.set(cells, seen.set(content, number));
+  return `${content}:${number}`;
+}
+
 function readMovement(cells: Cells, type: string): MovementEntry {
   const { line } = cells.row;
   // This only carries a balance from one batch into the next.
@@ -46,11 +56,14 @@ function readMovement(cells: Cells, type: string): MovementEntry {
   const amount = toDecimal(toMicros(difference(cells, "netDebit", "netCredit")));
   const currency = cells.currency("feeCurrency");
   const memo = excerpt(cells.text("partId") || cells.text("type"), 200);
+  const at = whenOf(cells).from;
   // These rows have no id, so one is made from what stays the same however the file is saved.
-  const batch = Number.parseInt(cells.text("batch"), 10);
-  const id = `${type}:${shortHash([batch, cells.optionalId("id"), plainWord(memo), amount, currency].join("|"))}`;
+  const batch = Number.parseInt(cells.text("batch"), 10) || new Date(at).toISOString().slice(0, 10);
+  const paymentId = cells.optionalId("id");
+  const content = `${type}:${shortHash([batch, paymentId, plainWord(memo), amount, currency].join("|"))}`;
+  const id = paymentId ? content : numbered(cells, content);
   const kind = MOVEMENTS.get(type) ?? "adjustment";
-  return { line, kind: "movement", movements: [{ id, kind, amount, currency, at: whenOf(cells).from, memo }] };
+  return { line, kind: "movement", movements: [{ id, kind, amount, currency, at, memo }] };
 }
 
 /** What the gross amount became in the net currency, before fees. Positive amounts leave the balance. */
