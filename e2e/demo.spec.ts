@@ -9,10 +9,11 @@ import { QUITTANCE } from "./support/processes";
 
 test.describe.configure({ mode: "serial" });
 
-/** The pages that are not lists, with something that they must show. */
+/** The pages on which any table would not do, with something that they must show. */
 const CONTENT = {
   "/": (main) => main.getByText(/USD at risk/),
   "/proof": (main) => main.getByText("Nothing is lost and nothing is doubled"),
+  "/rejections": (main) => main.getByRole("table", { name: "Rejections" }).getByRole("cell"),
   "/reference": (main) => main.getByText("/wallets").filter({ visible: true }),
   "/settings": (main) => main.locator('input[value="Sample Shop"]'),
 };

@@ -4,7 +4,9 @@ import { MODES } from "@/db/columns";
 import { isCurrency } from "@/lib/money/currencies";
 import { parseAmount } from "@/lib/money/amount";
 
-export const id = z.guid().toLowerCase();
+export const id = z
+  .guid({ error: ({ code }) => (code === "invalid_format" ? "must be an id, which is a UUID" : undefined) })
+  .toLowerCase();
 export const byId = z.object({ id });
 export const mode = z.enum(MODES);
 export const sourceSlug = z.string().max(64).describe("A source's slug.");

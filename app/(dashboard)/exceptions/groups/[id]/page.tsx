@@ -104,7 +104,7 @@ function Group({
               value={<Time value={open.firstAt} />}
               hint={
                 <>
-                  Last <Time value={open.lastAt} />
+                  The latest <Time value={open.lastAt} />
                 </>
               }
             />
