@@ -39,7 +39,7 @@ function ChargedTo({ topUp }: Wallet) {
 
 function Figures({ wallet }: { wallet: Wallet }) {
   const { currency, topUp, floor, spendingLimit } = wallet;
-  const amount = (value: string) => <Amount value={value} currency={currency} />;
+  const amount = (value: string) => <Amount value={value} currency={currency} className="max-sm:text-base" />;
   const spell = (value: string) => formatAmount(value, currency);
   return (
     <Stats>
