@@ -17,8 +17,10 @@ import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters, type Range
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { FINE_AMOUNT_WIDTH, topUpPath, type Entry, type Wallet } from "./status";
+import { topUpPath, type Entry, type Wallet } from "./status";
 
+/** Room for six decimals. */
+const FINE_AMOUNT_WIDTH = 152;
 const ONLY = ["crossings", "credits"] as const;
 
 const kindOf = ({ kind }: Pick<Entry, "kind">) => (kind === "top_up" ? "Top-up" : humanize(kind));

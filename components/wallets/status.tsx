@@ -26,6 +26,3 @@ export function TopUpBadge({ status, declineCode }: Pick<TopUp, "status" | "decl
 }
 
 export const topUpPath = (walletId: string, key: string) => `/wallets/${walletId}?topUp=${key}`;
-
-/** A column for amounts with six decimals. */
-export const FINE_AMOUNT_WIDTH = 152;

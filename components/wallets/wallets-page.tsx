@@ -13,7 +13,7 @@ import { PageHeader } from "@/components/ui/page";
 import type { Column } from "@/components/ui/table";
 import { ImportDialog } from "./import-dialog";
 import { MODES, NewWalletDialog, TryWalletButton } from "./new-wallet";
-import { FINE_AMOUNT_WIDTH, WALLET_STATES, WalletBadge, type Wallet } from "./status";
+import { WALLET_STATES, WalletBadge, type Wallet } from "./status";
 import { StopBanner, StopDialog } from "./stop";
 
 const STATES = Object.keys(WALLET_STATES) as Wallet["state"][];
@@ -29,9 +29,9 @@ function TopUpSummary({ topUp, currency }: Wallet) {
   );
 }
 
-const amountColumn = (header: string, value: (wallet: Wallet) => string | null, width = 124): Column<Wallet> => ({
+const amountColumn = (header: string, value: (wallet: Wallet) => string | null): Column<Wallet> => ({
   header,
-  width,
+  width: 124,
   align: "right",
   cell: (wallet) => <Amount value={value(wallet)} currency={wallet.currency} />,
 });
@@ -45,8 +45,8 @@ const COLUMNS: Column<Wallet>[] = [
       </>
     ),
   },
-  { header: "State", width: 124, cell: ({ state }) => <WalletBadge state={state} /> },
-  amountColumn("Available", ({ available }) => available, FINE_AMOUNT_WIDTH),
+  { header: "State", width: 120, cell: ({ state }) => <WalletBadge state={state} /> },
+  amountColumn("Available", ({ available }) => available),
   { ...amountColumn("Held", ({ held }) => (isZero(held) ? null : held)), hideBelow: "lg" },
   { ...amountColumn("Arrears", ({ arrears }) => (isZero(arrears) ? null : arrears)), hideBelow: "lg" },
   { ...amountColumn("Floor", ({ floor }) => floor), hideBelow: "md" },
