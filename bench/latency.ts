@@ -10,7 +10,7 @@ import { requestOf, type Shop } from "./support/traffic";
 
 const PAYMENTS = 2500;
 /** At its very peak a queue only grows. */
-const SHARE_OF_PEAK = 0.9;
+const SHARE_OF_PEAK = 0.8;
 const LONE_NOTIFICATIONS = 100;
 const QUIET_MS = 20;
 

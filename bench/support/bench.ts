@@ -38,7 +38,7 @@ export function report(measure: string, sides: Record<string, number[]>): void {
   console.log(`\n${measure}`);
   for (const [name, values] of Object.entries(sides)) {
     const ratio = values === ours ? "" : `ratio ${spread(values.map((value, round) => (ours[round] ?? NaN) / value))}`;
-    console.log(`  ${name.padEnd(36)}${spread(values).padEnd(30)}${ratio}`.trimEnd());
+    console.log(`  ${name.padEnd(38)}${spread(values).padEnd(30)}${ratio}`.trimEnd());
   }
 }
 

@@ -66,7 +66,8 @@ async function readArrivals(ctx: Context, sourceId: number, since: Date) {
     with firsts as (
       select received_at, sent_at from unnest(${arrayOf(NOTIFICATION_STATES, "text")}) states(name), lateral (
         select id, origin, received_at, sent_at from notifications
-        where source_id = ${sourceId} and state = states.name order by id desc limit ${SAMPLE}
+        where source_id = ${sourceId} and state between states.name and states.name
+        order by state desc, id desc limit ${SAMPLE}
       ) latest
       where origin = 'webhook' order by id desc limit ${SAMPLE}
     ), delays as (

@@ -57,7 +57,7 @@ export const findUnbooked: Finder = async (ctx, query) => {
         (select body from receipts where notification_id = few.id and receipts.id = few.id) as body
       from unnest(array['exception', 'retrying', 'waiting', 'queued']) states(wanted), lateral (
         select id, external_id collate "default", state collate "default", received_at, body_bytes from notifications
-        where source_id = sources.id and state = wanted order by id desc limit ${MAX_BODIES}
+        where source_id = sources.id and state between wanted and wanted order by state desc, id desc limit ${MAX_BODIES}
       ) few where body_bytes <= ${MAX_BODY_BYTES}
       union all (
         select id, external_id, 'rejected', received_at, body from rejections
