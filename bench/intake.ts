@@ -6,8 +6,8 @@ import { sendPayments, withSide, type Side } from "./support/intake-sides";
 import { addEndpoint, delivered, startReceiver } from "./support/receiver";
 
 /** The same kind of traffic for all, but more of it for the quick side, so that every side runs for seconds. */
-const PAYMENTS = { paymentic: 12_000, stripe: 6000 };
-const SLOW_SIDES_SHARE = 1 / 6;
+const PAYMENTS = { paymentic: 18_000, stripe: 12_000 };
+const SLOW_SIDES_SHARE = 1 / 8;
 
 const perSecond = (bench: Bench, side: Side, provider: StoryProvider, payments: number) => () =>
   withSide(bench, side, provider, async (trial, shop) => (await sendPayments(trial, shop, payments)).perSecond);

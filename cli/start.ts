@@ -1,5 +1,5 @@
 import { unsafeSettings } from "@/lib/operations/health";
-import { startWatch, startWorker } from "@/lib/worker/worker";
+import { startWatch } from "@/lib/worker/worker";
 import { listen } from "@/server/listen";
 import { servePages } from "@/server/pages";
 import { createRequestHandler } from "@/server/request-handler";
@@ -12,7 +12,9 @@ export async function start(): Promise<void> {
     for (const name of await unsafeSettings(ctx))
       console.error(`PostgreSQL has ${name} off, so a crash can lose what was acknowledged. Turn it on.`);
     const listener = await listen(ctx.settings, createRequestHandler(ctx, servePages(ctx)));
-    const background = [startWatch(ctx), ...(ctx.settings.worker ? [startWorker(ctx)] : [])];
+    // Imported here, so that the bundle gives it a file of its own for the thread to run.
+    const { startWorkerThread } = await import("./worker-thread");
+    const background = [startWatch(ctx), ...(ctx.settings.worker ? [startWorkerThread(ctx)] : [])];
 
     console.error(`Quittance is running at ${ctx.settings.publicUrl}`);
     if (setupLink) console.error(`Create the first admin with this link, which works once:\n  ${setupLink}`);

@@ -40,14 +40,23 @@ function fieldsOf(table: PgTable) {
   return fields;
 }
 
-/** Whole rows, as `db.select().from(table)` gives them at several times the cost. `tail` starts with `where`. */
-export async function selectMany<T extends PgTable>(db: Database, table: T, tail: SQL): Promise<T["$inferSelect"][]> {
+/**
+ * Whole rows, as `db.select().from(table)` gives them at several times the cost. `tail` starts with `where`.
+ * `more` names further values, each with the SQL that gives it.
+ */
+export async function selectMany<T extends PgTable, More extends object = object>(
+  db: Database,
+  table: T,
+  tail: SQL,
+  more?: Record<keyof More, string>,
+): Promise<(T["$inferSelect"] & More)[]> {
   const fields = fieldsOf(table);
-  const list = fields.map(({ name, key }) => `${name} as "${key}"`).join(", ");
+  const named = [...fields.map(({ key, name }) => [key, name]), ...Object.entries<string>(more ?? {})];
+  const list = named.map(([key, value]) => `${value} as "${key}"`).join(", ");
   const rows = await db.execute(sql`select ${sql.raw(list)} from ${table} ${tail}`);
   for (const row of rows)
     for (const { key, column } of fields) if (row[key] !== null) row[key] = column.mapFromDriverValue(row[key]);
-  return rows;
+  return rows as (T["$inferSelect"] & More)[];
 }
 
 /**

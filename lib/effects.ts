@@ -1,3 +1,4 @@
+import { pipelined } from "@/db/pipelined";
 import type { Context } from "./context";
 import { healExceptions, raiseExceptions, type ExceptionDraft, type Healing } from "./exceptions/raise";
 import { postTransfers, type TransferDraft } from "./ledger/post";
@@ -15,8 +16,7 @@ export interface Effects {
 export const noEffects = (): Effects => ({ transfers: [], messages: [], originals: [], raised: [], healed: [] });
 
 export async function writeEffects(tx: Context, effects: Effects): Promise<void> {
-  await postTransfers(tx, effects.transfers);
-  await enqueueMessages(tx, effects.messages, effects.originals);
+  await pipelined([postTransfers(tx, effects.transfers), enqueueMessages(tx, effects.messages, effects.originals)]);
   await healExceptions(tx, effects.healed);
   await raiseExceptions(tx, effects.raised);
 }

@@ -34,8 +34,13 @@ function serializeError(error: unknown, depth = 0): LoggedError {
   };
 }
 
-/** Writes JSON lines. Lines logged while a write is in flight share the next one, so intake never waits for the log. */
-export function createLogger(level: string, destination?: DestinationStream): Logger {
+let output: DestinationStream | undefined;
+
+/** Lines logged while a write is in flight share the next one, so intake never waits for the log. */
+export const standardOutput = (): DestinationStream => (output ??= pino.destination({ sync: false }));
+
+/** Writes JSON lines. */
+export function createLogger(level: string, destination = standardOutput()): Logger {
   return pino(
     {
       level,
@@ -53,6 +58,6 @@ export function createLogger(level: string, destination?: DestinationStream): Lo
         },
       },
     },
-    destination ?? pino.destination({ sync: false }),
+    destination,
   );
 }

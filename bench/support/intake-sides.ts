@@ -7,7 +7,7 @@ import { sendAll, type Pace } from "./load";
 import { ROOT, startBaseline, withTrial } from "./sides";
 import { addShop, checkBooks, drained, makeTraffic, type Shop } from "./traffic";
 
-const WARM_UP_PAYMENTS = 4000;
+const WARM_UP_PAYMENTS = 3000;
 
 const baseline = (QUEUE: string) => (trial: Trial) => startBaseline(trial, "intake", { QUEUE });
 

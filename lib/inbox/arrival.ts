@@ -22,9 +22,9 @@ export function verifyArrival(
 /** The notifications in a verified request. */
 export function identifyArrival({ source, provider }: Verifier, arrival: Arrival): Incoming[] {
   const { body, receivedAt } = arrival;
-  const kept = { ...arrival.headers };
-  for (const name of [...CREDENTIAL_HEADERS, ...provider.secretHeaders(source.settings)])
-    if (kept[name]) kept[name] = MASK;
+  let kept = arrival.headers;
+  for (const name of CREDENTIAL_HEADERS.concat(provider.secretHeaders(source.settings)))
+    if (kept[name]) kept = { ...kept, [name]: MASK };
   const headers = JSON.stringify(kept);
   return provider.identify(arrival, source.settings).map(({ externalId, type, sentAt, content }) => ({
     id: newId(receivedAt),

@@ -1,5 +1,6 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
 import { insertMany, isAnyOf, updateMany } from "@/db/bulk";
+import { pipelined } from "@/db/pipelined";
 import { toMicros } from "@/db/micros";
 import { attempts, notifications, type NotificationState } from "@/db/schema/inbox";
 import type { Context } from "@/lib/context";
@@ -114,14 +115,7 @@ async function release(tx: Context, ids: string[], effects: Effects): Promise<vo
   for (const { notificationId } of released) effects.healed.push({ key: exceptionKey(notificationId), because: note });
 }
 
-/** Writes each notification's new state and attempt, and all that the batch caused, if the lease still holds. */
-export async function finishBatch(
-  tx: Context,
-  leaseId: string,
-  { outcomes, effects, released }: Decided,
-): Promise<void> {
-  const now = tx.now();
-  const rows = outcomes.map((outcome) => finishedRow(outcome, effects, now));
+async function updateLeased(tx: Context, leaseId: string, rows: ReturnType<typeof finishedRow>[]): Promise<void> {
   const kept = await updateMany(
     tx.db,
     notifications,
@@ -129,8 +123,10 @@ export async function finishBatch(
     sql`and ${notifications.leaseId} = ${leaseId} returning given.id`,
   );
   if (kept.length < rows.length) throw new LeaseLost(new Set(kept.map(({ id }) => id)));
+}
 
-  await insertMany(
+const recordAttempts = (tx: Context, outcomes: Outcome[], now: Date) =>
+  insertMany(
     tx.db,
     attempts,
     outcomes.map(({ notification, source, outcome, note }) => ({
@@ -142,6 +138,18 @@ export async function finishBatch(
       mappingVersion: providerOf(source).mappingVersion?.(source.settings),
     })),
   );
-  await release(tx, released, effects);
-  await writeEffects(tx, effects);
+
+/** Writes each notification's new state and attempt, and all that the batch caused, if the lease still holds. */
+export async function finishBatch(
+  tx: Context,
+  leaseId: string,
+  { outcomes, effects, released }: Decided,
+): Promise<void> {
+  const now = tx.now();
+  const rows = outcomes.map((outcome) => finishedRow(outcome, effects, now));
+  await pipelined([
+    updateLeased(tx, leaseId, rows),
+    recordAttempts(tx, outcomes, now),
+    release(tx, released, effects).then(() => writeEffects(tx, effects)),
+  ]);
 }

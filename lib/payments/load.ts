@@ -1,7 +1,6 @@
 import { sql } from "drizzle-orm";
-import { arrayOf, inSource, isAnyOf, selectMany } from "@/db/bulk";
+import { arrayOf, inSource, selectMany } from "@/db/bulk";
 import { lockNames } from "@/db/locks";
-import { notifications } from "@/db/schema/inbox";
 import { paymentAliases, payments, type Payment } from "@/db/schema/payments";
 import type { Context } from "@/lib/context";
 import type { SourcesById } from "@/lib/sources/find";
@@ -43,27 +42,23 @@ function lockRows(tx: Context, names: Name[], paymentIds: string[]): Promise<Pay
 
 export async function readDossiers(ctx: Context, sources: SourcesById, rows: Payment[]): Promise<Dossier[]> {
   if (rows.length === 0) return [];
-  const dossiers = new Map<string | null, Dossier>(
+  const dossiers = new Map<string, Dossier>(
     rows.map((row) => [
       row.id,
       { source: sources(row.sourceId), stored: row, payment: row, news: new Map(), waiting: new Set() },
     ]),
   );
-  const { id, paymentId, facts, awaitsPayment } = notifications;
-  const said = await ctx.db
-    .select({ id, paymentId, facts, awaitsPayment })
-    .from(notifications)
-    .where(
-      isAnyOf(
-        paymentId,
-        rows.map((row) => row.id),
-      ),
-    );
+  // One probe for each payment: asked for all at once, a table with no statistics yet is read whole.
+  const said = await ctx.db.execute<{ id: string; paymentId: string; facts: Reading | null; waits: boolean }>(sql`
+    select said.* from unnest(${arrayOf([...dossiers.keys()], "uuid")}) asked, lateral (
+      select id, payment_id as "paymentId", facts, awaits_payment as waits from notifications
+      where payment_id = asked offset 0
+    ) said`);
   for (const notification of said) {
     const dossier = dossiers.get(notification.paymentId);
-    const news = (notification.facts as Reading | null)?.payment;
+    const news = notification.facts?.payment;
     if (news) dossier?.news.set(notification.id, news);
-    if (notification.awaitsPayment) dossier?.waiting.add(notification.id);
+    if (notification.waits) dossier?.waiting.add(notification.id);
   }
   return [...dossiers.values()];
 }

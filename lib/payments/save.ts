@@ -1,4 +1,5 @@
 import { insertMany, updateMany } from "@/db/bulk";
+import { pipelined } from "@/db/pipelined";
 import { payments } from "@/db/schema/payments";
 import type { Context } from "@/lib/context";
 import type { Effects } from "@/lib/effects";
@@ -19,6 +20,8 @@ export async function savePayments(tx: Context, changes: PaymentChange[], effect
   await allocateToWallets(tx, known, effects);
   await allocateToInvoices(tx, known, effects);
   const rows = (some: PaymentChange[]) => some.map(({ after }) => after);
-  await updateMany(tx.db, payments, rows(changes.filter((change) => change.before && !isSameRow(change))));
-  await insertMany(tx.db, payments, rows(changes.filter(({ before }) => !before)));
+  await pipelined([
+    updateMany(tx.db, payments, rows(changes.filter((change) => change.before && !isSameRow(change)))),
+    insertMany(tx.db, payments, rows(changes.filter(({ before }) => !before))),
+  ]);
 }

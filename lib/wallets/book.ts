@@ -1,8 +1,7 @@
 // A locked wallet in memory. Verbs decide against it, and `saveBooks` writes what they did.
-import { getTableColumns, sql } from "drizzle-orm";
-import { isAnyOf } from "@/db/bulk";
+import { sql } from "drizzle-orm";
+import { isAnyOf, selectMany } from "@/db/bulk";
 import type { Micros } from "@/db/micros";
-import { company } from "@/db/schema/company";
 import type { TransferKind } from "@/db/schema/ledger";
 import { wallets, type Entry, type EntryKind, type Hold, type Wallet } from "@/db/schema/wallets";
 import type { TopUp, TopUpCause, TopUpStep } from "@/db/schema/wallets-top-ups";
@@ -46,20 +45,19 @@ export interface Book {
   recheck?: boolean;
 }
 
-const lockedColumns = {
-  ...getTableColumns(wallets),
-  timeZone: sql<string>`(select time_zone from ${company})`,
-  topUpsStopped: sql<boolean>`(select top_ups_stopped from ${company})`,
+const COMPANY_VALUES = {
+  timeZone: "(select time_zone from company)",
+  topUpsStopped: "(select top_ups_stopped from company)",
 };
 
 /** Locks in order of id. Lock payments before this, and top-ups after. */
 export async function lockBooks(tx: Context, ids: string[], effects: Effects): Promise<Map<string, Book>> {
-  const rows = await tx.db
-    .select(lockedColumns)
-    .from(wallets)
-    .where(isAnyOf(wallets.id, [...new Set(ids)]))
-    .orderBy(wallets.id)
-    .for("no key update");
+  const rows = await selectMany<typeof wallets, Pick<Book, keyof typeof COMPANY_VALUES>>(
+    tx.db,
+    wallets,
+    sql`where ${isAnyOf(wallets.id, [...new Set(ids)])} order by id for no key update`,
+    COMPANY_VALUES,
+  );
   const now = tx.now();
   const today = dayOf(now, rows[0]?.timeZone ?? "UTC");
   return new Map(

@@ -1,5 +1,6 @@
 // Debits and holds share commits: those that arrive together are decided in turn under one lock and written as a set.
 import { isAnyOf } from "@/db/bulk";
+import { pipelined } from "@/db/pipelined";
 import { holds, type Entry, type Hold } from "@/db/schema/wallets";
 import type { Actor } from "@/lib/auth/access";
 import { perProcess, transaction, withPreparedPlans, type Context } from "@/lib/context";
@@ -9,7 +10,6 @@ import { found, Refusal } from "@/lib/refusal";
 import { lockBooks, type Book } from "./book";
 import { earlierEntry, isAnyInWallet, nameIn, readUsedKeys, type InWallet, type Keyed, type UsedKeys } from "./keys";
 import { auditEntries, checkMaySpend } from "./persons";
-import { pipelined } from "./pipelined";
 import { saveWithEffects } from "./save";
 import { closeHold, debit, reserve, type Closing, type Usage } from "./spend";
 

@@ -1,7 +1,7 @@
 // Idempotency keys belong to one wallet and never expire: each is kept on the entry that it made.
 import { sql, type SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
-import { arrayOf } from "@/db/bulk";
+import { arrayOf, selectMany } from "@/db/bulk";
 import { walletEntries, type Entry } from "@/db/schema/wallets";
 import type { Actor } from "@/lib/auth/access";
 import type { Context } from "@/lib/context";
@@ -45,10 +45,8 @@ export type UsedKeys = Map<string, Entry>;
 /** Read this after locking the wallets, or a twin that is in flight is missed. */
 export async function readUsedKeys(tx: Context, keys: InWallet[]): Promise<UsedKeys> {
   if (keys.length === 0) return new Map();
-  const entries = await tx.db
-    .select()
-    .from(walletEntries)
-    .where(isAnyInWallet(walletEntries.walletId, walletEntries.idempotencyKey, keys));
+  const used = isAnyInWallet(walletEntries.walletId, walletEntries.idempotencyKey, keys);
+  const entries = await selectMany(tx.db, walletEntries, sql`where ${used}`);
   return new Map(entries.map((entry) => [nameIn(entry.walletId, entry.idempotencyKey), entry]));
 }
 

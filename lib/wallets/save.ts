@@ -1,4 +1,5 @@
 import { insertMany, updateMany } from "@/db/bulk";
+import { pipelined } from "@/db/pipelined";
 import { holds, walletEntries, wallets, type Wallet } from "@/db/schema/wallets";
 import { topUps, topUpSteps } from "@/db/schema/wallets-top-ups";
 import { transaction, type Context } from "@/lib/context";
@@ -7,7 +8,6 @@ import { found } from "@/lib/refusal";
 import { noteNeed } from "@/lib/top-ups/need";
 import { openTopUp } from "@/lib/top-ups/open";
 import { lockBooks, type Book } from "./book";
-import { pipelined } from "./pipelined";
 import { postRecurringCharges } from "./post-charges";
 
 const SET_BY_ENTRIES = ["balance", "held", "lastSequence"];
