@@ -28,8 +28,8 @@ function createClock(start) {
  * The product without its pages, on real HTTP and a database of its own, until the test ends. No background work
  * runs unless the test asks for it.
  */
-export async function startApp({ now = undefined, env = {} } = {}) {
-  const database = await createMigratedDatabase();
+export async function startApp({ now = undefined, env = {}, database = undefined } = {}) {
+  database ??= await createMigratedDatabase();
   onTestFinished(() => database.remove());
   const requests = { handle: undefined };
   const url = await serve((request, response) => requests.handle(request, response));
