@@ -61,7 +61,8 @@ const peaks = (bench: Bench, count: number, workedOff: number) => () =>
     const started = performance.now();
     const lines = exportedLines(trial);
     const exportMib = await peakMibDuring(pid, lines);
-    assert.equal(await lines, count + 1);
+    // With the header and the control total.
+    assert.equal(await lines, count + 2);
     return { backlogMib, exportMib, rowsPerSecond: (count * 1000) / (performance.now() - started) };
   });
 

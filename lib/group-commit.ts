@@ -16,6 +16,12 @@ interface Options<Item, Result> {
   write(items: Item[]): Promise<(Result | Error | typeof CARRY_OVER)[]>;
 }
 
+export interface GroupCommit<Item, Result> {
+  (item: Item): Promise<Result>;
+  /** Refuses as a full queue would, for a caller whose item is costly to make. */
+  requireRoom(weight: number): void;
+}
+
 interface Waiter<Item, Result> {
   item: Item;
   weight: number;
@@ -38,7 +44,7 @@ function withinLimit<T>(write: Promise<T>): Promise<T> {
  * Items that arrive while a write is in flight share the next one. There is no timer, so a lone item waits for
  * nothing. A batch that fails on its data is halved until the item at fault fails alone.
  */
-export function groupCommit<Item, Result>(options: Options<Item, Result>): (item: Item) => Promise<Result> {
+export function groupCommit<Item, Result>(options: Options<Item, Result>): GroupCommit<Item, Result> {
   const queue: Waiter<Item, Result>[] = [];
   let queueWeight = 0;
   let writing = false;
@@ -86,12 +92,17 @@ export function groupCommit<Item, Result>(options: Options<Item, Result>): (item
     writing = false;
   }
 
-  return (item) =>
-    new Promise((resolve, reject) => {
+  function requireRoom(weight: number): void {
+    if (queueWeight + weight > options.maxQueueWeight)
+      throw new Refusal(503, "Too much is waiting. Try again shortly.");
+  }
+
+  const submit = (item: Item) =>
+    new Promise<Result>((resolve, reject) => {
       const weight = options.weigh(item);
-      if (queueWeight + weight > options.maxQueueWeight)
-        throw new Refusal(503, "Too much is waiting. Try again shortly.");
+      requireRoom(weight);
       enqueue({ item, weight, resolve, reject });
       if (!writing) void drain();
     });
+  return Object.assign(submit, { requireRoom });
 }

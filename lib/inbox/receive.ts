@@ -15,12 +15,14 @@ const MAX_QUEUE_BYTES = 64 * MAX_BODY_BYTES;
 const REQUEST_OVERHEAD_BYTES = 4096;
 const RETRY_AFTER_SECONDS = 5;
 
+const weigh = ({ body }: { body: Buffer }) => body.length + REQUEST_OVERHEAD_BYTES;
+
 const storeOf = perProcess((ctx) =>
   groupCommit<Incoming, Stored>({
     maxItems: MAX_BATCH_ROWS,
     maxBatchWeight: MAX_BATCH_BYTES,
     maxQueueWeight: MAX_QUEUE_BYTES,
-    weigh: ({ body }) => body.length + REQUEST_OVERHEAD_BYTES,
+    weigh,
     write: (batch) => storeBatch(ctx, batch),
   }),
 );
@@ -32,6 +34,7 @@ const refuse = (status: number, message: string, headers = {}): Reply => ({
 });
 
 async function takeIn(ctx: Context, slug: string, arrival: Arrival): Promise<Reply> {
+  storeOf(ctx).requireRoom(weigh(arrival));
   let verifier = await findVerifier(ctx, slug);
   let cause = verifier && verifyArrival(verifier, arrival);
   if (cause) {
