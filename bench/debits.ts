@@ -6,11 +6,12 @@ import { users } from "@/db/schema/people";
 import { createKey } from "@/lib/auth/keys";
 import { transaction } from "@/lib/context";
 import { found } from "@/lib/refusal";
+import { postRequest } from "@/lib/trial/connection";
 import type { Trial } from "@/lib/trial/installation";
 import { createWallets } from "@/lib/wallets/create";
 import { requestCredit } from "@/lib/wallets/credit";
 import { inRounds, percentile, report, type Bench } from "./support/bench";
-import { postRequest, sendAll } from "./support/load";
+import { sendAll } from "./support/load";
 import { startBaseline, withTrial } from "./support/sides";
 
 const DEBITS = 30_000;

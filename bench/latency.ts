@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { paymenticPaid } from "@/lib/simulator/paymentic";
+import { openConnection } from "@/lib/trial/connection";
 import type { Trial } from "@/lib/trial/installation";
 import { column, inRounds, median, percentile, report, spread, type Bench } from "./support/bench";
 import { sendPayments, withSide, type Side } from "./support/intake-sides";
-import { openConnection } from "./support/load";
 import { requestOf, type Shop } from "./support/traffic";
 
 const PAYMENTS = 2500;
@@ -28,7 +28,7 @@ async function bookedAfterMs(bench: Bench, trial: Trial, shop: Shop): Promise<nu
     const request = requestOf(shop, paymenticPaid());
     const booked = new Promise<number>((resolve) => (onBooked = () => resolve(performance.now())));
     const sentAt = performance.now();
-    assert.equal(await connection.send(request), 200);
+    assert.equal((await connection.send(request)).status, 200);
     delays.push((await booked) - sentAt);
   }
   connection.close();

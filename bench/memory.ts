@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/simulator/paymentic";
+import { openConnection } from "@/lib/trial/connection";
 import type { Trial } from "@/lib/trial/installation";
 import { until } from "@/lib/trial/until";
 import { column, figure, inRounds, percentile, report, type Bench } from "./support/bench";
-import { openConnection, sendAll } from "./support/load";
+import { sendAll } from "./support/load";
 import { peakMibDuring } from "./support/memory";
 import { withTrial } from "./support/sides";
 import { addShop, requestOf } from "./support/traffic";
@@ -78,7 +79,7 @@ async function overload(trial: Trial): Promise<void> {
     for (let sent = 0; sent < FLOOD_REQUESTS; sent++) {
       const connection = openConnection(trial.port);
       const sentAt = performance.now();
-      const answered = connection.send(request).then((status) => {
+      const answered = connection.send(request).then(({ status }) => {
         if (status === 503) refusalsMs.push(performance.now() - sentAt);
         else assert.equal(status, 200);
         connection.close();

@@ -1,18 +1,17 @@
 // A statement against as many payments, beside the least that Postgres needs for it: a COPY and a FULL JOIN.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { createReadStream, createWriteStream, openAsBlob } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
 import { newSecret } from "@/lib/simulator/notification";
 import { paymenticPaid } from "@/lib/simulator/paymentic";
 import type { Trial } from "@/lib/trial/installation";
 import { until } from "@/lib/trial/until";
 import { inRounds, percentile, report, spread, type Bench } from "./support/bench";
+import { residentMib } from "./support/memory";
 import { withTrial } from "./support/sides";
 
 const ROWS = 1_000_000;
@@ -81,11 +80,6 @@ async function bare({ sql }: Trial, { file, range, gaps }: Statement): Promise<n
     assert.equal(count, gaps);
   });
   return (performance.now() - started) / 1000;
-}
-
-async function residentMib(pid: number | undefined): Promise<number> {
-  const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", String(pid)]);
-  return Number(stdout) / 1024;
 }
 
 /** From the upload's first byte to the finished report, while notifications keep arriving for another source. */

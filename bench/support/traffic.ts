@@ -5,9 +5,9 @@ import { newSecret, type SimulatedNotification } from "@/lib/simulator/notificat
 import { tellStories, totalsOf, type StoryOptions, type StoryProvider } from "@/lib/simulator/stories";
 import { readBalances } from "@/lib/sources/balances";
 import { createSource } from "@/lib/sources/save";
+import { postRequest } from "@/lib/trial/connection";
 import type { Trial } from "@/lib/trial/installation";
 import { until } from "@/lib/trial/until";
-import { postRequest } from "./load";
 import { adminOf } from "./sides";
 
 const REPEAT_SHARE = 0.1;

@@ -5,53 +5,20 @@ import { api } from "@/components/api/client";
 import { NothingYet } from "@/components/ui/empty";
 import { filter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { SourceFilter } from "@/components/ui/source-filter";
-import type { Account, TransferKind } from "@/db/schema/ledger";
+import { ACCOUNTS, TRANSFER_KINDS } from "@/db/ledger-words";
 import { GROUP_NAMES, MOVEMENT_GROUPS } from "@/lib/reports/movement-groups";
 import { AccountTotals } from "./account-totals";
 import { DayFilter, ModeSelect, useBooksMode } from "./filters";
 import { Journal } from "./journal";
 
-const ACCOUNTS = [
-  "provider_balance",
-  "bank",
-  "conversions",
-  "collections",
-  "invoices_settled",
-  "wallets",
-  "revenue",
-  "fees",
-  "opening_balances",
-  "granted_credits",
-  "adjustments",
-  "write_offs",
-] as const satisfies Account[];
-
-const KINDS = [
-  "payment",
-  "refund",
-  "dispute",
-  "fee",
-  "payout",
-  "conversion",
-  "invoice_allocation",
-  "wallet_allocation",
-  "top_up",
-  "usage",
-  "recurring_charge",
-  "opening_balance",
-  "granted_credit",
-  "adjustment",
-  "write_off",
-] as const satisfies TransferKind[];
-
-const MOVEMENTS = [...KINDS, ...GROUP_NAMES.map((value) => ({ value, label: MOVEMENT_GROUPS[value].title }))];
+const MOVEMENTS = [...TRANSFER_KINDS, ...GROUP_NAMES.map((value) => ({ value, label: MOVEMENT_GROUPS[value].title }))];
 
 export function JournalPage() {
   const mode = useBooksMode();
   const filters = useFilters({
     source: filter.text,
     account: filter.oneOf(ACCOUNTS),
-    kind: filter.oneOf([...KINDS, ...GROUP_NAMES]),
+    kind: filter.oneOf([...TRANSFER_KINDS, ...GROUP_NAMES]),
     currency: filter.text,
     first: filter.text,
     last: filter.text,

@@ -1,43 +1,10 @@
 import { sql } from "drizzle-orm";
 import { boolean, check, date, index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { instant, keyText, MODES, money, oneOf } from "../columns";
+import { ACCOUNTS, TRANSFER_KINDS } from "../ledger-words";
 import { payments } from "./payments";
 
-/** `provider_balance` is kept per source and `wallets` per wallet, by the transfer's `sourceId` and `walletId`. */
-export const ACCOUNTS = [
-  "provider_balance",
-  "bank",
-  "conversions",
-  "collections",
-  "invoices_settled",
-  "wallets",
-  "revenue",
-  "fees",
-  "opening_balances",
-  "granted_credits",
-  "adjustments",
-  "write_offs",
-] as const;
-export type Account = (typeof ACCOUNTS)[number];
-
-export const TRANSFER_KINDS = [
-  "payment",
-  "refund",
-  "dispute",
-  "fee",
-  "payout",
-  "conversion",
-  "invoice_allocation",
-  "wallet_allocation",
-  "top_up",
-  "usage",
-  "recurring_charge",
-  "opening_balance",
-  "granted_credit",
-  "adjustment",
-  "write_off",
-] as const;
-export type TransferKind = (typeof TRANSFER_KINDS)[number];
+export * from "../ledger-words";
 
 const movementColumns = () => ({
   mode: text({ enum: MODES }).notNull(),
