@@ -82,6 +82,8 @@ export async function crossed(outcome) {
   const [{ key }] = await wallet.topUps();
   const wait = async (ms) => {
     world.app.clock.advance(ms);
+    // A top-up that the inbox has locked is passed over, and a test has no next poll to pick it up.
+    await world.app.drainInbox();
     await world.app.work();
   };
   const statuses = async () => (await wallet.topUps()).map(({ status }) => status);

@@ -1,4 +1,6 @@
-import type { Origin } from "@/db/schema/inbox";
+import { sql } from "drizzle-orm";
+import { isAnyOf } from "@/db/bulk";
+import { notifications, type Origin } from "@/db/schema/inbox";
 import type { Context } from "@/lib/context";
 import { newId } from "@/lib/ids";
 import type { OfficialRecord } from "@/lib/providers/records";
@@ -8,8 +10,18 @@ import { storeAll, type Stored } from "./store";
 /** A reading's times may be those of the fetch. The record's own are in its body. */
 const withoutFetchTime = (name: string, value: unknown) => (name === "asOf" || name === "at" ? undefined : value);
 
+/** Just ahead of the queue's head and no earlier, since alerts watch its age. */
+async function putFirst(tx: Context, stored: Stored[]): Promise<void> {
+  const ids = stored.flatMap(({ receipt, notificationId }) => (receipt === "first" ? notificationId : []));
+  const head = sql`select due_at from notifications where not background and due_at is not null order by background, due_at limit 1`;
+  await tx.db
+    .update(notifications)
+    .set({ dueAt: sql`(${head}) - interval '1 ms'` })
+    .where(isAnyOf(notifications.id, ids));
+}
+
 /** Puts official records through the inbox, where they meet the same rules as notifications. Answers in order. */
-export function submitRecords(
+export async function submitRecords(
   tx: Context,
   source: { id: number },
   origin: Exclude<Origin, "webhook">,
@@ -34,5 +46,8 @@ export function submitRecords(
       background,
     };
   });
-  return storeAll(tx, items);
+  const stored = await storeAll(tx, items);
+  // A wallet waits for what a lookup found, and would run dry behind a backlog.
+  if (origin === "lookup") await putFirst(tx, stored);
+  return stored;
 }

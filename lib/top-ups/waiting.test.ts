@@ -1,6 +1,9 @@
 // How long a top-up stays open, and that every open one has a way to end.
 import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "@/lib/durations";
+import { MAX_BATCH_ROWS } from "@/lib/inbox/claim";
+import { processInbox } from "@/lib/inbox/process";
+import { paymenticPaid } from "@/lib/simulator/paymentic";
 import { stripeEvent } from "@/lib/simulator/stripe";
 import { stripePayment } from "@/lib/simulator/stripe-objects";
 import { addWallet, crossed, startWithProcessor } from "@/testing/wallets";
@@ -36,9 +39,18 @@ test("pressing Check now does not put the next lookup off", async () => {
   const { app, stripe, key, wait, expectOneChargeAndOneCredit } = await crossed("processing");
   for (let press = 0; press < 10; press++) await app.api("POST", `/top-ups/${key}/check`, {});
   stripe.succeed(stripe.intents[0]);
-  // Ten tries of backoff would be almost two minutes.
-  await wait(30 * SECOND_MS);
+  await wait(2 * SECOND_MS);
   await expectOneChargeAndOneCredit();
+});
+
+test("a top-up's credit does not wait behind a backlog", async () => {
+  const { app, statuses } = await crossed("succeeded");
+  const shop = await app.addSource();
+  await Promise.all(Array.from({ length: MAX_BATCH_ROWS + 1 }, () => app.send(shop, paymenticPaid())));
+  app.clock.advance(SECOND_MS);
+  await advanceDueTopUps(app.ctx, new AbortController().signal);
+  await processInbox(app.ctx);
+  expect(await statuses()).toEqual(["settled"]);
 });
 
 test("a known charge can be given up only while the processor does not answer for it", async () => {
