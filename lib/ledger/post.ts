@@ -72,7 +72,7 @@ export async function postTransfers(tx: Context, drafts: TransferDraft[]): Promi
   const { names, given } = givenRows(transfers, rows);
   const asGiven = sql.raw(names.filter((name) => name !== '"effective_at"').join(", "));
   await tx.db.execute(sql`
-    insert into transfers (${asGiven}, effective_at, belongs_at)
+    insert into ${transfers} (${asGiven}, effective_at, belongs_at)
     select ${asGiven}, greatest(effective_at, open_from), case when effective_at < open_from then effective_at end
     from books_open_from() open_from, ${given}`);
 }
