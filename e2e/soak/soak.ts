@@ -29,6 +29,8 @@ const NOTIFICATIONS_PER_DEBIT = 10;
 const STAFF_PAUSE_MS = 2000;
 /** Traffic waits for the workers beyond this, so that faults meet both until the end. */
 const MAX_BACKLOG = 50_000;
+/** Before one fault in this many it waits for nearly all, since bulk work moves only when live traffic leaves room. */
+const LULL = { every: 10, backlog: 100 };
 
 /** What is still to be done, in each queue. */
 async function workLeft({ trial }: Stage) {
@@ -104,9 +106,10 @@ async function play(options: SoakOptions, defer: Defer) {
 
   const stretch = notifications / (options.faults + 1);
   async function cue(number: number, share: number): Promise<void> {
+    const most = (number + 1) % LULL.every === 0 ? LULL.backlog : MAX_BACKLOG;
     const caughtUp = () =>
       workLeft(stage).then(
-        (left) => left.inbox < MAX_BACKLOG && left,
+        (left) => left.inbox < most && left,
         () => false,
       );
     const left = await until("the workers to catch up", caughtUp, { ...PATIENCE, everyMs: 500 });

@@ -5,6 +5,7 @@ import type { Stage } from "./stage";
 
 const REASON = "The soak";
 const BULK_REPLAY_SIZE = 200;
+const MAX_BULK_REPLAYS = 10;
 
 export class Staff {
   replayed = 0;
@@ -40,6 +41,8 @@ export class Staff {
     const one = newest?.data[this.random.below(newest.data.length)];
     if (one && (await this.call("POST", `/notifications/${one.id}/replay`, { reason: REASON }))) this.replayed++;
 
+    const bulk = await this.call("GET", `/replays?limit=${MAX_BULK_REPLAYS}`);
+    if (bulk?.data[MAX_BULK_REPLAYS - 1]?.status === "running") return;
     const to = new Date(Number(this.since) + this.random.below(Date.now() - Number(this.since))).toISOString();
     const older = await this.call("GET", `/notifications?limit=${BULK_REPLAY_SIZE}&to=${to}`);
     const ids = older?.data.map(({ id }) => id) ?? [];

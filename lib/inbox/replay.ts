@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { insertMany, isAnyOf } from "@/db/bulk";
 import { notifications, replays } from "@/db/schema/inbox";
 import type { Actor } from "@/lib/auth/access";
@@ -26,16 +27,18 @@ export async function queueReplays(
 ): Promise<number> {
   await checkOwner(tx, "ownerId", ownerId);
   const at = tx.now();
+  // One that is in the queue already keeps its place, so that a replay never delays live traffic.
+  const isQueued = sql`${notifications.state} = 'queued'`;
   const queued = await tx.db
     .update(notifications)
     .set({
       state: "queued",
-      dueAt: at,
+      dueAt: sql`case when ${isQueued} then ${notifications.dueAt} else ${at}::timestamptz end`,
       tries: 0,
       leaseId: null,
       leaseUntil: null,
       ownerId,
-      background: Boolean(bulkReplayId),
+      background: bulkReplayId ? sql`${notifications.background} or not ${isQueued}` : false,
     })
     .where(isAnyOf(notifications.id, ids))
     .returning({ notificationId: notifications.id, afterAttempt: notifications.attempts });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "@/lib/durations";
 import { MAX_BATCH_ROWS } from "@/lib/inbox/claim";
 import { processInbox } from "@/lib/inbox/process";
+import { runBulkReplays } from "@/lib/replays/run";
 import { paymenticPaid } from "@/lib/simulator/paymentic";
 import { stripeEvent } from "@/lib/simulator/stripe";
 import { stripePayment } from "@/lib/simulator/stripe-objects";
@@ -43,12 +44,16 @@ test("pressing Check now does not put the next lookup off", async () => {
   await expectOneChargeAndOneCredit();
 });
 
-test("a top-up's credit does not wait behind a backlog", async () => {
-  const { app, statuses } = await crossed("succeeded");
+test("a top-up's credit does not wait behind a backlog, even if it is replayed meanwhile", async () => {
+  const { app, source, statuses } = await crossed("succeeded");
   const shop = await app.addSource();
   await Promise.all(Array.from({ length: MAX_BATCH_ROWS + 1 }, () => app.send(shop, paymenticPaid())));
   app.clock.advance(SECOND_MS);
   await advanceDueTopUps(app.ctx, new AbortController().signal);
+  const [{ id }] = await app.list("/notifications", { source: source.slug });
+  await app.api("POST", `/notifications/${id}/replay`, { reason: "Impatient" });
+  await app.api("POST", "/replays", { ids: [id], reason: "Impatient" });
+  await runBulkReplays(app.ctx);
   await processInbox(app.ctx);
   expect(await statuses()).toEqual(["settled"]);
 });
