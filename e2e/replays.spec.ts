@@ -12,12 +12,15 @@ test("a bulk replay outlives a killed worker, and replays each notification once
   const shop = await addShop(product);
   for (let sent = 0; sent < count; sent += 50)
     await Promise.all(Array.from({ length: 50 }, () => shop.pay(paymenticPaid("1.00"))));
+  const booking = await product.startWorker();
+  await shop.expectReceived(`${count}.00`);
+  await booking.stop();
   const { id } = await api.post("/replays", { filter: {}, reason: "A restart" });
   const read = () => api.get(`/replays/${id}`);
 
-  // The worker sticks while it books the first slice, and dies there.
+  // The worker sticks while it replays the first slice, and dies there.
   await sql.begin(async (held) => {
-    await held`lock table transfers in share mode`;
+    await held`lock table attempts in share mode`;
     const doomed = await product.startWorker();
     await expect.poll(async () => (await sql`select from replays`).length).toBeGreaterThan(0);
     await doomed.stop("SIGKILL");
