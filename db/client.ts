@@ -28,7 +28,7 @@ export function databaseOn(client: postgres.Sql): Database {
 }
 
 export function connect(url: string, poolSize: number): { db: Database; client: postgres.Sql } {
-  // Named statements do not survive a pooler in transaction mode.
-  const client = openPool(url, { max: poolSize, prepare: false });
+  // A pooler in transaction mode keeps no named statement, and may never answer a query that was sent behind another.
+  const client = openPool(url, { max: poolSize, prepare: false, max_pipeline: 1 });
   return { db: databaseOn(client), client };
 }
