@@ -1,11 +1,14 @@
-/** Imports point one way: cli → server → lib → db, and app → components, server, lib. */
+/** Imports point one way: cli → tools → server → lib → db, and app → components, server, lib. */
 const MAY_NOT_IMPORT = {
-  db: "app|cli|components|server",
-  lib: "app|cli|components|server",
-  server: "app|cli|components",
-  components: "app|cli|server",
-  app: "cli",
+  db: "app|cli|components|lib|server|tools",
+  lib: "app|cli|components|server|tools",
+  server: "app|cli|components|tools",
+  tools: "app|cli|components",
+  components: "app|cli|server|tools",
+  app: "cli|tools",
 };
+/** The layers of lib/. Each imports only those before it. */
+const LAYERS = ["kernel", "providers", "registers", "books", "intake", "finance", "oversight", "service"];
 const TEST = "\\.test\\.ts$";
 const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };
 
@@ -17,6 +20,18 @@ const config = {
       from: { path: `^${folder}/`, pathNot: TEST },
       to: { path: `^(${above}|bench|e2e|testing)/` },
     })),
+    ...LAYERS.map((layer, index) => ({
+      name: `${layer}-imports-earlier-layers`,
+      severity: "error",
+      from: { path: `^lib/${layer}/`, pathNot: TEST },
+      to: { path: "^lib/", pathNot: `^lib/(${LAYERS.slice(0, index + 1).join("|")})/` },
+    })),
+    {
+      name: "lib-holds-only-layers",
+      severity: "error",
+      from: {},
+      to: { path: "^lib/", pathNot: `^lib/(${LAYERS.join("|")})/` },
+    },
     {
       name: "lib-knows-no-framework",
       severity: "error",
@@ -32,7 +47,7 @@ const config = {
     {
       name: "installed-code-needs-no-development-package",
       severity: "error",
-      from: { path: "^(cli|db|lib|server)/", pathNot: TEST },
+      from: { path: "^(cli|db|lib|server|tools)/", pathNot: TEST },
       to: { dependencyTypes: ["npm-dev"], ...AT_RUN_TIME },
     },
   ],

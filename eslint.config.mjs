@@ -8,7 +8,23 @@ export default defineConfig(
   globalIgnores([".next", ".quittance", "dist", "next-env.d.ts", "playwright-report", "scratch", "test-results"]),
   { files: ["app/**/*.tsx", "components/**/*.{ts,tsx}"], extends: [next] },
   typescript.configs.recommended,
-  { rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }] } },
+  {
+    rules: {
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }],
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: ":matches(ObjectExpression > SpreadElement, JSXSpreadAttribute) > ObjectExpression",
+          message: "Write the fields out, one by one.",
+        },
+        {
+          selector: ":matches(CallExpression, ConditionalExpression, UnaryExpression) > AssignmentExpression",
+          message: "Give an assignment a statement of its own.",
+        },
+        { selector: "ReturnStatement > UnaryExpression[operator='void']", message: "Do it, then return." },
+      ],
+    },
+  },
   {
     files: ["**/*.{ts,tsx}"],
     ignores: TESTS,

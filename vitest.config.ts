@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    include: ["{cli,components,db,lib,server,testing}/**/*.test.ts"],
+    include: ["{cli,components,db,lib,server,testing,tools}/**/*.test.ts"],
     globalSetup: "testing/global-setup.ts",
     testTimeout: 60_000,
     hookTimeout: 60_000,

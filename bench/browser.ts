@@ -1,9 +1,10 @@
 // In Chromium: the JavaScript that each page loads, and the frames of a long list as it scrolls.
 import assert from "node:assert/strict";
 import { chromium, type BrowserContext } from "@playwright/test";
-import { setPassword } from "@/lib/auth/passwords";
-import { ADMIN_EMAIL, type Trial } from "@/lib/trial/installation";
+import { transaction } from "@/lib/kernel/context";
+import { setPassword } from "@/lib/oversight/auth/passwords";
 import playwright from "@/playwright.config";
+import { ADMIN_EMAIL, type Scratch } from "@/tools/scratch/installation";
 import { smallArchive } from "./support/archive";
 import { figure, median, percentile, type Bench } from "./support/bench";
 import { drawSamples, fillIn } from "./support/page-queries";
@@ -30,7 +31,7 @@ async function scriptKib(browser: BrowserContext, url: string) {
   return scripts.reduce((sum, bytes) => sum + bytes, 0) / 1024;
 }
 
-async function scroll(bench: Bench, browser: BrowserContext, { url }: Trial): Promise<void> {
+async function scroll(bench: Bench, browser: BrowserContext, { url }: Scratch): Promise<void> {
   const page = await browser.newPage();
   await page.goto(`${url}/inbox`);
   const rows = bench.sized(ROWS);
@@ -60,22 +61,23 @@ async function scroll(bench: Bench, browser: BrowserContext, { url }: Trial): Pr
 }
 
 export async function run(bench: Bench): Promise<void> {
-  const { trial } = await smallArchive(bench);
-  const [sample] = await drawSamples(trial, 1);
+  const { scratch } = await smallArchive(bench);
+  const [sample] = await drawSamples(scratch, 1);
   assert.ok(sample);
   const password = crypto.randomUUID();
-  await setPassword(trial.ctx, (await adminOf(trial)).userId, password);
-  const server = await trial.startServer();
+  const { userId } = await adminOf(scratch);
+  await transaction(scratch.ctx, (tx) => setPassword(tx, userId, password));
+  const server = await scratch.startServer();
   const browser = await chromium.launch(playwright.use?.launchOptions);
   try {
     const context = await browser.newContext({ viewport: playwright.use?.viewport });
     assert.ok(
-      (await context.request.post(`${trial.url}/api/auth/sign-in`, { data: { email: ADMIN_EMAIL, password } })).ok(),
+      (await context.request.post(`${scratch.url}/api/auth/sign-in`, { data: { email: ADMIN_EMAIL, password } })).ok(),
     );
     console.log("\nJavaScript on a first visit, KiB as sent");
     for (const path of PAGES.split(" "))
-      console.log(`  ${path.padEnd(36)}${figure(await scriptKib(context, trial.url + fillIn(path, sample)))}`);
-    await scroll(bench, context, trial);
+      console.log(`  ${path.padEnd(36)}${figure(await scriptKib(context, scratch.url + fillIn(path, sample)))}`);
+    await scroll(bench, context, scratch);
   } finally {
     await browser.close();
     await server.stop();

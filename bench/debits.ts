@@ -3,16 +3,16 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { toDecimal, toMicros } from "@/db/micros";
 import { users } from "@/db/schema/people";
-import { createKey } from "@/lib/auth/keys";
-import { transaction } from "@/lib/context";
-import { found } from "@/lib/refusal";
-import { postRequest } from "@/lib/trial/connection";
-import type { Trial } from "@/lib/trial/installation";
-import { createWallets } from "@/lib/wallets/create";
-import { requestCredit } from "@/lib/wallets/credit";
+import { createWallets } from "@/lib/books/wallets/create";
+import { requestCredit } from "@/lib/books/wallets/credit";
+import { transaction } from "@/lib/kernel/context";
+import { found } from "@/lib/kernel/refusal";
+import { createKey } from "@/lib/oversight/auth/keys";
+import { postRequest } from "@/tools/scratch/connection";
+import type { Scratch } from "@/tools/scratch/installation";
 import { inRounds, percentile, report, type Bench } from "./support/bench";
 import { sendAll } from "./support/load";
-import { startBaseline, withTrial } from "./support/sides";
+import { startBaseline, withScratch } from "./support/sides";
 
 const DEBITS = 30_000;
 const WARM_UP_DEBITS = 5000;
@@ -20,10 +20,12 @@ const PRICE = "0.0075";
 const OPENING_BALANCE = "1000000";
 
 /** A funded wallet, and the key of the app that debits it. */
-async function addWallet({ ctx }: Trial) {
+async function addWallet({ ctx }: Scratch) {
   const [admin] = await ctx.db.select().from(users);
   const actor = { userId: found(admin, "admin").id, role: "app" as const };
-  const [wallet] = await createWallets(ctx, actor, [{ reference: "busy", currency: "USD", mode: "live" }]);
+  const [wallet] = await transaction(ctx, (tx) =>
+    createWallets(tx, actor, [{ reference: "busy", currency: "USD", mode: "live" }]),
+  );
   const credit = {
     id: found(wallet, "wallet").id,
     amount: OPENING_BALANCE,
@@ -31,7 +33,9 @@ async function addWallet({ ctx }: Trial) {
     idempotencyKey: "opening",
   };
   await transaction(ctx, (tx) => requestCredit(tx, actor, credit));
-  const { key } = await createKey(ctx, { ...actor, role: "admin" }, { name: "bench", role: "app" });
+  const { key } = await transaction(ctx, (tx) =>
+    createKey(tx, { ...actor, role: "admin" }, { name: "bench", role: "app" }),
+  );
   return { walletId: credit.id, key };
 }
 
@@ -44,7 +48,7 @@ const debitsOf = ({ walletId, key }: { walletId: string; key: string }, count: n
     ),
   );
 
-async function checkBooks({ sql }: Trial, count: number): Promise<void> {
+async function checkBooks({ sql }: Scratch, count: number): Promise<void> {
   const used = toMicros(PRICE) * BigInt(count);
   const [books] = await sql`
     select balance, (select count(*)::int from wallet_entries where kind = 'debit') as entries,
@@ -56,14 +60,14 @@ async function checkBooks({ sql }: Trial, count: number): Promise<void> {
   );
 }
 
-function measure(bench: Bench, start: (trial: Trial) => Promise<unknown>, share = 1) {
-  return withTrial(bench, async (trial) => {
-    const wallet = await addWallet(trial);
-    await start(trial);
+function measure(bench: Bench, start: (scratch: Scratch) => Promise<unknown>, share = 1) {
+  return withScratch(bench, async (scratch) => {
+    const wallet = await addWallet(scratch);
+    await start(scratch);
     const [warmUp, count] = [bench.sized(WARM_UP_DEBITS * share), bench.sized(DEBITS * share)];
-    await sendAll(trial.port, debitsOf(wallet, warmUp));
-    const { seconds, latenciesMs } = await sendAll(trial.port, debitsOf(wallet, count));
-    await checkBooks(trial, warmUp + count);
+    await sendAll(scratch.port, debitsOf(wallet, warmUp));
+    const { seconds, latenciesMs } = await sendAll(scratch.port, debitsOf(wallet, count));
+    await checkBooks(scratch, warmUp + count);
     return { perSecond: count / seconds, p99Ms: percentile(latenciesMs, 0.99) };
   });
 }
@@ -71,9 +75,9 @@ function measure(bench: Bench, start: (trial: Trial) => Promise<unknown>, share 
 export async function run(bench: Bench): Promise<void> {
   // The baselines get a quarter of the debits, which keeps their tables smaller and the run short.
   const baseline = (LOCKING: string) => () =>
-    measure(bench, (trial) => startBaseline(trial, "debits", { LOCKING }), 0.25);
+    measure(bench, (scratch) => startBaseline(scratch, "debits", { LOCKING }), 0.25);
   const results = await inRounds(bench, {
-    Quittance: () => measure(bench, (trial) => trial.startServer()),
+    Quittance: () => measure(bench, (scratch) => scratch.startServer()),
     "a locking transaction per debit": baseline("transaction"),
     "the same as one SQL statement": baseline("statement"),
   });

@@ -5,13 +5,13 @@ import { connect, createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Trial } from "@/lib/trial/installation";
-import { freePort, launch } from "@/lib/trial/launch";
+import type { Scratch } from "@/tools/scratch/installation";
+import { freePort, launch } from "@/tools/scratch/launch";
 import { column, figure, inRounds, report, secondsOf, spread, type Bench } from "./support/bench";
 import { sendPayments } from "./support/intake-sides";
 import { residentMib } from "./support/memory";
 import { addEndpoint } from "./support/receiver";
-import { ROOT, withTrial } from "./support/sides";
+import { ROOT, withScratch } from "./support/sides";
 import { addShop } from "./support/traffic";
 
 const PAYMENTS = 8000;
@@ -44,7 +44,7 @@ async function startUp(bench: Bench): Promise<void> {
 }
 
 /** Passes the server's connections on to Postgres, and counts the statements that it completes. */
-async function countStatements({ ctx }: Trial) {
+async function countStatements({ ctx }: Scratch) {
   const { path: socketPath, host: [host] = [], port: [port = 5432] = [] } = ctx.client.options;
   const counted = { statements: 0 };
   const relay = createServer((client) => {
@@ -68,11 +68,11 @@ async function countStatements({ ctx }: Trial) {
   return { counted, url: url.href, close: () => relay.close() };
 }
 
-async function idle(bench: Bench, trial: Trial): Promise<void> {
-  await addShop(trial, "paymentic");
-  await addEndpoint(trial, `http://127.0.0.1:${await freePort()}/never-called`);
-  const { counted, url, close } = await countStatements(trial);
-  const { pid } = await trial.startServer({ DATABASE_URL: url });
+async function idle(bench: Bench, scratch: Scratch): Promise<void> {
+  await addShop(scratch, "paymentic");
+  await addEndpoint(scratch, `http://127.0.0.1:${await freePort()}/never-called`);
+  const { counted, url, close } = await countStatements(scratch);
+  const { pid } = await scratch.startServer({ DATABASE_URL: url });
   await sleep(SETTLE_MS);
   counted.statements = 0;
   const seconds = await secondsOf(() => sleep(bench.sized(IDLE_MS)));
@@ -84,19 +84,19 @@ async function idle(bench: Bench, trial: Trial): Promise<void> {
 }
 
 const bytesEach = (bench: Bench, provider: "paymentic" | "stripe") => () =>
-  withTrial(bench, async (trial) => {
-    const size = async () => Number((await trial.sql`select pg_database_size(current_database()) as size`)[0]?.size);
-    const shop = await addShop(trial, provider);
-    await trial.startServer();
+  withScratch(bench, async (scratch) => {
+    const size = async () => Number((await scratch.sql`select pg_database_size(current_database()) as size`)[0]?.size);
+    const shop = await addShop(scratch, provider);
+    await scratch.startServer();
     const before = await size();
-    await sendPayments(trial, shop, bench.sized(PAYMENTS));
-    const [stored] = await trial.sql`select count(*)::int, avg(body_bytes)::int as body from notifications`;
+    await sendPayments(scratch, shop, bench.sized(PAYMENTS));
+    const [stored] = await scratch.sql`select count(*)::int, avg(body_bytes)::int as body from notifications`;
     return { onDisk: ((await size()) - before) / Number(stored?.count), body: Number(stored?.body) };
   });
 
 export async function run(bench: Bench): Promise<void> {
   await startUp(bench);
-  await withTrial(bench, (trial) => idle(bench, trial));
+  await withScratch(bench, (scratch) => idle(bench, scratch));
   const sizes = await inRounds(
     { rounds: 1 },
     { paymentic: bytesEach(bench, "paymentic"), stripe: bytesEach(bench, "stripe") },

@@ -1,6 +1,6 @@
 // Notifications received and applied per second, beside job queues that do the same writes.
 import assert from "node:assert/strict";
-import type { StoryProvider } from "@/lib/simulator/stories";
+import type { StoryProvider } from "@/lib/oversight/samples/stories";
 import { inRounds, report, type Bench } from "./support/bench";
 import { sendPayments, withSide, type Side } from "./support/intake-sides";
 import { addEndpoint, delivered, startReceiver } from "./support/receiver";
@@ -10,16 +10,16 @@ const PAYMENTS = { paymentic: 18_000, stripe: 12_000 };
 const SLOW_SIDES_SHARE = 1 / 8;
 
 const perSecond = (bench: Bench, side: Side, provider: StoryProvider, payments: number) => () =>
-  withSide(bench, side, provider, async (trial, shop) => (await sendPayments(trial, shop, payments)).perSecond);
+  withSide(bench, side, provider, async (scratch, shop) => (await sendPayments(scratch, shop, payments)).perSecond);
 
 /** The clock stops when the last message is acknowledged and its attempt stored. */
 const wholePath = (bench: Bench, payments: number) => () =>
-  withSide(bench, "Quittance", "paymentic", async (trial, shop) => {
+  withSide(bench, "Quittance", "paymentic", async (scratch, shop) => {
     const { url, arrivals, close } = await startReceiver();
-    await addEndpoint(trial, url);
-    const { perSecond } = await sendPayments(trial, shop, payments, { andThen: () => delivered(trial) });
+    await addEndpoint(scratch, url);
+    const { perSecond } = await sendPayments(scratch, shop, payments, { andThen: () => delivered(scratch) });
     close();
-    const [written] = await trial.sql`select count(*)::int from messages`;
+    const [written] = await scratch.sql`select count(*)::int from messages`;
     assert.ok(arrivals.size >= payments);
     assert.equal(arrivals.size, written?.count);
     return perSecond;

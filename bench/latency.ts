@@ -1,9 +1,9 @@
 // How soon a notification is acknowledged under load, and booked when nothing else is going on.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { paymenticPaid } from "@/lib/simulator/paymentic";
-import { openConnection } from "@/lib/trial/connection";
-import type { Trial } from "@/lib/trial/installation";
+import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { openConnection } from "@/tools/scratch/connection";
+import type { Scratch } from "@/tools/scratch/installation";
 import { column, inRounds, median, percentile, report, spread, type Bench } from "./support/bench";
 import { sendPayments, withSide, type Side } from "./support/intake-sides";
 import { requestOf, type Shop } from "./support/traffic";
@@ -15,13 +15,13 @@ const LONE_NOTIFICATIONS = 100;
 const QUIET_MS = 20;
 
 /** Both sides get the same trigger. Postgres delivers its signal at the commit, so nothing polls. */
-async function bookedAfterMs(bench: Bench, trial: Trial, shop: Shop): Promise<number> {
-  await trial.sql.unsafe(`
+async function bookedAfterMs(bench: Bench, scratch: Scratch, shop: Shop): Promise<number> {
+  await scratch.sql.unsafe(`
     create function tell_booked() returns trigger language plpgsql as $$ begin notify booked; return null; end $$;
     create trigger tell after insert on transfers execute function tell_booked()`);
   let onBooked = () => {};
-  await trial.sql.listen("booked", () => onBooked());
-  const connection = openConnection(trial.port);
+  await scratch.sql.listen("booked", () => onBooked());
+  const connection = openConnection(scratch.port);
   const delays: number[] = [];
   while (delays.length < bench.sized(LONE_NOTIFICATIONS)) {
     await sleep(QUIET_MS);
@@ -37,14 +37,14 @@ async function bookedAfterMs(bench: Bench, trial: Trial, shop: Shop): Promise<nu
 
 export async function run(bench: Bench): Promise<void> {
   const payments = bench.sized(PAYMENTS);
-  const peak = await withSide(bench, "graphile-worker", "paymentic", (trial, shop) =>
-    sendPayments(trial, shop, payments),
+  const peak = await withSide(bench, "graphile-worker", "paymentic", (scratch, shop) =>
+    sendPayments(scratch, shop, payments),
   );
   const perSecond = peak.perSecond * SHARE_OF_PEAK;
   const measure = (side: Side) => () =>
-    withSide(bench, side, "paymentic", async (trial, shop) => {
-      const { latenciesMs } = await sendPayments(trial, shop, payments, { perSecond });
-      return { p99Ms: percentile(latenciesMs, 0.99), bookedMs: await bookedAfterMs(bench, trial, shop) };
+    withSide(bench, side, "paymentic", async (scratch, shop) => {
+      const { latenciesMs } = await sendPayments(scratch, shop, payments, { perSecond });
+      return { p99Ms: percentile(latenciesMs, 0.99), bookedMs: await bookedAfterMs(bench, scratch, shop) };
     });
   const results = await inRounds(bench, {
     Quittance: measure("Quittance"),

@@ -1,14 +1,14 @@
 // The server's resident memory under a backlog, during an export, and when more comes than it can store.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/simulator/paymentic";
-import { openConnection } from "@/lib/trial/connection";
-import type { Trial } from "@/lib/trial/installation";
-import { until } from "@/lib/trial/until";
+import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { openConnection } from "@/tools/scratch/connection";
+import type { Scratch } from "@/tools/scratch/installation";
+import { until } from "@/tools/scratch/until";
 import { column, figure, inRounds, percentile, report, type Bench } from "./support/bench";
 import { sendAll } from "./support/load";
 import { peakMibDuring } from "./support/memory";
-import { withTrial } from "./support/sides";
+import { withScratch } from "./support/sides";
 import { addShop, requestOf } from "./support/traffic";
 
 const BACKLOG = 1_000_000;
@@ -16,15 +16,15 @@ const FLOOD_REQUESTS = 2000;
 const FLOOD_BODY_BYTES = 256 * 1024;
 
 /** One notification arrives with no worker running, and is copied with other ids. */
-async function fillBacklog(trial: Trial, count: number): Promise<void> {
-  const shop = await addShop(trial, "paymentic");
-  const server = await trial.startServer({ QUITTANCE_WORKER: "off" });
+async function fillBacklog(scratch: Scratch, count: number): Promise<void> {
+  const shop = await addShop(scratch, "paymentic");
+  const server = await scratch.startServer({ QUITTANCE_WORKER: "off" });
   const transactionId = newTransactionId();
-  await sendAll(trial.port, [requestOf(shop, paymenticTransaction(transactionId, "PAID", "10.00"))], {
+  await sendAll(scratch.port, [requestOf(shop, paymenticTransaction(transactionId, "PAID", "10.00"))], {
     connections: 1,
   });
   await server.stop();
-  await trial.sql`
+  await scratch.sql`
     with copies as (
       select overlay(replace(id::text, '-', '') placing lpad(to_hex(n), 12, '0') from 21)::uuid as id, n
       from notifications, generate_series(2, ${count}::integer) n
@@ -39,7 +39,7 @@ async function fillBacklog(trial: Trial, count: number): Promise<void> {
     from copies, receipts`;
 }
 
-async function exportedLines({ url, key }: Trial): Promise<number> {
+async function exportedLines({ url, key }: Scratch): Promise<number> {
   const reply = await fetch(`${url}/api/v1/exports/notifications`, { headers: { authorization: `Bearer ${key}` } });
   assert.ok(reply.ok && reply.body);
   let lines = 0;
@@ -50,17 +50,17 @@ async function exportedLines({ url, key }: Trial): Promise<number> {
 
 /** Each part gets a new process. Both sizes work off the same number, so only the backlog's length differs. */
 const peaks = (bench: Bench, count: number, workedOff: number) => () =>
-  withTrial(bench, async (trial) => {
-    await fillBacklog(trial, count);
-    const worker = await trial.startServer();
+  withScratch(bench, async (scratch) => {
+    await fillBacklog(scratch, count);
+    const worker = await scratch.startServer();
     const isBooked = async () =>
-      (await trial.sql`select from ledger_totals having sum(count) >= ${workedOff}`).length > 0;
+      (await scratch.sql`select from ledger_totals having sum(count) >= ${workedOff}`).length > 0;
     const backlogMib = await peakMibDuring(worker.pid, until("bookings", isBooked, { limitMs: 600_000, everyMs: 200 }));
     await worker.stop();
 
-    const { pid } = await trial.startServer({ QUITTANCE_WORKER: "off" });
+    const { pid } = await scratch.startServer({ QUITTANCE_WORKER: "off" });
     const started = performance.now();
-    const lines = exportedLines(trial);
+    const lines = exportedLines(scratch);
     const exportMib = await peakMibDuring(pid, lines);
     // With the header and the control total.
     assert.equal(await lines, count + 2);
@@ -68,16 +68,16 @@ const peaks = (bench: Bench, count: number, workedOff: number) => () =>
   });
 
 /** The inbox is locked, as by a stalled database, while large requests keep coming. */
-async function overload(trial: Trial): Promise<void> {
-  const shop = await addShop(trial, "paymentic");
-  const { pid } = await trial.startServer();
+async function overload(scratch: Scratch): Promise<void> {
+  const shop = await addShop(scratch, "paymentic");
+  const { pid } = await scratch.startServer();
   const large = paymenticPaid("10.00", { padding: "x".repeat(FLOOD_BODY_BYTES) });
   const request = requestOf(shop, large);
   const held: Promise<unknown>[] = [];
   const refusalsMs: number[] = [];
   async function flood(): Promise<void> {
     for (let sent = 0; sent < FLOOD_REQUESTS; sent++) {
-      const connection = openConnection(trial.port);
+      const connection = openConnection(scratch.port);
       const sentAt = performance.now();
       const answered = connection.send(request).then(({ status }) => {
         if (status === 503) refusalsMs.push(performance.now() - sentAt);
@@ -88,15 +88,15 @@ async function overload(trial: Trial): Promise<void> {
       await Promise.race([answered, sleep(2)]);
     }
     const { headers, body } = large(shop.secret);
-    const reply = await fetch(`${trial.url}/api/hooks/shop`, { method: "POST", headers, body: String(body) });
+    const reply = await fetch(`${scratch.url}/api/hooks/shop`, { method: "POST", headers, body: String(body) });
     assert.ok(reply.status === 503 && reply.headers.has("retry-after"));
   }
-  const peakMib = await trial.sql.begin(async (sql) => {
+  const peakMib = await scratch.sql.begin(async (sql) => {
     await sql`lock table receipts`;
     return peakMibDuring(pid, flood());
   });
   await Promise.all(held);
-  const [stored] = await trial.sql`select count(*)::int from receipts`;
+  const [stored] = await scratch.sql`select count(*)::int from receipts`;
   assert.equal(stored?.count, FLOOD_REQUESTS - refusalsMs.length);
   console.log(
     `\nOverload: of ${FLOOD_REQUESTS} requests of 256 KiB, ${refusalsMs.length} got a 503 with a p99 of`,
@@ -122,5 +122,5 @@ export async function run(bench: Bench): Promise<void> {
     "Rows exported per second",
     column(results, ({ rowsPerSecond }) => rowsPerSecond),
   );
-  await withTrial(bench, overload);
+  await withScratch(bench, overload);
 }

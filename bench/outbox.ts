@@ -2,24 +2,24 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { runMigrations } from "graphile-worker";
-import { transaction } from "@/lib/context";
-import { newId } from "@/lib/ids";
-import { enqueueMessages, type MessageDraft } from "@/lib/outbox/enqueue";
-import { MAX_IN_FLIGHT } from "@/lib/outbox/sending/pace";
-import { newSecret } from "@/lib/simulator/notification";
-import { newTransactionId, paymenticPaid } from "@/lib/simulator/paymentic";
-import type { Trial } from "@/lib/trial/installation";
-import { until } from "@/lib/trial/until";
+import { transaction } from "@/lib/kernel/context";
+import { newId } from "@/lib/kernel/ids";
+import { newSecret } from "@/lib/oversight/samples/notification";
+import { newTransactionId, paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { enqueueMessages, type MessageDraft } from "@/lib/registers/outbox/enqueue";
+import { MAX_IN_FLIGHT } from "@/lib/registers/outbox/sending/pace";
+import type { Scratch } from "@/tools/scratch/installation";
+import { until } from "@/tools/scratch/until";
 import { inRounds, median, report, type Bench } from "./support/bench";
 import { addEndpoint, startReceiver } from "./support/receiver";
-import { startBaseline, withTrial } from "./support/sides";
+import { startBaseline, withScratch } from "./support/sides";
 
 const MESSAGES = 40_000;
 const TIMED_PAYMENTS = 150;
 const WRITE_BATCH = 2000;
 
 /** Every fourth message is the second about its payment, and must wait for the first. */
-async function writeMessages({ ctx }: Trial, count: number): Promise<void> {
+async function writeMessages({ ctx }: Scratch, count: number): Promise<void> {
   let subjectId = "";
   const drafts = Array.from({ length: count }, (_, index): MessageDraft => {
     const isRefund = index % 4 === 3;
@@ -41,23 +41,23 @@ async function writeMessages({ ctx }: Trial, count: number): Promise<void> {
 }
 
 /** Starts a sender on the messages that wait, and gives the table that it must empty. */
-type Start = (trial: Trial, target: { url: string; secret: string }) => Promise<string>;
+type Start = (scratch: Scratch, target: { url: string; secret: string }) => Promise<string>;
 
-const quittance: Start = async (trial) => {
-  await trial.startWorker();
+const quittance: Start = async (scratch) => {
+  await scratch.startWorker();
   return "backlog";
 };
 
 const graphile =
   ({ keepAttempts }: { keepAttempts: boolean }): Start =>
-  async (trial, { url, secret }) => {
-    await runMigrations({ connectionString: trial.env.DATABASE_URL });
-    await trial.sql`
+  async (scratch, { url, secret }) => {
+    await runMigrations({ connectionString: scratch.env.DATABASE_URL });
+    await scratch.sql`
       select count(*) from graphile_worker.add_jobs(array(
         select ('deliver', json_build_object('id', id, 'body', body), null, null, null, null, null, null)::graphile_worker.job_spec
         from messages order by seq))`;
-    await trial.sql`analyze`;
-    await startBaseline(trial, "graphile-outbox", {
+    await scratch.sql`analyze`;
+    await startBaseline(scratch, "graphile-outbox", {
       RECEIVER_URL: url,
       SIGNING_SECRET: secret,
       KEEP_ATTEMPTS: keepAttempts ? "yes" : "",
@@ -69,21 +69,21 @@ const graphile =
 const deliveriesPerSecond =
   (bench: Bench, start: Start, { storesAttempts = true } = {}) =>
   () =>
-    withTrial(bench, async (trial) => {
+    withScratch(bench, async (scratch) => {
       const count = bench.sized(MESSAGES);
       const { url, arrivals, close } = await startReceiver();
-      const { secret } = await addEndpoint(trial, url);
-      await writeMessages(trial, count);
-      const queue = trial.sql(await start(trial, { url, secret }));
+      const { secret } = await addEndpoint(scratch, url);
+      await writeMessages(scratch, count);
+      const queue = scratch.sql(await start(scratch, { url, secret }));
       await until("every message to arrive", () => arrivals.size === count, { limitMs: 600_000 });
       await until(
         "every result to be stored",
-        async () => (await trial.sql`select from ${queue} limit 1`).length === 0,
+        async () => (await scratch.sql`select from ${queue} limit 1`).length === 0,
       );
       const [firstAt = NaN] = arrivals.values();
       const seconds = (performance.now() - firstAt) / 1000;
       close();
-      const [stored] = await trial.sql`select count(*)::int from message_attempts where status = 200`;
+      const [stored] = await scratch.sql`select count(*)::int from message_attempts where status = 200`;
       assert.equal(stored?.count, storesAttempts ? count : 0);
       return count / seconds;
     });
@@ -92,23 +92,23 @@ const deliveriesPerSecond =
 const delayMs =
   (bench: Bench, { besideHanging }: { besideHanging: boolean }) =>
   () =>
-    withTrial(bench, async (trial) => {
+    withScratch(bench, async (scratch) => {
       const [healthy, hanging] = [await startReceiver(), await startReceiver({ hangs: true })];
       if (besideHanging) {
-        await addEndpoint(trial, hanging.url);
-        await writeMessages(trial, bench.sized(MESSAGES));
+        await addEndpoint(scratch, hanging.url);
+        await writeMessages(scratch, bench.sized(MESSAGES));
       }
-      await addEndpoint(trial, healthy.url);
-      await trial.startServer();
+      await addEndpoint(scratch, healthy.url);
+      await scratch.startServer();
       const secret = newSecret("paymentic");
-      await trial.client.sources.create({ slug: "shop", provider: "paymentic", mode: "live", secret });
+      await scratch.client.sources.create({ slug: "shop", provider: "paymentic", mode: "live", secret });
       if (besideHanging) await until("requests to hang", () => hanging.arrivals.size >= MAX_IN_FLIGHT);
       const delays: number[] = [];
       while (delays.length < bench.sized(TIMED_PAYMENTS)) {
         const { headers, body } = paymenticPaid()(secret);
         const sentAt = performance.now();
         const arrived = once(healthy.server, "request").then(() => performance.now());
-        const reply = await fetch(`${trial.url}/api/hooks/shop`, {
+        const reply = await fetch(`${scratch.url}/api/hooks/shop`, {
           method: "POST",
           headers,
           body: String(body),

@@ -11,15 +11,15 @@ const MAX_RATIO = 2;
 /** A query that has used this much is called no more. */
 const LIMIT_PER_QUERY_MS = 5000;
 
-async function open({ trial }: Archive, calls: number) {
-  const server = await trial.startServer();
-  const samples = await drawSamples(trial, calls);
-  const headers = { authorization: `Bearer ${trial.key}` };
+async function open({ scratch }: Archive, calls: number) {
+  const server = await scratch.startServer();
+  const samples = await drawSamples(scratch, calls);
+  const headers = { authorization: `Bearer ${scratch.key}` };
   async function timeMs(query: string, call: number): Promise<number> {
     const sample = samples[call % samples.length];
     assert.ok(sample);
     const seconds = await secondsOf(async () => {
-      const { statusCode, body } = await request(`${trial.url}/api/v1${fillIn(query, sample)}`, { headers });
+      const { statusCode, body } = await request(`${scratch.url}/api/v1${fillIn(query, sample)}`, { headers });
       const text = await body.text();
       assert.equal(statusCode, 200, `${query}: ${text}`);
     });

@@ -6,13 +6,13 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { newSecret } from "@/lib/simulator/notification";
-import { paymenticPaid } from "@/lib/simulator/paymentic";
-import type { Trial } from "@/lib/trial/installation";
-import { until } from "@/lib/trial/until";
+import { newSecret } from "@/lib/oversight/samples/notification";
+import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import type { Scratch } from "@/tools/scratch/installation";
+import { until } from "@/tools/scratch/until";
 import { inRounds, percentile, report, spread, type Bench } from "./support/bench";
 import { residentMib } from "./support/memory";
-import { withTrial } from "./support/sides";
+import { withScratch } from "./support/sides";
 
 const ROWS = 1_000_000;
 /** One payment in this many is left out of the file, and as many rows name a payment that never came. */
@@ -22,7 +22,7 @@ const MS_APART = 2000;
 const PROBE_PAUSE_MS = 50;
 
 /** The payments as intake would have left them, as far as a reconciliation reads them. */
-async function seedPayments({ sql }: Trial, count: number): Promise<void> {
+async function seedPayments({ sql }: Scratch, count: number): Promise<void> {
   await sql`
     with made as (
       select lpad(to_hex(n), 32, '0')::uuid as id, upper(left(md5(n::text), 17)) as external_id,
@@ -49,7 +49,7 @@ interface Statement {
 }
 
 /** The first `rows` payments. Each `shift` makes other rows the gaps, so that no round finds its gaps raised already. */
-async function writeStatement({ sql }: Trial, file: string, rows: number, shift?: number): Promise<Statement> {
+async function writeStatement({ sql }: Scratch, file: string, rows: number, shift?: number): Promise<Statement> {
   const range = { from: START, to: new Date(Date.parse(START) + (rows + 1) * MS_APART).toISOString() };
   const everyRowAGap = shift === undefined;
   const renamed = everyRowAGap ? "false" : `row_number() over (order by id) % ${GAP_EVERY} = ${shift}`;
@@ -65,7 +65,7 @@ async function writeStatement({ sql }: Trial, file: string, rows: number, shift?
   return { file, range, gaps: everyRowAGap ? rows : 2 * Math.floor((rows - shift + GAP_EVERY) / GAP_EVERY) };
 }
 
-async function bare({ sql }: Trial, { file, range, gaps }: Statement): Promise<number> {
+async function bare({ sql }: Scratch, { file, range, gaps }: Statement): Promise<number> {
   const started = performance.now();
   await sql.begin(async (tx) => {
     await tx.unsafe(`set local work_mem = '192MB'; set local jit = off;
@@ -83,7 +83,7 @@ async function bare({ sql }: Trial, { file, range, gaps }: Statement): Promise<n
 }
 
 /** From the upload's first byte to the finished report, while notifications keep arriving for another source. */
-async function quittance(trial: Trial, pid: number | undefined, secret: string, { file, range, gaps }: Statement) {
+async function quittance(scratch: Scratch, pid: number | undefined, secret: string, { file, range, gaps }: Statement) {
   const answersMs: number[] = [];
   let peakMib = 0;
   let running = true;
@@ -91,7 +91,7 @@ async function quittance(trial: Trial, pid: number | undefined, secret: string, 
     while (running) {
       const { headers, body } = paymenticPaid()(secret);
       const sentAt = performance.now();
-      const reply = await fetch(`${trial.url}/api/hooks/busy`, {
+      const reply = await fetch(`${scratch.url}/api/hooks/busy`, {
         method: "POST",
         headers,
         body: String(body),
@@ -106,36 +106,36 @@ async function quittance(trial: Trial, pid: number | undefined, secret: string, 
   for (const [name, value] of Object.entries({ source: "shop", ...range })) body.set(name, value);
   body.set("file", await openAsBlob(file), "statement.csv");
   const started = performance.now();
-  const reply = await fetch(`${trial.url}/api/v1/reconciliations`, {
+  const reply = await fetch(`${scratch.url}/api/v1/reconciliations`, {
     method: "POST",
-    headers: { authorization: `Bearer ${trial.key}` },
+    headers: { authorization: `Bearer ${scratch.key}` },
     body,
   });
   const { id } = (await reply.json()) as { id: string };
   const ended = async () =>
-    (await trial.sql`select from reconciliations where id = ${id} and status <> 'running'`).length > 0;
+    (await scratch.sql`select from reconciliations where id = ${id} and status <> 'running'`).length > 0;
   await until("the reconciliation to end", ended, { limitMs: 3_600_000, everyMs: 50 });
   const seconds = (performance.now() - started) / 1000;
   running = false;
   await probing;
-  const { error, summary } = await trial.client.reconciliations.get({ id });
+  const { error, summary } = await scratch.client.reconciliations.get({ id });
   assert.equal(summary?.gaps, gaps, error ?? undefined);
   return { seconds, peakMib, answerMs: percentile(answersMs, 0.99) };
 }
 
 /** Seeding takes longer than reconciling, so every round runs on one installation, the smallest first. */
-async function measure(bench: Bench, trial: Trial, file: string, rows: number) {
-  const { pid } = await trial.startServer();
+async function measure(bench: Bench, scratch: Scratch, file: string, rows: number) {
+  const { pid } = await scratch.startServer();
   const secret = newSecret("paymentic");
-  await trial.client.sources.create({ slug: "shop", provider: "paymentic", mode: "live", secret });
-  await seedPayments(trial, rows);
-  await trial.client.sources.create({ slug: "busy", provider: "paymentic", mode: "live", secret });
+  await scratch.client.sources.create({ slug: "shop", provider: "paymentic", mode: "live", secret });
+  await seedPayments(scratch, rows);
+  await scratch.client.sources.create({ slug: "busy", provider: "paymentic", mode: "live", secret });
   let shift = 0;
   const round =
     (count: number, everyRowAGap = false) =>
     async () => {
-      const statement = await writeStatement(trial, file, count, everyRowAGap ? undefined : ++shift);
-      return { bareSeconds: await bare(trial, statement), ...(await quittance(trial, pid, secret, statement)) };
+      const statement = await writeStatement(scratch, file, count, everyRowAGap ? undefined : ++shift);
+      return { bareSeconds: await bare(scratch, statement), ...(await quittance(scratch, pid, secret, statement)) };
     };
   return {
     ...(await inRounds(bench, { tenth: round(Math.ceil(rows / 10)) })),
@@ -148,8 +148,8 @@ async function measure(bench: Bench, trial: Trial, file: string, rows: number) {
 export async function run(bench: Bench): Promise<void> {
   const rows = bench.sized(ROWS);
   const folder = await mkdtemp(path.join(tmpdir(), "quittance-bench-"));
-  const results = await withTrial(bench, (trial) =>
-    measure(bench, trial, path.join(folder, "statement.csv"), rows),
+  const results = await withScratch(bench, (scratch) =>
+    measure(bench, scratch, path.join(folder, "statement.csv"), rows),
   ).finally(() => rm(folder, { recursive: true }));
   const of = (shape: keyof typeof results, figure: keyof (typeof results.full)[number]) =>
     results[shape].map((result) => result[figure]);

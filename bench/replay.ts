@@ -1,7 +1,7 @@
 // A bulk replay of everything that has just been received, beside the pace at which it came in live.
 import assert from "node:assert/strict";
-import { readBalances } from "@/lib/sources/balances";
-import { until } from "@/lib/trial/until";
+import { readBalances } from "@/lib/registers/sources/balances";
+import { until } from "@/tools/scratch/until";
 import { report, secondsOf, type Bench } from "./support/bench";
 import { sendPayments, withSide } from "./support/intake-sides";
 
@@ -9,10 +9,10 @@ import { sendPayments, withSide } from "./support/intake-sides";
 const PAYMENTS = 46_000;
 
 export function run(bench: Bench): Promise<void> {
-  return withSide(bench, "Quittance", "paymentic", async (trial, shop) => {
-    const live = await sendPayments(trial, shop, bench.sized(PAYMENTS));
-    const books = await readBalances(trial.ctx, shop.source.id);
-    const { replays } = trial.client;
+  return withSide(bench, "Quittance", "paymentic", async (scratch, shop) => {
+    const live = await sendPayments(scratch, shop, bench.sized(PAYMENTS));
+    const books = await readBalances(scratch.ctx, shop.source.id);
+    const { replays } = scratch.client;
     let total = 0;
     const rounds: number[] = [];
     while (rounds.length < bench.rounds) {
@@ -24,7 +24,7 @@ export function run(bench: Bench): Promise<void> {
         total = replay.total;
         assert.equal(replay.counts.unchanged, total);
       });
-      assert.deepEqual(await readBalances(trial.ctx, shop.source.id), books);
+      assert.deepEqual(await readBalances(scratch.ctx, shop.source.id), books);
       rounds.push(total / seconds);
     }
     report(`Bulk replay of ${total.toLocaleString("en")}, notifications per second`, {

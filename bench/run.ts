@@ -1,6 +1,6 @@
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
-import { createScratchCluster } from "@/lib/postgres/scratch";
+import { createScratchCluster } from "@/tools/scratch/cluster";
 import type { Bench } from "./support/bench";
 
 const BENCHMARKS = [

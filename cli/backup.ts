@@ -1,5 +1,5 @@
-import { backUp } from "@/lib/backups/back-up";
-import { secretKeyFile } from "@/lib/postgres/installation";
+import { backUp } from "@/lib/service/host/backups/back-up";
+import { secretKeyFile } from "@/lib/service/host/postgres/installation";
 import { withExistingInstallation } from "./installation";
 import { report, type OutputOptions } from "./output";
 

@@ -1,9 +1,9 @@
 import { createORPCClient } from "@orpc/client";
 import { RPCLink } from "@orpc/client/fetch";
 import type { RouterClient } from "@orpc/server";
-import type { router } from "@/lib/api/router";
-import { errorMessage } from "@/lib/log";
-import { loadLaunchSettings, SettingsError } from "@/lib/settings";
+import { errorMessage } from "@/lib/kernel/log";
+import { loadLaunchSettings, SettingsError } from "@/lib/kernel/settings";
+import type { router } from "@/lib/service/operations/router";
 
 /** The running server that QUITTANCE_URL names; without it, the one that these same settings would start. */
 export function serverUrl(path: string): URL {

@@ -1,15 +1,15 @@
 import { randomBytes } from "node:crypto";
 import type { RequestListener } from "node:http";
-import type { Context } from "@/lib/context";
-import { openDemo } from "@/lib/demo/demo";
-import { DOOR_PATH, withDoor } from "@/lib/demo/door";
-import { createScratchCluster } from "@/lib/postgres/scratch";
-import { loadLaunchSettings, loadSettings, type Settings } from "@/lib/settings";
-import { freePort } from "@/lib/trial/launch";
-import { startWatch, startWorker } from "@/lib/worker/worker";
+import type { Context } from "@/lib/kernel/context";
+import { loadLaunchSettings, loadSettings, type Settings } from "@/lib/kernel/settings";
+import { startWatch, startWorker } from "@/lib/service/worker/worker";
 import { listen } from "@/server/listen";
 import { servePages } from "@/server/pages";
 import { createRequestHandler } from "@/server/request-handler";
+import { openDemo } from "@/tools/demo/demo";
+import { DOOR_PATH, withDoor } from "@/tools/demo/door";
+import { createScratchCluster } from "@/tools/scratch/cluster";
+import { freePort } from "@/tools/scratch/launch";
 import { withContext } from "./installation";
 import { stopSignal } from "./stop-signal";
 

@@ -1,9 +1,9 @@
 import path from "node:path";
-import { playScene, SCENES, type SceneResult } from "@/lib/drill/drill";
-import { createScratchCluster } from "@/lib/postgres/scratch";
-import { loadLaunchSettings } from "@/lib/settings";
-import { prepareTrial } from "@/lib/trial/installation";
+import { loadLaunchSettings } from "@/lib/kernel/settings";
 import { version } from "@/package.json";
+import { playScene, SCENES, type SceneResult } from "@/tools/drill/drill";
+import { createScratchCluster } from "@/tools/scratch/cluster";
+import { prepareScratch } from "@/tools/scratch/installation";
 import { EXIT, UsageError } from "./exit-codes";
 import { endProgress, progress, report, type OutputOptions } from "./output";
 import { stopSignal } from "./stop-signal";
@@ -31,16 +31,16 @@ export async function drill(names: string[], options: OutputOptions): Promise<vo
     for (const scene of scenes) {
       interruption.signal.throwIfAborted();
       progress(scene.claim);
-      const trial = await prepareTrial(server.databaseUrl, QUITTANCE);
+      const scratch = await prepareScratch(server.databaseUrl, QUITTANCE);
       try {
-        const [about] = await trial.sql<
+        const [about] = await scratch.sql<
           { text: string }[]
         >`select format('PostgreSQL %s, fsync %s, synchronous_commit %s',
           current_setting('server_version'), current_setting('fsync'), current_setting('synchronous_commit')) as text`;
         database = about?.text ?? "";
-        results.push(await playScene(scene, trial));
+        results.push(await playScene(scene, scratch));
       } finally {
-        await trial.remove();
+        await scratch.remove();
       }
     }
   } finally {

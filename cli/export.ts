@@ -1,7 +1,7 @@
 import { createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import { exportAddress } from "@/lib/exports/addresses";
+import { exportAddress } from "@/lib/kernel/exports/addresses";
 import { callServer, serverUrl } from "./client";
 import { UsageError } from "./exit-codes";
 import { endProgress, progress, report, type OutputOptions } from "./output";

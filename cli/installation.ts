@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { connect } from "@/db/client";
 import { migrate } from "@/db/migrate";
-import { closeContext, openContext, type Context } from "@/lib/context";
-import { errorMessage } from "@/lib/log";
-import { openInstallation } from "@/lib/postgres/installation";
-import { clusterFolder } from "@/lib/postgres/private-cluster";
-import { loadLaunchSettings, type Settings } from "@/lib/settings";
-import { prepareInstallation } from "@/lib/startup";
+import { closeContext, openContext, type Context } from "@/lib/kernel/context";
+import { errorMessage } from "@/lib/kernel/log";
+import { loadLaunchSettings, type Settings } from "@/lib/kernel/settings";
+import { openInstallation } from "@/lib/service/host/postgres/installation";
+import { clusterFolder } from "@/lib/service/host/postgres/private-cluster";
+import { prepareInstallation } from "@/lib/service/host/startup";
 
 /** The bundle in dist/ is as deep as this file. */
 const MIGRATIONS_FOLDER = path.join(import.meta.dirname, "..", "db", "migrations");

@@ -1,6 +1,6 @@
 // Each command loads its code when it is run, so that a short one does not wait for the server's.
 import { Command, CommanderError } from "commander";
-import { errorMessage } from "@/lib/log";
+import { errorMessage } from "@/lib/kernel/log";
 import { description, version } from "@/package.json";
 import { instant } from "./arguments";
 import { EXIT, UsageError } from "./exit-codes";

@@ -1,7 +1,7 @@
 import { existsSync, openAsBlob } from "node:fs";
 import path from "node:path";
-import { reportText } from "@/lib/reconciliation/reports/text";
-import type { ReconciliationView } from "@/lib/reconciliation/runs/view";
+import { reportText } from "@/lib/finance/reconciliation/reports/text";
+import type { ReconciliationView } from "@/lib/finance/reconciliation/runs/view";
 import { callServer, client, serverUrl } from "./client";
 import { EXIT } from "./exit-codes";
 import { follow } from "./follow";

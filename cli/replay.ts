@@ -1,5 +1,5 @@
-import type { NotificationFilter } from "@/lib/inbox/list-filter";
-import type { ReplayChoice } from "@/lib/replays/choice";
+import type { NotificationFilter } from "@/lib/intake/inbox/list-filter";
+import type { ReplayChoice } from "@/lib/intake/replays/choice";
 import { client, serverUrl } from "./client";
 import { EXIT, UsageError } from "./exit-codes";
 import { follow } from "./follow";

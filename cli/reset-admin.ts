@@ -1,4 +1,4 @@
-import { resetAdmin } from "@/lib/people/reset";
+import { resetAdmin } from "@/lib/oversight/people/reset";
 import { withExistingInstallation } from "./installation";
 import { report, type OutputOptions } from "./output";
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { loadBackup, markRestored } from "@/lib/backups/restore";
-import { openInstallation, storeSecretKey } from "@/lib/postgres/installation";
+import { loadBackup, markRestored } from "@/lib/service/host/backups/restore";
+import { openInstallation, storeSecretKey } from "@/lib/service/host/postgres/installation";
 import { UsageError } from "./exit-codes";
 import { withContext, withExistingInstallation } from "./installation";
 import { report, type OutputOptions } from "./output";

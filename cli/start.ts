@@ -1,5 +1,5 @@
-import { unsafeSettings } from "@/lib/operations/health";
-import { startWatch } from "@/lib/worker/worker";
+import { unsafeSettings } from "@/lib/service/monitoring/health";
+import { startWatch } from "@/lib/service/worker/worker";
 import { listen } from "@/server/listen";
 import { servePages } from "@/server/pages";
 import { createRequestHandler } from "@/server/request-handler";

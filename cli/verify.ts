@@ -1,5 +1,5 @@
-import { verify } from "@/lib/verification/run";
-import { showVerification } from "@/lib/verification/view";
+import { verify } from "@/lib/oversight/verification/run";
+import { showVerification } from "@/lib/oversight/verification/view";
 import { EXIT } from "./exit-codes";
 import { withExistingInstallation } from "./installation";
 import { endProgress, progress, report, type OutputOptions } from "./output";

@@ -1,11 +1,11 @@
 // `quittance start` runs its worker in a thread of its own, so that an acknowledgement never waits for a batch.
 import { parentPort, Worker, workerData, type MessagePort } from "node:worker_threads";
-import { closeContext, openContext, type Context } from "@/lib/context";
-import { createLogger, standardOutput } from "@/lib/log";
-import type { Settings } from "@/lib/settings";
-import { DUTIES } from "@/lib/worker/duties";
-import { wakeUps } from "@/lib/worker/duty";
-import { startWorker, type Running } from "@/lib/worker/worker";
+import { closeContext, openContext, type Context } from "@/lib/kernel/context";
+import { wakeUps } from "@/lib/kernel/duty";
+import { createLogger, standardOutput } from "@/lib/kernel/log";
+import type { Settings } from "@/lib/kernel/settings";
+import { DUTIES } from "@/lib/service/worker/duties";
+import { startWorker, type Running } from "@/lib/service/worker/worker";
 
 /** With less, a batch outlives several young collections, each of which copies it. */
 const YOUNG_HEAP_MIB = 96;

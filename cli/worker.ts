@@ -1,4 +1,4 @@
-import { startWorker } from "@/lib/worker/worker";
+import { startWorker } from "@/lib/service/worker/worker";
 import { withInstallation } from "./installation";
 import { stopSignal } from "./stop-signal";
 

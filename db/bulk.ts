@@ -75,7 +75,8 @@ function encodeColumn(column: PgColumn, values: unknown[]): Element[] {
   let encoded: Element;
   return values.map((value) => {
     if (value === null || value === undefined) return null;
-    if (value !== last) encoded = column.mapToDriverValue((last = value)) as Element;
+    if (value !== last) encoded = column.mapToDriverValue(value) as Element;
+    last = value;
     return encoded;
   });
 }

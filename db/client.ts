@@ -5,6 +5,9 @@ import postgres from "postgres";
 /** The pool, or a transaction on one of its connections. */
 export type Database = PgDatabase<PostgresJsQueryResultHKT>;
 
+/** A transaction, for what is worthless outside one, such as a lock. */
+export type DatabaseTransaction = Parameters<Parameters<Database["transaction"]>[0]>[0];
+
 const TIMESTAMPTZ_OID = 1184;
 const CONNECT_TIMEOUT_SECONDS = 5;
 const MAX_RECONNECT_WAIT_SECONDS = 1;

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
-import { newTransactionId, paymenticTransaction } from "@/lib/simulator/paymentic";
-import { freePort } from "@/lib/trial/launch";
+import { newTransactionId, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { freePort } from "@/tools/scratch/launch";
 import { addShop } from "./support/payments";
 import { expect, test } from "./support/test";
 

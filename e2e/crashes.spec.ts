@@ -1,5 +1,5 @@
 // The drill's demonstrations, on real processes.
-import { playScene, SCENES } from "@/lib/drill/drill";
+import { playScene, SCENES } from "@/tools/drill/drill";
 import { expect, test } from "./support/test";
 
 for (const scene of Object.values(SCENES))

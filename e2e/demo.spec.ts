@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { expect, test, type Page } from "@playwright/test";
 import { DESTINATIONS } from "@/components/shell/navigation";
-import { freePort, launch } from "@/lib/trial/launch";
+import { freePort, launch } from "@/tools/scratch/launch";
 import { expectAccessible } from "./support/accessibility";
 import { QUITTANCE } from "./support/processes";
 

@@ -1,4 +1,4 @@
-import { paymenticPaid } from "@/lib/simulator/paymentic";
+import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
 import { raise } from "@/testing/alerts";
 import { expect, expectAccessible, test } from "./support/test";
 

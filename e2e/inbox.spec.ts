@@ -1,4 +1,4 @@
-import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/simulator/paymentic";
+import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
 import { expect, expectAccessible, test } from "./support/test";
 
 const SECRET = "the-signing-key-of-the-shop";

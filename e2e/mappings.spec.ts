@@ -14,7 +14,7 @@ test("an invented provider goes from a pasted sample to a booked payment", async
   const send = async (request) =>
     (await fetch(`${product.url}/api/hooks/tollgate`, { method: "POST", ...request })).status;
   const field = (label) => page.getByLabel(label, { exact: true });
-  const trial = page.getByRole("region", { name: "Try it" });
+  const tryIt = page.getByRole("region", { name: "Try it" });
   const balances = async () => (await api.get("/sources/tollgate/balances")).data.map(({ received }) => received);
   async function save(reason, version, beforeSaving = async () => {}) {
     await page.getByRole("button", { name: "Save…" }).click();
@@ -38,12 +38,12 @@ test("an invented provider goes from a pasted sample to a booked payment", async
   await test.step("the editor says why the signature fails", async () => {
     await field("Sample headers").fill(`X-Tollgate-Mac: ${sample.headers["X-Tollgate-Mac"]}`);
     await field("Sample body").fill(sample.body);
-    await expect(trial).toContainText("there is no header:x-signature");
+    await expect(tryIt).toContainText("there is no header:x-signature");
     await field("Signature").fill("header:x-tollgate-mac");
-    await expect(trial).toContainText("It matches with the algorithm sha512 and the encoding base64.");
+    await expect(tryIt).toContainText("It matches with the algorithm sha512 and the encoding base64.");
     await field("Algorithm").selectOption("sha512");
     await field("Encoding").selectOption("base64");
-    await expect(trial).toContainText("The sender is verified");
+    await expect(tryIt).toContainText("The sender is verified");
   });
 
   await test.step("it shows what would be booked", async () => {
@@ -60,9 +60,9 @@ test("an invented provider goes from a pasted sample to a booked payment", async
     await field("Currency").fill("charge.money.iso");
     await field("Reference").fill("charge.order");
     await field("Status").fill("charge.state");
-    await expect(trial).toContainText('charge.state must be a word that the mapping gives a meaning, but is "cleared"');
+    await expect(tryIt).toContainText('charge.state must be a word that the mapping gives a meaning, but is "cleared"');
     await field("Paid").fill("cleared");
-    await expect(trial.getByRole("table", { name: "Transfers" })).toContainText("129.50 EUR");
+    await expect(tryIt.getByRole("table", { name: "Transfers" })).toContainText("129.50 EUR");
     await expectAccessible(page);
     expect(await balances()).toEqual([]);
     await save("Describe Tollgate", 2);
@@ -74,9 +74,9 @@ test("an invented provider goes from a pasted sample to a booked payment", async
     ]);
     await expect.poll(balances).toEqual(["129.50"]);
     await field("Sample").selectOption({ label: "exception · charge.changed · n-2" });
-    await expect(trial).toContainText("It would become an exception");
+    await expect(tryIt).toContainText("It would become an exception");
     await field("Paid").fill("cleared, swept");
-    await expect(trial.getByRole("table", { name: "Transfers" })).toContainText("10.00 EUR");
+    await expect(tryIt.getByRole("table", { name: "Transfers" })).toContainText("10.00 EUR");
     await save("Swept means paid", 3);
     await page.getByRole("button", { name: "Replay them" }).click();
     await page.getByRole("dialog").getByLabel("Reason").fill("The mapping is mended");

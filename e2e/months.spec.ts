@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { addMonths } from "@/lib/reports/period";
-import { paymenticTransaction } from "@/lib/simulator/paymentic";
+import { addMonths } from "@/lib/kernel/calendar/months";
+import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
 import { parseCsv, unzip } from "@/testing/downloads";
 import { addShop } from "./support/payments";
 import { expect, expectAccessible, test } from "./support/test";

@@ -1,16 +1,16 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { Webhook } from "standardwebhooks";
-import { HOUR_MS } from "@/lib/durations";
-import { sendDue } from "@/lib/outbox/sending/send-due";
-import { newSecret } from "@/lib/simulator/notification";
+import { HOUR_MS } from "@/lib/kernel/durations";
+import { newSecret } from "@/lib/oversight/samples/notification";
 import {
   newRefundId,
   newTransactionId,
   paymenticPaid,
   paymenticRefund,
   paymenticTransaction,
-} from "@/lib/simulator/paymentic";
+} from "@/lib/oversight/samples/paymentic";
+import { sendDue } from "@/lib/registers/outbox/sending/send-due";
 import { expect, expectAccessible, test as base } from "./support/test";
 
 const acknowledge = (response) => response.writeHead(200, { "content-type": "text/plain" }).end("OK");

@@ -4,11 +4,11 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import iconv from "iconv-lite";
-import { DAY_MS, HOUR_MS } from "@/lib/durations";
-import { newSecret } from "@/lib/simulator/notification";
-import { paymenticTransaction } from "@/lib/simulator/paymentic";
-import { paymenticApi } from "@/lib/simulator/paymentic-api";
-import { freePort } from "@/lib/trial/launch";
+import { DAY_MS, HOUR_MS } from "@/lib/kernel/durations";
+import { newSecret } from "@/lib/oversight/samples/notification";
+import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticApi } from "@/tools/fake-providers/paymentic-api";
+import { freePort } from "@/tools/scratch/launch";
 import { ROOT } from "./support/processes";
 import { expect, expectAccessible, test as base } from "./support/test";
 

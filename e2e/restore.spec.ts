@@ -1,11 +1,11 @@
 import path from "node:path";
 import { expect } from "@playwright/test";
-import { HOUR_MS, later } from "@/lib/durations";
-import { newSecret } from "@/lib/simulator/notification";
-import { paymenticTransaction } from "@/lib/simulator/paymentic";
-import { paymenticApi } from "@/lib/simulator/paymentic-api";
-import { fakeStripeProcessor } from "@/lib/simulator/stripe-processor";
-import { serveOnLoopback } from "@/lib/trial/loopback";
+import { HOUR_MS, later } from "@/lib/kernel/durations";
+import { newSecret } from "@/lib/oversight/samples/notification";
+import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticApi } from "@/tools/fake-providers/paymentic-api";
+import { fakeStripeProcessor } from "@/tools/fake-providers/stripe-processor";
+import { serveOnLoopback } from "@/tools/scratch/loopback";
 import { test } from "./support/data-folder";
 import { addShop } from "./support/payments";
 

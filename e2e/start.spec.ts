@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
-import { runningPostmaster } from "@/lib/postgres/postmaster";
-import { clusterFolder } from "@/lib/postgres/private-cluster";
-import { paymenticPaid } from "@/lib/simulator/paymentic";
-import { freePort } from "@/lib/trial/launch";
+import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { runningPostmaster } from "@/lib/service/host/postgres/postmaster";
+import { clusterFolder } from "@/lib/service/host/postgres/private-cluster";
+import { freePort } from "@/tools/scratch/launch";
 import { test } from "./support/data-folder";
 import { addShop } from "./support/payments";
 import { QUITTANCE, ROOT } from "./support/processes";

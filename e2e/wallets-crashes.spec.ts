@@ -1,7 +1,7 @@
 // Real worker processes, killed at each point of a top-up, against a stand-in for Stripe that keeps its state.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { fakeStripeProcessor } from "@/lib/simulator/stripe-processor";
+import { fakeStripeProcessor } from "@/tools/fake-providers/stripe-processor";
 import { expect, test } from "./support/test";
 
 test.use({ settings: { QUITTANCE_WORKER: "off" } });

@@ -1,13 +1,13 @@
 // Brings a checkout up to date, doing only what is stale. Until dependencies are installed it may import only Node.
 import { lstatSync, mkdirSync, readdirSync, readlinkSync, rmSync, writeFileSync, existsSync } from "node:fs";
 import path from "node:path";
-import { withFolderLock } from "../lib/folder-lock.mjs";
+import { withFolderLock } from "../lib/kernel/folder-lock.mjs";
 import { installDependencies } from "./dependencies.mjs";
 import { fingerprint, readStamp, sourceFiles, writeStamp } from "./fingerprint.mjs";
 import { root, run } from "./run.mjs";
 
 const TOOLCHAIN = ["package.json", "package-lock.json", "tsconfig.json", "scripts/set-up.mjs"];
-const NEXT_FILES = ["instrumentation.ts", "next.config.mjs", "postcss.config.mjs", "proxy.ts"];
+const NEXT_FILES = ["instrumentation.ts", "next.config.js", "postcss.config.mjs", "proxy.ts"];
 const BUNDLING = { absWorkingDir: root, bundle: true, packages: "external", format: "esm", platform: "node" };
 
 /**
@@ -23,7 +23,7 @@ export async function setUp({ nextRoutes }) {
 }
 
 async function buildCommand() {
-  const current = fingerprint([...TOOLCHAIN, ...sourceFiles("cli", "server", "lib", "db")]);
+  const current = fingerprint([...TOOLCHAIN, ...sourceFiles("cli", "tools", "server", "lib", "db")]);
   if (readStamp("dist").includes(current)) return;
   const { build } = await import("esbuild");
   rmSync(path.join(root, "dist"), { recursive: true, force: true });

@@ -1,6 +1,6 @@
-import { authenticate } from "@/lib/auth/authenticate";
-import type { Context } from "@/lib/context";
-import { Refusal } from "@/lib/refusal";
+import type { Context } from "@/lib/kernel/context";
+import { Refusal } from "@/lib/kernel/refusal";
+import { authenticate } from "@/lib/oversight/auth/authenticate";
 import type { Incoming } from "./incoming";
 import { readBody } from "./read-body";
 

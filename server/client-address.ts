@@ -1,4 +1,4 @@
-import type { Headers } from "@/lib/providers/provider";
+import type { Headers } from "@/lib/kernel/http";
 
 /**
  * Overwrites the header that sign-in is throttled by. Each trusted proxy appends to X-Forwarded-For the address that

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { DAY_MS } from "@/lib/durations";
-import { forged } from "@/lib/simulator/mishaps";
-import { paymenticPaid } from "@/lib/simulator/paymentic";
-import { verify } from "@/lib/verification/run";
+import { DAY_MS } from "@/lib/kernel/durations";
+import { forged } from "@/lib/oversight/samples/mishaps";
+import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { verify } from "@/lib/oversight/verification/run";
 import { startApp } from "@/testing/app";
 import { fuzzRandom } from "@/testing/fuzz";
 import { inputFor } from "@/testing/fuzz-api";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { adyenBatch } from "@/lib/simulator/adyen";
-import { paymenticEvent } from "@/lib/simulator/paymentic";
-import { verify } from "@/lib/verification/run";
+import { adyenBatch } from "@/lib/oversight/samples/adyen";
+import { paymenticEvent } from "@/lib/oversight/samples/paymentic";
+import { verify } from "@/lib/oversight/verification/run";
 import { startApp } from "@/testing/app";
 import { fuzzRandom, ODD_TEXTS, oddValue, spoilBytes, spoilField } from "@/testing/fuzz";
 import { SUBJECTS } from "@/testing/providers";

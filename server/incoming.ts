@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import type { Headers } from "@/lib/providers/provider";
+import type { Headers } from "@/lib/kernel/http";
 
 /** A request, whether it came through Node's server or a Next route handler. */
 export interface Incoming {

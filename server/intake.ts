@@ -1,7 +1,7 @@
-import type { Context } from "@/lib/context";
-import { MAX_BODY_BYTES, receive } from "@/lib/inbox/receive";
-import { countIntakeReply } from "@/lib/operations/metrics";
-import type { Reply } from "@/lib/providers/provider";
+import { MAX_BODY_BYTES, receive } from "@/lib/intake/receiving/receive";
+import type { Context } from "@/lib/kernel/context";
+import type { Reply } from "@/lib/kernel/http";
+import { countIntakeReply } from "@/lib/service/monitoring/metrics";
 import type { Incoming } from "./incoming";
 import { readBody } from "./read-body";
 

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
-import type { Settings } from "@/lib/settings";
+import type { Settings } from "@/lib/kernel/settings";
 
 /** Longer than the 60 seconds for which common load balancers reuse an idle connection. */
 const KEEP_ALIVE_MS = 65_000;

@@ -3,11 +3,11 @@ import path from "node:path";
 import { Readable } from "node:stream";
 import type { ReadableStream } from "node:stream/web";
 import { migrate } from "@/db/migrate";
-import { closeContext, openContext, perProcess, type Context } from "@/lib/context";
-import { errorMessage } from "@/lib/log";
-import { loadSettings } from "@/lib/settings";
-import { prepareInstallation } from "@/lib/startup";
-import { startWatch } from "@/lib/worker/worker";
+import { closeContext, openContext, perProcess, type Context } from "@/lib/kernel/context";
+import { errorMessage } from "@/lib/kernel/log";
+import { loadSettings } from "@/lib/kernel/settings";
+import { prepareInstallation } from "@/lib/service/host/startup";
+import { startWatch } from "@/lib/service/worker/worker";
 import { stampClientAddress } from "./client-address";
 import type { Incoming } from "./incoming";
 

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { parentPort, workerData } from "node:worker_threads";
-import type { Settings } from "@/lib/settings";
+import type { Settings } from "@/lib/kernel/settings";
 
 export const threadUrl = new URL(import.meta.url);
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { request as forward, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { Worker } from "node:worker_threads";
-import type { Context } from "@/lib/context";
+import type { Context } from "@/lib/kernel/context";
 
 /** Serves the dashboard from a thread that the first visit starts, so that intake never waits for Next. */
 export function servePages({ settings: { host, port }, log }: Context): RequestListener {

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { describe, expect, test } from "vitest";
-import { MINUTE_MS } from "@/lib/durations";
-import { MAX_BODY_BYTES } from "@/lib/inbox/receive";
-import { paymenticEvent, paymenticPaid } from "@/lib/simulator/paymentic";
+import { MAX_BODY_BYTES } from "@/lib/intake/receiving/receive";
+import { MINUTE_MS } from "@/lib/kernel/durations";
+import { paymenticEvent, paymenticPaid } from "@/lib/oversight/samples/paymentic";
 import { startApp } from "@/testing/app";
 import { stampClientAddress } from "./client-address";
 

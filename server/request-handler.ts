@@ -1,10 +1,10 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { createNodeHandlers, REST_PREFIX, RPC_PREFIX } from "@/lib/api/handlers";
-import type { Context } from "@/lib/context";
-import type { Headers } from "@/lib/providers/provider";
-import { DEBIT_PATH, quickDebit } from "@/lib/wallets/quick-debit";
+import type { Context } from "@/lib/kernel/context";
+import type { Headers } from "@/lib/kernel/http";
+import { createNodeHandlers, REST_PREFIX, RPC_PREFIX } from "@/lib/service/api/handlers";
+import { DEBIT_PATH, quickDebit } from "@/lib/service/api/quick-debit";
 import { hasSmallBody, readApiBody } from "./api-body";
 import { stampClientAddress } from "./client-address";
 import { isCrossSite } from "./cross-site";

@@ -1,10 +1,10 @@
 // Everything under /api but intake. The packaged server and the Next route handler both answer through this.
-import { isOutage } from "@/db/errors";
-import { createFetchHandlers, REST_PREFIX, RPC_PREFIX } from "@/lib/api/handlers";
-import { AUTH_PREFIX, handleAuth } from "@/lib/auth/handler";
-import { perProcess, type Context } from "@/lib/context";
-import { isStatementUpload, receiveStatement } from "@/lib/reconciliation/upload";
-import { Refusal } from "@/lib/refusal";
+import { perProcess, type Context } from "@/lib/kernel/context";
+import { Refusal } from "@/lib/kernel/refusal";
+import { AUTH_PREFIX, handleAuth } from "@/lib/service/api/auth-handler";
+import { refusalFor } from "@/lib/service/api/failure";
+import { createFetchHandlers, REST_PREFIX, RPC_PREFIX } from "@/lib/service/api/handlers";
+import { isStatementUpload, receiveStatement } from "@/lib/service/api/statement-upload";
 import { readApiBody } from "./api-body";
 import { isCrossSite } from "./cross-site";
 import type { Incoming } from "./incoming";
@@ -45,17 +45,9 @@ async function dispatch(ctx: Context, incoming: Incoming): Promise<Response> {
   return response;
 }
 
-function toRefusal(ctx: Context, error: unknown): { status: number; message: string } {
-  if (error instanceof Refusal) return error;
-  ctx.log.error({ err: error }, "a request failed");
-  return isOutage(error)
-    ? { status: 503, message: "The database cannot be reached. Try again shortly." }
-    : { status: 500, message: "Quittance failed on this request. Its log has the cause." };
-}
-
 export async function answerApi(ctx: Context, incoming: Incoming): Promise<Response> {
   const response = await dispatch(ctx, incoming).catch((error: unknown) => {
-    const { status, message } = toRefusal(ctx, error);
+    const { status, message } = refusalFor(ctx, error);
     return Response.json({ message }, { status });
   });
   for (const [name, value] of API_HEADERS) if (!response.headers.has(name)) response.headers.set(name, value);

@@ -1,13 +1,13 @@
 // The routes for machines that watch or drive Quittance, which are not operations of the API.
-import { authenticate } from "@/lib/auth/authenticate";
-import { may, type Access } from "@/lib/auth/access";
-import { perProcess, type Context } from "@/lib/context";
-import { SECOND_MS } from "@/lib/durations";
-import { createOpenApiDocument } from "@/lib/openapi/document";
-import { canStore } from "@/lib/operations/health";
-import { readMetrics } from "@/lib/operations/metrics";
-import { Refusal } from "@/lib/refusal";
-import { runDueWork } from "@/lib/worker/worker";
+import { may, type Access } from "@/lib/kernel/access";
+import { perProcess, type Context } from "@/lib/kernel/context";
+import { SECOND_MS } from "@/lib/kernel/durations";
+import { Refusal } from "@/lib/kernel/refusal";
+import { authenticate } from "@/lib/oversight/auth/authenticate";
+import { canStore } from "@/lib/service/monitoring/health";
+import { readMetrics } from "@/lib/service/monitoring/metrics";
+import { createOpenApiDocument } from "@/lib/service/openapi/document";
+import { runDueWork } from "@/lib/service/worker/worker";
 import type { Incoming } from "./incoming";
 
 /** Well inside the 30 seconds after which schedulers and proxies commonly give up. */

@@ -1,10 +1,10 @@
 // Faults that take several parts of the product together to go wrong.
 import { get } from "node:http";
 import { expect, test } from "vitest";
-import { DAY_MS } from "@/lib/durations";
-import { paymenticPaid } from "@/lib/simulator/paymentic";
-import { stripeEvent } from "@/lib/simulator/stripe";
-import { stripePayment } from "@/lib/simulator/stripe-objects";
+import { DAY_MS } from "@/lib/kernel/durations";
+import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { stripeEvent } from "@/lib/oversight/samples/stripe";
+import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
 import { startApp } from "@/testing/app";
 import { notified, startReconciling, HEADER } from "@/testing/reconciliation";
 import { addWallet } from "@/testing/wallets";

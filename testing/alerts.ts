@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { SMTPServer } from "smtp-server";
-import { transaction } from "@/lib/context";
-import { raiseExceptions } from "@/lib/exceptions/raise";
+import { transaction } from "@/lib/kernel/context";
+import { raiseExceptions } from "@/lib/registers/exceptions/raise";
 
 const unquoted = (body) =>
   decodeURIComponent(

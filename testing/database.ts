@@ -3,7 +3,7 @@ import path from "node:path";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import postgres from "postgres";
 import { migrate } from "@/db/migrate";
-import { shortHash } from "@/lib/text";
+import { shortHash } from "@/lib/kernel/text";
 
 export const MIGRATIONS_FOLDER = path.join(import.meta.dirname, "..", "db", "migrations");
 

@@ -1,5 +1,5 @@
-import { transaction } from "@/lib/context";
-import { healExceptions, raiseExceptions } from "@/lib/exceptions/raise";
+import { transaction } from "@/lib/kernel/context";
+import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
 
 export const GROUNDS = { reason: "Checked with the provider", evidence: "Ticket 88" };
 

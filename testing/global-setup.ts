@@ -1,4 +1,4 @@
-import { createScratchCluster } from "@/lib/postgres/scratch";
+import { createScratchCluster } from "@/tools/scratch/cluster";
 
 /** Gives vitest and Playwright a PostgreSQL server: the one in QUITTANCE_TEST_DATABASE_URL, else a throwaway one. */
 export default async function provideDatabaseServer() {

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { serveOnLoopback } from "@/lib/trial/loopback";
+import { serveOnLoopback } from "@/tools/scratch/loopback";
 
 /** A server on loopback that lives as long as the test. Gives its address. */
 export async function serve(listener) {

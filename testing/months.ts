@@ -1,9 +1,9 @@
 import { expect } from "vitest";
-import { paymenticRefund, paymenticTransaction } from "@/lib/simulator/paymentic";
-import { stripeEvent } from "@/lib/simulator/stripe";
-import { stripeApi } from "@/lib/simulator/stripe-api";
-import { stripePayment } from "@/lib/simulator/stripe-objects";
-import { fakeStripeProcessor } from "@/lib/simulator/stripe-processor";
+import { paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { stripeEvent } from "@/lib/oversight/samples/stripe";
+import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { stripeApi } from "@/tools/fake-providers/stripe-api";
+import { fakeStripeProcessor } from "@/tools/fake-providers/stripe-processor";
 import { startApp } from "./app";
 import { serve } from "./loopback";
 import { addWallet, TOP_UP } from "./wallets";

@@ -1,7 +1,7 @@
-import { transaction } from "@/lib/context";
-import { newId } from "@/lib/ids";
-import { enqueueMessages } from "@/lib/outbox/enqueue";
-import { sendDue } from "@/lib/outbox/sending/send-due";
+import { transaction } from "@/lib/kernel/context";
+import { newId } from "@/lib/kernel/ids";
+import { enqueueMessages } from "@/lib/registers/outbox/enqueue";
+import { sendDue } from "@/lib/registers/outbox/sending/send-due";
 import { serve } from "./loopback";
 
 export const acknowledge = (response) => response.writeHead(200, { "content-type": "text/plain" }).end("OK");

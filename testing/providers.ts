@@ -1,15 +1,15 @@
 import { toDecimal } from "@/db/micros";
-import { checkReading } from "@/lib/inbox/check-reading";
-import { derivePayment } from "@/lib/payments/derive";
+import { derivePayment } from "@/lib/books/payments/derive";
+import { checkReading } from "@/lib/intake/inbox/check-reading";
+import { adyenEvent } from "@/lib/oversight/samples/adyen";
+import { configuredEvent } from "@/lib/oversight/samples/configured";
+import { newSecret, randomHex } from "@/lib/oversight/samples/notification";
+import { paymenticEvent, paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { standardMessage } from "@/lib/oversight/samples/standard";
+import { stripeEvent, stripeSigned } from "@/lib/oversight/samples/stripe";
+import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
 import { PRESETS } from "@/lib/providers/configurable/presets";
 import { PROVIDERS } from "@/lib/providers/registry";
-import { adyenEvent } from "@/lib/simulator/adyen";
-import { configuredEvent } from "@/lib/simulator/configured";
-import { newSecret, randomHex } from "@/lib/simulator/notification";
-import { paymenticEvent, paymenticRefund, paymenticTransaction } from "@/lib/simulator/paymentic";
-import { standardMessage } from "@/lib/simulator/standard";
-import { stripeEvent, stripeSigned } from "@/lib/simulator/stripe";
-import { stripePayment } from "@/lib/simulator/stripe-objects";
 
 export const NOW = new Date("2026-03-02T10:00:00Z");
 export const after = (seconds) => new Date(NOW.getTime() + seconds * 1000);

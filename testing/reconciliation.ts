@@ -1,6 +1,6 @@
-import { recheckGaps } from "@/lib/reconciliation/gaps/recheck";
-import { paymenticTransaction } from "@/lib/simulator/paymentic";
-import { paymenticApi } from "@/lib/simulator/paymentic-api";
+import { recheckGaps } from "@/lib/finance/reconciliation/gaps/recheck";
+import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticApi } from "@/tools/fake-providers/paymentic-api";
 import { startApp } from "./app";
 import { serve } from "./loopback";
 

@@ -1,5 +1,5 @@
 import { strToU8, zipSync } from "fflate";
-import { withStatement } from "@/lib/statements/read";
+import { withStatement } from "@/lib/finance/statements/read";
 
 /** Hands the file over in small pieces, so that rows and characters straddle them. */
 export const openerOf = (content, pieceBytes = 37) =>

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect } from "vitest";
-import { fakeStripeProcessor } from "@/lib/simulator/stripe-processor";
+import { fakeStripeProcessor } from "@/tools/fake-providers/stripe-processor";
 import { startApp } from "./app";
 import { serve } from "./loopback";
 

@@ -3,14 +3,14 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import postgres, { type Sql, type TransactionSql } from "postgres";
-import { authenticate } from "@/lib/auth/authenticate";
-import { openContext } from "@/lib/context";
-import { newId } from "@/lib/ids";
-import type { Headers } from "@/lib/providers/provider";
-import { found } from "@/lib/refusal";
-import { loadSettings } from "@/lib/settings";
-import { debitInput, keyOf } from "@/lib/wallets/inputs";
-import { keyed, type Keyed } from "@/lib/wallets/keys";
+import { debitInput, keyOf } from "@/lib/books/wallets/inputs";
+import { keyed, type Keyed } from "@/lib/books/wallets/keys";
+import { openContext } from "@/lib/kernel/context";
+import type { Headers } from "@/lib/kernel/http";
+import { newId } from "@/lib/kernel/ids";
+import { found } from "@/lib/kernel/refusal";
+import { loadSettings } from "@/lib/kernel/settings";
+import { authenticate } from "@/lib/oversight/auth/authenticate";
 import { readBody } from "@/server/read-body";
 
 /** More connections only lengthen the queue for the row's lock. */

@@ -1,8 +1,8 @@
 // graphile-worker sending one signed request per job, with the batching that its docs advise for throughput.
 import { Logger, run } from "graphile-worker";
 import { request } from "undici";
-import { MAX_IN_FLIGHT } from "@/lib/outbox/sending/pace";
 import { standardSignature } from "@/lib/providers/standard/signature";
+import { MAX_IN_FLIGHT } from "@/lib/registers/outbox/sending/pace";
 
 const { DATABASE_URL, RECEIVER_URL = "", SIGNING_SECRET = "", KEEP_ATTEMPTS } = process.env;
 

@@ -3,16 +3,16 @@ import type { Fragment, Sql, TransactionSql } from "postgres";
 import { toDecimal, toMicros } from "@/db/micros";
 import type { Payment } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
-import { noEffects } from "@/lib/effects";
-import { newId } from "@/lib/ids";
-import type { Claimed } from "@/lib/inbox/claim";
-import type { Incoming } from "@/lib/inbox/store";
-import { translate } from "@/lib/inbox/translate";
-import { entriesOf, type TransferDraft } from "@/lib/ledger/post";
-import { decidePayments } from "@/lib/payments/decide";
-import { Dossiers } from "@/lib/payments/dossiers";
-import type { PaymentNews, Reading } from "@/lib/payments/facts";
-import type { SourcesById } from "@/lib/sources/find";
+import { Dossiers } from "@/lib/books/payments/dossiers";
+import { fileReports } from "@/lib/books/payments/file-reports";
+import type { Claimed } from "@/lib/intake/inbox/claim";
+import type { Incoming } from "@/lib/intake/inbox/store";
+import { translate } from "@/lib/intake/inbox/translate";
+import { newId } from "@/lib/kernel/ids";
+import type { PaymentNews, Reading } from "@/lib/providers/contract/facts";
+import { noEffects } from "@/lib/registers/effects/effects";
+import { entriesOf, type TransferDraft } from "@/lib/registers/ledger/post";
+import type { SourcesById } from "@/lib/registers/sources/find";
 
 /** Stores the notification and its receipt, and runs `addJob` if it is new: one statement, so one commit. */
 export async function storeOne(sql: Sql, item: Incoming, addJob: Fragment): Promise<void> {
@@ -79,7 +79,7 @@ export async function applyOne(sql: TransactionSql, sourceOf: SourcesById, id: s
 
   const effects = noEffects();
   const report = { notificationId: id, source, news, previousPaymentId: null };
-  const { verdicts, changes, released } = decidePayments(await lockPayment(sql, source, news), [report], effects, now);
+  const { verdicts, changes, released } = fileReports(await lockPayment(sql, source, news), [report], effects, now);
   const { paymentId = null, changed, waits = false } = verdicts.get(id) ?? {};
   const state = waits ? "waiting" : changed ? "applied" : "unchanged";
   await Promise.all([

@@ -1,22 +1,22 @@
 import path from "node:path";
-import type { StoryProvider } from "@/lib/simulator/stories";
-import type { Trial } from "@/lib/trial/installation";
-import { until } from "@/lib/trial/until";
+import type { StoryProvider } from "@/lib/oversight/samples/stories";
+import type { Scratch } from "@/tools/scratch/installation";
+import { until } from "@/tools/scratch/until";
 import type { Bench } from "./bench";
 import { sendAll, type Pace } from "./load";
-import { ROOT, startBaseline, withTrial } from "./sides";
+import { ROOT, startBaseline, withScratch } from "./sides";
 import { addShop, checkBooks, drained, makeTraffic, type Shop } from "./traffic";
 
 const WARM_UP_PAYMENTS = 3000;
 
-const baseline = (QUEUE: string) => (trial: Trial) => startBaseline(trial, "intake", { QUEUE });
+const baseline = (QUEUE: string) => (scratch: Scratch) => startBaseline(scratch, "intake", { QUEUE });
 
-async function startUnderNext(trial: Trial): Promise<void> {
+async function startUnderNext(scratch: Scratch): Promise<void> {
   const next = [process.execPath, path.join(ROOT, "node_modules/next/dist/bin/next"), "start", "-H", "127.0.0.1"];
-  trial.run(next, {}, { cwd: ROOT });
-  await trial.startWorker();
+  scratch.run(next, {}, { cwd: ROOT });
+  await scratch.startWorker();
   await until("next start", () =>
-    fetch(`${trial.url}/api/health`).then(
+    fetch(`${scratch.url}/api/health`).then(
       ({ ok }) => ok,
       () => false,
     ),
@@ -24,7 +24,7 @@ async function startUnderNext(trial: Trial): Promise<void> {
 }
 
 const SIDES = {
-  Quittance: (trial: Trial) => trial.startServer(),
+  Quittance: (scratch: Scratch) => scratch.startServer(),
   "graphile-worker": baseline("graphile-worker"),
   "pg-boss": baseline("pg-boss"),
   "pg-boss in batches": baseline("pg-boss in batches"),
@@ -39,33 +39,33 @@ interface Sending extends Pace {
 }
 
 /** Sends `count` payments' notifications, waits until all are applied, and checks the books. */
-export async function sendPayments(trial: Trial, shop: Shop, count: number, { andThen, ...pace }: Sending = {}) {
+export async function sendPayments(scratch: Scratch, shop: Shop, count: number, { andThen, ...pace }: Sending = {}) {
   const traffic = makeTraffic(shop, count);
   const start = performance.now();
-  const { latenciesMs } = await sendAll(trial.port, traffic.requests, pace);
-  await drained(trial);
+  const { latenciesMs } = await sendAll(scratch.port, traffic.requests, pace);
+  await drained(scratch);
   await andThen?.();
   const seconds = (performance.now() - start) / 1000;
-  await checkBooks(trial, shop, traffic);
+  await checkBooks(scratch, shop, traffic);
   return { seconds, perSecond: traffic.requests.length / seconds, latenciesMs };
 }
 
 /** Until its code is compiled and its connections are open. */
-export const warmUp = (bench: Bench, trial: Trial, shop: Shop) =>
-  sendPayments(trial, shop, bench.sized(WARM_UP_PAYMENTS));
+export const warmUp = (bench: Bench, scratch: Scratch, shop: Shop) =>
+  sendPayments(scratch, shop, bench.sized(WARM_UP_PAYMENTS));
 
 /** Gives `work` a side that is running and warm. */
 export function withSide<T>(
   bench: Bench,
   side: Side,
   provider: StoryProvider,
-  work: (trial: Trial, shop: Shop) => Promise<T>,
+  work: (scratch: Scratch, shop: Shop) => Promise<T>,
 ): Promise<T> {
-  return withTrial(bench, async (trial) => {
-    const first = await addShop(trial, provider, "warm-up");
-    const shop = await addShop(trial, provider);
-    await SIDES[side](trial);
-    await warmUp(bench, trial, first);
-    return work(trial, shop);
+  return withScratch(bench, async (scratch) => {
+    const first = await addShop(scratch, provider, "warm-up");
+    const shop = await addShop(scratch, provider);
+    await SIDES[side](scratch);
+    await warmUp(bench, scratch, first);
+    return work(scratch, shop);
   });
 }

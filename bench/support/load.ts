@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { openConnection } from "@/lib/trial/connection";
+import { openConnection } from "@/tools/scratch/connection";
 
 export interface Pace {
   connections?: number;

@@ -1,6 +1,6 @@
 // Grows a database by copying its records into earlier stretches of time, under new ids. Totals follow by their triggers.
-import { DAY_MS } from "@/lib/durations";
-import type { Trial } from "@/lib/trial/installation";
+import { DAY_MS } from "@/lib/kernel/durations";
+import type { Scratch } from "@/tools/scratch/installation";
 
 const SPAN_MS = 360 * DAY_MS;
 
@@ -44,7 +44,7 @@ function copyExpressions(firstMs: number, lastMs: number, copies: number) {
   };
 }
 
-export async function multiply({ sql }: Trial, copies: number, made: { firstMs: number; lastMs: number }) {
+export async function multiply({ sql }: Scratch, copies: number, made: { firstMs: number; lastMs: number }) {
   const expression = copyExpressions(made.firstMs, made.lastMs, copies);
   const tables = Object.entries(TABLES).values();
   async function copyTables(): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Trial } from "@/lib/trial/installation";
+import type { Scratch } from "@/tools/scratch/installation";
 
 /** Records from anywhere in the archive. Each call of a query gets another. */
 export type Sample = Record<
@@ -22,7 +22,7 @@ export type Sample = Record<
   string
 >;
 
-export const drawSamples = ({ sql }: Trial, count: number) => sql<Sample[]>`
+export const drawSamples = ({ sql }: Scratch, count: number) => sql<Sample[]>`
   select n.id as notification, n.external_id as "notificationExternalId", n.type,
     to_char(received_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:00:00"Z"') as from,
     to_char(received_at at time zone 'UTC' + '1 day', 'YYYY-MM-DD"T"HH24:00:00"Z"') as to,

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { transaction } from "@/lib/context";
-import { createEndpoint } from "@/lib/outbox/endpoints/save";
-import type { Trial } from "@/lib/trial/installation";
-import { until } from "@/lib/trial/until";
+import { transaction } from "@/lib/kernel/context";
+import { createEndpoint } from "@/lib/registers/outbox/endpoints/save";
+import type { Scratch } from "@/tools/scratch/installation";
+import { until } from "@/tools/scratch/until";
 import { adminOf } from "./sides";
 
 /** Acknowledges every request, or none. */
@@ -22,12 +22,12 @@ export async function startReceiver({ hangs = false } = {}) {
   return { url, server, arrivals, close: () => server.close().closeAllConnections() };
 }
 
-export async function addEndpoint(trial: Trial, url: string) {
-  const admin = await adminOf(trial);
-  return transaction(trial.ctx, (tx) => createEndpoint(tx, admin, { url, mode: "live" }));
+export async function addEndpoint(scratch: Scratch, url: string) {
+  const admin = await adminOf(scratch);
+  return transaction(scratch.ctx, (tx) => createEndpoint(tx, admin, { url, mode: "live" }));
 }
 
-export const delivered = ({ sql }: Trial) =>
+export const delivered = ({ sql }: Scratch) =>
   until("the outbox to drain", async () => (await sql`select from backlog order by seq desc limit 1`).length === 0, {
     limitMs: 600_000,
   });

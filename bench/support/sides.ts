@@ -1,11 +1,11 @@
 import path from "node:path";
 import { migrate } from "@/db/migrate";
-import { readAdmins } from "@/lib/people/read";
-import { found } from "@/lib/refusal";
-import type { Environment } from "@/lib/settings";
-import { prepareInstallation } from "@/lib/startup";
-import { prepareTrial, type Trial } from "@/lib/trial/installation";
-import type { Launched } from "@/lib/trial/launch";
+import { found } from "@/lib/kernel/refusal";
+import type { Environment } from "@/lib/kernel/settings";
+import { readAdmins } from "@/lib/registers/users/read";
+import { prepareInstallation } from "@/lib/service/host/startup";
+import { prepareScratch, type Scratch } from "@/tools/scratch/installation";
+import type { Launched } from "@/tools/scratch/launch";
 import type { Bench } from "./bench";
 
 export const ROOT = path.resolve(import.meta.dirname, "../..");
@@ -13,33 +13,33 @@ export const ROOT = path.resolve(import.meta.dirname, "../..");
 export const QUITTANCE = [process.execPath, path.join(ROOT, "bin/quittance.mjs")];
 
 /** A migrated installation with nothing started. */
-export async function openTrial({ serverUrl }: Bench): Promise<Trial> {
-  const trial = await prepareTrial(serverUrl, QUITTANCE);
-  await migrate(trial.env.DATABASE_URL, path.join(ROOT, "db/migrations"));
-  await prepareInstallation(trial.ctx);
-  return trial;
+export async function openScratch({ serverUrl }: Bench): Promise<Scratch> {
+  const scratch = await prepareScratch(serverUrl, QUITTANCE);
+  await migrate(scratch.env.DATABASE_URL, path.join(ROOT, "db/migrations"));
+  await prepareInstallation(scratch.ctx);
+  return scratch;
 }
 
-export async function withTrial<T>(bench: Bench, work: (trial: Trial) => Promise<T>): Promise<T> {
-  const trial = await openTrial(bench);
+export async function withScratch<T>(bench: Bench, work: (scratch: Scratch) => Promise<T>): Promise<T> {
+  const scratch = await openScratch(bench);
   try {
     // What the side before left unwritten must not be flushed on this one's time.
-    await trial.sql`checkpoint`;
-    return await work(trial);
+    await scratch.sql`checkpoint`;
+    return await work(scratch);
   } finally {
-    await trial.remove();
+    await scratch.remove();
   }
 }
 
-export async function adminOf({ ctx }: Trial) {
+export async function adminOf({ ctx }: Scratch) {
   const [admin] = await readAdmins(ctx);
   return { userId: found(admin, "admin").id, role: "admin" as const };
 }
 
-/** Runs a file of bench/baselines on the trial's port and database. It must print "is running". */
-export async function startBaseline(trial: Trial, name: string, env: Environment = {}): Promise<Launched> {
+/** Runs a file of bench/baselines on the scratch installation's port and database. It must print "is running". */
+export async function startBaseline(scratch: Scratch, name: string, env: Environment = {}): Promise<Launched> {
   const file = path.join(ROOT, "bench/baselines", `${name}.ts`);
-  const started = trial.run([process.execPath, "--import", "tsx", file], env, { cwd: ROOT });
+  const started = scratch.run([process.execPath, "--import", "tsx", file], env, { cwd: ROOT });
   await started.printed("is running");
   return started;
 }

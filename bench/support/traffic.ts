@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import type { Source } from "@/db/schema/sources";
-import { disorder } from "@/lib/simulator/mishaps";
-import { newSecret, type SimulatedNotification } from "@/lib/simulator/notification";
-import { tellStories, totalsOf, type StoryOptions, type StoryProvider } from "@/lib/simulator/stories";
-import { readBalances } from "@/lib/sources/balances";
-import { createSource } from "@/lib/sources/save";
-import { postRequest } from "@/lib/trial/connection";
-import type { Trial } from "@/lib/trial/installation";
-import { until } from "@/lib/trial/until";
+import { transaction } from "@/lib/kernel/context";
+import { disorder } from "@/lib/oversight/samples/mishaps";
+import { newSecret, type SimulatedNotification } from "@/lib/oversight/samples/notification";
+import { tellStories, totalsOf, type StoryOptions, type StoryProvider } from "@/lib/oversight/samples/stories";
+import { readBalances } from "@/lib/registers/sources/balances";
+import { createSource } from "@/lib/registers/sources/save";
+import { postRequest } from "@/tools/scratch/connection";
+import type { Scratch } from "@/tools/scratch/installation";
+import { until } from "@/tools/scratch/until";
 import { adminOf } from "./sides";
 
 const REPEAT_SHARE = 0.1;
@@ -19,9 +20,12 @@ export interface Shop {
   secret: string;
 }
 
-export async function addShop(trial: Trial, provider: StoryProvider, slug = "shop"): Promise<Shop> {
+export async function addShop(scratch: Scratch, provider: StoryProvider, slug = "shop"): Promise<Shop> {
   const secret = newSecret(provider);
-  const source = await createSource(trial.ctx, await adminOf(trial), { slug, provider, mode: "live", secret });
+  const admin = await adminOf(scratch);
+  const source = await transaction(scratch.ctx, (tx) =>
+    createSource(tx, admin, { slug, provider, mode: "live", secret }),
+  );
   return { source, secret };
 }
 
@@ -46,7 +50,7 @@ export function makeTraffic(shop: Shop, count: number, options: Partial<StoryOpt
   return { requests, stories, totals: totalsOf(stories) };
 }
 
-export const drained = ({ sql }: Trial, everyMs = 25) =>
+export const drained = ({ sql }: Scratch, everyMs = 25) =>
   until(
     "the inbox to drain",
     async () =>
@@ -57,7 +61,7 @@ export const drained = ({ sql }: Trial, everyMs = 25) =>
 
 /** The books must be what the simulator meant, and every request must have its receipt. */
 export async function checkBooks(
-  { ctx, sql }: Trial,
+  { ctx, sql }: Scratch,
   { source }: Shop,
   { requests, totals }: ReturnType<typeof makeTraffic>,
 ): Promise<void> {

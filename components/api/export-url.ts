@@ -1,5 +1,5 @@
 import type { QueryKey } from "@tanstack/react-query";
-import { exportAddress, exportName } from "@/lib/exports/addresses";
+import { exportAddress, exportName } from "@/lib/kernel/exports/addresses";
 
 /** Where a list operation's rows are as CSV, under the same input. */
 export function exportUrl(operation: { key: () => QueryKey }, input: unknown) {

@@ -1,4 +1,4 @@
-import type { Page } from "@/lib/api/paging";
+import type { Page } from "@/lib/kernel/api/paging";
 
 interface Identified {
   id: string;

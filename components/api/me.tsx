@@ -2,7 +2,7 @@
 
 import { createContext, use } from "react";
 import type { Role } from "@/db/schema/people";
-import { may, type Access } from "@/lib/auth/access";
+import { may, type Access } from "@/lib/kernel/access";
 
 export interface Me {
   id: string;

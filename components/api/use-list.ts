@@ -11,7 +11,7 @@ import {
   type QueryKey,
 } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
-import type { Page } from "@/lib/api/paging";
+import type { Page } from "@/lib/kernel/api/paging";
 import { exportUrl } from "./export-url";
 import { countNewRows, rowsOf, withFreshRows } from "./fresh-rows";
 import { LIVE_MS } from "./query-client";

@@ -8,7 +8,7 @@ import { Dialog, type DialogProps } from "@/components/ui/dialog";
 import { TextArea } from "@/components/ui/form/fields";
 import { Form } from "@/components/ui/form/form";
 import type { FormValues } from "@/components/ui/form/values";
-import type { ProposalOutcome } from "@/lib/approvals/propose";
+import type { ProposalOutcome } from "@/lib/registers/proposals/propose";
 import { ProposedEffect } from "./proposed-effect";
 
 interface Grounds {
@@ -37,7 +37,14 @@ export function ProposalDialog({
 }: ProposalFormProps & Pick<DialogProps, "title" | "description" | "trigger" | "placement">) {
   const [open, setOpen] = useState(false);
   return (
-    <Dialog {...{ title, description, trigger, placement, open }} onOpenChange={setOpen}>
+    <Dialog
+      title={title}
+      description={description}
+      trigger={trigger}
+      placement={placement}
+      open={open}
+      onOpenChange={setOpen}
+    >
       <ProposalForm {...form} onClose={() => setOpen(false)} />
     </Dialog>
   );

@@ -3,7 +3,7 @@
 import { TimeZoneField } from "@/components/settings/time-zone-field";
 import { TextField } from "@/components/ui/form/fields";
 import { Form } from "@/components/ui/form/form";
-import type { LinkDescription } from "@/lib/people/join";
+import type { LinkDescription } from "@/lib/oversight/people/join";
 import { AuthCard } from "./auth-card";
 import { NewPasswordField } from "./new-password-field";
 import { callAuth } from "./session";

@@ -2,7 +2,7 @@
 
 import { useState } from "react";
 import { Checkbox, TextField } from "@/components/ui/form/fields";
-import { MAX_PASSWORD_CHARS, MIN_PASSWORD_CHARS } from "@/lib/auth/password-rules";
+import { MAX_PASSWORD_CHARS, MIN_PASSWORD_CHARS } from "@/lib/oversight/auth/password-rules";
 
 export function NewPasswordField({ label }: { label: string }) {
   const [shown, setShown] = useState(false);

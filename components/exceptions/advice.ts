@@ -1,4 +1,4 @@
-import type { ExceptionKind } from "@/lib/exceptions/kinds";
+import type { ExceptionKind } from "@/lib/registers/exceptions/kinds";
 
 export const ADVICE: Record<ExceptionKind, string> = {
   invalid_data:

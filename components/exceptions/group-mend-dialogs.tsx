@@ -7,7 +7,7 @@ import { ProposalDialog } from "@/components/approvals/proposal-dialog";
 import { Button } from "@/components/ui/button";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import type { FormValues } from "@/components/ui/form/values";
-import type { BodyEdit } from "@/lib/exceptions/body-edit";
+import type { BodyEdit } from "@/lib/finance/mending/body-edit";
 import { AdjustDialog, adjustmentsFor } from "./mend-dialogs";
 
 type Selection = Pick<Inputs["exceptionGroups"]["correct"], "ids" | "groups" | "view" | "owner" | "asOf">;

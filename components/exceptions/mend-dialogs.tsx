@@ -11,9 +11,9 @@ import { Button } from "@/components/ui/button";
 import { FieldRow, SelectField, TextArea, TextField } from "@/components/ui/form/fields";
 import type { FormValues } from "@/components/ui/form/values";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import type { ProposalOutcome } from "@/lib/approvals/propose";
-import { ADJUSTABLE_ACCOUNTS, usualAccount } from "@/lib/exceptions/adjustable";
-import { EXCEPTION_KINDS, type ExceptionKind } from "@/lib/exceptions/kinds";
+import { ADJUSTABLE_ACCOUNTS, usualAccount } from "@/lib/finance/mending/adjustable";
+import { EXCEPTION_KINDS, type ExceptionKind } from "@/lib/registers/exceptions/kinds";
+import type { ProposalOutcome } from "@/lib/registers/proposals/propose";
 import type { Exception } from "./columns";
 import { isCorrectable } from "./views";
 
@@ -116,7 +116,8 @@ export function AdjustDialog({ about, kind, propose, onSuccess, children }: Adju
       onSuccess={onSuccess}
       propose={(form, grounds) =>
         propose(form, {
-          ...{ kind, ...grounds },
+          kind,
+          ...grounds,
           account: form.choice("account", accounts),
           side: isWriteOff ? "credit" : form.choice("side", SIDES),
           mode: needsMode ? form.choice("mode", MODES) : undefined,

@@ -10,8 +10,8 @@ import { SelectField, TextArea } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { plural } from "@/components/ui/format";
 import { UserPicker } from "@/components/ui/user-picker";
-import { HOUR_MS, later } from "@/lib/durations";
-import { isFinanceToClose, type ExceptionKind } from "@/lib/exceptions/kinds";
+import { HOUR_MS, later } from "@/lib/kernel/durations";
+import { isFinanceToClose, type ExceptionKind } from "@/lib/registers/exceptions/kinds";
 import { EvidenceFields, readEvidence, requireEvidence } from "./evidence";
 
 /** What an action applies to. */

@@ -1,5 +1,5 @@
-import type { OpenView } from "@/lib/exceptions/filter";
-import type { ExceptionKind } from "@/lib/exceptions/kinds";
+import type { OpenView } from "@/lib/registers/exceptions/filter";
+import type { ExceptionKind } from "@/lib/registers/exceptions/kinds";
 
 export const OPEN_VIEWS = ["mine", "urgent", "overdue", "open", "snoozed"] as const satisfies OpenView[];
 

@@ -6,7 +6,7 @@ import { NothingYet } from "@/components/ui/empty";
 import { filter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { SourceFilter } from "@/components/ui/source-filter";
 import { ACCOUNTS, TRANSFER_KINDS } from "@/db/ledger-words";
-import { GROUP_NAMES, MOVEMENT_GROUPS } from "@/lib/reports/movement-groups";
+import { GROUP_NAMES, MOVEMENT_GROUPS } from "@/lib/finance/reports/movement-groups";
 import { AccountTotals } from "./account-totals";
 import { DayFilter, ModeSelect, useBooksMode } from "./filters";
 import { Journal } from "./journal";

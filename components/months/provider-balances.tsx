@@ -42,7 +42,12 @@ export function ProviderBalances({ month, mode }: ReportProps) {
           ) : (
             <RollForwards>
               {data.map((balance) => (
-                <BalanceCard key={`${balance.source} ${balance.currency}`} {...{ month, balance, editable }} />
+                <BalanceCard
+                  key={`${balance.source} ${balance.currency}`}
+                  month={month}
+                  balance={balance}
+                  editable={editable}
+                />
               ))}
             </RollForwards>
           )

@@ -9,7 +9,7 @@ import { Select } from "@/components/ui/form/fields";
 import { formatCount, formatDuration } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { SECOND_MS } from "@/lib/durations";
+import { SECOND_MS } from "@/lib/kernel/durations";
 
 type Day = Outputs["reports"]["timeToClose"]["data"][number];
 

@@ -36,11 +36,11 @@ export function WalletReports({ month, mode }: ReportProps) {
             >
               <RollForwards>
                 {data.map((roll) => (
-                  <RollCard key={roll.currency} {...{ month, mode, roll }} />
+                  <RollCard key={roll.currency} month={month} mode={mode} roll={roll} />
                 ))}
               </RollForwards>
             </Section>
-            <Statements {...{ month, mode }} />
+            <Statements month={month} mode={mode} />
           </>
         )
       }

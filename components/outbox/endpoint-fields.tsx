@@ -37,7 +37,9 @@ function Choices({ name, everyLabel, options, chosen = [] }: ChoicesProps) {
           {options.map(({ value, label }) => (
             <Checkbox
               key={value}
-              {...{ name, value, label }}
+              name={name}
+              value={value}
+              label={label}
               checked={ticked.includes(value)}
               onChange={({ target }) =>
                 setTicked(target.checked ? [...ticked, value] : ticked.filter((each) => each !== value))

@@ -7,8 +7,8 @@ import { formatCount, formatDuration, plural } from "@/components/ui/format";
 import { Stat, Stats } from "@/components/ui/stat";
 import { Time, useNow } from "@/components/ui/time";
 import type { Tone } from "@/components/ui/tone";
-import { DAY_MS, HOUR_MS } from "@/lib/durations";
-import { COUNT_LIMIT } from "@/lib/outbox/limits";
+import { DAY_MS, HOUR_MS } from "@/lib/kernel/durations";
+import { COUNT_LIMIT } from "@/lib/registers/outbox/limits";
 import type { Endpoint } from "./types";
 
 type Health = Endpoint["health"];

@@ -2,7 +2,7 @@
 
 import { plural } from "@/components/ui/format";
 import { useTimeFormat } from "@/components/ui/time";
-import { MAX_ATTEMPTS } from "@/lib/outbox/schedule";
+import { MAX_ATTEMPTS } from "@/lib/registers/outbox/schedule";
 import type { Message } from "./types";
 
 const HELD = {

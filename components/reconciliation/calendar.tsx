@@ -136,7 +136,7 @@ export function Calendar({ sources, today, description }: CalendarProps) {
             </thead>
             <tbody>
               {sources.map((source) => (
-                <SourceDays key={source.value} {...{ source, first, last }} />
+                <SourceDays key={source.value} source={source} first={first} last={last} />
               ))}
             </tbody>
           </table>

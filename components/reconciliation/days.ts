@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { useNow } from "@/components/ui/time";
-import { DAY_MS } from "@/lib/durations";
+import { DAY_MS } from "@/lib/kernel/durations";
 
 /** Days are the company's, written 2027-01-03. Sums on them are done in UTC, where every day is as long. */
 export const shiftDay = (day: string, days: number) =>

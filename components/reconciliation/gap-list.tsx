@@ -12,7 +12,7 @@ import { DataList } from "@/components/ui/list/data-list";
 import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { SourceFilter } from "@/components/ui/source-filter";
 import type { Column } from "@/components/ui/table";
-import { GAP_TITLES } from "@/lib/reconciliation/titles";
+import { GAP_TITLES } from "@/lib/finance/reconciliation/titles";
 import { formatDay } from "./days";
 import { AcceptDialog, ApplyDialog } from "./gap-dialogs";
 import type { Gap, GapSelection } from "./types";

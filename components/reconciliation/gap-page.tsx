@@ -15,7 +15,7 @@ import { Facts } from "@/components/ui/facts";
 import { DetailLayout, PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Time } from "@/components/ui/time";
-import { GAP_TITLES } from "@/lib/reconciliation/titles";
+import { GAP_TITLES } from "@/lib/finance/reconciliation/titles";
 import { AcceptDialog, ApplyDialog } from "./gap-dialogs";
 import { GapBadge } from "./gap-list";
 import { GapSides } from "./gap-sides";

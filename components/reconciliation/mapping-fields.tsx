@@ -1,7 +1,8 @@
 "use client";
 
 import { FieldRow, SelectField, TextField, type Option } from "@/components/ui/form/fields";
-import { ENCODINGS, STATUS_MEANINGS, type StatusMeaning } from "@/lib/statements/choices";
+import { ENCODINGS } from "@/lib/kernel/tables/encodings";
+import { STATUS_MEANINGS, type StatusMeaning } from "@/lib/providers/contract/statuses";
 import type { FilePreview, Mapping } from "./types";
 
 export type Columns = Partial<NonNullable<Mapping["columns"]>>;

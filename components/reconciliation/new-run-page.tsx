@@ -15,7 +15,7 @@ import type { FormValues } from "@/components/ui/form/values";
 import { PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { useSourceOptions, useSources } from "@/components/ui/source-filter";
-import { MAX_STATEMENT_BYTES, MAX_STATEMENT_MIB } from "@/lib/statements/limits";
+import { MAX_STATEMENT_BYTES, MAX_STATEMENT_MIB } from "@/lib/kernel/tables/limits";
 import { shiftDay, useCompanyCalendar } from "./days";
 
 /** Goes by REST, where the server streams the file. */

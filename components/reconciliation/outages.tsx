@@ -14,7 +14,7 @@ import { DataList } from "@/components/ui/list/data-list";
 import { Section } from "@/components/ui/page";
 import { Table, type Column } from "@/components/ui/table";
 import { Time, useNow } from "@/components/ui/time";
-import { DAY_MS } from "@/lib/durations";
+import { DAY_MS } from "@/lib/kernel/durations";
 import { useCompanyCalendar } from "./days";
 import { openGapsText } from "./run-badge";
 

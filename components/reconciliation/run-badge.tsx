@@ -1,6 +1,6 @@
 import { StatusBadge } from "@/components/ui/badge";
 import { formatCount, plural } from "@/components/ui/format";
-import { MAX_GAPS_COUNTED } from "@/lib/reconciliation/titles";
+import { MAX_GAPS_COUNTED } from "@/lib/finance/reconciliation/titles";
 import type { Run } from "./types";
 
 export const openGapsText = (count: number) =>

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { Amount } from "@/components/ui/amount";
 import { formatCount, isZero } from "@/components/ui/format";
 import { Table, type Column } from "@/components/ui/table";
-import { REASON_TITLES } from "@/lib/reconciliation/titles";
+import { REASON_TITLES } from "@/lib/finance/reconciliation/titles";
 import type { Summary } from "./types";
 
 interface Line {

@@ -8,7 +8,7 @@ import { CopyBlock } from "@/components/ui/copy";
 import { TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import type { Role } from "@/db/schema/people";
-import { covers } from "@/lib/auth/access";
+import { covers } from "@/lib/kernel/access";
 import { PERSON_ROLES, RoleField } from "./roles";
 
 export function NewKeyDialog() {

@@ -11,7 +11,7 @@ import { SelectField, TextField } from "@/components/ui/form/fields";
 import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
 import { plural } from "@/components/ui/format";
 import { Time } from "@/components/ui/time";
-import { covers } from "@/lib/auth/access";
+import { covers } from "@/lib/kernel/access";
 import { PERSON_ROLES, RoleField } from "./roles";
 
 export type Person = Outputs["people"]["list"]["data"][number];

@@ -21,7 +21,7 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { Role } from "@/db/schema/people";
-import { may, type Access } from "@/lib/auth/access";
+import { may, type Access } from "@/lib/kernel/access";
 
 export interface Destination {
   label: string;

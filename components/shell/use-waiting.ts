@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import type { Me } from "@/components/api/me";
-import { may } from "@/lib/auth/access";
+import { may } from "@/lib/kernel/access";
 
 const REFRESH_MS = 15_000;
 

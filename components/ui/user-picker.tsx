@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { may, type Access } from "@/lib/auth/access";
+import { may, type Access } from "@/lib/kernel/access";
 import { SelectField, type Labelled } from "./form/fields";
 
 export function usePeople() {
@@ -40,7 +40,9 @@ export function UserPicker({
     <SelectField
       key={options.length}
       required
-      {...{ name, label, hint }}
+      name={name}
+      label={label}
+      hint={hint}
       defaultValue={chosen}
       options={options.length > 0 ? options : [{ value: chosen, label: "Loading…" }]}
     />

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { FieldRow, SelectField, Switch, TextField } from "@/components/ui/form/fields";
 import type { FormValues } from "@/components/ui/form/values";
 import { useSources } from "@/components/ui/source-filter";
-import { SIMULATIONS } from "@/lib/top-ups/simulations";
+import { SIMULATIONS } from "@/lib/books/wallets/top-ups/simulations";
 import type { Wallet } from "./status";
 
 export const SIMULATION_OPTIONS = Object.entries(SIMULATIONS).map(([value, label]) => ({ value, label }));

@@ -1,10 +1,10 @@
 // The app that debits wallets, and the card processor that tops them up. Each keeps its own account, in cents.
 import { setTimeout as sleep } from "node:timers/promises";
-import { newSecret } from "@/lib/simulator/notification";
-import { seededRandom } from "@/lib/simulator/random";
-import { fakeStripeProcessor, type ChargeOutcome, type Intent } from "@/lib/simulator/stripe-processor";
-import { postRequest } from "@/lib/trial/connection";
-import { serveOnLoopback } from "@/lib/trial/loopback";
+import { newSecret } from "@/lib/oversight/samples/notification";
+import { seededRandom } from "@/lib/oversight/samples/random";
+import { fakeStripeProcessor, type ChargeOutcome, type Intent } from "@/tools/fake-providers/stripe-processor";
+import { postRequest } from "@/tools/scratch/connection";
+import { serveOnLoopback } from "@/tools/scratch/loopback";
 import { amountOf } from "./findings";
 import type { Defer, Stage } from "./stage";
 

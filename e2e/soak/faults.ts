@@ -1,5 +1,5 @@
-import { seededRandom, type Random } from "@/lib/simulator/random";
-import { until } from "@/lib/trial/until";
+import { seededRandom, type Random } from "@/lib/oversight/samples/random";
+import { until } from "@/tools/scratch/until";
 import type { Member } from "./member";
 import type { Receiver } from "./receiver";
 import { PATIENCE, type Stage } from "./stage";

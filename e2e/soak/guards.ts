@@ -60,7 +60,7 @@ export type GuardName = keyof typeof GUARDS;
 export function copyWithoutGuard(name: GuardName, folder: string): string[] {
   const copy = path.join(folder, "build");
   mkdirSync(copy);
-  for (const own of ["bin", "dist", "package.json", "next.config.mjs"])
+  for (const own of ["bin", "dist", "package.json", "next.config.js"])
     cpSync(path.join(ROOT, own), path.join(copy, own), { recursive: true });
   for (const shared of ["node_modules", ".next", "db"]) symlinkSync(path.join(ROOT, shared), path.join(copy, shared));
 

@@ -1,5 +1,5 @@
 // Holds the database, and what the app was told, to the accounts that the provider and the customers kept.
-import { verify } from "@/lib/verification/run";
+import { verify } from "@/lib/oversight/verification/run";
 import { OPENING_CENTS, type Customers } from "./customers";
 import { centsOf } from "./findings";
 import { numberOf, SHOP, STATUSES, type Provider } from "./provider";
@@ -8,7 +8,7 @@ import type { Stage } from "./stage";
 
 const ROWS_AT_ONCE = 10_000;
 
-export async function judgeNotifications({ trial: { sql }, findings }: Stage, provider: Provider): Promise<void> {
+export async function judgeNotifications({ scratch: { sql }, findings }: Stage, provider: Provider): Promise<void> {
   const stored = new Uint8Array(provider.total);
   const pages = sql`
     select external_id, state from notifications
@@ -24,7 +24,7 @@ export async function judgeNotifications({ trial: { sql }, findings }: Stage, pr
   });
 }
 
-export async function judgePayments({ trial: { sql }, findings }: Stage, provider: Provider, receiver: Receiver) {
+export async function judgePayments({ scratch: { sql }, findings }: Stage, provider: Provider, receiver: Receiver) {
   const seen = new Uint8Array(provider.payments);
   const pages = sql`
     select external_id, status, received, refunded, revision, booked_in, booked_out from payments left join (
@@ -52,7 +52,7 @@ export async function judgePayments({ trial: { sql }, findings }: Stage, provide
   seen.forEach((count, number) => findings.compare(`The count of payment T-${number}`, count, 1));
 }
 
-export async function judgeWallets({ trial: { sql }, findings }: Stage, customers: Customers, receiver: Receiver) {
+export async function judgeWallets({ scratch: { sql }, findings }: Stage, customers: Customers, receiver: Receiver) {
   for (const { id, customer, debits, debited } of customers.wallets) {
     const charges = customers.charges.filter((charge) => charge.customer === customer);
     const charged = charges.reduce((sum, { amount_received: cents }) => sum + cents, 0);
@@ -78,7 +78,7 @@ export async function judgeWallets({ trial: { sql }, findings }: Stage, customer
 }
 
 /** The product's own checks, last. */
-export async function judgeBooks({ trial: { ctx }, findings }: Stage): Promise<void> {
+export async function judgeBooks({ scratch: { ctx }, findings }: Stage): Promise<void> {
   const { results } = await verify(ctx, undefined, { rests: false });
   for (const { record, fault } of results.flatMap((result) => result.findings))
     findings.add("unverified", `${record}: ${fault}`);

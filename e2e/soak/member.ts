@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { openConnection, type Connection, type RawReply } from "@/lib/trial/connection";
-import type { Trial } from "@/lib/trial/installation";
-import type { Launched } from "@/lib/trial/launch";
+import { openConnection, type Connection, type RawReply } from "@/tools/scratch/connection";
+import type { Scratch } from "@/tools/scratch/installation";
+import type { Launched } from "@/tools/scratch/launch";
 import type { Findings } from "./findings";
 import type { Relay } from "./relay";
 
@@ -21,7 +21,7 @@ export class Member {
     readonly role: "web" | "worker",
     readonly port: number,
     readonly relay: Relay,
-    private readonly trial: Trial,
+    private readonly scratch: Scratch,
     private readonly findings: Findings,
   ) {}
 
@@ -31,8 +31,8 @@ export class Member {
       if (this.isDismissed) return;
       try {
         this.process = await (this.role === "web"
-          ? this.trial.startServer({ ...settings, QUITTANCE_WORKER: "off" })
-          : this.trial.startWorker(settings));
+          ? this.scratch.startServer({ ...settings, QUITTANCE_WORKER: "off" })
+          : this.scratch.startWorker(settings));
         break;
       } catch (error) {
         // A start during an outage ends at once, and a supervisor would try again.

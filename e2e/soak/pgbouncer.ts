@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { freePort, launch } from "@/lib/trial/launch";
+import { freePort, launch } from "@/tools/scratch/launch";
 import { relayTo } from "./relay";
 
 export const findPgBouncer = (): string | undefined =>

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorMessage } from "@/lib/log";
-import { serveOnLoopback } from "@/lib/trial/loopback";
-import { until } from "@/lib/trial/until";
-import { WALLET_MESSAGES } from "@/lib/wallets/messages";
+import { WALLET_MESSAGES } from "@/lib/books/wallets/locked/messages";
+import { errorMessage } from "@/lib/kernel/log";
+import { serveOnLoopback } from "@/tools/scratch/loopback";
+import { until } from "@/tools/scratch/until";
 import { addCustomers } from "./customers";
 import { makeFaults, type FaultCounts } from "./faults";
 import type { GuardName } from "./guards";
@@ -33,8 +33,8 @@ const MAX_BACKLOG = 50_000;
 const LULL = { every: 10, backlog: 100 };
 
 /** What is still to be done, in each queue. */
-async function workLeft({ trial }: Stage) {
-  const [left] = await trial.sql`
+async function workLeft({ scratch }: Stage) {
+  const [left] = await scratch.sql`
     select (select count(*)::int from notifications where due_at is not null and state <> 'waiting') as inbox,
       (select count(*)::int from backlog) as outbox,
       (select count(*)::int from wallets where open_top_up_key is not null) as top_ups,
@@ -141,7 +141,8 @@ async function play(options: SoakOptions, defer: Defer) {
   await judgePayments(stage, provider, receiver);
   await judgeWallets(stage, customers, receiver);
   await judgeBooks(stage);
-  const [{ crashed }] = await stage.trial.sql`select count(*)::int as crashed from attempts where outcome = 'crashed'`;
+  const [{ crashed }] = await stage.scratch
+    .sql`select count(*)::int as crashed from attempts where outcome = 'crashed'`;
   const traffic = {
     notifications: provider.sent,
     "repeats of them": provider.repeats,
@@ -158,7 +159,7 @@ async function play(options: SoakOptions, defer: Defer) {
     "attempts taken over from a worker": crashed as number,
     "messages sent again": receiver.repeats,
   };
-  return { seconds, traffic, faults, recovered, findings: stage.findings.byKind, log: stage.trial.log() };
+  return { seconds, traffic, faults, recovered, findings: stage.findings.byKind, log: stage.scratch.log() };
 }
 
 export type SoakResult = Awaited<ReturnType<typeof play>>;

@@ -1,5 +1,5 @@
 // What support and finance do meanwhile. None of it may change what the books come to, except to mend a gap.
-import { seededRandom } from "@/lib/simulator/random";
+import { seededRandom } from "@/lib/oversight/samples/random";
 import { SHOP, type Provider } from "./provider";
 import type { Stage } from "./stage";
 

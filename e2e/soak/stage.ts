@@ -3,13 +3,13 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createLogger } from "@/lib/log";
-import { runningPostmaster } from "@/lib/postgres/postmaster";
-import { clusterFolder, holdPrivateCluster } from "@/lib/postgres/private-cluster";
-import type { RawReply } from "@/lib/trial/connection";
-import { prepareTrial } from "@/lib/trial/installation";
-import { freePort } from "@/lib/trial/launch";
-import { until } from "@/lib/trial/until";
+import { createLogger } from "@/lib/kernel/log";
+import { runningPostmaster } from "@/lib/service/host/postgres/postmaster";
+import { clusterFolder, holdPrivateCluster } from "@/lib/service/host/postgres/private-cluster";
+import type { RawReply } from "@/tools/scratch/connection";
+import { prepareScratch } from "@/tools/scratch/installation";
+import { freePort } from "@/tools/scratch/launch";
+import { until } from "@/tools/scratch/until";
 import { apiClient } from "../support/api";
 import { QUITTANCE } from "../support/processes";
 import { Findings } from "./findings";
@@ -33,17 +33,17 @@ export async function setStage(options: { pgbouncer?: boolean; without?: GuardNa
   const cluster = await holdPrivateCluster(folder, createLogger("silent"));
   defer(() => cluster.release());
   const quittance = options.without ? copyWithoutGuard(options.without, folder) : QUITTANCE;
-  const trial = await prepareTrial(cluster.databaseUrl, quittance, { QUITTANCE_LOG_LEVEL: "warn" });
-  defer(() => trial.remove());
-  const [durable] = await trial.sql`select current_setting('fsync') a, current_setting('synchronous_commit') b`;
+  const scratch = await prepareScratch(cluster.databaseUrl, quittance, { QUITTANCE_LOG_LEVEL: "warn" });
+  defer(() => scratch.remove());
+  const [durable] = await scratch.sql`select current_setting('fsync') a, current_setting('synchronous_commit') b`;
   assert.deepEqual(Object.values(durable), ["on", "on"]);
 
-  const pooler = options.pgbouncer ? await startPgBouncer(trial.env.DATABASE_URL, folder) : undefined;
+  const pooler = options.pgbouncer ? await startPgBouncer(scratch.env.DATABASE_URL, folder) : undefined;
   defer(() => pooler?.close());
   const members: Member[] = [];
   for (const role of ["web", "web", "worker", "worker"] as const) {
-    const relay = await relayTo(pooler?.databaseUrl ?? trial.env.DATABASE_URL);
-    const member = new Member(role, await freePort(), relay, trial, findings);
+    const relay = await relayTo(pooler?.databaseUrl ?? scratch.env.DATABASE_URL);
+    const member = new Member(role, await freePort(), relay, scratch, findings);
     defer(() => member.dismiss().then(relay.close));
     members.push(member);
   }
@@ -55,11 +55,11 @@ export async function setStage(options: { pgbouncer?: boolean; without?: GuardNa
   };
 
   const stage = {
-    trial,
+    scratch,
     findings,
     members,
     resent: 0,
-    api: () => apiClient(`http://127.0.0.1:${lessBusy().port}`, trial.key),
+    api: () => apiClient(`http://127.0.0.1:${lessBusy().port}`, scratch.key),
 
     /** Sends a request until it gets a 200, as a provider or an app would. `passing` are the refusals to expect. */
     async insist(request: Buffer, passing = [503]): Promise<RawReply> {

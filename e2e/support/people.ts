@@ -1,9 +1,9 @@
 import type { BrowserContext } from "@playwright/test";
 import { eq } from "drizzle-orm";
 import { users } from "@/db/schema/people";
-import { createKey } from "@/lib/auth/keys";
-import { setPassword } from "@/lib/auth/passwords";
-import { addUser } from "@/lib/people/add";
+import { createKey } from "@/lib/oversight/auth/keys";
+import { setPassword } from "@/lib/oversight/auth/passwords";
+import { addUser } from "@/lib/oversight/people/add";
 import { apiClient } from "./api";
 import type { Product } from "./product";
 

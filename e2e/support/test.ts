@@ -1,5 +1,5 @@
 import { test as base, expect, type Page } from "@playwright/test";
-import type { Environment } from "@/lib/settings";
+import type { Environment } from "@/lib/kernel/settings";
 import type { Api } from "./api";
 import { addPerson, signIn } from "./people";
 import { ADMIN_EMAIL, prepareProduct, type Product } from "./product";

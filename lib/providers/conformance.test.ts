@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { disorder, forged } from "@/lib/simulator/mishaps";
+import { disorder, forged } from "@/lib/oversight/samples/mishaps";
 import { startApp } from "@/testing/app";
 import { after, bareSource, SUBJECTS } from "@/testing/providers";
 import { PRESET_NAMES } from "./configurable/presets";

@@ -4,7 +4,7 @@ import { bareSource, NOW, SUBJECTS } from "@/testing/providers";
 import { mappingSchema } from "./configurable/mapping";
 import { isPath, pathsIn, valueAt } from "./configurable/paths";
 import { PRESETS } from "./configurable/presets";
-import { InvalidData } from "./provider";
+import { InvalidData } from "./contract/provider";
 
 const SEEDED = { seed: 20_260_302, numRuns: 400 };
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { toDecimal } from "@/db/micros";
-import { derivePayment } from "@/lib/payments/derive";
-import { paymenticApi, paymenticError } from "@/lib/simulator/paymentic-api";
-import { stripeApi, stripeError } from "@/lib/simulator/stripe-api";
-import { stripePayment } from "@/lib/simulator/stripe-objects";
+import { derivePayment } from "@/lib/books/payments/derive";
+import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
 import { serve } from "@/testing/loopback";
+import { paymenticApi, paymenticError } from "@/tools/fake-providers/paymentic-api";
+import { stripeApi, stripeError } from "@/tools/fake-providers/stripe-api";
 import { paymenticRecords } from "./paymentic/records";
 import { stripeRecords } from "./stripe/records";
 

@@ -1,7 +1,7 @@
 import { adyen } from "./adyen/adyen";
 import { configurable } from "./configurable/configurable";
+import type { Provider } from "./contract/provider";
 import { paymentic } from "./paymentic/paymentic";
-import type { Provider } from "./provider";
 import { standard } from "./standard/standard";
 import { stripe } from "./stripe/stripe";
 

@@ -7,7 +7,7 @@ import { JoinForm } from "@/components/auth/join-form";
 import { callAuth } from "@/components/auth/session";
 import { ButtonLink } from "@/components/ui/button";
 import { Loading } from "@/components/ui/query-boundary";
-import type { LinkDescription } from "@/lib/people/join";
+import type { LinkDescription } from "@/lib/oversight/people/join";
 
 function onHashChange(listener: () => void) {
   window.addEventListener("hashchange", listener);

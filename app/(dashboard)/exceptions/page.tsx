@@ -21,8 +21,8 @@ import { Loading } from "@/components/ui/query-boundary";
 import { SourceFilter } from "@/components/ui/source-filter";
 import { Tabs, useTab } from "@/components/ui/tabs";
 import { usePeople } from "@/components/ui/user-picker";
-import type { OpenView } from "@/lib/exceptions/filter";
-import { EXCEPTION_KINDS, KIND_NAMES } from "@/lib/exceptions/kinds";
+import type { OpenView } from "@/lib/registers/exceptions/filter";
+import { EXCEPTION_KINDS, KIND_NAMES } from "@/lib/registers/exceptions/kinds";
 
 const KINDS = KIND_NAMES.map((value) => ({ value, label: EXCEPTION_KINDS[value].title })).sort((a, b) =>
   a.label.localeCompare(b.label),
@@ -78,9 +78,9 @@ export default function ExceptionsPage() {
       />
       <Tabs {...tab} label="Views" labels={VIEW_LABELS} counts={counts}>
         {tab.value === "closed" ? (
-          <Closed {...{ filters, toolbar }} />
+          <Closed filters={filters} toolbar={toolbar} />
         ) : counts || isFetchedAfterMount ? (
-          <Groups view={tab.value} openCount={counts?.open ?? 0} {...{ filters, toolbar }} />
+          <Groups view={tab.value} openCount={counts?.open ?? 0} filters={filters} toolbar={toolbar} />
         ) : (
           <Loading />
         )}
@@ -114,7 +114,9 @@ function Groups({ view, openCount, filters, toolbar }: ListProps & { view: OpenV
   return (
     <DataList
       label="Exceptions by cause"
-      {...{ list, filters, toolbar }}
+      list={list}
+      filters={filters}
+      toolbar={toolbar}
       columns={GROUP_COLUMNS}
       href={(row) =>
         row.count === 1 && row.first ? `/exceptions/${row.first.id}` : `/exceptions/groups/${row.id}?${narrowing}`
@@ -138,7 +140,9 @@ function Closed({ filters, toolbar }: ListProps) {
   return (
     <DataList
       label="Closed exceptions"
-      {...{ list, filters, toolbar }}
+      list={list}
+      filters={filters}
+      toolbar={toolbar}
       columns={CLOSED_COLUMNS}
       href={(row) => `/exceptions/${row.id}`}
       empty={<NothingYet title="Nothing has been closed yet" />}

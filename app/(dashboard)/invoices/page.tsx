@@ -66,7 +66,8 @@ export default function InvoicesPage() {
       />
       <DataList
         label="Invoices"
-        {...{ list, filters }}
+        list={list}
+        filters={filters}
         columns={COLUMNS}
         href={(row) => `/invoices/${row.id}`}
         toolbar={

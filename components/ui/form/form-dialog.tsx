@@ -27,7 +27,14 @@ export function FormDialog<Result>({
     onOpenChange?.(next);
   }
   return (
-    <Dialog {...{ title, description, trigger, placement }} open={open ?? ownOpen} onOpenChange={setOpen}>
+    <Dialog
+      title={title}
+      description={description}
+      trigger={trigger}
+      placement={placement}
+      open={open ?? ownOpen}
+      onOpenChange={setOpen}
+    >
       <FormThenResult {...form} onClose={() => setOpen(false)} />
     </Dialog>
   );

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { adyenBatch, adyenEvent } from "@/lib/simulator/adyen";
+import { adyenBatch, adyenEvent } from "@/lib/oversight/samples/adyen";
 import { startApp } from "@/testing/app";
 import { bareSource } from "@/testing/providers";
 import { MAX_ITEMS } from "./items";

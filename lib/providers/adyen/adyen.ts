@@ -1,12 +1,13 @@
 import { z } from "zod";
-import { DAY_MS } from "@/lib/durations";
-import { storableId } from "@/lib/text";
-import { statingRisk } from "../at-risk";
-import { InvalidData, type Provider } from "../provider";
-import { plainReply } from "../replies";
-import { fromIso } from "../times";
+import { DAY_MS } from "@/lib/kernel/durations";
+import { storableId } from "@/lib/kernel/text";
+import { InvalidData, type Provider } from "../contract/provider";
+import { statingRisk } from "../toolkit/at-risk";
+import { plainReply } from "../toolkit/replies";
+import { fromIso } from "../toolkit/times";
 import { deliveryIdOf, itemsOf, signedText, verifyItems } from "./items";
 import { EVENTS, moneyOf, readItem } from "./read";
+import { adyenSettlementLayout } from "./settlement-layout";
 
 const settings = z.strictObject({
   capture: z.enum(["automatic", "manual"]).default("automatic").meta({
@@ -67,4 +68,7 @@ export const adyen: Provider<z.infer<typeof settings>> = {
       () => moneyOf(item.signed),
     );
   },
+
+  reportsMovements: true,
+  layouts: [adyenSettlementLayout],
 };

@@ -1,5 +1,5 @@
-import { isObject, parseExactJson, textOf, type JsonObject } from "../json";
-import { hmac, MISMATCH, sameSignature } from "../signatures";
+import { isObject, parseExactJson, textOf, type JsonObject } from "../toolkit/json";
+import { hmac, MISMATCH, sameSignature } from "../toolkit/signatures";
 
 /** Adyen sends at most six. */
 export const MAX_ITEMS = 100;

@@ -1,9 +1,9 @@
 // Money is always a capture here. Automatic capture sends no event, so an authorisation then stands for one, until a
 // real capture, a cancellation or a failure says otherwise.
 import type { PaymentStatus } from "@/db/schema/payments";
-import type { DetailFact, PartFact, PaymentNews, StatusFact } from "@/lib/payments/facts";
-import { Fields, fromMinorUnits } from "../fields";
-import type { Translation } from "../provider";
+import type { DetailFact, PartFact, PaymentNews, StatusFact } from "../contract/facts";
+import type { Translation } from "../contract/provider";
+import { Fields, fromMinorUnits } from "../toolkit/fields";
 import type { Signed } from "./items";
 import { adyenDigits } from "./units";
 

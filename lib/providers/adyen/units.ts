@@ -1,4 +1,4 @@
-import { currencyDigits } from "@/lib/money/currencies";
+import { currencyDigits } from "@/lib/kernel/money/currencies";
 
 const UNLIKE_ISO: Record<string, number> = { CLP: 2, ISK: 2, CVE: 0, IDR: 0 };
 

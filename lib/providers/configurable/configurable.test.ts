@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { configuredEvent } from "@/lib/simulator/configured";
+import { configuredEvent } from "@/lib/oversight/samples/configured";
 import { bareSource, NOW, paddleAdjustment, paddleEvent, paddleTransaction } from "@/testing/providers";
 import { mappingSchema } from "./mapping";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { HOUR_MS } from "@/lib/durations";
-import type { Provider } from "../provider";
+import { HOUR_MS } from "@/lib/kernel/durations";
+import type { Provider } from "../contract/provider";
 import { identifyConfigured } from "./identify";
 import { mappingSchema, type Mapping } from "./mapping";
 import { BLANK_MAPPING, PRESET_NAMES, PRESETS } from "./presets";
@@ -41,6 +41,8 @@ export const configurable: Provider<ConfiguredSettings> = {
     body: acknowledge.body,
   }),
   translate: (notification, { mapping }) => translateConfigured(mapping, notification),
+  // A mapping that is saved later may name any header.
+  readsHeaders: true,
   titleOf: ({ mapping }) => mapping.title,
   mappingVersion: ({ version }) => version,
 };

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { HOUR_MS } from "@/lib/durations";
-import { adyenEvent } from "@/lib/simulator/adyen";
-import { disorder } from "@/lib/simulator/mishaps";
-import { tellStories, totalsOf } from "@/lib/simulator/stories";
+import { HOUR_MS } from "@/lib/kernel/durations";
+import { adyenEvent } from "@/lib/oversight/samples/adyen";
+import { disorder } from "@/lib/oversight/samples/mishaps";
+import { tellStories, totalsOf } from "@/lib/oversight/samples/stories";
 import { startApp } from "@/testing/app";
 import { startWithProcessor } from "@/testing/wallets";
 

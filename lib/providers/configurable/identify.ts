@@ -1,7 +1,7 @@
-import { shortHash } from "@/lib/text";
-import { canonical } from "../json";
-import type { Arrival, Identity } from "../provider";
+import { shortHash } from "@/lib/kernel/text";
+import type { Arrival, Identity } from "../contract/provider";
 import { standardHeaders } from "../standard/signature";
+import { canonical } from "../toolkit/json";
 import type { Mapping } from "./mapping";
 import { removeAt, textAt } from "./paths";
 import { payloadOf } from "./payload";

@@ -1,6 +1,6 @@
 // A configurable source's whole configuration. It is stored, exported and imported in this shape, and holds no secret.
 import { z } from "zod";
-import { toleranceSeconds } from "../tolerance";
+import { toleranceSeconds } from "../toolkit/tolerance";
 import { HEADER_NAME, isConstant, isPath, readsHeader } from "./paths";
 import { PLACEHOLDER, placeholderPath } from "./template";
 import {

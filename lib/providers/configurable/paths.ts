@@ -1,7 +1,7 @@
 // A path says where a value is: `data.items[0].id` in the body, `header:x-event`, or a constant such as `=EUR`.
 // Alternatives are separated by `|`, and the first that has a value is used.
 
-import type { Headers } from "../provider";
+import type { Headers } from "@/lib/kernel/http";
 
 const KEY = String.raw`(?:[^.[\]|\s"=][^.[\]|\s"]*|\["[^"|]+"\]|\[\d{1,4}\])`;
 const BODY_PATH = new RegExp(String.raw`^${KEY}(?:(?:\.|(?=\[))${KEY})*$`);

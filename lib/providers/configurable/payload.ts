@@ -1,5 +1,5 @@
-import { parseExactJson } from "../json";
-import type { Headers } from "../provider";
+import type { Headers } from "@/lib/kernel/http";
+import { parseExactJson } from "../toolkit/json";
 
 const FORM_TYPE = /^application\/x-www-form-urlencoded\b/i;
 

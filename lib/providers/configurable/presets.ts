@@ -1,7 +1,7 @@
 import { mappingSchema, type MappingInput } from "./mapping";
-import { paddle } from "./presets/paddle";
-import { quittance } from "./presets/quittance";
-import { xendit } from "./presets/xendit";
+import { paddle } from "./preset-paddle";
+import { quittance } from "./preset-quittance";
+import { xendit } from "./preset-xendit";
 
 export const PRESET_NAMES = ["paddle", "xendit", "quittance"] as const;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { configuredEvent } from "@/lib/simulator/configured";
+import { configuredEvent } from "@/lib/oversight/samples/configured";
 import { startApp } from "@/testing/app";
 import { mappingSchema } from "./mapping";
 

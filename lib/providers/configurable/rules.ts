@@ -1,11 +1,11 @@
 // What one rule makes of a payload.
 import { toDecimal } from "@/db/micros";
-import { minorUnit, parseAmount } from "@/lib/money/amount";
-import { currencyDigits, isCurrency } from "@/lib/money/currencies";
-import type { Fact, StatusFact } from "@/lib/payments/facts";
-import { statingRisk } from "../at-risk";
-import { PROCESSING_FEE_ID } from "../fees";
-import { invalidField } from "../fields";
+import { minorUnit, parseAmount } from "@/lib/kernel/money/amount";
+import { currencyDigits, isCurrency } from "@/lib/kernel/money/currencies";
+import type { Fact, StatusFact } from "../contract/facts";
+import { statingRisk } from "../toolkit/at-risk";
+import { PROCESSING_FEE_ID } from "../toolkit/fees";
+import { invalidField } from "../toolkit/fields";
 import type { PartRule, PaymentRule } from "./mapping";
 import { isConstant, textAt, valueAt } from "./paths";
 import { PART_MEANINGS } from "./words";

@@ -1,4 +1,4 @@
-import type { Headers } from "../provider";
+import type { Headers } from "@/lib/kernel/http";
 import { textAt } from "./paths";
 
 export const PLACEHOLDER = /\{([^{}]*)\}/g;

@@ -1,4 +1,4 @@
-import { fromIso, fromMilliseconds, fromSeconds } from "../times";
+import { fromIso, fromMilliseconds, fromSeconds } from "../toolkit/times";
 import type { TIME_FORMATS } from "./words";
 
 export type TimeFormat = (typeof TIME_FORMATS)[number];

@@ -1,5 +1,5 @@
-import { invalidField } from "../fields";
-import { InvalidData, type StoredNotification, type Translation } from "../provider";
+import { InvalidData, type StoredNotification, type Translation } from "../contract/provider";
+import { invalidField } from "../toolkit/fields";
 import type { Condition, Mapping } from "./mapping";
 import { readsHeader, textAt, valueAt } from "./paths";
 import { payloadOf } from "./payload";

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
-import type { Arrival } from "../provider";
+import type { Arrival } from "../contract/provider";
+import { checkStandardSecret, verifyStandard } from "../standard/signature";
 import {
   checkTextSecret,
   headerBytes,
@@ -9,8 +10,7 @@ import {
   sameSignature,
   staleness,
   valuesUnder,
-} from "../signatures";
-import { checkStandardSecret, verifyStandard } from "../standard/signature";
+} from "../toolkit/signatures";
 import type { HmacVerification, Verification } from "./mapping";
 import { alternativesOf, readsHeader, textAt } from "./paths";
 import { payloadOf } from "./payload";

@@ -1,5 +1,10 @@
 import { expect, test } from "vitest";
-import { paymenticEvent, paymenticPaid, paymenticRefund, paymenticTransaction } from "@/lib/simulator/paymentic";
+import {
+  paymenticEvent,
+  paymenticPaid,
+  paymenticRefund,
+  paymenticTransaction,
+} from "@/lib/oversight/samples/paymentic";
 import { bareSource } from "@/testing/providers";
 
 const { books, translate } = bareSource("paymentic");

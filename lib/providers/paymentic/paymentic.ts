@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { HOUR_MS, MINUTE_MS } from "@/lib/durations";
-import { statingRisk } from "../at-risk";
-import { Fields } from "../fields";
-import { canonical, parseJson } from "../json";
-import type { Provider } from "../provider";
-import { plainReply } from "../replies";
-import { checkTextSecret } from "../signatures";
-import { fromIso } from "../times";
+import { HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
+import type { Provider } from "../contract/provider";
+import { statingRisk } from "../toolkit/at-risk";
+import { Fields } from "../toolkit/fields";
+import { canonical, parseJson } from "../toolkit/json";
+import { plainReply } from "../toolkit/replies";
+import { checkTextSecret } from "../toolkit/signatures";
+import { fromIso } from "../toolkit/times";
 import { moneyOf, readRefund, readTransaction } from "./read";
 import { paymenticRecords } from "./records";
 import { verifyPaymentic } from "./signature";
@@ -59,4 +59,6 @@ export const paymentic: Provider = {
       () => moneyOf(payload),
     );
   },
+
+  announcesUnpaid: true,
 };

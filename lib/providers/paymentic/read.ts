@@ -1,9 +1,9 @@
 // Paymentic's records as facts. Notifications and the API's replies differ only in where the ids stand.
 import type { PaymentStatus } from "@/db/schema/payments";
-import { currencyDigits } from "@/lib/money/currencies";
-import type { Fact, Reading } from "@/lib/payments/facts";
-import { PROCESSING_FEE_ID } from "../fees";
-import type { Fields } from "../fields";
+import { currencyDigits } from "@/lib/kernel/money/currencies";
+import type { Fact, Reading } from "../contract/facts";
+import { PROCESSING_FEE_ID } from "../toolkit/fees";
+import type { Fields } from "../toolkit/fields";
 
 /** A refund names no currency, but every currency that Paymentic takes has two decimals. */
 const REFUND_DIGITS = 2;

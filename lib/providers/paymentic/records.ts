@@ -1,11 +1,11 @@
-import { SECOND_MS } from "@/lib/durations";
-import { errorMessage } from "@/lib/log";
-import { excerpt } from "@/lib/text";
-import { Fields } from "../fields";
-import { isObject, parseJson } from "../json";
-import { ApiFailure, type ApiAccess, type OfficialRecord, type Range, type RecordsApi } from "../records";
-import { patiently, readOrFail } from "../records-calls";
-import { fromIso } from "../times";
+import { SECOND_MS } from "@/lib/kernel/durations";
+import { errorMessage } from "@/lib/kernel/log";
+import { excerpt } from "@/lib/kernel/text";
+import { ApiFailure, type ApiAccess, type OfficialRecord, type Range, type RecordsApi } from "../contract/records";
+import { Fields } from "../toolkit/fields";
+import { isObject, parseJson } from "../toolkit/json";
+import { patiently, readOrFail } from "../toolkit/records-calls";
+import { fromIso } from "../toolkit/times";
 import { readRefund, readTransaction } from "./read";
 
 const PAGE_SIZE = 100;

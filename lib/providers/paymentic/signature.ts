@@ -1,5 +1,6 @@
-import type { Arrival, Headers } from "../provider";
-import { headerBytes, hmac, MISMATCH, missingHeader, sameSignature } from "../signatures";
+import type { Headers } from "@/lib/kernel/http";
+import type { Arrival } from "../contract/provider";
+import { headerBytes, hmac, MISMATCH, missingHeader, sameSignature } from "../toolkit/signatures";
 
 const SIGNED_HEADERS = ["x-paymentic-event", "x-paymentic-notification-id", "x-paymentic-time"];
 const VERSION = /Paymentic\/(\d+\.\d+)/;

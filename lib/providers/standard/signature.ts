@@ -1,6 +1,15 @@
-import type { Arrival, Headers } from "../provider";
-import { headerBytes, hmac, MISMATCH, missingHeader, sameSignature, staleness, valuesUnder } from "../signatures";
-import { fromSeconds } from "../times";
+import type { Headers } from "@/lib/kernel/http";
+import type { Arrival } from "../contract/provider";
+import {
+  headerBytes,
+  hmac,
+  MISMATCH,
+  missingHeader,
+  sameSignature,
+  staleness,
+  valuesUnder,
+} from "../toolkit/signatures";
+import { fromSeconds } from "../toolkit/times";
 
 const BASE64 = /^[A-Za-z0-9+/]+={0,2}$/;
 const MIN_KEY_BYTES = 16;

@@ -1,7 +1,7 @@
 import type { PaymentStatus } from "@/db/schema/payments";
-import type { Fact, RefundTotalFact, StatusFact } from "@/lib/payments/facts";
-import type { Fields } from "../fields";
-import type { Translation } from "../provider";
+import type { Fact, RefundTotalFact, StatusFact } from "../contract/facts";
+import type { Translation } from "../contract/provider";
+import type { Fields } from "../toolkit/fields";
 import { refundFacts } from "./refund";
 import {
   createdAt,

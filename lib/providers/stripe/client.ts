@@ -1,6 +1,6 @@
 import type Stripe from "stripe";
-import { SECOND_MS } from "@/lib/durations";
-import type { ApiAccess } from "../records";
+import { SECOND_MS } from "@/lib/kernel/durations";
+import type { ApiAccess } from "../contract/records";
 import { stripeSettings } from "./settings";
 
 const TIMEOUT_MS = 30 * SECOND_MS;

@@ -1,7 +1,7 @@
-import type { StatusFact } from "@/lib/payments/facts";
-import type { Fields } from "../fields";
-import type { Translation } from "../provider";
-import { fromSeconds } from "../times";
+import type { StatusFact } from "../contract/facts";
+import type { Translation } from "../contract/provider";
+import type { Fields } from "../toolkit/fields";
+import { fromSeconds } from "../toolkit/times";
 import { amountOf, detailsOf, expectOfEvent, linkedId, paymentOf, REFERENCE_RANKS, type Snapshot } from "./snapshot";
 
 const OUTSIDE = { ignored: "This invoice was paid outside Stripe, so no money reached the Stripe balance." };

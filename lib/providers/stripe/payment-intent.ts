@@ -1,7 +1,7 @@
 import type { PaymentStatus } from "@/db/schema/payments";
-import type { StatusFact } from "@/lib/payments/facts";
-import type { Fields } from "../fields";
-import type { Translation } from "../provider";
+import type { StatusFact } from "../contract/facts";
+import type { Translation } from "../contract/provider";
+import type { Fields } from "../toolkit/fields";
 import {
   createdAt,
   detailsOf,

@@ -1,10 +1,10 @@
 // Top-ups as off-session PaymentIntents.
 import type Stripe from "stripe";
 import { toMicros } from "@/db/micros";
-import { DAY_MS, SECOND_MS } from "@/lib/durations";
-import { greatest } from "@/lib/money/amount";
-import { roundUp, type Charge, type Decline, type Processor, type ProcessorCalls } from "@/lib/top-ups/processor";
-import { ApiFailure, type ApiAccess } from "../records";
+import { DAY_MS, SECOND_MS } from "@/lib/kernel/durations";
+import { greatest } from "@/lib/kernel/money/amount";
+import { roundUp, type Charge, type Decline, type Processor, type ProcessorCalls } from "../contract/processor";
+import { ApiFailure, type ApiAccess } from "../contract/records";
 import { stripeClient } from "./client";
 import { readStripeObject } from "./read";
 import { stripeSettings, TOP_UP_METADATA_KEY } from "./settings";
@@ -15,8 +15,20 @@ const MAX_LISTED = 1000;
 
 /** The least that Stripe charges, in the settlement currencies where that is more than 0.50. */
 const MINIMUMS: Record<string, string> = {
-  ...{ AED: "2", BGN: "1", CZK: "15", DKK: "2.5", HKD: "4", HUF: "175", JPY: "50", MXN: "10" },
-  ...{ MYR: "2", NOK: "3", PLN: "2", RON: "2", SEK: "3", THB: "10" },
+  AED: "2",
+  BGN: "1",
+  CZK: "15",
+  DKK: "2.5",
+  HKD: "4",
+  HUF: "175",
+  JPY: "50",
+  MXN: "10",
+  MYR: "2",
+  NOK: "3",
+  PLN: "2",
+  RON: "2",
+  SEK: "3",
+  THB: "10",
 };
 
 /** The same card will be declined for these again, until its holder or its issuer acts. */

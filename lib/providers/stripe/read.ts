@@ -1,8 +1,8 @@
 // Stripe's objects as facts, whether they came in an event or from the API.
-import type { Reading } from "@/lib/payments/facts";
-import { Fields, invalidField } from "../fields";
-import { isObject } from "../json";
-import type { Translation } from "../provider";
+import type { Reading } from "../contract/facts";
+import type { Translation } from "../contract/provider";
+import { Fields, invalidField } from "../toolkit/fields";
+import { isObject } from "../toolkit/json";
 import { readCharge } from "./charge";
 import { readCheckoutSession } from "./checkout";
 import { readDispute } from "./dispute";

@@ -1,8 +1,8 @@
 import type Stripe from "stripe";
-import { errorMessage } from "@/lib/log";
-import { excerpt } from "@/lib/text";
-import { ApiFailure, type ApiAccess } from "../records";
-import { patiently, type Failure } from "../records-calls";
+import { errorMessage } from "@/lib/kernel/log";
+import { excerpt } from "@/lib/kernel/text";
+import { ApiFailure, type ApiAccess } from "../contract/records";
+import { patiently, type Failure } from "../toolkit/records-calls";
 import { stripeClient } from "./client";
 
 const PAGE_SIZE = 100;

@@ -1,8 +1,8 @@
 // What a balance transaction moves besides a payment's own money.
 import type Stripe from "stripe";
-import { SECOND_MS } from "@/lib/durations";
-import type { BalanceMovement } from "@/lib/payments/facts";
-import type { OfficialRecord } from "../records";
+import { SECOND_MS } from "@/lib/kernel/durations";
+import type { BalanceMovement } from "../contract/facts";
+import type { OfficialRecord } from "../contract/records";
 import { expanded } from "./records-api";
 import { fromStripeUnits, stripeDigits } from "./units";
 

@@ -1,8 +1,8 @@
 // One payment's whole record: its PaymentIntent, its charge with the fee, and its refunds and disputes.
 import type Stripe from "stripe";
-import type { PaymentNews } from "@/lib/payments/facts";
-import { ApiFailure, type OfficialRecord } from "../records";
-import { readOrFail } from "../records-calls";
+import type { PaymentNews } from "../contract/facts";
+import { ApiFailure, type OfficialRecord } from "../contract/records";
+import { readOrFail } from "../toolkit/records-calls";
 import { readStripeObject } from "./read";
 import { expanded, idOf, type StripeReader } from "./records-api";
 import { stripeSettings } from "./settings";

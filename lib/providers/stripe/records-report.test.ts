@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { stripeApi } from "@/lib/simulator/stripe-api";
-import { stripePayment } from "@/lib/simulator/stripe-objects";
+import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
 import { serve } from "@/testing/loopback";
 import { NOON, startReconciling } from "@/testing/reconciliation";
+import { stripeApi } from "@/tools/fake-providers/stripe-api";
 
 const payment = (cents, currency) => stripePayment(cents, currency, { createdAt: new Date(NOON) });
 

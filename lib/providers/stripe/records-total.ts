@@ -1,7 +1,7 @@
 // Stripe gives only its balance now. An earlier one is that, less the balance transactions since.
 import { isDeepStrictEqual } from "node:util";
-import { SECOND_MS } from "@/lib/durations";
-import { ApiFailure } from "../records";
+import { SECOND_MS } from "@/lib/kernel/durations";
+import { ApiFailure } from "../contract/records";
 import type { StripeReader } from "./records-api";
 import { fromStripeUnits } from "./units";
 

@@ -1,5 +1,5 @@
-import { SECOND_MS } from "@/lib/durations";
-import type { OfficialRecord, Range, RecordsApi } from "../records";
+import { SECOND_MS } from "@/lib/kernel/durations";
+import type { OfficialRecord, Range, RecordsApi } from "../contract/records";
 import { openStripeReader, type StripeReader } from "./records-api";
 import { balanceRecord } from "./records-balance";
 import { findPaymentRecord, paymentIdOf, paymentRecord, WITH_CHARGE, WITH_FEE } from "./records-payment";

@@ -1,6 +1,6 @@
-import type { PartFact } from "@/lib/payments/facts";
-import type { Fields } from "../fields";
-import type { Translation } from "../provider";
+import type { PartFact } from "../contract/facts";
+import type { Translation } from "../contract/provider";
+import type { Fields } from "../toolkit/fields";
 import { amountOf, createdAt, expectOfEvent, feesOf, linkedId, paymentOf, type Snapshot } from "./snapshot";
 
 const UNDONE = 3;

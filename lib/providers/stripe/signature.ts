@@ -1,6 +1,6 @@
-import type { Arrival } from "../provider";
-import { hmac, MISMATCH, missingHeader, sameSignature, staleness, valuesUnder } from "../signatures";
-import { fromSeconds } from "../times";
+import type { Arrival } from "../contract/provider";
+import { hmac, MISMATCH, missingHeader, sameSignature, staleness, valuesUnder } from "../toolkit/signatures";
+import { fromSeconds } from "../toolkit/times";
 
 /** The key is the whole secret as text, prefix included. */
 export const stripeSignature = (timestamp: string, body: Buffer, secret: string): string =>

@@ -1,8 +1,8 @@
 // What the readers of Stripe's objects share.
-import type { DetailFact, PartFact, PaymentNews, StatusFact } from "@/lib/payments/facts";
-import { PROCESSING_FEE_ID } from "../fees";
-import type { Fields } from "../fields";
-import { fromSeconds } from "../times";
+import type { DetailFact, PartFact, PaymentNews, StatusFact } from "../contract/facts";
+import { PROCESSING_FEE_ID } from "../toolkit/fees";
+import type { Fields } from "../toolkit/fields";
+import { fromSeconds } from "../toolkit/times";
 import { TOP_UP_METADATA_KEY, type StripeSettings } from "./settings";
 import { fromStripeUnits } from "./units";
 

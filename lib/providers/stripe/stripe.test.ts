@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { toMicros } from "@/db/micros";
-import { BEFORE_BASIL, stripeEvent, stripeEventBody, stripeSigned } from "@/lib/simulator/stripe";
-import { stripePayment } from "@/lib/simulator/stripe-objects";
+import { BEFORE_BASIL, stripeEvent, stripeEventBody, stripeSigned } from "@/lib/oversight/samples/stripe";
+import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
 import { startApp } from "@/testing/app";
 import { after, bareSource, NOW } from "@/testing/providers";
 import { readStripeObject } from "./read";

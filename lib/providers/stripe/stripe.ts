@@ -1,12 +1,14 @@
-import { DAY_MS } from "@/lib/durations";
-import { statingRisk } from "../at-risk";
-import { Fields } from "../fields";
-import { canonical, isObject, parseJson, textOf, type JsonObject } from "../json";
-import { InvalidData, type Provider, type StoredNotification, type Translation } from "../provider";
-import { plainReply } from "../replies";
-import { checkTextSecret } from "../signatures";
-import { fromIso, fromSeconds } from "../times";
+import { DAY_MS } from "@/lib/kernel/durations";
+import { InvalidData, type Provider, type StoredNotification, type Translation } from "../contract/provider";
+import { statingRisk } from "../toolkit/at-risk";
+import { Fields } from "../toolkit/fields";
+import { canonical, isObject, parseJson, textOf, type JsonObject } from "../toolkit/json";
+import { plainReply } from "../toolkit/replies";
+import { checkTextSecret } from "../toolkit/signatures";
+import { fromIso, fromSeconds } from "../toolkit/times";
+import { stripeBalanceLayout } from "./balance-layout";
 import { EVENT_OBJECTS } from "./events";
+import { stripePaymentsLayout } from "./payments-layout";
 import { stripeProcessor } from "./processor";
 import { READERS } from "./read";
 import { stripeRecords } from "./records";
@@ -90,6 +92,9 @@ export const stripe: Provider<StripeSettings> = {
 
   acknowledge: () => ACKNOWLEDGEMENT,
   translate,
+  reportsMovements: true,
+  isProvisionalId: (externalId) => /^(ch|py)_/.test(externalId),
+  layouts: [stripeBalanceLayout, stripePaymentsLayout],
   records: stripeRecords,
   processor: stripeProcessor,
 };

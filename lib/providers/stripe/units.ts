@@ -1,7 +1,7 @@
 // Stripe's own minor units. They differ from ISO 4217: ISK and UGX are sent in hundredths, MGA whole.
 import type { Micros } from "@/db/micros";
-import { minorUnit } from "@/lib/money/amount";
-import { fromMinorUnits } from "../fields";
+import { minorUnit } from "@/lib/kernel/money/amount";
+import { fromMinorUnits } from "../toolkit/fields";
 
 const NO_DECIMALS = new Set("BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF".split(" "));
 const THREE_DECIMALS = new Set("BHD JOD KWD OMR TND".split(" "));

@@ -22,7 +22,7 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
 import { DetailLayout, PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { EXCEPTION_KINDS, isFinanceToClose } from "@/lib/exceptions/kinds";
+import { EXCEPTION_KINDS, isFinanceToClose } from "@/lib/registers/exceptions/kinds";
 
 export default function ExceptionPage() {
   const { id } = useParams<{ id: string }>();

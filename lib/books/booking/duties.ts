@@ -1,0 +1,42 @@
+import { and, lte, not, sql } from "drizzle-orm";
+import { invoices } from "@/db/schema/invoices";
+import { changeInvoices } from "@/lib/books/invoices/settle";
+import { WAITING_PAYMENTS_DUTY } from "@/lib/books/wallets/create";
+import { transaction, type Context } from "@/lib/kernel/context";
+import { MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
+import type { Duty } from "@/lib/kernel/duty";
+import { matchStoredPayments } from "./register-invoice";
+import { creditWaitingPayments } from "./waiting-payments";
+
+export const MATCH_INVOICES = "match invoices";
+const INVOICES_PER_RUN = 500;
+
+/** Finishes the matching that a crash interrupted, or that a cancellation calls for. */
+async function matchLeftOver(ctx: Context): Promise<boolean> {
+  const [invoice] = await ctx.db
+    .select()
+    .from(invoices)
+    .where(sql`${invoices.matching}`)
+    .limit(1);
+  if (invoice) await matchStoredPayments(ctx, invoice);
+  return invoice !== undefined;
+}
+
+const checkDueDates = (ctx: Context): Promise<boolean> =>
+  transaction(ctx, async (tx) => {
+    const due = await tx.db
+      .select()
+      .from(invoices)
+      .where(and(not(invoices.dueChecked), lte(invoices.dueAt, tx.now()), not(invoices.matching)))
+      .orderBy(invoices.dueAt)
+      .limit(INVOICES_PER_RUN)
+      .for("no key update", { skipLocked: true });
+    await changeInvoices(tx, due, { dueChecked: true });
+    return due.length === INVOICES_PER_RUN;
+  });
+
+export const bookingDuties: Duty[] = [
+  { name: MATCH_INVOICES, everyMs: 5 * SECOND_MS, run: matchLeftOver },
+  { name: "check due dates", everyMs: 5 * SECOND_MS, run: checkDueDates },
+  { name: WAITING_PAYMENTS_DUTY, everyMs: MINUTE_MS, run: creditWaitingPayments },
+];

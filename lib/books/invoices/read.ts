@@ -1,0 +1,84 @@
+import { and, desc, eq, or, sql } from "drizzle-orm";
+import { z } from "zod";
+import { isAnyOf } from "@/db/bulk";
+import { INVOICE_STATUSES, invoices, type Invoice } from "@/db/schema/invoices";
+import { transfers } from "@/db/schema/ledger";
+import { payments } from "@/db/schema/payments";
+import { sources } from "@/db/schema/sources";
+import { paymentView, showPayment } from "@/lib/books/payments/view";
+import { mode } from "@/lib/kernel/api/fields";
+import { olderThan, paging, toPage } from "@/lib/kernel/api/paging";
+import { hasId, searchText, startsWith } from "@/lib/kernel/api/searching";
+import type { Context } from "@/lib/kernel/context";
+import { formatAmount } from "@/lib/kernel/money/amount";
+import { found } from "@/lib/kernel/refusal";
+import { showTransfer, transferView } from "@/lib/registers/ledger/view";
+import { invoiceView, showInvoice } from "./view";
+
+const MAX_ROWS_SHOWN = 200;
+
+export const invoiceQuery = z.object({
+  status: z
+    .enum([...INVOICE_STATUSES, "overdue"])
+    .optional()
+    .describe("`overdue`: short at its due date, and still."),
+  mode: mode.optional(),
+  q: searchText.optional().describe("Its id, or the start of its reference."),
+  ...paging,
+});
+
+export async function listInvoices(ctx: Context, { status, mode, q, cursor, limit }: z.infer<typeof invoiceQuery>) {
+  const rows = await ctx.db
+    .select()
+    .from(invoices)
+    .where(
+      and(
+        status === "overdue" ? sql`${invoices.short}` : status && eq(invoices.status, status),
+        mode && eq(invoices.mode, mode),
+        q ? or(hasId(invoices.id, q), startsWith(invoices.reference, q)) : undefined,
+        olderThan(invoices.id, cursor),
+      ),
+    )
+    .orderBy(desc(invoices.id))
+    .limit(limit + 1);
+  return toPage(rows.map(showInvoice), limit, (row) => row.id);
+}
+
+export async function findInvoice(ctx: Context, id: string): Promise<Invoice> {
+  const [invoice] = await ctx.db.select().from(invoices).where(eq(invoices.id, id));
+  return found(invoice, "invoice");
+}
+
+export const invoiceDetail = invoiceView.extend({
+  payments: z.array(paymentView.extend({ allocated: z.string() })).describe(`At most ${MAX_ROWS_SHOWN}.`),
+  transfers: z.array(transferView).describe(`The latest ${MAX_ROWS_SHOWN}, oldest first.`),
+});
+
+export async function readInvoice(ctx: Context, id: string): Promise<z.infer<typeof invoiceDetail>> {
+  const invoice = await findInvoice(ctx, id);
+  const posted = await ctx.db
+    .select()
+    .from(transfers)
+    .where(eq(transfers.invoiceId, id))
+    .orderBy(desc(transfers.id))
+    .limit(MAX_ROWS_SHOWN);
+  const allocated = isAnyOf(
+    payments.id,
+    posted.flatMap(({ paymentId }) => paymentId ?? []),
+  );
+  const linked = await ctx.db
+    .select({ payment: payments, source: sources })
+    .from(payments)
+    .innerJoin(sources, eq(sources.id, payments.sourceId))
+    .where(and(or(eq(payments.reference, invoice.reference), allocated), eq(payments.invoiceId, id)))
+    .orderBy(payments.id)
+    .limit(MAX_ROWS_SHOWN);
+  return {
+    ...showInvoice(invoice),
+    payments: linked.map(({ payment, source }) => ({
+      ...showPayment(payment, source),
+      allocated: formatAmount(payment.allocated, invoice.currency),
+    })),
+    transfers: posted.reverse().map(showTransfer),
+  };
+}

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { MODES } from "@/db/columns";
+import type { Micros } from "@/db/micros";
+import { INVOICE_STATUSES, type Invoice } from "@/db/schema/invoices";
+import { formatAmount, greatest } from "@/lib/kernel/money/amount";
+
+/** An invoice as the API and outgoing messages show it. */
+export const invoiceView = z.object({
+  id: z.string(),
+  reference: z.string(),
+  mode: z.enum(MODES),
+  description: z.string().nullable(),
+  status: z.enum(INVOICE_STATUSES),
+  currency: z.string(),
+  amount: z.string(),
+  paid: z.string().describe("What its payments brought, less refunds and disputes."),
+  writtenOff: z.string(),
+  outstanding: z.string(),
+  dueAt: z.date().nullable(),
+  revision: z.int().describe("Rises with every change."),
+  createdAt: z.date(),
+  paidAt: z.date().nullable().describe("When it was first paid in full."),
+});
+
+/** Negative when it is overpaid. */
+export const balanceOf = ({ amount, paid, writtenOff }: Invoice): Micros => amount - paid - writtenOff;
+
+export function showInvoice(invoice: Invoice): z.infer<typeof invoiceView> {
+  const { id, reference, mode, description, status, currency, dueAt, revision, createdAt, paidAt } = invoice;
+  return {
+    id,
+    reference,
+    mode,
+    description,
+    status,
+    currency,
+    dueAt,
+    revision,
+    createdAt,
+    paidAt,
+    amount: formatAmount(invoice.amount, currency),
+    paid: formatAmount(invoice.paid, currency),
+    writtenOff: formatAmount(invoice.writtenOff, currency),
+    outstanding: formatAmount(status === "canceled" ? 0n : greatest(balanceOf(invoice), 0n), currency),
+  };
+}

@@ -1,0 +1,141 @@
+import { toMicros, type Micros } from "@/db/micros";
+import { PAYMENT_STATUSES, type PaymentStatus } from "@/db/schema/payments";
+import { greatest, sumOf } from "@/lib/kernel/money/amount";
+import type { DetailFact, Fact, PartFact, RefundTotalFact, StatusFact } from "@/lib/providers/contract/facts";
+import { currentParts, movedAmount, realRefunds, type Part } from "./parts";
+import { findProblems, type Problem } from "./problems";
+import { best } from "./ranking";
+
+/** One dated share of what the ledger should hold for a payment. */
+export interface Line {
+  kind: "payment" | "refund" | "dispute" | "fee";
+  id: string;
+  currency: string;
+  amount: Micros;
+  at: number;
+}
+
+export interface Derived {
+  /** Null, with the currency, while no fact is about the payment itself. */
+  status: PaymentStatus | null;
+  currency: string | null;
+  amount: Micros;
+  received: Micros;
+  refunded: Micros;
+  disputed: Micros;
+  fees: Map<string, Micros>;
+  reference: string | null;
+  email: string | null;
+  walletReference: string | null;
+  topUpKey: string | null;
+  createdAt: number | null;
+  paidAt: number | null;
+  statusAt: number | null;
+  parts: Part[];
+  lines: Line[];
+  /** It has refunds, disputes or fees that cannot be booked before the payment is. */
+  incomplete: boolean;
+  problems: Problem[];
+}
+
+function sortFacts(facts: readonly Fact[]) {
+  const statuses: StatusFact[] = [];
+  const parts: PartFact[] = [];
+  const totals: RefundTotalFact[] = [];
+  const details: DetailFact[] = [];
+  for (const fact of facts) {
+    if (fact.kind === "status") statuses.push(fact);
+    else if (fact.kind === "refund_total") totals.push(fact);
+    else if (fact.kind === "detail") details.push(fact);
+    else parts.push(fact);
+  }
+  return { statuses, parts, totals, details };
+}
+
+const receivedBy = (fact: StatusFact): Micros => toMicros(fact.received ?? fact.amount);
+
+const currentStatus = (statuses: StatusFact[]) =>
+  best(statuses, (fact) => [
+    PAYMENT_STATUSES.indexOf(fact.status),
+    fact.weight ?? 1,
+    fact.asOf ?? fact.at,
+    receivedBy(fact),
+    toMicros(fact.amount),
+    fact.currency,
+    fact.at,
+  ]);
+
+function detailOf(details: DetailFact[], field: "reference" | "email" | "wallet" | "topUpKey"): string | null {
+  const stated = details.filter((fact) => fact[field]);
+  const rank = (fact: DetailFact) => (field === "reference" ? -(fact.referenceRank ?? 0) : 0);
+  return best(stated, (fact) => [rank(fact), fact.at, fact[field] ?? ""])?.[field] ?? null;
+}
+
+const earliest = (times: number[]): number | null => (times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : null);
+
+const partLine = (kind: Line["kind"], part: Part, currency: string): Line => ({
+  kind,
+  id: part.id,
+  currency: part.currency ?? currency,
+  amount: movedAmount(part),
+  at: part.at,
+});
+
+/** What was received: the payment's own word for it, else its captures. */
+function receivedLines(current: StatusFact, statuses: StatusFact[], captures: Part[]): Line[] {
+  const { currency } = current;
+  if (current.status !== "paid") return captures.map((capture) => partLine("payment", capture, currency));
+  const paid = statuses.filter(({ status }) => status === "paid");
+  // A later sight of a payment may know only when it began; an announcement knows when the money came.
+  const dated = paid.filter(({ asOf, weight }) => asOf === undefined || weight === 2);
+  const at = earliest((dated.length > 0 ? dated : paid).map((fact) => fact.at)) ?? current.at;
+  return [{ kind: "payment", id: "", currency, amount: receivedBy(current), at }];
+}
+
+/** A payment is this function of the set of its facts: their order and their repeats make no difference. */
+export function derivePayment(facts: readonly Fact[]): Derived {
+  const { statuses, details, totals, ...sorted } = sortFacts(facts);
+  const current = currentStatus(statuses);
+  const currency = current?.currency ?? "";
+  const allParts = currentParts(sorted.parts);
+  const foreign = allParts.filter((part) => part.kind !== "fee" && (part.currency ?? currency) !== currency);
+  const partsOf = (kind: Part["kind"]) => allParts.filter((part) => part.kind === kind && !foreign.includes(part));
+
+  const credits = current ? receivedLines(current, statuses, partsOf("capture")) : [];
+  const paid = current?.status === "paid" || credits.some(({ amount }) => amount > 0n);
+  const released = statuses.reduce((most, fact) => greatest(most, toMicros(fact.released ?? "0")), 0n);
+  const debits = [
+    ...realRefunds(partsOf("refund"), totals, released).map((part) => partLine("refund", part, currency)),
+    ...partsOf("dispute").map((part) => partLine("dispute", part, currency)),
+    ...partsOf("fee").map((part) => partLine("fee", part, currency)),
+  ];
+  const lines = paid ? [...credits, ...debits] : credits;
+  const sum = (kind: Line["kind"]) => sumOf(lines.filter((line) => line.kind === kind).map(({ amount }) => amount));
+  const fees = new Map<string, Micros>();
+  for (const line of lines)
+    if (line.kind === "fee") fees.set(line.currency, (fees.get(line.currency) ?? 0n) + line.amount);
+  const paidAt = paid ? earliest(credits.map(({ at }) => at)) : null;
+  const [received, refunded] = [sum("payment"), sum("refund")];
+
+  return {
+    status: paid ? "paid" : (current?.status ?? null),
+    currency: current?.currency ?? null,
+    amount: current ? toMicros(current.amount) : 0n,
+    received,
+    refunded,
+    disputed: sum("dispute"),
+    fees,
+    reference: detailOf(details, "reference"),
+    email: detailOf(details, "email"),
+    walletReference: detailOf(details, "wallet"),
+    topUpKey: detailOf(details, "topUpKey"),
+    createdAt: earliest(statuses.map((fact) => fact.createdAt ?? fact.at)),
+    paidAt,
+    statusAt: paidAt ?? current?.at ?? null,
+    parts: allParts,
+    lines,
+    incomplete:
+      !current || (!paid && !statuses.some(({ calledOff }) => calledOff) && debits.some(({ amount }) => amount !== 0n)),
+    problems: current && paid ? findProblems({ current, statuses, foreign, received, refunded }) : [],
+  };
+}

@@ -1,0 +1,116 @@
+import type { Source } from "@/db/schema/sources";
+import type { PaymentNews } from "@/lib/providers/contract/facts";
+import type { Effects } from "@/lib/registers/effects/effects";
+import { EXCEPTION_KINDS } from "@/lib/registers/exceptions/kinds";
+import { isHistory, type PaymentChange } from "./change";
+import type { Derived } from "./derive";
+import type { Dossier, Dossiers } from "./dossiers";
+import { revise, type State } from "./revise";
+
+export interface Report {
+  notificationId: string;
+  source: Source;
+  news: PaymentNews;
+  /** Where its facts were filed before, if it is processed again. */
+  previousPaymentId: string | null;
+}
+
+export interface Verdict {
+  paymentId: string;
+  changed: boolean;
+  /** It is about a refund, a dispute or a fee whose payment has not come. */
+  waits: boolean;
+}
+
+export interface Filing {
+  /** By notification. */
+  verdicts: Map<string, Verdict>;
+  changes: PaymentChange[];
+  /** Notifications of earlier batches that wait no longer. */
+  released: string[];
+}
+
+interface Progress extends State {
+  first: Derived;
+  notificationId?: string;
+  effectiveAt?: Date;
+}
+
+const needsPayment = ({ facts }: PaymentNews): boolean =>
+  facts.some(({ kind }) => kind !== "status" && kind !== "detail");
+
+/** Only the batch's net change counts, so a problem that comes and goes within it bothers nobody. */
+function reportProblems({ source, payment }: Dossier, { first, derived }: Progress, effects: Effects): void {
+  const keyOf = (kind: string) => `payment:${payment.id}:${kind}`;
+  for (const { kind } of first.problems)
+    if (!derived.problems.some((problem) => problem.kind === kind))
+      effects.healed.push({ key: keyOf(kind), because: "Later news about the payment settled it." });
+  if (payment.paidAt && isHistory(source, payment.paidAt)) return;
+  for (const problem of derived.problems) {
+    if (first.problems.some(({ cause }) => cause === problem.cause)) continue;
+    const about = { sourceId: source.id, paymentId: payment.id, fault: EXCEPTION_KINDS[problem.kind].title };
+    effects.raised.push({ ...problem, ...about, key: keyOf(problem.kind) });
+  }
+}
+
+/** Files each report in turn and works out what it changes. It touches only the dossiers and `effects`. */
+export function fileReports(dossiers: Dossiers, reports: Report[], effects: Effects, now: Date): Filing {
+  const progress = new Map<Dossier, Progress>();
+  const progressOf = (dossier: Dossier): Progress => {
+    const known = progress.get(dossier);
+    if (known) return known;
+    const derived = dossiers.derive(dossier);
+    const started = { payment: dossier.payment, derived, first: derived };
+    progress.set(dossier, started);
+    return started;
+  };
+
+  function reviseOne(dossier: Dossier, notificationId: string): boolean {
+    const state = progressOf(dossier);
+    const derived = dossiers.derive(dossier);
+    const revision = revise(dossier.source, state, { payment: dossier.payment, derived }, notificationId, now);
+    state.payment = dossier.payment = revision.payment;
+    state.derived = derived;
+    if (revision.changed) state.notificationId = notificationId;
+    state.effectiveAt = revision.transfers.findLast(({ kind }) => kind !== "fee")?.effectiveAt ?? state.effectiveAt;
+    effects.transfers.push(...revision.transfers);
+    effects.messages.push(...revision.messages);
+    return revision.changed;
+  }
+
+  const filed = reports.map(({ notificationId, source, news, previousPaymentId }) => {
+    const { dossier, twins } = dossiers.resolve(source, news, now);
+    const previous = previousPaymentId ? dossiers.survivorOf(previousPaymentId) : undefined;
+    const touched = [...new Set([...twins, previous ?? dossier, dossier, ...dossiers.linkedTo(dossier)])];
+    touched.forEach(progressOf);
+    previous?.news.delete(notificationId);
+    previous?.waiting.delete(notificationId);
+    for (const twin of twins) dossiers.merge(twin, dossier);
+    dossiers.file(dossier, notificationId, news);
+    const changed = touched.map((one) => reviseOne(one, notificationId)).includes(true);
+    const held = progressOf(dossier).derived.incomplete && needsPayment(news);
+    return { notificationId, dossier, changed, held };
+  });
+
+  const verdicts = new Map<string, Verdict>();
+  for (const { notificationId, dossier, changed, held } of filed) {
+    const survivor = dossiers.survivorOf(dossier.payment.id) ?? dossier;
+    const waits = held && progressOf(survivor).derived.incomplete;
+    verdicts.set(notificationId, { paymentId: survivor.payment.id, changed: changed || held, waits });
+  }
+  const changes: PaymentChange[] = [];
+  const released: string[] = [];
+  for (const [dossier, state] of progress) {
+    reportProblems(dossier, state, effects);
+    if (!state.derived.incomplete) released.push(...dossier.waiting);
+    const { source, stored: before, payment: after } = dossier;
+    changes.push({
+      source,
+      before,
+      after,
+      notificationId: state.notificationId,
+      effectiveAt: state.effectiveAt ?? now,
+    });
+  }
+  return { verdicts, changes, released };
+}

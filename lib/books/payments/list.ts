@@ -1,0 +1,74 @@
+import { and, desc, eq, isNotNull, isNull, or, type SQL } from "drizzle-orm";
+import { z } from "zod";
+import { isAnyOf } from "@/db/bulk";
+import { amongNewest, ofSources } from "@/db/newest-ids";
+import { PAYMENT_STATUSES, paymentAliases, payments } from "@/db/schema/payments";
+import { sources } from "@/db/schema/sources";
+import { instant, sourceSlug } from "@/lib/kernel/api/fields";
+import { olderThan, paging, toPage } from "@/lib/kernel/api/paging";
+import { hasId, searchText, startsWith } from "@/lib/kernel/api/searching";
+import type { Context } from "@/lib/kernel/context";
+import { parseAmount } from "@/lib/kernel/money/amount";
+import { findSource } from "@/lib/registers/sources/find";
+import { partAlias } from "./aliases";
+import { amongLatest, datedCursor, paymentDate } from "./list-dated";
+import { showPayment } from "./view";
+
+export const paymentQuery = z.object({
+  source: sourceSlug.optional(),
+  status: z.enum(PAYMENT_STATUSES).optional(),
+  from: instant.optional().describe("Paid at or after this; created, if it is not paid."),
+  to: instant.optional().describe("Paid before this; created, if it is not paid."),
+  q: searchText.optional().describe("The start of an id or a reference, or a whole email address or amount."),
+  ...paging,
+});
+
+/** Each alternative has an index of its own. */
+export async function paymentsMatching(ctx: Context, q: string): Promise<SQL | undefined> {
+  const aliased = await ctx.db
+    .select()
+    .from(paymentAliases)
+    .where(isAnyOf(paymentAliases.alias, [q, partAlias(q)]));
+  const amount = parseAmount(q);
+  return or(
+    startsWith(payments.externalId, q),
+    startsWith(payments.reference, q),
+    hasId(payments.id, q),
+    isAnyOf(payments.email, [q, q.toLowerCase()]),
+    amount === undefined ? undefined : eq(payments.amount, amount),
+    isAnyOf(
+      payments.id,
+      aliased.map((alias) => alias.paymentId),
+    ),
+  );
+}
+
+export async function listPayments(ctx: Context, query: z.infer<typeof paymentQuery>) {
+  const { source, status, q, from, to, cursor, limit } = query;
+  const sourceId = source === undefined ? undefined : (await findSource(ctx, source)).id;
+  const dated = Boolean(from ?? to);
+  const shown = and(
+    isNotNull(payments.status),
+    isNull(payments.mergedInto),
+    dated ? undefined : olderThan(payments.id, cursor),
+  );
+  const matching = and(shown, q ? await paymentsMatching(ctx, q) : undefined, status && eq(payments.status, status));
+
+  async function page(): Promise<SQL | undefined> {
+    const walk = { sourceId, limit: limit + 1 };
+    if (dated) return amongLatest({ ...walk, from, to, cursor, where: matching });
+    if (q) return and(matching, await ofSources(ctx.db, payments.sourceId, sourceId));
+    const values = status ? [status] : PAYMENT_STATUSES;
+    return amongNewest(payments, { ...walk, column: payments.status, values, where: shown });
+  }
+
+  const rows = await ctx.db
+    .select({ payment: payments, source: { slug: sources.slug, mode: sources.mode } })
+    .from(payments)
+    .innerJoin(sources, eq(sources.id, payments.sourceId))
+    .where(await page())
+    .orderBy(...(dated ? [desc(paymentDate)] : []), desc(payments.id))
+    .limit(limit + 1);
+  const { data, nextCursor } = toPage(rows, limit, ({ payment }) => (dated ? datedCursor(payment) : payment.id));
+  return { data: data.map((row) => showPayment(row.payment, row.source)), nextCursor };
+}

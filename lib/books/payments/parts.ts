@@ -1,0 +1,109 @@
+import { toMicros, type Micros } from "@/db/micros";
+import { greatest, sumOf } from "@/lib/kernel/money/amount";
+import type { PartFact, RefundTotalFact } from "@/lib/providers/contract/facts";
+import { best } from "./ranking";
+
+/** A capture, refund, dispute or fee as it stands now. */
+export interface Part {
+  kind: PartFact["kind"];
+  id: string;
+  currency: string | undefined;
+  amount: Micros;
+  moved: boolean;
+  /** The provider's word for its state. */
+  status: string | undefined;
+  createdAt: number;
+  /** When its money moved, or moved back. */
+  at: number;
+}
+
+/** A fact that names no known part is about one of its kind: with the same amount, and moved, if there is such a one. */
+function partIdOf({ kind, id, amount, follows }: PartFact, facts: PartFact[]): string {
+  if (id && !follows) return id;
+  const named = facts.filter((fact) => fact.kind === kind && fact.id && !(id && fact.follows));
+  const isLike = (fact: PartFact) => [
+    fact.id === id,
+    toMicros(fact.amount) === toMicros(amount),
+    !fact.follows,
+    fact.moved,
+  ];
+  return best(named, (fact) => [...isLike(fact).map(Number), fact.id])?.id ?? id;
+}
+
+export function currentParts(facts: PartFact[]): Part[] {
+  const histories = new Map<string, PartFact[]>();
+  for (const fact of facts) {
+    const id = partIdOf(fact, facts);
+    const history = histories.get(`${fact.kind}:${id}`) ?? [];
+    history.push({ ...fact, id });
+    histories.set(`${fact.kind}:${id}`, history);
+  }
+  return [...histories.keys()].sort().flatMap((key) => {
+    const history = histories.get(key) ?? [];
+    const latest = best(history, (fact) => [
+      fact.stage,
+      fact.at,
+      Number(fact.moved),
+      toMicros(fact.amount),
+      fact.currency ?? "",
+      fact.status ?? "",
+      -(fact.createdAt ?? fact.at),
+    ]);
+    if (!latest) return [];
+    const { kind, id, currency, moved, status } = latest;
+    const amount = toMicros(latest.amount);
+    const createdAt = history.reduce((first, fact) => Math.min(first, fact.createdAt ?? fact.at), Infinity);
+    // Saying the same again later does not move the day on which it happened.
+    const since = history
+      .filter((fact) => fact.stage === latest.stage && fact.moved === moved && toMicros(fact.amount) === amount)
+      .reduce((first, fact) => Math.min(first, fact.at), latest.at);
+    const at = moved ? (latest.createdAt ?? since) : since;
+    return [{ kind, id, currency, amount, moved, status, createdAt, at }];
+  });
+}
+
+export const movedAmount = ({ moved, amount }: Part): Micros => (moved ? amount : 0n);
+
+/** Within one instant a fall follows a rise, rises go up and falls go down. */
+const latestTotal = (totals: RefundTotalFact[]) =>
+  best(totals, ({ at, amount, coversUntil = at, fellBy }) =>
+    fellBy === undefined ? [at, 0, toMicros(amount), coversUntil] : [at, 1, -toMicros(amount), coversUntil],
+  );
+
+/** The known refunds that a running total holds: those made by its time that had not failed before it. */
+function heldBy({ at, coversUntil = at }: RefundTotalFact, totals: RefundTotalFact[], refunds: Part[]): Part[] {
+  const held = refunds.filter((refund) => refund.createdAt <= coversUntil && (refund.moved || refund.at >= at));
+  // A failure may be announced just after the total fell by it. The map folds repeats of one fall.
+  const falls = new Map(
+    totals.filter((one) => one.at === at).map((one) => [`${one.amount}:${one.fellBy}`, one.fellBy]),
+  );
+  for (const fellBy of falls.values()) {
+    if (fellBy === undefined) continue;
+    const index = held.findIndex(({ moved, amount }) => !moved && amount === toMicros(fellBy));
+    if (index >= 0) held.splice(index, 1);
+  }
+  return held;
+}
+
+/**
+ * The refunds that gave money back. A provider may report them one by one, as a running total, or both; what a
+ * total holds beyond the known ones is one more part. A released authorisation looks like a refund and is not one.
+ */
+export function realRefunds(refunds: Part[], totals: RefundTotalFact[], uncaptured: Micros): Part[] {
+  // A total that is smaller than the release shows that this provider did not report it as a refund after all.
+  const disproved = totals.some(({ amount }) => toMicros(amount) > 0n && toMicros(amount) < uncaptured);
+  const released = disproved ? 0n : uncaptured;
+  const release = best(
+    refunds.filter(({ amount }) => released > 0n && amount === released),
+    ({ createdAt, id }) => [-createdAt, id],
+  );
+  const known = refunds.filter((refund) => refund !== release);
+  const total = latestTotal(totals);
+  if (!total) return known;
+
+  const counted = heldBy(total, totals, known);
+  const unknown = greatest(toMicros(total.amount) - released - sumOf(counted.map(({ amount }) => amount)), 0n);
+  const { at } = total;
+  const rest = { id: "", currency: undefined, status: undefined, amount: unknown, moved: true, createdAt: at, at };
+  return [...known, { kind: "refund", ...rest }];
+}

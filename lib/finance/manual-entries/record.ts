@@ -1,0 +1,79 @@
+// What moves a provider's balance without the provider saying so, and is booked on a person's word.
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { lockNames } from "@/db/locks";
+import { toMicros } from "@/db/micros";
+import { transfers } from "@/db/schema/ledger";
+import { amount, currency, day, sourceSlug } from "@/lib/kernel/api/fields";
+import { startOfDay } from "@/lib/kernel/calendar/days";
+import { readCompany } from "@/lib/kernel/company/read";
+import type { Context } from "@/lib/kernel/context";
+import { spellAmount } from "@/lib/kernel/money/amount";
+import { Refusal } from "@/lib/kernel/refusal";
+import { providerOf } from "@/lib/providers/registry";
+import { postTransfers, type TransferDraft } from "@/lib/registers/ledger/post";
+import { postingView, showTransfer } from "@/lib/registers/ledger/view";
+import { proposalKind } from "@/lib/registers/proposals/kind";
+import { findSource } from "@/lib/registers/sources/find";
+
+const TITLES = { payout: "a payout", fee: "an account fee", opening_balance: "an opening balance" };
+
+export const recordedMovement = z.object({
+  source: sourceSlug,
+  kind: z.enum(["payout", "fee", "opening_balance"]).default("payout"),
+  amount: amount
+    .refine((text) => toMicros(text) !== 0n, "must not be zero")
+    .describe("Negative undoes an earlier entry, or records a payout that came back."),
+  currency,
+  day: day.describe("When it left the provider's balance, in the company's time zone."),
+  reference: z.string().trim().min(1, "must not be empty").max(140).describe("Such as the bank's. Each is taken once."),
+});
+type Movement = z.infer<typeof recordedMovement>;
+
+const keyOf = (sourceId: number, { kind, currency, reference }: Movement): string =>
+  `recorded:${sourceId}:${kind}:${currency}:${reference.toLowerCase()}`;
+
+async function draftOf(ctx: Context, movement: Movement): Promise<TransferDraft> {
+  const { kind, currency, reference } = movement;
+  const source = await findSource(ctx, movement.source);
+  if (kind !== "opening_balance" && providerOf(source).reportsMovements)
+    throw new Refusal(422, `source: ${source.name} reports its own payouts and fees. Reconcile it to book them`);
+  const effectiveAt = startOfDay(movement.day, (await readCompany(ctx)).timeZone);
+  if (effectiveAt > ctx.now()) throw new Refusal(400, "day: must not lie in the future");
+  return {
+    key: keyOf(source.id, movement),
+    kind,
+    currency,
+    effectiveAt,
+    amount: toMicros(movement.amount),
+    mode: source.mode,
+    sourceId: source.id,
+    memo: reference,
+    ...(kind === "opening_balance" && { accounts: ["provider_balance", "opening_balances"] }),
+  };
+}
+
+export const recordProposal = proposalKind({
+  name: "record_movement",
+  schema: recordedMovement,
+  async describe(ctx, movement) {
+    const { id, name, mode } = await findSource(ctx, movement.source);
+    const sum = spellAmount(toMicros(movement.amount), movement.currency);
+    return {
+      summary: `Record ${TITLES[movement.kind]} of ${sum} for ${name}${mode === "test" ? " (test)" : ""} on ${movement.day}`,
+      details: [{ label: "Reference", value: movement.reference }],
+      link: `/ledger/journal?mode=${mode}&source=${movement.source}&kind=${movement.kind}`,
+      subject: keyOf(id, movement),
+    };
+  },
+  async carryOut(tx, movement, { proposalId }) {
+    const draft = await draftOf(tx, movement);
+    const booked = () => tx.db.select().from(transfers).where(eq(transfers.key, draft.key));
+    await lockNames(tx.db, [draft.key]);
+    if ((await booked()).length > 0)
+      throw new Refusal(409, `reference: ${TITLES[movement.kind]} with this reference is booked already`);
+    await postTransfers(tx, [{ ...draft, id: proposalId }]);
+    // Read back, since a closed month moves the day on which it takes effect.
+    return (await booked()).map((transfer) => postingView.parse(showTransfer(transfer)));
+  },
+});

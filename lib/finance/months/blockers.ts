@@ -1,0 +1,192 @@
+// What stands in the way of closing a month. Only live money counts.
+import { eq, sql, type SQL } from "drizzle-orm";
+import { z } from "zod";
+import { arrayOf } from "@/db/bulk";
+import { toMicros } from "@/db/micros";
+import { sources } from "@/db/schema/sources";
+import { dayStates } from "@/lib/finance/reconciliation/runs/coverage";
+import { readProviderBalances } from "@/lib/finance/reports/provider-balances";
+import { readWalletRoll } from "@/lib/finance/reports/wallet-balances";
+import { addDays, dayOf } from "@/lib/kernel/calendar/days";
+import type { Period } from "@/lib/kernel/calendar/months";
+import { readCompany } from "@/lib/kernel/company/read";
+import type { Context } from "@/lib/kernel/context";
+import { idFloor } from "@/lib/kernel/ids";
+import { spellAmount } from "@/lib/kernel/money/amount";
+import { EXCEPTION_KINDS, KIND_NAMES, type ExceptionKind } from "@/lib/registers/exceptions/kinds";
+
+export const BLOCKER_KINDS = [
+  "unreconciled_days",
+  "open_exceptions",
+  "open_top_ups",
+  "unprocessed_notifications",
+  "unbooked_records",
+  "waiting_approvals",
+  "balance_differences",
+] as const;
+type BlockerKind = (typeof BLOCKER_KINDS)[number];
+
+export const blockerView = z.object({
+  kind: z.enum(BLOCKER_KINDS),
+  text: z.string(),
+  link: z.string().describe("The dashboard path where it is put right."),
+  waivable: z.boolean().describe("Whether the sign-off may accept it, with a reason."),
+});
+type Blocker = z.infer<typeof blockerView>;
+
+type Finder = (ctx: Context, period: Period) => Promise<Pick<Blocker, "text" | "link">[]>;
+
+const MAX_COUNTED = 1000;
+const MAX_LISTED = 20;
+const DAYS_PER_READ = 366;
+
+const counted = (count: number, one: string): string =>
+  `${count >= MAX_COUNTED ? "At least " : ""}${count} ${one}${count === 1 ? "" : "s"}`;
+
+async function countUpToLimit(ctx: Context, rows: SQL): Promise<number> {
+  const [row] = await ctx.db.execute<{ count: number }>(
+    sql`select count(*)::integer from (${rows} limit ${MAX_COUNTED}) counted`,
+  );
+  return row?.count ?? 0;
+}
+
+/** Takes in every day that the close would lock: the first close also locks all earlier months. */
+const unreconciledDays: Finder = async (ctx, { lastDay, timeZone }) => {
+  const { closedUntil } = await readCompany(ctx);
+  const findings = [];
+  for (const source of await ctx.db.select().from(sources).where(eq(sources.mode, "live")).orderBy(sources.slug)) {
+    const days: string[] = [];
+    const booksStart = source.booksStartAt ?? source.createdAt;
+    const start = dayOf(closedUntil && closedUntil > booksStart ? closedUntil : booksStart, timeZone);
+    for (let first = start; first <= lastDay; first = addDays(first, DAYS_PER_READ)) {
+      const last = addDays(first, DAYS_PER_READ - 1);
+      const states = await dayStates(ctx, source, first, last < lastDay ? last : lastDay);
+      days.push(...states.filter(({ state }) => state === "never_checked").map(({ day }) => day));
+    }
+    const range = days.length === 1 ? days[0] : `between ${days[0]} and ${days.at(-1)}`;
+    const text = `${source.name}: ${counted(days.length, "day")} never reconciled, ${range}`;
+    const link = `/reconciliations/new?source=${source.slug}&first=${days[0]}&last=${days.at(-1)}`;
+    if (days.length > 0) findings.push({ text, link });
+  }
+  return findings;
+};
+
+const MONEY_KINDS = KIND_NAMES.filter((kind) => EXCEPTION_KINDS[kind].aboutMoney);
+
+/** One that was raised after the month counts if its gap, notification or payment is older, or if it names no record. */
+const openExceptions: Finder = async (ctx, { to }) => {
+  const end = idFloor(to);
+  const rows = await ctx.db.execute<{ id: string; kind: ExceptionKind; name: string | null; count: number }>(sql`
+    select groups.id, groups.kind, sources.name, found.count
+    from exception_groups groups left join sources on sources.id = groups.source_id
+    cross join lateral (select count(*)::integer from (
+      select from exceptions e where e.group_id = groups.id and e.status = 'open' and case
+        when e.key like 'gap:%' then (select at < ${to} from gaps where id = substr(e.key, 5)::uuid)
+        else e.id < ${end} or e.notification_id < ${end}
+          or (select created_at < ${to} from payments where id = e.payment_id)
+          or num_nonnulls(e.notification_id, e.payment_id, e.invoice_id, e.wallet_id, e.source_id) = 0
+        end
+      limit ${MAX_COUNTED}) counted) found
+    where groups.kind = any(${arrayOf(MONEY_KINDS, "text")}) and coalesce(sources.mode, groups.mode, 'live') = 'live'
+      and found.count > 0
+    order by found.count desc, groups.id limit ${MAX_LISTED}`);
+  return rows.map(({ id, kind, name, count }) => ({
+    text: `${counted(count, "open exception")}: ${EXCEPTION_KINDS[kind].title}${name ? ` (${name})` : ""}`,
+    link: `/exceptions/groups/${id}`,
+  }));
+};
+
+const openTopUps: Finder = async (ctx, { to }) => {
+  const rows = await ctx.db.execute<{
+    id: string;
+    wallet_id: string;
+    reference: string;
+    amount: string;
+    currency: string;
+    total: number;
+  }>(sql`
+    select top_ups.id, wallet_id, reference, amount, top_ups.currency, count(*) over ()::integer as total
+    from top_ups join wallets on wallets.id = wallet_id
+    where status in ('pending', 'verified') and opened_at < ${to} and mode = 'live' order by opened_at limit ${MAX_LISTED}`);
+  const more = (rows[0]?.total ?? 0) - rows.length;
+  return [
+    ...rows.map(({ id, wallet_id, reference, amount, currency }) => ({
+      text: `A top-up of ${spellAmount(toMicros(amount), currency)} for wallet ${reference} is still open`,
+      link: `/wallets/${wallet_id}?topUp=${id}`,
+    })),
+    ...(more > 0 ? [{ text: `Top-ups still open besides these: ${more}`, link: "/wallets?state=topping_up" }] : []),
+  ];
+};
+
+const unprocessedNotifications: Finder = async (ctx, { to }) => {
+  const findings = [];
+  for (const state of ["queued", "retrying", "waiting"]) {
+    const count = await countUpToLimit(
+      ctx,
+      sql`select from notifications join sources on sources.id = source_id
+        where state = ${state} and notifications.id < ${idFloor(to)} and sources.mode = 'live'`,
+    );
+    const text = `${counted(count, "notification")} from before the month's end still ${state}`;
+    if (count > 0) findings.push({ text, link: `/inbox?state=${state}&to=${to.toISOString()}` });
+  }
+  return findings;
+};
+
+const unbookedRecords: Finder = async (ctx, { from, to }) => {
+  const rows = await ctx.db.execute<{ id: string; name: string; status: string }>(sql`
+    select runs.id, name, status from reconciliations runs join sources on sources.id = source_id
+    where mode = 'live' and runs."from" < ${to} and runs."to" > ${from} and (status = 'running'
+      or status = 'done' and exists (select from reconciliation_bookings where reconciliation_id = runs.id))
+    order by runs.id limit ${MAX_LISTED}`);
+  return rows.map(({ id, name, status }) => ({
+    text: `${name}: a reconciliation ${status === "running" ? "is still running" : "lists fees or payouts that are not booked"}`,
+    link: `/reconciliations/${id}`,
+  }));
+};
+
+const waitingApprovals: Finder = async (ctx, { to }) => {
+  const count = await countUpToLimit(
+    ctx,
+    sql`select from proposals where status = 'pending'
+      and exists (select from json_array_elements(effect) line
+        where line ->> 'mode' = 'live' and (line ->> 'effectiveAt')::timestamptz < ${to})`,
+  );
+  return count > 0
+    ? [{ text: `${counted(count, "proposal")} for this month waiting for approval`, link: "/approvals" }]
+    : [];
+};
+
+const balanceDifferences: Finder = async (ctx, period) => {
+  const scope = { ...period, mode: "live" as const };
+  const differs = ({ difference }: { difference: string | null }) => toMicros(difference ?? "0") !== 0n;
+  const link = `/month-end/${period.month}?mode=live`;
+  return [
+    ...(await readProviderBalances(ctx, scope)).filter(differs).map(({ name, closing, providerBalance, currency }) => ({
+      text: `${name}: the books say ${closing} ${currency}, the provider ${providerBalance} ${currency}`,
+      link,
+    })),
+    ...(await readWalletRoll(ctx, scope)).filter(differs).map(({ closing, sumOfWallets, currency }) => ({
+      text: `Wallets: the books say ${closing} ${currency}, their statements ${sumOfWallets} ${currency}`,
+      link: `${link}&tab=wallets`,
+    })),
+  ];
+};
+
+const FINDERS: Record<BlockerKind, Finder> = {
+  unreconciled_days: unreconciledDays,
+  open_exceptions: openExceptions,
+  open_top_ups: openTopUps,
+  unprocessed_notifications: unprocessedNotifications,
+  unbooked_records: unbookedRecords,
+  waiting_approvals: waitingApprovals,
+  balance_differences: balanceDifferences,
+};
+
+/** An exception cannot be waived, since finance can close each with its evidence. The others may have no remedy in time. */
+export async function findBlockers(ctx: Context, period: Period): Promise<Blocker[]> {
+  const blockers: Blocker[] = [];
+  for (const kind of BLOCKER_KINDS)
+    for (const finding of await FINDERS[kind](ctx, period))
+      blockers.push({ kind, ...finding, waivable: kind !== "open_exceptions" });
+  return blockers;
+}

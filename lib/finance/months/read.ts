@@ -1,0 +1,100 @@
+import { eq, sql } from "drizzle-orm";
+import { z } from "zod";
+import { closings } from "@/db/schema/months";
+import { sources } from "@/db/schema/sources";
+import { person } from "@/lib/kernel/api/fields";
+import { dayOf } from "@/lib/kernel/calendar/days";
+import { addMonths, monthOf, periodOf, type Period } from "@/lib/kernel/calendar/months";
+import { readCompany } from "@/lib/kernel/company/read";
+import type { Context } from "@/lib/kernel/context";
+import { blockerView, findBlockers } from "./blockers";
+import { canPullFigures } from "./provider-figures";
+
+const signOffView = z.object({
+  signedAs: z.string().describe("The name as it was typed."),
+  by: person,
+  note: z.string().nullable(),
+  waived: z.array(blockerView),
+});
+export type SignOff = z.infer<typeof signOffView>;
+
+export const monthView = z.object({
+  month: z.string(),
+  status: z
+    .enum(["running", "open", "closed", "locked"])
+    .describe("`running` has not ended. `locked` lies before the first closed month, and has no sign-off of its own."),
+  closedAt: z.date().nullable(),
+  signOff: signOffView.nullable(),
+});
+type Month = z.infer<typeof monthView>;
+
+export const monthDetail = monthView.extend({
+  firstDay: z.string(),
+  lastDay: z.string(),
+  from: z.date(),
+  to: z.date().describe("Excluded."),
+  timeZone: z.string(),
+  closeFirst: z.string().nullable().describe("An earlier month that must be closed before this one."),
+  locksEarlierMonths: z.boolean().describe("No month is closed yet, so closing this one locks all before it."),
+  pullable: z.array(z.string()).describe("The sources whose own balance can be pulled."),
+  blockers: z.array(blockerView).describe("Empty unless the month is open and next in line."),
+});
+
+const SIGNED = { month: closings.month, closedAt: closings.closedAt, signOff: sql<SignOff>`${closings.signOff}` };
+
+function showMonth(
+  ctx: Context,
+  { month, to }: Period,
+  closedUntil: Date | null,
+  closing?: Omit<Month, "status">,
+): Month {
+  if (closing) return { ...closing, status: "closed" };
+  const status = to > ctx.now() ? "running" : closedUntil && to <= closedUntil ? "locked" : "open";
+  return { month, status, closedAt: null, signOff: null };
+}
+
+/** The first in which anything was booked or connected; the present one if there is none. */
+async function firstMonth(ctx: Context, timeZone: string): Promise<string> {
+  const [books] = await ctx.db.execute<{ first: string | null }>(sql`
+    select least(
+      (select min(day) from ledger_totals), (select (min(created_at) at time zone ${timeZone})::date from sources)
+    )::text as first`);
+  return monthOf(books?.first ?? dayOf(ctx.now(), timeZone));
+}
+
+/** The month to close next. Those before the books begin are passed over, so a mistyped year does no lasting harm. */
+async function nextToClose(ctx: Context, closedUntil: Date, timeZone: string): Promise<string> {
+  const [firstOpen, first] = [monthOf(dayOf(closedUntil, timeZone)), await firstMonth(ctx, timeZone)];
+  return firstOpen > first ? firstOpen : first;
+}
+
+/** From the present month back to the first of the books, and any earlier one that was closed. */
+export async function listMonths(ctx: Context): Promise<Month[]> {
+  const { timeZone, closedUntil } = await readCompany(ctx);
+  const signed = await ctx.db.select(SIGNED).from(closings);
+  const first = await firstMonth(ctx, timeZone);
+  const present = monthOf(dayOf(ctx.now(), timeZone));
+  const months = [present];
+  for (let month = addMonths(present, -1); month >= first; month = addMonths(month, -1)) months.push(month);
+  const earlier = signed.map(({ month }) => month).filter((month) => month < first);
+  return [...months, ...earlier.sort().reverse()].map((month) =>
+    showMonth(
+      ctx,
+      periodOf(month, timeZone),
+      closedUntil,
+      signed.find((closing) => closing.month === month),
+    ),
+  );
+}
+
+export async function readMonth(ctx: Context, month: string): Promise<z.infer<typeof monthDetail>> {
+  const { timeZone, closedUntil } = await readCompany(ctx);
+  const period = periodOf(month, timeZone);
+  const [closing] = await ctx.db.select(SIGNED).from(closings).where(eq(closings.month, month));
+  const shown = showMonth(ctx, period, closedUntil, closing);
+  const next = closedUntil && (await nextToClose(ctx, closedUntil, timeZone));
+  const closeFirst = next && next < month ? next : null;
+  const blockers = shown.status === "open" && !closeFirst ? await findBlockers(ctx, period) : [];
+  const pullable = (await ctx.db.select().from(sources)).filter(canPullFigures).map(({ slug }) => slug);
+  return { ...period, ...shown, pullable, closeFirst, locksEarlierMonths: !closedUntil, blockers };
+}

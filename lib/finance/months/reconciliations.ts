@@ -1,0 +1,42 @@
+import { and, eq, gt, lt } from "drizzle-orm";
+import { isAnyOf } from "@/db/bulk";
+import type { Mode } from "@/db/columns";
+import { reconciliations } from "@/db/schema/reconciliation";
+import { sources } from "@/db/schema/sources";
+import { reportFiles } from "@/lib/finance/reconciliation/reports/archive";
+import { reportOf, type Report } from "@/lib/finance/reconciliation/reports/sign";
+import { showRun } from "@/lib/finance/reconciliation/runs/view";
+import { dayOf } from "@/lib/kernel/calendar/days";
+import type { Period } from "@/lib/kernel/calendar/months";
+import type { Context } from "@/lib/kernel/context";
+import type { ZipFile } from "@/lib/kernel/exports/zip";
+
+export type KeptReconciliations = Record<string, Report>;
+
+/** A reconciliation that nobody signed has no fixed report of its own, so the close keeps one. */
+export async function keepReconciliations(ctx: Context, period: Period): Promise<KeptReconciliations> {
+  const { id, status, from, to, signedReport } = reconciliations;
+  const runs = await ctx.db
+    .select({ id, signedReport })
+    .from(reconciliations)
+    .where(and(eq(status, "done"), lt(from, period.to), gt(to, period.from)));
+  const kept: KeptReconciliations = {};
+  for (const run of runs) kept[run.id] = (run.signedReport as Report | null) ?? reportOf(await showRun(ctx, run.id));
+  return kept;
+}
+
+export async function* reconciliationFiles(
+  ctx: Context,
+  kept: KeptReconciliations,
+  { mode, timeZone }: { mode: Mode; timeZone: string },
+): AsyncGenerator<ZipFile> {
+  const runs = await ctx.db
+    .select({ run: reconciliations, slug: sources.slug })
+    .from(reconciliations)
+    .innerJoin(sources, eq(sources.id, reconciliations.sourceId))
+    .where(and(eq(sources.mode, mode), isAnyOf(reconciliations.id, Object.keys(kept))))
+    .orderBy(reconciliations.id);
+  for (const { run, slug } of runs)
+    for await (const file of reportFiles(ctx, { ...run, signedReport: kept[run.id] }))
+      yield { ...file, name: `reconciliations/${slug}/${dayOf(run.from, timeZone)} ${run.id}/${file.name}` };
+}

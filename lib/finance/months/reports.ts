@@ -1,0 +1,50 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import type { Mode } from "@/db/columns";
+import { closings } from "@/db/schema/months";
+import { dailyJournalRow, readDailyJournal } from "@/lib/finance/reports/daily-journal";
+import { providerBalanceRow, readProviderBalances } from "@/lib/finance/reports/provider-balances";
+import type { Scope } from "@/lib/finance/reports/scope";
+import { readTrialBalance, trialBalanceRow } from "@/lib/finance/reports/trial-balance";
+import { readWalletRoll, walletRollRow } from "@/lib/finance/reports/wallet-balances";
+import { periodOf } from "@/lib/kernel/calendar/months";
+import { readCompany } from "@/lib/kernel/company/read";
+import type { Context } from "@/lib/kernel/context";
+
+export const REPORT_ROWS = {
+  trialBalance: trialBalanceRow,
+  providerBalances: providerBalanceRow,
+  walletRollForward: walletRollRow,
+  dailyJournal: dailyJournalRow,
+};
+export type ReportName = keyof typeof REPORT_ROWS;
+export type Reports = { [Name in ReportName]: z.infer<(typeof REPORT_ROWS)[Name]>[] };
+export type KeptReports = Record<Mode, Reports>;
+
+const READERS: { [Name in ReportName]: (ctx: Context, scope: Scope) => Promise<Reports[Name]> } = {
+  trialBalance: (ctx, { lastDay, mode }) => readTrialBalance(ctx, lastDay, mode),
+  providerBalances: readProviderBalances,
+  walletRollForward: readWalletRoll,
+  dailyJournal: readDailyJournal,
+};
+
+export const workOutReports = async (ctx: Context, scope: Scope): Promise<Reports> => ({
+  trialBalance: await READERS.trialBalance(ctx, scope),
+  providerBalances: await READERS.providerBalances(ctx, scope),
+  walletRollForward: await READERS.walletRollForward(ctx, scope),
+  dailyJournal: await READERS.dailyJournal(ctx, scope),
+});
+
+export async function scopeOf(ctx: Context, { month, mode }: { month: string; mode: Mode }): Promise<Scope> {
+  return { ...periodOf(month, (await readCompany(ctx)).timeZone), mode };
+}
+
+/** A closed month's report is the one that was signed, with the codes, names and provider's figures of that moment. */
+export async function readReport<Name extends ReportName>(
+  ctx: Context,
+  name: Name,
+  input: { month: string; mode: Mode },
+): Promise<Reports[Name]> {
+  const [closing] = await ctx.db.select().from(closings).where(eq(closings.month, input.month));
+  return closing ? (closing.reports as KeptReports)[input.mode][name] : READERS[name](ctx, await scopeOf(ctx, input));
+}

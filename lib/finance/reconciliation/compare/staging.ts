@@ -1,0 +1,126 @@
+// Official records wait in unlogged tables of the reconciliation's own, which cost no WAL and are dropped at once.
+// A temporary table would hold a connection and a transaction for as long as a pull lasts.
+import { pipeline } from "node:stream/promises";
+import { sql, type SQL } from "drizzle-orm";
+import type { Context } from "@/lib/kernel/context";
+import { writeBehind } from "@/lib/kernel/write-behind";
+import type { PaymentEntry } from "@/lib/providers/contract/layout";
+import type { OfficialRecord } from "@/lib/providers/contract/records";
+
+const TABLES = ["witness", "official", "repeats", "differences", "totals", "names", "suspects"] as const;
+export type Staging = Record<(typeof TABLES)[number], SQL>;
+
+const COPY_BATCH_CHARS = 1024 * 1024;
+const NEEDS_ESCAPE = /[\\\t\n\r]/;
+const ESCAPES: Record<string, string> = { "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r" };
+
+const tableName = (leaseId: string, table: string) => `staging_${leaseId.replaceAll("-", "")}_${table}`;
+
+export const stagingOf = (leaseId: string): Staging =>
+  Object.fromEntries(TABLES.map((table) => [table, sql.raw(tableName(leaseId, table))])) as Staging;
+
+const copyText = (text: string) =>
+  NEEDS_ESCAPE.test(text) ? text.replace(/[\\\t\n\r]/g, (char) => ESCAPES[char] ?? "") : text;
+
+/** A row of the `official` table. Whatever the comparison in SQL does not need is JSON in `rest`. */
+export interface StagedRow {
+  line: number;
+  key: string;
+  alias: string | null;
+  kind: PaymentEntry["kind"] | "record";
+  status: PaymentEntry["status"];
+  currency: string;
+  amount: string;
+  refunded: string | null;
+  fee: string | null;
+  fee_currency: string | null;
+  at: number;
+  rest: string | null;
+}
+
+export function entryLine(entry: PaymentEntry, inRange: boolean): string {
+  const { line, externalId, alias, kind, status, currency, amount, refunded = "", fee = "", feeCurrency = "" } = entry;
+  const { partId, stage, feeId, reference } = entry;
+  const rest = (partId ?? reference) ? copyText(JSON.stringify({ partId, stage, feeId, reference })) : "";
+  const ids = `${copyText(externalId)}\t${alias ? copyText(alias) : ""}`;
+  return `${entry.when.from}\t${line}\t${inRange ? "t" : "f"}\t${ids}\t${kind}\t${status}\t${currency}\t${amount}\t${refunded}\t${fee}\t${feeCurrency}\t${rest}\n`;
+}
+
+export const recordLine = (number: number, id: string, alias: string | undefined, record: OfficialRecord): string =>
+  `\t${number}\tt\t${copyText(id)}\t${copyText(alias ?? "")}\trecord\t\t\t\t\t\t\t${copyText(JSON.stringify(record))}\n`;
+
+export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: OfficialRecord[] } {
+  const entries: PaymentEntry[] = [];
+  // A list that shifts while it is paged gives some records twice.
+  const records = new Map<string, OfficialRecord>();
+  for (const { line, key, alias, kind, status, currency, amount, refunded, fee, fee_currency, at, rest } of rows) {
+    if (kind === "record") {
+      const record = JSON.parse(rest ?? "") as OfficialRecord;
+      records.set(record.recordId, record);
+      continue;
+    }
+    const { partId, stage, feeId, reference } = rest ? (JSON.parse(rest) as Partial<PaymentEntry>) : {};
+    entries.push({
+      line,
+      kind,
+      externalId: key,
+      alias: alias ?? undefined,
+      partId,
+      stage,
+      status,
+      currency,
+      amount,
+      refunded: refunded ?? undefined,
+      fee: fee ?? undefined,
+      feeCurrency: fee_currency ?? undefined,
+      feeId,
+      reference,
+      when: { from: at, to: at },
+    });
+  }
+  return { entries, records: [...records.values()] };
+}
+
+/** Lines become bytes at once. Kept as text, each of their many parts would be copied by every garbage collection. */
+async function* inBlocks(batches: AsyncIterable<string>): AsyncGenerator<Buffer> {
+  const pending: Buffer[] = [];
+  let pendingChars = 0;
+  for await (const lines of batches) {
+    pending.push(Buffer.from(lines));
+    pendingChars += lines.length;
+    if (pendingChars < COPY_BATCH_CHARS) continue;
+    yield Buffer.concat(pending.splice(0));
+    pendingChars = 0;
+  }
+  if (pendingChars > 0) yield Buffer.concat(pending);
+}
+
+/** Copies batches of lines in, reading the next while Postgres takes the last. No connection is held in between. */
+export async function stage(ctx: Context, leaseId: string, batches: AsyncIterable<string>): Promise<void> {
+  await ctx.db.execute(sql`
+    create unlogged table ${stagingOf(leaseId).official} (
+      at bigint, line integer, in_range boolean, key text collate "C", alias text collate "C", kind text, status text collate "C",
+      currency text, amount numeric, refunded numeric, fee numeric, fee_currency text, rest text
+    ) with (autovacuum_enabled = false)`);
+  await ctx.db.execute(sql`create unlogged table ${stagingOf(leaseId).witness} as select true as intact`);
+  const copy = `copy ${tableName(leaseId, "official")} from stdin (null '')`;
+  await writeBehind(inBlocks(batches), async (block) => pipeline([block], await ctx.client.unsafe(copy).writable()));
+}
+
+export class StagingLost extends Error {}
+
+/** A crash of Postgres empties unlogged tables without a word, and what is left would pass for the whole list. */
+export async function requireStaging(ctx: Context, leaseId: string): Promise<void> {
+  const [intact] = await ctx.db.execute(sql`select from ${stagingOf(leaseId).witness}`);
+  if (!intact) throw new StagingLost("The database lost the staged records.");
+}
+
+/** Drops the tables of every reconciliation that has ended or lost its lease. */
+export async function dropAbandonedStaging(ctx: Context): Promise<void> {
+  const abandoned = await ctx.db.execute<{ name: string }>(sql`
+    select tablename as name from pg_tables
+    where schemaname = current_schema() and tablename ~ '^staging_[0-9a-f]{32}_' and not exists (
+      select from reconciliations where status = 'running' and replace(lease_id::text, '-', '') = substr(tablename, 9, 32)
+    )`);
+  for (const { name } of abandoned) await ctx.db.execute(sql`drop table if exists ${sql.identifier(name)}`);
+}

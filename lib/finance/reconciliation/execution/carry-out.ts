@@ -1,0 +1,108 @@
+import { once } from "node:events";
+import { eq } from "drizzle-orm";
+import { isOutage } from "@/db/errors";
+import { bookings, reconciliationGaps } from "@/db/schema/reconciliation";
+import type { Context } from "@/lib/kernel/context";
+import { SECOND_MS } from "@/lib/kernel/durations";
+import { errorMessage } from "@/lib/kernel/log";
+import { Refusal } from "@/lib/kernel/refusal";
+import { Unreadable } from "@/lib/kernel/tables/unreadable";
+import { InvalidData } from "@/lib/providers/contract/provider";
+import { ApiFailure } from "@/lib/providers/contract/records";
+import { loadSources } from "@/lib/registers/sources/find";
+import { sift } from "../compare/sift";
+import { dropAbandonedStaging, requireStaging, StagingLost, stagingOf } from "../compare/staging";
+import { claimRun, LeaseLost, renewLease, updateLeased, type Job } from "../runs/lease";
+import { Tally } from "../runs/summary";
+import { failRun, finishRun } from "./end";
+import { examineSuspects, lookUpUnlisted } from "./examine";
+import { gatherFromFile } from "./from-file";
+import { gatherFromPull } from "./from-pull";
+
+export const MAX_TRIES = 3;
+const RENEW_EVERY_MS = SECOND_MS;
+
+/** Nothing is raised or booked until every record has been read. Each later step may be done twice without harm. */
+async function compare(ctx: Context, job: Job): Promise<void> {
+  const { run, source, tally } = job;
+  await ctx.db.delete(bookings).where(eq(bookings.reconciliationId, run.id));
+  await ctx.db.delete(reconciliationGaps).where(eq(reconciliationGaps.reconciliationId, run.id));
+  const gathered = await (run.fileId ? gatherFromFile(ctx, job, run.fileId) : gatherFromPull(ctx, job));
+
+  job.progress = { step: "comparing", done: tally.records, of: null };
+  const { agreed, outside, suspects } = await sift(
+    ctx,
+    stagingOf(job.leaseId),
+    source.id,
+    gathered.terms,
+    gathered.hasAliases,
+  );
+  for (const totals of agreed) tally.addAgreed(totals);
+  tally.outside += outside;
+  await requireStaging(ctx, job.leaseId);
+  await lookUpUnlisted(ctx, job, gathered);
+  await examineSuspects(ctx, job, gathered, suspects);
+  await requireStaging(ctx, job.leaseId);
+  await finishRun(ctx, job, tally.summary(gathered), new Date(gathered.terms.asOf));
+}
+
+async function handleFailure(ctx: Context, job: Job, error: unknown): Promise<void> {
+  if (error instanceof LeaseLost) return;
+  // A worker that is asked to stop hands the reconciliation back, and that does not count as a try.
+  if (job.signal.aborted)
+    return void (await updateLeased(ctx, job, { leaseId: null, leaseUntil: null, tries: job.run.tries - 1 }));
+  if (error instanceof Unreadable) return failRun(ctx, job, error.message, error.question);
+  if (error instanceof ApiFailure || error instanceof InvalidData || error instanceof Refusal)
+    return failRun(ctx, job, `The pull broke off, so nothing was compared. ${error.message}`);
+  ctx.log.error({ err: error, reconciliation: job.run.id }, "a reconciliation broke off");
+  // It starts again when its lease runs out.
+  if (isOutage(error) || error instanceof StagingLost) return;
+  await failRun(ctx, job, `Quittance failed on this reconciliation: ${errorMessage(error)}`);
+}
+
+async function work(ctx: Context, job: Job): Promise<void> {
+  let renewal: Promise<unknown> | undefined;
+  // A renewal that fails is made up for by the next, or shows as a lost lease at the next write.
+  const timer = setInterval(() => {
+    renewal ??= renewLease(ctx, job)
+      .catch(() => {})
+      .finally(() => (renewal = undefined));
+  }, RENEW_EVERY_MS);
+  try {
+    if (job.run.tries <= MAX_TRIES) await compare(ctx, job);
+    else await failRun(ctx, job, `It was interrupted ${MAX_TRIES} times, by a worker or the database stopping.`);
+  } catch (error) {
+    await handleFailure(ctx, job, error).catch((failure: unknown) => {
+      if (!(failure instanceof LeaseLost)) throw failure;
+    });
+  } finally {
+    clearInterval(timer);
+    await renewal;
+  }
+  await dropAbandonedStaging(ctx);
+}
+
+/** Carries out the next reconciliation that waits, and says whether there was one. */
+export async function carryOutNext(ctx: Context, origin: "file" | "pull", signal: AbortSignal): Promise<boolean> {
+  const claimed = await claimRun(ctx, origin);
+  if (!claimed) return false;
+  const source = (await loadSources(ctx, [claimed.run]))(claimed.run.sourceId);
+  const [stopping, finished] = [new AbortController(), new AbortController()];
+  const progress = { step: "reading", done: 0, of: null } as const;
+  const working = work(ctx, {
+    ...claimed,
+    source,
+    signal: stopping.signal,
+    tally: new Tally(),
+    progress: { ...progress },
+  });
+  working.catch((err: unknown) => ctx.log.error({ err }, "a reconciliation could not be ended"));
+
+  const aborted = signal.aborted ? Promise.resolve() : once(signal, "abort", finished);
+  await Promise.race([working, aborted]).finally(() => finished.abort());
+  // When the background route's time is up the work goes on, or a long reconciliation would start over on each call.
+  if (signal.reason instanceof Error && signal.reason.name === "TimeoutError") return false;
+  stopping.abort();
+  await working;
+  return true;
+}

@@ -1,0 +1,68 @@
+import { eq } from "drizzle-orm";
+import { users } from "@/db/schema/people";
+import { bookings, type Reconciliation } from "@/db/schema/reconciliation";
+import { may } from "@/lib/kernel/access";
+import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
+import { HOUR_MS } from "@/lib/kernel/durations";
+import { excerpt } from "@/lib/kernel/text";
+import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
+import { propose } from "@/lib/registers/proposals/propose";
+import { settleOutages } from "../outages/follow-up";
+import { sendReport } from "../reports/send";
+import { bookingProposal, releaseBookings } from "../runs/bookings";
+import { updateLeased, type Job } from "../runs/lease";
+import type { Summary } from "../runs/summary";
+
+const UNLEASED = { leaseId: null, leaseUntil: null, progress: null };
+
+const missedKey = ({ sourceId, occasion }: Reconciliation) => `reconciliation_missed:${sourceId}:${occasion}`;
+
+/** What a file lists is booked on its uploader's word, and so waits for a second person where there is one. */
+async function bookHeldRecords(tx: Transaction, run: Reconciliation): Promise<void> {
+  if (!run.fileId) return void (await releaseBookings(tx, run.id));
+  const [uploader] = run.requestedBy ? await tx.db.select().from(users).where(eq(users.id, run.requestedBy)) : [];
+  if (!uploader || uploader.removedAt || !may(uploader.role, "finance")) return;
+  const grounds = { reason: "Only the statement states them.", fileId: run.fileId };
+  await propose(
+    tx,
+    { userId: uploader.id, role: uploader.role },
+    bookingProposal,
+    { reconciliationId: run.id },
+    grounds,
+  );
+}
+
+export function finishRun(ctx: Context, job: Job, summary: Summary, asOf: Date): Promise<void> {
+  return transaction(
+    ctx,
+    async (tx) => {
+      const run = await updateLeased(tx, job, { ...UNLEASED, status: "done", finishedAt: tx.now(), asOf, summary });
+      if (summary.booked.count > 0) await bookHeldRecords(tx, run);
+      await healExceptions(tx, [{ key: missedKey(run), because: "The reconciliation has now run." }]);
+      await settleOutages(tx, run);
+      await sendReport(tx, run);
+    },
+    { statementLimitMs: HOUR_MS },
+  );
+}
+
+/** Whoever asked for it reads the error on its page. One that nobody is watching raises an exception. */
+export function failRun(ctx: Context, job: Job, message: string, question?: string): Promise<void> {
+  return transaction(ctx, async (tx) => {
+    const error = excerpt(message, 1000);
+    const run = await updateLeased(tx, job, { ...UNLEASED, status: "failed", finishedAt: tx.now(), error, question });
+    await tx.db.delete(bookings).where(eq(bookings.reconciliationId, run.id));
+    if (run.occasion === "requested") return;
+    const fault = run.occasion === "outage" ? "An outage could not be reconciled" : "The daily reconciliation failed";
+    await raiseExceptions(tx, [
+      {
+        key: missedKey(run),
+        kind: "reconciliation_missed",
+        fault,
+        sourceId: run.sourceId,
+        cause: `${fault}, and is tried again every hour. ${error}`,
+        link: `/reconciliations/${run.id}`,
+      },
+    ]);
+  });
+}

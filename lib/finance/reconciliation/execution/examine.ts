@@ -1,0 +1,115 @@
+// Judges the suspects, a batch at a time, and records what comes of each.
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
+import { isHistory } from "@/lib/books/payments/change";
+import { derivePayment } from "@/lib/books/payments/derive";
+import { transaction, type Context } from "@/lib/kernel/context";
+import { SECOND_MS } from "@/lib/kernel/durations";
+import { writeBehind } from "@/lib/kernel/write-behind";
+import type { OfficialRecord } from "@/lib/providers/contract/records";
+import { judge } from "../compare/judge";
+import { queuedPaymentIds } from "../compare/queued";
+import { factsOf } from "../compare/records";
+import { loadOurs, type Terms } from "../compare/sides";
+import { suspectsIn, type Suspect } from "../compare/sift";
+import { stagingOf, unstage } from "../compare/staging";
+import { kindsOf, type Case } from "../gaps/describe";
+import { recordGaps, sightingOf, type Sighting } from "../gaps/record";
+import { holdBookings } from "../runs/bookings";
+import { renewLease, type Job } from "../runs/lease";
+import { changeBetween } from "../sums";
+import type { Gathered } from "./gathered";
+
+const BATCH_ROWS = 500;
+/** Then intake gets its turn, and so does the transaction that records the batch before. */
+const JUDGED_PER_TURN = 25;
+/** After this many answers of "not found" the list is believed, since the key is probably another account's. */
+const MAX_FRUITLESS_LOOKUPS = 200;
+
+/**
+ * A payment that the list leaves out may only be dated differently there. It is asked for before any gap is raised,
+ * so that a pull which breaks off here has reported nothing either.
+ */
+export async function lookUpUnlisted(ctx: Context, job: Job, gathered: Gathered): Promise<void> {
+  if (!gathered.lookUp) return;
+  const staging = stagingOf(job.leaseId);
+  let fruitless = 0;
+  for await (const suspects of suspectsIn(ctx, staging, BATCH_ROWS, sql`rows is null`))
+    for (const { key } of suspects) {
+      job.signal.throwIfAborted();
+      const record = await gathered.lookUp(key);
+      if (!record && ++fruitless === MAX_FRUITLESS_LOOKUPS) return;
+      const rows = record && JSON.stringify([{ kind: "record", rest: JSON.stringify(record) }]);
+      if (rows) await ctx.db.execute(sql`update ${staging.suspects} set rows = ${rows}::text::json where key = ${key}`);
+    }
+}
+
+async function whenInboxAllows(ctx: Context, job: Job): Promise<Set<string>> {
+  for (;;) {
+    const queued = await queuedPaymentIds(ctx, job.source);
+    if (queued) return queued;
+    await sleep(SECOND_MS, undefined, { signal: job.signal });
+  }
+}
+
+function excuseFor({ externalId, official, ours, verdict }: Case, job: Job, queued: Set<string>) {
+  if (kindsOf(verdict).length === 0) return verdict.excuse === "timing" ? "timing" : undefined;
+  const { paidAt, createdAt } = verdict.theirs?.status ? verdict.theirs : ours.derived;
+  // A refund since the books started is today's business, however old its payment is.
+  const isAboutParts = verdict.gap === "refund_differs" || verdict.gap === "dispute_differs";
+  const partTimes = isAboutParts ? (verdict.theirs?.parts.map((part) => part.createdAt) ?? []) : [];
+  const at = Math.max(paidAt ?? createdAt ?? official.from, ...partTimes);
+  if (isHistory(job.source, new Date(at))) return "history";
+  const isQueued = queued.has(externalId) || official.entries.some(({ alias }) => alias && queued.has(alias));
+  return isQueued && verdict.gap ? "timing" : undefined;
+}
+
+/** History is imported from the provider's API as it stands. Otherwise only new fees are booked without a gap. */
+const bookable = ({ official, verdict }: Case, isImport: boolean): OfficialRecord[] =>
+  isImport && official.origin === "pull" ? verdict.records : verdict.feeRecords;
+
+async function judgeBatch(ctx: Context, job: Job, terms: Terms, suspects: Suspect[], queued: Set<string>) {
+  const { run, source, tally } = job;
+  const oursFor = await loadOurs(
+    ctx,
+    source,
+    suspects.map(({ key }) => key),
+  );
+  const sightings: Sighting[] = [];
+  const held: OfficialRecord[] = [];
+  for (const [index, { key: externalId, rows }] of suspects.entries()) {
+    if (index % JUDGED_PER_TURN === 0) await nextTurn();
+    const { entries, records: pulled } = unstage(rows ?? []);
+    const [official, ours] = [{ entries, records: pulled, ...terms }, oursFor(externalId)];
+    const found = { source, externalId, official, ours, verdict: judge(source, externalId, official, ours) };
+    const excuse = excuseFor(found, job, queued);
+    tally.addCase(found, excuse);
+    if (!excuse) sightings.push(sightingOf(found, run.id, run.occasion === "outage"));
+    const records = bookable(found, excuse === "history");
+    if (records.length === 0) continue;
+    held.push(...records);
+    tally.addBookings(records, changeBetween(ours.derived, derivePayment([...ours.facts, ...factsOf(records)])));
+  }
+  job.progress.done += suspects.length;
+  return { sightings, held };
+}
+
+export async function examineSuspects(ctx: Context, job: Job, { terms }: Gathered, count: number): Promise<void> {
+  if (count === 0) return;
+  // Read before any payment is, so that a notification which is processed in between shows on one side or the other.
+  const queued = await whenInboxAllows(ctx, job);
+  job.progress = { step: "recording", done: 0, of: count };
+  async function* judged() {
+    for await (const suspects of suspectsIn(ctx, stagingOf(job.leaseId), BATCH_ROWS)) {
+      job.signal.throwIfAborted();
+      yield judgeBatch(ctx, job, terms, suspects, queued);
+    }
+  }
+  await writeBehind(judged(), ({ sightings, held }) =>
+    transaction(ctx, async (tx) => {
+      await renewLease(tx, job);
+      await recordGaps(tx, job.source, sightings);
+      await holdBookings(tx, job.run.id, held);
+    }),
+  );
+}

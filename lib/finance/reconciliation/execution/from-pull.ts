@@ -1,0 +1,94 @@
+import { and, eq, isNotNull, sql } from "drizzle-orm";
+import { isAnyOf } from "@/db/bulk";
+import { payments } from "@/db/schema/payments";
+import type { Source } from "@/db/schema/sources";
+import { checkReading } from "@/lib/intake/inbox/check-reading";
+import type { Context } from "@/lib/kernel/context";
+import { DAY_MS, later } from "@/lib/kernel/durations";
+import { idFloor } from "@/lib/kernel/ids";
+import { ApiFailure, type ApiAccess, type OfficialRecord, type RecordsApi } from "@/lib/providers/contract/records";
+import { providerOf } from "@/lib/providers/registry";
+import { apiAccessOf } from "@/lib/registers/sources/api-access";
+import { loadOurs } from "../compare/sides";
+import { recordLine, stage } from "../compare/staging";
+import type { Job } from "../runs/lease";
+import { holdMovements, termsOf, type Gathered } from "./gathered";
+
+const UNFINISHED_REFUND_DAYS = 90;
+const REFUND_BATCH_ROWS = 200;
+const ENDED_UNPAID = /^(rejected|cancell?ed|failed)$/i;
+
+async function knownCurrencies(ctx: Context, source: Source, externalIds: string[]): Promise<Map<string, string>> {
+  const rows = await ctx.db
+    .select({ externalId: payments.externalId, currency: sql<string>`${payments.currency}` })
+    .from(payments)
+    .where(
+      and(eq(payments.sourceId, source.id), isAnyOf(payments.externalId, externalIds), isNotNull(payments.currency)),
+    );
+  return new Map(rows.map(({ externalId, currency }) => [externalId, currency]));
+}
+
+/** Asks for each refund that was announced and never heard of again. */
+async function* unfinishedRefunds(ctx: Context, source: Source, api: RecordsApi, access: ApiAccess) {
+  if (!api.findRefund) return;
+  const since = later(ctx.now(), -UNFINISHED_REFUND_DAYS * DAY_MS);
+  const refunded = await ctx.db.execute<{ id: string }>(sql`
+    select payments.external_id as id from notifications join payments on payments.id = payment_id,
+      json_array_elements(facts -> 'payment' -> 'facts') fact
+    where notifications.source_id = ${source.id} and notifications.id >= ${idFloor(since)} and fact ->> 'kind' = 'refund'
+      and type = any(array(
+        select distinct type from inbox_totals where source_id = ${source.id} and bucket >= ${since} and type ilike '%refund%'
+      ))
+    group by payments.external_id, fact ->> 'id' having not bool_or((fact ->> 'moved')::boolean)`);
+  const externalIds = [...new Set(refunded.map(({ id }) => id))];
+  while (externalIds.length > 0) {
+    const batch = externalIds.splice(0, REFUND_BATCH_ROWS);
+    const oursFor = await loadOurs(ctx, source, batch);
+    for (const externalId of batch)
+      for (const { kind, id, moved, status = "" } of oursFor(externalId).derived.parts) {
+        if (kind !== "refund" || moved || ENDED_UNPAID.test(status)) continue;
+        const record = await api.findRefund(access, externalId, id);
+        if (record) yield [record];
+      }
+  }
+}
+
+const checked = (record: OfficialRecord): OfficialRecord => ({ ...record, reading: checkReading(record.reading) });
+
+export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> {
+  const { run, source, tally, signal } = job;
+  const api = providerOf(source).records;
+  const access = apiAccessOf(ctx, source, signal);
+  if (!api || !access) throw new ApiFailure("This source has no API key any more.");
+  const asOf = ctx.now().getTime();
+
+  async function* linesOf(...lists: AsyncIterable<OfficialRecord[]>[]): AsyncGenerator<string> {
+    for (const pages of lists)
+      for await (const page of pages) {
+        signal.throwIfAborted();
+        const records = page.map(checked);
+        await holdMovements(ctx, job, records);
+        const lines = records.map((record) => {
+          const { payment } = record.reading;
+          tally.records++;
+          return payment ? recordLine(tally.records, payment.id, payment.aliases?.[0], record) : "";
+        });
+        job.progress = { step: "reading", done: tally.records, of: null };
+        yield lines.join("");
+      }
+  }
+
+  const listed = api.list(access, run, (externalIds) => knownCurrencies(ctx, source, externalIds));
+  await stage(ctx, job.leaseId, linesOf(listed, unfinishedRefunds(ctx, source, api, access)));
+  return {
+    terms: { ...termsOf(job, asOf), statesRefunds: api.statesRefunds },
+    hasAliases: true,
+    layout: null,
+    notes: [],
+    cannotCheck: api.cannotCheck,
+    async lookUp(externalId) {
+      const record = await api.findPayment(access, externalId);
+      return record && checked(record);
+    },
+  };
+}

@@ -1,0 +1,159 @@
+import { and, eq, isNotNull, isNull, lte, sql, type SQL } from "drizzle-orm";
+import { z } from "zod";
+import { updateMany } from "@/db/bulk";
+import type { Mode } from "@/db/columns";
+import { gaps, type Gap } from "@/db/schema/reconciliation";
+import { submitRecords } from "@/lib/intake/inbox/submit";
+import { may, type Actor } from "@/lib/kernel/access";
+import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
+import { wake } from "@/lib/kernel/duty";
+import { Refusal } from "@/lib/kernel/refusal";
+import { proposalKind, type Posting } from "@/lib/registers/proposals/kind";
+import { proposalOutcome, propose, type Grounds } from "@/lib/registers/proposals/propose";
+import { loadSources } from "@/lib/registers/sources/find";
+import { judge } from "../compare/judge";
+import { loadOurs, type Official } from "../compare/sides";
+import { showSums, type Sum } from "../sums";
+import { gapSelection, matchingGaps, type GapSelection } from "./filter";
+
+export const APPLY_GAPS = "apply official records";
+const BATCH_ROWS = 250;
+
+export const applyOutcome = proposalOutcome.extend({
+  status: z
+    .enum(["preview", "pending", "unreviewed", "applied"])
+    .describe(
+      "A record from the provider's API is `applied`. One from a file is `pending` or `unreviewed`, as any proposal.",
+    ),
+  count: z.int().describe("How many of the selected gaps are open and can be mended by their record."),
+});
+
+const applicable = and(sql`${gaps.open}`, isNotNull(gaps.fix), isNull(gaps.appliedAt));
+
+async function submit(tx: Transaction, rows: Gap[], background: boolean): Promise<void> {
+  const sources = await loadSources(tx, rows);
+  for (const group of new Set(rows.map(({ sourceId, origin }) => `${sourceId} ${origin}`))) {
+    const own = rows.filter(({ sourceId, origin }) => `${sourceId} ${origin}` === group);
+    const [first] = own;
+    if (!first) continue;
+    const source = sources(first.sourceId);
+    const oursFor = await loadOurs(
+      tx,
+      source,
+      own.map(({ externalId }) => externalId),
+    );
+    const records = own.flatMap(({ id, externalId, official }) =>
+      judge(source, externalId, official as Official, oursFor(externalId)).records.map((record) => ({ id, record })),
+    );
+    const stored = await submitRecords(
+      tx,
+      source,
+      first.origin,
+      records.map(({ record }) => record),
+      { background },
+    );
+    const notificationIds = new Map(records.map(({ id }, index) => [id, stored[index]?.notificationId]));
+    // A gap that healed while it waited has nothing left to apply.
+    const results = own.map(({ id, appliedAt }) => {
+      const notificationId = notificationIds.get(id) ?? null;
+      return { id, notificationId, appliedAt: notificationId ? appliedAt : null };
+    });
+    await updateMany(tx.db, gaps, results);
+  }
+}
+
+/** Puts the next batch of applied gaps' records through the inbox, and says whether there may be more. */
+export function submitAppliedGaps(ctx: Context, among?: SQL): Promise<boolean> {
+  const waiting = and(isNotNull(gaps.appliedAt), isNull(gaps.notificationId), among);
+  return transaction(ctx, async (tx) => {
+    const rows = await tx.db
+      .select()
+      .from(gaps)
+      .where(waiting)
+      .limit(BATCH_ROWS)
+      .for("no key update", { skipLocked: true });
+    const more = rows.length === BATCH_ROWS;
+    if (rows.length > 0) await submit(tx, rows, more);
+    return more;
+  });
+}
+
+async function foresee(ctx: Context, where: SQL | undefined): Promise<Posting[]> {
+  const sums = await ctx.db.execute<Pick<Sum, keyof Sum> & { mode: Mode; at: string }>(sql`
+    select sources.mode, fix.kind, fix.currency, sum(fix.amount)::numeric(30, 6) as amount, max(gaps.at) as at
+    from gaps join sources on sources.id = gaps.source_id, json_to_recordset(gaps.fix) fix(kind text, currency text, amount numeric)
+    where ${where} group by 1, 2, 3 having sum(fix.amount) <> 0 order by 1, 3, 2 desc`);
+  return sums.flatMap(({ mode, at, ...sum }) => showSums([sum], mode, new Date(at)));
+}
+
+async function markApplied(tx: Transaction, where: SQL | undefined): Promise<void> {
+  const at = tx.now();
+  await tx.db.execute(sql`set local statement_timeout = '10min'`);
+  await tx.db.update(gaps).set({ appliedAt: at }).where(where);
+  if (await submitAppliedGaps(tx, eq(gaps.appliedAt, at))) wake(tx, APPLY_GAPS);
+}
+
+async function count(ctx: Context, where: SQL | undefined) {
+  const [row] = await ctx.db.execute<{ count: number; fromFiles: number; id: string; cause: string }>(sql`
+    select count(*)::integer, count(*) filter (where origin = 'file')::integer as "fromFiles",
+      min(id::text) as id, min(cause) as cause
+    from gaps where ${where}`);
+  if (!row?.count)
+    throw new Refusal(
+      409,
+      "Nothing here can be applied: it is closed, applied already, changed since, or cannot be mended by its record.",
+    );
+  return row;
+}
+
+const summaryOf = (found: { count: number }) =>
+  `Apply ${found.count} official ${found.count === 1 ? "record" : "records"}`;
+
+const proposedInput = z.object({ selection: gapSelection, seenAt: z.number() });
+
+/** A gap that changed after it was proposed is left out, so that what is approved is what was shown. */
+const proposed = async (ctx: Context, { selection, seenAt }: z.infer<typeof proposedInput>) =>
+  and(await matchingGaps(ctx, selection), applicable, lte(gaps.changedAt, new Date(seenAt)));
+
+export const gapProposal = proposalKind({
+  name: "apply_statement_rows",
+  schema: proposedInput,
+  async describe(ctx, input) {
+    const found = await count(ctx, await proposed(ctx, input));
+    const summary = `${summaryOf(found)} from a file`;
+    const { reconciliationId } = input.selection;
+    if (found.count > 1) return { summary, link: reconciliationId ? `/reconciliations/${reconciliationId}` : "/gaps" };
+    return {
+      summary,
+      link: `/gaps/${found.id}`,
+      subject: `gap:${found.id}`,
+      details: [{ label: "Gap", value: found.cause }],
+    };
+  },
+  async carryOut(tx, input) {
+    const where = await proposed(tx, input);
+    await count(tx, where);
+    const effect = await foresee(tx, where);
+    await markApplied(tx, where);
+    return effect;
+  },
+});
+
+/** What the provider's API said goes through at once. A file is a person's word, and is proposed. */
+export async function applyGaps(tx: Transaction, actor: Actor, selection: GapSelection, grounds: Grounds) {
+  const where = and(await matchingGaps(tx, selection), applicable);
+  const found = await count(tx, where);
+  if (found.fromFiles > 0) {
+    if (!may(actor.role, "finance"))
+      throw new Refusal(
+        403,
+        `A row of an uploaded file is a person's word, and needs the finance role; yours is ${actor.role}.`,
+      );
+    const input = { selection, seenAt: tx.now().getTime() };
+    return { ...(await propose(tx, actor, gapProposal, input, grounds)), count: found.count };
+  }
+  const effect = await foresee(tx, where);
+  if (!grounds.preview) await markApplied(tx, and(where, eq(gaps.origin, "pull")));
+  const status = grounds.preview ? ("preview" as const) : ("applied" as const);
+  return { proposalId: null, status, needsApproval: false, summary: summaryOf(found), effect, count: found.count };
+}

@@ -1,0 +1,39 @@
+import { sql } from "drizzle-orm";
+import { updateMany } from "@/db/bulk";
+import { gaps } from "@/db/schema/reconciliation";
+import { transaction, type Context } from "@/lib/kernel/context";
+import { withoutEmail } from "@/lib/providers/contract/facts";
+import type { Official } from "../compare/sides";
+
+const BATCH_ROWS = 500;
+
+/** The figures stay, so that a gap which is reopened can still be compared and applied. */
+const withoutCustomer = (official: Official): Official => ({
+  ...official,
+  records: official.records.map(({ recordId, type, reading }) => ({
+    recordId,
+    type,
+    record: { id: recordId },
+    reading: withoutEmail(reading),
+  })),
+});
+
+/** Drops the pulled records of a batch of closed gaps, which retention and erasure would never reach. */
+export function forgetClosedRecords(ctx: Context): Promise<boolean> {
+  return transaction(ctx, async (tx) => {
+    const rows = await tx.db
+      .select({ id: gaps.id, official: gaps.official })
+      .from(gaps)
+      .where(
+        sql`${gaps.holdsRecord} and not ${gaps.open} and (${gaps.appliedAt} is null or ${gaps.notificationId} is not null)`,
+      )
+      .limit(BATCH_ROWS)
+      .for("no key update", { skipLocked: true });
+    await updateMany(
+      tx.db,
+      gaps,
+      rows.map(({ id, official }) => ({ id, official: withoutCustomer(official as Official), holdsRecord: false })),
+    );
+    return rows.length === BATCH_ROWS;
+  });
+}

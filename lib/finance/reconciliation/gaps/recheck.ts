@@ -1,0 +1,74 @@
+import { and, eq, sql, type SQL } from "drizzle-orm";
+import { isAnyOf, updateMany } from "@/db/bulk";
+import { gaps } from "@/db/schema/reconciliation";
+import type { Source } from "@/db/schema/sources";
+import { perProcess, transaction, type Context } from "@/lib/kernel/context";
+import { idFloor } from "@/lib/kernel/ids";
+import { loadSources } from "@/lib/registers/sources/find";
+import { judge } from "../compare/judge";
+import { loadOurs, paymentNamed, type Official } from "../compare/sides";
+import { lockGaps, recordGaps, sightingOf } from "./record";
+
+const LOOKED_AT_PER_TURN = 2000;
+const RECHECKED_AT_ONCE = 250;
+const START = idFloor(new Date(0));
+
+/** Where this process's two rounds stand: of all open gaps, and the quicker one of those that were applied. */
+const cursors = perProcess(() => ({ all: START, applied: START }));
+
+type Changed = { id: string; sourceId: number; changed: boolean };
+
+async function nextInRound(ctx: Context, round: "all" | "applied", among: SQL): Promise<Changed[]> {
+  const rows = await ctx.db.execute<Changed>(sql`
+    select gaps.id, gaps.source_id as "sourceId",
+      (payment.id, payment.revision) is distinct from (gaps.payment_id, gaps.seen_revision) as changed
+    from (select * from gaps where ${among} and id > ${cursors(ctx)[round]} order by id limit ${LOOKED_AT_PER_TURN}) gaps
+    left join lateral ${paymentNamed(sql`gaps.source_id`, sql`gaps.external_id`)} payment on true
+    order by gaps.id`);
+  cursors(ctx)[round] = rows[LOOKED_AT_PER_TURN - 1]?.id ?? START;
+  return rows.filter(({ changed }) => changed);
+}
+
+function recheck(ctx: Context, source: Source, ids: string[]): Promise<void> {
+  return transaction(ctx, async (tx) => {
+    await lockGaps(tx, source.id);
+    const rows = await tx.db
+      .select()
+      .from(gaps)
+      .where(and(isAnyOf(gaps.id, ids), eq(gaps.open, true)));
+    const oursFor = await loadOurs(
+      tx,
+      source,
+      rows.map(({ externalId }) => externalId),
+    );
+    const sightings = rows.map((gap) => {
+      const { externalId, reconciliationId, missed } = gap;
+      const [official, ours] = [gap.official as Official, oursFor(externalId)];
+      const found = { source, externalId, official, ours, verdict: judge(source, externalId, official, ours) };
+      return sightingOf(found, reconciliationId, missed, gap);
+    });
+    await recordGaps(tx, source, sightings);
+    const seen = rows.map(({ id, externalId }) => {
+      const { payment } = oursFor(externalId);
+      return { id, paymentId: payment?.id ?? null, seenRevision: payment?.revision ?? null };
+    });
+    await updateMany(tx.db, gaps, seen);
+  });
+}
+
+/**
+ * Compares again the open gaps whose payments have changed. Going round them costs intake nothing, as a trigger on
+ * payments would, and cannot miss a change that commits late.
+ */
+export async function recheckGaps(ctx: Context): Promise<boolean> {
+  const changed = await nextInRound(ctx, "all", sql`open`);
+  if (cursors(ctx).all !== START)
+    changed.push(...(await nextInRound(ctx, "applied", sql`open and notification_id is not null`)));
+  if (changed.length === 0) return false;
+  const sources = await loadSources(ctx, changed);
+  for (const sourceId of new Set(changed.map((gap) => gap.sourceId))) {
+    const ids = changed.filter((gap) => gap.sourceId === sourceId).map(({ id }) => id);
+    while (ids.length > 0) await recheck(ctx, sources(sourceId), ids.splice(0, RECHECKED_AT_ONCE));
+  }
+  return true;
+}

@@ -1,0 +1,155 @@
+import { sql } from "drizzle-orm";
+import { insertMany, isAnyOf, updateMany } from "@/db/bulk";
+import { lockNames } from "@/db/locks";
+import { gaps, reconciliationGaps, type Gap } from "@/db/schema/reconciliation";
+import type { Source } from "@/db/schema/sources";
+import type { Transaction } from "@/lib/kernel/context";
+import { newId } from "@/lib/kernel/ids";
+import { healExceptions, raiseExceptions, type ExceptionDraft, type Healing } from "@/lib/registers/exceptions/raise";
+import { readSettings } from "../settings";
+import { GAP_TITLES } from "../titles";
+import { describeGap, kindsOf, type Case } from "./describe";
+
+export const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
+
+/** Whoever writes a source's gaps takes this first. */
+export const lockGaps = (tx: Transaction, sourceId: number): Promise<void> => lockNames(tx.db, [`gaps:${sourceId}`]);
+
+type Described = ReturnType<typeof describeGap>;
+
+export interface Sighting {
+  found: Case;
+  described: Described[];
+  reconciliationId: string;
+  missed: boolean;
+  /** For a recheck, the one gap that it is about. Its official record says nothing about the payment's other gaps. */
+  recheckOf: Gap | undefined;
+}
+
+/** Describes the gaps beforehand, so that the transaction which records them has little to compute. */
+export function sightingOf(found: Case, reconciliationId: string, missed: boolean, recheckOf?: Gap): Sighting {
+  const described = kindsOf(found.verdict).map((kind) => describeGap(kind, found));
+  return { found, described, reconciliationId, missed, recheckOf };
+}
+
+function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
+  const { id, kind, cause, amount, currency, sourceId, paymentId } = gap;
+  const movesNoMoney =
+    (kind === "status_differs" || kind === "missing_here") && Array.isArray(gap.fix) && gap.fix.length === 0;
+  return {
+    key: exceptionKeyOf(id),
+    cause,
+    amount,
+    currency,
+    sourceId,
+    paymentId,
+    kind: gap.missed ? "missed_notification" : "gap",
+    fault: GAP_TITLES[kind],
+    severity: movesNoMoney ? "low" : urgentAbove !== null && amount > urgentAbove ? "urgent" : undefined,
+    link: `/gaps/${id}`,
+  };
+}
+
+function whyHealed(gap: Gap, { found: { verdict }, recheckOf }: Sighting): string {
+  if (verdict.gap) return `It became another gap: ${GAP_TITLES[verdict.gap].toLowerCase()}.`;
+  if (gap.appliedAt) return "The official record was applied, and both sides agree.";
+  return recheckOf
+    ? "A notification arrived, and both sides agree."
+    : "A later reconciliation found that both sides agree.";
+}
+
+/** A file is a person's word, so it neither closes nor restates a gap that the provider's API showed. */
+const outranks = (gap: Gap, { found }: Sighting) =>
+  !gap.healed && gap.origin === "pull" && found.official.origin === "file";
+
+function hasHealed(gap: Gap, sighting: Sighting): boolean {
+  const {
+    found: { verdict },
+    recheckOf,
+  } = sighting;
+  if (gap.healed || kindsOf(verdict).includes(gap.kind)) return false;
+  if (recheckOf) return recheckOf.id === gap.id;
+  if (gap.kind === "missing_at_provider") return verdict.theirs !== undefined && !outranks(gap, sighting);
+  return !verdict.excuse && verdict.checked.includes(gap.kind) && !outranks(gap, sighting);
+}
+
+function asNew(described: Described, sighting: Sighting, sourceId: number, now: Date): Gap {
+  return {
+    id: newId(now),
+    sourceId,
+    reconciliationId: sighting.reconciliationId,
+    missed: sighting.missed && described.origin === "pull" && described.fix !== null,
+    open: true,
+    healed: false,
+    changedAt: now,
+    appliedAt: null,
+    notificationId: null,
+    ...described,
+  };
+}
+
+function seenAgain(known: Gap, described: Described, sighting: Sighting, now: Date): Gap {
+  if (outranks(known, sighting)) return known;
+  const isSame =
+    !known.healed && JSON.stringify([known.cause, known.fix]) === JSON.stringify([described.cause, described.fix]);
+  const unapplied = !isSame && { changedAt: now, appliedAt: null, notificationId: null };
+  return { ...known, ...described, reconciliationId: sighting.reconciliationId, healed: false, ...unapplied };
+}
+
+/** Raises each gap once however often it is seen, and closes those that these sightings show to have healed. */
+export async function recordGaps(tx: Transaction, source: Source, sightings: Sighting[]): Promise<void> {
+  await lockGaps(tx, source.id);
+  const externalIds = sightings.map(({ found }) => found.externalId);
+  const known = new Map<string, Gap[]>();
+  // Asked by id alone: while a new source's gaps pour in, the planner would sooner scan all of that source's.
+  const named = await tx.db.select().from(gaps).where(isAnyOf(gaps.externalId, externalIds));
+  const stored = named.filter(({ sourceId }) => sourceId === source.id);
+  for (const gap of stored) known.set(gap.externalId, [...(known.get(gap.externalId) ?? []), gap]);
+
+  const seen = new Map<string, Gap>();
+  const links: (typeof reconciliationGaps.$inferInsert)[] = [];
+  const healed = new Map<string, Healing>();
+  const now = tx.now();
+  for (const sighting of sightings) {
+    const earlier = known.get(sighting.found.externalId) ?? [];
+    for (const gap of earlier)
+      if (hasHealed(gap, sighting))
+        healed.set(gap.id, { key: exceptionKeyOf(gap.id), because: whyHealed(gap, sighting) });
+    for (const described of sighting.described) {
+      const before = earlier.find((gap) => gap.kind === described.kind);
+      const gap = before ? seenAgain(before, described, sighting, now) : asNew(described, sighting, source.id, now);
+      if (!before) known.set(gap.externalId, earlier.concat(gap));
+      seen.set(gap.id, gap);
+      links.push({ reconciliationId: sighting.reconciliationId, gapId: gap.id });
+    }
+  }
+
+  const storedIds = new Set(stored.map(({ id }) => id));
+  const rows = [...seen.values()];
+  const [changed, added] = [rows.filter(({ id }) => storedIds.has(id)), rows.filter(({ id }) => !storedIds.has(id))];
+  const gone = [...healed].filter(([id]) => !seen.has(id));
+  await insertMany(tx.db, gaps, added);
+  // `open` is the trigger's to set: a person may have closed the exception since the row was read.
+  await updateMany(
+    tx.db,
+    gaps,
+    changed.map((gap) => ({ ...gap, open: undefined })),
+  );
+  await updateMany(
+    tx.db,
+    gaps,
+    gone.map(([id]) => ({ id, healed: true, open: false })),
+  );
+  const unsigned = sql`where not exists (select from reconciliations where id = given.reconciliation_id and signed_at is not null)`;
+  await insertMany(tx.db, reconciliationGaps, links, sql`${unsigned} on conflict do nothing`);
+  await healExceptions(
+    tx,
+    gone.map(([, healing]) => healing),
+  );
+  if (rows.length === 0) return;
+  const { urgentAbove } = await readSettings(tx, source.id);
+  await raiseExceptions(
+    tx,
+    rows.map((gap) => toException(gap, urgentAbove)),
+  );
+}

@@ -1,0 +1,32 @@
+import type { Mode } from "@/db/columns";
+import { toDecimal, toMicros } from "@/db/micros";
+import type { TransferKind } from "@/db/schema/ledger";
+import type { Derived } from "@/lib/books/payments/derive";
+import { showPosting } from "@/lib/registers/ledger/view";
+import type { Posting } from "@/lib/registers/proposals/kind";
+
+/** What official records would book, summed by kind and currency. It is stored as JSON. */
+export interface Sum {
+  kind: TransferKind;
+  currency: string;
+  amount: string;
+}
+
+export function summed(sums: Sum[]): Sum[] {
+  const totals = new Map<string, Sum>();
+  for (const { kind, currency, amount } of sums) {
+    const before = totals.get(kind + currency)?.amount ?? "0";
+    totals.set(kind + currency, { kind, currency, amount: toDecimal(toMicros(before) + toMicros(amount)) });
+  }
+  return [...totals.values()].filter(({ amount }) => amount !== "0");
+}
+
+const linesOf = ({ lines }: Derived, sign: bigint): Sum[] =>
+  lines.map(({ kind, currency, amount }) => ({ kind, currency, amount: toDecimal(amount * sign) }));
+
+export const changeBetween = (before: Derived, after: Derived): Sum[] =>
+  summed([...linesOf(after, 1n), ...linesOf(before, -1n)]);
+
+/** The sums as a preview. Each transfer will have its own record's date, so `effectiveAt` is only the latest. */
+export const showSums = (sums: Sum[], mode: Mode, effectiveAt: Date): Posting[] =>
+  sums.map((sum) => showPosting({ ...sum, amount: toMicros(sum.amount), key: "", mode, effectiveAt }));

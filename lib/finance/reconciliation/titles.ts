@@ -1,0 +1,26 @@
+import { GAP_KINDS, type GapKind } from "@/db/schema/reconciliation";
+
+export const GAP_TITLES: Record<GapKind, string> = {
+  missing_here: "Missing here",
+  missing_at_provider: "Missing at the provider",
+  currency_differs: "Currency differs",
+  status_differs: "Status differs",
+  amount_differs: "Amount differs",
+  refund_differs: "Refund differs",
+  dispute_differs: "Dispute differs",
+  fee_differs: "Fee differs",
+  listed_twice: "Listed twice",
+};
+
+/** Why the two sides of a reconciliation differ: a gap, or something that is none. */
+export const REASONS = [...GAP_KINDS, "timing", "history"] as const;
+export type Reason = (typeof REASONS)[number];
+
+export const REASON_TITLES: Record<Reason, string> = {
+  ...GAP_TITLES,
+  timing: "Timing",
+  history: "Before the books start",
+};
+
+/** Open gaps are counted up to this many, so that no page counts a million rows. */
+export const MAX_GAPS_COUNTED = 1000;

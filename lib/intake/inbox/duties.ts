@@ -1,0 +1,10 @@
+import { MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
+import type { Duty } from "@/lib/kernel/duty";
+import { processInbox } from "./process";
+import { PROCESS_INBOX } from "./store";
+import { foldInboxTotals } from "./totals";
+
+export const inboxDuties: Duty[] = [
+  { name: PROCESS_INBOX, everyMs: SECOND_MS / 2, run: processInbox },
+  { name: "fold inbox totals", everyMs: MINUTE_MS / 2, run: foldInboxTotals },
+];

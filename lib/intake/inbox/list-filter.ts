@@ -1,0 +1,61 @@
+import { and, eq, gte, lt, or, sql, type SQL } from "drizzle-orm";
+import { z } from "zod";
+import { isAnyOf } from "@/db/bulk";
+import { NOTIFICATION_STATES, notifications } from "@/db/schema/inbox";
+import { payments } from "@/db/schema/payments";
+import { paymentsMatching } from "@/lib/books/payments/list";
+import { id, instant, sourceSlug } from "@/lib/kernel/api/fields";
+import { hasId, searchText, startsWith } from "@/lib/kernel/api/searching";
+import type { Context } from "@/lib/kernel/context";
+import { idFloor } from "@/lib/kernel/ids";
+import { findSource } from "@/lib/registers/sources/find";
+
+/** Up to this many payments are named to the planner one by one, which lets it use the index on them. */
+const MAX_PAYMENTS_NAMED = 1000;
+
+export const notificationFilter = z.object({
+  source: sourceSlug.optional(),
+  state: z.enum(NOTIFICATION_STATES).optional(),
+  type: z.string().max(255).optional(),
+  payment: id.optional(),
+  from: instant.optional().describe("Received at or after this."),
+  to: instant.optional().describe("Received before this."),
+  q: searchText.optional().describe("The start of its id, or whatever finds its payment."),
+});
+
+export type NotificationFilter = z.infer<typeof notificationFilter>;
+
+async function matchingText(ctx: Context, q: string): Promise<SQL | undefined> {
+  const matching = await paymentsMatching(ctx, q);
+  const named = await ctx.db
+    .select({ id: payments.id })
+    .from(payments)
+    .where(matching)
+    .limit(MAX_PAYMENTS_NAMED + 1);
+  // Matches that common fill a page soon, so each row asks for its own payment; `in` would first collect them all.
+  const ownPaymentMatches = sql`(select true from ${payments} where ${and(eq(payments.id, notifications.paymentId), matching)})`;
+  return or(
+    startsWith(notifications.externalId, q),
+    hasId(notifications.id, q),
+    named.length > MAX_PAYMENTS_NAMED
+      ? ownPaymentMatches
+      : isAnyOf(
+          notifications.paymentId,
+          named.map((payment) => payment.id),
+        ),
+  );
+}
+
+/** The condition for the notifications that a filter matches. */
+export async function matchingNotifications(ctx: Context, filter: NotificationFilter): Promise<SQL | undefined> {
+  const { source, state, type, payment, from, to, q } = filter;
+  return and(
+    source === undefined ? undefined : eq(notifications.sourceId, (await findSource(ctx, source)).id),
+    state && eq(notifications.state, state),
+    type === undefined ? undefined : eq(notifications.type, type),
+    payment === undefined ? undefined : eq(notifications.paymentId, payment),
+    from && gte(notifications.id, idFloor(from)),
+    to && lt(notifications.id, idFloor(to)),
+    q ? await matchingText(ctx, q) : undefined,
+  );
+}

@@ -1,0 +1,69 @@
+import { identifyArrival, verifyArrival } from "@/lib/intake/inbox/arrival";
+import { storeBatch, type Incoming, type Stored } from "@/lib/intake/inbox/store";
+import { recordRejection } from "@/lib/intake/rejections/record";
+import { perProcess, type Context } from "@/lib/kernel/context";
+import { groupCommit } from "@/lib/kernel/group-commit";
+import type { Headers, Reply } from "@/lib/kernel/http";
+import { Refusal } from "@/lib/kernel/refusal";
+import type { Arrival } from "@/lib/providers/contract/provider";
+import { findVerifier } from "@/lib/registers/sources/verifier";
+
+export const MAX_BODY_BYTES = 1024 * 1024;
+const MAX_BATCH_ROWS = 500;
+const MAX_BATCH_BYTES = 4 * MAX_BODY_BYTES;
+const MAX_QUEUE_BYTES = 64 * MAX_BODY_BYTES;
+/** Roughly what a waiting request holds in memory besides its body. */
+const REQUEST_OVERHEAD_BYTES = 4096;
+const RETRY_AFTER_SECONDS = 5;
+
+const weigh = ({ body }: { body: Buffer }) => body.length + REQUEST_OVERHEAD_BYTES;
+
+const storeOf = perProcess((ctx) =>
+  groupCommit<Incoming, Stored>({
+    maxItems: MAX_BATCH_ROWS,
+    maxBatchWeight: MAX_BATCH_BYTES,
+    maxQueueWeight: MAX_QUEUE_BYTES,
+    weigh,
+    write: (batch) => storeBatch(ctx, batch),
+  }),
+);
+
+const refuse = (status: number, message: string, headers = {}): Reply => ({
+  status,
+  headers: { "content-type": "application/json", ...headers },
+  body: JSON.stringify({ message }),
+});
+
+async function takeIn(ctx: Context, slug: string, arrival: Arrival): Promise<Reply> {
+  storeOf(ctx).requireRoom(weigh(arrival));
+  let verifier = await findVerifier(ctx, slug);
+  let cause = verifier && verifyArrival(verifier, arrival);
+  if (cause) {
+    // Another process may have changed the secret a moment ago.
+    verifier = await findVerifier(ctx, slug, { fresh: true });
+    cause = verifier && verifyArrival(verifier, arrival);
+  }
+  if (!verifier) return refuse(404, "There is no such source.");
+  if (cause) {
+    await recordRejection(ctx, verifier.source, arrival, cause);
+    ctx.log.warn({ source: slug, cause }, "rejection");
+    return refuse(401, cause);
+  }
+  const storing = identifyArrival(verifier, arrival).map(async (item) => {
+    const { notificationId, receipt } = await storeOf(ctx)(item);
+    ctx.log.info({ source: slug, notificationId, externalId: item.externalId, type: item.type, receipt }, "receipt");
+  });
+  await Promise.all(storing);
+  return verifier.provider.acknowledge(verifier.source.settings);
+}
+
+/** Intake: verifies, commits, and only then acknowledges. The caller has held the body to `MAX_BODY_BYTES`. */
+export async function receive(ctx: Context, slug: string, headers: Headers, body: Buffer): Promise<Reply> {
+  try {
+    return await takeIn(ctx, slug, { headers, body, receivedAt: ctx.now() });
+  } catch (error) {
+    if (!(error instanceof Refusal)) ctx.log.error({ err: error, source: slug }, "a notification could not be stored");
+    const message = error instanceof Refusal ? error.message : "The notification could not be stored. Send it again.";
+    return refuse(503, message, { "retry-after": String(RETRY_AFTER_SECONDS) });
+  }
+}

@@ -1,0 +1,67 @@
+import { lt } from "drizzle-orm";
+import { rejections, rejectionTotals } from "@/db/schema/rejections";
+import { sources, type Source } from "@/db/schema/sources";
+import { spellTime } from "@/lib/kernel/calendar/days";
+import { transaction, type Context } from "@/lib/kernel/context";
+import { DAY_MS, HOUR_MS, later, SECOND_MS } from "@/lib/kernel/durations";
+import type { Duty } from "@/lib/kernel/duty";
+import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
+import type { ExceptionDraft } from "@/lib/registers/exceptions/raise";
+import { CAP } from "./cap";
+import { readIntakeHealth } from "./health";
+
+async function watchSource(ctx: Context, source: Source): Promise<void> {
+  const { provider, rejections, rejecting, repeating, late } = await readIntakeHealth(ctx, source);
+  const effects = noEffects();
+  function report(name: string, holds: boolean, draft: Omit<ExceptionDraft, "key">, because: string) {
+    const key = `${name}:${source.id}`;
+    if (holds) effects.raised.push({ key, sourceId: source.id, link: `/rejections?source=${source.slug}`, ...draft });
+    else effects.healed.push({ key, because });
+  }
+
+  const deadline = rejections.givesUpAt && ` ${provider} gives up on the oldest at ${spellTime(rejections.givesUpAt)}.`;
+  const fault = "Nothing that this source receives passes verification.";
+  const cause = `${fault} The last cause: ${rejections.lastCause}${deadline ?? ""}`;
+  report(
+    "rejecting",
+    rejecting,
+    { kind: "source_rejecting", fault, cause },
+    "Requests verify again, or the rejected ones were admitted.",
+  );
+  report(
+    "repeating",
+    repeating,
+    {
+      kind: "acknowledgements_lost",
+      cause: `${provider} keeps sending notifications that were acknowledged. Check that no proxy delays or rewrites the replies.`,
+    },
+    "The repeats have stopped.",
+  );
+  report(
+    "late",
+    late,
+    {
+      kind: "acknowledgements_lost",
+      cause: `Notifications arrive minutes after ${provider} first sent them, so its first tries are probably failing.`,
+    },
+    "Notifications are no longer late.",
+  );
+  await transaction(ctx, (tx) => writeEffects(tx, effects));
+}
+
+async function watchIntake(ctx: Context): Promise<boolean> {
+  for (const source of await ctx.db.select().from(sources)) await watchSource(ctx, source);
+  return false;
+}
+
+async function expireRejections(ctx: Context): Promise<boolean> {
+  const oldest = later(ctx.now(), -CAP.days * DAY_MS);
+  await ctx.db.delete(rejections).where(lt(rejections.receivedAt, oldest));
+  await ctx.db.delete(rejectionTotals).where(lt(rejectionTotals.hour, oldest));
+  return false;
+}
+
+export const rejectionDuties: Duty[] = [
+  { name: "watch intake", everyMs: 30 * SECOND_MS, run: watchIntake },
+  { name: "expire rejections", everyMs: HOUR_MS, run: expireRejections },
+];

@@ -1,0 +1,5 @@
+import { SECOND_MS } from "@/lib/kernel/durations";
+import type { Duty } from "@/lib/kernel/duty";
+import { RUN_BULK_REPLAYS, runBulkReplays } from "./run";
+
+export const replayDuties: Duty[] = [{ name: RUN_BULK_REPLAYS, everyMs: SECOND_MS, run: runBulkReplays }];

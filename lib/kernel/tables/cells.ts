@@ -1,0 +1,133 @@
+import { wallClockOf, type WallClock } from "@/lib/kernel/calendar/wall-clock";
+import { isCurrency } from "@/lib/kernel/money/currencies";
+import { excerpt, storableId } from "@/lib/kernel/text";
+import { DateReader, type Span } from "./dates";
+import type { FileFormat } from "./format";
+import { NumberReader } from "./numbers";
+import type { Header } from "./rows";
+import { columnLetters, type Cell, type Row } from "./sheet";
+import { AmbiguousCell, BadCell, Unreadable, type Question } from "./unreadable";
+
+const SIMPLE_ID = /^[\w-]{1,255}$/;
+const SCIENTIFIC = /^\d[.,]\d+E\+\d+$/i;
+/** Spreadsheets keep an id from turning into a number with ="0123" or '0123. */
+const GUARDED_TEXT = /^(?:="(.*)"|"(.*)"|'(.*))$/;
+/** Not the joiners, which are part of some scripts and of emoji. */
+const INVISIBLE = /[\u200b\u200e\u200f\ufeff]/g;
+const LOST_DIGITS =
+  "is a number whose last digits a spreadsheet has dropped. Export the file again with this column as text";
+
+export interface Columns<Name extends string> extends Header {
+  /** The index of the column that holds each field. */
+  columns: Partial<Record<Name, number>>;
+  /** Whether times that state no zone are in UTC. */
+  inUtc: boolean;
+}
+
+/** What a person has said about the whole file. */
+export interface Answers extends FileFormat {
+  currency?: string;
+  timeZone?: string;
+}
+
+/** Reads the current row by field. Each fault names its line and cell. */
+export class Cells<Name extends string> {
+  row: Row = { line: 0, cells: [] };
+  readonly numbers: NumberReader;
+  readonly dates: DateReader;
+  private readonly columns: Map<string, number | undefined>;
+  private readonly clock: WallClock;
+
+  constructor(
+    private readonly table: Columns<Name>,
+    readonly answers: Answers,
+    companyTimeZone: string,
+  ) {
+    this.columns = new Map(Object.entries<number | undefined>(table.columns));
+    this.numbers = new NumberReader(answers.decimalMark);
+    this.dates = new DateReader(table.sheet.countsFrom1904, answers.dateOrder);
+    this.clock = table.inUtc ? (reading) => reading : wallClockOf(answers.timeZone ?? companyTimeZone);
+  }
+
+  has(field: Name): boolean {
+    return this.columns.get(field) !== undefined;
+  }
+
+  text(field: Name): string {
+    return String(this.cell(field));
+  }
+
+  /** Empty if the cell is. */
+  optionalId(field: Name): string {
+    const cell = this.cell(field);
+    if (typeof cell === "number") return Math.abs(cell) < 1e15 ? String(cell) : this.fail(field, LOST_DIGITS);
+    if (cell === "" || SIMPLE_ID.test(cell)) return cell;
+    if (SCIENTIFIC.test(cell)) this.fail(field, LOST_DIGITS);
+    return storableId(cell.replace(GUARDED_TEXT, "$1$2$3").replace(INVISIBLE, ""));
+  }
+
+  id(field: Name): string {
+    const id = this.optionalId(field);
+    if (id.includes("\ufffd")) this.fail(field, "is not an id");
+    return id || this.fail(field, "needs an id");
+  }
+
+  amount(field: Name): string {
+    return this.optionalAmount(field) ?? this.fail(field, "needs an amount");
+  }
+
+  optionalAmount(field: Name): string | undefined {
+    const cell = this.cell(field);
+    try {
+      return cell === "" || cell === "-" ? undefined : this.numbers.read(cell);
+    } catch (error) {
+      throw this.located(field, error);
+    }
+  }
+
+  currency(field: Name): string {
+    const text = this.text(field);
+    if (isCurrency(text)) return text;
+    if (!this.has(field) && this.answers.currency) return this.answers.currency;
+    if (!this.has(field))
+      throw new Unreadable("Choose the column that holds the currency, or name that of the whole file.", "columns");
+    const code = text.toUpperCase();
+    return isCurrency(code) ? code : this.fail(field, "is not an ISO 4217 currency code, such as EUR");
+  }
+
+  date(field: Name, clock = this.clock): Span {
+    try {
+      return this.dates.read(this.cell(field), clock);
+    } catch (error) {
+      throw this.located(field, error);
+    }
+  }
+
+  fail(field: Name, problem: string, question?: Question): never {
+    throw this.located(field, new BadCell(problem, question));
+  }
+
+  private cell(field: Name): Cell {
+    const index = this.columns.get(field);
+    if (index === undefined) return "";
+    const cell = this.row.cells[index] ?? "";
+    return typeof cell === "string" ? cell.trim() : cell;
+  }
+
+  private located(field: Name, error: unknown): unknown {
+    if (!(error instanceof BadCell)) return error;
+    const index = this.columns.get(field);
+    const { line } = this.row;
+    if (index === undefined) return new Unreadable(`Line ${line} ${error.message}, but the file has no column for it.`);
+    const text = this.text(field);
+    const place = `Line ${line}, cell ${columnLetters(index)}${line} (${excerpt(this.table.headers[index] ?? "", 60)})`;
+    const value = text ? `"${excerpt(text, 60)}"` : "the empty cell";
+    if (text.includes("\ufffd"))
+      return new Unreadable(
+        `${place}: ${value} has a character in another encoding. Say which the file uses.`,
+        "encoding",
+      );
+    const Fault = error instanceof AmbiguousCell ? AmbiguousCell : Unreadable;
+    return new Fault(`${place}: ${value} ${error.message}.`, error.question);
+  }
+}

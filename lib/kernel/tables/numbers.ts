@@ -1,0 +1,91 @@
+import { MICRO_DIGITS } from "@/db/micros";
+import { isCurrency } from "@/lib/kernel/money/currencies";
+import type { FileFormat } from "./format";
+import type { Cell } from "./sheet";
+import { AmbiguousCell, BadCell } from "./unreadable";
+
+type DecimalMark = NonNullable<FileFormat["decimalMark"]>;
+
+const INTEGER = /^-?\d{1,18}$/;
+const TWO_DECIMALS = { ".": /^-?\d{1,18}\.\d\d?$/, ",": /^-?\d{1,18},\d\d?$/ };
+/** With only a few such letters, a file in Windows-1250 cannot be told from one in 1252, where zł reads z³. */
+const CURRENCY_SIGN = /(?:[A-Z]{1,2}(?=\$))?\p{Sc}|z[ł³]|K[čè]|\b(?:kr|Ft|lei)\b\.?/giu;
+/** A code page's no-break space before a group of digits, in a file whose beginning passed for UTF-8. */
+const UNDECODED_SPACE = /(?<=\d)\ufffd(?=\d{3})/g;
+const SIGNED = /^(?:\((.+)\)|-(.+)|(.+)-|\+?(.+))$/;
+const SCIENTIFIC = /^(-?)(\d)(?:[.,](\d+))?E([+-]?\d\d?)$/i;
+const EITHER_WAY = /^[1-9]\d{0,2}[.,]\d{3}$/;
+/** Groups of three, or of two before the last as in India. A space stands for any kind of space or apostrophe. */
+const WRITTEN_WITH = {
+  ".": /^(\d*|[1-9]\d{0,2}(?:[, ]\d{2,3})*[, ]\d{3})(?:\.(\d*))?$/,
+  ",": /^(\d*|[1-9]\d{0,2}(?:[. ]\d{3})+)(?:,(\d*))?$/,
+};
+/** All that a spreadsheet keeps. Further digits are the noise of binary fractions. */
+const SPREADSHEET_DIGITS = 15;
+const MARK_NAMES = { ".": "point", ",": "comma" };
+
+function splitSign(text: string): { sign: string; digits: string } {
+  const bare = text
+    .replace(/[A-Za-z]{3}/, (code) => (isCurrency(code.toUpperCase()) ? "" : code))
+    .replace(CURRENCY_SIGN, "")
+    .replace(/[\u2212\u2013]/, "-")
+    .replace(UNDECODED_SPACE, " ")
+    .replace(/[\s'’]+/g, " ")
+    .trim();
+  const [, bracketed, leading, trailing, positive] = SIGNED.exec(bare) ?? [];
+  return { sign: positive ? "" : "-", digits: (bracketed ?? leading ?? trailing ?? positive ?? "").trim() };
+}
+
+function plainDecimal(sign: string, whole: string, fraction: string): string {
+  const decimals = fraction.slice(0, MICRO_DIGITS);
+  if (whole.length > 18) throw new BadCell("is too large for an amount");
+  if (/[1-9]/.test(fraction.slice(MICRO_DIGITS))) throw new BadCell(`has more than ${MICRO_DIGITS} decimals`);
+  return `${sign}${whole || "0"}${decimals && "."}${decimals}`;
+}
+
+function fromNumber(value: number): string {
+  const text = value.toLocaleString("en", { useGrouping: false, maximumSignificantDigits: SPREADSHEET_DIGITS });
+  const [whole = "", fraction = ""] = text.replace("-", "").split(".");
+  return plainDecimal(value < 0 ? "-" : "", whole, fraction);
+}
+
+/** A spreadsheet rounds what it writes in this form, so it counts only while it still reaches the cents. */
+function fromScientific([, sign = "", unit = "", decimals = "", exponent]: RegExpExecArray): string {
+  const shift = Number(exponent);
+  if (decimals.length - shift < 2) throw new BadCell("is in scientific notation, which has rounded it");
+  if (shift < 0) return plainDecimal(sign, "0", "0".repeat(-shift - 1) + unit + decimals);
+  return plainDecimal(sign, unit + decimals.slice(0, shift), decimals.slice(shift));
+}
+
+/** Reads the amounts of one file. The first that shows its decimal mark decides for all, and any other is refused. */
+export class NumberReader {
+  constructor(public mark?: DecimalMark) {}
+
+  /** Gives a plain decimal, such as "-1234.5". */
+  read(cell: Cell): string {
+    const text = typeof cell === "number" ? String(cell) : cell;
+    if (INTEGER.test(text)) return text;
+    if (typeof cell === "number") return TWO_DECIMALS["."].test(text) ? text : fromNumber(cell);
+    if (this.mark && TWO_DECIMALS[this.mark].test(text)) return this.mark === "." ? text : text.replace(",", ".");
+
+    const scientific = SCIENTIFIC.exec(text);
+    if (scientific) return fromScientific(scientific);
+    const { sign, digits } = splitSign(text);
+    const fitting = ([".", ","] as const).filter((mark) => /\d/.test(digits) && WRITTEN_WITH[mark].test(digits));
+    const [first] = fitting;
+    if (!first) throw new BadCell("is not an amount");
+    if (fitting.length === 1) this.mark ??= first;
+    if (!this.mark && EITHER_WAY.test(digits)) {
+      const readings = `${digits.replace(/\D/, "")} or ${digits.replace(",", ".")}`;
+      throw new AmbiguousCell(
+        `may be ${readings}, and no other amount shows which. Say which decimal mark the file uses`,
+        "decimalMark",
+      );
+    }
+    const mark = this.mark ?? first;
+    const [matched, whole = "", fraction = ""] = WRITTEN_WITH[mark].exec(digits) ?? [];
+    if (!matched)
+      throw new BadCell(`has a decimal ${MARK_NAMES[first]}, but the file's decimal mark is a ${MARK_NAMES[mark]}`);
+    return plainDecimal(sign, whole.replace(/\D/g, ""), fraction);
+  }
+}

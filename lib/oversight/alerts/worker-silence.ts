@@ -1,0 +1,38 @@
+import { isNull } from "drizzle-orm";
+import { watch } from "@/db/schema/alerts";
+import { spellTime } from "@/lib/kernel/calendar/days";
+import { transaction, type Context } from "@/lib/kernel/context";
+import { later, MINUTE_MS } from "@/lib/kernel/durations";
+import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
+import { isConfirmed, readWatch } from "./silence";
+
+const KEY = "silence/worker";
+
+/** The background route beats too, so an installation that a scheduler drives has a worker in this sense. */
+export function beat(ctx: Context): Promise<void> {
+  return transaction(ctx, async (tx) => {
+    await tx.db.update(watch).set({ workerSeenAt: tx.now() });
+    await healExceptions(tx, [{ key: KEY, because: "A worker is running again." }]);
+  });
+}
+
+export async function workerState(ctx: Context): Promise<{ seenAt: Date | null; stoppedSince: Date | null }> {
+  const { workerSeenAt, watchedSince, workerMinutes } = await readWatch(ctx);
+  const since = workerSeenAt ?? watchedSince;
+  const stopped = since !== null && later(since, workerMinutes * MINUTE_MS) <= ctx.now();
+  return { seenAt: workerSeenAt, stoppedSince: stopped ? since : null };
+}
+
+/** Raises the exception if no worker is alive, and says whether that is so. */
+export async function watchWorker(ctx: Context): Promise<boolean> {
+  await ctx.db.update(watch).set({ watchedSince: ctx.now() }).where(isNull(watch.watchedSince));
+  const { stoppedSince } = await workerState(ctx);
+  if (!stoppedSince || !isConfirmed(ctx, KEY, stoppedSince)) return false;
+  const cause =
+    `No worker has run since ${spellTime(stoppedSince)}. Notifications are stored, but none is booked or passed on. ` +
+    "Start `quittance worker`, or have a scheduler call /api/process.";
+  await transaction(ctx, (tx) =>
+    raiseExceptions(tx, [{ key: KEY, kind: "worker_stopped", fault: "No worker is running.", cause }]),
+  );
+  return true;
+}

@@ -1,0 +1,55 @@
+import { eq, lte, sql } from "drizzle-orm";
+import ipaddr from "ipaddr.js";
+import { passwordTries } from "@/db/schema/people";
+import type { Context } from "@/lib/kernel/context";
+import { later, MINUTE_MS } from "@/lib/kernel/durations";
+import { Refusal } from "@/lib/kernel/refusal";
+import { shortHash } from "@/lib/kernel/text";
+
+export const THROTTLE_WINDOW_MS = 15 * MINUTE_MS;
+export const MAX_TRIES_PER_ACCOUNT = 10;
+export const MAX_TRIES_PER_ADDRESS = 30;
+
+// Hashed, since people type passwords into the email field.
+const accountName = (email: string) => `account ${shortHash(email)}`;
+
+/** One IPv6 subscriber has a whole /64. */
+function addressName(address: string): string {
+  if (!ipaddr.isValid(address)) return "address unknown";
+  return `address ${ipaddr.process(address).toByteArray().slice(0, 8).join(".")}`;
+}
+
+async function countTry(ctx: Context, name: string, max: number): Promise<void> {
+  const now = ctx.now();
+  const [tries] = await ctx.db
+    .insert(passwordTries)
+    .values({ name, count: 1, until: later(now, THROTTLE_WINDOW_MS) })
+    .onConflictDoUpdate({ target: passwordTries.name, set: { count: sql`${passwordTries.count} + 1` } })
+    .returning();
+  if (!tries || tries.count <= max) return;
+  const minutes = Math.ceil((tries.until.getTime() - now.getTime()) / MINUTE_MS);
+  throw new Refusal(429, `Too many wrong passwords. Try again in ${minutes} ${minutes === 1 ? "minute" : "minutes"}.`);
+}
+
+export async function forgetTries(ctx: Context, email: string): Promise<void> {
+  await ctx.db.delete(passwordTries).where(eq(passwordTries.name, accountName(email)));
+}
+
+/** Counts a try before making it, so that guesses sent all at once cannot slip under the limit. */
+export async function throttled<T>(
+  ctx: Context,
+  { email, address }: { email: string; address: string },
+  tryPassword: () => Promise<T>,
+): Promise<T> {
+  await ctx.db.delete(passwordTries).where(lte(passwordTries.until, ctx.now()));
+  await countTry(ctx, addressName(address), MAX_TRIES_PER_ADDRESS);
+  await countTry(ctx, accountName(email), MAX_TRIES_PER_ACCOUNT);
+  const result = await tryPassword();
+  if (!result) return result;
+  await forgetTries(ctx, email);
+  await ctx.db
+    .update(passwordTries)
+    .set({ count: sql`${passwordTries.count} - 1` })
+    .where(eq(passwordTries.name, addressName(address)));
+  return result;
+}

@@ -1,0 +1,32 @@
+import { eq } from "drizzle-orm";
+import { users } from "@/db/schema/people";
+import { email as emailField } from "@/lib/kernel/api/fields";
+import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
+import { Refusal } from "@/lib/kernel/refusal";
+import { clearPassword } from "@/lib/oversight/auth/passwords";
+import { recordAudit, SERVER } from "@/lib/registers/audit/record";
+import { addUser } from "./add";
+import { issueLink, lockPeople } from "./join";
+
+/** The old password and every session end at once, since a reset is also the answer to a stolen password. */
+export async function resetPassword(tx: Transaction, userId: string): ReturnType<typeof issueLink> {
+  await clearPassword(tx, userId);
+  return issueLink(tx, "reset", userId);
+}
+
+/** For whoever runs the server, when no admin can get in: makes this person an admin, and gives their link. */
+export function resetAdmin(ctx: Context, address: string): Promise<string> {
+  const email = emailField.safeParse(address).data;
+  if (!email) throw new Refusal(400, `${address} is not an email address.`);
+  return transaction(ctx, async (tx) => {
+    await lockPeople(tx);
+    const [known] = await tx.db
+      .update(users)
+      .set({ role: "admin", removedAt: null, updatedAt: tx.now() })
+      .where(eq(users.email, email))
+      .returning();
+    const { id } = known ?? (await addUser(tx, { email, role: "admin" }));
+    await recordAudit(tx, SERVER, { action: "people.resetAdmin", subject: id, details: { email } });
+    return (await resetPassword(tx, id)).link;
+  });
+}

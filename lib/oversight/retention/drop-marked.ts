@@ -1,0 +1,51 @@
+import { and, eq, sql } from "drizzle-orm";
+import { isAnyOf, updateMany } from "@/db/bulk";
+import { notifications } from "@/db/schema/inbox";
+import { payments } from "@/db/schema/payments";
+import { bodiesToDrop, erasures } from "@/db/schema/retention";
+import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
+import { withoutEmail, type Reading } from "@/lib/providers/contract/facts";
+import { BATCH_SIZE, dropBodies, needsNoBody } from "./drop-bodies";
+
+interface Marked {
+  id: string;
+  facts: unknown;
+  paymentId: string | null;
+  erasureId: string | null;
+}
+
+/** Drops one batch of the marked bodies that are no longer needed, and says whether there may be more. */
+export function dropMarkedBodies(ctx: Context): Promise<boolean> {
+  return transaction(ctx, async (tx) => {
+    const { id, facts, paymentId } = notifications;
+    const marked = await tx.db
+      .select({ id, facts, paymentId, erasureId: bodiesToDrop.erasureId })
+      .from(bodiesToDrop)
+      .innerJoin(notifications, and(eq(id, bodiesToDrop.notificationId), needsNoBody(tx)))
+      .limit(BATCH_SIZE)
+      .for("no key update", { skipLocked: true });
+    if (marked.length === 0) return false;
+
+    const ids = marked.map((row) => row.id);
+    await dropBodies(tx, ids);
+    for (const erasureId of new Set(marked.map((row) => row.erasureId))) {
+      const theirs = marked.filter((row) => row.erasureId === erasureId);
+      if (erasureId) await forgetCustomer(tx, erasureId, theirs);
+    }
+    await tx.db.delete(bodiesToDrop).where(isAnyOf(bodiesToDrop.notificationId, ids));
+    return marked.length === BATCH_SIZE;
+  });
+}
+
+/** The address also leaves the facts, or the payment would take it up again at its next change. */
+async function forgetCustomer(tx: Transaction, erasureId: string, marked: Marked[]): Promise<void> {
+  const withFacts = marked.filter(({ facts }) => facts !== null);
+  const cleaned = withFacts.map(({ id, facts }) => ({ id, facts: withoutEmail(facts as Reading) }));
+  await updateMany(tx.db, notifications, cleaned);
+  const paymentIds = marked.map(({ paymentId }) => paymentId);
+  await tx.db.update(payments).set({ email: null }).where(isAnyOf(payments.id, paymentIds));
+  await tx.db
+    .update(erasures)
+    .set({ erased: sql`${erasures.erased} + ${marked.length}` })
+    .where(eq(erasures.id, erasureId));
+}

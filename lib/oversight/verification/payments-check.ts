@@ -1,0 +1,112 @@
+import { gt, sql } from "drizzle-orm";
+import { isAnyOf } from "@/db/bulk";
+import { toDecimal, toMicros, type Micros } from "@/db/micros";
+import { transfers, type TransferKind } from "@/db/schema/ledger";
+import { payments, type Payment } from "@/db/schema/payments";
+import { holdingsOf } from "@/lib/books/payments/difference";
+import { Dossiers, linksOf } from "@/lib/books/payments/dossiers";
+import { readDossiers } from "@/lib/books/payments/load";
+import { rowFor } from "@/lib/books/payments/revise";
+import type { Context } from "@/lib/kernel/context";
+import { loadSources } from "@/lib/registers/sources/find";
+import { BEFORE_ANY_ID, ROWS_PER_STEP, SIGNED_AMOUNT, stretchOf, type Check } from "./check";
+
+const DERIVED_FIELDS = [
+  "status",
+  "currency",
+  "amount",
+  "received",
+  "refunded",
+  "disputed",
+  "fees",
+  "reference",
+] as const;
+
+/** The figure of a payment that each kind of transfer adds up to. */
+const FIGURES: Partial<Record<TransferKind, string>> = {
+  payment: "received",
+  refund: "refunded",
+  dispute: "disputed",
+  fee: "fees",
+  invoice_allocation: "allocated",
+  wallet_allocation: "allocated",
+  top_up: "allocated",
+};
+
+interface Booked {
+  kind: TransferKind;
+  currency: string | null;
+  amount: Micros;
+}
+
+const spell = (value: unknown): string => (typeof value === "bigint" ? toDecimal(value) : JSON.stringify(value));
+
+function differenceFromFacts(stored: Payment, derived: Payment): string | undefined {
+  const field = DERIVED_FIELDS.find((name) => spell(stored[name]) !== spell(derived[name]));
+  return field && `Its ${field} is ${spell(stored[field])}; its facts give ${spell(derived[field])}.`;
+}
+
+function differenceFromLedger(payment: Payment, booked: Booked[]): string | undefined {
+  const shown: Booked[] = [
+    ...holdingsOf(payment),
+    { kind: "top_up", currency: payment.currency, amount: payment.allocated },
+  ];
+  const excess = new Map<string, Micros>();
+  for (const { kind, currency, amount } of [...booked, ...shown.map((line) => ({ ...line, amount: -line.amount }))]) {
+    const figure = FIGURES[kind] && `${FIGURES[kind]} in ${currency}`;
+    if (figure) excess.set(figure, (excess.get(figure) ?? 0n) + amount);
+  }
+  const wrong = [...excess].find(([, amount]) => amount !== 0n);
+  return wrong && `The ledger differs from what it shows as ${wrong[0]} by ${toDecimal(wrong[1])}.`;
+}
+
+async function deriveAgain(snapshot: Context, rows: Payment[]): Promise<Payment[]> {
+  const sources = await loadSources(snapshot, rows);
+  const own = await readDossiers(snapshot, sources, rows);
+  const links = own.flatMap((dossier) => [...linksOf(dossier)]);
+  const shared = await snapshot.db.select().from(payments).where(isAnyOf(payments.externalId, links));
+  const dossiers = new Dossiers([
+    ...own,
+    ...(await readDossiers(snapshot, await loadSources(snapshot, shared), shared)),
+  ]);
+  return own.map((dossier) => rowFor(dossier.payment, dossiers.derive(dossier)));
+}
+
+export const paymentsCheck: Check = {
+  claim: "Each payment, derived again from its stored facts, equals the books.",
+  async step(snapshot, cursor) {
+    const { db } = snapshot;
+    const rows = await db
+      .select()
+      .from(payments)
+      .where(gt(payments.id, cursor ?? BEFORE_ANY_ID))
+      .orderBy(payments.id)
+      .limit(ROWS_PER_STEP);
+    const derived = await deriveAgain(snapshot, rows);
+    const { paymentId, kind, currency } = transfers;
+    const booked = await db
+      .select({ paymentId, kind, currency, amount: sql`sum(${SIGNED_AMOUNT})`.mapWith(toMicros) })
+      .from(transfers)
+      .where(
+        isAnyOf(
+          paymentId,
+          rows.map(({ id }) => id),
+        ),
+      )
+      .groupBy(paymentId, kind, currency);
+    return stretchOf(
+      rows.map((row, index) => ({
+        cursor: row.id,
+        record: `Payment ${row.externalId}`,
+        link: `/payments/${row.id}`,
+        fault:
+          differenceFromFacts(row, derived[index] ?? row) ??
+          differenceFromLedger(
+            row,
+            booked.filter((line) => line.paymentId === row.id),
+          ) ??
+          null,
+      })),
+    );
+  },
+};

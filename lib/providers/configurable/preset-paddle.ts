@@ -1,0 +1,65 @@
+import type { MappingInput } from "./mapping";
+
+const transaction = {
+  kind: "payment",
+  paymentId: "data.id",
+  amount: "data.details.totals.grand_total",
+  unit: "minor",
+  currency: "data.currency_code",
+  fee: "data.details.totals.fee",
+  reference: "data.custom_data.reference | data.invoice_number",
+  wallet: "data.custom_data.wallet",
+} as const;
+
+const ADJUSTMENT_TYPES = ["adjustment.created", "adjustment.updated"];
+
+const adjustment = {
+  types: ADJUSTMENT_TYPES,
+  paymentId: "data.transaction_id",
+  id: "data.id",
+  amount: "data.totals.total",
+  unit: "minor",
+  currency: "data.currency_code",
+  status: "data.status",
+  statuses: { pending_approval: "pending", approved: "moved", rejected: "undone", reversed: "undone" },
+} satisfies Partial<NonNullable<MappingInput["rules"]>[number]>;
+
+const action = (...is: string[]) => [{ path: "data.action", is }];
+
+export const paddle: MappingInput = {
+  title: "Paddle Billing",
+  verify: {
+    method: "hmac",
+    signature: "header:paddle-signature",
+    separator: ";",
+    prefix: "h1=",
+    timestamp: "header:paddle-signature",
+    timestampPrefix: "ts=",
+    signed: "{timestamp}:{body}",
+  },
+  delivery: { id: ["event_id"], type: "event_type", time: "occurred_at", volatile: ["notification_id"] },
+  rules: [
+    {
+      ...transaction,
+      note: "Paid and completed are one payment.",
+      types: [
+        "transaction.billed",
+        "transaction.paid",
+        "transaction.completed",
+        "transaction.past_due",
+        "transaction.canceled",
+      ],
+      status: "data.status",
+      statuses: { billed: "pending", paid: "paid", completed: "paid", past_due: "failed", canceled: "canceled" },
+    },
+    { ...transaction, note: "A failed try.", types: ["transaction.payment_failed"], status: "=failed" },
+    { ...adjustment, kind: "refund", note: "Refunds.", when: action("refund") },
+    { ...adjustment, kind: "dispute", note: "Chargebacks.", when: action("chargeback", "chargeback_warning") },
+    {
+      kind: "ignore",
+      note: "Credits move no cash, and a reversal also marks the adjustment that it undoes as reversed.",
+      types: ADJUSTMENT_TYPES,
+      when: action("credit", "credit_reverse", "chargeback_reverse", "chargeback_warning_reverse"),
+    },
+  ],
+};

@@ -1,0 +1,62 @@
+// A provider's own records, for reconciliation and look-ups.
+import type { Mode } from "@/db/columns";
+import type { Reading } from "./facts";
+
+export interface OfficialRecord {
+  recordId: string;
+  /** Shown as the notification's type, such as `record.transaction`. */
+  type: string;
+  /** As the provider gave it; it becomes the notification's body. */
+  record: unknown;
+  reading: Reading;
+}
+
+/** What it takes to call one source's API. */
+export interface ApiAccess {
+  baseUrl: string;
+  key: string;
+  pointId: string | null;
+  mode: Mode;
+  /** The source's own options. */
+  settings: Record<string, unknown>;
+  /** Refuses addresses that are not allowed, and follows no redirect. */
+  fetch: typeof fetch;
+  now(): Date;
+  /** Waits, to keep to a rate or to back off. */
+  pause(ms: number): Promise<void>;
+}
+
+export interface Range {
+  from: Date;
+  /** Excluded. */
+  to: Date;
+}
+
+/** The provider's API did not give what was asked. The message can be shown, and holds no secret. */
+export class ApiFailure extends Error {}
+
+export interface RecordsApi {
+  baseUrls: Record<Mode, string>;
+  needsPointId: boolean;
+  /** What a pull cannot check, in sentences for the report. */
+  cannotCheck: string[];
+  /** Whether a payment's record states all its refunds and disputes, so that they can be compared. */
+  statesRefunds: boolean;
+  /**
+   * Pages of records, in no order: one for each payment that was created or paid, or whose money moved, in the range,
+   * as it stands now; and those with only `movements`. It throws `ApiFailure` sooner than end short.
+   * `knownCurrencies` gives the currencies of payments that are known here, which spares a call for each where the
+   * provider's list leaves the currency out.
+   */
+  list(
+    access: ApiAccess,
+    range: Range,
+    knownCurrencies?: (externalIds: string[]) => Promise<Map<string, string>>,
+  ): AsyncIterable<OfficialRecord[]>;
+  /** Undefined if the provider does not know it. */
+  findPayment(access: ApiAccess, externalId: string): Promise<OfficialRecord | undefined>;
+  /** Where refunds cannot be listed, and unfinished ones must be asked for singly. */
+  findRefund?(access: ApiAccess, paymentExternalId: string, refundId: string): Promise<OfficialRecord | undefined>;
+  /** The provider's own balance, now or as it stood at an earlier time, as a decimal by currency. */
+  balance?(access: ApiAccess, at?: Date): Promise<Record<string, string>>;
+}

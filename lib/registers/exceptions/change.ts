@@ -1,0 +1,70 @@
+import { and, eq, inArray, sql, type SQL } from "drizzle-orm";
+import { givenRows } from "@/db/bulk";
+import { exceptionEvents, exceptions, type Exception, type Resolution } from "@/db/schema/exceptions";
+import type { Context, Transaction } from "@/lib/kernel/context";
+import { newId } from "@/lib/kernel/ids";
+import { Refusal } from "@/lib/kernel/refusal";
+import { requireFile } from "@/lib/registers/files/read";
+
+type EventDraft = Omit<typeof exceptionEvents.$inferInsert, "exceptionId" | "id" | "at">;
+
+export const isOpen = eq(exceptions.status, "open");
+
+/** Sets columns on the exceptions that match, and adds the event to the history of each. Gives how many. */
+export async function changeExceptions(
+  tx: Transaction,
+  where: SQL | undefined,
+  values: Partial<Exception>,
+  event: EventDraft,
+  limit = Number.MAX_SAFE_INTEGER,
+): Promise<number> {
+  const at = tx.now();
+  const chosen = tx.db.select({ id: exceptions.id }).from(exceptions).where(where).limit(limit).for("no key update");
+  const changed =
+    Object.keys(values).length === 0
+      ? chosen
+      : tx.db.update(exceptions).set(values).where(inArray(exceptions.id, chosen)).returning({ id: exceptions.id });
+  const { names, given } = givenRows(exceptionEvents, [{ ...event, id: newId(at), at }]);
+  const [row] = await tx.db.execute<{ count: number }>(sql`
+    with changed as (${changed.getSQL()}), told as (
+      insert into ${exceptionEvents} (exception_id, ${sql.raw(names.join(", "))})
+      select changed.id, given.* from changed, ${given}
+    )
+    select count(*)::int as count from changed`);
+  return row?.count ?? 0;
+}
+
+export interface Closure {
+  userId: string;
+  resolution: Resolution;
+  reason: string;
+  evidence?: string | null;
+  fileId?: string | null;
+  proposalId?: string;
+}
+
+export async function requireEvidence(ctx: Context, { evidence, fileId }: Pick<Closure, "evidence" | "fileId">) {
+  if (fileId) await requireFile(ctx, fileId);
+  else if (!evidence) throw new Refusal(400, "evidence: is required, as text or a link, unless fileId names a file");
+}
+
+/** Closes the open exceptions that match, on a person's word. Gives how many. */
+export async function closeExceptions(tx: Transaction, where: SQL | undefined, closure: Closure, limit?: number) {
+  await requireEvidence(tx, closure);
+  const { userId, resolution, reason, evidence, fileId, proposalId } = closure;
+  return changeExceptions(
+    tx,
+    and(where, isOpen),
+    { status: "closed", closedAt: tx.now(), closedBy: userId, resolution, closedBecause: reason },
+    { type: "closed", userId, resolution, note: reason, evidence, fileId, proposalId },
+    limit,
+  );
+}
+
+/** An open exception, locked. */
+export async function lockOpenException(tx: Transaction, id: string): Promise<Exception> {
+  const [row] = await tx.db.select().from(exceptions).where(eq(exceptions.id, id)).for("no key update");
+  if (!row) throw new Refusal(404, "There is no such exception.");
+  if (row.status === "closed") throw new Refusal(409, `This exception is closed already: ${row.closedBecause}`);
+  return row;
+}

@@ -1,0 +1,91 @@
+// What a person does to open exceptions without touching the books. Each verb takes a condition, for one or for many.
+import { and, eq, ne, not, sql, type SQL } from "drizzle-orm";
+import { isAnyOf } from "@/db/bulk";
+import { exceptions, PLAIN_RESOLUTIONS } from "@/db/schema/exceptions";
+import { may, type Actor } from "@/lib/kernel/access";
+import type { Transaction } from "@/lib/kernel/context";
+import { DAY_MS, later } from "@/lib/kernel/durations";
+import { Refusal } from "@/lib/kernel/refusal";
+import { changeExceptions, closeExceptions, type Closure } from "./change";
+import { isFinanceToClose, KIND_NAMES } from "./kinds";
+import { ownerChooser, requireOwner } from "./owners";
+import { dueTime, NOT_CLOSED } from "./raise";
+import { readException } from "./view";
+
+const MAX_SNOOZE_DAYS = 30;
+
+export async function assignExceptions(
+  tx: Transaction,
+  { userId }: Actor,
+  where: SQL | undefined,
+  { ownerId, reason }: { ownerId: string; reason?: string },
+  limit?: number,
+) {
+  await requireOwner(tx, ownerId);
+  // A snooze was the last owner's choice, and would hide the work from the next.
+  const values = { ownerId, snoozedUntil: null };
+  return changeExceptions(
+    tx,
+    and(where, ne(exceptions.ownerId, ownerId)),
+    values,
+    { type: "assigned", userId, ownerId, note: reason },
+    limit,
+  );
+}
+
+/** Hides them until a time, or with null shows them again. The due time stays. */
+export function snoozeExceptions(
+  tx: Transaction,
+  { userId }: Actor,
+  where: SQL | undefined,
+  { until, reason }: { until: Date | null; reason?: string },
+  limit?: number,
+) {
+  if (until && (until <= tx.now() || until > later(tx.now(), MAX_SNOOZE_DAYS * DAY_MS)))
+    throw new Refusal(400, `until: must be within the next ${MAX_SNOOZE_DAYS} days`);
+  const differs = sql`${exceptions.snoozedUntil} is distinct from ${until}::timestamptz`;
+  return changeExceptions(
+    tx,
+    and(where, differs),
+    { snoozedUntil: until },
+    { type: "snoozed", userId, until, note: reason },
+    limit,
+  );
+}
+
+export async function closePlainly(
+  tx: Transaction,
+  actor: Actor,
+  where: SQL | undefined,
+  closure: Omit<Closure, "userId">,
+  limit?: number,
+): Promise<number> {
+  const forFinance = isAnyOf(exceptions.kind, may(actor.role, "finance") ? [] : KIND_NAMES.filter(isFinanceToClose));
+  const [barred] = await tx.db
+    .select({ cause: exceptions.cause })
+    .from(exceptions)
+    .where(and(where, forFinance))
+    .limit(1);
+  if (barred) throw new Refusal(403, `Only finance can close this, since it is about the books: ${barred.cause}`);
+  return closeExceptions(tx, and(where, not(forFinance)), { ...closure, userId: actor.userId }, limit);
+}
+
+/** Undoes a closure that moved no money, while the cause is still there. */
+export async function reopenException(tx: Transaction, { userId }: Actor, id: string, reason: string): Promise<void> {
+  const chooseOwner = await ownerChooser(tx);
+  const { kind } = await readException(tx, id);
+  const [row] = await tx.db.select().from(exceptions).where(eq(exceptions.id, id)).for("no key update");
+  if (row?.status !== "closed") throw new Refusal(409, "This exception is open.");
+  if (row.causeGone) throw new Refusal(409, "Its cause is gone. It reopens by itself if the cause returns.");
+  if (!PLAIN_RESOLUTIONS.some((plain) => plain === row.resolution))
+    throw new Refusal(409, "Its closure changed the books, so it cannot be undone.");
+  const raisedAt = tx.now();
+  const ownerId = chooseOwner(kind, row.sourceId, row.ownerId);
+  const opened = { ...NOT_CLOSED, ownerId, raisedAt, dueAt: dueTime(raisedAt, row.severity), snoozedUntil: null };
+  await changeExceptions(
+    tx,
+    eq(exceptions.id, id),
+    { ...opened, reopenings: row.reopenings + 1 },
+    { type: "reopened", userId, ownerId, note: reason },
+  );
+}

@@ -1,0 +1,36 @@
+import { createHash } from "node:crypto";
+import { fileChunks, files, type StoredFile } from "@/db/schema/files";
+import { transaction, type Context } from "@/lib/kernel/context";
+import { newId } from "@/lib/kernel/ids";
+import { excerpt } from "@/lib/kernel/text";
+import { writeBehind } from "@/lib/kernel/write-behind";
+
+const CHUNK_BYTES = 1024 * 1024;
+const MAX_NAME_CHARS = 200;
+
+/** Stores a file whole or not at all, a chunk at a time. The caller has checked its size. */
+export function storeFile(ctx: Context, userId: string, content: Blob, name: string): Promise<StoredFile> {
+  return transaction(ctx, async (tx) => {
+    const createdAt = tx.now();
+    const id = newId(createdAt);
+    const digest = createHash("sha256");
+    async function* chunks() {
+      for (let number = 0; number * CHUNK_BYTES < content.size; number++) {
+        const chunk = Buffer.from(await content.slice(number * CHUNK_BYTES, (number + 1) * CHUNK_BYTES).arrayBuffer());
+        digest.update(chunk);
+        yield { fileId: id, number, content: chunk };
+      }
+    }
+    await writeBehind(chunks(), (chunk) => tx.db.insert(fileChunks).values(chunk));
+    const file = {
+      id,
+      name: excerpt(name, MAX_NAME_CHARS) || "file",
+      size: content.size,
+      sha256: digest.digest("hex"),
+      userId,
+      createdAt,
+    };
+    await tx.db.insert(files).values(file);
+    return file;
+  });
+}

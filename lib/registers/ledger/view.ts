@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { MODES } from "@/db/columns";
+import { ACCOUNTS, TRANSFER_KINDS, type Transfer } from "@/db/schema/ledger";
+import { formatAmount } from "@/lib/kernel/money/amount";
+import { entriesOf, type TransferDraft } from "./post";
+
+/** What a transfer does, or would do. */
+export const postingView = z.object({
+  mode: z.enum(MODES),
+  kind: z.enum(TRANSFER_KINDS),
+  reversal: z.boolean(),
+  debit: z.enum(ACCOUNTS),
+  credit: z.enum(ACCOUNTS),
+  amount: z.string(),
+  currency: z.string(),
+  effectiveAt: z.date(),
+});
+
+export const transferView = postingView.extend({
+  id: z.string(),
+  key: z.string(),
+  recordedAt: z.date(),
+  belongsAt: z.date().nullable().describe("When it really happened, if that was in a closed month."),
+  paymentId: z.string().nullable(),
+  notificationId: z.string().nullable(),
+  invoiceId: z.string().nullable(),
+  walletId: z.string().nullable(),
+  memo: z.string().nullable(),
+});
+
+export const showTransfer = (transfer: Transfer): z.infer<typeof transferView> => ({
+  ...transfer,
+  amount: formatAmount(transfer.amount, transfer.currency),
+});
+
+export function showPosting(draft: TransferDraft): z.infer<typeof postingView> {
+  const { mode, kind, currency, effectiveAt } = draft;
+  const entries = entriesOf(draft);
+  return { ...entries, mode, kind, currency, effectiveAt, amount: formatAmount(entries.amount, currency) };
+}

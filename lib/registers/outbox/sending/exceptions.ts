@@ -1,0 +1,27 @@
+import type { Endpoint } from "@/db/schema/outbox";
+import type { ExceptionDraft } from "@/lib/registers/exceptions/raise";
+import type { Outgoing } from "./pick";
+
+/** A channel has one exception for all its messages, since each exception sends it another. */
+export const undeliveredKey = (endpoint: Endpoint, messageId: string): string =>
+  `undelivered:${endpoint.kind === "webhook" ? messageId : endpoint.id}`;
+
+export const goneKey = (endpoint: Endpoint): string => `endpoint-gone:${endpoint.id}`;
+
+export const undelivered = (endpoint: Endpoint, message: Outgoing, failure: string): ExceptionDraft => ({
+  key: undeliveredKey(endpoint, message.id),
+  kind: "message_undelivered",
+  cause: `${endpoint.name} did not acknowledge ${message.type} in ${message.attempts + 1} attempts. ${failure}`,
+  fault: `${endpoint.name} did not acknowledge`,
+  ownerId: message.ownerId ?? endpoint.ownerId,
+  paymentId: message.type.startsWith("payment.") ? message.subjectId : undefined,
+  link: endpoint.kind === "webhook" ? `/messages/${message.id}` : "/settings/alerts",
+});
+
+export const gone = (endpoint: Endpoint): ExceptionDraft => ({
+  key: goneKey(endpoint),
+  kind: "endpoint_gone",
+  cause: `${endpoint.name} answers 410 Gone. Correct its address, or remove it. Its messages are kept and retried.`,
+  ownerId: endpoint.ownerId,
+  link: endpoint.kind === "webhook" ? `/endpoints/${endpoint.id}` : "/settings/alerts",
+});

@@ -1,0 +1,78 @@
+// Chooses what an endpoint is sent next. The caller holds the endpoint's lock.
+import { and, eq, lte, sql, type SQL } from "drizzle-orm";
+import { arrayOf, isAnyOf } from "@/db/bulk";
+import { backlog, type Endpoint } from "@/db/schema/outbox";
+import type { Transaction } from "@/lib/kernel/context";
+import { headOfEndpoint, headOfSubject, inIndexOrder, pinned } from "../backlog";
+import { isProbed } from "./pace";
+
+export interface Outgoing {
+  seq: number;
+  id: string;
+  type: string;
+  subjectId: string;
+  body: string;
+  attempts: number;
+  acknowledged: boolean;
+  ownerId: string | null;
+}
+
+export interface Picked {
+  outgoing: Outgoing[];
+  /** Some were set behind others, so more may be ready beyond them. */
+  lookAgain?: boolean;
+  /** In strict order, nothing can leave before the oldest message is due. */
+  blockedUntil?: Date | null;
+}
+
+type Candidate = Omit<Outgoing, "seq"> & { seq: string; leads: boolean };
+
+async function read(tx: Transaction, endpointId: string, chosen: SQL): Promise<(Outgoing & { leads: boolean })[]> {
+  const rows = await inIndexOrder(tx, ({ db }) =>
+    db.execute<Pick<Candidate, keyof Candidate>>(sql`
+    select chosen.seq, chosen.subject_id as "subjectId", chosen.attempts, chosen.acknowledged,
+      chosen.owner_id as "ownerId", message.*,
+      chosen.seq = ${headOfSubject(endpointId, sql`chosen.subject_id`)} as leads
+    from (${chosen}) chosen,
+      lateral (select id, type, body from messages where endpoint_id = ${endpointId} and seq = chosen.seq limit 1) message`),
+  );
+  return rows.map((row) => ({ ...row, seq: Number(row.seq) }));
+}
+
+async function pickOldest(tx: Transaction, endpointId: string): Promise<Picked> {
+  const [head] = await tx.db
+    .select()
+    .from(backlog)
+    .where(eq(backlog.seq, headOfEndpoint(endpointId)));
+  if (!head?.ready) return { outgoing: [], blockedUntil: head?.dueAt };
+  return { outgoing: await read(tx, endpointId, sql`select * from backlog where seq = ${head.seq}`) };
+}
+
+/** Up to `count` messages beside those `held`, oldest first, each the first in line for its subject. */
+export async function pickNext(tx: Transaction, endpoint: Endpoint, held: Outgoing[], count: number): Promise<Picked> {
+  const oneAtATime = endpoint.strictOrder || isProbed(endpoint);
+  if (oneAtATime && held.length > 0) return { outgoing: [] };
+  await tx.db
+    .update(backlog)
+    .set({ ready: true, dueAt: null })
+    .where(and(eq(backlog.endpointId, endpoint.id), lte(backlog.dueAt, tx.now())));
+  if (endpoint.strictOrder) return pickOldest(tx, endpoint.id);
+
+  // Every other probe takes the newest, so that old messages which always fail cannot pass for a dead endpoint.
+  const direction = sql.raw(oneAtATime && endpoint.failures % 2 === 1 ? "desc" : "asc");
+  const heldSeqs = held.map(({ seq }) => seq);
+  const first = (condition: SQL) => sql`(
+    select * from backlog
+    where ${pinned("endpoint_id", endpoint.id)} and ${condition} and seq <> all(${arrayOf(heldSeqs, "bigint")})
+    order by endpoint_id ${direction}, seq ${direction} limit ${count})`;
+  const chosen = sql`${first(sql`urgent`)} union all ${first(sql`ready and not urgent`)} limit ${count}`;
+  const candidates = await read(tx, endpoint.id, chosen);
+
+  const behind = candidates.filter(({ leads }) => !leads).map(({ seq }) => seq);
+  if (behind.length > 0)
+    await tx.db.update(backlog).set({ ready: false, urgent: false }).where(isAnyOf(backlog.seq, behind));
+  // A replay can put an old message ahead of a newer one that is already on its way.
+  const busySubjects = new Set(held.map(({ subjectId }) => subjectId));
+  const outgoing = candidates.filter(({ leads, subjectId }) => leads && !busySubjects.has(subjectId));
+  return { outgoing: oneAtATime ? outgoing.slice(0, 1) : outgoing, lookAgain: behind.length > 0 };
+}

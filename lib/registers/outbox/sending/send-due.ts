@@ -1,0 +1,52 @@
+import type { Endpoint } from "@/db/schema/outbox";
+import type { Context } from "@/lib/kernel/context";
+import { SECOND_MS } from "@/lib/kernel/durations";
+import { wakeUps } from "@/lib/kernel/duty";
+import { OUTBOX_DUTY } from "../store";
+import { Bell } from "./bell";
+import { leaseDueEndpoints, type Lease } from "./lease";
+import { Sender } from "./sender";
+
+export const POLL_MS = SECOND_MS;
+
+/** Runs a sender for each endpoint that has messages due, and returns when all are done or `signal` ends them. */
+export async function sendDue(ctx: Context, kinds: readonly Endpoint["kind"][], signal: AbortSignal): Promise<void> {
+  const running = new Map<string, { sender: Sender; done: Promise<void> }>();
+  const bell = new Bell();
+  let ended = 0;
+
+  function start(lease: Lease): void {
+    const sender = new Sender(ctx, lease);
+    const done = sender
+      .run()
+      .catch((error: unknown) => ctx.log.error({ err: error, endpoint: lease.endpointId }, "a sender failed"))
+      .then(() => {
+        running.delete(lease.endpointId);
+        ended++;
+        bell.ring();
+      });
+    running.set(lease.endpointId, { sender, done });
+  }
+
+  function onNewMessages(): void {
+    for (const { sender } of running.values()) sender.nudge();
+    bell.ring();
+  }
+
+  wakeUps(ctx).on(OUTBOX_DUTY, onNewMessages);
+  signal.addEventListener("abort", bell.ring);
+  try {
+    while (!signal.aborted) {
+      const endedBefore = ended;
+      for (const lease of await leaseDueEndpoints(ctx, kinds, [...running.keys()])) start(lease);
+      // A sender that ended meanwhile may have missed a message that came in its last moment.
+      if (running.size === 0 && ended === endedBefore) return;
+      await bell.sleep(POLL_MS);
+    }
+  } finally {
+    wakeUps(ctx).off(OUTBOX_DUTY, onNewMessages);
+    signal.removeEventListener("abort", bell.ring);
+    for (const { sender } of running.values()) sender.stop();
+    await Promise.all([...running.values()].map(({ done }) => done));
+  }
+}

@@ -1,0 +1,21 @@
+import { SECOND_MS } from "@/lib/kernel/durations";
+
+/** From the start of an attempt to the end of its reply. */
+export const REPLY_LIMIT_MS = 15 * SECOND_MS;
+
+export interface Reply {
+  /** Null if no reply came. */
+  status: number | null;
+  contentType: string | null;
+  /** An excerpt of the body. */
+  reply: string | null;
+  /** Why it does not count as an acknowledgement, or null if it does. */
+  failure: string | null;
+  /** The wait that an overloaded receiver asked for. */
+  retryAfterMs?: number;
+}
+
+/** Makes one attempt. It never rejects: whatever goes wrong is the reply's `failure`. */
+export type Transport = (message: { id: string; body: string }, signal: AbortSignal) => Promise<Reply>;
+
+export const noReply = (failure: string): Reply => ({ status: null, contentType: null, reply: null, failure });

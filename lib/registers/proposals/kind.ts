@@ -1,0 +1,39 @@
+import type { z } from "zod";
+import type { Proposal } from "@/db/schema/approvals";
+import type { Transaction } from "@/lib/kernel/context";
+import type { postingView } from "@/lib/registers/ledger/view";
+
+export type Posting = z.infer<typeof postingView>;
+
+/** Whose word it is and what it rests on. `proposalId` is unique, so it can be part of a transfer's key. */
+export interface Word extends Pick<Proposal, "reason" | "evidence" | "fileId"> {
+  proposalId: string;
+  userId: string;
+}
+
+export interface Description {
+  /** One line, in the imperative: "Credit 20.00 USD to wallet acme". */
+  summary: string;
+  /** What else the approver needs. Viewers do not see it. */
+  details?: Proposal["details"];
+  /** The dashboard path of the record that it is about. */
+  link?: string;
+  /** For one that mends many exceptions, whose pages then show it. */
+  exceptionIds?: string[];
+  /** While a proposal with this subject waits, another is refused. */
+  subject?: string;
+}
+
+/** One way of moving money on a person's word. Every kind is listed in `PROPOSAL_KINDS`. */
+export interface ProposalKind<Input = unknown> {
+  name: string;
+  /** The input is stored as JSON until the decision, and read back through this. */
+  schema: z.ZodType<Input>;
+  /** Its details quote a notification's body, so they are not kept past the decision. */
+  quotesBody?: boolean;
+  describe(tx: Transaction, input: Input): Description | Promise<Description>;
+  /** Also runs as a rehearsal, so it makes no network call. Throws a `Refusal` if it can no longer be done. */
+  carryOut(tx: Transaction, input: Input, word: Word): Promise<Posting[]>;
+}
+
+export const proposalKind = <Input>(kind: ProposalKind<Input>): ProposalKind<Input> => kind;

@@ -1,0 +1,56 @@
+import { eq } from "drizzle-orm";
+import { sources, type Source } from "@/db/schema/sources";
+import { afterCommit, perProcess, type Context } from "@/lib/kernel/context";
+import { unseal } from "@/lib/kernel/sealing";
+import type { Provider } from "@/lib/providers/contract/provider";
+import { providerOf } from "@/lib/providers/registry";
+
+export const SLUG = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+/** How long another process may go on accepting a secret that was withdrawn. */
+const CACHE_MS = 1000;
+
+/** A source with its secrets in the clear. */
+export interface Verifier {
+  source: Source;
+  provider: Provider;
+  secret: string;
+  previousSecret: string | undefined;
+}
+
+export const verifierOf = (ctx: Context, source: Source): Verifier => ({
+  source,
+  provider: providerOf(source),
+  secret: unseal(ctx, source.sealedSecret),
+  previousSecret: source.sealedPreviousSecret ? unseal(ctx, source.sealedPreviousSecret) : undefined,
+});
+
+interface Entry {
+  verifier: Promise<Verifier | undefined>;
+  /** Absent while the query is in flight, when everyone shares it. */
+  loadedAt?: number;
+}
+
+const cacheOf = perProcess(() => new Map<string, Entry>());
+
+export function findVerifier(ctx: Context, slug: string, { fresh = false } = {}): Promise<Verifier | undefined> {
+  if (!SLUG.test(slug)) return Promise.resolve(undefined);
+  const cache = cacheOf(ctx);
+  const known = cache.get(slug);
+  if (known && (known.loadedAt === undefined || (!fresh && performance.now() - known.loadedAt < CACHE_MS)))
+    return known.verifier;
+
+  const load = async () => {
+    const [source] = await ctx.db.select().from(sources).where(eq(sources.slug, slug));
+    return source && verifierOf(ctx, source);
+  };
+  const entry: Entry = { verifier: load() };
+  cache.set(slug, entry);
+  entry.verifier.then(
+    (verifier) => (verifier ? (entry.loadedAt = performance.now()) : cache.delete(slug)),
+    () => cache.delete(slug),
+  );
+  return entry.verifier;
+}
+
+/** Call after any change to a source's secret or settings. */
+export const forgetVerifier = (ctx: Context, slug: string): void => afterCommit(ctx, () => cacheOf(ctx).delete(slug));

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { MODES } from "@/db/columns";
+import type { Source } from "@/db/schema/sources";
+import type { Context } from "@/lib/kernel/context";
+import { providerOf } from "@/lib/providers/registry";
+
+export const sourceView = z.object({
+  slug: z.string(),
+  name: z.string(),
+  provider: z.string(),
+  providerTitle: z.string().describe("For a configurable source, the `title` of its mapping."),
+  mode: z.enum(MODES),
+  url: z.string().describe("Where the provider sends its notifications."),
+  settings: z.record(z.string(), z.unknown()),
+  previousSecretUntil: z.date().nullable().describe("Until when the secret before the last change is accepted too."),
+  api: z.object({ baseUrl: z.string().nullable(), pointId: z.string().nullable() }).nullable(),
+  supportOwnerId: z.string(),
+  financeOwnerId: z.string(),
+  booksStartAt: z.date().nullable(),
+  createdAt: z.date(),
+});
+
+export function showSource(ctx: Context, source: Source): z.infer<typeof sourceView> {
+  const { slug, name, provider, mode, settings, previousSecretUntil, supportOwnerId, financeOwnerId } = source;
+  const known = providerOf(source);
+  return {
+    slug,
+    name,
+    provider,
+    providerTitle: known.titleOf?.(settings) ?? known.title,
+    mode,
+    url: `${ctx.settings.publicUrl}/api/hooks/${slug}`,
+    settings,
+    previousSecretUntil: previousSecretUntil && previousSecretUntil > ctx.now() ? previousSecretUntil : null,
+    api: source.sealedApiKey && { baseUrl: source.apiBaseUrl, pointId: source.apiPointId },
+    supportOwnerId,
+    financeOwnerId,
+    booksStartAt: source.booksStartAt,
+    createdAt: source.createdAt,
+  };
+}

@@ -1,5 +1,0 @@
-import { SECOND_MS } from "@/lib/durations";
-import type { Duty } from "@/lib/worker/duty";
-import { RUN_BULK_REPLAYS, runBulkReplays } from "./run";
-
-export const replayDuties: Duty[] = [{ name: RUN_BULK_REPLAYS, everyMs: SECOND_MS, run: runBulkReplays }];

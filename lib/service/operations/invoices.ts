@@ -1,0 +1,106 @@
+import { MATCH_INVOICES } from "@/lib/books/booking/duties";
+import { matchProposal } from "@/lib/books/booking/match-invoice";
+import { newInvoiceInput, registerInvoice } from "@/lib/books/booking/register-invoice";
+import { findInvoice, invoiceDetail, invoiceQuery, listInvoices, readInvoice } from "@/lib/books/invoices/read";
+import { changeInvoices, lockInvoices } from "@/lib/books/invoices/settle";
+import { invoiceView, showInvoice } from "@/lib/books/invoices/view";
+import { byId, id, instant, reason } from "@/lib/kernel/api/fields";
+import { pageOf } from "@/lib/kernel/api/paging";
+import type { Transaction } from "@/lib/kernel/context";
+import { wake } from "@/lib/kernel/duty";
+import { found, Refusal } from "@/lib/kernel/refusal";
+import { proposalFields, proposalOutcome, propose } from "@/lib/registers/proposals/propose";
+import { action, operation } from "./operation";
+
+const tags = ["Invoices"];
+
+const list = operation("app_read", { method: "GET", path: "/invoices", summary: "List invoices, newest first", tags })
+  .input(invoiceQuery)
+  .output(pageOf(invoiceView))
+  .handler(({ context, input }) => listInvoices(context.ctx, input));
+
+const get = operation("app_read", {
+  method: "GET",
+  path: "/invoices/{id}",
+  summary: "Read an invoice with its payments and transfers",
+  tags,
+})
+  .input(byId)
+  .output(invoiceDetail)
+  .handler(({ context, input }) => readInvoice(context.ctx, input.id));
+
+const create = operation("app_write", {
+  method: "POST",
+  path: "/invoices",
+  summary: "Register an invoice",
+  description:
+    "Safe to repeat: the same invoice again gives the first one. The same reference with other terms is a 409.",
+  tags,
+})
+  .input(newInvoiceInput)
+  .output(invoiceView)
+  .handler(async ({ context: { ctx, actor }, input }) =>
+    showInvoice(await findInvoice(ctx, await registerInvoice(ctx, actor, input))),
+  );
+
+async function lockStanding(tx: Transaction, id: string) {
+  const invoice = found((await lockInvoices(tx, [id]))[0], "invoice");
+  if (invoice.status === "canceled") throw new Refusal(409, "The invoice is canceled.");
+  return invoice;
+}
+
+const update = action("app_write", {
+  method: "PATCH",
+  path: "/invoices/{id}",
+  summary: "Move or remove an invoice's due date",
+  tags,
+  audited: ["dueAt"],
+})
+  .input(byId.extend({ dueAt: instant.nullable() }))
+  .output(invoiceView)
+  .handler(async ({ context: { ctx }, input: { id, dueAt } }) => {
+    const dueChecked = dueAt !== null && dueAt <= ctx.now();
+    await changeInvoices(ctx, [await lockStanding(ctx, id)], { dueAt, dueChecked });
+    return showInvoice(await findInvoice(ctx, id));
+  });
+
+const cancel = action("app_write", {
+  method: "POST",
+  path: "/invoices/{id}/cancel",
+  summary: "Cancel an unpaid invoice, which frees its reference",
+  tags,
+})
+  .input(byId.extend({ reason }))
+  .output(invoiceView)
+  .handler(async ({ context: { ctx }, input: { id } }) => {
+    const invoice = await lockStanding(ctx, id);
+    if (invoice.paid > 0n || invoice.writtenOff > 0n)
+      throw new Refusal(
+        409,
+        "Money is booked against this invoice. Refund its payments, or match them to another, first.",
+      );
+    await changeInvoices(ctx, [invoice], { status: "canceled", matching: true });
+    wake(ctx, MATCH_INVOICES);
+    return showInvoice(await findInvoice(ctx, id));
+  });
+
+const match = action("finance", {
+  method: "POST",
+  path: "/invoices/{id}/match",
+  summary: "Propose that a payment counts towards an invoice",
+  tags,
+  audited: ["paymentId", "exceptionId"],
+})
+  .input(
+    byId.extend({
+      paymentId: id,
+      exceptionId: id.optional().describe("Closes this exception, if that mends it. Needs evidence."),
+      ...proposalFields,
+    }),
+  )
+  .output(proposalOutcome)
+  .handler(({ context: { ctx, actor }, input: { id, paymentId, ...grounds } }) =>
+    propose(ctx, actor, matchProposal, { invoiceId: id, paymentId, exceptionId: grounds.exceptionId }, grounds),
+  );
+
+export const invoiceOperations = { invoices: { list, get, create, update, cancel, match } };

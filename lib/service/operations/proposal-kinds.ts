@@ -1,0 +1,24 @@
+import { matchProposal } from "@/lib/books/booking/match-invoice";
+import { creditProposal } from "@/lib/books/wallets/credit";
+import { importProposal } from "@/lib/books/wallets/import";
+import { recordProposal } from "@/lib/finance/manual-entries/record";
+import { adjustmentProposal } from "@/lib/finance/mending/adjust";
+import { groupAdjustmentProposal } from "@/lib/finance/mending/adjust-many";
+import { correctionProposal } from "@/lib/finance/mending/correct";
+import { groupCorrectionProposal } from "@/lib/finance/mending/correct-many";
+import { gapProposal } from "@/lib/finance/reconciliation/gaps/apply";
+import { bookingProposal } from "@/lib/finance/reconciliation/runs/bookings";
+import type { ProposalKind } from "@/lib/registers/proposals/kind";
+
+export const PROPOSAL_KINDS: ProposalKind[] = [
+  adjustmentProposal,
+  groupAdjustmentProposal,
+  correctionProposal,
+  groupCorrectionProposal,
+  matchProposal,
+  creditProposal,
+  importProposal,
+  gapProposal,
+  bookingProposal,
+  recordProposal,
+];
