@@ -9,7 +9,10 @@ export function readBody({ headers, body }: Incoming, maxBytes: number): Promise
     if (Number(headers["content-length"]) > maxBytes) return resolve(undefined);
     body.on("data", (chunk: Buffer) => {
       size += chunk.length;
-      if (size <= maxBytes) return void chunks.push(chunk);
+      if (size <= maxBytes) {
+        chunks.push(chunk);
+        return;
+      }
       chunks.length = 0;
       resolve(undefined);
     });

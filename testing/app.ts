@@ -19,8 +19,13 @@ function createClock(start) {
   let aheadMs = 0;
   return {
     now: () => new Date((fixed ?? Date.now()) + aheadMs),
-    advance: (ms) => void (aheadMs += ms),
-    set: (time) => void ([fixed, aheadMs] = [new Date(time).getTime(), 0]),
+    advance: (ms) => {
+      aheadMs += ms;
+    },
+    set: (time) => {
+      fixed = new Date(time).getTime();
+      aheadMs = 0;
+    },
   };
 }
 

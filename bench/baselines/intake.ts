@@ -66,7 +66,10 @@ async function startPgBoss(inBatches: boolean) {
       "apply",
       { batchSize: BATCH_SIZE * (inBatches ? 4 : 1), pollingIntervalSeconds: POLL_SECONDS },
       async (jobs) => {
-        if (!inBatches) return void (await Promise.all(jobs.map(({ data }) => apply(data))));
+        if (!inBatches) {
+          await Promise.all(jobs.map(({ data }) => apply(data)));
+          return;
+        }
         await workerSql.begin(async (sql) => {
           for (const { data } of jobs) await applyOne(sql, sourceOf, data);
         });

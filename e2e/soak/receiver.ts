@@ -39,7 +39,10 @@ export class Receiver {
     request.on("data", (chunk) => (body += chunk));
     request.on("end", () => {
       const luck = this.random.below(ODDS);
-      if (luck === 0) return void response.writeHead(500).end();
+      if (luck === 0) {
+        response.writeHead(500).end();
+        return;
+      }
       const handle = () => {
         this.inFlight.delete(response);
         this.take(JSON.parse(body), request.headers["webhook-id"]);
@@ -69,11 +72,17 @@ export class Receiver {
     const last = payment === undefined ? (this.walletRevisions.get(data.walletId) ?? 0) : this.revision[payment];
     if (data.revision === last && payment !== undefined && !this.isAsTold(payment, data))
       this.findings.add("wrong", `${data.externalId}: two messages of revision ${last} say different things`);
-    if (data.revision <= last) return void this.repeats++;
+    if (data.revision <= last) {
+      this.repeats++;
+      return;
+    }
     this.messages++;
     if (data.revision !== last + 1)
       this.findings.add("out of order", `${data.walletId ?? data.externalId}: revision ${data.revision} after ${last}`);
-    if (payment === undefined) return void this.walletRevisions.set(data.walletId, data.revision);
+    if (payment === undefined) {
+      this.walletRevisions.set(data.walletId, data.revision);
+      return;
+    }
     this.revision[payment] = data.revision;
     this.status[payment] = STATUSES.indexOf(data.status);
     this.refunded[payment] = centsOf(data.refunded);

@@ -13,7 +13,8 @@ export function newId(at: Date): string {
     randomFillSync(pool);
     used = 0;
   }
-  const random = pool.subarray(used, (used += RANDOM_BYTES));
+  const random = pool.subarray(used, used + RANDOM_BYTES);
+  used += RANDOM_BYTES;
   const msecs = at.getTime();
   if (msecs > lastMs && sequence > 2 ** 30) sequence = 0;
   lastMs = msecs;

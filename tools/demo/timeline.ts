@@ -31,8 +31,12 @@ export function createClock(start: Date) {
     now: () => (ms === undefined ? new Date() : new Date(ms++)),
     /** The simulated APIs need no pacing. */
     pause: () => Promise.resolve(undefined),
-    moveTo: (time: Date) => void (ms = Math.max(ms ?? 0, time.getTime())),
-    release: () => void (ms = undefined),
+    moveTo: (time: Date) => {
+      ms = Math.max(ms ?? 0, time.getTime());
+    },
+    release: () => {
+      ms = undefined;
+    },
   };
 }
 

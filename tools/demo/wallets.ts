@@ -39,8 +39,10 @@ export async function spend({ app, world: { random } }: Stage, walletIds: string
     usageReference: `job-${random.hex(8)}`,
     idempotencyKey: randomUUID(),
   });
-  if (!random.chance(HOLD_SHARE))
-    return void (await app.wallets.debitBatch({ id, debits: [use(), use(), use(), use()] }));
+  if (!random.chance(HOLD_SHARE)) {
+    await app.wallets.debitBatch({ id, debits: [use(), use(), use(), use()] });
+    return;
+  }
   const { amount, ...about } = use();
   const hold = await app.holds.create({ id, ...about, amount: "10.00" });
   await app.holds.capture({ id: hold.id, amount, idempotencyKey: randomUUID() });

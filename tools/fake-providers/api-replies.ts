@@ -24,7 +24,10 @@ export function simulatedApi(answer: (url: URL, request: IncomingMessage) => Api
       const url = new URL(request.url ?? "/", "http://127.0.0.1");
       const reply = api.interfere?.(url, api.calls.length + 1) ?? answer(url, request);
       api.calls.push(url);
-      if (reply === "drop") return void response.destroy();
+      if (reply === "drop") {
+        response.destroy();
+        return;
+      }
       response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
       response.end(JSON.stringify(reply.body));
     },

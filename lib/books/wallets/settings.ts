@@ -39,12 +39,13 @@ async function chooseProcessor(wallet: Wallet, slug: string | undefined, findSou
     if (wallet.sourceId !== null) return;
     if (wallet.mode === "live") throw new Refusal(422, "topUp.source: is required for a live wallet");
     const { id } = await findSource(undefined);
-    return void Object.assign(wallet, {
+    Object.assign(wallet, {
       sourceId: id,
       simulated: true,
       customer: "simulated",
       paymentMethod: "succeeds",
     });
+    return;
   }
   const source = await findSource(slug);
   if (source.id === wallet.sourceId) return;

@@ -84,7 +84,10 @@ async function send(attempt: Try): Promise<Charge | undefined> {
   const { ctx, topUp, calls, keyLifeMs } = attempt;
   const cleared = await changeTopUp(ctx, topUp, (locked, current) => {
     if (current.status !== "pending" || current.externalId !== null) return undefined;
-    if (keyExpired(current, keyLifeMs, locked.now)) return void withdraw(locked, current, "it waited too long.");
+    if (keyExpired(current, keyLifeMs, locked.now)) {
+      withdraw(locked, current, "it waited too long.");
+      return undefined;
+    }
     if (locked.topUpsStopped) return undefined;
     // However long the lookups were failing, a lost answer to this call is looked for soon.
     update(locked, current, { sends: current.sends + 1, tries: current.sends });

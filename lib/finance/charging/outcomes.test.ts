@@ -20,7 +20,9 @@ test.each(["hang", "dropped", "error500"])(
   "a charge whose answer is lost (%s) stays pending until it is found",
   async (outcome) => {
     const { timeoutMs } = stripeProcessor;
-    onTestFinished(() => void (stripeProcessor.timeoutMs = timeoutMs));
+    onTestFinished(() => {
+      stripeProcessor.timeoutMs = timeoutMs;
+    });
     const { app, stripe, key, wait, statuses, expectOneChargeAndOneCredit } = await crossed(outcome);
     if (outcome === "hang") stripeProcessor.timeoutMs = 1500;
     await wait(0);

@@ -103,7 +103,9 @@ test("a test API key on a live source charges nothing, and the top-up goes on on
 
 test("test money never credits a live wallet", async () => {
   const { stripe, wallet, wait, statuses } = await crossed("dropped");
-  stripe.controls.afterCharge = (intent) => void (intent.livemode = false);
+  stripe.controls.afterCharge = (intent) => {
+    intent.livemode = false;
+  };
   for (const ms of [0, HOUR_MS]) await wait(ms);
   expect([await statuses(), (await wallet.read()).balance]).toEqual([["pending"], "20.00"]);
 });

@@ -32,5 +32,8 @@ export function newSecret(provider: string): string {
 /** Builds the notification when it is first sent, so that its times follow the sender's clock, and keeps it so. */
 export function onFirstSend(build: (now: Date) => SimulatedNotification): SimulatedNotification {
   let built: SimulatedNotification | undefined;
-  return (secret, now = new Date()) => (built ??= build(now))(secret, now);
+  return (secret, now = new Date()) => {
+    built ??= build(now);
+    return built(secret, now);
+  };
 }

@@ -51,7 +51,10 @@ export function textAt(path: string | undefined, payload: unknown, headers?: Hea
 /** Puts a value where the path's first alternative reads it. A list is written as an object, which reads the same. */
 export function placeAt(path: string, value: string, payload: object, headers: Headers): void {
   const [first = ""] = alternativesOf(path);
-  if (first.startsWith(HEADER)) return void Reflect.set(headers, first.slice(HEADER.length).toLowerCase(), value);
+  if (first.startsWith(HEADER)) {
+    Reflect.set(headers, first.slice(HEADER.length).toLowerCase(), value);
+    return;
+  }
   const steps = stepsOf(first);
   let parent = payload;
   for (const [index, step] of steps.entries()) {

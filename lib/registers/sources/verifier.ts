@@ -46,7 +46,10 @@ export function findVerifier(ctx: Context, slug: string, { fresh = false } = {})
   const entry: Entry = { verifier: load() };
   cache.set(slug, entry);
   entry.verifier.then(
-    (verifier) => (verifier ? (entry.loadedAt = performance.now()) : cache.delete(slug)),
+    (verifier) => {
+      if (verifier) entry.loadedAt = performance.now();
+      else cache.delete(slug);
+    },
     () => cache.delete(slug),
   );
   return entry.verifier;

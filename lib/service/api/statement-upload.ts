@@ -43,7 +43,10 @@ async function spool({ headers, body }: Upload, destination: string) {
     let size = 0;
     form.on("field", (name, value) => (fields[name] = storableText(value)));
     form.on("file", (name, stream, { filename }) => {
-      if (name !== "file") return void stream.on("error", () => {}).resume();
+      if (name !== "file") {
+        stream.on("error", () => {}).resume();
+        return;
+      }
       saved = { name: filename ?? "statement", written: pipeline(stream, createWriteStream(destination)) };
       saved.written.catch((error: Error) => form.destroy(error));
     });

@@ -49,8 +49,10 @@ async function compare(ctx: Context, job: Job): Promise<void> {
 async function handleFailure(ctx: Context, job: Job, error: unknown): Promise<void> {
   if (error instanceof LeaseLost) return;
   // A worker that is asked to stop hands the reconciliation back, and that does not count as a try.
-  if (job.signal.aborted)
-    return void (await updateLeased(ctx, job, { leaseId: null, leaseUntil: null, tries: job.run.tries - 1 }));
+  if (job.signal.aborted) {
+    await updateLeased(ctx, job, { leaseId: null, leaseUntil: null, tries: job.run.tries - 1 });
+    return;
+  }
   if (error instanceof Unreadable) return failRun(ctx, job, error.message, error.question);
   if (error instanceof ApiFailure || error instanceof InvalidData || error instanceof Refusal)
     return failRun(ctx, job, `The pull broke off, so nothing was compared. ${error.message}`);

@@ -19,7 +19,10 @@ const missedKey = ({ sourceId, occasion }: Reconciliation) => `reconciliation_mi
 
 /** What a file lists is booked on its uploader's word, and so waits for a second person where there is one. */
 async function bookHeldRecords(tx: Transaction, run: Reconciliation): Promise<void> {
-  if (!run.fileId) return void (await releaseBookings(tx, run.id));
+  if (!run.fileId) {
+    await releaseBookings(tx, run.id);
+    return;
+  }
   const [uploader] = run.requestedBy ? await tx.db.select().from(users).where(eq(users.id, run.requestedBy)) : [];
   if (!uploader || uploader.removedAt || !may(uploader.role, "finance")) return;
   const grounds = { reason: "Only the statement states them.", fileId: run.fileId };
