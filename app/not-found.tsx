@@ -1,12 +1,5 @@
-import { ButtonLink } from "@/components/ui/button";
+import { NotFoundPage } from "@/components/shell/not-found-page";
 
-export default function NotFoundPage() {
-  return (
-    <main className="flex min-h-dvh flex-col items-center justify-center gap-3 p-6 text-center">
-      <title>Page not found · Quittance</title>
-      <h1 className="text-xl font-semibold">Page not found</h1>
-      <p className="text-muted">Nothing lives at this address.</p>
-      <ButtonLink href="/">Go to Home</ButtonLink>
-    </main>
-  );
+export default function Page() {
+  return <NotFoundPage />;
 }

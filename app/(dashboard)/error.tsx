@@ -1,13 +1,3 @@
 "use client";
 
-import { Failed } from "@/components/ui/empty";
-import { PageHeader } from "@/components/ui/page";
-
-export default function ErrorPage({ error, reset }: { error: Error; reset: () => void }) {
-  return (
-    <>
-      <PageHeader title="This page broke" />
-      <Failed error={error} onRetry={reset} />
-    </>
-  );
-}
+export { ErrorPage as default } from "@/components/shell/error-page";

@@ -1,45 +1,5 @@
-"use client";
+import { HomePage } from "@/components/home/home-page";
 
-import { useQuery } from "@tanstack/react-query";
-import { api } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
-import { Checks } from "@/components/home/checks";
-import { FirstSteps } from "@/components/home/first-steps";
-import { Causes, Owners } from "@/components/home/open-work";
-import type { Overview } from "@/components/home/overview";
-import { Verdict } from "@/components/home/verdict";
-import { Volume } from "@/components/home/volume";
-import { OutboxPaused } from "@/components/outbox/outbox-paused";
-import { DetailLayout, PageHeader } from "@/components/ui/page";
-import { QueryBoundary } from "@/components/ui/query-boundary";
-
-export default function HomePage() {
-  const overview = useQuery(api.home.get.queryOptions({ refetchInterval: 2 * LIVE_MS }));
-  return (
-    <>
-      <PageHeader title="Home" />
-      <OutboxPaused />
-      <QueryBoundary query={overview}>{(data) => <Home overview={data} />}</QueryBoundary>
-    </>
-  );
-}
-
-function Home({ overview }: { overview: Overview }) {
-  const { started, exceptions, pendingApprovals } = overview;
-  const hasWork = exceptions.owners.length + pendingApprovals > 0;
-  return (
-    <>
-      {!started.notification && <FirstSteps {...overview} />}
-      {(started.notification || hasWork) && (
-        <>
-          <Verdict overview={overview} />
-          <DetailLayout aside={<Checks overview={overview} />}>
-            {exceptions.owners.length > 0 && <Owners {...exceptions} />}
-            {exceptions.causes.length > 0 && <Causes {...exceptions} />}
-            <Volume {...overview} />
-          </DetailLayout>
-        </>
-      )}
-    </>
-  );
+export default function Page() {
+  return <HomePage />;
 }

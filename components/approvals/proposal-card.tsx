@@ -4,15 +4,15 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { FileLink, Prose } from "@/components/exceptions/evidence";
+import { FileLink, Prose } from "@/components/evidence/evidence";
 import { StatusBadge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
 import { Facts } from "@/components/ui/facts";
 import { TextArea } from "@/components/ui/form/fields";
 import { Form } from "@/components/ui/form/form";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
-import { Dialog } from "@/components/ui/dialog";
 import { Time } from "@/components/ui/time";
 import { ProposedEffect } from "./proposed-effect";
 

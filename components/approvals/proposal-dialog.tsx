@@ -2,7 +2,7 @@
 
 import { useState, type ReactNode } from "react";
 import { toast } from "sonner";
-import { EvidenceFields, readEvidence, requireEvidence } from "@/components/exceptions/evidence";
+import { EvidenceFields, readEvidence, requireEvidence } from "@/components/evidence/evidence";
 import { Banner } from "@/components/ui/banner";
 import { Dialog, type DialogProps } from "@/components/ui/dialog";
 import { TextArea } from "@/components/ui/form/fields";

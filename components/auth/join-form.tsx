@@ -1,8 +1,8 @@
 "use client";
 
-import { TimeZoneField } from "@/components/settings/time-zone-field";
 import { TextField } from "@/components/ui/form/fields";
 import { Form } from "@/components/ui/form/form";
+import { TimeZoneField } from "@/components/ui/form/time-zone-field";
 import type { LinkDescription } from "@/lib/oversight/people/join";
 import { AuthCard } from "./auth-card";
 import { NewPasswordField } from "./new-password-field";

@@ -1,7 +1,7 @@
 "use client";
 
 import type { Outputs } from "@/components/api/client";
-import { useSourceName } from "@/components/sources/source-name";
+import { useSourceName } from "@/components/lookups/source-name";
 import { Amount, Amounts } from "@/components/ui/amount";
 import { Badge, ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { formatCount, humanize } from "@/components/ui/format";

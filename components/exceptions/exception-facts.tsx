@@ -3,7 +3,7 @@
 import Link from "next/link";
 import { client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { SourceLink } from "@/components/sources/source-name";
+import { SourceLink } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { Button } from "@/components/ui/button";
 import { Facts } from "@/components/ui/facts";

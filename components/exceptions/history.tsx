@@ -3,13 +3,13 @@
 import { AlarmClock, CalendarClock, MessageSquare, RotateCcw, UserCheck, UserRound } from "lucide-react";
 import { client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { FileLink, Prose } from "@/components/evidence/evidence";
 import { TextArea } from "@/components/ui/form/fields";
 import { Form } from "@/components/ui/form/form";
 import { humanize } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { useTimeFormat } from "@/components/ui/time";
 import { Timeline, type TimelineEntry } from "@/components/ui/timeline";
-import { FileLink, Prose } from "./evidence";
 
 type Event = Outputs["exceptions"]["get"]["history"][number];
 

@@ -6,7 +6,7 @@ import { Eraser, PencilLine, Scale } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { client, type Inputs } from "@/components/api/client";
 import { ProposalDialog } from "@/components/approvals/proposal-dialog";
-import { MatchDialog } from "@/components/invoices/match-dialog";
+import { MatchDialog } from "@/components/matching/match-dialog";
 import { Button } from "@/components/ui/button";
 import { FieldRow, SelectField, TextArea, TextField } from "@/components/ui/form/fields";
 import type { FormValues } from "@/components/ui/form/values";

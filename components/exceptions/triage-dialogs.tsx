@@ -5,14 +5,14 @@ import { useState } from "react";
 import { client, type Inputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useAction } from "@/components/api/use-action";
+import { EvidenceFields, readEvidence, requireEvidence } from "@/components/evidence/evidence";
+import { UserPicker } from "@/components/lookups/user-picker";
 import { Button } from "@/components/ui/button";
 import { SelectField, TextArea } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { plural } from "@/components/ui/format";
-import { UserPicker } from "@/components/ui/user-picker";
 import { HOUR_MS, later } from "@/lib/kernel/durations";
 import { isFinanceToClose, type ExceptionKind } from "@/lib/registers/exceptions/kinds";
-import { EvidenceFields, readEvidence, requireEvidence } from "./evidence";
 
 /** What an action applies to. */
 interface Target {

@@ -1,5 +1,5 @@
 import Link from "next/link";
-import { useSourceName } from "@/components/sources/source-name";
+import { useSourceName } from "@/components/lookups/source-name";
 import { Amounts } from "@/components/ui/amount";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { formatCount } from "@/components/ui/format";

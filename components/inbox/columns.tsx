@@ -1,5 +1,5 @@
 import type { Outputs } from "@/components/api/client";
-import { SOURCE_COLUMN } from "@/components/sources/source-name";
+import { SOURCE_COLUMN } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { Badge, StatusBadge } from "@/components/ui/badge";
 import type { Column } from "@/components/ui/table";

@@ -2,7 +2,7 @@
 
 import { Maximize2, RotateCcw } from "lucide-react";
 import { useMe } from "@/components/api/me";
-import { SourceLink } from "@/components/sources/source-name";
+import { SourceLink } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";

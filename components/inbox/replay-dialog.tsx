@@ -2,6 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { api, client, type Outputs } from "@/components/api/client";
+import { UserPicker } from "@/components/lookups/user-picker";
 import { Banner } from "@/components/ui/banner";
 import type { DialogProps } from "@/components/ui/dialog";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
@@ -9,7 +10,6 @@ import { LedgerEffect } from "@/components/ui/ledger-effect";
 import { Progress } from "@/components/ui/progress";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import type { Tone } from "@/components/ui/tone";
-import { UserPicker } from "@/components/ui/user-picker";
 import { noteOf } from "./outcome";
 import { OutcomeBanner } from "./outcome-banner";
 import { useNotification } from "./use-notification";

@@ -2,9 +2,9 @@
 
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { useState } from "react";
+import { useSources } from "@/components/lookups/source-filter";
 import { Select } from "@/components/ui/form/fields";
 import type { Bound } from "@/components/ui/list/filters";
-import { useSources } from "@/components/ui/source-filter";
 import type { Mode } from "@/db/columns";
 
 const MODES = ["live", "test"] as const satisfies Mode[];

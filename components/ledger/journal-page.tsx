@@ -2,9 +2,9 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
+import { SourceFilter } from "@/components/lookups/source-filter";
 import { NothingYet } from "@/components/ui/empty";
 import { filter, SelectFilter, useFilters } from "@/components/ui/list/filters";
-import { SourceFilter } from "@/components/ui/source-filter";
 import { ACCOUNTS, TRANSFER_KINDS } from "@/db/ledger-words";
 import { GROUP_NAMES, MOVEMENT_GROUPS } from "@/lib/finance/reports/movement-groups";
 import { AccountTotals } from "./account-totals";

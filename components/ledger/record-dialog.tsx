@@ -2,10 +2,10 @@
 
 import { client } from "@/components/api/client";
 import { ProposalDialog } from "@/components/approvals/proposal-dialog";
-import { useCompanyCalendar } from "@/components/reconciliation/days";
+import { useCompanyCalendar } from "@/components/lookups/company-calendar";
+import { useSourceOptions } from "@/components/lookups/source-filter";
 import { Button } from "@/components/ui/button";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
-import { useSourceOptions } from "@/components/ui/source-filter";
 
 const KINDS = ["payout", "fee", "opening_balance"] as const;
 

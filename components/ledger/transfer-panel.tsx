@@ -7,14 +7,13 @@ import { useMe } from "@/components/api/me";
 import { ProposalCard } from "@/components/approvals/proposal-card";
 import { NotificationContent } from "@/components/inbox/notification-content";
 import { useNotification } from "@/components/inbox/use-notification";
-import { formatDay } from "@/components/reconciliation/days";
-import { SourceLink } from "@/components/sources/source-name";
+import { SourceLink } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { Banner } from "@/components/ui/banner";
 import { Id } from "@/components/ui/copy";
 import { SidePanel } from "@/components/ui/dialog";
 import { Facts } from "@/components/ui/facts";
-import { humanize } from "@/components/ui/format";
+import { formatDay, humanize } from "@/components/ui/format";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Time } from "@/components/ui/time";
 

@@ -3,7 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { ExportLink } from "@/components/exports/export-link";
-import { useCompanyCalendar } from "@/components/reconciliation/days";
+import { useCompanyCalendar } from "@/components/lookups/company-calendar";
 import { filter, useFilters } from "@/components/ui/list/filters";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { DayFilter, ModeSelect, useBooksMode } from "./filters";

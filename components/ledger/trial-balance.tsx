@@ -1,6 +1,6 @@
 import Link from "next/link";
 import type { Outputs } from "@/components/api/client";
-import { useSourceName } from "@/components/sources/source-name";
+import { useSourceName } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { NothingYet } from "@/components/ui/empty";
 import { humanize, isZero } from "@/components/ui/format";

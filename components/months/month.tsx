@@ -1,6 +1,6 @@
 import type { Outputs } from "@/components/api/client";
-import { formatDay } from "@/components/reconciliation/days";
 import { StatusBadge } from "@/components/ui/badge";
+import { formatDay } from "@/components/ui/format";
 import type { Tone } from "@/components/ui/tone";
 import type { Mode } from "@/db/columns";
 

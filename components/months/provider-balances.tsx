@@ -4,17 +4,18 @@ import { useQuery } from "@tanstack/react-query";
 import { api, client, restUrl, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useAction } from "@/components/api/use-action";
-import { EvidenceFields, Prose, readEvidence, requireEvidence } from "@/components/exceptions/evidence";
+import { EvidenceFields, Prose, readEvidence, requireEvidence } from "@/components/evidence/evidence";
 import { ExportLink } from "@/components/exports/export-link";
 import { journalPath } from "@/components/ledger/links";
 import { RecordDialog } from "@/components/ledger/record-dialog";
-import { formatDay, shiftDay } from "@/components/reconciliation/days";
 import { Button } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
+import { formatDay } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
+import { addDays } from "@/lib/kernel/calendar/days";
 import type { Month, ReportProps } from "./month";
 import { RollForward, RollForwards } from "./roll-forward";
 
@@ -70,7 +71,7 @@ function BalanceCard({ month, balance, editable }: { month: Month; balance: Bala
       currency={currency}
       difference={balance.difference}
       lines={[
-        { label: "Opening", amount: balance.opening, href: through(shiftDay(month.firstDay, -1)) },
+        { label: "Opening", amount: balance.opening, href: through(addDays(month.firstDay, -1)) },
         { sign: "+", label: "Payments", amount: balance.payments, href: listed("payment") },
         { sign: "−", label: "Refunds", amount: balance.refunds, href: listed("refund") },
         { sign: "−", label: "Disputes", amount: balance.disputes, href: listed("dispute") },

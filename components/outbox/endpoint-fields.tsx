@@ -3,10 +3,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "@/components/api/client";
+import { useSources } from "@/components/lookups/source-filter";
+import { UserPicker } from "@/components/lookups/user-picker";
 import { Checkbox, FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import type { FormValues } from "@/components/ui/form/values";
-import { useSources } from "@/components/ui/source-filter";
-import { UserPicker } from "@/components/ui/user-picker";
 import type { Endpoint } from "./types";
 
 export const ACK_LABELS = { exact: "200 with the text OK, or an empty 202", any_2xx: "Any 2xx" };

@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
-import { useSourceName } from "@/components/sources/source-name";
+import { useSourceName } from "@/components/lookups/source-name";
 import { ModeBadge } from "@/components/ui/badge";
 import { Id } from "@/components/ui/copy";
 import { NothingYet } from "@/components/ui/empty";

@@ -3,7 +3,8 @@
 import { api, type Outputs } from "@/components/api/client";
 import { useList } from "@/components/api/use-list";
 import { PhoneLine } from "@/components/inbox/phone-line";
-import { SOURCE_COLUMN } from "@/components/sources/source-name";
+import { SourceFilter } from "@/components/lookups/source-filter";
+import { SOURCE_COLUMN } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
@@ -11,7 +12,6 @@ import { isZero } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader } from "@/components/ui/page";
-import { SourceFilter } from "@/components/ui/source-filter";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import type { PaymentStatus } from "@/db/schema/payments";

@@ -8,8 +8,9 @@ import { useState } from "react";
 import { api, type Outputs } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
 import { Button } from "@/components/ui/button";
+import { formatDay } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
-import { formatDay, shiftDay } from "./days";
+import { addDays } from "@/lib/kernel/calendar/days";
 import { openGapsText } from "./run-badge";
 
 type Day = Outputs["reconciliations"]["calendar"]["data"][number];
@@ -75,7 +76,7 @@ function SourceDays({ source, first, last }: { source: SourceOption; first: stri
 }
 
 function DayHeaders({ first }: { first: string }) {
-  return Array.from({ length: DAYS_SHOWN }, (_, index) => shiftDay(first, index)).map((day, index) => (
+  return Array.from({ length: DAYS_SHOWN }, (_, index) => addDays(first, index)).map((day, index) => (
     <th key={day} scope="col" title={formatDay(day, { dateStyle: "full" })} className="align-bottom font-normal">
       {(index === 0 || day.endsWith("-01")) && (
         <div className="font-medium text-ink">{formatDay(day, { month: "short" }).slice(0, 3)}</div>
@@ -94,8 +95,8 @@ interface CalendarProps {
 /** A row for each source. It is not cut by month, which would be nearly empty just when the one before is closed. */
 export function Calendar({ sources, today, description }: CalendarProps) {
   const [last, setLast] = useState(today);
-  const first = shiftDay(last, 1 - DAYS_SHOWN);
-  const turn = (pages: number) => () => setLast(shiftDay(last, pages * DAYS_SHOWN));
+  const first = addDays(last, 1 - DAYS_SHOWN);
+  const turn = (pages: number) => () => setLast(addDays(last, pages * DAYS_SHOWN));
   return (
     <Section
       title="Days"

@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Check, Import } from "lucide-react";
 import type { ReactElement } from "react";
 import { client } from "@/components/api/client";
-import { EvidenceFields, readEvidence, requireEvidence } from "@/components/exceptions/evidence";
+import { EvidenceFields, readEvidence, requireEvidence } from "@/components/evidence/evidence";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
 import { ActionDialog } from "@/components/ui/form/form-dialog";

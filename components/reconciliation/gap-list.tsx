@@ -4,16 +4,15 @@ import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useList } from "@/components/api/use-list";
+import { SourceFilter } from "@/components/lookups/source-filter";
 import { Amount } from "@/components/ui/amount";
 import { StatusBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { humanize } from "@/components/ui/format";
+import { formatDay, humanize } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
-import { SourceFilter } from "@/components/ui/source-filter";
 import type { Column } from "@/components/ui/table";
 import { GAP_TITLES } from "@/lib/finance/reconciliation/titles";
-import { formatDay } from "./days";
 import { AcceptDialog, ApplyDialog } from "./gap-dialogs";
 import type { Gap, GapSelection } from "./types";
 

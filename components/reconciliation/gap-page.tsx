@@ -7,7 +7,7 @@ import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { MendDialogs } from "@/components/exceptions/mend-dialogs";
-import { SourceLink } from "@/components/sources/source-name";
+import { SourceLink } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { Banner } from "@/components/ui/banner";
 import { Id } from "@/components/ui/copy";

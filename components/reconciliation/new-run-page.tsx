@@ -5,6 +5,8 @@ import { useRouter, useSearchParams } from "next/navigation";
 import { useState } from "react";
 import { api, client, restUrl } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { useCompanyCalendar } from "@/components/lookups/company-calendar";
+import { useSourceOptions, useSources } from "@/components/lookups/source-filter";
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
@@ -14,9 +16,9 @@ import { Form } from "@/components/ui/form/form";
 import type { FormValues } from "@/components/ui/form/values";
 import { PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { useSourceOptions, useSources } from "@/components/ui/source-filter";
+import { addDays } from "@/lib/kernel/calendar/days";
+import { monthOf } from "@/lib/kernel/calendar/months";
 import { MAX_STATEMENT_BYTES, MAX_STATEMENT_MIB } from "@/lib/kernel/tables/limits";
-import { shiftDay, useCompanyCalendar } from "./days";
 
 /** Goes by REST, where the server streams the file. */
 async function upload(fields: Record<string, string>, file: File): Promise<{ id: string }> {
@@ -32,19 +34,19 @@ async function upload(fields: Record<string, string>, file: File): Promise<{ id:
 
 function start(form: FormValues) {
   if (form.text("last") < form.text("first")) throw new Error("last: must not be before the first day");
-  const fields = { source: form.text("source"), from: form.text("first"), to: shiftDay(form.text("last"), 1) };
+  const fields = { source: form.text("source"), from: form.text("first"), to: addDays(form.text("last"), 1) };
   const file = form.file("file");
   return file ? upload(fields, file) : client.reconciliations.create(fields);
 }
 
 function usualRanges(today: string) {
-  const [yesterday, thisMonth] = [shiftDay(today, -1), `${today.slice(0, 7)}-01`];
-  const endOfLastMonth = shiftDay(thisMonth, -1);
+  const [yesterday, thisMonth] = [addDays(today, -1), `${monthOf(today)}-01`];
+  const endOfLastMonth = addDays(thisMonth, -1);
   return {
     Yesterday: { first: yesterday, last: yesterday },
-    "Last 7 days": { first: shiftDay(today, -7), last: yesterday },
+    "Last 7 days": { first: addDays(today, -7), last: yesterday },
     "This month": { first: thisMonth, last: today },
-    "Last month": { first: `${endOfLastMonth.slice(0, 7)}-01`, last: endOfLastMonth },
+    "Last month": { first: `${monthOf(endOfLastMonth)}-01`, last: endOfLastMonth },
   };
 }
 

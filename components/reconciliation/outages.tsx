@@ -5,7 +5,8 @@ import Link from "next/link";
 import { api, type Outputs } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
-import { SourceLink } from "@/components/sources/source-name";
+import { useCompanyCalendar } from "@/components/lookups/company-calendar";
+import { SourceLink } from "@/components/lookups/source-name";
 import { StatusBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { AllClear } from "@/components/ui/empty";
@@ -14,8 +15,8 @@ import { DataList } from "@/components/ui/list/data-list";
 import { Section } from "@/components/ui/page";
 import { Table, type Column } from "@/components/ui/table";
 import { Time, useNow } from "@/components/ui/time";
+import { dayOf } from "@/lib/kernel/calendar/days";
 import { DAY_MS } from "@/lib/kernel/durations";
-import { useCompanyCalendar } from "./days";
 import { openGapsText } from "./run-badge";
 
 type Outage = Outputs["outages"]["list"]["data"][number];
@@ -24,7 +25,7 @@ const OUTAGES_SHOWN = 8;
 const UNCHECKED_SHOWN_FOR_MS = 3 * DAY_MS;
 
 function FollowUp({ outage: { source, from, to, reconciliation: run } }: { outage: Outage }) {
-  const calendar = useCompanyCalendar();
+  const timeZone = useCompanyCalendar()?.timeZone;
   if (!to)
     return (
       <ButtonLink size="sm" href={`/rejections?source=${source}`}>
@@ -32,7 +33,7 @@ function FollowUp({ outage: { source, from, to, reconciliation: run } }: { outag
       </ButtonLink>
     );
   if (!run) {
-    const days = calendar ? `&first=${calendar.dayOf(from)}&last=${calendar.dayOf(to)}` : "";
+    const days = timeZone ? `&first=${dayOf(from, timeZone)}&last=${dayOf(to, timeZone)}` : "";
     return (
       <ButtonLink size="sm" href={`/reconciliations/new?source=${source}${days}`}>
         Check it

@@ -2,13 +2,13 @@
 
 import { Plus } from "lucide-react";
 import { useMe } from "@/components/api/me";
+import { useCompanyCalendar } from "@/components/lookups/company-calendar";
+import { SourceFilter, useSourceOptions } from "@/components/lookups/source-filter";
 import { ButtonLink } from "@/components/ui/button";
 import { filter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader } from "@/components/ui/page";
-import { SourceFilter, useSourceOptions } from "@/components/ui/source-filter";
 import { Tabs, useTab } from "@/components/ui/tabs";
 import { Calendar } from "./calendar";
-import { useCompanyCalendar } from "./days";
 import { OutageList, RecentOutages } from "./outages";
 import { RunList } from "./run-list";
 

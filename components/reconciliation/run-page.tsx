@@ -5,7 +5,7 @@ import { useParams } from "next/navigation";
 import { api, restUrl } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
-import { FileLink } from "@/components/exceptions/evidence";
+import { FileLink } from "@/components/evidence/evidence";
 import { ModeBadge } from "@/components/ui/badge";
 import { DownloadLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page";

@@ -5,13 +5,15 @@ import { useRouter } from "next/navigation";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useAction } from "@/components/api/use-action";
+import { useCompanyCalendar } from "@/components/lookups/company-calendar";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Facts } from "@/components/ui/facts";
 import { FieldRow, Switch, TextArea, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
+import { formatDay } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { formatDay, shiftDay, useCompanyCalendar } from "./days";
+import { addDays } from "@/lib/kernel/calendar/days";
 
 type Settings = Outputs["reconciliations"]["settings"] & { slug: string };
 
@@ -81,12 +83,12 @@ function ImportDialog({ slug, booksStartOn, today }: Settings & { today: string 
       submitLabel="Import"
       onSubmit={async (form) => {
         await client.reconciliations.configure({ slug, booksStartOn: form.optional("booksStartOn") ?? null });
-        return client.reconciliations.create({ source: slug, from: form.text("from"), to: shiftDay(today, 1) });
+        return client.reconciliations.create({ source: slug, from: form.text("from"), to: addDays(today, 1) });
       }}
       onSuccess={({ id }) => router.push(`/reconciliations/${id}`)}
     >
       <FieldRow>
-        <TextField name="from" type="date" label="From" required max={today} defaultValue={shiftDay(today, -30)} />
+        <TextField name="from" type="date" label="From" required max={today} defaultValue={addDays(today, -30)} />
         <TextField name="booksStartOn" type="date" label="Books start on" defaultValue={booksStartOn ?? today} />
       </FieldRow>
       <p className="text-muted">{BOOKS_START_HINT}</p>

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { useSourceName } from "@/components/sources/source-name";
+import { useSourceName } from "@/components/lookups/source-name";
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { ActionDialog } from "@/components/ui/form/form-dialog";

@@ -1,7 +1,7 @@
 "use client";
 
 import { useMe } from "@/components/api/me";
-import { SourceLink } from "@/components/sources/source-name";
+import { SourceLink } from "@/components/lookups/source-name";
 import { formatCount, formatDuration } from "@/components/ui/format";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";

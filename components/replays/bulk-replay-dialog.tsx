@@ -5,6 +5,7 @@ import { RotateCcw } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState, type ReactElement } from "react";
 import { api, client, type Inputs, type Outputs } from "@/components/api/client";
+import { UserPicker } from "@/components/lookups/user-picker";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
@@ -13,7 +14,6 @@ import { Form } from "@/components/ui/form/form";
 import { formatCount, plural } from "@/components/ui/format";
 import { LedgerEffect } from "@/components/ui/ledger-effect";
 import { Progress } from "@/components/ui/progress";
-import { UserPicker } from "@/components/ui/user-picker";
 import { ResultBadges } from "./result-badges";
 
 /** `{ ids }`, `{ filter }` or `{ exceptions }`. */

@@ -7,7 +7,6 @@ import { Banners } from "@/components/alerts/banners";
 import { api } from "@/components/api/client";
 import { statusOf } from "@/components/api/errors";
 import { MeContext } from "@/components/api/me";
-import { SearchPalette } from "@/components/search/search-palette";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Failed } from "@/components/ui/empty";
@@ -16,6 +15,7 @@ import { AccountMenu } from "./account-menu";
 import { ThemeSwitch, ZoneSwitch } from "./display-switches";
 import { KeyboardHelp } from "./keyboard";
 import { Logo } from "./logo";
+import { SearchPalette } from "./search-palette";
 import { Sidebar } from "./sidebar";
 
 export function Shell({ children }: { children: ReactNode }) {

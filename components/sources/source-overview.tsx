@@ -6,6 +6,7 @@ import { api, type Outputs } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
 import { NOTIFICATION_COLUMNS, notificationHref, type NotificationRow } from "@/components/inbox/columns";
 import { OutcomeHistogram } from "@/components/inbox/outcome-histogram";
+import { usePersonName } from "@/components/lookups/user-picker";
 import { IntakeHealth } from "@/components/rejections/intake-health";
 import { Amount } from "@/components/ui/amount";
 import { ButtonLink } from "@/components/ui/button";
@@ -17,7 +18,6 @@ import { DetailLayout, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { usePersonName } from "@/components/ui/user-picker";
 import { FirstNotification } from "./first-notification";
 import type { Provider, Source } from "./use-providers";
 

@@ -1,11 +1,11 @@
 "use client";
 
 import { client } from "@/components/api/client";
+import { UserPicker } from "@/components/lookups/user-picker";
 import { FieldRow, TextField } from "@/components/ui/form/fields";
 import { Form } from "@/components/ui/form/form";
 import type { FormValues } from "@/components/ui/form/values";
 import { Section } from "@/components/ui/page";
-import { UserPicker } from "@/components/ui/user-picker";
 import { ProviderSettingFields, readProviderSettings } from "./provider-settings";
 import type { Provider, Source } from "./use-providers";
 

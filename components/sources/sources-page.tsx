@@ -6,15 +6,15 @@ import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { ExportLink } from "@/components/exports/export-link";
+import { useSources } from "@/components/lookups/source-filter";
+import { usePersonName } from "@/components/lookups/user-picker";
 import { ModeBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { ListTable } from "@/components/ui/list/list-table";
 import { PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { useSources } from "@/components/ui/source-filter";
 import { Time } from "@/components/ui/time";
-import { usePersonName } from "@/components/ui/user-picker";
 
 function LastNotification({ slug }: { slug: string }) {
   const { data } = useQuery(

@@ -1,5 +1,6 @@
-const LOCALE = "en-US";
-const counts = new Intl.NumberFormat(LOCALE);
+import { currencyDigits } from "@/lib/kernel/money/currencies";
+
+const counts = new Intl.NumberFormat("en-US");
 
 /** "partly_paid" becomes "Partly paid". */
 export function humanize(word: string) {
@@ -15,23 +16,11 @@ export function plural(count: number, one: string, many = `${one}s`) {
   return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
 
-const currencyDigits = new Map<string, number>();
-
-function usualDigits(currency: string) {
-  let digits = currencyDigits.get(currency);
-  if (digits === undefined) {
-    const format = /^[A-Z]{3}$/.test(currency) ? new Intl.NumberFormat(LOCALE, { style: "currency", currency }) : null;
-    digits = format?.resolvedOptions().maximumFractionDigits ?? 2;
-    currencyDigits.set(currency, digits);
-  }
-  return digits;
-}
-
 /** Groups a decimal string and pads it to the currency's usual places. It never rounds. */
 export function formatDecimal(value: string, currency = "") {
   const [, sign, whole, fraction = ""] = /^(-?)(\d+)(?:\.(\d+))?$/.exec(value) ?? [];
   if (whole === undefined) return value;
-  const places = fraction.replace(/0+$/, "").padEnd(usualDigits(currency), "0");
+  const places = fraction.replace(/0+$/, "").padEnd(currencyDigits(currency), "0");
   return `${sign}${counts.format(BigInt(whole))}${places && `.${places}`}`;
 }
 
@@ -41,6 +30,11 @@ export function formatAmount(value: string, currency: string) {
 
 export function isZero(value: string) {
   return !/[1-9]/.test(value);
+}
+
+/** "2027-01-03" becomes "3 January 2027", whatever the browser's time zone. */
+export function formatDay(day: string, options: Intl.DateTimeFormatOptions = { dateStyle: "long" }) {
+  return new Intl.DateTimeFormat("en-GB", { ...options, timeZone: "UTC" }).format(new Date(day));
 }
 
 const UNITS = [

@@ -1,9 +1,9 @@
 "use client";
 
 import { useState } from "react";
+import { useSources } from "@/components/lookups/source-filter";
 import { FieldRow, SelectField, Switch, TextField } from "@/components/ui/form/fields";
 import type { FormValues } from "@/components/ui/form/values";
-import { useSources } from "@/components/ui/source-filter";
 import { SIMULATIONS } from "@/lib/books/wallets/top-ups/simulations";
 import type { Wallet } from "./status";
 

@@ -5,7 +5,7 @@ import { useQueryState } from "nuqs";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
-import { SourceLink } from "@/components/sources/source-name";
+import { SourceLink } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { ModeBadge } from "@/components/ui/badge";
 import { StepLine } from "@/components/ui/charts/step-line";

@@ -1,52 +1,5 @@
-"use client";
+import { ApprovalsPage } from "@/components/approvals/approvals-page";
 
-import { api } from "@/components/api/client";
-import { useList } from "@/components/api/use-list";
-import { ProposalCard } from "@/components/approvals/proposal-card";
-import { Button } from "@/components/ui/button";
-import { AllClear, NothingYet } from "@/components/ui/empty";
-import { formatCount } from "@/components/ui/format";
-import { PageHeader } from "@/components/ui/page";
-import { QueryBoundary } from "@/components/ui/query-boundary";
-import { Tabs, useTab } from "@/components/ui/tabs";
-
-export default function ApprovalsPage() {
-  const tab = useTab(["pending", "approved", "unreviewed", "declined", "withdrawn"]);
-  return (
-    <>
-      <PageHeader
-        title="Approvals"
-        description="Money that moves on a person's word needs a second person with the finance role."
-      />
-      <Tabs {...tab} label="Proposals" labels={{ pending: "Waiting" }}>
-        <Proposals status={tab.value} />
-      </Tabs>
-    </>
-  );
-}
-
-function Proposals({ status }: { status: "pending" | "approved" | "unreviewed" | "declined" | "withdrawn" }) {
-  const list = useList(api.approvals.list, { status }, { live: true });
-  return (
-    <QueryBoundary query={list}>
-      {(proposals) => {
-        if (proposals.length === 0 && status === "pending")
-          return <AllClear title="Nothing waits for approval" checkedAt={list.dataUpdatedAt} />;
-        if (proposals.length === 0) return <NothingYet title={`No ${status} proposals`} />;
-        return (
-          <div className="flex max-w-3xl flex-col gap-4">
-            {list.newCount > 0 && <Button onClick={list.showNew}>Show {formatCount(list.newCount)} new</Button>}
-            {proposals.map((proposal) => (
-              <ProposalCard key={proposal.id} proposal={proposal} />
-            ))}
-            {list.hasMore && (
-              <Button pending={list.loadingMore} onClick={list.loadMore}>
-                Load more
-              </Button>
-            )}
-          </div>
-        );
-      }}
-    </QueryBoundary>
-  );
+export default function Page() {
+  return <ApprovalsPage />;
 }

@@ -1,28 +1,6 @@
-"use client";
-
 import type { ReactNode } from "react";
-import { useMe } from "@/components/api/me";
-import { RecordDialog } from "@/components/ledger/record-dialog";
-import { PageHeader } from "@/components/ui/page";
-import { LinkTabs } from "@/components/ui/tabs";
+import { LedgerLayout } from "@/components/ledger/ledger-layout";
 
-const TABS = [
-  { href: "/ledger", label: "Trial balance" },
-  { href: "/ledger/journal", label: "Journal" },
-  { href: "/ledger/accounts", label: "Accounts" },
-];
-
-export default function LedgerLayout({ children }: { children: ReactNode }) {
-  const { can } = useMe();
-  return (
-    <>
-      <PageHeader
-        title="Ledger"
-        description="Every movement of money, down to the notification that caused it."
-        actions={can("finance") && <RecordDialog />}
-      />
-      <LinkTabs label="Ledger" links={TABS} />
-      {children}
-    </>
-  );
+export default function Layout({ children }: { children: ReactNode }) {
+  return <LedgerLayout>{children}</LedgerLayout>;
 }

@@ -1,23 +1,6 @@
-"use client";
-
 import type { ReactNode } from "react";
-import { PageHeader } from "@/components/ui/page";
-import { LinkTabs } from "@/components/ui/tabs";
+import { SettingsLayout } from "@/components/settings/settings-layout";
 
-const TABS = [
-  { href: "/settings", label: "Company" },
-  { href: "/settings/people", label: "People" },
-  { href: "/settings/keys", label: "API keys" },
-  { href: "/settings/alerts", label: "Alerts" },
-  { href: "/settings/password", label: "Your password" },
-];
-
-export default function SettingsLayout({ children }: { children: ReactNode }) {
-  return (
-    <>
-      <PageHeader title="Settings" />
-      <LinkTabs label="Settings" links={TABS} />
-      {children}
-    </>
-  );
+export default function Layout({ children }: { children: ReactNode }) {
+  return <SettingsLayout>{children}</SettingsLayout>;
 }

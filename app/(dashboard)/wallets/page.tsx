@@ -1,1 +1,5 @@
-export { WalletsPage as default } from "@/components/wallets/wallets-page";
+import { WalletsPage } from "@/components/wallets/wallets-page";
+
+export default function Page() {
+  return <WalletsPage />;
+}

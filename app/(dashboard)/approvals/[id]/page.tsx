@@ -1,22 +1,5 @@
-"use client";
+import { ProposalPage } from "@/components/approvals/proposal-page";
 
-import { useQuery } from "@tanstack/react-query";
-import { useParams } from "next/navigation";
-import { api } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
-import { ProposalCard } from "@/components/approvals/proposal-card";
-import { PageHeader } from "@/components/ui/page";
-import { QueryBoundary } from "@/components/ui/query-boundary";
-
-export default function ProposalPage() {
-  const { id } = useParams<{ id: string }>();
-  const query = useQuery(api.approvals.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
-  return (
-    <>
-      <PageHeader title="Proposal" back={{ href: "/approvals", label: "Approvals" }} />
-      <div className="flex max-w-3xl flex-col gap-4">
-        <QueryBoundary query={query}>{(proposal) => <ProposalCard proposal={proposal} />}</QueryBoundary>
-      </div>
-    </>
-  );
+export default function Page() {
+  return <ProposalPage />;
 }

@@ -1,4 +1,4 @@
-import { SelectField } from "@/components/ui/form/fields";
+import { SelectField } from "./fields";
 
 export function TimeZoneField({ name, defaultValue }: { name: string; defaultValue: string }) {
   const zones = new Set(["UTC", ...[defaultValue, ...Intl.supportedValuesOf("timeZone")].sort()]);

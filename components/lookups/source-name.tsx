@@ -2,8 +2,8 @@
 
 import Link from "next/link";
 import { ModeBadge } from "@/components/ui/badge";
-import { useSources } from "@/components/ui/source-filter";
 import type { Column } from "@/components/ui/table";
+import { useSources } from "./source-filter";
 
 /** Gives the slug until the sources have loaded. */
 export function useSourceName() {

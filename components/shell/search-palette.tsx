@@ -7,10 +7,10 @@ import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { DESTINATIONS, isOpenTo } from "@/components/shell/navigation";
+import { HitSummary, SEARCH_HINT } from "@/components/search/hit-summary";
 import { Dialog } from "@/components/ui/dialog";
 import { Kbd } from "@/components/ui/shortcut";
-import { HitSummary, SEARCH_HINT } from "./hit-summary";
+import { DESTINATIONS, isOpenTo } from "./navigation";
 
 const TYPING_PAUSE_MS = 120;
 const MAX_QUERY_CHARS = 255;

@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
-import { SelectFilter, type Bound } from "./list/filters";
+import { SelectFilter, type Bound } from "@/components/ui/list/filters";
 
 export function useSources() {
   return useQuery(api.sources.list.queryOptions({ input: { limit: 200 } }));

@@ -3,8 +3,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { SelectField, type Labelled } from "@/components/ui/form/fields";
 import { may, type Access } from "@/lib/kernel/access";
-import { SelectField, type Labelled } from "./form/fields";
 
 export function usePeople() {
   return useQuery(api.people.list.queryOptions({ input: { limit: 200 }, staleTime: 60_000 })).data?.data ?? [];

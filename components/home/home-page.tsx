@@ -1,0 +1,45 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { api } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { OutboxPaused } from "@/components/outbox/outbox-paused";
+import { DetailLayout, PageHeader } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { Checks } from "./checks";
+import { FirstSteps } from "./first-steps";
+import { Causes, Owners } from "./open-work";
+import type { Overview } from "./overview";
+import { Verdict } from "./verdict";
+import { Volume } from "./volume";
+
+export function HomePage() {
+  const overview = useQuery(api.home.get.queryOptions({ refetchInterval: 2 * LIVE_MS }));
+  return (
+    <>
+      <PageHeader title="Home" />
+      <OutboxPaused />
+      <QueryBoundary query={overview}>{(data) => <Home overview={data} />}</QueryBoundary>
+    </>
+  );
+}
+
+function Home({ overview }: { overview: Overview }) {
+  const { started, exceptions, pendingApprovals } = overview;
+  const hasWork = exceptions.owners.length + pendingApprovals > 0;
+  return (
+    <>
+      {!started.notification && <FirstSteps {...overview} />}
+      {(started.notification || hasWork) && (
+        <>
+          <Verdict overview={overview} />
+          <DetailLayout aside={<Checks overview={overview} />}>
+            {exceptions.owners.length > 0 && <Owners {...exceptions} />}
+            {exceptions.causes.length > 0 && <Causes {...exceptions} />}
+            <Volume {...overview} />
+          </DetailLayout>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { PageHeader } from "@/components/ui/page";
+import { LinkTabs } from "@/components/ui/tabs";
+
+const TABS = [
+  { href: "/settings", label: "Company" },
+  { href: "/settings/people", label: "People" },
+  { href: "/settings/keys", label: "API keys" },
+  { href: "/settings/alerts", label: "Alerts" },
+  { href: "/settings/password", label: "Your password" },
+];
+
+export function SettingsLayout({ children }: { children: ReactNode }) {
+  return (
+    <>
+      <PageHeader title="Settings" />
+      <LinkTabs label="Settings" links={TABS} />
+      {children}
+    </>
+  );
+}
