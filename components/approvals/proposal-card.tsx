@@ -62,6 +62,11 @@ export function ProposalCard({ proposal, linked = true }: { proposal: Proposal; 
             </>
           ) : undefined,
           Because: decidedBecause ? <Prose text={decidedBecause} /> : undefined,
+          "Replaced by": proposal.replacedBy ? (
+            <Link href={`/approvals/${proposal.replacedBy}`} className="link">
+              The newer proposal
+            </Link>
+          ) : undefined,
         }}
       />
       {proposal.details.length > 0 && (

@@ -10,12 +10,14 @@ import { Form } from "@/components/ui/form/form";
 import type { FormValues } from "@/components/ui/form/values";
 import type { ProposalOutcome } from "@/lib/registers/proposals/propose";
 import { ProposedEffect } from "./proposed-effect";
+import { useWaitingProposals } from "./waiting-proposals";
 
 interface Grounds {
   reason: string;
   evidence?: string;
   fileId?: string;
   preview?: boolean;
+  digest?: string;
 }
 
 interface ProposalFormProps {
@@ -27,15 +29,24 @@ interface ProposalFormProps {
   children?: ReactNode;
 }
 
+interface ProposalDialogProps
+  extends ProposalFormProps, Pick<DialogProps, "title" | "description" | "trigger" | "placement"> {
+  /** It is not offered while a proposal waits on the page at `link`, or with `kinds` one of those kinds. */
+  unlessWaiting?: { link: string; kinds?: string[] };
+}
+
 /** Moves money on a person's word: the first submit previews, the second sends what was previewed. */
 export function ProposalDialog({
   title,
   description,
   trigger,
   placement,
+  unlessWaiting,
   ...form
-}: ProposalFormProps & Pick<DialogProps, "title" | "description" | "trigger" | "placement">) {
+}: ProposalDialogProps) {
   const [open, setOpen] = useState(false);
+  const waiting = useWaitingProposals(unlessWaiting?.link);
+  if (!open && waiting.some(({ kind }) => unlessWaiting?.kinds?.includes(kind) ?? true)) return null;
   return (
     <Dialog
       title={title}
@@ -67,7 +78,11 @@ function ProposalForm({
     if (needsEvidence) requireEvidence(form);
     const reason = form.text("reason");
     if (!preview) return setPreviewed({ version, outcome: await propose(form, { reason, preview: true }) });
-    const outcome = await propose(form, { reason, ...(await readEvidence(form)) });
+    const grounds = { reason, digest: preview.digest, ...(await readEvidence(form)) };
+    const outcome = await propose(form, grounds).catch((error: unknown) => {
+      setPreviewed(undefined);
+      throw error;
+    });
     toast.success(outcome.status === "pending" ? "Sent for approval" : "Done, and marked as unreviewed");
     onClose();
     onSuccess?.(outcome);
@@ -100,6 +115,11 @@ function Preview({ outcome }: { outcome: ProposalOutcome }) {
         {outcome.summary}
       </p>
       <ProposedEffect effect={outcome.effect} />
+      {outcome.withdraws.map(({ id, summary, proposedBy }) => (
+        <Banner key={id} tone="warning" title={`It withdraws the waiting proposal by ${proposedBy.name}`}>
+          {summary}
+        </Banner>
+      ))}
       <Banner tone={outcome.needsApproval ? "info" : "warning"}>
         {outcome.needsApproval
           ? "Nothing moves until a second person with the finance role approves."

@@ -6,12 +6,17 @@ import { LIVE_MS } from "@/components/api/query-client";
 import { Banner } from "@/components/ui/banner";
 import { ButtonLink } from "@/components/ui/button";
 
-/** The proposals that wait about the record at `link`, so that nobody does the same work again. */
-export function WaitingProposals({ link }: { link: string }) {
+/** The proposals that wait about the record at this dashboard path. */
+export function useWaitingProposals(link: string | undefined) {
   const { data } = useQuery(
-    api.approvals.list.queryOptions({ input: { status: "pending", link }, refetchInterval: LIVE_MS }),
+    api.approvals.list.queryOptions({ input: { status: "pending", link }, refetchInterval: LIVE_MS, enabled: !!link }),
   );
-  return data?.data.map(({ id, summary, proposedBy }) => (
+  return data?.data ?? [];
+}
+
+/** Shows them on the record's page, so that nobody does the same work again. */
+export function WaitingProposals({ link }: { link: string }) {
+  return useWaitingProposals(link).map(({ id, summary, proposedBy }) => (
     <Banner
       key={id}
       tone="warning"

@@ -1,0 +1,57 @@
+CREATE TABLE "waiting_subjects" (
+	"subject" text PRIMARY KEY NOT NULL,
+	"proposal_id" uuid NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "waiting_links" (
+	"link" text NOT NULL,
+	"proposal_id" uuid NOT NULL,
+	CONSTRAINT "waiting_links_link_proposal_id_pk" PRIMARY KEY("link","proposal_id")
+);
+--> statement-breakpoint
+CREATE INDEX "waiting_subjects_by_proposal" ON "waiting_subjects" USING btree ("proposal_id");--> statement-breakpoint
+CREATE INDEX "waiting_links_by_proposal" ON "waiting_links" USING btree ("proposal_id");--> statement-breakpoint
+ALTER TABLE "proposals" ADD COLUMN "replaced_by" uuid;--> statement-breakpoint
+
+create function release_proposal() returns trigger language plpgsql as $$
+begin
+  delete from waiting_subjects where proposal_id = new.id;
+  delete from waiting_links where proposal_id = new.id;
+  return null;
+end $$;
+--> statement-breakpoint
+create trigger released_when_decided after insert or update of status on proposals
+  for each row when (new.status <> 'pending') execute function release_proposal();
+--> statement-breakpoint
+
+-- What each waiting proposal is about. A gap is now named by its exception, and a group by its members.
+create temporary table named_subjects as
+  select coalesce('exception:' || e.id, p.subject) as subject, p.id as proposal_id
+  from proposals p left join exceptions e on p.subject like 'gap:%' and e.key = p.subject
+  where p.status = 'pending' and p.subject not like 'exceptions:%'
+  union
+  select 'exception:' || told.exception_id, p.id
+  from proposals p join exception_events told on told.proposal_id = p.id
+  where p.status = 'pending';
+--> statement-breakpoint
+update proposals set status = 'withdrawn', input = null, details = '[]', decided_at = now(), replaced_by = newer.id,
+  decided_because = 'A newer proposal about the same thing was waiting too.'
+from (
+  select older.proposal_id as older_id, max(later.proposal_id::text)::uuid as id
+  from named_subjects older join named_subjects later on later.subject = older.subject and later.proposal_id > older.proposal_id
+  group by 1
+) newer
+where proposals.id = newer.older_id;
+--> statement-breakpoint
+insert into waiting_subjects
+  select named.subject, proposal_id from named_subjects named join proposals on id = proposal_id where status = 'pending';
+--> statement-breakpoint
+insert into waiting_links
+  select link, id from proposals where status = 'pending' and link is not null
+  union
+  select '/exceptions/' || substr(subject, 11), proposal_id from waiting_subjects where subject like 'exception:%'
+  union
+  select '/payments/' || substr(subject, 9), proposal_id from waiting_subjects where subject like 'payment:%';
+--> statement-breakpoint
+drop table named_subjects;--> statement-breakpoint
+ALTER TABLE "proposals" DROP COLUMN "subject";

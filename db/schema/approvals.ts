@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { check, index, json, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { check, index, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { instant, oneOf } from "../columns";
 import { files } from "./files";
 import { users } from "./people";
@@ -15,8 +15,6 @@ export const proposals = pgTable(
     kind: text().notNull(),
     /** As JSON text. Dropped with the decision, since it may hold a notification's body. */
     input: text(),
-    /** What it is about. Only one proposal about it may wait at a time. */
-    subject: text(),
     summary: text().notNull(),
     details: json().$type<{ label: string; value: string }[]>().notNull(),
     link: text(),
@@ -34,12 +32,11 @@ export const proposals = pgTable(
     decidedBy: uuid().references(() => users.id),
     decidedAt: instant(),
     decidedBecause: text(),
+    /** The newer proposal that withdrew it. */
+    replacedBy: uuid(),
   },
   (table) => [
     index("proposals_by_status").on(table.status, table.id),
-    uniqueIndex("proposals_one_waiting")
-      .on(table.subject)
-      .where(sql`${table.status} = 'pending'`),
     check("proposals_status", oneOf(table.status, PROPOSAL_STATUSES)),
     check(
       "proposals_second_person",
@@ -49,3 +46,20 @@ export const proposals = pgTable(
 );
 
 export type Proposal = typeof proposals.$inferSelect;
+
+/** What each waiting proposal would change. A trigger deletes its rows when it is decided. */
+export const waitingSubjects = pgTable(
+  "waiting_subjects",
+  { subject: text().primaryKey(), proposalId: uuid().notNull() },
+  (table) => [index("waiting_subjects_by_proposal").on(table.proposalId)],
+);
+
+/** The pages on which each waiting proposal shows. Deleted likewise. */
+export const waitingLinks = pgTable(
+  "waiting_links",
+  { link: text().notNull(), proposalId: uuid().notNull() },
+  (table) => [
+    primaryKey({ columns: [table.link, table.proposalId] }),
+    index("waiting_links_by_proposal").on(table.proposalId),
+  ],
+);

@@ -44,8 +44,8 @@ export const matchProposal = proposalKind({
     return {
       summary: `Match payment ${payment.externalId} of ${spellAmount(keptOf(payment), invoice.currency)} to invoice ${invoice.reference}`,
       details: [{ label: "The payment's own reference", value: payment.reference ?? "None" }],
-      link: `/invoices/${invoice.id}`,
-      subject: input.exceptionId ? `exception:${input.exceptionId}` : `payment:${payment.id}`,
+      links: [`/invoices/${invoice.id}`, `/payments/${payment.id}`],
+      subjects: [`payment:${payment.id}`],
     };
   },
   async carryOut(tx, input, word) {

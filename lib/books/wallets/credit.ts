@@ -43,8 +43,8 @@ export const creditProposal = proposalKind({
     const { reference, currency, mode } = await readWallet(ctx, walletId);
     return {
       summary: `Credit ${spellAmount(toMicros(amount), currency)} to ${mode === "test" ? "test " : ""}wallet ${reference}`,
-      link: `/wallets/${walletId}`,
-      subject: `wallet_credit:${walletId}:${key.idempotencyKey}`,
+      links: [`/wallets/${walletId}`],
+      subjects: [`wallet_credit:${walletId}:${key.idempotencyKey}`],
     };
   },
   carryOut: async (tx, order) => (await credit(tx, order)).map(showPosting),

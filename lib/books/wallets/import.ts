@@ -53,7 +53,7 @@ export const importProposal = proposalKind({
     const charges = inputs.flatMap(({ recurringCharges = [] }) => recurringCharges).length;
     const methods = inputs.filter(({ topUp }) => topUp).length;
     const summary = `Import ${wallets} with opening balances (recurring charges: ${charges}; payment methods: ${methods})`;
-    return { summary, link: "/wallets" };
+    return { summary, links: ["/wallets"], subjects: [] };
   },
   carryOut: (tx, inputs, { userId, reason }) => importWallets(tx, userId, inputs, reason),
 });

@@ -21,7 +21,11 @@ test("a payout moves nothing until a second person approves, and its reference i
   const { app, record } = await start();
   const controller = await app.addPerson("finance");
   const { proposalId, status } = (await record()).json;
-  expect([status, await postedAs(app, "payout"), (await record()).status]).toEqual(["pending", [], 409]);
+  expect([status, await postedAs(app, "payout"), (await record()).json.proposalId]).toEqual([
+    "pending",
+    [],
+    proposalId,
+  ]);
   await controller.api("POST", `/approvals/${proposalId}/approve`, {});
   expect((await record({ reference: "bank-1" })).json.message).toMatch(/^reference: .* booked already/);
   expect(await postedAs(app, "payout")).toEqual(["bank>provider_balance 80"]);

@@ -62,8 +62,8 @@ export const recordProposal = proposalKind({
     return {
       summary: `Record ${TITLES[movement.kind]} of ${sum} for ${name}${mode === "test" ? " (test)" : ""} on ${movement.day}`,
       details: [{ label: "Reference", value: movement.reference }],
-      link: `/ledger/journal?mode=${mode}&source=${movement.source}&kind=${movement.kind}`,
-      subject: keyOf(id, movement),
+      links: [`/ledger/journal?mode=${mode}&source=${movement.source}&kind=${movement.kind}`],
+      subjects: [keyOf(id, movement)],
     };
   },
   async carryOut(tx, movement, { proposalId }) {

@@ -135,8 +135,8 @@ export const adjustmentProposal = proposalKind({
     return {
       summary: summarize(input, [plan]),
       details: [{ label: shown.title, value: shown.cause }],
-      link: `/exceptions/${input.id}`,
-      subject: `exception:${input.id}`,
+      links: [`/exceptions/${input.id}`],
+      subjects: [`exception:${input.id}`],
     };
   },
   async carryOut(tx, input, word) {

@@ -61,8 +61,8 @@ export const correctionProposal = proposalKind({
     return {
       summary: `Correct notification ${notification.externalId} and process it again`,
       details: bodyChanges(notification.body?.toString() ?? "", body),
-      link: `/inbox/${notification.id}`,
-      subject: `exception:${id}`,
+      links: [`/inbox/${notification.id}`],
+      subjects: [`exception:${id}`],
     };
   },
   async carryOut(tx, { id, body }, word) {

@@ -6,10 +6,10 @@ import { exceptions } from "@/db/schema/exceptions";
 import { id } from "@/lib/kernel/api/fields";
 import type { Transaction } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
-import { shortHash } from "@/lib/kernel/text";
 import { isOpen } from "@/lib/registers/exceptions/change";
 import { selectExceptions, type SelectedException } from "@/lib/registers/exceptions/view";
 import type { Description } from "@/lib/registers/proposals/kind";
+import { exceptionSubject } from "@/lib/registers/proposals/subjects";
 
 /** A proposal is one commit. */
 export const MAX_MENDED = 5000;
@@ -41,11 +41,9 @@ export async function lockStillOpen(tx: Transaction, ids: string[]): Promise<Sel
 export function describeMended(summary: string, rows: SelectedException["row"][]): Description {
   const groups = [...new Set(rows.map(({ groupId }) => groupId))];
   const count = rows.length === 1 ? "1 exception" : `${rows.length.toLocaleString("en-US")} exceptions`;
-  const exceptionIds = rows.map((row) => row.id);
   return {
-    exceptionIds,
     summary: `${summary}, for ${count}`,
-    link: groups.length === 1 ? `/exceptions/groups/${groups[0]}` : "/exceptions",
-    subject: `exceptions:${shortHash(exceptionIds.join())}`,
+    links: [groups.length === 1 ? `/exceptions/groups/${groups[0]}` : "/exceptions"],
+    subjects: rows.map((row) => exceptionSubject(row.id)),
   };
 }

@@ -57,7 +57,7 @@ describe("approval", () => {
 
     const { proposalId, status } = (await writeOff(finance)).json;
     expect(status).toBe("pending");
-    expect((await writeOff(app)).status).toBe(409);
+    expect((await writeOff(finance)).json.proposalId).toBe(proposalId);
     const approve = async (as) => (await as.call("POST", `/approvals/${proposalId}/approve`, {})).status;
     expect([await approve(finance), await approve(support)]).toEqual([403, 403]);
     expect(await postedAs(app, "write_off")).toEqual([]);

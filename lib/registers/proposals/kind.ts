@@ -16,12 +16,10 @@ export interface Description {
   summary: string;
   /** What else the approver needs. Viewers do not see it. */
   details?: Proposal["details"];
-  /** The dashboard path of the record that it is about. */
-  link?: string;
-  /** For one that mends many exceptions, whose pages then show it. */
-  exceptionIds?: string[];
-  /** While a proposal with this subject waits, another is refused. */
-  subject?: string;
+  /** What it would change, such as `payment:<id>` or an `exceptionSubject`. It withdraws the waiting ones that share any. */
+  subjects: string[];
+  /** The dashboard paths on which it shows while it waits, besides its exceptions'. The first is what it is about. */
+  links: string[];
 }
 
 /** One way of moving money on a person's word. Every kind is listed in `PROPOSAL_KINDS`. */

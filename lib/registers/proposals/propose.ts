@@ -1,7 +1,8 @@
-import { and, eq, inArray, isNull, ne, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, ne } from "drizzle-orm";
 import { z } from "zod";
-import { isAnyOf } from "@/db/bulk";
-import { proposals } from "@/db/schema/approvals";
+import { insertMany, isAnyOf } from "@/db/bulk";
+import { lockNames } from "@/db/locks";
+import { proposals, waitingLinks } from "@/db/schema/approvals";
 import { exceptions } from "@/db/schema/exceptions";
 import { users } from "@/db/schema/people";
 import { ACCESS, may, type Actor } from "@/lib/kernel/access";
@@ -9,10 +10,13 @@ import { id, reason } from "@/lib/kernel/api/fields";
 import { rehearse, type Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { Refusal } from "@/lib/kernel/refusal";
+import { shortHash } from "@/lib/kernel/text";
 import { changeExceptions } from "@/lib/registers/exceptions/change";
 import { requireFile } from "@/lib/registers/files/read";
 import { postingView } from "@/lib/registers/ledger/view";
-import type { ProposalKind } from "./kind";
+import { digestField, digestOf } from "./digest";
+import type { Posting, ProposalKind } from "./kind";
+import { exceptionsAmong, exceptionSubject, takeSubjects, waitingAbout, waitingView } from "./subjects";
 
 export const evidenceFields = {
   evidence: z.string().trim().max(10_000).optional().describe("Text or a link."),
@@ -24,6 +28,7 @@ export const proposalFields = {
   reason,
   ...evidenceFields,
   preview: z.boolean().optional().describe("Only say what it would do."),
+  digest: digestField.describe("From the preview. With it, the call is refused if its effect is no longer that one."),
 };
 
 export const proposalOutcome = z.object({
@@ -34,6 +39,8 @@ export const proposalOutcome = z.object({
   needsApproval: z.boolean(),
   summary: z.string(),
   effect: z.array(postingView),
+  digest: z.string().describe("Names the effect."),
+  withdraws: z.array(waitingView).describe("The waiting proposals about the same thing, which this one replaces."),
 });
 export type ProposalOutcome = z.infer<typeof proposalOutcome>;
 
@@ -60,13 +67,27 @@ export async function secondPerson(tx: Transaction, userId: string): Promise<str
   return other?.id;
 }
 
-/** Asks for a second person's approval, or carries it out at once if the installation has no such person. */
+/** Refuses an effect that is not the previewed one, if the caller says which that was. */
+export function asPreviewed(effect: Posting[], seen: string | undefined): Pick<ProposalOutcome, "effect" | "digest"> {
+  const digest = digestOf(effect);
+  if (seen !== undefined && seen !== digest)
+    throw new Refusal(
+      409,
+      "The books have changed since the preview, and it would now have another effect. Preview it again.",
+    );
+  return { effect, digest };
+}
+
+/**
+ * Asks for a second person's approval, or carries it out at once if the installation has no such person. Either way it
+ * withdraws what waits about the same subjects. Sent again while it waits, it gives the one that waits.
+ */
 export async function propose<Input>(
   tx: Transaction,
   actor: Actor,
   kind: ProposalKind<Input>,
   input: Input,
-  { reason, evidence, fileId, exceptionId, preview }: Grounds,
+  { reason, evidence, fileId, exceptionId, preview, digest }: Grounds,
 ): Promise<ProposalOutcome> {
   if (!may(actor.role, "finance"))
     throw new Refusal(403, `Moving money on a person's word needs the finance role; yours is ${actor.role}.`);
@@ -76,42 +97,55 @@ export async function propose<Input>(
   const proposalId = newId(now);
   // A preview comes before the evidence, which a closure cannot do without.
   const grounds = { reason, evidence: evidence || (preview ? "preview" : null), fileId: fileId ?? null };
-  const { summary, details = [], link, subject, exceptionIds } = await kind.describe(tx, input);
+  const { summary, details = [], links, ...described } = await kind.describe(tx, input);
+  const subjects = described.subjects.concat(exceptionId ? exceptionSubject(exceptionId) : []);
   const needsApproval = (await secondPerson(tx, userId)) !== undefined;
   const carryOut = (inner: Transaction) => kind.carryOut(inner, input, { proposalId, userId, ...grounds });
-  if (preview)
-    return { proposalId: null, status: "preview", needsApproval, summary, effect: await rehearse(tx, carryOut) };
+  const rehearsed = async () => asPreviewed(await rehearse(tx, carryOut), digest);
+  if (preview) {
+    const withdraws = await waitingAbout(tx, subjects);
+    return { proposalId: null, status: "preview", needsApproval, summary, withdraws, ...(await rehearsed()) };
+  }
 
-  const mended = exceptionId ? [exceptionId] : exceptionIds;
-  if (mended)
+  const request = `request:${shortHash(JSON.stringify([kind.name, userId, summary, input, grounds]))}`;
+  await lockNames(tx.db, [request]);
+  const [same] = needsApproval ? await waitingAbout(tx, [request]) : [];
+  if (same)
+    return { proposalId: same.id, status: "pending", needsApproval, summary, withdraws: [], ...(await rehearsed()) };
+
+  const because = `A newer proposal replaced it: ${summary}`;
+  const withdraws = await takeSubjects(tx, [request, ...subjects], { userId, because, replacedBy: proposalId });
+  const mended = exceptionsAmong(subjects);
+  if (mended.length > 0)
     await changeExceptions(
       tx,
       isAnyOf(exceptions.id, mended),
       {},
       { type: "proposed", userId, note: summary, proposalId },
     );
-  const effect = await (needsApproval ? rehearse(tx, carryOut) : carryOut(tx));
+  const done = needsApproval ? await rehearsed() : asPreviewed(await carryOut(tx), digest);
   const status = needsApproval ? "pending" : "unreviewed";
-  const stored = await tx.db
-    .insert(proposals)
-    .values({
-      id: proposalId,
-      kind: kind.name,
-      subject,
-      summary,
-      details,
-      link,
-      exceptionId,
-      effect,
-      status,
-      ...grounds,
-      ...(needsApproval ? { input: JSON.stringify(input) } : { decidedAt: now, ...forgotten(kind) }),
-      proposedBy: userId,
-      proposedAt: now,
-    })
-    .onConflictDoNothing({ target: proposals.subject, where: sql`status = 'pending'` })
-    .returning({ id: proposals.id });
-  if (stored.length === 0)
-    throw new Refusal(409, "Another proposal about this is waiting. Decide or withdraw it first.");
-  return { proposalId, status, needsApproval, summary, effect };
+  await tx.db.insert(proposals).values({
+    id: proposalId,
+    kind: kind.name,
+    summary,
+    details,
+    link: links[0],
+    exceptionId,
+    effect: done.effect,
+    status,
+    ...grounds,
+    ...(needsApproval ? { input: JSON.stringify(input) } : { decidedAt: now, ...forgotten(kind) }),
+    proposedBy: userId,
+    proposedAt: now,
+  });
+  if (needsApproval) {
+    const pages = new Set(links.concat(mended.map((id) => `/exceptions/${id}`)));
+    await insertMany(
+      tx.db,
+      waitingLinks,
+      [...pages].map((link) => ({ link, proposalId })),
+    );
+  }
+  return { proposalId, status, needsApproval, summary, withdraws, ...done };
 }

@@ -1,7 +1,7 @@
-import { and, desc, eq, inArray, type SQL } from "drizzle-orm";
+import { and, desc, eq, inArray, or, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { z } from "zod";
-import { PROPOSAL_STATUSES, proposals } from "@/db/schema/approvals";
+import { PROPOSAL_STATUSES, proposals, waitingLinks } from "@/db/schema/approvals";
 import { exceptionEvents } from "@/db/schema/exceptions";
 import { files } from "@/db/schema/files";
 import { users } from "@/db/schema/people";
@@ -32,12 +32,17 @@ export const proposalView = z.object({
   decidedBy: person.nullable(),
   decidedAt: z.date().nullable(),
   decidedBecause: z.string().nullable(),
+  replacedBy: z.string().nullable().describe("The newer proposal that withdrew it."),
 });
 
 export const proposalQuery = z.object({
   status: z.enum(PROPOSAL_STATUSES).optional(),
   exception: id.optional().describe("Those that mend it, alone or with its group."),
-  link: z.string().max(500).optional(),
+  link: z
+    .string()
+    .max(500)
+    .optional()
+    .describe("Those about the record at this dashboard path, or that wait on its page."),
   ...paging,
 });
 
@@ -75,10 +80,12 @@ export async function listProposals(
       .select({ id: exceptionEvents.proposalId })
       .from(exceptionEvents)
       .where(eq(exceptionEvents.exceptionId, exceptionId));
+  const waitingOn = (path: string) =>
+    ctx.db.select({ id: waitingLinks.proposalId }).from(waitingLinks).where(eq(waitingLinks.link, path));
   const where = and(
     status && eq(proposals.status, status),
     exception ? inArray(proposals.id, inHistoryOf(exception)) : undefined,
-    link ? eq(proposals.link, link) : undefined,
+    link ? or(eq(proposals.link, link), inArray(proposals.id, waitingOn(link))) : undefined,
     olderThan(proposals.id, cursor),
   );
   return toPage(await selectProposals(ctx, actor, where, limit + 1), limit, (row) => row.id);

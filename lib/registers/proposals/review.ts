@@ -3,24 +3,16 @@ import { proposals, type Proposal } from "@/db/schema/approvals";
 import type { Actor } from "@/lib/kernel/access";
 import { rehearse, type Context, type Transaction } from "@/lib/kernel/context";
 import { found, Refusal } from "@/lib/kernel/refusal";
-import { shortHash } from "@/lib/kernel/text";
-import type { Posting, ProposalKind } from "./kind";
+import { digestOf } from "./digest";
+import type { ProposalKind } from "./kind";
 import { forgotten } from "./propose";
 import { storedPostings } from "./read";
-
-/** Names an effect by what it moves. Its time is left out, since that is often the time of approval. */
-const digestOf = (effect: Posting[]): string =>
-  shortHash(
-    effect
-      .map(({ kind, debit, credit, amount, currency }) => [kind, debit, credit, amount, currency].join(" "))
-      .sort()
-      .join("\n"),
-  );
 
 async function lockPending(tx: Transaction, kinds: ProposalKind[], id: string) {
   const [row] = await tx.db.select().from(proposals).where(eq(proposals.id, id)).for("no key update");
   const proposal = found(row, "proposal");
-  if (proposal.status !== "pending") throw new Refusal(409, `This proposal is ${proposal.status} already.`);
+  if (proposal.status !== "pending")
+    throw new Refusal(409, `This proposal is ${proposal.status} already. ${proposal.decidedBecause ?? ""}`.trim());
   const kind = kinds.find(({ name }) => name === proposal.kind);
   if (!kind) throw new Error(`This release has no kind of proposal "${proposal.kind}".`);
   const { reason, evidence, fileId, proposedBy: userId } = proposal;

@@ -9,7 +9,8 @@ import { transaction, type Context, type Transaction } from "@/lib/kernel/contex
 import { wake } from "@/lib/kernel/duty";
 import { Refusal } from "@/lib/kernel/refusal";
 import { proposalKind, type Posting } from "@/lib/registers/proposals/kind";
-import { proposalOutcome, propose, type Grounds } from "@/lib/registers/proposals/propose";
+import { asPreviewed, proposalOutcome, propose, type Grounds } from "@/lib/registers/proposals/propose";
+import { exceptionSubject, waitingAbout, withdrawWaiting } from "@/lib/registers/proposals/subjects";
 import { loadSources } from "@/lib/registers/sources/find";
 import { judge } from "../compare/judge";
 import { loadOurs, type Official } from "../compare/sides";
@@ -94,9 +95,15 @@ async function markApplied(tx: Transaction, where: SQL | undefined): Promise<voi
 }
 
 async function count(ctx: Context, where: SQL | undefined) {
-  const [row] = await ctx.db.execute<{ count: number; fromFiles: number; id: string; cause: string }>(sql`
+  const [row] = await ctx.db.execute<{
+    count: number;
+    fromFiles: number;
+    id: string;
+    cause: string;
+    changedAt: string;
+  }>(sql`
     select count(*)::integer, count(*) filter (where origin = 'file')::integer as "fromFiles",
-      min(id::text) as id, min(cause) as cause
+      min(id::text) as id, min(cause) as cause, max(changed_at) as "changedAt"
     from gaps where ${where}`);
   if (!row?.count)
     throw new Refusal(
@@ -104,6 +111,13 @@ async function count(ctx: Context, where: SQL | undefined) {
       "Nothing here can be applied: it is closed, applied already, changed since, or cannot be mended by its record.",
     );
   return row;
+}
+
+/** A gap is named by its exception, so that applying it and adjusting it are about one thing. */
+async function subjectsOf(ctx: Context, where: SQL | undefined): Promise<string[]> {
+  const rows = await ctx.db.execute<{ id: string }>(sql`
+    select id from exceptions where key in (select 'gap:' || id from gaps where ${where})`);
+  return rows.map(({ id }) => exceptionSubject(id));
 }
 
 const summaryOf = (found: { count: number }) =>
@@ -119,15 +133,16 @@ export const gapProposal = proposalKind({
   name: "apply_statement_rows",
   schema: proposedInput,
   async describe(ctx, input) {
-    const found = await count(ctx, await proposed(ctx, input));
-    const summary = `${summaryOf(found)} from a file`;
+    const where = await proposed(ctx, input);
+    const found = await count(ctx, where);
+    const runs = await ctx.db.selectDistinct({ id: gaps.reconciliationId }).from(gaps).where(where);
     const { reconciliationId } = input.selection;
-    if (found.count > 1) return { summary, link: reconciliationId ? `/reconciliations/${reconciliationId}` : "/gaps" };
+    const list = reconciliationId ? `/reconciliations/${reconciliationId}` : "/gaps";
     return {
-      summary,
-      link: `/gaps/${found.id}`,
-      subject: `gap:${found.id}`,
-      details: [{ label: "Gap", value: found.cause }],
+      summary: `${summaryOf(found)} from a file`,
+      details: found.count === 1 ? [{ label: "Gap", value: found.cause }] : [],
+      subjects: await subjectsOf(ctx, where),
+      links: [found.count === 1 ? `/gaps/${found.id}` : list, ...runs.map(({ id }) => `/reconciliations/${id}`)],
     };
   },
   async carryOut(tx, input) {
@@ -149,11 +164,18 @@ export async function applyGaps(tx: Transaction, actor: Actor, selection: GapSel
         403,
         `A row of an uploaded file is a person's word, and needs the finance role; yours is ${actor.role}.`,
       );
-    const input = { selection, seenAt: tx.now().getTime() };
+    const input = { selection, seenAt: new Date(found.changedAt).getTime() };
     return { ...(await propose(tx, actor, gapProposal, input, grounds)), count: found.count };
   }
-  const effect = await foresee(tx, where);
-  if (!grounds.preview) await markApplied(tx, and(where, eq(gaps.origin, "pull")));
-  const status = grounds.preview ? ("preview" as const) : ("applied" as const);
-  return { proposalId: null, status, needsApproval: false, summary: summaryOf(found), effect, count: found.count };
+  const summary = summaryOf(found);
+  const subjects = await subjectsOf(tx, where);
+  const shown = { proposalId: null, needsApproval: false, summary, count: found.count };
+  const foreseen = async () => asPreviewed(await foresee(tx, where), grounds.digest);
+  if (grounds.preview)
+    return { ...shown, ...(await foreseen()), status: "preview" as const, withdraws: await waitingAbout(tx, subjects) };
+  const because = "The provider's own record was applied instead.";
+  const withdraws = await withdrawWaiting(tx, subjects, { userId: actor.userId, because });
+  const outcome = { ...shown, ...(await foreseen()), status: "applied" as const, withdraws };
+  await markApplied(tx, and(where, eq(gaps.origin, "pull")));
+  return outcome;
 }

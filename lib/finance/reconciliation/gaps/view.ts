@@ -51,7 +51,7 @@ async function readGaps(ctx: Context, where: SQL | undefined, limit: number): Pr
     .select({
       gap: gaps,
       source: sources.slug,
-      proposed: sql<boolean>`exists (select from proposals where status = 'pending' and subject = 'gap:' || ${gaps.id})`,
+      proposed: sql<boolean>`exists (select from waiting_subjects where subject = 'exception:' || ${exceptions.id})`,
       exception: { id, severity, dueAt, resolution, closedBecause },
       owner: { id: users.id, email: users.email, name: users.name },
     })

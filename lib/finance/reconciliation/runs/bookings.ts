@@ -92,8 +92,8 @@ export const bookingProposal = proposalKind({
     const { source } = await readWithSource(ctx, reconciliationId);
     return {
       summary: `Book the fees and payouts that a statement of ${source.name} lists`,
-      link: `/reconciliations/${reconciliationId}`,
-      subject: `bookings:${reconciliationId}`,
+      links: [`/reconciliations/${reconciliationId}`],
+      subjects: [`bookings:${reconciliationId}`],
     };
   },
   async carryOut(tx, { reconciliationId }) {

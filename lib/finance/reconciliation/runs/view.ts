@@ -61,7 +61,7 @@ const canApply = sql<boolean>`exists (
 
 const bookingState = sql`(
   select case when released then 'queued'
-    when exists (select from proposals where status = 'pending' and subject = 'bookings:' || reconciliation_id) then 'proposed'
+    when exists (select from waiting_subjects where subject = 'bookings:' || reconciliation_id) then 'proposed'
     else 'held' end
   from reconciliation_bookings where reconciliation_id = ${reconciliations.id} and ${reconciliations.status} = 'done' limit 1)`;
 
