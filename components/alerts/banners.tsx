@@ -11,7 +11,7 @@ import { Time } from "@/components/ui/time";
 const SETTINGS_PAGE = "/settings/alerts";
 const REFRESH_MS = 15_000;
 
-/** What nobody may be hearing of: a stopped worker, and alerts that have no way out. */
+/** Warns on every page of faults that no alert may report: a stopped worker, and alerts that cannot be sent. */
 export function Banners() {
   const status = useQuery(api.alerts.status.queryOptions({ refetchInterval: REFRESH_MS })).data;
   const isAdmin = useMe().can("admin");

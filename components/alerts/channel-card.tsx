@@ -16,7 +16,7 @@ interface ChannelCardProps {
   title: string;
   description: string;
   channel: Channel | undefined;
-  /** The dialog that sets it up or changes it. */
+  /** The dialog that sets the channel up or changes it. */
   children: ReactNode;
 }
 

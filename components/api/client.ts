@@ -13,7 +13,7 @@ export const client: RouterClient<typeof router> = createORPCClient(
     url: () => `${window.location.origin}/api/rpc`,
     fetch: (request, init) =>
       fetch(request, init).catch((error: unknown) => {
-        // Each browser has its own words for this, and none names the cause.
+        // Each browser has its own words for a network failure, and none names the cause.
         throw error instanceof TypeError ? new Error("Quittance cannot be reached.") : error;
       }),
   }),

@@ -6,7 +6,7 @@ interface Identified {
 
 const byId = <Row extends Identified>(rows: Row[]) => new Map(rows.map((row) => [row.id, row]));
 
-/** Each row once: in a list whose order can change, one may come on two pages. */
+/** The pages' rows, each once: in a list whose order can change, one may come on two pages. */
 export const rowsOf = <Row extends Identified>(pages: Page<Row>[]) => [
   ...byId(pages.flatMap((page) => page.data)).values(),
 ];

@@ -13,7 +13,7 @@ export interface Me {
 
 export const MeContext = createContext<Me | undefined>(undefined);
 
-/** The signed-in person. `can` only decides what to show; the server checks every call. */
+/** The signed-in person. `can` only chooses what to show; the server checks every call. */
 export function useMe() {
   const me = use(MeContext);
   if (!me) throw new Error("useMe needs the dashboard's shell around it.");

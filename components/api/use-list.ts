@@ -70,7 +70,7 @@ export function useList<Input, Row extends { id: string }, Failure>(
   const rows = useMemo(() => rowsOf(pages.data?.pages ?? []), [pages.data]);
   const newCount = useMemo(() => (fresh ? countNewRows(rows, fresh) : 0), [rows, fresh]);
   const showNew = () => void (fresh && queryClient.setQueryData(queryKey, { pages: [fresh], pageParams: [undefined] }));
-  // An empty list has no place to keep.
+  // New rows show at once in an empty list, where they push nothing out of the reader's sight.
   useEffect(() => {
     if (rows.length === 0 && newCount > 0 && !head.isFetching) showNew();
   });
@@ -80,7 +80,7 @@ export function useList<Input, Row extends { id: string }, Failure>(
     error: pages.error ?? head.error,
     dataUpdatedAt: Math.max(pages.dataUpdatedAt, head.dataUpdatedAt),
     refetch: () => void queryClient.refetchQueries({ queryKey }),
-    /** The rows are those of the filters before, while the new ones load. */
+    /** True while the rows shown are still those of the previous filters. */
     outdated,
     exportUrl: exportUrl(operation, input),
     scope: hashKey(queryKey),

@@ -102,7 +102,7 @@ export function ProposalCard({ proposal, linked = true }: { proposal: Proposal; 
   );
 }
 
-/** Shows what it would do now, which is what the approval then vouches for. The dialog goes with the decision. */
+/** Shows what a proposal would book now, and sends that preview's digest so that only what was seen is approved. */
 function ApprovalForm({ id }: { id: string }) {
   const { data, error } = useQuery(
     api.approvals.preview.queryOptions({ input: { id }, gcTime: 0, retry: false, refetchOnWindowFocus: false }),

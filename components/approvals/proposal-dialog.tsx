@@ -21,7 +21,7 @@ interface Grounds {
 }
 
 interface ProposalFormProps {
-  /** For when nobody else can approve, and it is carried out at once. */
+  /** The button's label when nobody else can approve, so that the proposal is carried out at once. */
   submitLabel: string;
   propose: (form: FormValues, grounds: Grounds) => Promise<ProposalOutcome>;
   needsEvidence?: boolean;

@@ -101,7 +101,8 @@ const WORDS_KEPT = 2;
 
 /** Leaves out the long opening that a cause shares with its group, so that a row shows what sets it apart. */
 function ownPart(cause: string, fault: string): string {
-  const [words, shared] = [cause.split(" "), fault.split(" ")];
+  const words = cause.split(" ");
+  const shared = fault.split(" ");
   const from = words.findIndex((word, index) => word !== shared[index]) - WORDS_KEPT;
   return from > WORDS_KEPT ? `… ${words.slice(from).join(" ")}` : cause;
 }

@@ -44,7 +44,7 @@ interface ListProps {
   toolbar: ReactNode;
 }
 
-/** One's own work, or everyone's for whoever has none. Once it rests on fresh counts it stays, whatever is closed. */
+/** The tab that opens first: one's own work, or everyone's if one has none. Closing work does not switch it. */
 function useLanding(counts: Record<OpenView, number> | undefined, fresh: boolean) {
   const [settled, settle] = useState<OpenView>();
   const landing = counts && counts.mine === 0 && counts.open > 0 ? "open" : "mine";

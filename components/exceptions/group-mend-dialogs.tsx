@@ -45,7 +45,8 @@ function EditFields() {
 }
 
 function readEdit(form: FormValues): BodyEdit {
-  const [how, field] = [form.text("how"), form.text("field")];
+  const how = form.text("how");
+  const field = form.text("field");
   if (how === "copy") return { how, field, from: form.text("from") };
   const value = form.raw("value");
   return how === "set" ? { how, field, value } : { how: "replace", field, find: form.raw("find"), value };
@@ -63,8 +64,10 @@ export function GroupMendDialogs({
 }) {
   // What is sent is what was previewed, whatever has been raised since.
   const previewed = useRef(selection);
-  const chosen = ({ preview }: { preview?: boolean }) =>
-    preview ? (previewed.current = selection) : previewed.current;
+  function chosen({ preview }: { preview?: boolean }) {
+    if (preview) previewed.current = selection;
+    return previewed.current;
+  }
   const adjustments = group.open?.amounts.length ? adjustmentsFor(group.kind) : [];
   return (
     <>

@@ -27,7 +27,7 @@ import { ADVICE } from "./advice";
 import { CLOSED_COLUMNS, Due, memberColumns, SeverityBadge, type Exception } from "./columns";
 import { GroupMendDialogs } from "./group-mend-dialogs";
 import { TriageActions } from "./triage-dialogs";
-import { deskOf, isReplayable, OPEN_VIEWS, VIEW_LABELS } from "./views";
+import { bulkPageOf, isReplayable, OPEN_VIEWS, VIEW_LABELS } from "./views";
 
 const useNarrowing = () => useFilters({ view: filter.oneOf(OPEN_VIEWS), owner: filter.text });
 
@@ -55,7 +55,7 @@ function Group({
   const isOpen = tab.value === "open";
   const list = useList(api.exceptions.list, { group: id, status: tab.value, ...(isOpen && narrowing.values) });
   const nameOf = useSourceName();
-  const desk = deskOf(group);
+  const bulkPage = bulkPageOf(group);
   const whole = { groups: [id], ...narrowing.values, asOf };
 
   const actions = (selection: typeof whole | { ids: string[] }, count: number, onDone?: () => void) => (
@@ -84,7 +84,10 @@ function Group({
       {open && (
         <>
           <WaitingProposals link={`/exceptions/groups/${id}`} />
-          <Banner title="What to do" action={desk && <ButtonLink href={desk.href}>{desk.label}</ButtonLink>}>
+          <Banner
+            title="What to do"
+            action={bulkPage && <ButtonLink href={bulkPage.href}>{bulkPage.label}</ButtonLink>}
+          >
             {ADVICE[kind]}
           </Banner>
           <Stats>

@@ -88,7 +88,7 @@ interface AdjustProps {
   kind: AdjustmentKind;
   propose: (form: FormValues, terms: Terms) => Promise<ProposalOutcome>;
   onSuccess?: () => void;
-  /** Says how much. */
+  /** The part of the form that states or asks for the amount. */
   children: ReactNode;
 }
 

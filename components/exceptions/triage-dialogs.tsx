@@ -36,7 +36,7 @@ function useHeldTarget(latest: Target) {
   };
 }
 
-/** A large group takes several calls. */
+/** Repeats a bulk change until nothing is left, since one call changes only part of a large group. */
 async function changeAll(call: () => Promise<{ changed: number; more: boolean }>): Promise<number> {
   const { changed, more } = await call();
   return more ? changed + (await changeAll(call)) : changed;

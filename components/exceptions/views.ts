@@ -5,15 +5,15 @@ export const OPEN_VIEWS = ["mine", "urgent", "overdue", "open", "snoozed"] as co
 
 export const VIEW_LABELS = { mine: "Mine", urgent: "Urgent", overdue: "Overdue", open: "All open", snoozed: "Snoozed" };
 
-/** The kinds that processing the notification again can end. */
+/** The kinds of exception that processing the notification again can end. */
 export const isReplayable = (kind: ExceptionKind) =>
   ["invalid_data", "processing_failed", "payment_missing"].includes(kind);
 
-/** The kinds whose fault is in the notification's body. */
+/** The kinds of exception whose fault is in the notification's body. */
 export const isCorrectable = (kind: ExceptionKind) => kind === "invalid_data" || kind === "conflicting_repeat";
 
-/** The page on which many of this kind are mended at once, where that is not here. */
-export function deskOf({ kind, source }: { kind: ExceptionKind; source: string | null }) {
+/** The page that mends many exceptions of this kind at once, for the kinds that have one. */
+export function bulkPageOf({ kind, source }: { kind: ExceptionKind; source: string | null }) {
   if (kind === "message_undelivered") return { label: "Replay the messages", href: "/messages" };
   if (kind !== "gap" && kind !== "missed_notification") return undefined;
   return { label: "Open the gaps", href: `/gaps?source=${source}` };

@@ -11,7 +11,7 @@ interface Check {
   label: string;
   count: number;
   href: string;
-  /** Its tone when the count is not zero. */
+  /** The tone in which a count other than zero is shown. */
   tone: Tone;
   since?: Date | null;
   countLimit?: number;

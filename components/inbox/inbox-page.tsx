@@ -64,7 +64,7 @@ export function InboxPage() {
             <RangeFilter value={counted} onChange={filters.set} />
           </>
         }
-        // The counts know nothing of a search, and would disagree with its rows.
+        // The chart's counts ignore the search text, and would disagree with the rows found.
         chart={!q && Boolean(list.data?.length) && <OutcomeHistogram filter={counted} onRange={filters.set} />}
         empty={
           <NothingYet

@@ -103,7 +103,7 @@ function Story({ notification }: PartProps) {
     <>
       <div className="flex flex-col gap-2">
         <OutcomeBanner notification={notification} />
-        {/* The outcome of one in the state "exception" already names its first. */}
+        {/* In the state "exception", the outcome's banner already shows the first open exception. */}
         <OpenExceptions exceptions={notification.openExceptions.slice(notification.state === "exception" ? 1 : 0)} />
       </div>
       <Section title="Timeline">

@@ -67,7 +67,7 @@ function ReplayResult({ id }: { id: string }) {
   return (
     <QueryBoundary query={query} rows={1}>
       {(notification) =>
-        // What was loaded before the replay is not its result.
+        // The cached notification dates from before the replay, so wait for a fresh one.
         !query.isFetchedAfterMount || notification.state === "queued" ? (
           <Progress label="Queued. It goes on if you close this." />
         ) : (

@@ -23,7 +23,7 @@ function DueDateField({ hint, dueAt }: { hint: string; dueAt?: Date | null }) {
   );
 }
 
-/** The end of the chosen day, where the person is. */
+/** An invoice falls due at the end of the chosen day, in the browser's time zone. */
 function readDueDate(form: FormValues) {
   const day = form.optional("dueAt");
   return day ? new Date(`${day}T23:59:59.999`) : undefined;

@@ -9,7 +9,7 @@ import type { Mode } from "@/db/columns";
 
 const MODES = ["live", "test"] as const satisfies Mode[];
 
-/** Held in the URL. Live, unless every source is a test source. */
+/** Whether the live or the test books are shown, held in the URL. The default is live, unless no source is live. */
 export function useBooksMode() {
   const [chosen, choose] = useQueryState("mode", parseAsStringLiteral(MODES));
   const sources = useSources().data?.data ?? [];

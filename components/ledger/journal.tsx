@@ -43,7 +43,7 @@ type JournalProps = Pick<
   "label" | "empty" | "filters" | "toolbar" | "chart" | "embedded"
 > & {
   input: Inputs["ledger"]["journal"];
-  /** Under which the URL holds the open transfer, for a page with two journals. */
+  /** The URL parameter that names the open transfer. Two journals on one page need different ones. */
   urlKey?: string;
 };
 

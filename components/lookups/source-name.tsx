@@ -5,7 +5,7 @@ import { ModeBadge } from "@/components/ui/badge";
 import type { Column } from "@/components/ui/table";
 import { useSources } from "./source-filter";
 
-/** Gives the slug until the sources have loaded. */
+/** Gives a function from a source's slug to its name. Until the sources have loaded, the name is the slug. */
 export function useSourceName() {
   const sources = useSources().data?.data;
   return (slug: string) => sources?.find((source) => source.slug === slug)?.name ?? slug;

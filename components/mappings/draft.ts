@@ -16,11 +16,11 @@ export interface Draft {
 }
 
 export interface Checked {
-  /** Absent while anything is wrong. */
+  /** The finished mapping, absent while any field of the draft is wrong. */
   mapping: Mapping | undefined;
-  /** Without its unfinished rules, so that a sample can be tried before they are done. */
+  /** The mapping without its unfinished rules, so that a sample can be tried before they are done. */
   triable: Mapping | undefined;
-  /** By the field's dotted path. */
+  /** What is wrong with each field, by the field's dotted path. */
   faults: Record<string, string>;
 }
 

@@ -25,13 +25,14 @@ interface SamplePanelProps {
   slug: string;
   /** Absent while the draft cannot be tried. */
   mapping: Mapping | undefined;
-  /** Unfinished rules were left out of it. */
+  /** True if unfinished rules were left out of the mapping that is tried. */
   partial: boolean;
 }
 
 export function SamplePanel({ slug, partial, ...given }: SamplePanelProps) {
   const [picked, setPicked] = useState<Sample>();
-  const [mapping, sample] = [useSettled(given.mapping), useSettled(picked)];
+  const mapping = useSettled(given.mapping);
+  const sample = useSettled(picked);
   const { data, error } = useQuery(
     api.mappings.preview.queryOptions({
       input: mapping && sample ? { slug, mapping, sample } : skipToken,

@@ -7,9 +7,10 @@ import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
 
-/** What a mended mapping may now be able to take. */
+/** A source's rejections and failed notifications, which a mended mapping may now accept. */
 export function UnfinishedWork({ slug }: { slug: string }) {
-  const [input, live] = [{ source: slug, limit: 1 }, { refetchInterval: LIVE_MS }];
+  const input = { source: slug, limit: 1 };
+  const live = { refetchInterval: LIVE_MS };
   const failed = useQuery(api.notifications.list.queryOptions({ input: { ...input, state: "exception" }, ...live }));
   const rejected = useQuery(api.rejections.list.queryOptions({ input, ...live }));
   return (

@@ -32,7 +32,7 @@ type DailyLine = Outputs["months"]["dailyJournal"]["data"][number];
 
 const entryOf = (line?: DailyLine) => `${line?.day} ${line?.currency} ${line?.kind}`;
 
-/** The lines that balance each other are one entry, which is named on its first. */
+/** Journal lines that balance each other form one entry, and only its first line bears the entry's name. */
 const inEntries = (lines: DailyLine[]) =>
   lines.map((line, index) => ({ ...line, opensEntry: entryOf(line) !== entryOf(lines[index - 1]) }));
 

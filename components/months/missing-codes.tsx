@@ -7,7 +7,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { humanize } from "@/components/ui/format";
 import type { ReportProps } from "./month";
 
-/** A close fixes the codes with the figures, so this is the last chance to set them. */
+/** Warns of accounts that have no code, since closing a month fixes the codes along with the figures. */
 export function MissingCodes({ month: { month, status }, mode }: ReportProps) {
   const lines = useQuery(api.months.dailyJournal.queryOptions({ input: { month, mode } })).data?.data ?? [];
   const accounts = [...new Set(lines.filter(({ code }) => !code).map(({ account }) => humanize(account)))];

@@ -9,7 +9,7 @@ interface Line {
   sign?: "+" | "−" | "=";
   label: string;
   amount: string | null;
-  /** Where its transfers are listed. */
+  /** The page that lists the transfers behind this line. */
   href?: string;
 }
 
@@ -17,7 +17,7 @@ interface RollForwardProps {
   title: string;
   currency: string;
   lines: Line[];
-  /** Of the closing balance from the figure that it is checked against. Null if there is no such figure. */
+  /** How far the closing balance is from the figure that it is checked against. Null if there is no such figure. */
   difference: string | null;
   children?: ReactNode;
 }

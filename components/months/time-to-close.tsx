@@ -50,7 +50,7 @@ function summary(days: Day[]) {
   return `People closed ${formatCount(closed)}, in ${mean} on average; ${formatCount(total((day) => day.late))} past the due time. ${healed}`;
 }
 
-/** The caption is its text equivalent: the whole span, or the day under the pointer. */
+/** The caption is the chart's text equivalent: it describes the whole span, or the day under the pointer. */
 function Chart({ days }: { days: Day[] }) {
   const [pointed, setPointed] = useState<Day>();
   const longest = Math.max(...days.map((day) => day.meanSeconds ?? 0));

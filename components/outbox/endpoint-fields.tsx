@@ -12,15 +12,15 @@ import type { Endpoint } from "./types";
 export const ACK_LABELS = { exact: "200 with the text OK, or an empty 202", any_2xx: "Any 2xx" };
 const ACK_RULES = ["exact", "any_2xx"] as const;
 
-interface ChoicesProps {
+interface AllOrTickedProps {
   name: string;
   everyLabel: string;
   options: { value: string; label: string }[];
   chosen?: string[];
 }
 
-/** Everything, now and in future, or only what is ticked. */
-function Choices({ name, everyLabel, options, chosen = [] }: ChoicesProps) {
+/** A choice between every option, later ones included, and only those that are ticked. */
+function AllOrTicked({ name, everyLabel, options, chosen = [] }: AllOrTickedProps) {
   const [every, setEvery] = useState(chosen.length === 0);
   const [ticked, setTicked] = useState(chosen);
   return (
@@ -87,14 +87,14 @@ export function EndpointFields({ endpoint }: { endpoint?: Endpoint }) {
         />
         <UserPicker defaultValue={endpoint?.owner.id} hint="Gets the exception when a message is undelivered." />
       </FieldRow>
-      <Choices
+      <AllOrTicked
         key={mode}
         name="sources"
         everyLabel={`Every ${mode} source`}
         options={sources.map(({ slug, name }) => ({ value: slug, label: name }))}
         chosen={endpoint?.sources}
       />
-      <Choices
+      <AllOrTicked
         name="types"
         everyLabel="Every type of message"
         options={types.filter(({ selectable }) => selectable).map(({ type }) => ({ value: type, label: type }))}

@@ -16,7 +16,7 @@ type Health = Endpoint["health"];
 export const formatCapped = (count: number) =>
   count >= COUNT_LIMIT ? `${formatCount(COUNT_LIMIT)}+` : formatCount(count);
 
-/** Rounds down, so that 100% means no failure at all. */
+/** An endpoint's success rate, rounded down so that 100% means no failure at all. */
 export const formatRate = ({ successRate }: Health) =>
   successRate === null ? "—" : `${Math.floor(successRate * 1000) / 10}%`;
 

@@ -8,7 +8,7 @@ import { ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { DataList } from "@/components/ui/list/data-list";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { Progress } from "./progress";
+import { MessageProgress } from "./message-progress";
 import type { Message } from "./types";
 
 const ENDPOINT: Column<Message> = {
@@ -46,7 +46,7 @@ const COLUMNS: Column<Message>[] = [
     hideBelow: "sm",
     cell: (message) => (
       <span className="text-muted">
-        <Progress message={message} />
+        <MessageProgress message={message} />
       </span>
     ),
   },

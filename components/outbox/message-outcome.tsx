@@ -4,7 +4,7 @@ import Link from "next/link";
 import { statusTone } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
 import { ButtonLink } from "@/components/ui/button";
-import { Progress } from "./progress";
+import { MessageProgress } from "./message-progress";
 import type { MessageDetail } from "./types";
 
 export function MessageOutcome({ message }: { message: MessageDetail }) {
@@ -13,7 +13,7 @@ export function MessageOutcome({ message }: { message: MessageDetail }) {
     <ButtonLink href={`/endpoints/${endpoint.id}`}>Open the endpoint</ButtonLink>
   );
   return (
-    <Banner tone={statusTone(state)} title={<Progress message={message} />} action={toEndpoint}>
+    <Banner tone={statusTone(state)} title={<MessageProgress message={message} />} action={toEndpoint}>
       {behind && (
         <p>
           It leaves as soon as{" "}

@@ -8,12 +8,13 @@ import { StatusBadge } from "@/components/ui/badge";
 import { plural } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { Progress } from "./progress";
+import { MessageProgress } from "./message-progress";
 import type { Message } from "./types";
 
 function verdict(messages: Message[]): string {
   const count = (...states: Message["state"][]) => messages.filter(({ state }) => states.includes(state)).length;
-  const [undelivered, waiting] = [count("undelivered"), count("queued", "retrying")];
+  const undelivered = count("undelivered");
+  const waiting = count("queued", "retrying");
   if (undelivered > 0)
     return `Your app has not been told everything: ${plural(undelivered, "message is", "messages are")} undelivered.`;
   if (waiting > 0)
@@ -46,7 +47,7 @@ function Told({ messages }: { messages: Message[] }) {
               <StatusBadge status={message.state} />
             </div>
             <p className="text-xs text-muted wrap-anywhere">
-              {message.endpoint.name} · <Progress message={message} />
+              {message.endpoint.name} · <MessageProgress message={message} />
             </p>
           </li>
         ))}

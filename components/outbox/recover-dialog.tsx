@@ -12,7 +12,7 @@ import { formatCount, plural } from "@/components/ui/format";
 import { usePreferences } from "@/components/ui/preferences";
 import { useEndpoints } from "./use-endpoints";
 
-/** An empty field means from the start. */
+/** Reads a `datetime-local` field. Left empty, it gives a time before every message. */
 const toInstant = (typed: string, utc: boolean) => new Date(typed ? `${typed}${utc ? "Z" : ""}` : 0);
 
 function RecoveryFields({ endpointId, utc }: { endpointId?: string; utc: boolean }) {

@@ -92,7 +92,7 @@ interface CalendarProps {
   description: string;
 }
 
-/** A row for each source. It is not cut by month, which would be nearly empty just when the one before is closed. */
+/** A row of days for each source. It runs across months, so that last month's days show while it is being closed. */
 export function Calendar({ sources, today, description }: CalendarProps) {
   const [last, setLast] = useState(today);
   const first = addDays(last, 1 - DAYS_SHOWN);

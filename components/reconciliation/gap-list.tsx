@@ -24,8 +24,8 @@ export function GapBadge({ gap: { status, appliedAt, exception } }: { gap: Gap }
   return <StatusBadge status={exception.severity === "urgent" ? "urgent" : "open"} />;
 }
 
-/** The field of a side in which a kind of gap shows. */
-function Telling({ gap, side }: { gap: Gap; side: Gap["ours"] }) {
+/** One side's value of whatever the gap is about: the status, fee, refund, dispute or amount. */
+function DifferingValue({ gap, side }: { gap: Gap; side: Gap["ours"] }) {
   if (!side) return <span className="text-muted">None</span>;
   if (gap.kind === "status_differs") return humanize(side.status ?? "paid");
   const fee = side.fees?.[0];
@@ -43,14 +43,20 @@ const COLUMNS: Column<Gap>[] = [
     width: 135,
     align: "right",
     hideBelow: "md",
-    cell: (gap) => <Telling gap={gap} side={gap.official} />,
+    cell: (gap) => <DifferingValue gap={gap} side={gap.official} />,
   },
-  { header: "Here", width: 135, align: "right", hideBelow: "md", cell: (gap) => <Telling gap={gap} side={gap.ours} /> },
+  {
+    header: "Here",
+    width: 135,
+    align: "right",
+    hideBelow: "md",
+    cell: (gap) => <DifferingValue gap={gap} side={gap.ours} />,
+  },
   { header: "Owner", width: 170, hideBelow: "lg", cell: ({ exception: { owner } }) => owner.name || owner.email },
   { header: "State", width: 115, hideBelow: "sm", cell: (gap) => <GapBadge gap={gap} /> },
 ];
 
-/** `within` is what the page has decided; the reader narrows it further. */
+/** A list of gaps. `within` holds the filters that the page fixes; the reader can add others. */
 export function GapList({
   within,
   empty,

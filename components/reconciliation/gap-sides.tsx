@@ -10,9 +10,9 @@ type Side = NonNullable<Gap["ours"]>;
 
 interface Field {
   name: string;
-  /** The kinds of gap that are about it. */
+  /** The kinds of gap for which this field is highlighted. */
   marks: Gap["kind"][];
-  /** Null where the side does not state it. */
+  /** Gives null where the side does not state this field. */
   show: (side: Side) => ReactNode;
 }
 

@@ -20,7 +20,7 @@ import { addDays } from "@/lib/kernel/calendar/days";
 import { monthOf } from "@/lib/kernel/calendar/months";
 import { MAX_STATEMENT_BYTES, MAX_STATEMENT_MIB } from "@/lib/kernel/tables/limits";
 
-/** Goes by REST, where the server streams the file. */
+/** Starts a reconciliation of a file. It uses the REST route because the server streams an upload there. */
 async function upload(fields: Record<string, string>, file: File): Promise<{ id: string }> {
   if (file.size > MAX_STATEMENT_BYTES)
     throw new Error(`file: is larger than ${MAX_STATEMENT_MIB} MiB. Split it by date.`);
@@ -40,7 +40,8 @@ function start(form: FormValues) {
 }
 
 function usualRanges(today: string) {
-  const [yesterday, thisMonth] = [addDays(today, -1), `${monthOf(today)}-01`];
+  const yesterday = addDays(today, -1);
+  const thisMonth = `${monthOf(today)}-01`;
   const endOfLastMonth = addDays(thisMonth, -1);
   return {
     Yesterday: { first: yesterday, last: yesterday },

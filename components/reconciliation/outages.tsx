@@ -66,7 +66,7 @@ const COLUMNS: Column<Outage>[] = [
   { header: "", width: 180, align: "right", cell: (outage) => <FollowUp outage={outage} /> },
 ];
 
-/** Those that may still need a person. The rest are in the list. */
+/** Shows only the outages that may still need a person. */
 export function RecentOutages({ source }: { source?: string }) {
   const input = { source, limit: OUTAGES_SHOWN };
   const latest = useQuery(api.outages.list.queryOptions({ input, refetchInterval: LIVE_MS })).data?.data ?? [];

@@ -12,7 +12,7 @@ import { Calendar } from "./calendar";
 import { OutageList, RecentOutages } from "./outages";
 import { RunList } from "./run-list";
 
-/** The others are a choice of the source filter away. */
+/** The calendar has rows for this many sources. The source filter reaches the rest. */
 const CALENDARS_SHOWN = 10;
 
 export function OverviewPage() {

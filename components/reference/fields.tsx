@@ -1,7 +1,7 @@
 import { describeType, shapesOf, type Field } from "./schema";
 
-/** Text in which `this` is code. */
-export function Prose({ text }: { text: string }) {
+/** Shows what stands between backticks as code. */
+export function TextWithCode({ text }: { text: string }) {
   return text.split("`").map((part, index) =>
     index % 2 === 0 ? (
       part
@@ -45,7 +45,7 @@ function FieldRow({ field: { name, schema, required }, isInput }: { field: Field
       </div>
       {schema.description && (
         <p className="text-muted">
-          <Prose text={schema.description} />
+          <TextWithCode text={schema.description} />
         </p>
       )}
       {inner.length > 0 && (

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { CopyBlock } from "@/components/ui/copy";
 import type { Content, Operation } from "./document";
-import { Prose, Shapes } from "./fields";
+import { TextWithCode, Shapes } from "./fields";
 import { curlExample, shapesOf } from "./schema";
 
 const PLACES = { path: "Path", query: "Query", header: "Headers" };
@@ -34,7 +34,7 @@ export function OperationEntry({ operation, server, isOpen, onToggle }: EntryPro
         <span className="flex min-w-0 flex-1 flex-wrap items-baseline justify-between gap-x-6">
           <code className="text-xs leading-5 wrap-anywhere">{path}</code>
           <span className="text-muted">
-            <Prose text={summary ?? ""} />
+            <TextWithCode text={summary ?? ""} />
           </span>
         </span>
       </button>
@@ -49,7 +49,7 @@ function Details({ operation, server }: Pick<EntryProps, "operation" | "server">
     <div className="@container flex flex-col gap-4 border-t p-4">
       {description && (
         <p className="max-w-3xl">
-          <Prose text={description} />
+          <TextWithCode text={description} />
         </p>
       )}
       {roles && <p className="text-muted">Roles: {roles.join(", ")}</p>}
@@ -85,7 +85,7 @@ function Details({ operation, server }: Pick<EntryProps, "operation" | "server">
               <Part key={status} title={`Reply ${status}`}>
                 {reply.description !== "OK" && (
                   <p>
-                    <Prose text={reply.description ?? ""} />
+                    <TextWithCode text={reply.description ?? ""} />
                   </p>
                 )}
                 {reply.content && <Body content={reply.content} isInput={false} />}

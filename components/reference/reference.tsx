@@ -9,7 +9,7 @@ import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/
 import { PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { groupOperations, type OpenApiDocument } from "./document";
-import { Prose } from "./fields";
+import { TextWithCode } from "./fields";
 import { OperationEntry } from "./operation-entry";
 
 const DOCUMENT_URL = restUrl("/openapi.json");
@@ -26,7 +26,7 @@ export function Reference() {
     <>
       <PageHeader
         title="API reference"
-        description={query.data && <Prose text={query.data.info.description} />}
+        description={query.data && <TextWithCode text={query.data.info.description} />}
         actions={<DownloadLink href={DOCUMENT_URL}>OpenAPI document</DownloadLink>}
       />
       <QueryBoundary query={query}>{(openApi) => <Operations openApi={openApi} />}</QueryBoundary>

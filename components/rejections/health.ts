@@ -7,7 +7,7 @@ export type Health = Outputs["rejections"]["health"];
 export const healthQuery = (slug: string) =>
   api.rejections.health.queryOptions({ input: { slug }, refetchInterval: REFRESH_MS });
 
-/** The latest request failed, or the provider is still retrying one that did. */
+/** True if a source's latest request failed, or the provider is still retrying one that did. */
 export const needsMending = ({ rejecting, rejections: { givesUpAt, lastDay, sinceVerified } }: Health) =>
   rejecting || givesUpAt !== null || (lastDay > 0 && sinceVerified > 0);
 

@@ -102,10 +102,8 @@ export function RemoveDialog({ person, people, onClose }: PersonDialogProps) {
   const me = useMe();
   const keys = useQuery(api.keys.list.queryOptions({ input: {} })).data?.data ?? [];
   const theirs = keys.filter(({ owner }) => owner.id === person.id);
-  const [theirKeys, appKeys] = [
-    theirs.filter(({ role }) => role !== "app"),
-    theirs.filter(({ role }) => role === "app"),
-  ];
+  const theirKeys = theirs.filter(({ role }) => role !== "app");
+  const appKeys = theirs.filter(({ role }) => role === "app");
   const needed = person.role === "admin" ? "finance" : person.role;
   const heirs = people.filter(({ id, role }) => id !== person.id && role !== "viewer" && covers(role, needed));
   return (

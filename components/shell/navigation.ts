@@ -27,9 +27,9 @@ export interface Destination {
   label: string;
   href: string;
   icon: LucideIcon;
-  /** Pressed after `g`. */
+  /** The key that opens this page when pressed after `g`. */
   key: string;
-  /** Left out of the sidebar for those without it. */
+  /** The sidebar hides this page from people who lack this access. */
   access?: Access;
 }
 

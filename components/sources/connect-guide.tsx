@@ -1,6 +1,6 @@
+import type { Provider } from "@/components/lookups/use-providers";
 import { Badge } from "@/components/ui/badge";
 import { CopyBlock, CopyButton } from "@/components/ui/copy";
-import type { Provider } from "./use-providers";
 
 /** What to do at the provider's end. */
 export function ConnectGuide({ provider: { guide }, url }: { provider: Provider; url: string }) {

@@ -1,11 +1,11 @@
 "use client";
 
 import Link from "next/link";
+import type { Provider, Source } from "@/components/lookups/use-providers";
 import { IntakeHealth } from "@/components/rejections/intake-health";
 import { Banner } from "@/components/ui/banner";
 import { Section } from "@/components/ui/page";
 import { ConnectGuide } from "./connect-guide";
-import type { Provider, Source } from "./use-providers";
 
 /** Stands in for a source's overview until something arrives. */
 export function FirstNotification({ source, provider }: { source: Source; provider: Provider }) {

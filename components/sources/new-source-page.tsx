@@ -5,6 +5,7 @@ import { useState } from "react";
 import { client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useSources } from "@/components/lookups/source-filter";
+import { useProviders, type Provider } from "@/components/lookups/use-providers";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
 import { Choices } from "@/components/ui/form/choices";
@@ -16,7 +17,6 @@ import type { Mode } from "@/db/columns";
 import { ConnectGuide } from "./connect-guide";
 import { ProviderSettingFields, readProviderSettings } from "./provider-settings";
 import { OwnerFields, readOwners } from "./source-settings";
-import { useProviders, type Provider } from "./use-providers";
 
 const MODES = [
   { value: "test", label: "Test", hint: "Kept apart from live money. Takes samples." },
@@ -32,7 +32,7 @@ const slugOf = (name: string) =>
     .replace(/^-|-$/g, "")
     .slice(0, 64);
 
-/** Hexadecimal, which every provider's form of secret admits. */
+/** A new secret in hexadecimal, which every provider accepts. */
 const randomSecret = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(32)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 

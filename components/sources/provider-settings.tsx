@@ -1,7 +1,7 @@
+import type { Provider, Source } from "@/components/lookups/use-providers";
 import { Checkbox, SelectField, TextField } from "@/components/ui/form/fields";
 import type { FormValues } from "@/components/ui/form/values";
 import { humanize } from "@/components/ui/format";
-import type { Provider, Source } from "./use-providers";
 
 /** As much of JSON Schema as the providers' own options use. */
 interface Property {
@@ -12,14 +12,14 @@ interface Property {
   default?: unknown;
 }
 
-/** A mapping has an editor of its own. */
+/** A provider's own settings. A configurable one has none here, since its mapping has an editor of its own. */
 function propertiesOf({ settings, configured }: Provider) {
   return configured ? [] : Object.entries((settings.properties ?? {}) as Record<string, Property>);
 }
 
 const isNumber = ({ type }: Property) => type === "integer" || type === "number";
 
-/** A new source is asked only the choices, such as how it captures: they decide how its first payment is booked. */
+/** A new source is asked only the settings that are choices, such as how it captures: its first payment needs them. */
 export function ProviderSettingFields({ provider, source }: { provider: Provider; source?: Source }) {
   const asked = propertiesOf(provider).filter(([, property]) => source ?? property.enum);
   return asked.map(([key, property]) => {

@@ -4,9 +4,9 @@ import { FlaskConical } from "lucide-react";
 import { client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useAction } from "@/components/api/use-action";
+import type { Source } from "@/components/lookups/use-providers";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
-import type { Source } from "./use-providers";
 
 export function SampleTrafficButton({ source: { slug, mode } }: { source: Source }) {
   const send = useAction(() => client.simulator.sendSamples({ slug }), {

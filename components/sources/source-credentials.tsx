@@ -2,13 +2,13 @@
 
 import Link from "next/link";
 import { client } from "@/components/api/client";
+import type { Provider, Source } from "@/components/lookups/use-providers";
 import { Button } from "@/components/ui/button";
 import { Facts } from "@/components/ui/facts";
 import { SelectField, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { Section } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
-import type { Provider, Source } from "./use-providers";
 
 const OVERLAPS = [
   { value: "24", label: "24 hours" },

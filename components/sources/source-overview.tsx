@@ -6,6 +6,7 @@ import { api, type Outputs } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
 import { NOTIFICATION_COLUMNS, notificationHref, type NotificationRow } from "@/components/inbox/columns";
 import { OutcomeHistogram } from "@/components/inbox/outcome-histogram";
+import type { Provider, Source } from "@/components/lookups/use-providers";
 import { usePersonName } from "@/components/lookups/user-picker";
 import { IntakeHealth } from "@/components/rejections/intake-health";
 import { Amount } from "@/components/ui/amount";
@@ -19,7 +20,6 @@ import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { FirstNotification } from "./first-notification";
-import type { Provider, Source } from "./use-providers";
 
 const LATEST_SHOWN = 8;
 const WAITING_POLL_MS = 1000;

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { useProviderOf, useProviders, type Provider, type Source } from "@/components/lookups/use-providers";
 import { SourceReconciliation } from "@/components/reconciliation/source-reconciliation";
 import { SourceRetention } from "@/components/retention/source-retention";
 import { ModeBadge } from "@/components/ui/badge";
@@ -16,7 +17,6 @@ import { SampleTrafficButton } from "./sample-traffic";
 import { ApiCredentials, SigningSecret } from "./source-credentials";
 import { SourceOverview } from "./source-overview";
 import { GeneralSettings } from "./source-settings";
-import { useProviderOf, useProviders, type Provider, type Source } from "./use-providers";
 
 export function SourcePage({ slug }: { slug: string }) {
   const query = useQuery(api.sources.get.queryOptions({ input: { slug } }));

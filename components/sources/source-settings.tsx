@@ -1,13 +1,13 @@
 "use client";
 
 import { client } from "@/components/api/client";
+import type { Provider, Source } from "@/components/lookups/use-providers";
 import { UserPicker } from "@/components/lookups/user-picker";
 import { FieldRow, TextField } from "@/components/ui/form/fields";
 import { Form } from "@/components/ui/form/form";
 import type { FormValues } from "@/components/ui/form/values";
 import { Section } from "@/components/ui/page";
 import { ProviderSettingFields, readProviderSettings } from "./provider-settings";
-import type { Provider, Source } from "./use-providers";
 
 export function OwnerFields({ source }: { source?: Source }) {
   return (

@@ -41,7 +41,7 @@ export function statusTone(status: string) {
   return STATUS_TONES.get(status) ?? "neutral";
 }
 
-/** An icon and a word, so that colour never speaks alone. */
+/** A status as an icon and a word, so that nobody has to tell it by colour alone. */
 export function StatusBadge({ status, tone, label }: { status: string; tone?: Tone; label?: string }) {
   const shownTone = tone ?? statusTone(status);
   const Icon = TONE_ICON[shownTone];

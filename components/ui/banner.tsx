@@ -8,7 +8,7 @@ interface BannerProps {
   tone?: Tone;
   title?: ReactNode;
   action?: ReactNode;
-  /** Has a screen reader announce it when it appears. */
+  /** Has a screen reader announce the banner when it appears. */
   role?: "alert" | "status";
   children?: ReactNode;
 }

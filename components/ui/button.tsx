@@ -32,7 +32,7 @@ function buttonClass({ variant = "secondary", size = "md" }: ButtonLook, childre
 
 export type ButtonProps = ComponentProps<"button"> & ButtonLook & { pending?: boolean; shortcut?: string };
 
-/** With an icon and no children it is square, and needs an `aria-label`. */
+/** A button with an icon and no children is square, and needs an `aria-label`. */
 export function Button({ variant, size, icon: Icon, pending, shortcut, className, children, ...rest }: ButtonProps) {
   return (
     <button

@@ -8,7 +8,7 @@ import { Button } from "./button";
 
 const CONFIRMATION_MS = 1500;
 
-/** An icon named by `label`; with `showLabel`, a full button. */
+/** Copies `value`. The button is only an icon, unless `showLabel` puts its label beside it. */
 export function CopyButton({ value, label, showLabel }: { value: string; label: string; showLabel?: boolean }) {
   const [copied, setCopied] = useState(false);
   async function copy() {

@@ -49,7 +49,9 @@ export function Dialog({
         if (edited.current && change.reason === "outside-press") return change.cancel();
         state.onOpenChange?.(open);
       }}
-      onOpenChangeComplete={() => void (edited.current = false)}
+      onOpenChangeComplete={() => {
+        edited.current = false;
+      }}
     >
       {trigger && <Base.Trigger render={trigger} />}
       <Base.Portal>

@@ -30,7 +30,7 @@ function Empty({ title, icon: Icon = Inbox, tone, action, children }: EmptyProps
   );
 }
 
-/** Nothing has ever been here: say how to get the first one. */
+/** For a list that has never had a row. Its text should say how to get the first. */
 export function NothingYet(props: EmptyProps) {
   return <Empty tone="info" {...props} />;
 }
@@ -62,7 +62,7 @@ export function AllClear({ title = "All clear", checkedAt, children }: Partial<E
   );
 }
 
-/** Answers that trying again would not change. */
+/** Titles for the HTTP statuses that trying again would not change. */
 const REFUSALS: Record<number, string> = { 400: "This address is not valid", 403: "Not open to you", 404: "Not found" };
 
 export function Failed({ error, onRetry }: { error: Error; onRetry: () => void }) {

@@ -6,6 +6,8 @@ test.each([
   ["0.000075", "USD", "0.000075 USD"],
   ["-500", "JPY", "-500 JPY"],
   ["-0.5", "KWD", "-0.500 KWD"],
+  ["1500", "HUF", "1,500.00 HUF"],
+  ["1500", "IQD", "1,500.000 IQD"],
   ["9007199254740993.01", "PLN", "9,007,199,254,740,993.01 PLN"],
 ])("%s %s is shown without rounding", (value, currency, shown) => {
   expect(formatAmount(value, currency)).toBe(shown);

@@ -11,7 +11,7 @@ export interface MenuItem {
   label: string;
   onSelect: () => void;
   icon?: LucideIcon;
-  /** Only shown: bind the key with `useShortcut`. */
+  /** The menu only shows this key: bind it with `useShortcut`. */
   shortcut?: string;
   danger?: boolean;
   disabled?: boolean;

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { formatCount } from "./format";
 
-/** Without `max`, it shows only that work is going on. */
+/** A progress bar. Without `max`, it shows only that work is going on. */
 export function Progress({ label, value, max }: { label: string; value?: number; max?: number | null }) {
   const known = value !== undefined && max != null && max > 0;
   return (

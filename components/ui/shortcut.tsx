@@ -5,7 +5,7 @@ import { usePreferences } from "./preferences";
 
 const OWNS_ITS_KEYS = "input:not([type=checkbox]), textarea, select, [contenteditable], [role=menu]";
 
-/** The id of the dialog around a component. Its shortcuts work only there, and the page's not there. */
+/** The id of the dialog around a component. While the focus is in a dialog, only that dialog's shortcuts work. */
 export const ShortcutScope = createContext<string | undefined>(undefined);
 
 /** True for a bare key press that no field, menu, other dialog or earlier shortcut has a claim on. */

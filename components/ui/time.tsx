@@ -67,7 +67,7 @@ function relative(ageMilliseconds: number) {
 
 const RELATIVE_UP_TO_MS = 30 * 86_400_000;
 
-/** Relative, with the exact time on hover; `format` shows a calendar time instead. */
+/** An instant relative to now, with the exact time on hover. `format` shows a calendar time instead. */
 export function Time({ value, format }: { value: Instant | null | undefined; format?: keyof typeof STYLES }) {
   const now = useNow();
   const formatTime = useTimeFormat();

@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import { useSources } from "@/components/lookups/source-filter";
+import { useProviders } from "@/components/lookups/use-providers";
 import { FieldRow, SelectField, Switch, TextField } from "@/components/ui/form/fields";
 import type { FormValues } from "@/components/ui/form/values";
 import { SIMULATIONS } from "@/lib/books/wallets/top-ups/simulations";
@@ -9,10 +10,13 @@ import type { Wallet } from "./status";
 
 export const SIMULATION_OPTIONS = Object.entries(SIMULATIONS).map(([value, label]) => ({ value, label }));
 
+const useChargingProviders = () => useProviders().data?.filter(({ canCharge }) => canCharge) ?? [];
+
 /** The sources that can charge a wallet of this mode. */
 export function useProcessorOptions(mode: Wallet["mode"]) {
+  const charging = useChargingProviders().map(({ name }) => name);
   return (useSources().data?.data ?? [])
-    .filter((source) => source.mode === mode && source.provider === "stripe" && source.api)
+    .filter((source) => source.mode === mode && charging.includes(source.provider) && source.api)
     .map(({ slug, name }) => ({ value: slug, label: name }));
 }
 
@@ -36,6 +40,9 @@ export function readSettings(form: FormValues, wallet?: Wallet) {
 
 function ProcessorFields({ mode, topUp }: { mode: Wallet["mode"]; topUp?: Wallet["topUp"] }) {
   const options = useProcessorOptions(mode);
+  const providers = useChargingProviders()
+    .map(({ title }) => title)
+    .join(" or ");
   const real = topUp?.simulated ? undefined : topUp;
   const [source, setSource] = useState(real?.source ?? "");
   const maySimulate = mode === "test" && !real;
@@ -44,7 +51,9 @@ function ProcessorFields({ mode, topUp }: { mode: Wallet["mode"]; topUp?: Wallet
       <SelectField
         name="topUp.source"
         label="Charged through"
-        hint={options.length === 0 && !maySimulate && "Add a Stripe source with an API key first."}
+        hint={
+          options.length === 0 && !maySimulate && providers && `Add a source for ${providers} with an API key first.`
+        }
         placeholder={maySimulate ? "The simulated processor" : "Choose a source"}
         required={!maySimulate}
         options={options}

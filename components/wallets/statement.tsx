@@ -25,7 +25,7 @@ const ONLY = ["crossings", "credits"] as const;
 
 const kindOf = ({ kind }: Pick<Entry, "kind">) => (kind === "top_up" ? "Top-up" : humanize(kind));
 
-/** An entry that Quittance made itself has no key of its own, but may have its top-up's. */
+/** An entry that Quittance made itself has no idempotency key, but may have its top-up's. */
 const keyOf = (entry: Entry) => entry.idempotencyKey ?? entry.topUpKey;
 
 function Description({ entry }: { entry: Entry }) {
@@ -76,7 +76,7 @@ const COLUMNS: Column<Entry>[] = [
   { header: "When", width: 104, align: "right", hideBelow: "sm", cell: ({ at }) => <Time value={at} /> },
 ];
 
-/** On a busy wallet the row is thousands of entries down, so it is repeated here. */
+/** The latest entry that crossed the floor, which a busy wallet's statement has thousands of rows down. */
 export function LastCrossing({ wallet: { id } }: { wallet: Wallet }) {
   const input = { id, only: "crossings", limit: 1 } as const;
   const entry = useQuery(api.wallets.entries.queryOptions({ input, refetchInterval: LIVE_MS })).data?.data[0];

@@ -11,7 +11,7 @@ import { FormDialog } from "@/components/ui/form/form-dialog";
 import { readSettings, SettingsFields } from "./settings-fields";
 import type { Wallet } from "./status";
 
-/** One key for each opening of the dialog, so that submitting it again cannot credit twice. */
+/** One idempotency key for each opening of the dialog, so that submitting it again cannot credit twice. */
 function KeyField() {
   const [key] = useState(() => v4());
   return <input type="hidden" name="key" value={key} />;

@@ -8,7 +8,7 @@ import { TONE_TEXT, type Tone } from "../tone";
 
 interface HistogramProps {
   label: string;
-  /** Bottom to top. */
+  /** In the order in which they are stacked, from the bottom. */
   series: readonly { key: string; label: string; tone: Tone }[];
   /** Oldest first, with empty ones included. */
   buckets: readonly { from: Date; to: Date; counts: Partial<Record<string, number>> }[];

@@ -71,7 +71,7 @@ export function TextArea({
   );
 }
 
-/** A bare word stands for itself, labelled in plain English. */
+/** A choice in a select. A bare word is both its value and, in plain English, its label. */
 export type Option<Value extends string = string> = Value | { value: Value; label: string };
 
 export function describeOption<Value extends string>(option: Option<Value>) {
@@ -80,7 +80,7 @@ export function describeOption<Value extends string>(option: Option<Value>) {
 
 export type SelectProps = ComponentProps<"select"> & { options: readonly Option[]; placeholder?: string };
 
-/** Unlabelled: give it an `aria-label`, or use `SelectField`. `placeholder` adds a first, empty choice. */
+/** A select with no label: give it an `aria-label`, or use `SelectField`. `placeholder` adds a first, empty choice. */
 export function Select({ options, placeholder, className, ...select }: SelectProps) {
   return (
     <span className={clsx("relative flex min-w-0 items-center", className)}>

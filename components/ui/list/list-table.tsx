@@ -173,7 +173,7 @@ function RowCheckbox({
   );
 }
 
-/** Calls `onReach` when the reader scrolls near it. */
+/** Calls `onReach` when the reader scrolls near this point of the page. */
 export function ScrollSentinel({ onReach }: { onReach: () => void }) {
   const marker = useRef<HTMLSpanElement>(null);
   const reach = useEffectEvent(onReach);

@@ -9,6 +9,7 @@ export const providerView = z.object({
   guide: z.object({ secret: z.string(), steps: z.array(z.string()), events: z.array(z.string()) }),
   settings: z.record(z.string(), z.unknown()).describe("A JSON Schema of a source's `settings`."),
   api: z.object({ needsPointId: z.boolean() }).nullable().describe("Null if Quittance calls no API of this provider."),
+  canCharge: z.boolean().describe("A source with an API key can charge wallets' top-ups."),
   configured: z.boolean().describe("Its settings are a versioned mapping."),
 });
 
@@ -22,6 +23,7 @@ export const listProviders = (): z.infer<typeof providerView>[] =>
       guide: provider.guide,
       settings: z.toJSONSchema(provider.settings, { io: "input", unrepresentable: "any" }),
       api: provider.records ? { needsPointId: provider.records.needsPointId } : null,
+      canCharge: provider.processor !== undefined,
       configured: "mappingVersion" in provider,
     };
     const presets = PRESET_NAMES.map((preset) => {

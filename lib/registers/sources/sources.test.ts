@@ -48,6 +48,8 @@ test("every provider and preset that is listed makes a source that bears its tit
   for (const { name, preset, title } of listed)
     expect((await app.addSource(name, { settings: { preset } })).providerTitle).toBe(title);
   expect(listed.find(({ preset }) => preset === "paddle").guide.events).toContain("adjustment.updated");
+  expect(listed.find(({ name }) => name === "stripe").canCharge).toBe(true);
+  expect(listed.find(({ name }) => name === "standard").canCharge).toBe(false);
 });
 
 test("bad input names its field", async () => {

@@ -13,7 +13,7 @@ const HELD = {
 };
 
 /** Where a message stands, in one line. */
-export function Progress({ message }: { message: Message }) {
+export function MessageProgress({ message }: { message: Message }) {
   const formatTime = useTimeFormat();
   const { state, attempts, behind, heldBy, nextAttemptAt, givesUpAt } = message;
   if (state === "delivered")
