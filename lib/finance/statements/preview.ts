@@ -4,7 +4,7 @@ import { filledCount, type Header } from "@/lib/kernel/tables/rows";
 import { cellText, plainWord, type OpenFile, type Row } from "@/lib/kernel/tables/sheet";
 import { QUESTIONS, Unreadable } from "@/lib/kernel/tables/unreadable";
 import { excerpt } from "@/lib/kernel/text";
-import type { PaymentEntry } from "@/lib/providers/contract/layout";
+import { isAboutPayment, type PaymentEntry } from "@/lib/providers/contract/entries";
 import { statusMeanings } from "@/lib/providers/contract/statuses";
 import { statementMapping, type Mapping } from "./mapping";
 import { rowsUnder, statementOf, type ReadOptions } from "./read";
@@ -80,7 +80,7 @@ async function survey(header: Header, statusColumn: number | undefined) {
 async function firstEntries(table: Table, options: ReadOptions): Promise<Preview["read"]> {
   const read: PaymentEntry[] = [];
   for await (const entries of statementOf(table, options).entries)
-    if (read.push(...entries.filter((entry) => entry.kind !== "movement").slice(0, ROWS_SHOWN)) >= ROWS_SHOWN) break;
+    if (read.push(...entries.filter(isAboutPayment).slice(0, ROWS_SHOWN)) >= ROWS_SHOWN) break;
   return read.slice(0, ROWS_SHOWN).map(({ line, kind, externalId, status, currency, amount, when }) => ({
     line,
     externalId,

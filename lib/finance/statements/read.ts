@@ -3,7 +3,8 @@ import { withSheets } from "@/lib/kernel/tables/open";
 import { checkWidth, TOTAL_LABEL, type Header } from "@/lib/kernel/tables/rows";
 import { cellText, plainWord, type OpenFile, type Row } from "@/lib/kernel/tables/sheet";
 import { AmbiguousCell, Unreadable } from "@/lib/kernel/tables/unreadable";
-import { AMOUNT_FIELDS, StatementCells, type Entry } from "@/lib/providers/contract/layout";
+import type { Entry } from "@/lib/providers/contract/entries";
+import { AMOUNT_FIELDS, StatementCells } from "@/lib/providers/contract/layout";
 import { searchTable, unrecognised, type Knowledge, type Table } from "./table";
 
 const COUNT_LABEL = /^(?:count|liczba|anzahl)\b|^\d+ \p{L}+$/iu;

@@ -3,14 +3,8 @@ import { offsetOf, type Span } from "@/lib/kernel/tables/dates";
 import { plainWord } from "@/lib/kernel/tables/sheet";
 import { excerpt, shortHash } from "@/lib/kernel/text";
 import type { BalanceMovement } from "../contract/facts";
-import {
-  StatementCells,
-  sumOfCells,
-  type Field,
-  type Layout,
-  type MovementEntry,
-  type PaymentEntry,
-} from "../contract/layout";
+import type { MovementEntry, PaymentEntry } from "../contract/entries";
+import { StatementCells, sumOfCells, type Field, type Layout } from "../contract/layout";
 
 const PARTS = new Map<string, Pick<PaymentEntry, "kind" | "stage">>([
   ["settled", { kind: "capture" }],

@@ -21,6 +21,12 @@ export interface StatusFact {
   weight?: 0 | 1 | 2;
   /** If nothing was captured, a refund only lets the authorisation go, and waits for no payment. */
   calledOff?: true;
+  /** Money is on its way or reserved, and news of the outcome is overdue after this time. */
+  dueBy?: number;
+  /** Of an unpaid status: money that had come by `at` went back, as when a debit is returned. */
+  takesBack?: true;
+  /** Of `paid`: it may have been written when a debit began, so the payment's own later failure takes it back. */
+  early?: true;
 }
 
 /** One capture, refund, dispute or fee. Of the facts about one id the highest stage wins, then the latest. */

@@ -1,10 +1,8 @@
 import type { Mode } from "@/db/columns";
 import { toDecimal, toMicros } from "@/db/micros";
-import type { PaymentStatus } from "@/db/schema/payments";
 import { sumOf } from "@/lib/kernel/money/amount";
 import { Cells, type Answers, type Columns } from "@/lib/kernel/tables/cells";
-import type { Span } from "@/lib/kernel/tables/dates";
-import type { BalanceMovement } from "./facts";
+import type { Entry, Listed } from "./entries";
 import { statusMeanings, type StatusMeaning } from "./statuses";
 
 export const AMOUNT_FIELDS = [
@@ -15,39 +13,6 @@ export type Field =
   | (typeof AMOUNT_FIELDS)[number]
   | ("id" | "chargeId" | "intentId" | "partId" | "reference" | "memo" | "batch")
   | ("currency" | "feeCurrency" | "chargedCurrency" | "status" | "captured" | "type" | "mode" | "date" | "zone");
-
-/** What one row says about a payment. Amounts are plain decimals. */
-export interface PaymentEntry {
-  line: number;
-  /** A `payment` row states all of it. The others state one part, and a negative amount undoes that part. */
-  kind: "payment" | "capture" | "refund" | "dispute";
-  externalId: string;
-  /** The charge that the row is about, where a payment may have several. */
-  alias?: string;
-  partId?: string;
-  /** As the provider's notifications would rank this state of the part, so that a late one finds its place. */
-  stage?: number;
-  status: PaymentStatus;
-  currency: string;
-  amount: string;
-  refunded?: string;
-  fee?: string;
-  feeCurrency?: string;
-  /** Absent for the payment's own fee. */
-  feeId?: string;
-  reference?: string;
-  when: Span;
-  /** Its conversion into the currency of the provider's balance. */
-  movements?: BalanceMovement[];
-}
-
-export interface MovementEntry {
-  line: number;
-  kind: "movement";
-  movements: BalanceMovement[];
-}
-
-export type Entry = PaymentEntry | MovementEntry;
 
 interface StatementAnswers extends Answers {
   statuses?: Record<string, StatusMeaning>;
@@ -89,6 +54,13 @@ export interface Layout {
   listsAuthorized?: boolean;
   /** Its amounts are in the currency of the provider's balance, which may not be the one that the customer paid in. */
   listsConverted?(has: (field: Field) => boolean): boolean;
+  /**
+   * What it lists in full for its period, so that a booked one which no record lists is a gap. Payments by default.
+   * A file is also taken to list whatever it has a row of.
+   */
+  lists?: Listed[];
+  /** Its ids of refunds may not be those that notifications use, so a row that matches no id is matched by amount. */
+  hasOwnPartIds?: boolean;
   cannotCheck(has: (field: Field) => boolean): string[];
   read(cells: StatementCells, mode: Mode): Entry;
 }

@@ -1,6 +1,7 @@
 import { excerpt } from "@/lib/kernel/text";
 import type { BalanceMovement } from "../contract/facts";
-import { negated, StatementCells, type Layout, type PaymentEntry } from "../contract/layout";
+import type { PaymentEntry } from "../contract/entries";
+import { negated, StatementCells, type Layout } from "../contract/layout";
 import { kindOfCategory } from "./records-balance";
 
 const partOf = (category: string): PaymentEntry["kind"] =>

@@ -6,7 +6,7 @@ import { best } from "@/lib/books/payments/ranking";
 import { DAY_MS } from "@/lib/kernel/durations";
 import { greatest, sumOf } from "@/lib/kernel/money/amount";
 import type { Fact, PartFact, PaymentNews, StatusFact } from "@/lib/providers/contract/facts";
-import type { PaymentEntry } from "@/lib/providers/contract/layout";
+import type { PaymentEntry } from "@/lib/providers/contract/entries";
 import { providerOf } from "@/lib/providers/registry";
 import { PROCESSING_FEE_ID } from "@/lib/providers/toolkit/fees";
 import type { Official, Ours } from "./sides";

@@ -9,7 +9,7 @@ import { readDossiers } from "@/lib/books/payments/load";
 import type { Context } from "@/lib/kernel/context";
 import { formatAmount } from "@/lib/kernel/money/amount";
 import type { Fact } from "@/lib/providers/contract/facts";
-import type { PaymentEntry } from "@/lib/providers/contract/layout";
+import type { PaymentEntry } from "@/lib/providers/contract/entries";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 
 /** What holds for all the official records of one reconciliation. Times are in milliseconds. */

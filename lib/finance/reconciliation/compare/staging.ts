@@ -4,7 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { sql, type SQL } from "drizzle-orm";
 import type { Context } from "@/lib/kernel/context";
 import { writeBehind } from "@/lib/kernel/write-behind";
-import type { PaymentEntry } from "@/lib/providers/contract/layout";
+import type { PaymentEntry } from "@/lib/providers/contract/entries";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 
 const TABLES = ["witness", "official", "repeats", "differences", "totals", "names", "suspects"] as const;

@@ -30,6 +30,9 @@ async function* linesOf(ctx: Context, job: Job, { entries: batches }: Statement,
     let lines = "";
     const movements: OfficialRecord[] = [];
     for (const entry of entries) {
+      if (entry.kind === "aside") continue;
+      if (entry.kind === "unknown")
+        throw new Unreadable(`Line ${entry.line}: ${entry.fault ?? `the type "${entry.type}" is not known.`}`);
       if (entry.kind !== "movement") {
         const { when } = entry;
         lines += entryLine(entry, when.to >= from && when.from < to);
