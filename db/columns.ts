@@ -1,5 +1,6 @@
 import { sql, type SQL } from "drizzle-orm";
 import { customType, timestamp, type AnyPgColumn } from "drizzle-orm/pg-core";
+import type { ZodType } from "zod";
 import { toDecimal, toMicros, type Micros } from "./micros";
 
 export const MODES = ["live", "test"] as const;
@@ -12,6 +13,14 @@ export const money = customType<{ data: Micros; driverData: string }>({
 });
 
 export const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });
+
+/** JSON that is parsed on each read, for a format with values that JSON cannot hold, such as dates. */
+export const parsedJson = <Value>(format: ZodType<Value>) =>
+  customType<{ data: Value; driverData: unknown }>({
+    dataType: () => "json",
+    toDriver: (value) => JSON.stringify(value),
+    fromDriver: (stored) => format.parse(stored),
+  })();
 
 /** Text that sorts by bytes: its indexes are quicker, and serve prefix searches too. */
 export const keyText = customType<{ data: string }>({ dataType: () => 'text collate "C"' });

@@ -5,7 +5,7 @@ import { Button } from "@/components/ui/button";
 import { TextArea } from "@/components/ui/form/fields";
 import { FileDrop } from "@/components/ui/form/file-drop";
 import { FormDialog } from "@/components/ui/form/form-dialog";
-import type { Mapping } from "@/lib/providers/configurable/mapping";
+import type { Mapping } from "@/db/formats/mapping/schema";
 import { importMapping } from "./draft";
 
 export function ImportDialog({ onImport }: { onImport: (mapping: Mapping) => void }) {

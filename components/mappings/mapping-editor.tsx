@@ -8,7 +8,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/form/fields";
 import { plural } from "@/components/ui/format";
-import type { Mapping } from "@/lib/providers/configurable/mapping";
+import type { Mapping } from "@/db/formats/mapping/schema";
 import { checkDraft, exportMapping, type Draft } from "./draft";
 import { FaultsContext } from "./draft-fields";
 import { ImportDialog } from "./import-dialog";

@@ -4,7 +4,7 @@ import { Plus, Trash2, X } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { humanize } from "@/components/ui/format";
-import { PART_MEANINGS, PAYMENT_MEANINGS } from "@/lib/providers/configurable/words";
+import { PART_MEANINGS, PAYMENT_MEANINGS } from "@/db/formats/mapping/words";
 import type { Values } from "./draft";
 import { DraftFields, FaultsContext } from "./draft-fields";
 import { CONDITION_FIELDS, ruleFields } from "./specs";

@@ -8,7 +8,7 @@ import { Checkbox } from "@/components/ui/form/fields";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
 import { plural } from "@/components/ui/format";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import type { Mapping } from "@/lib/providers/configurable/mapping";
+import type { Mapping } from "@/db/formats/mapping/schema";
 
 interface Draft {
   slug: string;

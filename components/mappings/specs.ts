@@ -1,5 +1,5 @@
 // The editor's fields, under the names that they have in a mapping.
-import { ALGORITHMS, ENCODINGS } from "@/lib/providers/configurable/words";
+import { ALGORITHMS, ENCODINGS } from "@/db/formats/mapping/words";
 import type { FieldSpec } from "./draft-fields";
 
 const TIME_FORMATS = [

@@ -1,8 +1,8 @@
 "use client";
 
 import { FieldRow, SelectField, TextField, type Option } from "@/components/ui/form/fields";
-import { ENCODINGS } from "@/lib/kernel/tables/encodings";
-import { STATUS_MEANINGS, type StatusMeaning } from "@/lib/providers/contract/statuses";
+import { ENCODINGS } from "@/db/formats/encodings";
+import { STATUS_MEANINGS, type StatusMeaning } from "@/db/formats/words";
 import type { FilePreview, Mapping } from "./types";
 
 export type Columns = Partial<NonNullable<Mapping["columns"]>>;

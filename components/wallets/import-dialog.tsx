@@ -8,7 +8,7 @@ import { Button } from "@/components/ui/button";
 import { FieldRow, SelectField } from "@/components/ui/form/fields";
 import { FileDrop } from "@/components/ui/form/file-drop";
 import type { FormValues } from "@/components/ui/form/values";
-import { ENCODINGS } from "@/lib/kernel/tables/encodings";
+import { ENCODINGS } from "@/db/formats/encodings";
 import { MODES } from "./new-wallet";
 import { useProcessorOptions } from "./settings-fields";
 import type { Wallet } from "./status";

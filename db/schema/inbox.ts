@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { boolean, check, index, integer, json, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
 import { bytes, instant, keyText, oneOf } from "../columns";
+import type { Reading } from "../formats/facts";
 import { users } from "./people";
 import { sources } from "./sources";
 
@@ -48,8 +49,8 @@ export const notifications = pgTable(
     processedAt: instant(),
     appliedAt: instant(),
     awaitsPayment: boolean().notNull().default(false),
-    /** What it says, as a `Reading`. Kept when the body expires. */
-    facts: json(),
+    /** What the body says. Kept when the body expires. */
+    facts: json().$type<Reading>(),
     paymentId: uuid(),
     correctionId: uuid(),
     /** Set by a replay; until then the source's owner answers for it. */

@@ -1,5 +1,6 @@
 import { integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { instant } from "../columns";
+import type { Mapping } from "../formats/mapping/schema";
 import { users } from "./people";
 import { sources } from "./sources";
 
@@ -11,7 +12,7 @@ export const mappingVersions = pgTable(
       .notNull()
       .references(() => sources.id),
     version: integer().notNull(),
-    mapping: json().notNull(),
+    mapping: json().$type<Mapping>().notNull(),
     savedAt: instant().notNull(),
     /** Null, with the reason, for the mapping that the source was added with. */
     userId: uuid().references(() => users.id),

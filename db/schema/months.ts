@@ -1,9 +1,14 @@
 import { date, index, integer, json, pgTable, text, unique, uuid } from "drizzle-orm/pg-core";
 import { instant, money } from "../columns";
+import type { KeptReconciliations, SignOff } from "../formats/closing";
+import type { KeptReports } from "../formats/month-reports";
+import { FIGURE_ORIGINS } from "../formats/words";
 import { files } from "./files";
 import { ACCOUNTS } from "./ledger";
 import { users } from "./people";
 import { sources } from "./sources";
+
+export { FIGURE_ORIGINS } from "../formats/words";
 
 /** A closed month. Append-only, so what was signed cannot be edited. */
 export const closings = pgTable("closings", {
@@ -13,14 +18,12 @@ export const closings = pgTable("closings", {
   closedBy: uuid()
     .notNull()
     .references(() => users.id),
-  signOff: json().notNull(),
+  signOff: json().$type<SignOff>().notNull(),
   /** By mode, as they stood at the close. */
-  reports: json().notNull(),
+  reports: json().$type<KeptReports>().notNull(),
   /** The report of each reconciliation of the month, by its id, likewise. */
-  reconciliations: json().notNull(),
+  reconciliations: json().$type<KeptReconciliations>().notNull(),
 });
-
-export const FIGURE_ORIGINS = ["pulled", "stated"] as const;
 
 /** What a provider says its balance was at the end of a day. Append-only; the latest counts. */
 export const providerFigures = pgTable(

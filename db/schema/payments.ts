@@ -1,11 +1,10 @@
 import { sql } from "drizzle-orm";
 import { boolean, check, index, integer, json, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
 import { instant, keyText, money, oneOf } from "../columns";
+import { PAYMENT_STATUSES, type PaymentStatus } from "../formats/words";
 import { sources } from "./sources";
 
-/** In order of rank: news of a lower status is stale. */
-export const PAYMENT_STATUSES = ["pending", "failed", "authorized", "expired", "canceled", "paid"] as const;
-export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
+export { PAYMENT_STATUSES, type PaymentStatus } from "../formats/words";
 
 export const payments = pgTable(
   "payments",

@@ -1,9 +1,16 @@
 import { sql } from "drizzle-orm";
 import { boolean, check, index, integer, json, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
 import { instant, keyText, money, oneOf } from "../columns";
+import type { ReportedGap, Sides } from "../formats/gaps";
+import type { Official, OfficialRecord } from "../formats/official";
+import type { Progress, Report, Sum, Summary } from "../formats/reconciliation";
+import type { StatementMapping } from "../formats/statement-mapping";
+import { GAP_KINDS } from "../formats/words";
 import { files } from "./files";
 import { users } from "./people";
 import { sources } from "./sources";
+
+export { GAP_KINDS, type GapKind } from "../formats/words";
 
 const sourceId = () =>
   integer()
@@ -24,25 +31,25 @@ export const reconciliations = pgTable(
     to: instant().notNull(),
     /** Null for a pull from the provider's API. */
     fileId: uuid().references(() => files.id),
-    mapping: json(),
+    mapping: json().$type<StatementMapping>(),
     requestedBy: uuid().references(() => users.id),
     createdAt: instant().notNull(),
     status: text({ enum: RECONCILIATION_STATUSES }).notNull(),
     leaseId: uuid(),
     leaseUntil: instant(),
     tries: integer().notNull().default(0),
-    progress: json(),
+    progress: json().$type<Progress>(),
     error: text(),
     /** The part of a mapping that would mend the error. */
     question: text(),
     /** When the official records were taken. What happened later was not checked. */
     asOf: instant(),
     finishedAt: instant(),
-    summary: json(),
+    summary: json().$type<Summary>(),
     signedAt: instant(),
     signedBy: uuid().references(() => users.id),
     /** The report as it was signed. */
-    signedReport: json(),
+    signedReport: json().$type<Report>(),
   },
   (table) => [
     index("reconciliations_by_source").on(table.sourceId, table.id),
@@ -57,19 +64,6 @@ export const reconciliations = pgTable(
 );
 
 export type Reconciliation = typeof reconciliations.$inferSelect;
-
-export const GAP_KINDS = [
-  "missing_here",
-  "missing_at_provider",
-  "currency_differs",
-  "status_differs",
-  "amount_differs",
-  "refund_differs",
-  "dispute_differs",
-  "fee_differs",
-  "listed_twice",
-] as const;
-export type GapKind = (typeof GAP_KINDS)[number];
 
 export const gaps = pgTable(
   "gaps",
@@ -89,12 +83,12 @@ export const gaps = pgTable(
     currency: text().notNull(),
     /** At risk. */
     amount: money().notNull(),
-    official: json().notNull(),
+    official: json().$type<Official>().notNull(),
     /** `official` has the provider's record as it was pulled, with whatever it says of the customer. */
     holdsRecord: boolean().notNull(),
-    sides: json().notNull(),
+    sides: json().$type<Sides>().notNull(),
     /** What applying the official record would book. Null if that would not mend it. */
-    fix: json(),
+    fix: json().$type<Sum[]>(),
     paymentId: uuid(),
     /** The payment's revision when the two sides were last compared. */
     seenRevision: integer(),
@@ -137,7 +131,7 @@ export const reconciliationGaps = pgTable(
     reconciliationId: uuid().notNull(),
     gapId: uuid().notNull(),
     /** The gap and its closure as they stood at sign-off. */
-    signed: json(),
+    signed: json().$type<ReportedGap>(),
   },
   (table) => [
     primaryKey({ columns: [table.reconciliationId, table.gapId] }),
@@ -151,7 +145,7 @@ export const bookings = pgTable(
   {
     id: uuid().primaryKey(),
     reconciliationId: uuid().notNull(),
-    record: json().notNull(),
+    record: json().$type<OfficialRecord>().notNull(),
     /** Once the reconciliation is done and, for a file, approved. The row goes when the record enters the inbox. */
     released: boolean().notNull().default(false),
   },
@@ -177,7 +171,7 @@ export const statementMappings = pgTable(
     sourceId: sourceId(),
     /** A hash of the file's headers. */
     signature: text().notNull(),
-    mapping: json().notNull(),
+    mapping: json().$type<StatementMapping>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.sourceId, table.signature] })],
 );

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { mappingSchema } from "@/db/formats/mapping/schema";
+import { isPath } from "@/db/formats/mapping/syntax";
 import { bareSource, NOW, SUBJECTS } from "@/testing/providers";
-import { mappingSchema } from "./configurable/mapping";
-import { isPath, pathsIn, valueAt } from "./configurable/paths";
+import { pathsIn, valueAt } from "./configurable/paths";
 import { PRESETS } from "./configurable/presets";
 import { InvalidData } from "./contract/provider";
 

@@ -10,6 +10,7 @@ import manifest from "@/package.json" with { type: "json" };
 import { startApp } from "../app";
 import { MIGRATIONS_FOLDER } from "../database";
 import { readFigures, SAMPLE_KEY } from "./figures";
+import { findMisfits } from "./stored-json";
 
 const versions = readdirSync(import.meta.dirname).flatMap((name) => /^(.+)\.dump$/.exec(name)?.[1] ?? []);
 
@@ -32,6 +33,7 @@ test.each(versions)(
     await migrate(database.databaseUrl, MIGRATIONS_FOLDER);
     const app = await startApp({ database, now, env });
 
+    expect(await findMisfits(app.ctx.db)).toEqual([]);
     expect(await readFigures(app)).toMatchObject(figures);
     const { results } = await verify(app.ctx, undefined, { rests: false });
     expect(results.flatMap(({ findings }) => findings)).toEqual([]);

@@ -1,7 +1,7 @@
+import { mappingSchema } from "@/db/formats/mapping/schema";
 import { configuredEvent } from "@/lib/oversight/samples/configured";
 import type { Random } from "@/lib/oversight/samples/random";
 import type { Story } from "@/lib/oversight/samples/stories";
-import { mappingSchema } from "@/lib/providers/configurable/mapping";
 import { paddle } from "@/lib/providers/configurable/preset-paddle";
 
 const MAPPING = mappingSchema.parse(paddle);

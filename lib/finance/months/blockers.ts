@@ -1,7 +1,7 @@
 // What stands in the way of closing a month. Only live money counts.
 import { eq, sql, type SQL } from "drizzle-orm";
-import { z } from "zod";
 import { arrayOf } from "@/db/bulk";
+import { BLOCKER_KINDS, type Blocker, type BlockerKind } from "@/db/formats/closing";
 import { toMicros } from "@/db/micros";
 import { sources } from "@/db/schema/sources";
 import { dayStates } from "@/lib/finance/reconciliation/runs/coverage";
@@ -14,25 +14,6 @@ import type { Context } from "@/lib/kernel/context";
 import { idFloor } from "@/lib/kernel/ids";
 import { spellAmount } from "@/lib/kernel/money/amount";
 import { EXCEPTION_KINDS, KIND_NAMES, type ExceptionKind } from "@/lib/registers/exceptions/kinds";
-
-export const BLOCKER_KINDS = [
-  "unreconciled_days",
-  "open_exceptions",
-  "open_top_ups",
-  "unprocessed_notifications",
-  "unbooked_records",
-  "waiting_approvals",
-  "balance_differences",
-] as const;
-type BlockerKind = (typeof BLOCKER_KINDS)[number];
-
-export const blockerView = z.object({
-  kind: z.enum(BLOCKER_KINDS),
-  text: z.string(),
-  link: z.string().describe("The dashboard path where it is put right."),
-  waivable: z.boolean().describe("Whether the sign-off may accept it, with a reason."),
-});
-type Blocker = z.infer<typeof blockerView>;
 
 type Finder = (ctx: Context, period: Period) => Promise<Pick<Blocker, "text" | "link">[]>;
 

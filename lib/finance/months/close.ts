@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { BLOCKER_KINDS, type SignOff } from "@/db/formats/closing";
+import type { KeptReports } from "@/db/formats/month-reports";
 import { lockNames } from "@/db/locks";
 import { company } from "@/db/schema/company";
 import { closings } from "@/db/schema/months";
@@ -8,10 +10,9 @@ import type { Transaction } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
 import { recordAudit } from "@/lib/registers/audit/record";
 import { readUser } from "@/lib/registers/users/read";
-import { BLOCKER_KINDS } from "./blockers";
-import { readMonth, type SignOff } from "./read";
+import { readMonth } from "./read";
 import { keepReconciliations } from "./reconciliations";
-import { workOutReports, type KeptReports } from "./reports";
+import { workOutReports } from "./reports";
 
 export const closeRequest = z.object({
   month,

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { eq } from "drizzle-orm";
 import type { z } from "zod";
 import { MODES } from "@/db/columns";
+import type { ReportName, Reports } from "@/db/formats/month-reports";
 import { closings } from "@/db/schema/months";
 import { journalRow, listJournal } from "@/lib/finance/reports/journal";
 import type { Scope } from "@/lib/finance/reports/scope";
@@ -20,9 +21,8 @@ import { Refusal } from "@/lib/kernel/refusal";
 import { auditCsv } from "@/lib/registers/audit/list";
 import { readFile, requireFile } from "@/lib/registers/files/read";
 import { approvalsCsv, closuresCsv } from "./pack-records";
-import type { SignOff } from "./read";
-import { reconciliationFiles, type KeptReconciliations } from "./reconciliations";
-import { REPORT_ROWS, type KeptReports, type ReportName, type Reports } from "./reports";
+import { reconciliationFiles } from "./reconciliations";
+import { REPORT_ROWS } from "./reports";
 
 type Closing = typeof closings.$inferSelect;
 
@@ -54,7 +54,7 @@ Each CSV file ends in control totals. Times are in UTC, and days in the time zon
 `;
 
 function signOffText({ month, firstDay, lastDay, timeZone }: Period, closing: Closing): string {
-  const { signedAs, by, note, waived } = closing.signOff as SignOff;
+  const { signedAs, by, note, waived } = closing.signOff;
   return [
     `Month end ${month}: ${firstDay} to ${lastDay}, in ${timeZone}`,
     `Signed off by ${signedAs}, signed in as ${by.email}, at ${closing.closedAt.toISOString()}`,
@@ -80,7 +80,7 @@ async function* booksFiles(ctx: Context, scope: Scope, reports: Reports, closing
     ["from-earlier-months", true],
   ] as const)
     yield csv(`reports/${name}`, journalRow, (cursor) => listJournal(ctx, { mode, first, last, late, cursor, limit }));
-  yield* reconciliationFiles(ctx, closing.reconciliations as KeptReconciliations, scope);
+  yield* reconciliationFiles(ctx, closing.reconciliations, scope);
 }
 
 async function* packFiles(ctx: Context, period: Period, closing: Closing): AsyncGenerator<ZipFile> {
@@ -88,7 +88,7 @@ async function* packFiles(ctx: Context, period: Period, closing: Closing): Async
   yield { name: "README.txt", content: [GUIDE] };
   yield { name: "sign-off.txt", content: [signOffText(period, closing)] };
   for (const mode of MODES) {
-    const reports = (closing.reports as KeptReports)[mode];
+    const reports = closing.reports[mode];
     if (mode === "test" && reports.trialBalance.length === 0) continue;
     for (const { fileId } of reports.providerBalances) if (fileId) fileIds.add(fileId);
     for await (const file of booksFiles(ctx, { ...period, mode }, reports, closing))

@@ -1,22 +1,14 @@
 import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
+import { blockerView, signOffView } from "@/db/formats/closing";
 import { closings } from "@/db/schema/months";
 import { sources } from "@/db/schema/sources";
-import { person } from "@/lib/kernel/api/fields";
 import { dayOf } from "@/lib/kernel/calendar/days";
 import { addMonths, monthOf, periodOf, type Period } from "@/lib/kernel/calendar/months";
 import { readCompany } from "@/lib/kernel/company/read";
 import type { Context } from "@/lib/kernel/context";
-import { blockerView, findBlockers } from "./blockers";
+import { findBlockers } from "./blockers";
 import { canPullFigures } from "./provider-figures";
-
-const signOffView = z.object({
-  signedAs: z.string().describe("The name as it was typed."),
-  by: person,
-  note: z.string().nullable(),
-  waived: z.array(blockerView),
-});
-export type SignOff = z.infer<typeof signOffView>;
 
 export const monthView = z.object({
   month: z.string(),
@@ -40,7 +32,7 @@ export const monthDetail = monthView.extend({
   blockers: z.array(blockerView).describe("Empty unless the month is open and next in line."),
 });
 
-const SIGNED = { month: closings.month, closedAt: closings.closedAt, signOff: sql<SignOff>`${closings.signOff}` };
+const SIGNED = { month: closings.month, closedAt: closings.closedAt, signOff: closings.signOff };
 
 function showMonth(
   ctx: Context,

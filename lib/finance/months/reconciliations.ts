@@ -1,17 +1,16 @@
 import { and, eq, gt, lt } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
 import type { Mode } from "@/db/columns";
+import type { KeptReconciliations } from "@/db/formats/closing";
 import { reconciliations } from "@/db/schema/reconciliation";
 import { sources } from "@/db/schema/sources";
 import { reportFiles } from "@/lib/finance/reconciliation/reports/archive";
-import { reportOf, type Report } from "@/lib/finance/reconciliation/reports/sign";
+import { reportOf } from "@/lib/finance/reconciliation/reports/sign";
 import { showRun } from "@/lib/finance/reconciliation/runs/view";
 import { dayOf } from "@/lib/kernel/calendar/days";
 import type { Period } from "@/lib/kernel/calendar/months";
 import type { Context } from "@/lib/kernel/context";
 import type { ZipFile } from "@/lib/kernel/exports/zip";
-
-export type KeptReconciliations = Record<string, Report>;
 
 /** A reconciliation that nobody signed has no fixed report of its own, so the close keeps one. */
 export async function keepReconciliations(ctx: Context, period: Period): Promise<KeptReconciliations> {
@@ -21,7 +20,7 @@ export async function keepReconciliations(ctx: Context, period: Period): Promise
     .from(reconciliations)
     .where(and(eq(status, "done"), lt(from, period.to), gt(to, period.from)));
   const kept: KeptReconciliations = {};
-  for (const run of runs) kept[run.id] = (run.signedReport as Report | null) ?? reportOf(await showRun(ctx, run.id));
+  for (const run of runs) kept[run.id] = run.signedReport ?? reportOf(await showRun(ctx, run.id));
   return kept;
 }
 
@@ -37,6 +36,6 @@ export async function* reconciliationFiles(
     .where(and(eq(sources.mode, mode), isAnyOf(reconciliations.id, Object.keys(kept))))
     .orderBy(reconciliations.id);
   for (const { run, slug } of runs)
-    for await (const file of reportFiles(ctx, { ...run, signedReport: kept[run.id] }))
+    for await (const file of reportFiles(ctx, { ...run, signedReport: kept[run.id] ?? null }))
       yield { ...file, name: `reconciliations/${slug}/${dayOf(run.from, timeZone)} ${run.id}/${file.name}` };
 }

@@ -1,12 +1,19 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
 import type { Mode } from "@/db/columns";
+import {
+  dailyJournalRow,
+  providerBalanceRow,
+  trialBalanceRow,
+  walletRollRow,
+  type ReportName,
+  type Reports,
+} from "@/db/formats/month-reports";
 import { closings } from "@/db/schema/months";
-import { dailyJournalRow, readDailyJournal } from "@/lib/finance/reports/daily-journal";
-import { providerBalanceRow, readProviderBalances } from "@/lib/finance/reports/provider-balances";
+import { readDailyJournal } from "@/lib/finance/reports/daily-journal";
+import { readProviderBalances } from "@/lib/finance/reports/provider-balances";
 import type { Scope } from "@/lib/finance/reports/scope";
-import { readTrialBalance, trialBalanceRow } from "@/lib/finance/reports/trial-balance";
-import { readWalletRoll, walletRollRow } from "@/lib/finance/reports/wallet-balances";
+import { readTrialBalance } from "@/lib/finance/reports/trial-balance";
+import { readWalletRoll } from "@/lib/finance/reports/wallet-balances";
 import { periodOf } from "@/lib/kernel/calendar/months";
 import { readCompany } from "@/lib/kernel/company/read";
 import type { Context } from "@/lib/kernel/context";
@@ -17,9 +24,6 @@ export const REPORT_ROWS = {
   walletRollForward: walletRollRow,
   dailyJournal: dailyJournalRow,
 };
-export type ReportName = keyof typeof REPORT_ROWS;
-export type Reports = { [Name in ReportName]: z.infer<(typeof REPORT_ROWS)[Name]>[] };
-export type KeptReports = Record<Mode, Reports>;
 
 const READERS: { [Name in ReportName]: (ctx: Context, scope: Scope) => Promise<Reports[Name]> } = {
   trialBalance: (ctx, { lastDay, mode }) => readTrialBalance(ctx, lastDay, mode),
@@ -46,5 +50,5 @@ export async function readReport<Name extends ReportName>(
   input: { month: string; mode: Mode },
 ): Promise<Reports[Name]> {
   const [closing] = await ctx.db.select().from(closings).where(eq(closings.month, input.month));
-  return closing ? (closing.reports as KeptReports)[input.mode][name] : READERS[name](ctx, await scopeOf(ctx, input));
+  return closing ? closing.reports[input.mode][name] : READERS[name](ctx, await scopeOf(ctx, input));
 }

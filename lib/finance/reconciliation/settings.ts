@@ -27,7 +27,7 @@ export async function saveSettings(tx: Transaction, settings: ReconciliationSett
 /** How to read a file for this source, with the mappings that it remembers. */
 export async function readOptionsFor(ctx: Context, source: Source, mapping: Mapping): Promise<ReadOptions> {
   const rows = await ctx.db.select().from(statementMappings).where(eq(statementMappings.sourceId, source.id));
-  const remembered = new Map(rows.map((row) => [row.signature, row.mapping as Mapping]));
+  const remembered = new Map(rows.map((row) => [row.signature, row.mapping]));
   const { timeZone } = await readCompany(ctx);
   return { provider: source.provider, mode: source.mode, timeZone, mapping, remembered };
 }

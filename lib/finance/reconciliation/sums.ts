@@ -1,16 +1,9 @@
 import type { Mode } from "@/db/columns";
+import type { Sum } from "@/db/formats/reconciliation";
 import { toDecimal, toMicros } from "@/db/micros";
-import type { TransferKind } from "@/db/schema/ledger";
 import type { Derived } from "@/lib/books/payments/derive";
 import { showPosting } from "@/lib/registers/ledger/view";
 import type { Posting } from "@/lib/registers/proposals/kind";
-
-/** What official records would book, summed by kind and currency. It is stored as JSON. */
-export interface Sum {
-  kind: TransferKind;
-  currency: string;
-  amount: string;
-}
 
 export function summed(sums: Sum[]): Sum[] {
   const totals = new Map<string, Sum>();
@@ -30,3 +23,5 @@ export const changeBetween = (before: Derived, after: Derived): Sum[] =>
 /** The sums as a preview. Each transfer will have its own record's date, so `effectiveAt` is only the latest. */
 export const showSums = (sums: Sum[], mode: Mode, effectiveAt: Date): Posting[] =>
   sums.map((sum) => showPosting({ ...sum, amount: toMicros(sum.amount), key: "", mode, effectiveAt }));
+
+export type { Sum };

@@ -1,4 +1,5 @@
-import { GAP_KINDS, type GapKind } from "@/db/schema/reconciliation";
+import type { Reason } from "@/db/formats/words";
+import type { GapKind } from "@/db/schema/reconciliation";
 
 export const GAP_TITLES: Record<GapKind, string> = {
   missing_here: "Missing here",
@@ -11,10 +12,6 @@ export const GAP_TITLES: Record<GapKind, string> = {
   fee_differs: "Fee differs",
   listed_twice: "Listed twice",
 };
-
-/** Why the two sides of a reconciliation differ: a gap, or something that is none. */
-export const REASONS = [...GAP_KINDS, "timing", "history"] as const;
-export type Reason = (typeof REASONS)[number];
 
 export const REASON_TITLES: Record<Reason, string> = {
   ...GAP_TITLES,

@@ -1,17 +1,10 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
-import { TRANSFER_KINDS } from "@/db/schema/ledger";
+import { dailyJournalRow } from "@/db/formats/month-reports";
 import type { Context } from "@/lib/kernel/context";
 import { CODE, shownFields, SIDES, sumsWhere } from "./figures";
 import type { Scope } from "./scope";
-import { trialBalanceRow } from "./trial-balance";
 
-export const dailyJournalRow = z.object({
-  day: z.string(),
-  kind: z.enum(TRANSFER_KINDS),
-  ...trialBalanceRow.shape,
-  transfers: z.int(),
-});
 type Row = z.infer<typeof dailyJournalRow>;
 
 /** A line for each day, currency, kind and account. The lines of one day, currency and kind balance. */

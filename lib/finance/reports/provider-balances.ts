@@ -1,31 +1,10 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
-import { MODES } from "@/db/columns";
-import { FIGURE_ORIGINS } from "@/db/schema/months";
+import { providerBalanceRow } from "@/db/formats/month-reports";
 import type { Context } from "@/lib/kernel/context";
 import { isMovement, shown, shownFields, sumsWhere, type Movement } from "./figures";
 import type { Scope } from "./scope";
 
-export const providerBalanceRow = z.object({
-  source: z.string(),
-  name: z.string(),
-  mode: z.enum(MODES),
-  currency: z.string(),
-  opening: z.string(),
-  payments: z.string(),
-  refunds: z.string(),
-  disputes: z.string(),
-  fees: z.string(),
-  payouts: z.string(),
-  conversions: z.string().describe("Added: negative in the currency that left."),
-  other: z.string().describe("Added: adjustments, write-offs and an opening balance recorded in this month."),
-  closing: z.string().describe("opening + payments - refunds - disputes - fees - payouts + conversions + other"),
-  providerBalance: z.string().nullable().describe("The provider's own figure for the month's end."),
-  difference: z.string().nullable().describe("closing - providerBalance"),
-  origin: z.enum(FIGURE_ORIGINS).nullable(),
-  evidence: z.string().nullable(),
-  fileId: z.string().nullable(),
-});
 type Row = z.infer<typeof providerBalanceRow>;
 
 const FIGURES = [

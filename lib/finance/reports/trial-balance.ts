@@ -1,20 +1,12 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { arrayOf } from "@/db/bulk";
-import { MODES, type Mode } from "@/db/columns";
+import type { Mode } from "@/db/columns";
+import { trialBalanceRow } from "@/db/formats/month-reports";
 import { ACCOUNTS } from "@/db/schema/ledger";
 import type { Context } from "@/lib/kernel/context";
 import { CODE, shownFields, SIDES } from "./figures";
 
-export const trialBalanceRow = z.object({
-  code: z.string().nullable(),
-  account: z.enum(ACCOUNTS),
-  source: z.string().nullable().describe("For `provider_balance`."),
-  mode: z.enum(MODES),
-  currency: z.string(),
-  debit: z.string(),
-  credit: z.string(),
-});
 type Row = z.infer<typeof trialBalanceRow>;
 
 /** Each account's balance at the end of a day, on the side that it stands on. */

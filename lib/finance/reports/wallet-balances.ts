@@ -1,24 +1,12 @@
 import { sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { MODES } from "@/db/columns";
+import { walletRollRow } from "@/db/formats/month-reports";
 import { toPage, type Page } from "@/lib/kernel/api/paging";
 import type { Context } from "@/lib/kernel/context";
 import { isMovement, shownFields, sumsWhere, type Movement } from "./figures";
 import type { Scope } from "./scope";
 
-export const walletRollRow = z.object({
-  mode: z.enum(MODES),
-  currency: z.string(),
-  opening: z.string(),
-  topUps: z.string().describe("Automatic top-ups, and payments made to a wallet."),
-  credits: z.string().describe("Granted credits and imported opening balances."),
-  usage: z.string(),
-  charges: z.string(),
-  refunds: z.string().describe("Taken back after a refund or a dispute."),
-  closing: z.string().describe("opening + topUps + credits - usage - charges - refunds, from the ledger."),
-  sumOfWallets: z.string().describe("From each wallet's own statement."),
-  difference: z.string(),
-});
 type Roll = z.infer<typeof walletRollRow>;
 
 const ROLLED = [

@@ -1,9 +1,9 @@
 // Says why a sample's signature fails, by trying the settings that are most often mistaken.
+import type { HmacVerification, Verification } from "@/db/formats/mapping/schema";
+import { ALGORITHMS, ENCODINGS, KEY_FORMS } from "@/db/formats/mapping/words";
 import { excerpt } from "@/lib/kernel/text";
-import type { HmacVerification, Verification } from "@/lib/providers/configurable/mapping";
 import { signedParts } from "@/lib/providers/configurable/template";
 import { signableOf, statedSignatures, verifyConfigured } from "@/lib/providers/configurable/verify";
-import { ALGORITHMS, ENCODINGS, KEY_FORMS } from "@/lib/providers/configurable/words";
 import type { Arrival } from "@/lib/providers/contract/provider";
 import { parseJson } from "@/lib/providers/toolkit/json";
 import { MISMATCH } from "@/lib/providers/toolkit/signatures";

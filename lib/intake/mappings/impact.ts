@@ -2,13 +2,13 @@
 // ids, so a mapping that reads other ids would book it again as soon as more news of it came.
 import { and, desc, eq, isNotNull } from "drizzle-orm";
 import { z } from "zod";
+import type { Mapping } from "@/db/formats/mapping/schema";
+import { alternativesOf } from "@/db/formats/mapping/syntax";
 import { NOTIFICATION_STATES, notifications } from "@/db/schema/inbox";
 import type { Source } from "@/db/schema/sources";
 import { readUnclaimed, type Claimed } from "@/lib/intake/inbox/claim";
 import { translate } from "@/lib/intake/inbox/translate";
 import type { Context } from "@/lib/kernel/context";
-import type { Mapping } from "@/lib/providers/configurable/mapping";
-import { alternativesOf } from "@/lib/providers/configurable/paths";
 import type { PaymentNews } from "@/lib/providers/contract/facts";
 import { canonical } from "@/lib/providers/toolkit/json";
 import { configurationOf } from "./versions";

@@ -1,12 +1,12 @@
 import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
+import { mappingSchema } from "@/db/formats/mapping/schema";
 import { bookBatch } from "@/lib/intake/inbox/book-batch";
 import { claimBatch } from "@/lib/intake/inbox/claim";
 import { finishBatch, LeaseLost } from "@/lib/intake/inbox/finish";
 import { transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { configuredEvent } from "@/lib/oversight/samples/configured";
-import { mappingSchema } from "@/lib/providers/configurable/mapping";
 import { startApp } from "@/testing/app";
 import { MAX_CHECKED_ROWS } from "./impact";
 

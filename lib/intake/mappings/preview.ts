@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Mapping } from "@/db/formats/mapping/schema";
 import { ATTEMPT_OUTCOMES } from "@/db/schema/inbox";
 import type { Source } from "@/db/schema/sources";
 import { bookBatch } from "@/lib/intake/inbox/book-batch";
@@ -9,7 +10,6 @@ import { rehearse, type Context } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { excerpt, storableId } from "@/lib/kernel/text";
 import { identifyConfigured } from "@/lib/providers/configurable/identify";
-import type { Mapping } from "@/lib/providers/configurable/mapping";
 import { pathsIn } from "@/lib/providers/configurable/paths";
 import { payloadOf } from "@/lib/providers/configurable/payload";
 import type { Identity } from "@/lib/providers/contract/provider";

@@ -1,12 +1,12 @@
 import { and, eq } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
+import type { Mapping } from "@/db/formats/mapping/schema";
 import { notifications } from "@/db/schema/inbox";
 import { mappingVersions } from "@/db/schema/mappings";
 import { sources, type Source } from "@/db/schema/sources";
 import type { Actor } from "@/lib/kernel/access";
 import type { Transaction } from "@/lib/kernel/context";
 import { found, Refusal } from "@/lib/kernel/refusal";
-import type { Mapping } from "@/lib/providers/configurable/mapping";
 import { checkSecretFor } from "@/lib/providers/configurable/verify";
 import { findSource } from "@/lib/registers/sources/find";
 import { forgetVerifier, verifierOf } from "@/lib/registers/sources/verifier";

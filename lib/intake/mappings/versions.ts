@@ -1,5 +1,6 @@
 import { and, desc, eq, lt } from "drizzle-orm";
 import { z } from "zod";
+import { mappingSchema } from "@/db/formats/mapping/schema";
 import { mappingVersions } from "@/db/schema/mappings";
 import { users } from "@/db/schema/people";
 import type { Source } from "@/db/schema/sources";
@@ -7,7 +8,6 @@ import { readCursor, toPage } from "@/lib/kernel/api/paging";
 import type { Context } from "@/lib/kernel/context";
 import { found, Refusal } from "@/lib/kernel/refusal";
 import type { ConfiguredSettings } from "@/lib/providers/configurable/configurable";
-import { mappingSchema } from "@/lib/providers/configurable/mapping";
 import { providerOf } from "@/lib/providers/registry";
 
 export const versionNumber = z.int32().min(1);

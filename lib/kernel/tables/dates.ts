@@ -1,6 +1,6 @@
+import type { FileFormat } from "@/db/formats/file-format";
 import type { WallClock } from "@/lib/kernel/calendar/wall-clock";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
-import type { FileFormat } from "./format";
 import { plainWord, type Cell } from "./sheet";
 import { AmbiguousCell, BadCell } from "./unreadable";
 

@@ -1,5 +1,5 @@
+import type { FileFormat } from "@/db/formats/file-format";
 import { csvSheet } from "./csv";
-import type { FileFormat } from "./format";
 import { HEAD_BYTES } from "./limits";
 import type { OpenFile, Sheet } from "./sheet";
 import { Unreadable } from "./unreadable";

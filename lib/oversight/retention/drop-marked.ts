@@ -4,7 +4,7 @@ import { notifications } from "@/db/schema/inbox";
 import { payments } from "@/db/schema/payments";
 import { bodiesToDrop, erasures } from "@/db/schema/retention";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
-import { withoutEmail, type Reading } from "@/lib/providers/contract/facts";
+import { withoutEmail } from "@/lib/providers/contract/facts";
 import { BATCH_SIZE, dropBodies, needsNoBody } from "./drop-bodies";
 
 interface Marked {
@@ -39,8 +39,7 @@ export function dropMarkedBodies(ctx: Context): Promise<boolean> {
 
 /** The address also leaves the facts, or the payment would take it up again at its next change. */
 async function forgetCustomer(tx: Transaction, erasureId: string, marked: Marked[]): Promise<void> {
-  const withFacts = marked.filter(({ facts }) => facts !== null);
-  const cleaned = withFacts.map(({ id, facts }) => ({ id, facts: withoutEmail(facts as Reading) }));
+  const cleaned = marked.flatMap(({ id, facts }) => (facts ? { id, facts: withoutEmail(facts) } : []));
   await updateMany(tx.db, notifications, cleaned);
   const paymentIds = marked.map(({ paymentId }) => paymentId);
   await tx.db.update(payments).set({ email: null }).where(isAnyOf(payments.id, paymentIds));

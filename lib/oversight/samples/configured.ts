@@ -1,4 +1,4 @@
-import type { HmacVerification, Mapping } from "@/lib/providers/configurable/mapping";
+import type { HmacVerification, Mapping } from "@/db/formats/mapping/schema";
 import { configuredSignature, signableOf } from "@/lib/providers/configurable/verify";
 import { bytesOf, JSON_HEADERS, secondsOf, type Payload, type SimulatedNotification } from "./notification";
 import { standardMessage } from "./standard";

@@ -1,8 +1,9 @@
 // Sample traffic for a configurable source, made by reading its mapping backwards.
+import type { Mapping, PartRule, PaymentRule } from "@/db/formats/mapping/schema";
+import { alternativesOf, readsHeader } from "@/db/formats/mapping/syntax";
 import { currencyDigits } from "@/lib/kernel/money/currencies";
 import { Refusal } from "@/lib/kernel/refusal";
-import type { Mapping, PartRule, PaymentRule } from "@/lib/providers/configurable/mapping";
-import { alternativesOf, placeAt, readsHeader, textAt } from "@/lib/providers/configurable/paths";
+import { placeAt, textAt } from "@/lib/providers/configurable/paths";
 import { FIXED_DIGITS } from "@/lib/providers/configurable/rules";
 import { configuredEvent } from "./configured";
 import { randomHex, secondsOf, type SimulatedNotification } from "./notification";

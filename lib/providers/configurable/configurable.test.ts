@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { mappingSchema } from "@/db/formats/mapping/schema";
 import { configuredEvent } from "@/lib/oversight/samples/configured";
 import { bareSource, NOW, paddleAdjustment, paddleEvent, paddleTransaction } from "@/testing/providers";
-import { mappingSchema } from "./mapping";
 
 const VERIFY = { method: "hmac", signature: "header:x-mac" };
 const RULE = { kind: "payment", paymentId: "id", amount: "sum", unit: "major", currency: "=EUR", status: "=paid" };

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { mappingSchema, type Mapping } from "@/db/formats/mapping/schema";
 import { HOUR_MS } from "@/lib/kernel/durations";
 import type { Provider } from "../contract/provider";
 import { identifyConfigured } from "./identify";
-import { mappingSchema, type Mapping } from "./mapping";
 import { BLANK_MAPPING, PRESET_NAMES, PRESETS } from "./presets";
 import { translateConfigured } from "./translate";
 import { checkSecretFor, verifyConfigured } from "./verify";

@@ -1,8 +1,8 @@
+import type { Mapping } from "@/db/formats/mapping/schema";
 import { shortHash } from "@/lib/kernel/text";
 import type { Arrival, Identity } from "../contract/provider";
 import { standardHeaders } from "../standard/signature";
 import { canonical } from "../toolkit/json";
-import type { Mapping } from "./mapping";
 import { removeAt, textAt } from "./paths";
 import { payloadOf } from "./payload";
 import { readTime } from "./time";

@@ -1,4 +1,4 @@
-import type { MappingInput } from "./mapping";
+import type { MappingInput } from "@/db/formats/mapping/schema";
 
 const transaction = {
   kind: "payment",

@@ -1,6 +1,6 @@
 // Each message carries the payment's whole state. Its amounts are read as running totals in order of revision, so
 // that they follow the other installation down as well as up.
-import type { MappingInput } from "./mapping";
+import type { MappingInput } from "@/db/formats/mapping/schema";
 
 const types = "pending authorized paid failed canceled expired refunded disputed updated"
   .split(" ")

@@ -1,4 +1,4 @@
-import { mappingSchema, type MappingInput } from "./mapping";
+import { mappingSchema, type MappingInput } from "@/db/formats/mapping/schema";
 import { paddle } from "./preset-paddle";
 import { quittance } from "./preset-quittance";
 import { xendit } from "./preset-xendit";

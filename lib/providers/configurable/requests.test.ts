@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { mappingSchema } from "@/db/formats/mapping/schema";
 import { configuredEvent } from "@/lib/oversight/samples/configured";
 import { startApp } from "@/testing/app";
-import { mappingSchema } from "./mapping";
 
 const verify = { method: "hmac", signature: "header:x-mac" };
 const RULE = { kind: "payment", paymentId: "id", amount: "sum", unit: "major", currency: "=EUR", status: "=paid" };

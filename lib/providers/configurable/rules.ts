@@ -1,4 +1,7 @@
 // What one rule makes of a payload.
+import type { PartRule, PaymentRule } from "@/db/formats/mapping/schema";
+import { isConstant } from "@/db/formats/mapping/syntax";
+import { PART_MEANINGS } from "@/db/formats/mapping/words";
 import { toDecimal } from "@/db/micros";
 import { minorUnit, parseAmount } from "@/lib/kernel/money/amount";
 import { currencyDigits, isCurrency } from "@/lib/kernel/money/currencies";
@@ -6,9 +9,7 @@ import type { Fact, StatusFact } from "../contract/facts";
 import { statingRisk } from "../toolkit/at-risk";
 import { PROCESSING_FEE_ID } from "../toolkit/fees";
 import { invalidField } from "../toolkit/fields";
-import type { PartRule, PaymentRule } from "./mapping";
-import { isConstant, textAt, valueAt } from "./paths";
-import { PART_MEANINGS } from "./words";
+import { textAt, valueAt } from "./paths";
 
 export const FIXED_DIGITS = { hundredths: 2, thousandths: 3, millionths: 6 };
 const REVISION = /^\d{1,15}$/;

@@ -1,13 +1,6 @@
+import { PLACEHOLDER, placeholderPath } from "@/db/formats/mapping/syntax";
 import type { Headers } from "@/lib/kernel/http";
 import { textAt } from "./paths";
-
-export const PLACEHOLDER = /\{([^{}]*)\}/g;
-
-/** The path that a placeholder other than {body} and {timestamp} reads. */
-export function placeholderPath(name: string): string | undefined {
-  if (name.startsWith("field:")) return name.slice("field:".length);
-  return name.startsWith("header:") ? name : undefined;
-}
 
 export interface Signable {
   headers: Headers;

@@ -1,5 +1,5 @@
+import type { TIME_FORMATS } from "@/db/formats/mapping/words";
 import { fromIso, fromMilliseconds, fromSeconds } from "../toolkit/times";
-import type { TIME_FORMATS } from "./words";
 
 export type TimeFormat = (typeof TIME_FORMATS)[number];
 

@@ -1,7 +1,8 @@
+import type { Condition, Mapping } from "@/db/formats/mapping/schema";
+import { readsHeader } from "@/db/formats/mapping/syntax";
 import { InvalidData, type StoredNotification, type Translation } from "../contract/provider";
 import { invalidField } from "../toolkit/fields";
-import type { Condition, Mapping } from "./mapping";
-import { readsHeader, textAt, valueAt } from "./paths";
+import { textAt, valueAt } from "./paths";
 import { payloadOf } from "./payload";
 import { factsOf, requiredText } from "./rules";
 import { readTime, TIME_RULES } from "./time";

@@ -1,4 +1,6 @@
 import { hash } from "node:crypto";
+import type { HmacVerification, Verification } from "@/db/formats/mapping/schema";
+import { alternativesOf, readsHeader } from "@/db/formats/mapping/syntax";
 import type { Arrival } from "../contract/provider";
 import { checkStandardSecret, verifyStandard } from "../standard/signature";
 import {
@@ -11,8 +13,7 @@ import {
   staleness,
   valuesUnder,
 } from "../toolkit/signatures";
-import type { HmacVerification, Verification } from "./mapping";
-import { alternativesOf, readsHeader, textAt } from "./paths";
+import { textAt } from "./paths";
 import { payloadOf } from "./payload";
 import { signedParts, type Signable } from "./template";
 import { readTime, TIME_RULES } from "./time";

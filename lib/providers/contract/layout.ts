@@ -1,9 +1,10 @@
 import type { Mode } from "@/db/columns";
+import type { StatusMeaning } from "@/db/formats/words";
 import { toDecimal, toMicros } from "@/db/micros";
 import { sumOf } from "@/lib/kernel/money/amount";
 import { Cells, type Answers, type Columns } from "@/lib/kernel/tables/cells";
 import type { Entry, Listed } from "./entries";
-import { statusMeanings, type StatusMeaning } from "./statuses";
+import { statusMeanings } from "./statuses";
 
 export const AMOUNT_FIELDS = [
   ...(["amount", "refunded", "fee", "feeTax", "chargedAmount", "debit", "netCredit", "netDebit"] as const),

@@ -1,15 +1,8 @@
 // A provider's own records, for reconciliation and look-ups.
 import type { Mode } from "@/db/columns";
-import type { Reading } from "./facts";
+import type { OfficialRecord } from "@/db/formats/official";
 
-export interface OfficialRecord {
-  recordId: string;
-  /** Shown as the notification's type, such as `record.transaction`. */
-  type: string;
-  /** As the provider gave it; it becomes the notification's body. */
-  record: unknown;
-  reading: Reading;
-}
+export type { OfficialRecord };
 
 /** What it takes to call one source's API. */
 export interface ApiAccess {

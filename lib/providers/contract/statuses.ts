@@ -1,7 +1,5 @@
+import type { StatusMeaning } from "@/db/formats/words";
 import { plainWord } from "@/lib/kernel/tables/sheet";
-
-export const STATUS_MEANINGS = ["paid", "refunded", "pending", "authorized", "failed", "canceled", "expired"] as const;
-export type StatusMeaning = (typeof STATUS_MEANINGS)[number];
 
 /** Our own words and the providers'. A refund or a dispute leaves a payment paid. */
 const WORDS: Record<StatusMeaning, string> = {

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { toleranceSeconds } from "@/db/formats/tolerance";
 import { HOUR_MS } from "@/lib/kernel/durations";
 import type { Provider } from "../contract/provider";
 import { isObject, parseJson, textOf } from "../toolkit/json";
 import { plainReply } from "../toolkit/replies";
 import { fromSeconds } from "../toolkit/times";
-import { toleranceSeconds } from "../toolkit/tolerance";
 import { checkStandardSecret, standardHeaders, verifyStandard } from "./signature";
 
 const settings = z.strictObject({ toleranceSeconds });

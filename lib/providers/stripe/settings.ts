@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { toleranceSeconds } from "../toolkit/tolerance";
+import { toleranceSeconds } from "@/db/formats/tolerance";
 
 /** The metadata key that carries a top-up's UUID. */
 export const TOP_UP_METADATA_KEY = "quittance_top_up";

@@ -1,20 +1,10 @@
 import { z } from "zod";
-import { MODES } from "@/db/columns";
-import { ACCOUNTS, TRANSFER_KINDS, type Transfer } from "@/db/schema/ledger";
+import { postingView } from "@/db/formats/postings";
+import type { Transfer } from "@/db/schema/ledger";
 import { formatAmount } from "@/lib/kernel/money/amount";
 import { entriesOf, type TransferDraft } from "./post";
 
-/** What a transfer does, or would do. */
-export const postingView = z.object({
-  mode: z.enum(MODES),
-  kind: z.enum(TRANSFER_KINDS),
-  reversal: z.boolean(),
-  debit: z.enum(ACCOUNTS),
-  credit: z.enum(ACCOUNTS),
-  amount: z.string(),
-  currency: z.string(),
-  effectiveAt: z.date(),
-});
+export { postingView };
 
 export const transferView = postingView.extend({
   id: z.string(),

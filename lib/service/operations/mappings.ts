@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { mappingSchema } from "@/db/formats/mapping/schema";
 import { assessImpact, impactView } from "@/lib/intake/mappings/impact";
 import { previewMapping, previewView } from "@/lib/intake/mappings/preview";
 import { loadSample, sampleInput } from "@/lib/intake/mappings/sample";
@@ -6,7 +7,6 @@ import { saveMapping } from "@/lib/intake/mappings/save";
 import { listVersions, readVersion, versionNumber, versionView } from "@/lib/intake/mappings/versions";
 import { reason, sourceSlug } from "@/lib/kernel/api/fields";
 import { onePage, pageOf, paging } from "@/lib/kernel/api/paging";
-import { mappingSchema } from "@/lib/providers/configurable/mapping";
 import { PRESETS } from "@/lib/providers/configurable/presets";
 import { findSource } from "@/lib/registers/sources/find";
 import { action, operation } from "./operation";

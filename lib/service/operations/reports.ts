@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { trialBalanceRow } from "@/db/formats/month-reports";
 import { recordedMovement, recordProposal } from "@/lib/finance/manual-entries/record";
 import { accountFilter, accountTotal, readAccountTotals } from "@/lib/finance/reports/account-totals";
 import { accountView, codeChange, listAccounts, setCode } from "@/lib/finance/reports/accounts";
@@ -6,7 +7,7 @@ import { ageingRow, readAgeing, readTimeToClose, timeToCloseRow } from "@/lib/fi
 import { journalFilter, journalRow, listJournal, readTransfer } from "@/lib/finance/reports/journal";
 import { booksMode } from "@/lib/finance/reports/scope";
 import { proposalBehind } from "@/lib/finance/reports/transfer-origin";
-import { readTrialBalance, trialBalanceRow } from "@/lib/finance/reports/trial-balance";
+import { readTrialBalance } from "@/lib/finance/reports/trial-balance";
 import { byId, day } from "@/lib/kernel/api/fields";
 import { onePage, pageOf, paging } from "@/lib/kernel/api/paging";
 import { dayOf } from "@/lib/kernel/calendar/days";

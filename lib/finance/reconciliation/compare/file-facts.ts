@@ -1,4 +1,5 @@
 // Turns a file's rows about one payment into facts that sit well with what notifications said, or will say.
+import type { Official } from "@/db/formats/official";
 import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
@@ -9,7 +10,7 @@ import type { Fact, PartFact, PaymentNews, StatusFact } from "@/lib/providers/co
 import type { PaymentEntry } from "@/lib/providers/contract/entries";
 import { providerOf } from "@/lib/providers/registry";
 import { PROCESSING_FEE_ID } from "@/lib/providers/toolkit/fees";
-import type { Official, Ours } from "./sides";
+import type { Ours } from "./sides";
 
 const sumOfEntries = (entries: PaymentEntry[]): Micros => sumOf(entries.map(({ amount }) => toMicros(amount)));
 

@@ -1,4 +1,5 @@
 // Decides what one payment's two sides amount to. It is pure: a reconciliation and a later recheck both call it.
+import type { Official } from "@/db/formats/official";
 import { toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES, type PaymentStatus } from "@/db/schema/payments";
 import type { GapKind } from "@/db/schema/reconciliation";
@@ -10,7 +11,7 @@ import type { Fact } from "@/lib/providers/contract/facts";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { repeatedEntries } from "./file-facts";
 import { factsOf, overruling, statedRecords, withFacts } from "./records";
-import { amountOf, oursOf, type Official, type Ours } from "./sides";
+import { amountOf, oursOf, type Ours } from "./sides";
 
 /** A notification may take this long to arrive without anything being wrong. */
 export const ON_ITS_WAY_MS = 5 * MINUTE_MS;

@@ -1,9 +1,10 @@
+import type { Official } from "@/db/formats/official";
 import { toMicros } from "@/db/micros";
 import type { Source } from "@/db/schema/sources";
 import type { Fact, PartFact } from "@/lib/providers/contract/facts";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { newsOfEntries } from "./file-facts";
-import type { Official, Ours } from "./sides";
+import type { Ours } from "./sides";
 
 export const ROW_TYPE = "record.statement_row";
 

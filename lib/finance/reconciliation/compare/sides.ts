@@ -1,38 +1,14 @@
-// The two sides of one payment. `Official` is stored with each gap, so its shape is a stored format.
+// Our side of a payment, and how either side is shown.
 import { sql, type SQL } from "drizzle-orm";
-import { z } from "zod";
 import { arrayOf, inSource, isAnyOf } from "@/db/bulk";
-import { PAYMENT_STATUSES, payments, type Payment } from "@/db/schema/payments";
+import type { Side } from "@/db/formats/gaps";
+import { payments, type Payment } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
 import { derivePayment, type Derived } from "@/lib/books/payments/derive";
 import { readDossiers } from "@/lib/books/payments/load";
 import type { Context } from "@/lib/kernel/context";
 import { formatAmount } from "@/lib/kernel/money/amount";
 import type { Fact } from "@/lib/providers/contract/facts";
-import type { PaymentEntry } from "@/lib/providers/contract/entries";
-import type { OfficialRecord } from "@/lib/providers/contract/records";
-
-/** What holds for all the official records of one reconciliation. Times are in milliseconds. */
-export interface Terms {
-  origin: "pull" | "file";
-  from: number;
-  to: number;
-  asOf: number;
-  /** A pulled payment lists all its refunds and disputes. */
-  statesRefunds?: boolean;
-  /** The provider announces every payment that ends unpaid, so one that is unknown here was lost on its way. */
-  announcesUnpaid?: boolean;
-  listsAuthorized?: boolean;
-  listsConverted?: boolean;
-  /** How long a refund that a file counts may yet be announced with no date but that of its sending. */
-  refundGraceMs?: number;
-}
-
-/** With neither records nor entries, the provider does not list the payment. */
-export interface Official extends Terms {
-  records: OfficialRecord[];
-  entries: PaymentEntry[];
-}
 
 export interface Ours {
   payment: Payment | undefined;
@@ -74,17 +50,6 @@ export async function loadOurs(ctx: Context, source: Source, externalIds: string
   return (externalId) => byName.get(externalId) ?? UNKNOWN_HERE;
 }
 
-export const sideView = z.object({
-  status: z.enum(PAYMENT_STATUSES).nullable(),
-  currency: z.string(),
-  amount: z.string().nullable(),
-  refunded: z.string().nullable().describe("Null, like the other amounts, if this side does not state it."),
-  disputed: z.string().nullable(),
-  fees: z.array(z.object({ currency: z.string(), amount: z.string() })).nullable(),
-  at: z.string().nullable().describe("When it was paid, else created."),
-});
-export type Side = z.infer<typeof sideView>;
-
 /** The amount that counts: what came in, or for an unpaid payment what was asked. */
 export const amountOf = ({ status, received, amount }: Derived): bigint => (status === "paid" ? received : amount);
 
@@ -102,3 +67,6 @@ export function showSide(derived: Derived): Side {
     at: at === null ? null : new Date(at).toISOString(),
   };
 }
+
+export { sideView, type Side } from "@/db/formats/gaps";
+export type { Official } from "@/db/formats/official";

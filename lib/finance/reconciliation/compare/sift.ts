@@ -1,10 +1,10 @@
 // SQL sets aside the payments on which both sides plainly agree. Only the rest, the suspects, are judged.
 import { sql, type SQL } from "drizzle-orm";
+import type { Terms } from "@/db/formats/official";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { HOUR_MS } from "@/lib/kernel/durations";
 import { Unreadable } from "@/lib/kernel/tables/unreadable";
 import { excerpt } from "@/lib/kernel/text";
-import type { Terms } from "./sides";
 import type { StagedRow, Staging } from "./staging";
 
 const MAX_ROWS_PER_PAYMENT = 1000;

@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import type { Summary } from "@/db/formats/reconciliation";
 import { users } from "@/db/schema/people";
 import { bookings, type Reconciliation } from "@/db/schema/reconciliation";
 import { may } from "@/lib/kernel/access";
@@ -11,7 +12,6 @@ import { settleOutages } from "../outages/follow-up";
 import { sendReport } from "../reports/send";
 import { bookingProposal, releaseBookings } from "../runs/bookings";
 import { updateLeased, type Job } from "../runs/lease";
-import type { Summary } from "../runs/summary";
 
 const UNLEASED = { leaseId: null, leaseUntil: null, progress: null };
 

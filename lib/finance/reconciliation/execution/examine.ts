@@ -1,6 +1,7 @@
 // Judges the suspects, a batch at a time, and records what comes of each.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
+import type { Terms } from "@/db/formats/official";
 import { isHistory } from "@/lib/books/payments/change";
 import { derivePayment } from "@/lib/books/payments/derive";
 import { transaction, type Context } from "@/lib/kernel/context";
@@ -10,7 +11,7 @@ import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { judge } from "../compare/judge";
 import { queuedPaymentIds } from "../compare/queued";
 import { factsOf } from "../compare/records";
-import { loadOurs, type Terms } from "../compare/sides";
+import { loadOurs } from "../compare/sides";
 import { suspectsIn, type Suspect } from "../compare/sift";
 import { stagingOf, unstage } from "../compare/staging";
 import { kindsOf, type Case } from "../gaps/describe";

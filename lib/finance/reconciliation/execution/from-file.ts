@@ -1,5 +1,4 @@
 import { Readable } from "node:stream";
-import type { Mapping } from "@/lib/finance/statements/mapping";
 import { withStatement, type Statement } from "@/lib/finance/statements/read";
 import { dayOf, spellRange } from "@/lib/kernel/calendar/days";
 import type { Context } from "@/lib/kernel/context";
@@ -71,7 +70,7 @@ function skippedNote({ count, lines }: Statement["skipped"]): string[] {
 export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Promise<Gathered> {
   const { run, source } = job;
   const file = await requireFile(ctx, fileId);
-  const options = await readOptionsFor(ctx, source, (run.mapping as Mapping | null) ?? {});
+  const options = await readOptionsFor(ctx, source, run.mapping ?? {});
   async function* open() {
     let done = 0;
     // The stream fetches the next chunks while this one is parsed.

@@ -1,10 +1,10 @@
+import type { Terms } from "@/db/formats/official";
+import type { Summary } from "@/db/formats/reconciliation";
 import type { Context } from "@/lib/kernel/context";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { providerOf } from "@/lib/providers/registry";
-import type { Terms } from "../compare/sides";
 import { holdBookings, unbookedMovements } from "../runs/bookings";
 import type { Job } from "../runs/lease";
-import type { Summary } from "../runs/summary";
 
 /** What is known of the official records once they are all staged. */
 export interface Gathered extends Pick<Summary, "layout" | "notes" | "cannotCheck"> {

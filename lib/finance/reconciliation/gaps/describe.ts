@@ -1,3 +1,6 @@
+import type { Side, Sides } from "@/db/formats/gaps";
+import type { Official } from "@/db/formats/official";
+import type { Sum } from "@/db/formats/reconciliation";
 import { toMicros, type Micros } from "@/db/micros";
 import type { Gap, GapKind } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
@@ -5,13 +8,8 @@ import type { Derived } from "@/lib/books/payments/derive";
 import { spellAmount, sumOf } from "@/lib/kernel/money/amount";
 import { repeatedEntries } from "../compare/file-facts";
 import { judge, type Verdict } from "../compare/judge";
-import { amountOf, showSide, type Official, type Ours, type Side } from "../compare/sides";
-import { changeBetween, type Sum } from "../sums";
-
-export interface Sides {
-  ours: Side | null;
-  official: Side | null;
-}
+import { amountOf, showSide, type Ours } from "../compare/sides";
+import { changeBetween } from "../sums";
 
 /** One payment, judged. */
 export interface Case {
@@ -130,3 +128,5 @@ export function describeGap(kind: GapKind, found: Case) {
     seenRevision: ours.payment?.revision ?? null,
   } satisfies Partial<Gap>;
 }
+
+export type { Sides };

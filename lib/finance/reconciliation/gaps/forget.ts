@@ -1,9 +1,9 @@
 import { sql } from "drizzle-orm";
 import { updateMany } from "@/db/bulk";
+import type { Official } from "@/db/formats/official";
 import { gaps } from "@/db/schema/reconciliation";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { withoutEmail } from "@/lib/providers/contract/facts";
-import type { Official } from "../compare/sides";
 
 const BATCH_ROWS = 500;
 
@@ -32,7 +32,7 @@ export function forgetClosedRecords(ctx: Context): Promise<boolean> {
     await updateMany(
       tx.db,
       gaps,
-      rows.map(({ id, official }) => ({ id, official: withoutCustomer(official as Official), holdsRecord: false })),
+      rows.map(({ id, official }) => ({ id, official: withoutCustomer(official), holdsRecord: false })),
     );
     return rows.length === BATCH_ROWS;
   });

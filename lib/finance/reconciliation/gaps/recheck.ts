@@ -6,7 +6,7 @@ import { perProcess, transaction, type Context } from "@/lib/kernel/context";
 import { idFloor } from "@/lib/kernel/ids";
 import { loadSources } from "@/lib/registers/sources/find";
 import { judge } from "../compare/judge";
-import { loadOurs, paymentNamed, type Official } from "../compare/sides";
+import { loadOurs, paymentNamed } from "../compare/sides";
 import { lockGaps, recordGaps, sightingOf } from "./record";
 
 const LOOKED_AT_PER_TURN = 2000;
@@ -43,7 +43,7 @@ function recheck(ctx: Context, source: Source, ids: string[]): Promise<void> {
     );
     const sightings = rows.map((gap) => {
       const { externalId, reconciliationId, missed } = gap;
-      const [official, ours] = [gap.official as Official, oursFor(externalId)];
+      const [official, ours] = [gap.official, oursFor(externalId)];
       const found = { source, externalId, official, ours, verdict: judge(source, externalId, official, ours) };
       return sightingOf(found, reconciliationId, missed, gap);
     });

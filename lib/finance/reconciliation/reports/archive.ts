@@ -1,4 +1,5 @@
 import { and, eq, gt, sql } from "drizzle-orm";
+import type { ReportedGap } from "@/db/formats/gaps";
 import { toMicros } from "@/db/micros";
 import { reconciliationGaps, type Reconciliation } from "@/db/schema/reconciliation";
 import { toPage } from "@/lib/kernel/api/paging";
@@ -10,7 +11,7 @@ import { Refusal } from "@/lib/kernel/refusal";
 import { readFile, requireFile } from "@/lib/registers/files/read";
 import { GAP_COLUMNS } from "../gaps/export";
 import { requireRun, showRun } from "../runs/view";
-import { reportedGap, reportOf, type Report, type ReportedGap } from "./sign";
+import { reportedGap, reportOf } from "./sign";
 
 const evidenceOf = ({ evidence }: ReportedGap, field: "text" | "fileId") =>
   (evidence ?? []).flatMap((item) => item[field] ?? []);
@@ -47,7 +48,7 @@ function gapsCsv(ctx: Context, id: string, evidenceIds: Set<string>): AsyncGener
 
 /** The report, its gaps, its statement and its evidence. Each file must be read to its end before the next is asked for. */
 export async function* reportFiles(ctx: Context, run: Reconciliation): AsyncGenerator<ZipFile> {
-  const report = (run.signedReport as Report | null) ?? reportOf(await showRun(ctx, run.id));
+  const report = run.signedReport ?? reportOf(await showRun(ctx, run.id));
   const evidenceIds = new Set<string>();
   yield { name: "report.txt", content: [report.text] };
   yield { name: "report.json", content: [report.json] };

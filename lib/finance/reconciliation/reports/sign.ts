@@ -1,28 +1,15 @@
 import { eq, sql } from "drizzle-orm";
-import { reconciliationGaps, reconciliations, type GapKind } from "@/db/schema/reconciliation";
+import type { ReportedGap } from "@/db/formats/gaps";
+import type { Report } from "@/db/formats/reconciliation";
+import { reconciliationGaps, reconciliations } from "@/db/schema/reconciliation";
 import type { Actor } from "@/lib/kernel/access";
 import type { Transaction } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
 import { readUser } from "@/lib/registers/users/read";
-import type { Sides } from "../gaps/describe";
 import { lockGaps } from "../gaps/record";
 import { requireRun, showRun, type ReconciliationView } from "../runs/view";
 import { MAX_GAPS_COUNTED } from "../titles";
 import { reportText } from "./text";
-
-export interface ReportedGap extends Sides {
-  externalId: string;
-  kind: GapKind;
-  cause: string;
-  amount: string;
-  currency: string;
-  resolution: string | null;
-  closedBecause: string | null;
-  closedAt: string | null;
-  closedBy: string | null;
-  /** All that was written or attached while it was worked on. */
-  evidence: { text: string | null; fileId: string | null }[] | null;
-}
 
 /** A `ReportedGap` as it stands now, for a row of `reconciliation_gaps`. */
 export const reportedGap = sql<ReportedGap>`(
@@ -38,12 +25,6 @@ export const reportedGap = sql<ReportedGap>`(
   )
   from gaps g join exceptions e on e.key = 'gap:' || g.id where g.id = reconciliation_gaps.gap_id
 )`;
-
-/** Both forms of the report, kept as text so that no later release changes a byte of them. */
-export interface Report {
-  text: string;
-  json: string;
-}
 
 export const reportOf = (run: ReconciliationView, note?: string): Report => ({
   text: reportText(run, note),

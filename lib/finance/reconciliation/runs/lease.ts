@@ -1,5 +1,5 @@
 import { and, eq, isNotNull, isNull, lte, or, sql } from "drizzle-orm";
-import { z } from "zod";
+import type { Progress } from "@/db/formats/reconciliation";
 import { reconciliations, type Reconciliation } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
 import type { Context } from "@/lib/kernel/context";
@@ -8,13 +8,6 @@ import { newId } from "@/lib/kernel/ids";
 import type { Tally } from "./summary";
 
 export const LEASE_MS = 20 * SECOND_MS;
-
-export const progressView = z.object({
-  step: z.enum(["reading", "comparing", "recording"]),
-  done: z.number(),
-  of: z.number().nullable().describe("Null while the whole is not known, as in a pull. A CSV file is read in percent."),
-});
-export type Progress = z.infer<typeof progressView>;
 
 /** A reconciliation in this worker's hands. */
 export interface Job {
@@ -63,3 +56,5 @@ export async function updateLeased(ctx: Context, { run, leaseId }: Job, values: 
 
 export const renewLease = (ctx: Context, job: Job) =>
   updateLeased(ctx, job, { leaseUntil: later(ctx.now(), LEASE_MS), progress: job.progress });
+
+export { progressView } from "@/db/formats/reconciliation";

@@ -1,43 +1,14 @@
-// A reconciliation's counts and totals. `Summary` is stored with it, so its shape is a stored format.
-import { z } from "zod";
+// A reconciliation's counts and totals.
+import type { Sum, Summary } from "@/db/formats/reconciliation";
+import { REASONS, type Reason } from "@/db/formats/words";
 import { toMicros, type Micros } from "@/db/micros";
-import { TRANSFER_KINDS } from "@/db/schema/ledger";
 import type { Derived } from "@/lib/books/payments/derive";
 import { formatAmount, sumOf } from "@/lib/kernel/money/amount";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { repeatedEntries } from "../compare/file-facts";
 import type { Agreed } from "../compare/sift";
 import { kindsOf, type Case } from "../gaps/describe";
-import { summed, type Sum } from "../sums";
-import { REASONS, type Reason } from "../titles";
-
-const sideTotal = z.object({ count: z.int(), paid: z.string(), refunded: z.string(), net: z.string() });
-
-export const summaryView = z.object({
-  layout: z.string().nullable().describe("How a file was read."),
-  records: z.int().describe("Official records or rows that were read."),
-  agreed: z.int().describe("Payments on which both sides agree."),
-  outside: z.int().describe("Rows of a file that lie outside the range, and were not compared."),
-  gaps: z.int(),
-  totals: z.array(
-    z.object({
-      currency: z.string(),
-      official: sideTotal.describe("Paid payments. Refunds count only where the official side states them."),
-      ours: sideTotal,
-      difference: z.string().describe("The official net less ours."),
-      explained: z.array(z.object({ reason: z.enum(REASONS), count: z.int(), amount: z.string() })),
-    }),
-  ),
-  booked: z
-    .object({
-      count: z.int(),
-      sums: z.array(z.object({ kind: z.enum(TRANSFER_KINDS), currency: z.string(), amount: z.string() })),
-    })
-    .describe("Fees, payouts, conversions and history, which are booked without being gaps."),
-  notes: z.array(z.string()),
-  cannotCheck: z.array(z.string()),
-});
-export type Summary = z.infer<typeof summaryView>;
+import { summed } from "../sums";
 
 interface Share {
   count: number;
@@ -171,3 +142,5 @@ export class Tally {
     explained.set(reason, { count: before.count + 1, amount: before.amount + amount });
   }
 }
+
+export { summaryView, type Summary } from "@/db/formats/reconciliation";

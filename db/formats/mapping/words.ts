@@ -1,5 +1,5 @@
 // The choices that a mapping offers. The editor in the browser imports these too.
-import type { PaymentStatus } from "@/db/schema/payments";
+import type { PaymentStatus } from "../words";
 
 export const ALGORITHMS = ["sha256", "sha512", "sha384", "sha1"] as const;
 export const ENCODINGS = ["hex", "base64", "base64url"] as const;

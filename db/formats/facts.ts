@@ -1,0 +1,112 @@
+// What a notification says, in provider-neutral terms.
+// Amounts are plain decimals in major units, currencies upper-case ISO 4217, times milliseconds since the epoch.
+import { z } from "zod";
+import { PAYMENT_STATUSES } from "./words";
+
+/** The highest status wins, then the highest weight, then the latest. */
+export const statusFact = z.object({
+  kind: z.literal("status"),
+  status: z.enum(PAYMENT_STATUSES),
+  currency: z.string(),
+  amount: z.string(),
+  /** Of a paid payment, if it differs from `amount`. */
+  received: z.string().optional(),
+  /** An authorisation that was let go, which the provider reports as a refund although no money came. */
+  released: z.string().optional(),
+  /** When the status took effect: the provider's time, else the send time. */
+  at: z.number(),
+  /** When the provider said so, if that was later, as for a record that was pulled. */
+  asOf: z.number().optional(),
+  createdAt: z.number().optional(),
+  /** 0 for hearsay, such as a checkout's total; 1, the default, for the payment's own record; 2 to overrule those. */
+  weight: z.literal([0, 1, 2]).optional(),
+  /** If nothing was captured, a refund only lets the authorisation go, and waits for no payment. */
+  calledOff: z.literal(true).optional(),
+  /** Money is on its way or reserved, and news of the outcome is overdue after this time. */
+  dueBy: z.number().optional(),
+  /** Of an unpaid status: money that had come by `at` went back, as when a debit is returned. */
+  takesBack: z.literal(true).optional(),
+  /** Of `paid`: it may have been written when a debit began, so the payment's own later failure takes it back. */
+  early: z.literal(true).optional(),
+});
+export type StatusFact = z.infer<typeof statusFact>;
+
+/** One capture, refund, dispute or fee. Of the facts about one id the highest stage wins, then the latest. */
+export const partFact = z.object({
+  kind: z.enum(["capture", "refund", "dispute", "fee"]),
+  /** Empty if the provider does not say which one it means. */
+  id: z.string(),
+  /** Only a fee may be negative, when it is given back. */
+  amount: z.string(),
+  /** The payment's own if absent. */
+  currency: z.string().optional(),
+  /** Whether the money has moved and still stands so, as of this fact. */
+  moved: z.boolean(),
+  stage: z.number(),
+  /** It continues a part, as a reversal does. If no other fact opens a part of its id, it means one of its kind. */
+  follows: z.literal(true).optional(),
+  /** The provider's word, to show. */
+  status: z.string().optional(),
+  at: z.number(),
+  createdAt: z.number().optional(),
+});
+export type PartFact = z.infer<typeof partFact>;
+
+/** All that was refunded up to `at`, released authorisations included. */
+export const refundTotalFact = z.object({
+  kind: z.literal("refund_total"),
+  amount: z.string(),
+  at: z.number(),
+  /** Refunds first heard of up to this time are part of it, where a provider dates them only by their sending. */
+  coversUntil: z.number().optional(),
+  /** How far it fell, where the provider says so: a refund of that size had failed, whenever that is announced. */
+  fellBy: z.string().optional(),
+});
+export type RefundTotalFact = z.infer<typeof refundTotalFact>;
+
+export const detailFact = z.object({
+  kind: z.literal("detail"),
+  reference: z.string().optional(),
+  /** The lowest rank gives the reference; 0 if absent. */
+  referenceRank: z.number().optional(),
+  /** A wallet's id or reference. */
+  wallet: z.string().optional(),
+  topUpKey: z.string().optional(),
+  email: z.string().optional(),
+  at: z.number(),
+});
+export type DetailFact = z.infer<typeof detailFact>;
+
+const factFormat = z.discriminatedUnion("kind", [statusFact, partFact, refundTotalFact, detailFact]);
+export type Fact = z.infer<typeof factFormat>;
+
+export const paymentNews = z.object({
+  /** The provider's id for the payment. With only details, it may be the id of a shared record instead. */
+  id: z.string(),
+  /** The id only stands in until a better one is known, as a charge's does for its PaymentIntent's. */
+  provisional: z.boolean().optional(),
+  /** Other ids that mean this payment and no other. */
+  aliases: z.array(z.string()).optional(),
+  /** Records that several payments may share, such as an invoice, whose details this payment takes on. */
+  links: z.array(z.string()).optional(),
+  facts: z.array(factFormat),
+});
+export type PaymentNews = z.infer<typeof paymentNews>;
+
+/** A change to the provider's balance that belongs to no payment. It is booked once under its id. */
+export const balanceMovement = z.object({
+  id: z.string(),
+  kind: z.enum(["payout", "fee", "conversion", "adjustment"]),
+  /** Positive when money leaves the provider's balance. */
+  amount: z.string(),
+  currency: z.string(),
+  at: z.number(),
+  memo: z.string().optional(),
+});
+export type BalanceMovement = z.infer<typeof balanceMovement>;
+
+export const readingFormat = z.object({
+  payment: paymentNews.optional(),
+  movements: z.array(balanceMovement).optional(),
+});
+export type Reading = z.infer<typeof readingFormat>;

@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { TRANSFER_KINDS } from "../ledger-words";
+import { REASONS } from "./words";
+
+export const progressView = z.object({
+  step: z.enum(["reading", "comparing", "recording"]),
+  done: z.number(),
+  of: z.number().nullable().describe("Null while the whole is not known, as in a pull. A CSV file is read in percent."),
+});
+export type Progress = z.infer<typeof progressView>;
+
+/** What official records would book, summed by kind and currency. */
+export const sumFormat = z.object({ kind: z.enum(TRANSFER_KINDS), currency: z.string(), amount: z.string() });
+export type Sum = z.infer<typeof sumFormat>;
+
+const sideTotal = z.object({ count: z.int(), paid: z.string(), refunded: z.string(), net: z.string() });
+
+export const summaryView = z.object({
+  layout: z.string().nullable().describe("How a file was read."),
+  records: z.int().describe("Official records or rows that were read."),
+  agreed: z.int().describe("Payments on which both sides agree."),
+  outside: z.int().describe("Rows of a file that lie outside the range, and were not compared."),
+  gaps: z.int(),
+  totals: z.array(
+    z.object({
+      currency: z.string(),
+      official: sideTotal.describe("Paid payments. Refunds count only where the official side states them."),
+      ours: sideTotal,
+      difference: z.string().describe("The official net less ours."),
+      explained: z.array(z.object({ reason: z.enum(REASONS), count: z.int(), amount: z.string() })),
+    }),
+  ),
+  booked: z
+    .object({
+      count: z.int(),
+      sums: z.array(sumFormat),
+    })
+    .describe("Fees, payouts, conversions and history, which are booked without being gaps."),
+  notes: z.array(z.string()),
+  cannotCheck: z.array(z.string()),
+});
+export type Summary = z.infer<typeof summaryView>;
+
+/** Both forms of the report, kept as text so that no later release changes a byte of them. */
+export const reportFormat = z.object({
+  text: z.string(),
+  json: z.string(),
+});
+export type Report = z.infer<typeof reportFormat>;

@@ -1,0 +1,28 @@
+// The lists of words that both tables and stored formats hold.
+
+/** In order of rank: news of a lower status is stale. */
+export const PAYMENT_STATUSES = ["pending", "failed", "authorized", "expired", "canceled", "paid"] as const;
+export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
+
+export const GAP_KINDS = [
+  "missing_here",
+  "missing_at_provider",
+  "currency_differs",
+  "status_differs",
+  "amount_differs",
+  "refund_differs",
+  "dispute_differs",
+  "fee_differs",
+  "listed_twice",
+] as const;
+export type GapKind = (typeof GAP_KINDS)[number];
+
+export const FIGURE_ORIGINS = ["pulled", "stated"] as const;
+
+/** What a word in a statement's status column may mean. */
+export const STATUS_MEANINGS = ["paid", "refunded", "pending", "authorized", "failed", "canceled", "expired"] as const;
+export type StatusMeaning = (typeof STATUS_MEANINGS)[number];
+
+/** Why the two sides of a reconciliation differ: a gap, or something that is none. */
+export const REASONS = [...GAP_KINDS, "timing", "history"] as const;
+export type Reason = (typeof REASONS)[number];
