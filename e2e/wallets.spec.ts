@@ -57,6 +57,21 @@ test("the last crossing is found and its key copied", async ({ page, api, person
 test.describe(() => {
   test.use({ settings: { QUITTANCE_WORKER: "off" } });
 
+  test("a wallet is offered only the sources that can charge it", async ({ page, api, product }) => {
+    const addSource = (slug, provider, access) =>
+      api.post("/sources", { slug, name: slug, provider, mode: "live", secret: "whsec_secret", api: access });
+    const baseUrl = product.url;
+    await addSource("charges", "stripe", { baseUrl, key: "sk_live_key" });
+    await addSource("no-key", "stripe", undefined);
+    await addSource("only-records", "paymentic", { baseUrl, key: "key", pointId: "5a3c90de" });
+
+    await page.goto("/wallets");
+    await page.getByRole("button", { name: "New wallet" }).first().click();
+    await page.getByRole("dialog").getByLabel("Mode").selectOption("live");
+    await page.getByLabel("Top up automatically").check();
+    await expect(page.getByLabel("Charged through").getByRole("option")).toHaveText(["Choose a source", "charges"]);
+  });
+
   test("a newcomer tries a timeout and a decline, then imports customers", async ({ page, product }) => {
     const work = () =>
       fetch(`${product.url}/api/process`, { method: "POST", headers: { authorization: `Bearer ${product.key}` } });
