@@ -49,17 +49,12 @@ describe("a file as people save it", () => {
     ["with Excel's sep= line", `sep=;\n${CLEAN.join("\n").replaceAll(",", ";")}`],
     ["with a separator that only that line names", `sep=^\n${CLEAN.join("\n").replaceAll(",", "^")}`],
     ["with counts and notes at its foot", [...CLEAN, "Count,2,,,", "2 transactions,1235.49,PLN,,", "End"].join("\n")],
-    [
-      "in Windows-1250, with too few letters to show it",
-      iconv.encode(`${CLEAN.join("\n").replace("1234.50", "1234.50 zł")}\nOgółem,1235.49,PLN,,`, "windows-1250"),
-    ],
     ["with every cell quoted", CLEAN.map((line) => `"${line.replaceAll(",", '","')}"`).join("\n")],
     [
       "with its header repeated and a total without a label",
       [...CLEAN.toSpliced(2, 0, HEADER), ",1235.49,,,"].join("\n"),
     ],
     ["by a Polish spreadsheet", POLISH],
-    ["in Windows-1250", iconv.encode(POLISH, "windows-1250")],
     ["as Excel's Unicode text", iconv.encode(CLEAN.join("\r\n").replaceAll(",", "\t"), "utf-16le", { addBOM: true })],
     [
       "by an American one",
@@ -67,9 +62,14 @@ describe("a file as people save it", () => {
     ],
   ])("%s", async (_, content) => expect(await read(content)).toEqual(EXPECTED));
 
-  test("a code page's no-break space is read however late it first comes", async () => {
-    const content = column("amount", [...Array(3000).fill("1,50"), "1\u00a0234,50"]);
-    expect((await readEntries(iconv.encode(content, "windows-1250"))).at(-1)).toMatchObject({ amount: "1234.50" });
+  test("a code page is asked for if it matters, however late that first shows", async () => {
+    const content = iconv.encode(column("amount", [...Array(3000).fill("1,50"), "1\u00a0234,50 zł"]), "windows-1250");
+    await expect(readEntries(content)).rejects.toMatchObject({ question: "encoding" });
+    const mapping = { encoding: "windows-1250" };
+    expect((await readEntries(content, { mapping })).at(-1)).toMatchObject({ amount: "1234.50" });
+    expect(await read(iconv.encode(POLISH, "windows-1250"), { mapping })).toEqual(EXPECTED);
+    const inNotes = `${HEADER},note\nA-1,1234.50,PLN,paid,2026-12-13T09:30:00Z,Żółw`;
+    expect(await read(iconv.encode(inNotes, "windows-1250"))).toEqual([EXPECTED[0]]);
   });
 
   test.each([

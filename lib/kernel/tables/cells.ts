@@ -3,10 +3,10 @@ import { isCurrency } from "@/lib/kernel/money/currencies";
 import { excerpt, storableId } from "@/lib/kernel/text";
 import { DateReader, type Span } from "./dates";
 import type { FileFormat } from "./format";
-import { NumberReader } from "./numbers";
+import { namesOtherCurrency, NumberReader } from "./numbers";
 import type { Header } from "./rows";
-import { columnLetters, type Cell, type Row } from "./sheet";
-import { AmbiguousCell, BadCell, Unreadable, type Question } from "./unreadable";
+import { columnLetters, isInDoubt, type Cell, type Row } from "./sheet";
+import { AmbiguousCell, BadCell, encodingQuestion, Unreadable, type Question } from "./unreadable";
 
 const SIMPLE_ID = /^[\w-]{1,255}$/;
 const SCIENTIFIC = /^\d[.,]\d+E\+\d+$/i;
@@ -63,21 +63,23 @@ export class Cells<Name extends string> {
     if (typeof cell === "number") return Math.abs(cell) < 1e15 ? String(cell) : this.fail(field, LOST_DIGITS);
     if (cell === "" || SIMPLE_ID.test(cell)) return cell;
     if (SCIENTIFIC.test(cell)) this.fail(field, LOST_DIGITS);
+    if (isInDoubt(this.table.sheet, cell)) this.fail(field, "cannot be read");
     return storableId(cell.replace(GUARDED_TEXT, "$1$2$3").replace(INVISIBLE, ""));
   }
 
   id(field: Name): string {
-    const id = this.optionalId(field);
-    if (id.includes("\ufffd")) this.fail(field, "is not an id");
-    return id || this.fail(field, "needs an id");
+    return this.optionalId(field) || this.fail(field, "needs an id");
   }
 
-  amount(field: Name): string {
-    return this.optionalAmount(field) ?? this.fail(field, "needs an amount");
+  amount(field: Name, currency?: string): string {
+    return this.optionalAmount(field, currency) ?? this.fail(field, "needs an amount");
   }
 
-  optionalAmount(field: Name): string | undefined {
+  /** Given the row's currency, it refuses an amount that is written in another. */
+  optionalAmount(field: Name, currency?: string): string | undefined {
     const cell = this.cell(field);
+    if (currency && typeof cell === "string" && namesOtherCurrency(cell, currency))
+      this.fail(field, `is not in the row's currency, ${currency}`);
     try {
       return cell === "" || cell === "-" ? undefined : this.numbers.read(cell);
     } catch (error) {
@@ -122,11 +124,8 @@ export class Cells<Name extends string> {
     const text = this.text(field);
     const place = `Line ${line}, cell ${columnLetters(index)}${line} (${excerpt(this.table.headers[index] ?? "", 60)})`;
     const value = text ? `"${excerpt(text, 60)}"` : "the empty cell";
-    if (text.includes("\ufffd"))
-      return new Unreadable(
-        `${place}: ${value} has a character in another encoding. Say which the file uses.`,
-        "encoding",
-      );
+    if (!(error instanceof AmbiguousCell) && isInDoubt(this.table.sheet, text))
+      return encodingQuestion(`${place}: ${value}`);
     const Fault = error instanceof AmbiguousCell ? AmbiguousCell : Unreadable;
     return new Fault(`${place}: ${value} ${error.message}.`, error.question);
   }

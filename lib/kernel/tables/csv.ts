@@ -11,10 +11,11 @@ const SEPARATORS = ["\t", ";", ",", "|"];
 const STATED_SEPARATOR = /^"?sep=([^"\r\n])"?[\r\n]/i;
 const SAMPLE_ROWS = 200;
 
-const guessEncoding = (head: Uint8Array): Encoding =>
-  analyse(head)
-    .map(({ name }) => (name === "ASCII" ? "UTF-8" : ENCODINGS.find((usual) => usual === name)))
-    .find(Boolean) ?? "UTF-8";
+/** Only Unicode shows in the bytes. Between code pages the library goes by the language, and a table has few words. */
+function detectEncoding(head: Uint8Array): { encoding: Encoding; certain: boolean } {
+  const name = analyse(head).find(({ name }) => name === "ASCII" || ENCODINGS.some((usual) => usual === name))?.name;
+  return { encoding: ENCODINGS.find((usual) => usual === name) ?? "UTF-8", certain: name?.startsWith("UTF") ?? false };
+}
 
 /** The one that splits off the most cells in rows as wide as a row of words. Title rows mislead Papa's own guess. */
 function guessSeparator(head: string): string {
@@ -70,10 +71,17 @@ async function* rowsOf(texts: AsyncIterable<string>, delimiter: string): AsyncGe
   if (rest) throw unclosedQuote();
 }
 
-export function csvSheet(open: OpenFile, head: Buffer, encoding = guessEncoding(head)): Sheet {
+function sheetIn(open: OpenFile, head: Buffer, encoding: Encoding): Sheet {
   const sample = iconv.decode(head, encoding);
   if (sample.split("\0").length - 1 > Math.max(2, sample.length / 1000))
     throw new Unreadable("This is neither a CSV file nor an .xlsx workbook.", "encoding");
   const separator = STATED_SEPARATOR.exec(sample)?.[1] ?? guessSeparator(sample);
   return { name: "", countsFrom1904: false, rows: () => rowsOf(textOf(open, encoding), separator) };
+}
+
+export function csvSheet(open: OpenFile, head: Buffer, stated?: Encoding): Sheet {
+  const instead = (encoding: Encoding) => sheetIn(open, head, encoding);
+  if (stated) return instead(stated);
+  const { encoding, certain } = detectEncoding(head);
+  return { ...instead(encoding), guess: certain ? undefined : { encoding, instead } };
 }

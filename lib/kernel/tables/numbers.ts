@@ -8,10 +8,7 @@ type DecimalMark = NonNullable<FileFormat["decimalMark"]>;
 
 const INTEGER = /^-?\d{1,18}$/;
 const TWO_DECIMALS = { ".": /^-?\d{1,18}\.\d\d?$/, ",": /^-?\d{1,18},\d\d?$/ };
-/** With only a few such letters, a file in Windows-1250 cannot be told from one in 1252, where zł reads z³. */
-const CURRENCY_SIGN = /(?:[A-Z]{1,2}(?=\$))?\p{Sc}|z[ł³]|K[čè]|\b(?:kr|Ft|lei)\b\.?/giu;
-/** A code page's no-break space before a group of digits, in a file whose beginning passed for UTF-8. */
-const UNDECODED_SPACE = /(?<=\d)\ufffd(?=\d{3})/g;
+const CURRENCY_SIGN = /(?:[A-Z]{1,2}(?=\$))?\p{Sc}|zł|Kč|\b(?:kr|Ft|lei)\b\.?/giu;
 const SIGNED = /^(?:\((.+)\)|-(.+)|(.+)-|\+?(.+))$/;
 const SCIENTIFIC = /^(-?)(\d)(?:[.,](\d+))?E([+-]?\d\d?)$/i;
 const EITHER_WAY = /^[1-9]\d{0,2}[.,]\d{3}$/;
@@ -29,11 +26,37 @@ function splitSign(text: string): { sign: string; digits: string } {
     .replace(/[A-Za-z]{3}/, (code) => (isCurrency(code.toUpperCase()) ? "" : code))
     .replace(CURRENCY_SIGN, "")
     .replace(/[\u2212\u2013]/, "-")
-    .replace(UNDECODED_SPACE, " ")
     .replace(/[\s'’]+/g, " ")
     .trim();
   const [, bracketed, leading, trailing, positive] = SIGNED.exec(bare) ?? [];
   return { sign: positive ? "" : "-", digits: (bracketed ?? leading ?? trailing ?? positive ?? "").trim() };
+}
+
+const signsByCurrency = new Map<string, string>();
+
+function signOf(currency: string): string {
+  let sign = signsByCurrency.get(currency);
+  if (sign === undefined) {
+    const format = new Intl.NumberFormat("en", { style: "currency", currency, currencyDisplay: "narrowSymbol" });
+    sign = format.formatToParts(0).find(({ type }) => type === "currency")?.value ?? "";
+    signsByCurrency.set(currency, sign);
+  }
+  return sign.toUpperCase();
+}
+
+/** Whether an amount is written with the code or the sign of another currency, as €7.00 is in a row of dollars. */
+export function namesOtherCurrency(text: string, currency: string): boolean {
+  if (!/[^\d.,-]/.test(text)) return false;
+  const code = /[A-Z]{3}/.exec(text.toUpperCase())?.[0];
+  if (code && isCurrency(code)) return code !== currency;
+  const written = text.normalize("NFKC").match(CURRENCY_SIGN)?.[0].toUpperCase();
+  const own = signOf(currency);
+  // US$, C$ and CA$ begin as their codes do.
+  return !(
+    written === undefined ||
+    own.endsWith(written.replace(/\.$/, "")) ||
+    (own === "$" && written[0] === currency[0])
+  );
 }
 
 function plainDecimal(sign: string, whole: string, fraction: string): string {

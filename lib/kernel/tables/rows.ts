@@ -9,7 +9,7 @@ export interface Header {
 }
 
 export const TOTAL_LABEL =
-  /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|suma|summe|gesamt|gesamtsumme|razem|ogó[ł³]em|[ł£³][ą¹¥]cznie|podsumowanie)(?![\p{L}\p{N}_-])/iu;
+  /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|suma|summe|gesamt|gesamtsumme|razem|ogółem|łącznie|podsumowanie)(?![\p{L}\p{N}_-])/iu;
 
 export const filledCount = ({ cells }: Row): number => cells.filter((cell) => cellText(cell) !== "").length;
 

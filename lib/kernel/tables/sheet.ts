@@ -1,3 +1,5 @@
+import type { Encoding } from "./encodings";
+
 /** A number is a workbook's numeric cell, which needs no guess at its format. */
 export type Cell = string | number;
 
@@ -11,6 +13,8 @@ export interface Sheet {
   name: string;
   /** Some workbooks count their dates from 1904. */
   countsFrom1904: boolean;
+  /** Of a text file whose bytes do not show its encoding: the likeliest one, and the same file read in another. */
+  guess?: { encoding: Encoding; instead(encoding: Encoding): Sheet };
   /** Reads from the top on each call, in batches small enough to leave the event loop free. */
   rows(): AsyncGenerator<Row[]>;
 }
@@ -20,6 +24,10 @@ export type OpenFile = () => AsyncIterable<Uint8Array>;
 
 export const cellText = (cell: Cell | undefined): string =>
   typeof cell === "string" ? cell.trim() : String(cell ?? "");
+
+/** Whether the text would be another if the file's encoding were, and nobody has said which it is. */
+export const isInDoubt = ({ guess }: Sheet, text: string): boolean =>
+  text.includes("\ufffd") || (guess !== undefined && guess.encoding !== "UTF-8" && /\P{ASCII}/u.test(text));
 
 /** A spreadsheet's name for a column: A, B, ..., AA. */
 export const columnLetters = (index: number): string =>

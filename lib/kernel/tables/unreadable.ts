@@ -17,3 +17,6 @@ export class BadCell extends Unreadable {}
 
 /** A cell can be read in two ways, and no cell so far has shown which. */
 export class AmbiguousCell extends BadCell {}
+
+export const encodingQuestion = (what: string): Unreadable =>
+  new Unreadable(`${what} has a character that depends on the file's encoding. Say which the file uses.`, "encoding");
