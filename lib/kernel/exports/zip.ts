@@ -10,6 +10,9 @@ export interface ZipFile {
 /** For a name that a person gave, which must not leave its folder. */
 export const safeName = (name: string): string => name.replace(/[^\p{L}\p{N}._ -]|^\.+/gu, "_");
 
+/** Info-ZIP's unzip takes the names in an archive from MS-DOS, the default, for a code page's even if marked as UTF-8. */
+const MADE_ON_UNIX = { os: 3, attrs: 0o100644 * 2 ** 16 };
+
 async function* zipped(files: AsyncIterable<ZipFile>, mtime: Date): AsyncGenerator<Uint8Array> {
   const ready: Uint8Array[] = [];
   const zip = new Zip((error, chunk) => {
@@ -17,7 +20,7 @@ async function* zipped(files: AsyncIterable<ZipFile>, mtime: Date): AsyncGenerat
     ready.push(chunk);
   });
   for await (const { name, content } of files) {
-    const entry = Object.assign(new ZipDeflate(name, { level: 1 }), { mtime });
+    const entry = Object.assign(new ZipDeflate(name, { level: 1 }), { mtime, ...MADE_ON_UNIX });
     zip.add(entry);
     for await (const piece of content) {
       const bytes = Buffer.from(piece);
