@@ -20,30 +20,32 @@ interface Grounds {
   digest?: string;
 }
 
-interface ProposalFormProps {
+interface ProposalFormProps<Outcome> {
   /** The button's label when nobody else can approve, so that the proposal is carried out at once. */
   submitLabel: string;
-  propose: (form: FormValues, grounds: Grounds) => Promise<ProposalOutcome>;
+  propose: (form: FormValues, grounds: Grounds) => Promise<Outcome>;
+  /** More of the preview, under its summary. */
+  showMore?: (outcome: Outcome) => ReactNode;
   needsEvidence?: boolean;
-  onSuccess?: (outcome: ProposalOutcome) => void;
+  onSuccess?: (outcome: Outcome) => void;
   children?: ReactNode;
 }
 
-interface ProposalDialogProps
-  extends ProposalFormProps, Pick<DialogProps, "title" | "description" | "trigger" | "placement"> {
+interface ProposalDialogProps<Outcome>
+  extends ProposalFormProps<Outcome>, Pick<DialogProps, "title" | "description" | "trigger" | "placement"> {
   /** It is not offered while a proposal waits on the page at `link`, or with `kinds` one of those kinds. */
   unlessWaiting?: { link: string; kinds?: string[] };
 }
 
 /** Moves money on a person's word: the first submit previews, the second sends what was previewed. */
-export function ProposalDialog({
+export function ProposalDialog<Outcome extends ProposalOutcome>({
   title,
   description,
   trigger,
   placement,
   unlessWaiting,
   ...form
-}: ProposalDialogProps) {
+}: ProposalDialogProps<Outcome>) {
   const [open, setOpen] = useState(false);
   const waiting = useWaitingProposals(unlessWaiting?.link);
   if (!open && waiting.some(({ kind }) => unlessWaiting?.kinds?.includes(kind) ?? true)) return null;
@@ -61,17 +63,18 @@ export function ProposalDialog({
   );
 }
 
-function ProposalForm({
+function ProposalForm<Outcome extends ProposalOutcome>({
   submitLabel,
   propose,
+  showMore,
   needsEvidence,
   onSuccess,
   onClose,
   children,
-}: ProposalFormProps & { onClose: () => void }) {
+}: ProposalFormProps<Outcome> & { onClose: () => void }) {
   // A preview counts only for the version of the form that it was made from.
   const [version, setVersion] = useState(0);
-  const [previewed, setPreviewed] = useState<{ version: number; outcome: ProposalOutcome }>();
+  const [previewed, setPreviewed] = useState<{ version: number; outcome: Outcome }>();
   const preview = previewed?.version === version ? previewed.outcome : undefined;
 
   async function submit(form: FormValues) {
@@ -100,7 +103,7 @@ function ProposalForm({
       <TextArea name="reason" label="Reason" hint="Kept in the audit log with your name." rows={2} required />
       <EvidenceFields />
       <div role="status" className="flex flex-col gap-3 empty:hidden">
-        {preview && <Preview outcome={preview} />}
+        {preview && <Preview outcome={preview}>{showMore?.(preview)}</Preview>}
       </div>
     </Form>
   );
@@ -108,12 +111,13 @@ function ProposalForm({
 
 const reveal = (element: HTMLElement | null) => element?.closest("form")?.scrollIntoView({ block: "end" });
 
-function Preview({ outcome }: { outcome: ProposalOutcome }) {
+function Preview({ outcome, children }: { outcome: ProposalOutcome; children: ReactNode }) {
   return (
     <>
       <p ref={reveal} className="font-medium">
         {outcome.summary}
       </p>
+      {children}
       <ProposedEffect effect={outcome.effect} />
       {outcome.withdraws.map(({ id, summary, proposedBy }) => (
         <Banner key={id} tone="warning" title={`It withdraws the waiting proposal by ${proposedBy.name}`}>

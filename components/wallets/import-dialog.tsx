@@ -9,6 +9,7 @@ import { FieldRow, SelectField } from "@/components/ui/form/fields";
 import { FileDrop } from "@/components/ui/form/file-drop";
 import type { FormValues } from "@/components/ui/form/values";
 import { ENCODINGS } from "@/db/formats/encodings";
+import { ImportPreview } from "./import-preview";
 import { MODES } from "./new-wallet";
 import { useProcessorOptions } from "./settings-fields";
 import type { Wallet } from "./status";
@@ -22,7 +23,6 @@ function ImportFields() {
   const encodings = ENCODINGS.map((value) => ({ value, label: value }));
   return (
     <>
-      {" "}
       <FileDrop
         name="wallets"
         label="CSV or Excel file"
@@ -78,6 +78,7 @@ export function ImportDialog() {
       trigger={<Button icon={Upload}>Import</Button>}
       submitLabel="Import"
       propose={importFile}
+      showMore={(read) => <ImportPreview {...read} />}
     >
       <ImportFields />
     </ProposalDialog>

@@ -49,7 +49,6 @@ export const importProposal = proposalKind({
     const live = inputs.filter(({ mode }) => mode === "live").length;
     const counts = [live > 0 && `${live} live`, live < inputs.length && `${inputs.length - live} test`];
     const wallets = `${counts.filter(Boolean).join(" and ")} ${inputs.length === 1 ? "wallet" : "wallets"}`;
-    // With these counts, the preview shows when a file's column was not recognised.
     const charges = inputs.flatMap(({ recurringCharges = [] }) => recurringCharges).length;
     const methods = inputs.filter(({ topUp }) => topUp).length;
     const summary = `Import ${wallets} with opening balances (recurring charges: ${charges}; payment methods: ${methods})`;

@@ -51,12 +51,11 @@ export type NewCharge = z.infer<typeof newCharge>;
 
 export const MAX_IMPORTED = 10_000;
 
+export const importedCharge = newCharge.extend({ nextDueOn: day });
+
 export const importedWallet = newWallet.extend({
   openingBalance: amount,
-  recurringCharges: z
-    .array(newCharge.extend({ nextDueOn: day }))
-    .max(MAX_IMPORTED)
-    .optional(),
+  recurringCharges: z.array(importedCharge).max(MAX_IMPORTED).optional(),
 });
 export type ImportedWallet = z.infer<typeof importedWallet>;
 

@@ -4,7 +4,7 @@ import { createWallets } from "@/lib/books/wallets/create";
 import { requestCredit } from "@/lib/books/wallets/credit";
 import { entriesCsv, exportFilter } from "@/lib/books/wallets/export";
 import { importProposal } from "@/lib/books/wallets/import";
-import { importFileInput, readImportFile } from "@/lib/books/wallets/import-file";
+import { importedFile, importFileInput, readImportFile } from "@/lib/books/wallets/import-file";
 import {
   importedWallet,
   keyField,
@@ -114,15 +114,15 @@ const wallets = {
     summary: "Import wallets from a CSV file or a workbook",
   })
     .input(importFileInput.extend(proposalFields))
-    .output(proposalOutcome)
+    .output(proposalOutcome.extend(importedFile.shape))
     .handler(async ({ context: { ctx, actor }, input }) => {
       // Reading can take longer than a transaction may stand idle.
-      const wallets = await readImportFile(input);
+      const read = await readImportFile(input);
       return transaction(ctx, async (tx) => {
-        const outcome = await propose(tx, actor, importProposal, wallets, input);
+        const outcome = await propose(tx, actor, importProposal, read.wallets, input);
         const { mode, source, reason, preview } = input;
         if (!preview) await recordAudit(tx, actor, { action: "wallets.importFile", reason, details: { mode, source } });
-        return outcome;
+        return { ...outcome, ...read };
       });
     }),
 
