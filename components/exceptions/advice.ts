@@ -28,6 +28,8 @@ export const ADVICE: Record<ExceptionKind, string> = {
   top_up_unresolved: "Look for the charge at the processor, and record what you find on the wallet's page.",
   top_up_surprise:
     "The money is booked. Check it at the processor, and refund it there if the customer should not have been charged.",
+  top_ups_refused:
+    "Mend the account at the processor, or the source's API key. This closes itself once a top-up is accepted.",
   top_up_capped: "Check that the wallet's usage is genuine before you raise its cap.",
   wallet_taken_back:
     "A refund or dispute took back money that the wallet had been given. Check its balance, and collect what is owed.",

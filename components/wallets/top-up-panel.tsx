@@ -37,13 +37,15 @@ const STEPS: Record<Detail["timeline"][number]["kind"], { title: string; tone?: 
 export const useTopUp = (id: string) =>
   useQuery(api.topUps.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
 
-export function outcomeOf({ status, sends, needsDecision, declineReason, credited }: TopUp): string {
+export function outcomeOf({ status, sends, needsDecision, declineReason, credited, failure }: TopUp): string {
   if (status === "settled") return "The funds were confirmed and credited.";
   if (status === "declined")
     return `${declineReason ?? ""}${credited ? " Its money came all the same, and was credited." : ""}`;
   if (needsDecision)
     return "The processor gives no outcome, and it is too old to be sent again, so a person must decide.";
   if (status === "verified") return "Verify OK: the processor accepted it, and the funds are not confirmed yet.";
+  if (failure)
+    return `${sends === 0 ? "It could not be sent" : "Its outcome is not known"}, and is tried again. ${failure}`;
   return sends === 0
     ? "It has not been sent yet."
     : "The processor's answer is not known yet, so it is being looked up.";

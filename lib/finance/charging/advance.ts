@@ -8,13 +8,13 @@ import { topUps, type TopUp } from "@/db/schema/wallets-top-ups";
 import { isHistory } from "@/lib/books/payments/change";
 import { changeTopUp } from "@/lib/books/wallets/lock-top-ups";
 import { processorOf } from "@/lib/books/wallets/top-ups/processors";
-import { addStep, decline, isOpen, update, verify, withdraw } from "@/lib/books/wallets/top-ups/state";
+import { addStep, decline, isOpen, raiseRefusal, update, verify, withdraw } from "@/lib/books/wallets/top-ups/state";
 import { asUuid } from "@/lib/books/wallets/top-ups/uuid";
 import { submitRecords } from "@/lib/intake/inbox/submit";
 import type { Context } from "@/lib/kernel/context";
 import { DAY_MS, HOUR_MS, later } from "@/lib/kernel/durations";
 import { errorMessage } from "@/lib/kernel/log";
-import type { Charge, Decline, ProcessorCalls } from "@/lib/providers/contract/processor";
+import { KeyRefused, type Charge, type Decline, type ProcessorCalls } from "@/lib/providers/contract/processor";
 import { keyExpired, scheduleNextTry } from "./schedule";
 
 /** How far our clock may be from the processor's. */
@@ -142,13 +142,16 @@ export async function advanceTopUp(ctx: Context, topUp: TopUp): Promise<void> {
   const { processor, source, connect } = await processorOf(ctx, topUp);
   const { keyLifeMs } = processor;
   let failure: string | undefined;
+  let keyRefused = false;
   try {
     await resolve({ ctx, topUp, source, keyLifeMs, calls: connect() });
   } catch (error) {
     failure = errorMessage(error);
+    keyRefused = error instanceof KeyRefused;
   }
   await changeTopUp(ctx, topUp, (locked, current) => {
     if (failure !== undefined) addStep(locked, current, "no_answer", failure);
+    if (failure !== undefined && keyRefused) raiseRefusal(locked, current, failure);
     if (isOpen(current))
       scheduleNextTry(locked, current, { keyLifeMs, failure, newsCame: current.failing !== topUp.failing });
   });

@@ -1,4 +1,4 @@
-import { and, desc, eq } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { notifications } from "@/db/schema/inbox";
 import { walletEntries, type Entry } from "@/db/schema/wallets";
@@ -29,6 +29,10 @@ export const topUpView = z.object({
   sends: z.int(),
   declineCode: z.string().nullable(),
   declineReason: z.string().nullable(),
+  failure: z
+    .string()
+    .nullable()
+    .describe("Why the last call to the processor failed, if it did and the top-up is open."),
   needsDecision: z
     .boolean()
     .describe("It is too old to be sent again, and the processor shows no charge or cannot be asked."),
@@ -37,7 +41,13 @@ export const topUpView = z.object({
   nextTryAt: z.date().nullable(),
 });
 
-function showTopUp({ topUp, entry }: { topUp: TopUp; entry: Entry | null }): z.infer<typeof topUpView> {
+interface Row {
+  topUp: TopUp;
+  entry: Entry | null;
+  failure: string | null;
+}
+
+function showTopUp({ topUp, entry, failure }: Row): z.infer<typeof topUpView> {
   const { currency, credited } = topUp;
   return {
     ...topUp,
@@ -45,13 +55,19 @@ function showTopUp({ topUp, entry }: { topUp: TopUp; entry: Entry | null }): z.i
     amount: formatAmount(topUp.amount, currency),
     credited: credited === null ? null : formatAmount(credited, currency),
     why: explainTopUp(topUp, entry),
+    failure: isOpen(topUp) ? failure : null,
     needsDecision: isOpen(topUp) && topUp.alarm === "key_expired",
   };
 }
 
+const lastFailure = sql<string | null>`(
+  select case kind when 'no_answer' then detail end from ${topUpSteps}
+  where top_up_key = ${topUps.id} order by ${topUpSteps.id} desc limit 1
+)`;
+
 const withEntry = (ctx: Context) =>
   ctx.db
-    .select({ topUp: topUps, entry: walletEntries })
+    .select({ topUp: topUps, entry: walletEntries, failure: lastFailure })
     .from(topUps)
     .leftJoin(
       walletEntries,

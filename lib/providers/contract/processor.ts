@@ -1,13 +1,18 @@
 import type { Micros } from "@/db/micros";
 import type { TopUp } from "@/db/schema/wallets-top-ups";
-import type { ApiAccess, OfficialRecord } from "./records";
+import { ApiFailure, type ApiAccess, type OfficialRecord } from "./records";
 
 export interface Decline {
   code: string;
   reason: string;
   /** Trying the same payment method later is pointless, or against the card network's rules. */
   permanent: boolean;
+  /** The cause lies in the merchant's account, so it says nothing about this payment method. */
+  ofAccount?: boolean;
 }
+
+/** The processor does not accept the source's API key, so no top-up of the source can be sent or looked up. */
+export class KeyRefused extends ApiFailure {}
 
 /** What a processor holds for one top-up. */
 export interface Charge {

@@ -3,9 +3,10 @@ import type Stripe from "stripe";
 import { toMicros } from "@/db/micros";
 import { DAY_MS, SECOND_MS } from "@/lib/kernel/durations";
 import { greatest } from "@/lib/kernel/money/amount";
-import { roundUp, type Charge, type Decline, type Processor, type ProcessorCalls } from "../contract/processor";
+import { roundUp, KeyRefused, type Charge, type Processor, type ProcessorCalls } from "../contract/processor";
 import { ApiFailure, type ApiAccess } from "../contract/records";
 import { stripeClient } from "./client";
+import { declineOf, type Fault } from "./declines";
 import { readStripeObject } from "./read";
 import { stripeSettings, TOP_UP_METADATA_KEY } from "./settings";
 import { stripeStep, toStripeUnits } from "./units";
@@ -22,6 +23,7 @@ const MINIMUMS: Record<string, string> = {
   HKD: "4",
   HUF: "175",
   JPY: "50",
+  KRW: "50",
   MXN: "10",
   MYR: "2",
   NOK: "3",
@@ -30,26 +32,6 @@ const MINIMUMS: Record<string, string> = {
   SEK: "3",
   THB: "10",
 };
-
-/** The same card will be declined for these again, until its holder or its issuer acts. */
-const PERMANENT_CODES = new Set(
-  `authentication_required expired_card fraudulent incorrect_number invalid_account lost_card merchant_blacklist
-  pickup_card restricted_card revocation_of_all_authorizations revocation_of_authorization stolen_card
-  stop_payment_order transaction_not_allowed`.split(/\s+/),
-);
-
-interface Fault {
-  code?: string;
-  decline_code?: string;
-  advice_code?: string;
-  message?: string;
-}
-
-function declineOf({ code, decline_code, advice_code, message }: Fault): Decline {
-  const named = decline_code || code || "declined";
-  const permanent = PERMANENT_CODES.has(named) || advice_code === "do_not_try_again";
-  return { code: named, reason: message || "Stripe declined the charge.", permanent };
-}
 
 function stateOf({ status }: Stripe.PaymentIntent): Charge["state"] {
   if (status === "succeeded" || status === "canceled") return status === "succeeded" ? "succeeded" : "canceled";
@@ -62,7 +44,7 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
   const settings = stripeSettings.parse(access.settings);
   const otherMode = access.mode === "live" ? "test" : "live";
   // Test money would credit a live wallet, or a test wallet would charge a real card.
-  const wrongMode = () => new ApiFailure(`The source is ${access.mode}, but its API key is a ${otherMode} key.`);
+  const wrongMode = () => new KeyRefused(`The source is ${access.mode}, but its API key is a ${otherMode} key.`);
   if (access.key.includes(`_${otherMode}_`)) throw wrongMode();
 
   /** Stripe quotes a part of a wrong key in its error, which must not be stored. */
@@ -73,7 +55,10 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
     } catch (error) {
       if (!(error instanceof stripe.errors.StripeError)) throw error;
       const status = error.statusCode;
-      if (status === 401 || status === 403) throw new ApiFailure(`Stripe refused the source's API key (${status}).`);
+      if (status === 401 || status === 403) {
+        const cause = status === 401 ? "it is not valid, or has expired" : "it may not make and read PaymentIntents";
+        throw new KeyRefused(`Stripe refused the source's API key (${status}): ${cause}.`);
+      }
       throw new ApiFailure(status ? `Stripe answered ${status}. ${error.message}` : error.message);
     }
   }
@@ -108,7 +93,9 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
           if (["idempotency_key_in_use", "rate_limit", "lock_timeout"].includes(error.code ?? "")) throw error;
           if (error.payment_intent) return chargeOf(stripe, error.payment_intent, error);
           const decline = declineOf(error);
-          return { refused: error.rawType === "card_error" ? decline : { ...decline, permanent: true } };
+          return {
+            refused: error.rawType === "card_error" || decline.ofAccount ? decline : { ...decline, permanent: true },
+          };
         }
       }),
 

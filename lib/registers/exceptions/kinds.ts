@@ -35,6 +35,7 @@ export const EXCEPTION_KINDS = {
   missed_notification: kind("Missed during an outage", "support", "normal"),
   file_needed: kind("A statement is needed", "finance", "normal"),
   top_up_declined: kind("Top-up declined", "support", "normal", OPERATIONAL),
+  top_ups_refused: kind("The processor refuses top-ups", "support", "urgent", OPERATIONAL),
   top_up_unresolved: kind("Top-up outcome unknown", "finance", "urgent"),
   top_up_surprise: kind("Unexpected top-up money", "finance", "normal"),
   top_up_capped: kind("Top-up cap reached", "finance", "urgent", OPERATIONAL),

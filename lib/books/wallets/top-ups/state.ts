@@ -40,6 +40,17 @@ export function resume(locked: LockedWallet, because: string): void {
   heal(locked, "top_up_declined", because);
 }
 
+/** One exception for the source, however many of its wallets run into the cause. */
+export function raiseRefusal(locked: LockedWallet, { sourceId }: TopUp, reason: string): void {
+  locked.effects.raised.push({
+    key: `top_ups_refused:${sourceId}`,
+    kind: "top_ups_refused",
+    fault: "The processor refuses this source's top-ups",
+    cause: `No top-up through this source can be charged. ${excerpt(reason)} They are tried again by themselves.`,
+    sourceId,
+  });
+}
+
 export function verify(locked: LockedWallet, topUp: TopUp): void {
   if (topUp.status !== "pending") return;
   update(locked, topUp, { status: "verified", alarm: null });
@@ -50,6 +61,7 @@ export function verify(locked: LockedWallet, topUp: TopUp): void {
     "The processor accepted the charge. The wallet is credited once funds are confirmed.",
   );
   heal(locked, "top_up_unresolved", "The processor has the charge.", topUp.id);
+  heal(locked, "top_ups_refused", "The processor accepted a top-up.", String(topUp.sourceId));
 }
 
 function close(locked: LockedWallet, topUp: TopUp, status: "settled" | "declined", detail: string): void {
@@ -105,10 +117,13 @@ export function withdraw(locked: LockedWallet, topUp: TopUp | undefined, because
 }
 
 /** Only for a decline that is final at the processor. */
-export function decline(locked: LockedWallet, topUp: TopUp, { code, reason, permanent }: Decline): void {
+export function decline(locked: LockedWallet, topUp: TopUp, { code, reason, permanent, ofAccount }: Decline): void {
   const { wallet, now } = locked;
-  // A decline says nothing about a payment method that has been set since.
-  if (wallet.paymentMethod === topUp.paymentMethod) {
+  if (ofAccount) {
+    if (wallet.pausedBecause !== "disputed") pause(locked, "declined", later(now, HOUR_MS));
+    raiseRefusal(locked, topUp, `The processor says (${excerpt(code, 100)}): ${reason}`);
+  } else if (wallet.paymentMethod === topUp.paymentMethod) {
+    // A decline says nothing about a payment method that has been set since.
     const pauseMs = PAUSES_MS[wallet.declinesInARow++];
     if (wallet.pausedBecause !== "disputed")
       pause(locked, "declined", permanent || pauseMs === undefined ? null : later(now, pauseMs));
