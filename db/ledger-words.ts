@@ -5,6 +5,10 @@ export const ACCOUNTS = [
   "provider_balance",
   "bank",
   "conversions",
+  "reserves",
+  "financing",
+  "connected_accounts",
+  "platform_earnings",
   "collections",
   "invoices_settled",
   "wallets",
@@ -17,6 +21,19 @@ export const ACCOUNTS = [
 ] as const;
 export type Account = (typeof ACCOUNTS)[number];
 
+/** What a provider's records may list besides payments, refunds and disputes. */
+export const MOVEMENT_KINDS = [
+  "payout",
+  "fee",
+  "conversion",
+  "funding",
+  "reserve",
+  "financing",
+  "platform_transfer",
+  "platform_earning",
+  "adjustment",
+] as const;
+
 export const TRANSFER_KINDS = [
   "payment",
   "refund",
@@ -24,6 +41,11 @@ export const TRANSFER_KINDS = [
   "fee",
   "payout",
   "conversion",
+  "funding",
+  "reserve",
+  "financing",
+  "platform_transfer",
+  "platform_earning",
   "invoice_allocation",
   "wallet_allocation",
   "top_up",

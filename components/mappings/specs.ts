@@ -118,6 +118,7 @@ const PAYMENT_FIELDS: FieldSpec[] = [
   { name: "email", label: "Email", as: "path" },
   { name: "received", label: "Received", as: "path", hint: "If it may differ from the amount." },
   { name: "fee", label: "Fee", as: "path" },
+  { name: "tax", label: "Tax", as: "path", hint: "If the provider keeps it. A wallet is credited without it." },
 ];
 
 const PART_FIELDS: FieldSpec[] = [

@@ -1,6 +1,7 @@
 // What a notification says, in provider-neutral terms.
 // Amounts are plain decimals in major units, currencies upper-case ISO 4217, times milliseconds since the epoch.
 import { z } from "zod";
+import { MOVEMENT_KINDS } from "../ledger-words";
 import { PAYMENT_STATUSES } from "./words";
 
 /** The highest status wins, then the highest weight, then the latest. */
@@ -13,6 +14,8 @@ export const statusFact = z.object({
   received: z.string().optional(),
   /** An authorisation that was let go, which the provider reports as a refund although no money came. */
   released: z.string().optional(),
+  /** The part of a paid payment that is tax, which the provider keeps and no wallet is given. */
+  tax: z.string().optional(),
   /** When the status took effect: the provider's time, else the send time. */
   at: z.number(),
   /** When the provider said so, if that was later, as for a record that was pulled. */
@@ -73,6 +76,8 @@ export const detailFact = z.object({
   wallet: z.string().optional(),
   topUpKey: z.string().optional(),
   email: z.string().optional(),
+  /** The connected account that holds the payment, where a source hears from several. */
+  account: z.string().optional(),
   at: z.number(),
 });
 export type DetailFact = z.infer<typeof detailFact>;
@@ -96,7 +101,7 @@ export type PaymentNews = z.infer<typeof paymentNews>;
 /** A change to the provider's balance that belongs to no payment. It is booked once under its id. */
 export const balanceMovement = z.object({
   id: z.string(),
-  kind: z.enum(["payout", "fee", "conversion", "adjustment"]),
+  kind: z.enum(MOVEMENT_KINDS),
   /** Positive when money leaves the provider's balance. */
   amount: z.string(),
   currency: z.string(),

@@ -21,6 +21,8 @@ export const payments = pgTable(
     received: money().notNull(),
     refunded: money().notNull(),
     disputed: money().notNull(),
+    /** The part of `received` that is tax which the provider keeps, where it says so. */
+    tax: money(),
     /** Decimal amounts by currency, since a fee may be charged in another one. */
     fees: json().$type<Record<string, string>>(),
     reference: keyText(),
@@ -28,6 +30,8 @@ export const payments = pgTable(
     /** The wallet and the top-up that the provider's record names. */
     walletReference: text(),
     topUpKey: text(),
+    /** The connected account that holds it, where its source hears from several. */
+    account: keyText(),
     /** How much was given on to the invoice or the wallet. */
     allocated: money().notNull(),
     invoiceId: uuid(),
@@ -51,6 +55,9 @@ export const payments = pgTable(
     index("payments_by_email")
       .on(table.email)
       .where(sql`${table.email} is not null`),
+    index("payments_by_account")
+      .on(table.sourceId, table.account)
+      .where(sql`${table.account} is not null`),
     check("payments_status", oneOf(table.status, PAYMENT_STATUSES)),
     check("payments_not_negative", sql`least(${table.received}, ${table.refunded}, ${table.disputed}) >= 0`),
     check(

@@ -2,7 +2,7 @@ import type { SimulatedObject } from "@/lib/oversight/samples/official";
 import { simulatedApi, type ApiReply } from "./api-replies";
 
 const MAX_PAGE_SIZE = 100;
-const LINK_FILTERS = ["payment_intent", "charge", "source", "customer"];
+const LINK_FILTERS = ["payment_intent", "charge", "source", "customer", "type"];
 
 export const stripeError = (status: number, code?: string): ApiReply => ({
   status,

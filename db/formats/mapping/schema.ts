@@ -99,6 +99,7 @@ const paymentRule = z.strictObject({
   statuses: statuses(z.enum(PAYMENT_MEANINGS)),
   received: bodyPath.optional().describe("What was really paid, where that may differ from the amount."),
   fee: bodyPath.optional(),
+  tax: bodyPath.optional().describe("Tax within the amount that the provider keeps. A wallet is credited without it."),
   reference: bodyPath.optional(),
   wallet: bodyPath.optional(),
   email: bodyPath.optional(),

@@ -1,7 +1,8 @@
 import type { Micros } from "@/db/micros";
 import type { Payment } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
-import { greatest } from "@/lib/kernel/money/amount";
+import { greatest, minorUnit } from "@/lib/kernel/money/amount";
+import { currencyDigits } from "@/lib/kernel/money/currencies";
 
 /**
  * A locked payment that is about to be written. Whoever allocates its money sets `allocated` and `invoiceId` or
@@ -20,6 +21,15 @@ export interface PaymentChange {
 /** What can be allocated. */
 export const keptOf = ({ received, refunded, disputed }: Payment): Micros =>
   greatest(received - refunded - disputed, 0n);
+
+/** What a wallet can be given: of what is kept, the share that is not tax, in whole minor units. */
+export function keptBeforeTax(payment: Payment): Micros {
+  const { tax, received, currency } = payment;
+  const kept = keptOf(payment);
+  if (!tax || !currency || kept === 0n) return kept;
+  const unit = minorUnit(currencyDigits(currency));
+  return greatest(kept - (((kept * tax) / received + unit / 2n) / unit) * unit, 0n);
+}
 
 /** Whether something lies before the day on which the source's books start. */
 export const isHistory = ({ booksStartAt }: Source, at: Date): boolean => booksStartAt !== null && at < booksStartAt;

@@ -23,11 +23,13 @@ export interface Derived {
   received: Micros;
   refunded: Micros;
   disputed: Micros;
+  tax: Micros | null;
   fees: Map<string, Micros>;
   reference: string | null;
   email: string | null;
   walletReference: string | null;
   topUpKey: string | null;
+  account: string | null;
   createdAt: number | null;
   paidAt: number | null;
   statusAt: number | null;
@@ -65,7 +67,10 @@ const currentStatus = (statuses: StatusFact[]) =>
     fact.at,
   ]);
 
-function detailOf(details: DetailFact[], field: "reference" | "email" | "wallet" | "topUpKey"): string | null {
+function detailOf(
+  details: DetailFact[],
+  field: "reference" | "email" | "wallet" | "topUpKey" | "account",
+): string | null {
   const stated = details.filter((fact) => fact[field]);
   const rank = (fact: DetailFact) => (field === "reference" ? -(fact.referenceRank ?? 0) : 0);
   return best(stated, (fact) => [rank(fact), fact.at, fact[field] ?? ""])?.[field] ?? null;
@@ -124,11 +129,13 @@ export function derivePayment(facts: readonly Fact[]): Derived {
     received,
     refunded,
     disputed: sum("dispute"),
+    tax: statuses.reduce((most, fact) => greatest(most, toMicros(fact.tax ?? "0")), 0n) || null,
     fees,
     reference: detailOf(details, "reference"),
     email: detailOf(details, "email"),
     walletReference: detailOf(details, "wallet"),
     topUpKey: detailOf(details, "topUpKey"),
+    account: detailOf(details, "account"),
     createdAt: earliest(statuses.map((fact) => fact.createdAt ?? fact.at)),
     paidAt,
     statusAt: paidAt ?? current?.at ?? null,
@@ -136,6 +143,7 @@ export function derivePayment(facts: readonly Fact[]): Derived {
     lines,
     incomplete:
       !current || (!paid && !statuses.some(({ calledOff }) => calledOff) && debits.some(({ amount }) => amount !== 0n)),
-    problems: current && paid ? findProblems({ current, statuses, foreign, received, refunded }) : [],
+    problems:
+      current && paid ? findProblems({ current, statuses, foreign, received, refunded, disputed: sum("dispute") }) : [],
   };
 }

@@ -19,9 +19,10 @@ interface Findings {
   foreign: Part[];
   received: Micros;
   refunded: Micros;
+  disputed: Micros;
 }
 
-export function findProblems({ current, statuses, foreign, received, refunded }: Findings): Problem[] {
+export function findProblems({ current, statuses, foreign, received, refunded, disputed }: Findings): Problem[] {
   const { currency } = current;
   const problems: Problem[] = [];
   const booked = () => spellAmount(received, currency);
@@ -47,6 +48,9 @@ export function findProblems({ current, statuses, foreign, received, refunded }:
   if (refunded > received) {
     const cause = `${spellAmount(refunded, currency)} was refunded, but only ${booked()} was received.`;
     problems.push({ kind: "over_refunded", cause, amount: refunded - received, currency });
+  } else if (refunded > 0n && refunded + disputed > received) {
+    const cause = `${spellAmount(refunded, currency)} was refunded and a dispute took ${spellAmount(disputed, currency)}, but only ${booked()} was received. Show the refund in the dispute, or ask the customer for the money.`;
+    problems.push({ kind: "over_refunded", cause, amount: refunded + disputed - received, currency });
   }
 
   const stray = foreign.find(({ moved }) => moved);

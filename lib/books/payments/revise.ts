@@ -19,11 +19,13 @@ export function rowFor(payment: Payment, derived: Derived): Payment {
     received: derived.received,
     refunded: derived.refunded,
     disputed: derived.disputed,
+    tax: derived.tax,
     fees: fees.length > 0 ? Object.fromEntries(fees.map(([currency, amount]) => [currency, toDecimal(amount)])) : null,
     reference: derived.reference,
     email: derived.email,
     walletReference: derived.walletReference,
     topUpKey: derived.topUpKey,
+    account: derived.account,
     createdAt: derived.createdAt === null ? payment.createdAt : new Date(derived.createdAt),
     paidAt: derived.paidAt === null ? null : new Date(derived.paidAt),
   };
@@ -39,7 +41,7 @@ const ANNOUNCED = [
   "reference",
   "mergedInto",
 ] as const;
-const UNANNOUNCED = ["email", "walletReference", "topUpKey"] as const;
+const UNANNOUNCED = ["email", "walletReference", "topUpKey", "account", "tax"] as const;
 
 function announcements(
   before: Payment,

@@ -4,7 +4,7 @@ import { isAnyOf } from "@/db/bulk";
 import type { Payment } from "@/db/schema/payments";
 import { wallets, type Wallet } from "@/db/schema/wallets";
 import { topUps, type TopUp } from "@/db/schema/wallets-top-ups";
-import { isHistory, keptOf, type PaymentChange } from "@/lib/books/payments/change";
+import { isHistory, keptBeforeTax, keptOf, type PaymentChange } from "@/lib/books/payments/change";
 import type { Transaction } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
 import { spellAmount } from "@/lib/kernel/money/amount";
@@ -84,7 +84,7 @@ function vetNamedWallet(
 function follow(locked: LockedWallet, { before, after, notificationId }: PaymentChange, known: TopUps): void {
   const { wallet } = locked;
   const paymentId = after.id;
-  const kept = after.currency === wallet.currency ? keptOf(after) : 0n;
+  const kept = after.currency === wallet.currency ? keptBeforeTax(after) : 0n;
   // Until it has a wallet, what is allocated is an invoice's, which gives it up.
   const amount = kept - (after.walletId ? after.allocated : 0n);
   Object.assign(after, { walletId: wallet.id, allocated: kept });
@@ -100,7 +100,7 @@ function follow(locked: LockedWallet, { before, after, notificationId }: Payment
   );
   if (amount > 0n) {
     tell(locked, "wallet.credited", { amount: show(locked, amount), paymentId, key });
-    if (before?.walletId && kept === after.received)
+    if (before?.walletId && keptOf(after) === after.received)
       heal(locked, "wallet_taken_back", "The money came back.", paymentId);
     return;
   }
@@ -120,7 +120,7 @@ function follow(locked: LockedWallet, { before, after, notificationId }: Payment
       kind: "wallet_taken_back",
       fault: after.disputed > 0n ? "Its payment was disputed" : "Its payment was refunded",
       cause: `${spell(-amount)} of payment ${after.externalId} was refunded or disputed, and taken back from wallet ${wallet.reference}. That left its balance at ${spell(wallet.balance)}.${disputed ? " Its top-ups are paused until a person resumes them." : ""}`,
-      amount: after.received > kept ? after.received - kept : -amount,
+      amount: after.received > kept && !after.tax ? after.received - kept : -amount,
       paymentId,
       sourceId: after.sourceId,
     },

@@ -12,7 +12,19 @@ const GROUPS = {
   wallet_funding: { title: "Top-ups and payments", kinds: ["top_up", "wallet_allocation"], reversal: false },
   wallet_refunds: { title: "Taken back from wallets", kinds: ["top_up", "wallet_allocation"], reversal: true },
   wallet_credits: { title: "Credits", kinds: ["granted_credit", "opening_balance"] },
-  other: { title: "Adjustments and other", kinds: ["adjustment", "write_off", "opening_balance"] },
+  other: {
+    title: "Adjustments and other",
+    kinds: [
+      "adjustment",
+      "write_off",
+      "opening_balance",
+      "funding",
+      "reserve",
+      "financing",
+      "platform_transfer",
+      "platform_earning",
+    ],
+  },
 } satisfies Record<string, MovementGroup>;
 
 export type GroupName = keyof typeof GROUPS;

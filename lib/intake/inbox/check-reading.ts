@@ -33,12 +33,13 @@ const optionalId = (text: string | undefined) => (text ? storableId(text) : unde
 function checkFact(fact: Fact): Fact {
   checkTime(fact.at);
   if (fact.kind === "detail") {
-    const { reference, wallet, topUpKey, email } = fact;
+    const { reference, wallet, topUpKey, email, account } = fact;
     return {
       ...fact,
       reference: optionalId(reference),
       wallet: optionalId(wallet),
       topUpKey: optionalId(topUpKey),
+      account: optionalId(account),
       email: optionalId(email?.toLowerCase()),
     };
   }
@@ -51,6 +52,7 @@ function checkFact(fact: Fact): Fact {
   checkTime(fact.createdAt);
   if (fact.kind !== "status") return { ...fact, id: storableId(fact.id), status: optionalId(fact.status) };
   checkAmount("received amount", fact.received);
+  checkAmount("tax", fact.tax);
   checkAmount("released amount", fact.released);
   return fact;
 }

@@ -12,7 +12,8 @@ import { adyenSettlementLayout } from "./settlement-layout";
 const settings = z.strictObject({
   capture: z.enum(["automatic", "manual"]).default("automatic").meta({
     title: "Capture",
-    description: "Automatic books a payment when it is authorised; manual waits for its CAPTURE event.",
+    description:
+      "Automatic books a payment when it is authorised; manual waits for its CAPTURE event, if its method has one.",
   }),
   merchantAccount: z.string().trim().min(1).max(80).optional().meta({
     title: "Merchant account",
@@ -64,7 +65,7 @@ export const adyen: Provider<z.infer<typeof settings>> = {
     if (merchantAccount && item.signed.merchantAccountCode !== merchantAccount)
       return { ignored: "This event belongs to another merchant account than the source's." };
     return statingRisk(
-      () => readItem(item.signed, sentAt.getTime(), capture === "automatic"),
+      () => readItem(item.signed, sentAt.getTime(), capture === "automatic" || item.capturesAtOnce),
       () => moneyOf(item.signed),
     );
   },

@@ -18,17 +18,27 @@ const SIGNED_FIELDS = [
   "success",
 ] as const;
 
-/** All that may decide anything about money. An absent field is empty. */
+/** All that may decide an amount or whose it is. An absent field is empty. */
 export type Signed = Record<(typeof SIGNED_FIELDS)[number], string>;
 
 export interface Item {
   signed: Signed;
   signature: string | undefined;
   eventDate: unknown;
+  /** Its payment method has no separate capture. This is not signed, and decides only when signed money is booked. */
+  capturesAtOnce: boolean;
 }
 
 const objectAt = (parent: unknown, name: string): JsonObject =>
   isObject(parent) && isObject(parent[name]) ? parent[name] : {};
+
+const WITHOUT_CAPTURE = /^(?:ideal|blik)$/;
+
+/** `operations` lists what can be done with the payment next. */
+const capturesAtOnce = ({ operations, paymentMethod }: JsonObject): boolean =>
+  Array.isArray(operations) && operations.length > 0
+    ? operations.includes("REFUND") && !operations.includes("CAPTURE")
+    : WITHOUT_CAPTURE.test(textOf(paymentMethod) ?? "");
 
 function readItem(wrapper: unknown): Item {
   const item = objectAt(wrapper, "NotificationRequestItem");
@@ -41,6 +51,7 @@ function readItem(wrapper: unknown): Item {
     signed: Object.fromEntries(entries) as Signed,
     signature: textOf(objectAt(item, "additionalData").hmacSignature),
     eventDate: item.eventDate,
+    capturesAtOnce: capturesAtOnce(item),
   };
 }
 

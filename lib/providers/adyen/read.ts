@@ -59,6 +59,18 @@ const ending = (word: PaymentStatus) => (event: Event) => ({
 const refund = (stage: number, moved: boolean) => (event: Event) =>
   modification(event, part(event, "refund", stage, moved));
 
+/** Its own reference finds the payment too, since the void of a refund may name only that. */
+const newRefund = (event: Event): PaymentNews => ({
+  ...refund(0, true)(event),
+  aliases: [event.item.text("pspReference")],
+});
+
+/** `originalReference` is the refund's or its payment's. In the second case the amount tells which refund is meant. */
+function voidedRefund(event: Event): PaymentNews {
+  const id = event.item.text("originalReference");
+  return { id, provisional: true, facts: [{ ...part(event, "refund", 1, false), id, follows: true }] };
+}
+
 /** Without `originalReference`, `pspReference` is the payment's or the dispute's, as the account is set up. */
 const dispute = (stage: number, moved: boolean) => (event: Event) => {
   const fact: PartFact = { ...part(event, "dispute", stage, moved), ...(stage > CHARGED_BACK && { follows: true }) };
@@ -95,8 +107,9 @@ export const EVENTS: Record<string, (event: Event) => PaymentNews> = {
   EXPIRE: ending("expired"),
   OFFER_CLOSED: (event) => ({ id: paymentIdOf(event), facts: [status(event, "expired"), ...reference(event, 1)] }),
   CANCEL_OR_REFUND: cancelOrRefund,
-  REFUND: refund(0, true),
-  REFUND_WITH_DATA: refund(0, true),
+  REFUND: newRefund,
+  REFUND_WITH_DATA: newRefund,
+  VOID_PENDING_REFUND: voidedRefund,
   REFUND_FAILED: refund(1, false),
   REFUNDED_REVERSED: refund(1, false),
   NOTIFICATION_OF_CHARGEBACK: dispute(0, false),

@@ -7,10 +7,12 @@ const transaction = {
   unit: "minor",
   currency: "data.currency_code",
   fee: "data.details.totals.fee",
+  tax: "data.details.totals.grand_total_tax | data.details.totals.tax",
   reference: "data.custom_data.reference | data.invoice_number",
   wallet: "data.custom_data.wallet",
 } as const;
 
+const TRANSACTION_TYPES = ["billed", "paid", "completed", "past_due", "canceled"].map((word) => `transaction.${word}`);
 const ADJUSTMENT_TYPES = ["adjustment.created", "adjustment.updated"];
 
 const adjustment = {
@@ -42,17 +44,17 @@ export const paddle: MappingInput = {
     {
       ...transaction,
       note: "Paid and completed are one payment.",
-      types: [
-        "transaction.billed",
-        "transaction.paid",
-        "transaction.completed",
-        "transaction.past_due",
-        "transaction.canceled",
-      ],
+      types: TRANSACTION_TYPES,
       status: "data.status",
       statuses: { billed: "pending", paid: "paid", completed: "paid", past_due: "failed", canceled: "canceled" },
     },
     { ...transaction, note: "A failed try.", types: ["transaction.payment_failed"], status: "=failed" },
+    {
+      kind: "ignore",
+      note: "A change of card, a free trial, or a sale that credit paid for: no money moves.",
+      types: [...TRANSACTION_TYPES, "transaction.payment_failed"],
+      when: [{ path: transaction.amount, is: ["0"] }],
+    },
     { ...adjustment, kind: "refund", note: "Refunds.", when: action("refund") },
     { ...adjustment, kind: "dispute", note: "Chargebacks.", when: action("chargeback", "chargeback_warning") },
     {

@@ -62,7 +62,15 @@ function paymentFacts(rule: PaymentRule, payload: unknown, at: number): Fact[] {
       ? amountAt(path, rule, currency, payload)
       : undefined;
   const amount = amountAt(rule.amount, rule, currency, payload);
-  const fact: StatusFact = { kind: "status", status, currency, amount, received: ifPaid(rule.received), at };
+  const fact: StatusFact = {
+    kind: "status",
+    status,
+    currency,
+    amount,
+    received: ifPaid(rule.received),
+    tax: ifPaid(rule.tax),
+    at,
+  };
   const facts: Fact[] = [fact];
   const fee = ifPaid(rule.fee);
   if (fee) facts.push({ kind: "fee", id: PROCESSING_FEE_ID, amount: fee, currency, moved: true, stage: 0, at });

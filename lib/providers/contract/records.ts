@@ -4,6 +4,15 @@ import type { OfficialRecord } from "@/db/formats/official";
 
 export type { OfficialRecord };
 
+/** What a provider's reader may need to know of the source's payments here. */
+export interface KnownHere {
+  /** The accounts that hold payments, or those that changed from `since` on. Null is the API key's own. */
+  accounts(since?: Date): Promise<(string | null)[]>;
+  accountOf(externalId: string): Promise<string | null>;
+  /** Those of these payments whose money came at or after a time. */
+  paidSince(externalIds: string[], at: Date): Promise<Set<string>>;
+}
+
 /** What it takes to call one source's API. */
 export interface ApiAccess {
   baseUrl: string;
@@ -14,6 +23,7 @@ export interface ApiAccess {
   settings: Record<string, unknown>;
   /** Refuses addresses that are not allowed, and follows no redirect. */
   fetch: typeof fetch;
+  known?: KnownHere;
   now(): Date;
   /** Waits, to keep to a rate or to back off. */
   pause(ms: number): Promise<void>;

@@ -2,7 +2,7 @@ import { excerpt } from "@/lib/kernel/text";
 import type { BalanceMovement } from "../contract/facts";
 import type { PaymentEntry } from "../contract/entries";
 import { negated, StatementCells, type Layout } from "../contract/layout";
-import { kindOfCategory } from "./records-balance";
+import { CATEGORIES, isPart } from "./categories";
 
 const partOf = (category: string): PaymentEntry["kind"] =>
   category.startsWith("refund") ? "refund" : category.startsWith("dispute") ? "dispute" : "capture";
@@ -58,8 +58,8 @@ export const stripeBalanceLayout: Layout = {
     const category = cells.text("type").toLowerCase().replaceAll(" ", "_") || cells.fail("type", "needs a category");
     const gross = cells.amount("amount");
     const fee = cells.optionalAmount("fee");
-    const moves = kindOfCategory(category);
-    if (moves !== "payment") {
+    const moves = CATEGORIES.get(category) ?? "adjustment";
+    if (!isPart(moves)) {
       const movements = movementsOf(cells, [
         ["", moves, negated(gross)],
         [":fee", "fee", fee ?? "0"],

@@ -5,8 +5,10 @@ import type { Fields } from "../toolkit/fields";
 import { refundFacts } from "./refund";
 import {
   createdAt,
+  DEBIT_TIME_MS,
   detailsOf,
   expectOfEvent,
+  feesOf,
   processingFeeOf,
   isBeforeBasil,
   linkedId,
@@ -38,6 +40,8 @@ function statusOf(charge: Fields, { event }: Snapshot, refunded: bigint): Paymen
   const status = charge.word("status", STATUSES);
   if (event === "charge.expired") return "expired";
   if (status !== "paid" || charge.flag("captured")) return status;
+  // Of several captures, only the last makes the charge `captured`.
+  if (charge.has("amount_captured") && charge.integer("amount_captured") > 0n) return status;
   return refunded > 0n || charge.values.refunded === true ? "canceled" : "authorized";
 }
 
@@ -83,13 +87,21 @@ export function readCharge(charge: Fields, snapshot: Snapshot): Translation {
   };
   if (restated) fact.weight = 0;
   if (status === "canceled" || status === "expired") fact.calledOff = true;
+  if (status === "pending") fact.dueBy = fact.at + DEBIT_TIME_MS;
   const facts: Fact[] = [fact];
+
+  // A bank debit enters the balance when it begins and leaves it when it fails, and either may cost a fee.
+  const failure = status === "failed" ? charge.optionalObject("failure_balance_transaction") : undefined;
+  if (failure) {
+    Object.assign(fact, { takesBack: true, at: createdAt(failure) ?? fact.at });
+    facts.push(...processingFeeOf(charge, at), ...feesOf(failure, at));
+  }
 
   if (status === "paid") {
     const captured = charge.has("amount_captured") ? charge.integer("amount_captured") : amount;
     if (captured === 0n && amount > 0n) throw charge.invalid("amount_captured", "more than zero in a captured charge");
     if (captured !== amount) fact.received = fromStripeUnits(captured, currency);
-    if (countsRelease(snapshot, amount - captured, captured, refunded))
+    if (charge.flag("captured") && countsRelease(snapshot, amount - captured, captured, refunded))
       fact.released = fromStripeUnits(amount - captured, currency);
     const listed = charge.optionalObject("refunds")?.objects("data") ?? [];
     facts.push(...refundTotal(refunded, currency, listed, snapshot));

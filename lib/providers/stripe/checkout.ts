@@ -2,7 +2,16 @@ import type { PaymentStatus } from "@/db/schema/payments";
 import type { StatusFact } from "../contract/facts";
 import type { Translation } from "../contract/provider";
 import type { Fields } from "../toolkit/fields";
-import { amountOf, detailsOf, expectOfEvent, linkedId, present, REFERENCE_RANKS, type Snapshot } from "./snapshot";
+import {
+  amountOf,
+  DEBIT_TIME_MS,
+  detailsOf,
+  expectOfEvent,
+  linkedId,
+  present,
+  REFERENCE_RANKS,
+  type Snapshot,
+} from "./snapshot";
 
 const MODES = { payment: "payment", subscription: "subscription", setup: "setup" } as const;
 const PAYMENT_STATUSES = { paid: "paid", unpaid: "pending", no_payment_required: "free" } as const;
@@ -40,5 +49,6 @@ export function readCheckoutSession(session: Fields, snapshot: Snapshot): Transl
   const currency = session.currency();
   const amount = amountOf(session, "amount_total", currency);
   const fact: StatusFact = { kind: "status", status, currency, amount, at: snapshot.at, weight: 0 };
+  if (status === "pending" && session.values.status === "complete") fact.dueBy = fact.at + DEBIT_TIME_MS;
   return { payment: { id, aliases: [session.text("id")], links: present(invoice), facts: [fact, ...details] } };
 }

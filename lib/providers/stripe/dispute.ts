@@ -1,3 +1,4 @@
+import { sumOf } from "@/lib/kernel/money/amount";
 import type { PartFact } from "../contract/facts";
 import type { Translation } from "../contract/provider";
 import type { Fields } from "../toolkit/fields";
@@ -43,7 +44,11 @@ function movement(dispute: Fields, transactions: Fields[], currency: string, { e
     return { moves: listed.length, withheld: -changes.reduce((sum, change) => sum + change) };
   // In another settlement currency the sums differ with the rate, so only their directions tell.
   const withdrawals = changes.filter((change) => change < 0n).length;
-  return { moves: listed.length, withheld: withdrawals * 2 > changes.length ? amount : 0n };
+  if (withdrawals * 2 > changes.length) return { moves: listed.length, withheld: amount };
+  // A dispute that is lost although money came back was won in part, and that part is the share that came back.
+  const taken = -sumOf(changes.filter((change) => change < 0n));
+  const kept = dispute.values.status === "lost" ? -sumOf(changes) : 0n;
+  return { moves: listed.length, withheld: kept > 0n ? (amount * kept + taken / 2n) / taken : 0n };
 }
 
 /** The balance transactions say what moved. Only without them do the event's type and the status stand in. */

@@ -24,6 +24,8 @@ export function readInvoice(invoice: Fields, snapshot: Snapshot): Translation {
   const details = detailsOf(invoice, snapshot, {
     email: invoice.optionalText("customer_email"),
     fallback: { reference: invoice.optionalText("number"), rank: REFERENCE_RANKS.invoiceNumber },
+    // Its subscription, which basil moved under `parent`. A reference there would be the same for every renewal.
+    parent: (invoice.optionalObject("parent") ?? invoice).optionalObject("subscription_details"),
   });
   const payment = paymentOf(linkedId(invoice, "payment_intent"), linkedId(invoice, "charge"));
   if (payment) {

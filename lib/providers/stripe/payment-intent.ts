@@ -4,6 +4,7 @@ import type { Translation } from "../contract/provider";
 import type { Fields } from "../toolkit/fields";
 import {
   createdAt,
+  DEBIT_TIME_MS,
   detailsOf,
   expectOfEvent,
   processingFeeOf,
@@ -60,6 +61,7 @@ export function readPaymentIntent(intent: Fields, snapshot: Snapshot): Translati
     amount: fromStripeUnits(amount, currency),
     ...statusTimes(intent, snapshot, snapshot.event !== undefined, createdAt(latest ?? intent)),
   };
+  if (intent.values.status === "processing" && status === "pending") fact.dueBy = fact.at + DEBIT_TIME_MS;
   if (status === "canceled") fact.calledOff = true;
   if (status === "paid" && received !== amount) fact.received = fromStripeUnits(received, currency);
   if (stated === "paid" && received < amount && isBeforeBasil(snapshot))

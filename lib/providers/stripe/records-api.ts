@@ -15,8 +15,9 @@ interface Paging {
 export type StripeReader = Awaited<ReturnType<typeof openStripeReader>>;
 
 /** Reads from Stripe's API at a steady pace, and pages to the very end or fails. */
-export async function openStripeReader(access: ApiAccess) {
-  const sdk = await stripeClient(access);
+export async function openStripeReader(access: ApiAccess, connectedAccount: string | null = null) {
+  const settings = connectedAccount ? { ...access.settings, account: connectedAccount } : access.settings;
+  const sdk = await stripeClient({ ...access, settings });
 
   function failureOf(error: unknown): Failure {
     if (!(error instanceof sdk.errors.StripeError)) throw error;
@@ -57,7 +58,13 @@ export async function openStripeReader(access: ApiAccess) {
     return items;
   }
 
-  return { access, sdk, read, find, pages, all };
+  return { access, connectedAccount, sdk, read, find, pages, all };
+}
+
+/** One for each account that the source has heard from. A source that names an account has only that one. */
+export async function* openStripeReaders(access: ApiAccess, since?: Date): AsyncGenerator<StripeReader> {
+  const accounts = access.settings.account ? undefined : await access.known?.accounts(since);
+  for (const account of accounts ?? [null]) yield openStripeReader(access, account);
 }
 
 export const idOf = (link: string | { id: string } | null | undefined): string | undefined =>

@@ -3,28 +3,12 @@ import type Stripe from "stripe";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import type { BalanceMovement } from "../contract/facts";
 import type { OfficialRecord } from "../contract/records";
+import { CATEGORIES, categoryOfType, isPart, isPaymentsBalance } from "./categories";
 import { expanded } from "./records-api";
 import { fromStripeUnits, stripeDigits } from "./units";
 
-/** By reporting category. A payment's own transactions are booked from the payment; any other is an adjustment. */
-const KINDS = new Map<string, BalanceMovement["kind"] | "payment">([
-  ...[
-    "charge",
-    "charge_failure",
-    "partial_capture_reversal",
-    "refund",
-    "refund_failure",
-    "dispute",
-    "dispute_reversal",
-  ].map((category) => [category, "payment"] as const),
-  ...["payout", "payout_reversal"].map((category) => [category, "payout"] as const),
-  ...["fee", "tax", "network_cost"].map((category) => [category, "fee"] as const),
-]);
-
-export const kindOfCategory = (category: string) => KINDS.get(category) ?? "adjustment";
-
 /** What the customer was charged or given back, in minor units of their own currency. */
-function customerSide({ source, amount, currency, exchange_rate }: Stripe.BalanceTransaction) {
+export function customerSide({ source, amount, currency, exchange_rate }: Stripe.BalanceTransaction) {
   const object = expanded(source);
   if (object?.object !== "charge" && object?.object !== "refund" && object?.object !== "dispute") return undefined;
   if (object.currency === currency) return undefined;
@@ -41,6 +25,7 @@ function customerSide({ source, amount, currency, exchange_rate }: Stripe.Balanc
 }
 
 export function balanceRecord(transaction: Stripe.BalanceTransaction): OfficialRecord | undefined {
+  if (!isPaymentsBalance(transaction.balance_type)) return undefined;
   const { id, amount, fee, description, reporting_category: category } = transaction;
   const settled = transaction.currency.toUpperCase();
   const movements: BalanceMovement[] = [];
@@ -50,9 +35,10 @@ export function balanceRecord(transaction: Stripe.BalanceTransaction): OfficialR
       movements.push({ id: id + suffix, kind, amount: fromStripeUnits(BigInt(units), currency), currency, ...common });
   }
 
-  const kind = kindOfCategory(category);
+  // The money has moved whatever a new category means, and the memo names it.
+  const kind = CATEGORIES.get(category) ?? CATEGORIES.get(categoryOfType(transaction.type)) ?? "adjustment";
   const customer = customerSide(transaction);
-  if (kind !== "payment") {
+  if (!isPart(kind)) {
     leave("", kind, -amount);
     leave(":fee", "fee", fee);
   } else if (customer) {

@@ -9,6 +9,7 @@ import { stripeSettings } from "./settings";
 
 export const WITH_FEE = "balance_transaction";
 export const WITH_CHARGE = `latest_charge.${WITH_FEE}`;
+const WITH_FAILURE = "failure_balance_transaction";
 
 type Head = Stripe.PaymentIntent | Stripe.Charge;
 
@@ -21,7 +22,9 @@ async function chargeOf({ sdk, all }: StripeReader, head: Head): Promise<Stripe.
   return charges.find(({ id }) => id === head.latest_charge);
 }
 
-async function withFee({ sdk, all }: StripeReader, charge: Stripe.Charge): Promise<Stripe.Charge> {
+async function withFee({ sdk, all, find }: StripeReader, charge: Stripe.Charge): Promise<Stripe.Charge> {
+  if (typeof charge.failure_balance_transaction === "string")
+    return (await find(() => sdk.charges.retrieve(charge.id, { expand: [WITH_FEE, WITH_FAILURE] }))) ?? charge;
   if (typeof charge.balance_transaction !== "string") return charge;
   const transactions = await all((paging) => sdk.balanceTransactions.list({ ...paging, source: charge.id }));
   return { ...charge, balance_transaction: transactions.find(({ id }) => id === charge.balance_transaction) ?? null };
@@ -40,7 +43,7 @@ export async function paymentRecord(reader: StripeReader, head: Head, changed?: 
   const charge = bare && (await withFee(reader, bare));
   const of = head.object === "charge" ? { charge: head.id } : { payment_intent: head.id };
   const isChanged = changed?.has(head.id) ?? true;
-  const expand = [`data.${WITH_FEE}`, "data.failure_balance_transaction"];
+  const expand = [`data.${WITH_FEE}`, `data.${WITH_FAILURE}`];
   const refunds =
     isChanged || charge?.amount_refunded ? await all((paging) => sdk.refunds.list({ ...paging, ...of, expand })) : [];
   const disputes = isChanged || charge?.disputed ? await all((paging) => sdk.disputes.list({ ...paging, ...of })) : [];
@@ -65,6 +68,7 @@ export async function paymentRecord(reader: StripeReader, head: Head, changed?: 
     aliases: [...new Set(news.flatMap(({ aliases = [] }) => aliases))],
     facts: news.flatMap(({ facts }) => facts),
   };
+  if (reader.connectedAccount) payment.facts.push({ kind: "detail", account: reader.connectedAccount, at });
   return {
     recordId: head.id,
     type: "record.payment",

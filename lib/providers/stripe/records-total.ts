@@ -2,7 +2,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import { ApiFailure } from "../contract/records";
-import type { StripeReader } from "./records-api";
+import { isPaymentsBalance } from "./categories";
+import { expanded, idOf, type StripeReader } from "./records-api";
+import { customerSide } from "./records-balance";
+import { DEBIT_TIME_MS } from "./snapshot";
 import { fromStripeUnits } from "./units";
 
 type Units = Map<string, bigint>;
@@ -34,7 +37,7 @@ async function unitsAt(reader: StripeReader, at: Date): Promise<Units> {
     for await (const page of reader.pages((paging) => reader.sdk.balanceTransactions.list({ ...paging, created })))
       for (const transaction of page.filter(({ id }) => !seen.has(id))) {
         seen.add(transaction.id);
-        add(since, transaction.currency, transaction.net);
+        if (isPaymentsBalance(transaction.balance_type)) add(since, transaction.currency, transaction.net);
         newest = Math.max(newest, transaction.created);
       }
     const after = await unitsNow(reader);
@@ -47,7 +50,43 @@ async function unitsAt(reader: StripeReader, at: Date): Promise<Units> {
   throw new ApiFailure("Stripe's balance kept changing while it was read. Try again at a quieter time.");
 }
 
-export async function readBalance(reader: StripeReader, at?: Date): Promise<Record<string, string>> {
-  const units = await (at ? unitsAt(reader, at) : unitsNow(reader));
+/** Stripe counts a bank debit from the moment it begins, and the books only once it has succeeded. */
+async function leaveOutDebits({ sdk, all, read, access }: StripeReader, at: Date, units: Units): Promise<void> {
+  const lt = Math.ceil(at.getTime() / SECOND_MS);
+  const created = { gte: lt - DEBIT_TIME_MS / SECOND_MS, lt };
+  const transactions = await all((paging) =>
+    sdk.balanceTransactions.list({ ...paging, created, type: "payment", expand: ["data.source"] }),
+  );
+  const debits = transactions.flatMap((transaction) => {
+    const charge = expanded(transaction.source);
+    if (transaction.type !== "payment" || charge?.object !== "charge") return [];
+    return { transaction, charge, paymentId: idOf(charge.payment_intent) ?? charge.id };
+  });
+  // Stripe's record does not say when a debit succeeded.
+  const paidLater = await access.known?.paidSince(
+    debits.map(({ paymentId }) => paymentId),
+    at,
+  );
+  async function wasOnItsWay({ charge, paymentId }: (typeof debits)[number]): Promise<boolean> {
+    if (charge.status === "succeeded") return paidLater?.has(paymentId) ?? false;
+    const failure = idOf(charge.failure_balance_transaction);
+    return !failure || (await read(() => sdk.balanceTransactions.retrieve(failure))).created >= lt;
+  }
+  for (const debit of debits) {
+    if (!(await wasOnItsWay(debit))) continue;
+    const { transaction, charge } = debit;
+    const paid = customerSide(transaction) ?? { currency: transaction.currency, units: transaction.amount };
+    add(units, paid.currency, -paid.units);
+    // Its fee is booked, on the day that Stripe charged it, as soon as it has an outcome.
+    if (charge.status === "pending") add(units, transaction.currency, transaction.fee);
+  }
+}
+
+export async function readBalance(readers: AsyncIterable<StripeReader>, at?: Date): Promise<Record<string, string>> {
+  const units: Units = new Map();
+  for await (const reader of readers) {
+    for (const [currency, amount] of await (at ? unitsAt(reader, at) : unitsNow(reader))) add(units, currency, amount);
+    await leaveOutDebits(reader, at ?? reader.access.now(), units);
+  }
   return Object.fromEntries([...units].map(([code, total]) => [code, fromStripeUnits(total, code)]));
 }

@@ -1,11 +1,13 @@
-import { SECOND_MS } from "@/lib/kernel/durations";
+import { DAY_MS, later, SECOND_MS } from "@/lib/kernel/durations";
 import type { OfficialRecord, Range, RecordsApi } from "../contract/records";
-import { openStripeReader, type StripeReader } from "./records-api";
+import { openStripeReader, openStripeReaders, type StripeReader } from "./records-api";
 import { balanceRecord } from "./records-balance";
 import { findPaymentRecord, paymentIdOf, paymentRecord, WITH_CHARGE, WITH_FEE } from "./records-payment";
 import { readBalance } from "./records-total";
 
 const BASE_URL = "https://api.stripe.com";
+/** A connected account that has been quiet for longer before a range is not asked about it. */
+const QUIET_ACCOUNT_MS = 90 * DAY_MS;
 
 /**
  * Stripe's lists filter by creation alone, so an older payment is found through what happened to it in the range.
@@ -70,10 +72,12 @@ export const stripeRecords: RecordsApi = {
   statesRefunds: true,
 
   async *list(access, range) {
-    yield* list(await openStripeReader(access), range);
+    for await (const reader of openStripeReaders(access, later(range.from, -QUIET_ACCOUNT_MS)))
+      yield* list(reader, range);
   },
 
-  findPayment: async (access, id) => findPaymentRecord(await openStripeReader(access), id),
+  findPayment: async (access, id) =>
+    findPaymentRecord(await openStripeReader(access, await access.known?.accountOf(id)), id),
 
-  balance: async (access, at) => readBalance(await openStripeReader(access), at),
+  balance: (access, at) => readBalance(openStripeReaders(access), at),
 };

@@ -1,4 +1,5 @@
 // What the readers of Stripe's objects share.
+import { DAY_MS } from "@/lib/kernel/durations";
 import type { DetailFact, PartFact, PaymentNews, StatusFact } from "../contract/facts";
 import { PROCESSING_FEE_ID } from "../toolkit/fees";
 import type { Fields } from "../toolkit/fields";
@@ -20,6 +21,9 @@ export interface Snapshot {
 }
 
 export const REFERENCE_RANKS = { ownMetadata: 0, otherMetadata: 1, clientReference: 2, invoiceNumber: 3 };
+
+/** Longer than the slowest bank debit takes to succeed or fail. */
+export const DEBIT_TIME_MS = 21 * DAY_MS;
 
 /** Until basil, Stripe reported the part of an authorisation that was let go as a refund. */
 export const isBeforeBasil = ({ apiVersion }: Snapshot): boolean => (apiVersion ?? "") < "2025-03-31";
@@ -75,13 +79,20 @@ interface Extras {
   email: string | undefined;
   /** For an object that is not the payment itself: the reference to use if its metadata has none. */
   fallback?: { reference: string | undefined; rank: number };
+  /** Whose metadata may name the wallet if the object's own does not. */
+  parent?: Fields;
 }
 
-export function detailsOf(object: Fields, { at, settings }: Snapshot, { email, fallback }: Extras): DetailFact[] {
+export function detailsOf(
+  object: Fields,
+  { at, settings }: Snapshot,
+  { email, fallback, parent }: Extras,
+): DetailFact[] {
   const metadata = object.optionalObject("metadata");
   const stated = metadata?.optionalText(settings.referenceKey);
   const reference = stated ?? fallback?.reference;
-  const wallet = metadata?.optionalText(settings.walletKey);
+  const wallet =
+    metadata?.optionalText(settings.walletKey) ?? parent?.optionalObject("metadata")?.optionalText(settings.walletKey);
   const topUpKey = fallback ? undefined : metadata?.optionalText(TOP_UP_METADATA_KEY);
   if (!(reference ?? wallet ?? topUpKey ?? email)) return [];
   const referenceRank = fallback

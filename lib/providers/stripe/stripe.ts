@@ -60,7 +60,10 @@ function translate({ body, sentAt }: StoredNotification, settings: StripeSetting
     () => READERS[objectType](object, snapshot),
     () => moneyOf(object),
   );
-  return "ignored" in translation ? translation : { ...translation, mode };
+  if ("ignored" in translation) return translation;
+  // The API gives a connected account's payment only to a call that names the account.
+  if (account && !settings.account) translation.payment?.facts.push({ kind: "detail", account, at: snapshot.at });
+  return { ...translation, mode };
 }
 
 export const stripe: Provider<StripeSettings> = {

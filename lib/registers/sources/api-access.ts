@@ -4,6 +4,7 @@ import { guardedFetch } from "@/lib/kernel/network/connect";
 import { unseal } from "@/lib/kernel/sealing";
 import type { ApiAccess } from "@/lib/providers/contract/records";
 import { providerOf } from "@/lib/providers/registry";
+import { knownHere } from "./known-here";
 
 /** Undefined if the source has no API key. `signal` ends its pauses, and so a pull. */
 export function apiAccessOf(ctx: Context, source: Source, signal?: AbortSignal): ApiAccess | undefined {
@@ -16,6 +17,7 @@ export function apiAccessOf(ctx: Context, source: Source, signal?: AbortSignal):
     mode: source.mode,
     settings: source.settings,
     fetch: guardedFetch(ctx),
+    known: knownHere(ctx, source.id),
     now: () => ctx.now(),
     pause: (ms) => ctx.pause(ms, signal),
   };
