@@ -11,6 +11,12 @@ export const ADVICE: Record<ExceptionKind, string> = {
   conflicting_amounts:
     "Check the amount at the provider. Accept this if the booked one is right; otherwise reconcile the day and apply the official record.",
   paid_late: "The money is booked. Deliver the order or refund the customer, then close this.",
+  failed_after_paid:
+    "Look the payment up at the provider. If the money went back, reconcile its day and apply the official record, which takes it out of the books. If it stayed, accept this.",
+  payment_overdue:
+    "Look the payment up at the provider, or reconcile the days since it began: this closes itself once its outcome is booked. If nothing came of it, accept this.",
+  refund_unclear:
+    "Check the payment's refunds at the provider. Accept this if the booked sum is right; otherwise reconcile against a new statement and apply its record.",
   over_refunded: "Check the refunds at the provider. If the excess really left, write it off or accept it.",
   currency_differs: "Find what the provider took from the balance, and post that as an adjustment.",
   invoice_overpaid:

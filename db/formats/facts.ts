@@ -48,6 +48,11 @@ export const partFact = z.object({
   stage: z.number(),
   /** It continues a part, as a reversal does. If no other fact opens a part of its id, it means one of its kind. */
   follows: z.literal(true).optional(),
+  /**
+   * It comes from a row that lacks the provider's id for it, and gives way to a part of the same amount that is first
+   * heard of by `until`, unless that is one of those `besides` which it was listed.
+   */
+  standsIn: z.object({ until: z.number(), besides: z.array(z.string()) }).optional(),
   /** The provider's word, to show. */
   status: z.string().optional(),
   at: z.number(),
@@ -62,6 +67,10 @@ export const refundTotalFact = z.object({
   at: z.number(),
   /** Refunds first heard of up to this time are part of it, where a provider dates them only by their sending. */
   coversUntil: z.number().optional(),
+  /** When a statement gave it. A refund that is first heard of later may be part of it, or new. */
+  asOf: z.number().optional(),
+  /** When to book what no known refund explains, if before `at`. */
+  movedAt: z.number().optional(),
   /** How far it fell, where the provider says so: a refund of that size had failed, whenever that is announced. */
   fellBy: z.string().optional(),
 });
@@ -98,7 +107,7 @@ export const paymentNews = z.object({
 });
 export type PaymentNews = z.infer<typeof paymentNews>;
 
-/** A change to the provider's balance that belongs to no payment. It is booked once under its id. */
+/** A change to the provider's balance that belongs to no payment. Of all that is said under its id, the latest stands. */
 export const balanceMovement = z.object({
   id: z.string(),
   kind: z.enum(MOVEMENT_KINDS),
@@ -107,6 +116,10 @@ export const balanceMovement = z.object({
   currency: z.string(),
   at: z.number(),
   memo: z.string().optional(),
+  /** When the provider or its statement said so. Without it, this corrects nothing. */
+  asOf: z.number().optional(),
+  /** The reconciliation that read it. */
+  listedBy: z.string().optional(),
 });
 export type BalanceMovement = z.infer<typeof balanceMovement>;
 

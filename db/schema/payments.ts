@@ -42,6 +42,8 @@ export const payments = pgTable(
     /** By the provider's clock, as is `paidAt`. */
     createdAt: instant().notNull(),
     paidAt: instant(),
+    /** While money is on its way or reserved: when news of the outcome is overdue. */
+    dueBy: instant(),
     updatedAt: instant().notNull(),
   },
   (table) => [
@@ -58,6 +60,9 @@ export const payments = pgTable(
     index("payments_by_account")
       .on(table.sourceId, table.account)
       .where(sql`${table.account} is not null`),
+    index("payments_awaited")
+      .on(table.dueBy)
+      .where(sql`${table.dueBy} is not null`),
     check("payments_status", oneOf(table.status, PAYMENT_STATUSES)),
     check("payments_not_negative", sql`least(${table.received}, ${table.refunded}, ${table.disputed}) >= 0`),
     check(

@@ -5,6 +5,7 @@ import { WAITING_PAYMENTS_DUTY } from "@/lib/books/wallets/create";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
 import type { Duty } from "@/lib/kernel/duty";
+import { raiseOverduePayments } from "./overdue-payments";
 import { matchStoredPayments } from "./register-invoice";
 import { creditWaitingPayments } from "./waiting-payments";
 
@@ -39,4 +40,5 @@ export const bookingDuties: Duty[] = [
   { name: MATCH_INVOICES, everyMs: 5 * SECOND_MS, run: matchLeftOver },
   { name: "check due dates", everyMs: 5 * SECOND_MS, run: checkDueDates },
   { name: WAITING_PAYMENTS_DUTY, everyMs: MINUTE_MS, run: creditWaitingPayments },
+  { name: "raise overdue payments", everyMs: 10 * MINUTE_MS, run: raiseOverduePayments },
 ];

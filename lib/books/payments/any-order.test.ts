@@ -12,6 +12,7 @@ const minute = (count) => new Date(START + count * 60_000);
 const amounts = fc.constantFrom("0", "5", "10", "30.5");
 const times = fc.constantFrom(1000, 2000, 3000);
 const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined });
+const rarely = (value) => fc.constantFrom(undefined, undefined, undefined, value);
 const anyFact = fc.oneof(
   fc.record({
     kind: fc.constant("status"),
@@ -23,6 +24,9 @@ const anyFact = fc.oneof(
     weight: fc.constantFrom(0, 1, 2),
     at: times,
     asOf: optional(times),
+    dueBy: optional(times),
+    takesBack: rarely(true),
+    early: rarely(true),
   }),
   fc.record({
     kind: fc.constantFrom("capture", "refund", "dispute", "fee"),
@@ -32,10 +36,19 @@ const anyFact = fc.oneof(
     moved: fc.boolean(),
     stage: fc.constantFrom(0, 1),
     follows: optional(fc.constant(true)),
+    standsIn: rarely({ until: 2000, besides: [] }),
     at: times,
     createdAt: optional(times),
   }),
-  fc.record({ kind: fc.constant("refund_total"), amount: amounts, at: times, fellBy: optional(amounts) }),
+  fc.record({
+    kind: fc.constant("refund_total"),
+    amount: amounts,
+    at: times,
+    fellBy: optional(amounts),
+    asOf: optional(times),
+    coversUntil: optional(times),
+    movedAt: optional(times),
+  }),
   fc.record({
     kind: fc.constant("detail"),
     reference: fc.constantFrom("x", "y"),

@@ -1,10 +1,15 @@
 import { toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES, type PaymentStatus } from "@/db/schema/payments";
+import { DAY_MS } from "@/lib/kernel/durations";
 import { greatest, sumOf } from "@/lib/kernel/money/amount";
 import type { DetailFact, Fact, PartFact, RefundTotalFact, StatusFact } from "@/lib/providers/contract/facts";
 import { currentParts, movedAmount, realRefunds, type Part } from "./parts";
 import { findProblems, type Problem } from "./problems";
 import { best } from "./ranking";
+import { splitAtTakeBack, type Takings } from "./taken-back";
+
+/** No card scheme holds an authorisation for longer than a month. */
+const AUTHORIZATION_MS = 31 * DAY_MS;
 
 /** One dated share of what the ledger should hold for a payment. */
 export interface Line {
@@ -33,6 +38,10 @@ export interface Derived {
   createdAt: number | null;
   paidAt: number | null;
   statusAt: number | null;
+  /** While money is on its way or reserved: when news of the outcome is overdue. */
+  dueBy: number | null;
+  /** Money came and went back, whatever has happened since. */
+  wasTakenBack: boolean;
   parts: Part[];
   lines: Line[];
   /** It has refunds, disputes or fees that cannot be booked before the payment is. */
@@ -87,7 +96,8 @@ const partLine = (kind: Line["kind"], part: Part, currency: string): Line => ({
 });
 
 /** What was received: the payment's own word for it, else its captures. */
-function receivedLines(current: StatusFact, statuses: StatusFact[], captures: Part[]): Line[] {
+function receivedLines({ statuses, captures }: Takings, current = currentStatus(statuses)): Line[] {
+  if (!current) return [];
   const { currency } = current;
   if (current.status !== "paid") return captures.map((capture) => partLine("payment", capture, currency));
   const paid = statuses.filter(({ status }) => status === "paid");
@@ -97,30 +107,55 @@ function receivedLines(current: StatusFact, statuses: StatusFact[], captures: Pa
   return [{ kind: "payment", id: "", currency, amount: receivedBy(current), at }];
 }
 
+const totalOf = (lines: Line[]): Micros => sumOf(lines.map(({ amount }) => amount));
+
+/** The money that came and its way back, each on its own day. */
+function takenBackLines(undone: Takings & { at: number }, current: StatusFact): Line[] {
+  const came = receivedLines(undone, currentStatus(undone.statuses) ?? { ...current, status: "failed" });
+  const [first] = came.filter(({ amount }) => amount > 0n);
+  if (!first) return [];
+  return [...came, { ...first, id: "taken back", amount: -totalOf(came), at: Math.max(undone.at, first.at) }];
+}
+
+function dueTime({ statuses, captures }: Takings, { status }: StatusFact, createdAt: number): number | null {
+  if ((status !== "pending" && status !== "authorized") || captures.length > 0) return null;
+  const stated = statuses.flatMap((fact) => (fact.status === status ? (fact.dueBy ?? []) : []));
+  return earliest(stated) ?? (status === "authorized" ? createdAt + AUTHORIZATION_MS : null);
+}
+
 /** A payment is this function of the set of its facts: their order and their repeats make no difference. */
 export function derivePayment(facts: readonly Fact[]): Derived {
   const { statuses, details, totals, ...sorted } = sortFacts(facts);
-  const current = currentStatus(statuses);
-  const currency = current?.currency ?? "";
+  const currency = currentStatus(statuses)?.currency ?? "";
   const allParts = currentParts(sorted.parts);
   const foreign = allParts.filter((part) => part.kind !== "fee" && (part.currency ?? currency) !== currency);
   const partsOf = (kind: Part["kind"]) => allParts.filter((part) => part.kind === kind && !foreign.includes(part));
+  const { standing, undone } = splitAtTakeBack({ statuses, captures: partsOf("capture") });
+  const current = currentStatus(standing.statuses);
 
-  const credits = current ? receivedLines(current, statuses, partsOf("capture")) : [];
+  const credits = receivedLines(standing, current);
+  const takenBack = undone && current ? takenBackLines(undone, current) : [];
   const paid = current?.status === "paid" || credits.some(({ amount }) => amount > 0n);
+  const hasMoved = paid || takenBack.length > 0;
   const released = statuses.reduce((most, fact) => greatest(most, toMicros(fact.released ?? "0")), 0n);
+  const { refunds, unclear } = realRefunds(partsOf("refund"), totals, released);
   const debits = [
-    ...realRefunds(partsOf("refund"), totals, released).map((part) => partLine("refund", part, currency)),
+    ...refunds.map((part) => partLine("refund", part, currency)),
     ...partsOf("dispute").map((part) => partLine("dispute", part, currency)),
     ...partsOf("fee").map((part) => partLine("fee", part, currency)),
   ];
-  const lines = paid ? [...credits, ...debits] : credits;
-  const sum = (kind: Line["kind"]) => sumOf(lines.filter((line) => line.kind === kind).map(({ amount }) => amount));
+  const lines = [
+    ...takenBack,
+    ...(takenBack.length > 0 ? credits.map((line) => ({ ...line, id: `again ${line.id}` })) : credits),
+    ...(hasMoved ? debits : []),
+  ];
+  const sum = (kind: Line["kind"]) => totalOf(lines.filter((line) => line.kind === kind));
   const fees = new Map<string, Micros>();
   for (const line of lines)
     if (line.kind === "fee") fees.set(line.currency, (fees.get(line.currency) ?? 0n) + line.amount);
   const paidAt = paid ? earliest(credits.map(({ at }) => at)) : null;
-  const [received, refunded] = [sum("payment"), sum("refund")];
+  const [received, refunded, disputed] = [sum("payment"), sum("refund"), sum("dispute")];
+  const createdAt = earliest(statuses.map((fact) => fact.createdAt ?? fact.at));
 
   return {
     status: paid ? "paid" : (current?.status ?? null),
@@ -128,22 +163,27 @@ export function derivePayment(facts: readonly Fact[]): Derived {
     amount: current ? toMicros(current.amount) : 0n,
     received,
     refunded,
-    disputed: sum("dispute"),
+    disputed,
     tax: statuses.reduce((most, fact) => greatest(most, toMicros(fact.tax ?? "0")), 0n) || null,
     fees,
     reference: detailOf(details, "reference"),
     email: detailOf(details, "email"),
     walletReference: detailOf(details, "wallet"),
     topUpKey: detailOf(details, "topUpKey"),
+    createdAt,
     account: detailOf(details, "account"),
-    createdAt: earliest(statuses.map((fact) => fact.createdAt ?? fact.at)),
     paidAt,
     statusAt: paidAt ?? current?.at ?? null,
+    dueBy: current && createdAt !== null ? dueTime(standing, current, createdAt) : null,
+    wasTakenBack: takenBack.length > 0,
     parts: allParts,
     lines,
     incomplete:
-      !current || (!paid && !statuses.some(({ calledOff }) => calledOff) && debits.some(({ amount }) => amount !== 0n)),
+      !current ||
+      (!hasMoved && !statuses.some(({ calledOff }) => calledOff) && debits.some(({ amount }) => amount !== 0n)),
     problems:
-      current && paid ? findProblems({ current, statuses, foreign, received, refunded, disputed: sum("dispute") }) : [],
+      current && hasMoved
+        ? findProblems({ current, statuses: standing.statuses, foreign, received, refunded, disputed, unclear })
+        : [],
   };
 }

@@ -131,6 +131,7 @@ export class Dossiers {
       revision: 0,
       createdAt: now,
       paidAt: null,
+      dueBy: null,
       updatedAt: now,
     };
     const dossier: Dossier = { source, stored: undefined, payment, news: new Map(), waiting: new Set() };

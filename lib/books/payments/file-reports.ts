@@ -40,8 +40,11 @@ const needsPayment = ({ facts }: PaymentNews): boolean =>
   facts.some(({ kind }) => kind !== "status" && kind !== "detail");
 
 /** Only the batch's net change counts, so a problem that comes and goes within it bothers nobody. */
-function reportProblems({ source, payment }: Dossier, { first, derived }: Progress, effects: Effects): void {
+function reportProblems({ source, payment }: Dossier, { first, derived }: Progress, effects: Effects, now: Date): void {
   const keyOf = (kind: string) => `payment:${payment.id}:${kind}`;
+  const isOverdue = ({ dueBy }: Derived) => dueBy !== null && dueBy <= now.getTime();
+  if (isOverdue(first) && !isOverdue(derived))
+    effects.healed.push({ key: keyOf("payment_overdue"), because: "News of its outcome came." });
   for (const { kind } of first.problems)
     if (!derived.problems.some((problem) => problem.kind === kind))
       effects.healed.push({ key: keyOf(kind), because: "Later news about the payment settled it." });
@@ -101,7 +104,7 @@ export function fileReports(dossiers: Dossiers, reports: Report[], effects: Effe
   const changes: PaymentChange[] = [];
   const released: string[] = [];
   for (const [dossier, state] of progress) {
-    reportProblems(dossier, state, effects);
+    reportProblems(dossier, state, effects, now);
     if (!state.derived.incomplete) released.push(...dossier.waiting);
     const { source, stored: before, payment: after } = dossier;
     changes.push({

@@ -1,5 +1,5 @@
 import { toMicros, type Micros } from "@/db/micros";
-import { greatest, sumOf } from "@/lib/kernel/money/amount";
+import { greatest, least, sumOf } from "@/lib/kernel/money/amount";
 import type { PartFact, RefundTotalFact } from "@/lib/providers/contract/facts";
 import { best } from "./ranking";
 
@@ -30,7 +30,38 @@ function partIdOf({ kind, id, amount, follows }: PartFact, facts: PartFact[]): s
   return best(named, (fact) => [...isLike(fact).map(Number), fact.id])?.id ?? id;
 }
 
-export function currentParts(facts: PartFact[]): Part[] {
+/** Each announced part whose money moved takes the place of at most one row that stood in for it. */
+function withoutReplaced(facts: PartFact[]): PartFact[] {
+  const standIns = facts.filter(({ standsIn }) => standsIn);
+  if (standIns.length === 0) return facts;
+  const name = ({ kind, id }: PartFact) => `${kind}:${id}`;
+  const names = [...new Set(standIns.map(name))].sort();
+  const announced = facts.filter((fact) => fact.moved && fact.id && !fact.follows && !names.includes(name(fact)));
+  const [replaced, used] = [new Set<string>(), new Set<string>()];
+  for (const standIn of names) {
+    const rows = standIns.filter((row) => name(row) === standIn);
+    const fits = (fact: PartFact) =>
+      rows.some(
+        ({ kind, amount, standsIn }) =>
+          kind === fact.kind &&
+          toMicros(amount) === toMicros(fact.amount) &&
+          (fact.createdAt ?? fact.at) <= (standsIn?.until ?? 0) &&
+          !standsIn?.besides.includes(fact.id),
+      );
+    const [successor] = announced
+      .filter(fits)
+      .map(name)
+      .filter((other) => !used.has(other))
+      .sort();
+    if (!successor) continue;
+    used.add(successor);
+    replaced.add(standIn);
+  }
+  return facts.filter((fact) => !replaced.has(name(fact)));
+}
+
+export function currentParts(said: PartFact[]): Part[] {
+  const facts = withoutReplaced(said);
   const histories = new Map<string, PartFact[]>();
   for (const fact of facts) {
     const id = partIdOf(fact, facts);
@@ -66,9 +97,13 @@ export const movedAmount = ({ moved, amount }: Part): Micros => (moved ? amount 
 
 /** Within one instant a fall follows a rise, rises go up and falls go down. */
 const latestTotal = (totals: RefundTotalFact[]) =>
-  best(totals, ({ at, amount, coversUntil = at, fellBy }) =>
-    fellBy === undefined ? [at, 0, toMicros(amount), coversUntil] : [at, 1, -toMicros(amount), coversUntil],
-  );
+  best(totals, ({ at, amount, coversUntil = at, fellBy, asOf = -1, movedAt = at }) => [
+    at,
+    ...(fellBy === undefined ? [0, toMicros(amount)] : [1, -toMicros(amount)]),
+    coversUntil,
+    asOf,
+    movedAt,
+  ]);
 
 /** The known refunds that a running total holds: those made by its time that had not failed before it. */
 function heldBy({ at, coversUntil = at }: RefundTotalFact, totals: RefundTotalFact[], refunds: Part[]): Part[] {
@@ -85,11 +120,26 @@ function heldBy({ at, coversUntil = at }: RefundTotalFact, totals: RefundTotalFa
   return held;
 }
 
+const totalOf = (parts: Part[]): Micros => sumOf(parts.map(({ amount }) => amount));
+
+/** Of the refunds that were announced after a statement, those that add up to what it left unexplained. */
+function announcedLate(late: Part[], unexplained: Micros): Part[] {
+  const inOrder = late.toSorted((a, b) => a.createdAt - b.createdAt);
+  const candidates = [...inOrder.map((part) => [part]), ...inOrder.map((_, index) => inOrder.slice(0, index + 1))];
+  return candidates.find((parts) => totalOf(parts) === unexplained) ?? [];
+}
+
+export interface Refunds {
+  refunds: Part[];
+  /** So much is booked on top of a statement's total, and may instead be a part of it. */
+  unclear: Micros;
+}
+
 /**
  * The refunds that gave money back. A provider may report them one by one, as a running total, or both; what a
  * total holds beyond the known ones is one more part. A released authorisation looks like a refund and is not one.
  */
-export function realRefunds(refunds: Part[], totals: RefundTotalFact[], uncaptured: Micros): Part[] {
+export function realRefunds(refunds: Part[], totals: RefundTotalFact[], uncaptured: Micros): Refunds {
   // A total that is smaller than the release shows that this provider did not report it as a refund after all.
   const disproved = totals.some(({ amount }) => toMicros(amount) > 0n && toMicros(amount) < uncaptured);
   const released = disproved ? 0n : uncaptured;
@@ -99,11 +149,16 @@ export function realRefunds(refunds: Part[], totals: RefundTotalFact[], uncaptur
   );
   const known = refunds.filter((refund) => refund !== release);
   const total = latestTotal(totals);
-  if (!total) return known;
+  if (!total) return { refunds: known, unclear: 0n };
 
-  const counted = heldBy(total, totals, known);
-  const unknown = greatest(toMicros(total.amount) - released - sumOf(counted.map(({ amount }) => amount)), 0n);
-  const { at } = total;
-  const rest = { id: "", currency: undefined, status: undefined, amount: unknown, moved: true, createdAt: at, at };
-  return [...known, { kind: "refund", ...rest }];
+  const held = heldBy(total, totals, known);
+  const late = held.filter(({ createdAt }) => createdAt > (total.asOf ?? Infinity));
+  const unexplained = greatest(toMicros(total.amount) - released - totalOf(held) + totalOf(late), 0n);
+  const amount = unexplained - totalOf(announcedLate(late, unexplained));
+  const at = total.movedAt ?? total.at;
+  const rest = { id: "", currency: undefined, status: undefined, amount, moved: true, createdAt: at, at };
+  return {
+    refunds: [...known, { kind: "refund", ...rest }],
+    unclear: least(totalOf(late.filter((part) => part.moved && part.amount <= amount)), amount),
+  };
 }

@@ -1,12 +1,18 @@
 import { toMicros, type Micros } from "@/db/micros";
+import { MINUTE_MS } from "@/lib/kernel/durations";
 import { spellAmount } from "@/lib/kernel/money/amount";
 import type { StatusFact } from "@/lib/providers/contract/facts";
 import type { Part } from "./parts";
 import { best } from "./ranking";
+import { saidAt } from "./taken-back";
+
+/** A failed try and the success that followed it may be stamped out of order by this much. */
+const SAME_MOMENT_MS = 5 * MINUTE_MS;
 
 /** Something surprising about a paid payment. It lasts as long as the facts show it. */
 export interface Problem {
-  kind: "conflicting_amounts" | "paid_late" | "over_refunded" | "currency_differs";
+  kind:
+    "conflicting_amounts" | "paid_late" | "failed_after_paid" | "over_refunded" | "refund_unclear" | "currency_differs";
   cause: string;
   amount: Micros;
   currency: string;
@@ -20,9 +26,18 @@ interface Findings {
   received: Micros;
   refunded: Micros;
   disputed: Micros;
+  unclear: Micros;
 }
 
-export function findProblems({ current, statuses, foreign, received, refunded, disputed }: Findings): Problem[] {
+/** Success after a failed try is normal. The other way round, a bank has probably returned the debit. */
+function failedAfterPaid(statuses: StatusFact[]): boolean {
+  const paidAt = statuses.flatMap((fact) => (fact.status === "paid" ? saidAt(fact) : []));
+  const isLater = ({ at }: StatusFact) => paidAt.length > 0 && paidAt.every((paid) => at > paid + SAME_MOMENT_MS);
+  return statuses.some((fact) => fact.status === "failed" && fact.weight !== 0 && isLater(fact));
+}
+
+export function findProblems(findings: Findings): Problem[] {
+  const { current, statuses, foreign, received, refunded, disputed, unclear } = findings;
   const { currency } = current;
   const problems: Problem[] = [];
   const booked = () => spellAmount(received, currency);
@@ -45,12 +60,21 @@ export function findProblems({ current, statuses, foreign, received, refunded, d
     problems.push({ kind: "paid_late", cause, amount: received, currency });
   }
 
-  if (refunded > received) {
-    const cause = `${spellAmount(refunded, currency)} was refunded, but only ${booked()} was received.`;
-    problems.push({ kind: "over_refunded", cause, amount: refunded - received, currency });
-  } else if (refunded > 0n && refunded + disputed > received) {
-    const cause = `${spellAmount(refunded, currency)} was refunded and a dispute took ${spellAmount(disputed, currency)}, but only ${booked()} was received. Show the refund in the dispute, or ask the customer for the money.`;
+  if (failedAfterPaid(statuses) && received > 0n) {
+    const cause = `It was reported as paid and later as failed. ${booked()} is still booked, and may have gone back.`;
+    problems.push({ kind: "failed_after_paid", cause, amount: received, currency });
+  }
+
+  // A dispute alone may exceed the payment, when the customer's bank converts it at another rate.
+  if (refunded > 0n && refunded + disputed > received) {
+    const lost = disputed > 0n ? ` and ${spellAmount(disputed, currency)} was taken in a dispute` : "";
+    const cause = `${spellAmount(refunded, currency)} was refunded${lost}, but only ${booked()} was received.`;
     problems.push({ kind: "over_refunded", cause, amount: refunded + disputed - received, currency });
+  }
+
+  if (unclear > 0n) {
+    const cause = `A refund of ${spellAmount(unclear, currency)} was announced soon after a statement's refunded amount was applied. It is booked as a new one, but may be a part of that amount.`;
+    problems.push({ kind: "refund_unclear", cause, amount: unclear, currency });
   }
 
   const stray = foreign.find(({ moved }) => moved);

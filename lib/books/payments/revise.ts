@@ -28,6 +28,7 @@ export function rowFor(payment: Payment, derived: Derived): Payment {
     account: derived.account,
     createdAt: derived.createdAt === null ? payment.createdAt : new Date(derived.createdAt),
     paidAt: derived.paidAt === null ? null : new Date(derived.paidAt),
+    dueBy: derived.dueBy === null ? null : new Date(derived.dueBy),
   };
 }
 

@@ -1,13 +1,15 @@
 // What moves a provider's balance without the provider saying so, and is booked on a person's word.
-import { eq } from "drizzle-orm";
+import { and, between, eq } from "drizzle-orm";
 import { z } from "zod";
 import { lockNames } from "@/db/locks";
 import { toMicros } from "@/db/micros";
 import { transfers } from "@/db/schema/ledger";
+import { movements } from "@/db/schema/movements";
 import { amount, currency, day, sourceSlug } from "@/lib/kernel/api/fields";
 import { startOfDay } from "@/lib/kernel/calendar/days";
 import { readCompany } from "@/lib/kernel/company/read";
-import type { Context } from "@/lib/kernel/context";
+import type { Context, Transaction } from "@/lib/kernel/context";
+import { DAY_MS, later } from "@/lib/kernel/durations";
 import { spellAmount } from "@/lib/kernel/money/amount";
 import { Refusal } from "@/lib/kernel/refusal";
 import { providerOf } from "@/lib/providers/registry";
@@ -17,6 +19,9 @@ import { proposalKind } from "@/lib/registers/proposals/kind";
 import { findSource } from "@/lib/registers/sources/find";
 
 const TITLES = { payout: "a payout", fee: "an account fee", opening_balance: "an opening balance" };
+
+/** A bank and a provider may date one payout this far apart. */
+export const SAME_MOVEMENT_MS = 5 * DAY_MS;
 
 export const recordedMovement = z.object({
   source: sourceSlug,
@@ -53,6 +58,34 @@ async function draftOf(ctx: Context, movement: Movement): Promise<TransferDraft>
   };
 }
 
+/** Notes it among the source's movements, where a statement's row will find it and not book it again. */
+async function noteMovement(
+  tx: Transaction,
+  { source, kind, reference }: Movement,
+  draft: TransferDraft,
+): Promise<void> {
+  if (kind === "opening_balance") return;
+  const { currency, amount, effectiveAt: at } = draft;
+  const sourceId = (await findSource(tx, source)).id;
+  const isAlike = and(
+    eq(movements.sourceId, sourceId),
+    eq(movements.kind, kind),
+    eq(movements.currency, currency),
+    eq(movements.amount, amount),
+    between(movements.at, later(at, -SAME_MOVEMENT_MS), later(at, SAME_MOVEMENT_MS)),
+    eq(movements.listed, true),
+  );
+  const [stated] = await tx.db.select().from(movements).where(isAlike).limit(1);
+  if (stated)
+    throw new Refusal(
+      409,
+      `amount: a statement lists ${TITLES[kind]} of this amount at about that time (${stated.externalId}), which is booked. If this is another, reconcile the statement that lists it`,
+    );
+  const externalId = `recorded:${kind}:${currency}:${reference.toLowerCase()}`;
+  const row = { externalId, sourceId, kind, currency, amount, at, asOf: tx.now(), revision: 0, listed: false };
+  await tx.db.insert(movements).values(row);
+}
+
 export const recordProposal = proposalKind({
   name: "record_movement",
   schema: recordedMovement,
@@ -72,6 +105,7 @@ export const recordProposal = proposalKind({
     await lockNames(tx.db, [draft.key]);
     if ((await booked()).length > 0)
       throw new Refusal(409, `reference: ${TITLES[movement.kind]} with this reference is booked already`);
+    await noteMovement(tx, movement, draft);
     await postTransfers(tx, [{ ...draft, id: proposalId }]);
     // Read back, since a closed month moves the day on which it takes effect.
     return (await booked()).map((transfer) => postingView.parse(showTransfer(transfer)));

@@ -20,4 +20,5 @@ export const spellAmount = (amount: Micros, currency: string): string =>
 export const minorUnit = (digits: number): Micros => 10n ** BigInt(MICRO_DIGITS - digits);
 
 export const greatest = (a: Micros, b: Micros): Micros => (a > b ? a : b);
+export const least = (a: Micros, b: Micros): Micros => (a < b ? a : b);
 export const sumOf = (amounts: Micros[]): Micros => amounts.reduce((total, amount) => total + amount, 0n);
