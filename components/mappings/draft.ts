@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { mappingSchema, type Mapping } from "@/lib/providers/configurable/mapping";
+import { mappingSchema, type Mapping } from "@/db/formats/mapping/schema";
 
 // The page's content security policy forbids the code that zod would otherwise compile.
 z.config({ jitless: true });

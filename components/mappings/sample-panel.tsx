@@ -5,7 +5,7 @@ import { useEffect, useState } from "react";
 import { api } from "@/components/api/client";
 import { Banner } from "@/components/ui/banner";
 import { Section } from "@/components/ui/page";
-import type { Mapping } from "@/lib/providers/configurable/mapping";
+import type { Mapping } from "@/db/formats/mapping/schema";
 import { SAMPLE_PATHS } from "./draft-fields";
 import { SamplePicker, type Sample } from "./sample-picker";
 import { SampleResult } from "./sample-result";

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { check, index, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import { instant, oneOf } from "../columns";
+import { instant, oneOf, parsedJson } from "../columns";
+import { storedPostings } from "../formats/postings";
 import { files } from "./files";
 import { users } from "./people";
 
@@ -20,7 +21,7 @@ export const proposals = pgTable(
     link: text(),
     exceptionId: uuid(),
     /** The ledger effect: foreseen while it waits, then as posted. */
-    effect: json().notNull(),
+    effect: parsedJson(storedPostings).notNull(),
     reason: text().notNull(),
     evidence: text(),
     fileId: uuid().references(() => files.id),

@@ -23,5 +23,3 @@ export const changeBetween = (before: Derived, after: Derived): Sum[] =>
 /** The sums as a preview. Each transfer will have its own record's date, so `effectiveAt` is only the latest. */
 export const showSums = (sums: Sum[], mode: Mode, effectiveAt: Date): Posting[] =>
   sums.map((sum) => showPosting({ ...sum, amount: toMicros(sum.amount), key: "", mode, effectiveAt }));
-
-export type { Sum };

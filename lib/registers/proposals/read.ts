@@ -13,8 +13,6 @@ import { found } from "@/lib/kernel/refusal";
 import { fileView } from "@/lib/registers/files/read";
 import { postingView } from "@/lib/registers/ledger/view";
 
-export const storedPostings = z.array(postingView.extend({ effectiveAt: z.coerce.date() }));
-
 export const proposalView = z.object({
   id: z.string(),
   kind: z.string(),
@@ -65,7 +63,7 @@ async function selectProposals(
   return rows.map(({ proposal, ...joined }) => ({
     ...proposal,
     ...joined,
-    effect: storedPostings.parse(proposal.effect),
+    effect: proposal.effect,
     details: may(actor.role, "read_bodies") ? proposal.details : [],
   }));
 }

@@ -6,7 +6,6 @@ import { found, Refusal } from "@/lib/kernel/refusal";
 import { digestOf } from "./digest";
 import type { ProposalKind } from "./kind";
 import { forgotten } from "./propose";
-import { storedPostings } from "./read";
 
 async function lockPending(tx: Transaction, kinds: ProposalKind[], id: string) {
   const [row] = await tx.db.select().from(proposals).where(eq(proposals.id, id)).for("no key update");
@@ -40,7 +39,7 @@ export const previewApproval = (ctx: Context, kinds: ProposalKind[], id: string)
     const { proposal, carryOut } = await lockPending(tx, kinds, id);
     const effect = await carryOut();
     const digest = digestOf(effect);
-    return { effect, digest, changed: digest !== digestOf(storedPostings.parse(proposal.effect)) };
+    return { effect, digest, changed: digest !== digestOf(proposal.effect) };
   });
 
 /** Carries it out, unless it would now do something else than the approver saw: the preview's digest, or the proposal. */
@@ -55,7 +54,7 @@ export async function approve(
   if (proposal.proposedBy === userId)
     throw new Refusal(403, "A second person must approve it: this proposal is your own.");
   const effect = await carryOut();
-  if (digestOf(effect) !== (digest ?? digestOf(storedPostings.parse(proposal.effect))))
+  if (digestOf(effect) !== (digest ?? digestOf(proposal.effect)))
     throw new Refusal(
       409,
       "The books have changed, and it would now have another effect. Preview it again, and approve that.",

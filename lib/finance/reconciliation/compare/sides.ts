@@ -67,6 +67,3 @@ export function showSide(derived: Derived): Side {
     at: at === null ? null : new Date(at).toISOString(),
   };
 }
-
-export { sideView, type Side } from "@/db/formats/gaps";
-export type { Official } from "@/db/formats/official";

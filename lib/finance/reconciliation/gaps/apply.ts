@@ -2,6 +2,7 @@ import { and, eq, isNotNull, isNull, lte, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { updateMany } from "@/db/bulk";
 import type { Mode } from "@/db/columns";
+import type { Sum } from "@/db/formats/reconciliation";
 import { gaps, type Gap } from "@/db/schema/reconciliation";
 import { submitRecords } from "@/lib/intake/inbox/submit";
 import { may, type Actor } from "@/lib/kernel/access";
@@ -13,8 +14,8 @@ import { asPreviewed, proposalOutcome, propose, type Grounds } from "@/lib/regis
 import { exceptionSubject, waitingAbout, withdrawWaiting } from "@/lib/registers/proposals/subjects";
 import { loadSources } from "@/lib/registers/sources/find";
 import { judge } from "../compare/judge";
-import { loadOurs, type Official } from "../compare/sides";
-import { showSums, type Sum } from "../sums";
+import { loadOurs } from "../compare/sides";
+import { showSums } from "../sums";
 import { gapSelection, matchingGaps, type GapSelection } from "./filter";
 
 export const APPLY_GAPS = "apply official records";
@@ -44,7 +45,7 @@ async function submit(tx: Transaction, rows: Gap[], background: boolean): Promis
       own.map(({ externalId }) => externalId),
     );
     const records = own.flatMap(({ id, externalId, official }) =>
-      judge(source, externalId, official as Official, oursFor(externalId)).records.map((record) => ({ id, record })),
+      judge(source, externalId, official, oursFor(externalId)).records.map((record) => ({ id, record })),
     );
     const stored = await submitRecords(
       tx,

@@ -128,5 +128,3 @@ export function describeGap(kind: GapKind, found: Case) {
     seenRevision: ours.payment?.revision ?? null,
   } satisfies Partial<Gap>;
 }
-
-export type { Sides };

@@ -1,5 +1,6 @@
 import { and, desc, eq, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
+import { sideView } from "@/db/formats/gaps";
 import { exceptions, RESOLUTIONS, SEVERITIES } from "@/db/schema/exceptions";
 import { users } from "@/db/schema/people";
 import { GAP_KINDS, gaps } from "@/db/schema/reconciliation";
@@ -9,8 +10,6 @@ import { olderThan, toPage } from "@/lib/kernel/api/paging";
 import type { Context } from "@/lib/kernel/context";
 import { formatAmount } from "@/lib/kernel/money/amount";
 import { found } from "@/lib/kernel/refusal";
-import { sideView, type Official } from "../compare/sides";
-import type { Sides } from "./describe";
 
 export const gapView = z.object({
   id: z.string(),
@@ -63,12 +62,12 @@ async function readGaps(ctx: Context, where: SQL | undefined, limit: number): Pr
     .orderBy(desc(gaps.id));
   return rows.map(({ gap, source, proposed, exception, owner }) => ({
     ...gap,
-    ...(gap.sides as Sides),
+    ...gap.sides,
     source,
     proposed,
     status: gap.open ? "open" : "closed",
     amount: formatAmount(gap.amount, gap.currency),
-    lines: (gap.official as Official).entries.map(({ line }) => line),
+    lines: gap.official.entries.map(({ line }) => line),
     canApply: gap.open && gap.fix !== null && !gap.appliedAt,
     exception: { ...exception, owner },
   }));

@@ -56,5 +56,3 @@ export async function updateLeased(ctx: Context, { run, leaseId }: Job, values: 
 
 export const renewLease = (ctx: Context, job: Job) =>
   updateLeased(ctx, job, { leaseUntil: later(ctx.now(), LEASE_MS), progress: job.progress });
-
-export { progressView } from "@/db/formats/reconciliation";

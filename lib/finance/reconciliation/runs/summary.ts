@@ -142,5 +142,3 @@ export class Tally {
     explained.set(reason, { count: before.count + 1, amount: before.amount + amount });
   }
 }
-
-export { summaryView, type Summary } from "@/db/formats/reconciliation";

@@ -2,6 +2,7 @@ import { and, desc, eq, sql, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { MODES } from "@/db/columns";
+import { progressView, summaryView } from "@/db/formats/reconciliation";
 import { files } from "@/db/schema/files";
 import { users } from "@/db/schema/people";
 import { OCCASIONS, RECONCILIATION_STATUSES, reconciliations, type Reconciliation } from "@/db/schema/reconciliation";
@@ -16,8 +17,6 @@ import { found } from "@/lib/kernel/refusal";
 import { QUESTIONS } from "@/lib/kernel/tables/unreadable";
 import { fileView } from "@/lib/registers/files/read";
 import { MAX_GAPS_COUNTED } from "../titles";
-import { progressView } from "./lease";
-import { summaryView } from "./summary";
 
 export const reconciliationView = z.object({
   id: z.string(),
