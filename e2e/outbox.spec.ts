@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { Webhook } from "standardwebhooks";
 import { HOUR_MS } from "@/lib/kernel/durations";
-import { newSecret } from "@/lib/oversight/samples/notification";
 import {
   newRefundId,
   newTransactionId,
@@ -10,6 +9,7 @@ import {
   paymenticRefund,
   paymenticTransaction,
 } from "@/lib/oversight/samples/paymentic";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import { sendDue } from "@/lib/registers/outbox/sending/send-due";
 import { expect, expectAccessible, test as base } from "./support/test";
 

@@ -1,8 +1,8 @@
 import path from "node:path";
 import { expect } from "@playwright/test";
 import { HOUR_MS, later } from "@/lib/kernel/durations";
-import { newSecret } from "@/lib/oversight/samples/notification";
 import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import { paymenticApi } from "@/tools/fake-providers/paymentic-api";
 import { fakeStripeProcessor } from "@/tools/fake-providers/stripe-processor";
 import { serveOnLoopback } from "@/tools/scratch/loopback";

@@ -1,7 +1,7 @@
 // The app that debits wallets, and the card processor that tops them up. Each keeps its own account, in cents.
 import { setTimeout as sleep } from "node:timers/promises";
-import { newSecret } from "@/lib/oversight/samples/notification";
 import { seededRandom } from "@/lib/oversight/samples/random";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import { fakeStripeProcessor, type ChargeOutcome, type Intent } from "@/tools/fake-providers/stripe-processor";
 import { postRequest } from "@/tools/scratch/connection";
 import { serveOnLoopback } from "@/tools/scratch/loopback";

@@ -1,9 +1,10 @@
 // Paymentic's side. It keeps its own account of each payment, in cents, with none of the product's code.
 import { DAY_MS, HOUR_MS, later } from "@/lib/kernel/durations";
-import { newSecret, type SimulatedNotification } from "@/lib/oversight/samples/notification";
+import type { SimulatedNotification } from "@/lib/oversight/samples/notification";
 import type { SimulatedTransaction } from "@/lib/oversight/samples/official";
 import { paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
 import { seededRandom } from "@/lib/oversight/samples/random";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import { paymenticApi } from "@/tools/fake-providers/paymentic-api";
 import { postRequest } from "@/tools/scratch/connection";
 import { amountOf } from "./findings";

@@ -3,7 +3,7 @@ import { transaction, type Context } from "@/lib/kernel/context";
 import { createKey } from "@/lib/oversight/auth/keys";
 import { setPassword } from "@/lib/oversight/auth/passwords";
 import { addUser } from "@/lib/oversight/people/add";
-import { newSecret } from "@/lib/oversight/samples/notification";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import type { Keys, Stage } from "./stage";
 
 export const PEOPLE = { admin: "Admin", finance: "Finance", support: "Support" };

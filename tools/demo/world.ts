@@ -1,8 +1,8 @@
 // All that is outside Quittance in the demo: four providers and the company's own systems, on loopback.
 import { text } from "node:stream/consumers";
-import { newSecret } from "@/lib/oversight/samples/notification";
 import type { SettlementRow, SimulatedTransaction } from "@/lib/oversight/samples/official";
 import { seededRandom } from "@/lib/oversight/samples/random";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import { createCourier, type Destination } from "@/tools/fake-providers/courier";
 import { paymenticApi } from "@/tools/fake-providers/paymentic-api";
 import { stripeAccount } from "@/tools/fake-providers/stripe-account";

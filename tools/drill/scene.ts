@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { newSecret, type SimulatedNotification } from "@/lib/oversight/samples/notification";
+import type { SimulatedNotification } from "@/lib/oversight/samples/notification";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import type { Scratch } from "@/tools/scratch/installation";
 import { until } from "@/tools/scratch/until";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { newSecret } from "@/lib/oversight/samples/notification";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import { fakeStripeProcessor } from "@/tools/fake-providers/stripe-processor";
 import { serveOnLoopback } from "@/tools/scratch/loopback";
 import { until } from "@/tools/scratch/until";

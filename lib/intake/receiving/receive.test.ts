@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { HOUR_MS } from "@/lib/kernel/durations";
-import { newSecret } from "@/lib/oversight/samples/notification";
 import { paymenticPaid, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import { startApp } from "@/testing/app";
 import { receive } from "./receive";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
-import { newSecret } from "@/lib/oversight/samples/notification";
 import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import { stripeEvent } from "@/lib/oversight/samples/stripe";
 import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
 import { findSource } from "@/lib/registers/sources/find";

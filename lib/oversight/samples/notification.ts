@@ -23,12 +23,6 @@ export const randomHex = (chars: number): string =>
     .toString("hex")
     .slice(0, chars);
 
-/** A new secret of the form that the provider issues. */
-export function newSecret(provider: string): string {
-  if (provider === "stripe") return `whsec_${randomHex(32)}`;
-  return provider === "standard" ? `whsec_${randomBytes(24).toString("base64")}` : randomHex(64);
-}
-
 /** Builds the notification when it is first sent, so that its times follow the sender's clock, and keeps it so. */
 export function onFirstSend(build: (now: Date) => SimulatedNotification): SimulatedNotification {
   let built: SimulatedNotification | undefined;

@@ -49,8 +49,6 @@ export interface StoryOptions {
 const STEP_MS = 5 * SECOND_MS;
 const PLAINLY_PAID_SHARE = 0.7;
 
-export const tellsStories = (provider: string): provider is StoryProvider => Object.hasOwn(TELLERS, provider);
-
 const written = (hundredths: number) => toDecimal(toMicros(fromHundredths(hundredths)), 2);
 
 function refundsOf(ending: Ending, amount: number): number[] {

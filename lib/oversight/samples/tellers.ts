@@ -10,6 +10,8 @@ import { stripePayment } from "./stripe-objects";
 export interface Teller {
   currencies: [string, ...string[]];
   endings: readonly Ending[];
+  /** A properly signed payment in a currency that does not exist. `id` is 24 hexadecimal digits. */
+  mangled(id: string, live: boolean): SimulatedNotification;
   /** `fee` is what its notifications state, in hundredths. */
   tell(plot: Plot): {
     externalId: string;
@@ -22,6 +24,8 @@ export interface Teller {
 const paymentic: Teller = {
   currencies: ["PLN", "PLN", "EUR"],
   endings: ["paid", "retried", "failed", "partly_refunded", "refunded"],
+  mangled: (id) =>
+    paymenticTransaction(id.slice(0, 14).toUpperCase(), "PAID", "42.00", { currency: "PLX" }, { id: `01${id}` }),
   tell({ ending, amount, fee, refunds, currency, reference, at, random }) {
     const newId = (...groups: number[]) => groups.map(random.hex).join("-").toUpperCase();
     const id = newId(4, 3, 3, 4);
@@ -64,6 +68,10 @@ const paymentic: Teller = {
 const stripe: Teller = {
   currencies: ["USD", "USD", "EUR"],
   endings: ENDINGS,
+  mangled(id, live) {
+    const intent = stripePayment(4200, "usx", { suffix: id }).intent();
+    return stripeEvent("payment_intent.succeeded", intent, { id: `evt_${id}`, livemode: live });
+  },
   tell(plot) {
     const { ending, amount, refunds, currency, reference, live, at, random } = plot;
     const options = { metadata: { reference }, createdAt: at(0), suffix: random.hex(24) };
@@ -109,6 +117,7 @@ const SETTLED_AS: Record<string, [type: string, sign: 1 | -1]> = {
 const adyen: Teller = {
   currencies: ["EUR", "EUR", "GBP"],
   endings: ENDINGS,
+  mangled: (id) => adyenEvent("AUTHORISATION", id.slice(0, 16).toUpperCase(), 4200, { currency: "EUX" }),
   tell({ ending, amount, fee, refunds, currency, reference, at, random }) {
     const settlements: SettlementRow[] = [];
     const newId = () => random.hex(16).toUpperCase();
