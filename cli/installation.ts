@@ -9,7 +9,7 @@ import { openInstallation } from "@/lib/service/host/postgres/installation";
 import { clusterFolder } from "@/lib/service/host/postgres/private-cluster";
 import { prepareInstallation } from "@/lib/service/host/startup";
 
-/** The bundle in dist/ is as deep as this file. */
+/** The bundle in dist/ is as deep as this file, so one relative path serves both. */
 const MIGRATIONS_FOLDER = path.join(import.meta.dirname, "..", "db", "migrations");
 
 type Work<T> = (ctx: Context, setupLink?: string) => Promise<T>;
@@ -47,7 +47,7 @@ export async function withInstallation<T>(work: Work<T>): Promise<T> {
   }
 }
 
-/** For a command that would look as if it had worked when run with the wrong settings, on a new and empty database. */
+/** Refuses a database that is not set up, where a command run with the wrong settings would seem to have worked. */
 export async function withExistingInstallation<T>(work: Work<T>): Promise<T> {
   const { databaseUrl, dataDir } = loadLaunchSettings(process.env);
   if (!databaseUrl && !existsSync(clusterFolder(dataDir))) {

@@ -21,7 +21,7 @@ export async function reconcile(source: string, { from, to, file, json }: Reconc
   else if (result.openGaps > 0) process.exitCode = EXIT.needsAttention;
 }
 
-/** Through the REST route, which streams a file of any size to disk. */
+/** Uploads a statement through the REST route, which streams a file of any size to disk. */
 async function upload(fields: Record<string, string>, file: string): Promise<{ id: string }> {
   if (!existsSync(file)) throw new Error(`There is no file ${file}.`);
   const body = new FormData();

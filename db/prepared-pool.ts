@@ -37,8 +37,12 @@ export function openPreparedPool(url: string, shared: Sql): PreparedPool {
   return {
     database() {
       asking ??= isDirect(shared).then(
-        (direct) => (db = direct ? databaseOn(alwaysPreparing(client)) : undefined),
-        () => (asking = undefined),
+        (direct) => {
+          if (direct) db = databaseOn(alwaysPreparing(client));
+        },
+        () => {
+          asking = undefined;
+        },
       );
       return db;
     },

@@ -5,12 +5,14 @@ import type { Incoming } from "./incoming";
 import { readBody } from "./read-body";
 
 const MIB = 2 ** 20;
-/** As much as is read before the caller is known. */
+/** The most of a body that is read before the caller is known. */
 const SMALL_BODY_BYTES = MIB;
 const MAX_JSON_BYTES = 16 * MIB;
-/** Parsed, `{},` takes thirty times its bytes. */
+/** Values are counted as well as bytes, since an empty object takes thirty times its bytes once it is parsed. */
 const MAX_JSON_VALUES = 500_000;
-/** It is held in memory several times over. A statement, which may be larger, is streamed and never comes here. */
+/**
+ * An upload is held in memory several times over. A statement, which may be larger, is streamed and never comes here.
+ */
 const MAX_UPLOAD_BYTES = 32 * MIB;
 
 /** Counts the marks that a value follows. One inside a text counts too, which errs on the safe side. */

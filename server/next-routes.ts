@@ -33,7 +33,8 @@ export function serveRoute(
   request: Request,
   answer: (ctx: Context, incoming: Incoming) => Promise<Response>,
 ): Promise<Response> {
-  const ctx = (shared ??= openContext(loadSettings(process.env)));
+  shared ??= openContext(loadSettings(process.env));
+  const ctx = shared;
   watch(ctx);
   const { pathname, search } = new URL(request.url);
   const headers = Object.fromEntries(request.headers);

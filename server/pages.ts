@@ -15,7 +15,10 @@ export function servePages({ settings: { host, port }, log }: Context): RequestL
     const thread = new Worker(threadUrl, { workerData: { host, port }, env });
     // Next reports on its start whatever it is told, and standard output is for the log's JSON lines only.
     thread.stdout.unpipe().resume();
-    thread.on("error", (err) => log.error({ err }, "the dashboard stopped")).on("exit", () => (started = undefined));
+    thread.on("error", (err) => log.error({ err }, "the dashboard stopped"));
+    thread.on("exit", () => {
+      started = undefined;
+    });
     const [threadPort] = (await once(thread, "message")) as [number];
     thread.unref();
     return threadPort;
@@ -23,7 +26,8 @@ export function servePages({ settings: { host, port }, log }: Context): RequestL
 
   async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method, url: path, headers } = request;
-    const inner = forward({ host: "127.0.0.1", port: await (started ??= startThread()), method, path, headers });
+    started ??= startThread();
+    const inner = forward({ host: "127.0.0.1", port: await started, method, path, headers });
     const [[reply]] = (await Promise.all([once(inner, "response"), pipeline(request, inner)])) as [
       [IncomingMessage],
       void,

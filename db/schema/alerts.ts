@@ -42,7 +42,7 @@ export const alerts = pgTable(
       .notNull()
       .references(() => users.id),
     stage: text({ enum: ALERT_STAGES }).notNull(),
-    /** How many they know of. Zero once theirs are closed, snoozed or handed on. */
+    /** How many exceptions the owner has been told of. Zero once theirs are closed, snoozed or handed on. */
     count: integer().notNull(),
     toldAt: instant().notNull(),
     timesTold: integer().notNull(),

@@ -27,7 +27,7 @@ export const endpoints = pgTable(
     id: uuid().primaryKey(),
     kind: text({ enum: ENDPOINT_KINDS }).notNull(),
     name: text().notNull(),
-    /** A channel's holds only its host. The rest is sealed. */
+    /** For a channel this is only the host; the rest of its address is sealed. */
     url: text().notNull(),
     mode: text({ enum: MODES }).notNull(),
     /** Empty means all, as for `types`. */

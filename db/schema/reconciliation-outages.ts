@@ -25,7 +25,7 @@ export const outages = pgTable(
     from: instant().notNull(),
     /** Null while it lasts. */
     to: instant(),
-    /** The latest one that covers it. */
+    /** The latest reconciliation that covers the outage. */
     reconciliationId: uuid().references(() => reconciliations.id),
     /** It was reconciled, or a file was asked for, or it was too short to need one. */
     followedUp: boolean().notNull().default(false),

@@ -41,7 +41,7 @@ export const rejectionTotals = pgTable(
     sourceId: integer().notNull(),
     hour: instant().notNull(),
     count: integer().notNull(),
-    /** Those that were not stored, or were pushed out in this hour, because of the cap. */
+    /** How many requests were not stored, or were pushed out in this hour, because of the cap. */
     dropped: integer().notNull(),
   },
   (table) => [primaryKey({ columns: [table.sourceId, table.hour] })],

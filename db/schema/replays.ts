@@ -27,7 +27,7 @@ export const bulkReplays = pgTable(
     total: integer().notNull(),
     counts: json().$type<Partial<Record<ReplayResult, number>>>().notNull(),
     startedAt: instant().notNull(),
-    /** After a cancellation, not until what was already in the inbox has its results. */
+    /** After a cancellation, this stays null until what was already in the inbox has its results. */
     finishedAt: instant(),
   },
   (table) => [

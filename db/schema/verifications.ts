@@ -14,7 +14,7 @@ export interface CheckResult {
   done: boolean;
   checked: number;
   failed: number;
-  /** The first few. */
+  /** The first few faults that were found. */
   findings: Finding[];
 }
 

@@ -1,4 +1,4 @@
-/** Names are in lower case. */
+/** Header names are in lower case. */
 export type Headers = Record<string, string | undefined>;
 
 export interface Reply {

@@ -37,7 +37,10 @@ function serializeError(error: unknown, depth = 0): LoggedError {
 let output: DestinationStream | undefined;
 
 /** Lines logged while a write is in flight share the next one, so intake never waits for the log. */
-export const standardOutput = (): DestinationStream => (output ??= pino.destination({ sync: false }));
+export function standardOutput(): DestinationStream {
+  output ??= pino.destination({ sync: false });
+  return output;
+}
 
 /** Writes JSON lines. */
 export function createLogger(level: string, destination = standardOutput()): Logger {

@@ -8,7 +8,7 @@ import { createClock, createTimeline } from "./timeline";
 import { openWorld } from "./world";
 
 export interface Demo {
-  /** Every person's. It is never shown. */
+  /** The password of every person in the demo. It is never shown. */
   password: string;
   /** Sends traffic to the running server until `signal` ends it. */
   keepTrading(): Promise<void>;

@@ -9,7 +9,7 @@ import type { Timeline } from "./timeline";
 import { openBusyWallets, spend } from "./wallets";
 
 const SALES_A_DAY = 24;
-/** From Sunday on. */
+/** How busy each day of the week is, from Sunday on. */
 const WEEKDAY_WEIGHTS = [0.5, 1.15, 1.1, 1, 1.05, 1.2, 0.65];
 const HOUR_WEIGHTS = [1, 1, 0, 0, 0, 1, 2, 3, 5, 7, 8, 8, 7, 7, 6, 6, 7, 8, 9, 9, 8, 5, 3, 2];
 const HOURS = HOUR_WEIGHTS.flatMap((weight, hour) => Array.from({ length: weight }, () => hour));

@@ -6,7 +6,7 @@ import type { Stage } from "./stage";
 import type { Timeline } from "./timeline";
 import { customerOf, openWallet } from "./wallets";
 
-/** None of them is older than this. */
+/** No loose end is older than this. */
 export const LOOSE_ENDS_MS = 50 * HOUR_MS;
 const STUCK_WALLET = "account-1260";
 

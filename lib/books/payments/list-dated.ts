@@ -6,7 +6,7 @@ import { sources } from "@/db/schema/sources";
 import { id } from "@/lib/kernel/api/fields";
 import { readCursor } from "@/lib/kernel/api/paging";
 
-/** As in reconciliation, whose index this uses. */
+/** A payment's date, spelt as reconciliation spells it, so that both use one index. */
 export const paymentDate = sql`coalesce(${payments.paidAt}, ${payments.createdAt})`;
 
 export const datedCursor = (payment: Payment): string =>

@@ -23,7 +23,7 @@ export const paymentQuery = z.object({
   ...paging,
 });
 
-/** Each alternative has an index of its own. */
+/** The condition for the payments that a search text matches. Each alternative in it has an index of its own. */
 export async function paymentsMatching(ctx: Context, q: string): Promise<SQL | undefined> {
   const aliased = await ctx.db
     .select()

@@ -18,7 +18,7 @@ import { stillOwing } from "./post-charges";
 import { readWallet } from "./read";
 import { changeWallet } from "./save";
 
-/** A mistyped year would otherwise post years of fees at once, or none for years. */
+/** A first due day must be near the present, or a mistyped year would post years of fees at once, or none for years. */
 const MAX_DAYS_BACK = 62;
 const MAX_DAYS_AHEAD = 366;
 
@@ -70,7 +70,7 @@ async function readCharge(ctx: Context, id: string) {
   return showCharge(charge, (await readWallet(ctx, charge.walletId)).currency);
 }
 
-/** One that is due already is posted in the same commit. */
+/** Adds a recurring charge. If it is due already, it is posted in the same commit. */
 export async function addCharge(ctx: Context, actor: Actor, walletId: string, input: NewCharge) {
   const id = await changeWallet(ctx, walletId, async (locked, tx) => {
     checkMaySpend(actor, locked.wallet);
@@ -81,7 +81,7 @@ export async function addCharge(ctx: Context, actor: Actor, walletId: string, in
   return readCharge(ctx, id);
 }
 
-/** Periods that have fallen due stay owed. */
+/** Ends a recurring charge. Periods that have fallen due stay owed. */
 export async function endCharge(ctx: Context, id: string) {
   const { walletId } = await readCharge(ctx, id);
   await changeWallet(ctx, walletId, async (locked, tx) => {

@@ -63,7 +63,7 @@ export function aboutWallet(reference: string, error: unknown): unknown {
   return error instanceof Refusal ? new Refusal(error.status, `Wallet ${reference}: ${error.message}`) : error;
 }
 
-/** Makes all of them or none, and gives them in order. Imported ones have their top-ups off. */
+/** Makes all the wallets or none, and gives them in order. Imported ones have their top-ups off. */
 export async function createWallets(
   tx: Transaction,
   actor: Pick<Actor, "userId">,

@@ -21,7 +21,7 @@ function summed(transfers: TransferDraft[]): TransferDraft[] {
   return [...totals.values()];
 }
 
-/** All or nothing. Gives what it does to the ledger. */
+/** Imports all the wallets or none. Gives what that does to the ledger. */
 export async function importWallets(tx: Transaction, userId: string, inputs: ImportedWallet[], reason: string) {
   const ids = (await createWallets(tx, { userId }, inputs, { imported: true })).map(({ id }) => id);
   const effects = await changeWallets(tx, ids, async (allLocked) => {

@@ -11,7 +11,7 @@ export async function readTopUp(ctx: Context, key: string): Promise<TopUp> {
   return found(topUp, "top-up");
 }
 
-/** Their wallets must be locked already. */
+/** Locks top-ups by key. Their wallets must be locked already. */
 export async function lockTopUps(tx: Transaction, keys: (string | null)[]): Promise<Map<string | null, TopUp>> {
   if (keys.every((key) => key === null)) return new Map();
   const rows = await tx.db.select().from(topUps).where(isAnyOf(topUps.id, keys)).for("no key update");

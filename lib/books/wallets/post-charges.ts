@@ -39,7 +39,8 @@ function followArrears(locked: LockedWallet): void {
   if (wallet.arrears === 0n) {
     if (!wallet.graceEndsAt) return;
     const wasSuspended = wallet.suspendedAt !== null;
-    wallet.graceEndsAt = wallet.suspendedAt = null;
+    wallet.graceEndsAt = null;
+    wallet.suspendedAt = null;
     tell(locked, "wallet.resumed", { wasSuspended });
     if (wasSuspended) heal(locked, "wallet_suspended", "Money arrived and the arrears were posted.");
     return;

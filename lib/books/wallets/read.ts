@@ -44,7 +44,7 @@ const position = z
   .pipe(z.tuple([z.string().regex(/^\d$/), id]));
 const rankOf = (state: WalletState) => WALLET_STATES.indexOf(state);
 
-/** Those that need attention come first. */
+/** Wallets that need attention come first. */
 export async function listWallets(ctx: Context, filter: z.infer<typeof walletFilter>) {
   const { q, state, cursor, limit } = filter;
   const [rank, lastId] = cursor ? readCursor(cursor, position) : [];

@@ -50,7 +50,7 @@ function countUsage({ wallet, today }: LockedWallet, amount: Micros): void {
   wallet.usageAmount += amount;
 }
 
-/** All of them or none. */
+/** Makes all the debits or none. */
 export function debit(locked: LockedWallet, debits: Usage[]): Entry[] {
   for (const usage of debits) checkCurrency(locked, usage);
   if (debits.length > 0) checkCanSpend(locked, sumOf(debits.map(({ amount }) => amount)));

@@ -82,7 +82,7 @@ export const statementView = z.object({
   totals: z.array(z.object({ kind: z.enum(ENTRY_KINDS), count: z.int(), amount: z.string() })),
 });
 
-/** Its totals read every entry in the range. */
+/** A statement's totals read every entry in the range. */
 export async function readStatement(ctx: Context, range: EntryRange): Promise<z.infer<typeof statementView>> {
   const { currency, before, last, within } = await spanOf(ctx, range);
   const totals = await ctx.db

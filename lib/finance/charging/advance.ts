@@ -79,7 +79,7 @@ function hear({ ctx, topUp, source }: Try, charge: Charge, kind: "lookup" | "rep
   });
 }
 
-/** Commits the intent to call, and then calls. */
+/** Commits that the processor is about to be called, and then asks it to charge. */
 async function send(attempt: Try): Promise<Charge | undefined> {
   const { ctx, topUp, calls, keyLifeMs } = attempt;
   const cleared = await changeTopUp(ctx, topUp, (locked, current) => {

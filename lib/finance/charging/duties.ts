@@ -9,7 +9,7 @@ import { advanceTopUp } from "./advance";
 
 const MAX_IN_FLIGHT = 8;
 const POLL_MS = SECOND_MS;
-/** After this a second try may start, which finds a charge whose call hangs. Both use the same key. */
+/** After this long a second try at a top-up may start, which finds a charge whose call hangs. Both use the same key. */
 export const LEASE_MS = 10 * SECOND_MS;
 
 function claimTopUps(ctx: Context, limit: number): Promise<TopUp[]> {
@@ -28,7 +28,10 @@ function claimTopUps(ctx: Context, limit: number): Promise<TopUp[]> {
     .returning();
 }
 
-/** For when the global stop is lifted, so that what it held back does not wait out its backoff. */
+/**
+ * Makes every open top-up due. It is called when the global stop is lifted, so that what it held back does not wait out
+ * its backoff.
+ */
 export async function tryOpenTopUpsNow(tx: Transaction): Promise<void> {
   const waiting = tx.db
     .select({ id: topUps.id })

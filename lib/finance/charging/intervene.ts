@@ -8,7 +8,7 @@ import { Refusal } from "@/lib/kernel/refusal";
 import { recordAudit } from "@/lib/registers/audit/record";
 import { advanceTopUp } from "./advance";
 
-/** The try that the worker would make later, made now. */
+/** Tries to resolve a top-up now, as the worker would later. */
 export async function checkNow(ctx: Context, key: string): Promise<void> {
   const topUp = await readTopUp(ctx, key);
   if (isOpen(topUp)) await advanceTopUp(ctx, topUp);

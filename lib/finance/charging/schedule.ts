@@ -16,7 +16,10 @@ const PATIENCE = {
   verified: { longestWaitMs: 4 * HOUR_MS, overdueMs: 7 * DAY_MS },
 };
 
-/** Counted from the opening, since a restored backup may have lost the record of a call. */
+/**
+ * The last time at which a top-up may be sent. It is counted from the opening, since a restored backup may have lost
+ * the record of a call.
+ */
 export const sendUntil = ({ openedAt }: TopUp, keyLifeMs: number): Date => later(openedAt, keyLifeMs - KEY_MARGIN_MS);
 
 export const keyExpired = (topUp: TopUp, keyLifeMs: number, now: Date): boolean => now >= sendUntil(topUp, keyLifeMs);
@@ -28,7 +31,10 @@ interface Outcome {
   newsCame: boolean;
 }
 
-/** Never more than half its age, so that pressing "Check now" does not put the next try off. */
+/**
+ * The wait before a top-up's next try. It is never more than half the top-up's age, so that pressing "Check now" does
+ * not put the next try off.
+ */
 function waitOf({ tries, openedAt }: TopUp, now: Date): number {
   return Math.min(FIRST_WAIT_MS * BACKOFF ** tries, FIRST_WAIT_MS + Math.max(0, Number(now) - Number(openedAt)) / 2);
 }
@@ -50,8 +56,8 @@ export function scheduleNextTry(locked: LockedWallet, topUp: TopUp, { keyLifeMs,
 
   if (locked.topUpsStopped && topUp.sends === 0) return;
   // While the processor answers for its charge, the outcome is the processor's to give.
-  const undecidable = keyExpired(topUp, keyLifeMs, now) && (topUp.externalId === null || !answered);
-  const alarm = undecidable ? "key_expired" : now >= later(topUp.openedAt, overdueMs) ? "overdue" : null;
+  const isOutcomeUnknowable = keyExpired(topUp, keyLifeMs, now) && (topUp.externalId === null || !answered);
+  const alarm = isOutcomeUnknowable ? "key_expired" : now >= later(topUp.openedAt, overdueMs) ? "overdue" : null;
   if (alarm === topUp.alarm) return;
   update(locked, topUp, { alarm });
   if (alarm === null) return heal(locked, "top_up_unresolved", "The processor answers for the charge again.", topUp.id);

@@ -54,7 +54,10 @@ const unreconciledDays: Finder = async (ctx, { lastDay, timeZone }) => {
 
 const MONEY_KINDS = KIND_NAMES.filter((kind) => EXCEPTION_KINDS[kind].aboutMoney);
 
-/** One that was raised after the month counts if its gap, notification or payment is older, or if it names no record. */
+/**
+ * An exception that was raised after the month counts if its gap, notification or payment is older, or if it names no
+ * record.
+ */
 const openExceptions: Finder = async (ctx, { to }) => {
   const end = idFloor(to);
   const rows = await ctx.db.execute<{ id: string; kind: ExceptionKind; name: string | null; count: number }>(sql`

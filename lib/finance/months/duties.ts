@@ -14,7 +14,7 @@ import { canPullFigures, pullFigures } from "./provider-figures";
 /** A pull reads every transaction since the month's end, so after this long it waits to be asked for. */
 const GIVE_UP_AFTER_MS = 7 * DAY_MS;
 
-/** For sources that are pulled daily and have no figure for the month that has just ended. */
+/** Pulls the balance of each source that is pulled daily and has no figure for the month that has just ended. */
 async function pullMonthEndFigures(ctx: Context, signal: AbortSignal): Promise<boolean> {
   const { timeZone, closedUntil } = await readCompany(ctx);
   const { month, lastDay, to } = periodOf(addMonths(monthOf(dayOf(ctx.now(), timeZone)), -1), timeZone);

@@ -35,7 +35,7 @@ const closureRow = z.object({
   evidenceFiles: z.array(z.string()),
 });
 
-/** From the exceptions' history, so that one which is reopened later stays in the pack. */
+/** Closures are read from the exceptions' history, so that an exception which is reopened later stays in the pack. */
 export function closuresCsv(ctx: Context, { from, to }: Span, fileIds: Set<string>): CsvSource<unknown> {
   async function readPage(cursor: string | undefined) {
     const [exceptionId, closureId] = cursor ? readCursor(cursor.split("_"), z.tuple([id, id])) : [];

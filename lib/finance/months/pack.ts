@@ -102,7 +102,7 @@ async function* packFiles(ctx: Context, period: Period, closing: Closing): Async
     yield { name: `evidence/${id} ${safeName((await requireFile(ctx, id)).name)}`, content: readFile(ctx, id) };
 }
 
-/** Ends in a list that `sha256sum -c` reads. */
+/** Passes the files on, and adds a list that `sha256sum -c` reads. */
 async function* withChecksums(files: AsyncIterable<ZipFile>): AsyncGenerator<ZipFile> {
   const lines: string[] = [];
   async function* hashed({ name, content }: ZipFile) {

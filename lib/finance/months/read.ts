@@ -45,7 +45,7 @@ function showMonth(
   return { month, status, closedAt: null, signOff: null };
 }
 
-/** The first in which anything was booked or connected; the present one if there is none. */
+/** The first month in which anything was booked or connected; the present one if there is none. */
 async function firstMonth(ctx: Context, timeZone: string): Promise<string> {
   const [books] = await ctx.db.execute<{ first: string | null }>(sql`
     select least(
@@ -60,7 +60,7 @@ async function nextToClose(ctx: Context, closedUntil: Date, timeZone: string): P
   return firstOpen > first ? firstOpen : first;
 }
 
-/** From the present month back to the first of the books, and any earlier one that was closed. */
+/** Lists months from the present one back to the first of the books, and any earlier one that was closed. */
 export async function listMonths(ctx: Context): Promise<Month[]> {
   const { timeZone, closedUntil } = await readCompany(ctx);
   const signed = await ctx.db.select(SIGNED).from(closings);

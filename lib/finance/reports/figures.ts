@@ -7,7 +7,7 @@ import { MOVEMENT_GROUPS, type GroupName } from "./movement-groups";
 /** A decimal from Postgres, as the API shows amounts. */
 export const shown = (decimal: string, currency: string): string => formatAmount(toMicros(decimal), currency);
 
-/** The same for several fields of a row. */
+/** Several of a row's decimals, as the API shows amounts. */
 export const shownFields = <Name extends string>(row: Record<Name | "currency", string>, names: readonly Name[]) =>
   Object.fromEntries(names.map((name) => [name, shown(row[name], row.currency)])) as Record<Name, string>;
 

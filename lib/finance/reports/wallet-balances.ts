@@ -21,7 +21,7 @@ const ROLLED = [
   "difference",
 ] as const;
 
-/** For a row of `wallets`. */
+/** A subquery for the last entry before `at` of the current row of `wallets`. */
 const lastEntryBefore = (at: Date): SQL => sql`(
   select balance, sequence from wallet_entries where wallet_id = wallets.id and at < ${at}
   order by at desc, sequence desc limit 1)`;

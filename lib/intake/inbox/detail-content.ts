@@ -44,7 +44,7 @@ async function findReceipt(ctx: Context, { id, receipt = id }: z.infer<typeof by
   return found(row, receipt === id ? "notification" : "receipt");
 }
 
-/** For showing on a screen, which others may see: signatures and secrets are masked. */
+/** A notification's content with signatures and secrets masked, since others may see the screen. */
 export async function readContent(
   ctx: Context,
   input: z.infer<typeof byReceipt>,

@@ -83,7 +83,9 @@ function finishedRow(result: Outcome, effects: Effects, now: Date) {
   };
 }
 
-/** Their facts were filed all along, so the payment's arrival has booked them. */
+/**
+ * Ends the wait of notifications whose payment has come. Their facts were filed already, so its arrival booked them.
+ */
 async function release(tx: Transaction, ids: string[], effects: Effects): Promise<void> {
   if (ids.length === 0) return;
   const now = tx.now();

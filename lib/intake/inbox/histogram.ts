@@ -26,7 +26,7 @@ export const histogramView = z.object({
   ),
 });
 
-/** At least an hour, so that a first notification is not one bar across the whole chart. */
+/** A chart starts at least an hour back, so that a first notification is not one bar across the whole chart. */
 async function startOfMatches(ctx: Context, matching: SQL | undefined, to: Date): Promise<Date> {
   const [row] = await ctx.db
     .select({ first: min(inboxTotals.bucket) })

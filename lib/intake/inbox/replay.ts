@@ -14,7 +14,7 @@ export interface ReplayOrder {
   reason: string;
   /** Whose the exception is if it fails. The actor's, if absent. */
   ownerId?: string;
-  /** Its notifications yield to live traffic. */
+  /** A bulk replay's notifications yield to live traffic. */
   bulkReplayId?: string;
 }
 

@@ -16,7 +16,7 @@ const BACKOFF_FACTOR = 3;
 
 const backoffMs = (tries: number): number => SECOND_MS * BACKOFF_FACTOR ** (tries - 1) * (0.75 + Math.random() / 2);
 
-/** Changes the row only under our lease, and says whether it did. */
+/** Changes a notification only while this worker holds its lease, and says whether it did. */
 async function change(
   tx: Transaction,
   id: string,
@@ -99,7 +99,7 @@ async function keepsCrashing(tx: Transaction, { id, tries, attempts: number }: C
   return (await tx.db.$count(attempts, crashed)) >= MAX_CRASHES;
 }
 
-/** The most that are tried together after one try, and after two. From then on each is tried alone. */
+/** The largest batch of notifications that have been tried once, and twice. From then on each is tried alone. */
 const RETRIED_TOGETHER = [MAX_BATCH_ROWS, 20];
 
 /**

@@ -7,10 +7,10 @@ import { shortHash, storableId } from "@/lib/kernel/text";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { storeAll, type Stored } from "./store";
 
-/** A reading's times may be those of the fetch. The record's own are in its body. */
+/** Leaves a reading's times out of its fingerprint: they may be those of the fetch, and so differ at each pull. */
 const withoutFetchTime = (name: string, value: unknown) => (name === "asOf" || name === "at" ? undefined : value);
 
-/** Just ahead of the queue's head and no earlier, since alerts watch its age. */
+/** Makes notifications due just ahead of the queue's head. They go no earlier, since alerts watch its age. */
 async function putFirst(tx: Transaction, stored: Stored[]): Promise<void> {
   const ids = stored.flatMap(({ receipt, notificationId }) => (receipt === "first" ? notificationId : []));
   const head = sql`select due_at from notifications where not background and due_at is not null order by background, due_at limit 1`;
@@ -20,7 +20,7 @@ async function putFirst(tx: Transaction, stored: Stored[]): Promise<void> {
     .where(isAnyOf(notifications.id, ids));
 }
 
-/** Puts official records through the inbox, where they meet the same rules as notifications. Answers in order. */
+/** Puts official records through the inbox, under the same rules as notifications. Gives their results in order. */
 export async function submitRecords(
   tx: Transaction,
   source: { id: number },

@@ -59,7 +59,7 @@ function hasOtherIds(before: PaymentNews, after: PaymentNews): boolean {
   return before.id !== after.id || (old.some((id) => !fresh.includes(id)) && fresh.some((id) => !old.includes(id)));
 }
 
-/** As it would be stored, without the fields that are undefined. */
+/** A payment's news as it would be stored, without the fields that are undefined. */
 const storedForm = (news: PaymentNews) => canonical(JSON.parse(JSON.stringify(news)));
 
 function compare(notification: Claimed, source: Source) {
@@ -88,10 +88,12 @@ async function latestBooked(ctx: Context, source: Source) {
         .limit(MAX_CHECKED_ROWS + 1)),
     );
   let bytes = 0;
-  const ids = rows
-    .sort((a, b) => (a.id < b.id ? 1 : -1))
-    .filter((row, index) => index < MAX_CHECKED_ROWS && (bytes += row.bodyBytes) <= MAX_CHECKED_BYTES)
-    .map((row) => row.id);
+  const ids: string[] = [];
+  for (const row of rows.sort((a, b) => (a.id < b.id ? 1 : -1)).slice(0, MAX_CHECKED_ROWS)) {
+    bytes += row.bodyBytes;
+    if (bytes > MAX_CHECKED_BYTES) break;
+    ids.push(row.id);
+  }
   return { booked: await readUnclaimed(ctx, ids), complete: ids.length === rows.length };
 }
 

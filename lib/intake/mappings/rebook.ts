@@ -22,7 +22,10 @@ export const withReading = (notification: Claimed, facts: Reading): Claimed => (
 const sayingNothing = (notification: Claimed) =>
   withReading(notification, { payment: { id: notification.facts?.payment?.id ?? "", facts: [] } });
 
-/** Replays them within the caller's commit, so that the books never hold the money under both its old and new ids. */
+/**
+ * Books notifications again under a new mapping, within the caller's commit, so that the books never hold the money
+ * under both its old and new ids.
+ */
 export async function rebook(
   tx: Transaction,
   actor: Actor,

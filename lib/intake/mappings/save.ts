@@ -22,7 +22,10 @@ export interface MappingChange {
   rebook?: boolean;
 }
 
-/** No worker can claim these until the commit, and one that has read the old mapping finds its lease gone. */
+/**
+ * Holds a source's unfinished notifications. No worker can claim them until the commit, and one that has read the old
+ * mapping finds its lease gone.
+ */
 async function holdUnfinished(tx: Transaction, source: Source): Promise<void> {
   const { sourceId, state } = notifications;
   await tx.db

@@ -6,8 +6,8 @@ const LEAST_BYTES = 4096;
 const BYTES_PER_SECOND = 512 * 1024;
 
 /**
- * How much a process may write. A whole cap's worth passes at once, as a provider's backlog would; a flood that goes
- * on is only counted, so that it cannot take the disk from genuine traffic.
+ * How many rejections a process may store. A burst as large as the cap is stored, since a backlog comes that way.
+ * A flood that goes on is only counted, so that it cannot take the disk from genuine traffic.
  */
 export class Allowance {
   #bytes = CAP.bytes;

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import type { Transaction } from "@/lib/kernel/context";
 
-/** For each source. */
+/** The most that is kept of the rejections of each source. */
 export const CAP = { requests: 10_000, bytes: 64 * 1024 * 1024, days: 30 };
 /** A full source is trimmed to this share of the cap, so that trimming is rare even in a flood. */
 const TRIM_TO = 0.9;

@@ -15,7 +15,7 @@ import { loadSources, type SourcesById } from "@/lib/registers/sources/find";
 import { checkCount, chosenNotifications, MAX_NOTIFICATIONS, type ReplayChoice } from "./choice";
 
 const MAX_REHEARSED = 20_000;
-/** The others have been read and booked, and move money only if their source now reads them differently. */
+/** Picks unbooked notifications. A booked one moves money only if its source now reads it differently. */
 const isUnbooked = sql<boolean>`${notifications.state} not in ('applied', 'unchanged', 'ignored')`;
 const TIME_LIMIT_MS = 15 * SECOND_MS;
 /** Each rehearsal locks its payments, so it is kept as short as a batch of live work. */
@@ -35,7 +35,7 @@ export const bulkPreviewView = z.object({
 interface Item {
   id: string;
   bytes: number;
-  /** Items with the same one share a batch. */
+  /** Notifications with the same subject are rehearsed in one batch. */
   subject: string;
 }
 

@@ -12,7 +12,10 @@ import { requireOwner } from "@/lib/registers/exceptions/owners";
 import { checkCount, chosenNotifications, describeChoice, MAX_NOTIFICATIONS, type ReplayChoice } from "./choice";
 
 export const RUN_BULK_REPLAYS = "run bulk replays";
-/** How many are in the inbox's queue at a time, and so the most that still run after a cancellation. */
+/**
+ * How many replayed notifications are in the inbox's queue at a time, and so the most that still run after a
+ * cancellation.
+ */
 export const SLICE = 1000;
 /** Feeding stops while this many are failing and waiting to be tried again. */
 const MAX_UNFINISHED = 5 * SLICE;
@@ -53,7 +56,10 @@ export async function cancelBulkReplay(tx: Transaction, id: string): Promise<boo
   return (await tx.db.update(bulkReplays).set({ status: "canceled" }).where(running).returning()).length > 0;
 }
 
-/** Notes the outcome of those that the inbox has finished. Those still in it are counted by their state. */
+/**
+ * Notes the outcome of the replayed notifications that the inbox has finished. Those still in it are counted by their
+ * state.
+ */
 const collectResults = (tx: Transaction, id: string) =>
   tx.db.execute<{ result: ReplayResult | "retrying"; count: number }>(sql`
     with sent as materialized (
@@ -87,7 +93,10 @@ async function feed(tx: Transaction, replay: BulkReplay, limit: number): Promise
   );
 }
 
-/** One commit, so a restart finds it before or after. Says whether the inbox has some of its notifications in hand. */
+/**
+ * Takes a bulk replay one step on, in one commit, so that a restart never finds half a step. Says whether the inbox has
+ * some of its notifications in hand.
+ */
 async function advance(tx: Transaction, id: string): Promise<boolean> {
   const [replay] = await tx.db
     .select()

@@ -26,7 +26,7 @@ export function toPage<Row>(rows: Row[], limit: number, cursorOf: (row: Row) => 
   return { data: rows.slice(0, limit), nextCursor: last === undefined ? null : cursorOf(last) };
 }
 
-/** For a list that is short by its nature. */
+/** All rows as one page, for a list that is short by its nature. */
 export const onePage = <Row>(data: Row[]): Page<Row> => ({ data, nextCursor: null });
 
 export function readCursor<T>(cursor: unknown, shape: z.ZodType<T>): T {

@@ -9,7 +9,7 @@ export const startOfDay = (day: string, timeZone: string): Date =>
 
 export const addDays = (day: string, days: number): string => Temporal.PlainDate.from(day).add({ days }).toString();
 
-/** In whole days where the range has them. */
+/** Spells a range of time, in days if it begins and ends at midnight. */
 export function spellRange({ from, to }: { from: Date; to: Date }, timeZone: string): string {
   const isMidnight = (at: Date) => startOfDay(dayOf(at, timeZone), timeZone).getTime() === at.getTime();
   if (isMidnight(from) && isMidnight(to)) {

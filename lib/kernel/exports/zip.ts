@@ -7,7 +7,7 @@ export interface ZipFile {
   content: Iterable<string> | AsyncIterable<string | Buffer>;
 }
 
-/** For a name that a person gave, which must not leave its folder. */
+/** Makes a name that a person gave safe in an archive, where it must not leave its folder. */
 export const safeName = (name: string): string => name.replace(/[^\p{L}\p{N}._ -]|^\.+/gu, "_");
 
 /** Info-ZIP's unzip takes the names in an archive from MS-DOS, the default, for a code page's even if marked as UTF-8. */

@@ -51,7 +51,7 @@ export function guardedFetch(ctx: Context): typeof fetch {
     });
 }
 
-/** For protocols other than HTTP. */
+/** A socket to a host that the guard allows, for protocols other than HTTP. */
 export async function guardedSocket(ctx: Guarded, host: string, port: number, signal: AbortSignal): Promise<Socket> {
   checkHost(ctx, host);
   const socket = connect({ host, port, signal, lookup: guardedLookup(ctx) });

@@ -37,7 +37,7 @@ export function checkHost(ctx: Guarded, host: string): void {
   if (isIP(name) ? !isPublicAddress(name) : PRIVATE_NAME.test(name)) throw notPublic(name);
 }
 
-/** For the moment a URL is entered. It makes no network call, so it may run inside a transaction. */
+/** Judges a URL when a person enters it. It makes no network call, so it may run inside a transaction. */
 export function checkUrl(ctx: Guarded, text: string, mode: Mode): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== "https:" && url?.protocol !== "http:")

@@ -12,7 +12,7 @@ const SIMPLE_ID = /^[\w-]{1,255}$/;
 const SCIENTIFIC = /^\d[.,]\d+E\+\d+$/i;
 /** Spreadsheets keep an id from turning into a number with ="0123" or '0123. */
 const GUARDED_TEXT = /^(?:="(.*)"|"(.*)"|'(.*))$/;
-/** Not the joiners, which are part of some scripts and of emoji. */
+/** Invisible characters, but not the joiners, which are part of some scripts and of emoji. */
 const INVISIBLE = /[\u200b\u200e\u200f\ufeff]/g;
 const LOST_DIGITS =
   "is a number whose last digits a spreadsheet has dropped. Export the file again with this column as text";

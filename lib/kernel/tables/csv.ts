@@ -17,7 +17,10 @@ function detectEncoding(head: Uint8Array): { encoding: Encoding; certain: boolea
   return { encoding: ENCODINGS.find((usual) => usual === name) ?? "UTF-8", certain: name?.startsWith("UTF") ?? false };
 }
 
-/** The one that splits off the most cells in rows as wide as a row of words. Title rows mislead Papa's own guess. */
+/**
+ * Picks the separator that splits off the most cells in rows as wide as a row of words. Title rows mislead Papa's own
+ * guess.
+ */
 function guessSeparator(head: string): string {
   const cellsInEqualRows = (delimiter: string) => {
     const rows = Papa.parse<string[]>(head, { delimiter, preview: SAMPLE_ROWS }).data;

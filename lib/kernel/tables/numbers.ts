@@ -17,7 +17,7 @@ const WRITTEN_WITH = {
   ".": /^(\d*|[1-9]\d{0,2}(?:[, ]\d{2,3})*[, ]\d{3})(?:\.(\d*))?$/,
   ",": /^(\d*|[1-9]\d{0,2}(?:[. ]\d{3})+)(?:,(\d*))?$/,
 };
-/** All that a spreadsheet keeps. Further digits are the noise of binary fractions. */
+/** A spreadsheet keeps this many significant digits. Further digits are the noise of binary fractions. */
 const SPREADSHEET_DIGITS = 15;
 const MARK_NAMES = { ".": "point", ",": "comma" };
 

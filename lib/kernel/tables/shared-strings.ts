@@ -24,7 +24,8 @@ export class SharedStrings {
   }
 
   add(text: string): void {
-    if (this.lastPage.push(text.length > LONG_TEXT_CHARS ? this.write(text) : text) < PAGE_STRINGS) return;
+    this.lastPage.push(text.length > LONG_TEXT_CHARS ? this.write(text) : text);
+    if (this.lastPage.length < PAGE_STRINGS) return;
     this.pages.push(this.write(this.lastPage));
     this.lastPage = [];
   }

@@ -77,12 +77,17 @@ async function* rowsOf(parts: Parts, name: string, strings: SharedStrings): Asyn
   const pieces = parts.visit(
     name,
     valuesOf("c", onCell, (tag, { r: address, t = "n" }) => {
-      if (tag === "c") [column, type] = [address ? columnIndex(address) : column + 1, t];
+      if (tag === "c") {
+        column = address ? columnIndex(address) : column + 1;
+        type = t;
+      }
       if (column >= MAX_SHEET.columns || row.line > MAX_SHEET.rows)
         throw new Unreadable("The workbook has more rows or cells than a spreadsheet can hold.");
       if (tag !== "row") return;
       rows.push(row);
-      [row, column, rowChars] = [{ line: Number(address) || row.line + 1, cells: [] }, -1, 0];
+      row = { line: Number(address) || row.line + 1, cells: [] };
+      column = -1;
+      rowChars = 0;
     }),
   );
   try {

@@ -4,7 +4,7 @@ import { sources } from "@/db/schema/sources";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { MINUTE_MS } from "@/lib/kernel/durations";
 import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
-import { isConfirmed, readWatch } from "./silence";
+import { confirmSilence, readWatch } from "./silence";
 
 const KEY = "silence/backlog";
 
@@ -41,7 +41,7 @@ export async function watchBacklog(ctx: Context): Promise<void> {
   // Between half the limit and the limit nothing changes, so a backlog that hovers does not flap.
   if (!dueSince || ofLimit < 0.5) {
     await transaction(ctx, (tx) => healExceptions(tx, [{ key: KEY, because: "The inbox has caught up." }]));
-  } else if (ofLimit >= 1 && isConfirmed(ctx, KEY, dueSince)) {
+  } else if (ofLimit >= 1 && confirmSilence(ctx, KEY, dueSince)) {
     const cause = `Notifications are waiting more than ${limitMinutes} min to be processed. Check the workers, or add one.`;
     const fault = "Notifications are waiting too long.";
     await transaction(ctx, (tx) =>

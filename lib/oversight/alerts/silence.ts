@@ -14,9 +14,9 @@ const firstNoticed = perProcess(() => new Map<string, Date>());
 
 /**
  * Just after a restart or a database outage everything looks silent. So a silence counts only once this process has
- * seen it go on for a little longer.
+ * seen it go on for a little longer. This notes when it was first seen, and says whether it counts yet.
  */
-export function isConfirmed(ctx: Context, key: string, silentSince: Date): boolean {
+export function confirmSilence(ctx: Context, key: string, silentSince: Date): boolean {
   const now = ctx.now();
   const noticedAt = firstNoticed(ctx).get(key);
   if (noticedAt && noticedAt > silentSince) return now.getTime() - noticedAt.getTime() >= CONFIRMATION_MS;

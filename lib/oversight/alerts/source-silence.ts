@@ -15,7 +15,7 @@ const HISTORY_MS = 28 * DAY_MS;
 /** A source that has sent in fewer separate hours than this has no habit to go by. */
 const MIN_ACTIVE_HOURS = 5;
 const MIN_LIMIT_HOURS = 2;
-/** Until a week has shown what its nights and weekends are like. */
+/** The shortest limit for a new source, until a week has shown what its nights and weekends are like. */
 const MIN_YOUNG_LIMIT_HOURS = 24;
 const MAX_LIMIT_HOURS = 7 * 24;
 
@@ -35,7 +35,7 @@ export function readWatchedSources(ctx: Context): Promise<WatchedSource[]> {
     .orderBy(sources.slug);
 }
 
-/** Twice the longest pause in the four weeks before it was last heard. */
+/** A source's usual limit: twice the longest pause in the four weeks before it was last heard. */
 async function usualLimitHours(ctx: Context, sourceId: number, heardAt: Date): Promise<number | null> {
   const [habit] = await ctx.db.execute<{ active: number; longest: number; spanned: number }>(sql`
     select count(*)::int as active, max(pause)::int as longest, (max(hour) - min(hour))::int as spanned

@@ -15,7 +15,7 @@ import { notify } from "@/lib/registers/outbox/notices/notify";
 import { planAlerts, type AlertPlan } from "./choose";
 import { wordAllClear, wordDigest, wordNews, type Item } from "./wording";
 
-/** Each costs a query or two; the rest wait for the next round. */
+/** Each item of an alert costs a query or two; the rest wait for the next round. */
 const MAX_ITEMS_PER_ROUND = 500;
 
 const adminIds = (people: User[]) => people.filter(({ role }) => role === "admin").map(({ id }) => id);

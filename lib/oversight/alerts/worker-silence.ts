@@ -4,7 +4,7 @@ import { spellTime } from "@/lib/kernel/calendar/days";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { later, MINUTE_MS } from "@/lib/kernel/durations";
 import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
-import { isConfirmed, readWatch } from "./silence";
+import { confirmSilence, readWatch } from "./silence";
 
 const KEY = "silence/worker";
 
@@ -27,7 +27,7 @@ export async function workerState(ctx: Context): Promise<{ seenAt: Date | null; 
 export async function watchWorker(ctx: Context): Promise<boolean> {
   await ctx.db.update(watch).set({ watchedSince: ctx.now() }).where(isNull(watch.watchedSince));
   const { stoppedSince } = await workerState(ctx);
-  if (!stoppedSince || !isConfirmed(ctx, KEY, stoppedSince)) return false;
+  if (!stoppedSince || !confirmSilence(ctx, KEY, stoppedSince)) return false;
   const cause =
     `No worker has run since ${spellTime(stoppedSince)}. Notifications are stored, but none is booked or passed on. ` +
     "Start `quittance worker`, or have a scheduler call /api/process.";

@@ -12,7 +12,7 @@ import { MAX_PASSWORD_CHARS } from "./password-rules";
 
 const SESSION_MS = 7 * DAY_MS;
 
-/** Its own routes are never mounted, so nothing of it can be reached but the calls below. */
+/** better-auth's own routes are never mounted, so nothing of it can be reached but the calls below. */
 const library = perProcess((ctx) => {
   const derive = (purpose: string, bytes: number) =>
     Buffer.from(hkdfSync("sha256", ctx.settings.secretKey, "", purpose, bytes)).toString("hex");

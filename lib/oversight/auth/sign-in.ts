@@ -11,7 +11,7 @@ export interface Browser {
   cookie: string;
 }
 
-/** Each of these gives the headers that set or clear the cookie. */
+/** Each function here gives the headers that set or clear the cookie. */
 export async function signIn(ctx: Context, { address }: Browser, email: string, password: string): Promise<Headers> {
   const session = await throttled(ctx, { email, address }, () => openSession(ctx, { email, password }));
   if (!session) throw new Refusal(401, "The email or the password is wrong.");

@@ -10,7 +10,7 @@ export const THROTTLE_WINDOW_MS = 15 * MINUTE_MS;
 export const MAX_TRIES_PER_ACCOUNT = 10;
 export const MAX_TRIES_PER_ADDRESS = 30;
 
-// Hashed, since people type passwords into the email field.
+// The email is hashed, since people type passwords into the email field.
 const accountName = (email: string) => `account ${shortHash(email)}`;
 
 /** One IPv6 subscriber has a whole /64. */

@@ -21,7 +21,7 @@ async function requireAnotherAdmin(tx: Transaction, leaver: User): Promise<void>
     throw new Refusal(409, `${leaver.name} is the only admin. Make someone else an admin first.`);
 }
 
-/** The one named, else the caller, else the oldest other admin. */
+/** Who takes over a leaver's work: the one named, else the caller, else the oldest other admin. */
 async function chooseSuccessor(tx: Transaction, actor: Actor, leaver: User, successorId?: string): Promise<User> {
   const others = (await readAdmins(tx)).filter(({ id }) => id !== leaver.id);
   const id = successorId ?? (others.find((admin) => admin.id === actor.userId) ?? others[0])?.id;

@@ -10,7 +10,10 @@ const WORDING = {
   reset: { subject: "Choose a new password for Quittance", news: "An admin has reset your password for Quittance" },
 };
 
-/** One try, after the commit. It is not queued in the outbox, whose bodies are stored and which support can read. */
+/**
+ * Emails a link in one try, after the commit. It is not queued in the outbox, whose bodies are stored and which support
+ * can read.
+ */
 export async function emailLink(
   ctx: Context,
   purpose: keyof typeof WORDING,

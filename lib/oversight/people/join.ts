@@ -73,7 +73,7 @@ async function userOf(tx: Transaction, link: Link, { email }: Joining): Promise<
   return addUser(tx, { email, role: "admin" });
 }
 
-/** Spends a link. */
+/** Sets a person's password through their one-time link, which then ends. */
 export function join(ctx: Context, given: Joining): Promise<User> {
   return transaction(ctx, async (tx) => {
     await lockPeople(tx);

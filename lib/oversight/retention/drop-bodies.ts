@@ -28,7 +28,10 @@ export const needsNoBody = (ctx: Context) =>
     ),
   );
 
-/** Identities, facts and the timeline stay. The caller has locked the notifications, so no replay starts meanwhile. */
+/**
+ * Drops notifications' bodies. Identities, facts and the timeline stay. The caller has locked the notifications, so no
+ * replay starts meanwhile.
+ */
 export async function dropBodies(tx: Transaction, ids: string[]): Promise<void> {
   await tx.db.update(receipts).set({ body: null, headers: null }).where(isAnyOf(receipts.notificationId, ids));
   await tx.db.update(corrections).set({ body: null }).where(isAnyOf(corrections.notificationId, ids));

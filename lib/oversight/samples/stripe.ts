@@ -47,6 +47,6 @@ export function stripeEventBody(type: string, object: object, envelope: StripeEn
   };
 }
 
-/** Indented, as Stripe sends it. */
+/** An event whose JSON is indented, as Stripe sends it. */
 export const stripeEvent = (type: string, object: object, envelope: StripeEnvelope = {}): SimulatedNotification =>
   onFirstSend((now) => stripeSigned(JSON.stringify(stripeEventBody(type, object, { at: now, ...envelope }), null, 2)));

@@ -15,7 +15,7 @@ interface Delivery extends Record<string, unknown> {
   undelivered: number;
 }
 
-/** In the order of `rows`. */
+/** Counts each payment's deliveries, in the order of `rows`. */
 function readDeliveries(ctx: Context, rows: Payment[]): Promise<Delivery[]> {
   const ids = rows.map(({ id }) => id);
   return ctx.db.execute<Delivery>(sql`

@@ -4,13 +4,16 @@ import type { Mode } from "@/db/columns";
 import { priced, type Hit } from "./hit";
 import type { Finder, Query } from "./match";
 
-/** For each source and state, so that the cost does not grow with a backlog. */
+/** The most bodies that are searched for each source and state, so that the cost does not grow with a backlog. */
 const MAX_BODIES = 1000;
 const MAX_BODY_BYTES = 64 * 1024;
 /** Tells an id, a reference or an address from a word that any body may hold. */
 const IDENTIFYING = /^(?=.*[\d@]).{4,}$/;
 
-/** As a whole JSON string, so that no secret in a body can be spelled out letter by letter. PHP escapes slashes. */
+/**
+ * A body must hold the text as a whole JSON string, so that no secret in a body can be spelled out letter by letter.
+ * PHP escapes slashes.
+ */
 function namesIt({ spellings }: Query): SQL {
   const strings = spellings.map((text) => JSON.stringify(text));
   const forms = new Set([...strings, ...strings.map((text) => text.replaceAll("/", "\\/"))]);

@@ -7,7 +7,7 @@ import { advanceVerification, latestVerification, startVerification } from "./ru
 
 export const VERIFY = "verify";
 
-/** The first is due a day after set-up, and each later one a day after the last began. */
+/** The first verification is due a day after set-up, and each later one a day after the last began. */
 async function verifyDaily(ctx: Context): Promise<boolean> {
   const latest = await latestVerification(ctx);
   if (latest && !latest.finishedAt) {

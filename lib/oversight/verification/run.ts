@@ -27,7 +27,7 @@ export const CHECKS: Record<string, Check> = {
 
 const MAX_FINDINGS_KEPT = 100;
 const MAX_FINDINGS_NAMED = 5;
-/** After each step it rests this many times as long, which leaves the database to live traffic. */
+/** After each step a verification rests this many times as long, which leaves the database to live traffic. */
 const REST_FACTOR = 3;
 
 export async function latestVerification(ctx: Context): Promise<Verification | undefined> {
@@ -40,7 +40,7 @@ export async function readVerification(ctx: Context, id: string): Promise<Verifi
   return found(run, "verification");
 }
 
-/** Gives the one that is running, if there is one. */
+/** Starts a verification, or gives the one that is running already. */
 export async function startVerification(ctx: Context): Promise<Verification> {
   const startedAt = ctx.now();
   const results = Object.keys(CHECKS).map((name) => ({ name, done: false, checked: 0, failed: 0, findings: [] }));
@@ -76,7 +76,7 @@ async function checkStretch(ctx: Context, name: string, cursor: string | null): 
   }
 }
 
-/** Takes one step. If another process took the same one meanwhile, that one's result stands. */
+/** Takes a verification one step on. If another process took the same one meanwhile, that one's result stands. */
 export async function advanceVerification(ctx: Context, run: Verification, { rests = true } = {}): Promise<void> {
   const current = run.results.find(({ done }) => !done);
   if (!current) return;
@@ -102,7 +102,7 @@ export async function advanceVerification(ctx: Context, run: Verification, { res
   if (rests && stretch.next) await sleep((performance.now() - began) * REST_FACTOR);
 }
 
-/** Runs one to its end. Where there is no live traffic to spare, it need not rest. */
+/** Runs a verification to its end. Where there is no live traffic to spare, it need not rest. */
 export async function verify(
   ctx: Context,
   onStep?: (run: Verification) => void,

@@ -32,7 +32,11 @@ export function checkSecretFor(verify: Verification, secret: string): string | u
 
 export function signableOf({ headers, body }: Pick<Arrival, "headers" | "body">): Signable {
   let parsed: { value: unknown } | undefined;
-  return { headers, body, payload: () => (parsed ??= { value: payloadOf({ headers, body }) }).value };
+  function payload() {
+    parsed ??= { value: payloadOf({ headers, body }) };
+    return parsed.value;
+  }
+  return { headers, body, payload };
 }
 
 export function configuredSignature(verify: HmacVerification, request: Signable, secret: string, timestamp?: string) {

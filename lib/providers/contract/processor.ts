@@ -22,7 +22,7 @@ export interface Charge {
   state: "processing" | "succeeded" | "failed" | "canceled";
   createdAt: Date;
   decline?: Decline;
-  /** For the inbox, through which all money goes. */
+  /** The charge as a record for the inbox, through which all money goes. */
   official: OfficialRecord;
 }
 

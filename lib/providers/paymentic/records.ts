@@ -73,6 +73,16 @@ async function checkEnvironment(access: ApiAccess): Promise<void> {
 const wholeSecond = (time: Date, round: (seconds: number) => number): string =>
   new Date(round(time.getTime() / SECOND_MS) * SECOND_MS).toISOString().replace(".000", "");
 
+/** The items whose ids are not in `seen` yet. It adds those ids. */
+function takeUnseen(items: Fields[], seen: Set<unknown>): Fields[] {
+  const unseen: Fields[] = [];
+  for (const item of items) {
+    if (!seen.has(item.values.id)) unseen.push(item);
+    seen.add(item.values.id);
+  }
+  return unseen;
+}
+
 /** Whether the filter's end is included is not documented, so it asks for a little more and drops what is outside. */
 async function* pagesBy(
   access: ApiAccess,
@@ -101,7 +111,7 @@ async function* pagesBy(
         return reply.objects("data");
       });
       if (items.length === 0) break;
-      yield items.filter(({ values }) => !seen.has(values.id) && seen.add(values.id)).filter(isInside);
+      yield takeUnseen(items, seen).filter(isInside);
     }
     if (seen.size >= expected) return;
     if (pass === MAX_PASSES)
@@ -124,7 +134,7 @@ export const paymenticRecords: RecordsApi = {
     const given = new Set<unknown>();
     for (const field of ["createdAt", "paidAt"] as const)
       for await (const page of pagesBy(access, field, range)) {
-        const items = page.filter(({ values }) => !given.has(values.id) && given.add(values.id));
+        const items = takeUnseen(page, given);
         const ids = items.map((item) => readOrFail("Paymentic's list", () => item.text("id")));
         const currencies = await knownCurrencies?.(ids);
         const records = [];

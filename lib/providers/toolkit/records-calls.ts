@@ -18,7 +18,7 @@ export interface Failure {
 
 const isPassing = ({ status }: Failure): boolean => status === undefined || status === 429 || status >= 500;
 
-/** Makes one read, again and again if need be. */
+/** Makes one read, and tries it again after a passing failure. */
 export async function patiently<T>(
   access: ApiAccess,
   provider: string,

@@ -18,7 +18,7 @@ export function hmac(
   return mac.digest(encoding);
 }
 
-/** In constant time, but for the length, which a signature does not keep secret. */
+/** Compares in constant time, but for the length, which a signature does not keep secret. */
 export function sameSignature(given: string, expected: string): boolean {
   if (given.length !== expected.length) return false;
   const [a, b] = [Buffer.from(given), Buffer.from(expected)];

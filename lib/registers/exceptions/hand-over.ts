@@ -9,7 +9,7 @@ import type { Transaction } from "@/lib/kernel/context";
 import { changeExceptions, isOpen } from "./change";
 import { requireOwner } from "./owners";
 
-/** What only someone in finance can answer for. A proposal is withdrawn, since it rested on the leaver's word. */
+/** Hands over what only finance can answer for. A proposal is withdrawn, since it rested on the leaver's word. */
 export async function handOverBooks(tx: Transaction, fromUserId: string, ownerId: string, note: string): Promise<void> {
   await tx.db.update(sources).set({ financeOwnerId: ownerId }).where(eq(sources.financeOwnerId, fromUserId));
   await tx.db

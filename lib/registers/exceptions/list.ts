@@ -17,7 +17,7 @@ function position(cursor: string) {
   return sql`(${at}::timestamptz, ${after}::uuid)`;
 }
 
-/** Open ones run by due time, closed ones from the last closed, and both together from the newest. */
+/** Open exceptions run by due time, closed ones from the last closed, and both together from the newest. */
 function ordering({ view, status }: ExceptionFilter, cursor: string | undefined) {
   const { dueAt, closedAt } = exceptions;
   if (view || status === "open")

@@ -11,7 +11,7 @@ export const personColumns = { id: users.id, email: users.email, name: users.nam
 
 export const openExceptionView = z.object({ id: z.string(), kind: z.string(), cause: z.string(), owner: person });
 
-/** For a record's page, which says whose problem it is. */
+/** The open exceptions about a record, so that its page can say whose problem it is. */
 export const openExceptionsAbout = (ctx: Context, record: SQL) =>
   ctx.db
     .select({ id: exceptions.id, kind: exceptions.kind, cause: exceptions.cause, owner: personColumns })

@@ -6,7 +6,7 @@ import { sources } from "@/db/schema/sources";
 import type { Context } from "@/lib/kernel/context";
 import type { ExceptionKind } from "./kinds";
 
-/** For a query that joins a group and its source. */
+/** A group's mode, for a query that joins a group and its source. */
 export const groupMode = sql<Mode | null>`coalesce(${sources.mode}, ${exceptionGroups.mode})`;
 
 /** Open exceptions that are alike in group, owner, severity and currency, and in being overdue or snoozed. */
@@ -26,7 +26,7 @@ export interface OpenWork {
   amount: Micros;
   firstAt: Date;
   lastAt: Date;
-  /** The earliest. */
+  /** The earliest due time among them. */
   dueAt: Date;
 }
 

@@ -19,10 +19,10 @@ export interface ExceptionDraft {
   cause: string;
   /** Exceptions of one kind and source that share this form one group. If absent, the cause without its values. */
   fault?: string;
-  /** Else the source's owner for the kind, else an admin. */
+  /** If absent, the source's owner for the kind, else an admin. */
   ownerId?: string | null;
   severity?: Severity;
-  /** At risk. */
+  /** The amount at risk. */
   amount?: Micros;
   currency?: string | null;
   sourceId?: number | null;
@@ -189,7 +189,10 @@ export async function raiseExceptions(tx: Transaction, drafts: ExceptionDraft[])
   );
 }
 
-/** Closes those that are open. One that a person has closed stays as they left it, but may now recur. */
+/**
+ * Closes the open exceptions whose cause is gone. One that a person has closed stays as they left it, but may now
+ * recur.
+ */
 export async function healExceptions(tx: Transaction, healings: Healing[]): Promise<void> {
   if (healings.length === 0) return;
   const now = tx.now();

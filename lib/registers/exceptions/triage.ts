@@ -33,7 +33,7 @@ export async function assignExceptions(
   );
 }
 
-/** Hides them until a time, or with null shows them again. The due time stays. */
+/** Hides exceptions until a time, or with null shows them again. The due time stays. */
 export function snoozeExceptions(
   tx: Transaction,
   { userId }: Actor,

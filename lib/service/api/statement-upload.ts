@@ -41,7 +41,9 @@ async function spool({ headers, body }: Upload, destination: string) {
     const limits = { files: 1, fields: MAX_FIELDS, fieldSize: MAX_FIELD_BYTES };
     const form = busboy({ headers, limits, defParamCharset: "utf8" });
     let size = 0;
-    form.on("field", (name, value) => (fields[name] = storableText(value)));
+    form.on("field", (name, value) => {
+      fields[name] = storableText(value);
+    });
     form.on("file", (name, stream, { filename }) => {
       if (name !== "file") {
         stream.on("error", () => {}).resume();
@@ -52,7 +54,10 @@ async function spool({ headers, body }: Upload, destination: string) {
     });
     // Not a pipeline, which would destroy the request before a refusal could be sent.
     body.on("error", (error) => form.destroy(error)).pipe(form);
-    body.on("data", (chunk: Buffer) => (size += chunk.length) > MAX_BODY_BYTES && form.destroy(tooLarge()));
+    body.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > MAX_BODY_BYTES) form.destroy(tooLarge());
+    });
     await finished(form);
     await saved?.written;
   } catch (error) {

@@ -50,7 +50,7 @@ const COMPANY_VALUES = {
   topUpsStopped: "(select top_ups_stopped from company)",
 };
 
-/** Locks in order of id. Lock payments before this, and top-ups after. */
+/** Locks wallets in order of id. Lock payments before this, and top-ups after. */
 export async function lockWallets(
   tx: Transaction,
   ids: string[],

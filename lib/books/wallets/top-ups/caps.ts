@@ -20,7 +20,7 @@ export const capsOf = ({ dailyCap, monthlyCap, target }: Wallet) => ({
 interface Breach {
   period: string;
   cap: Micros;
-  /** When enough has left the window, unless the amount alone is over the cap. */
+  /** When enough earlier top-ups have left the window for this one to fit. Null if it alone is over the cap. */
   fitsAt: Date | null;
 }
 
@@ -48,8 +48,11 @@ export async function breachedCap(tx: Transaction, locked: LockedWallet, amount:
     const inWindow = oldestFirst.filter(({ openedAt }) => later(openedAt, windowMs) > now);
     let excess = sumOf(inWindow.map((topUp) => topUp.amount)) + amount - cap;
     if (excess <= 0n) return [];
-    const last = inWindow.find((topUp) => (excess -= topUp.amount) <= 0n);
-    return [{ period, cap, fitsAt: last ? later(last.openedAt, windowMs) : null }];
+    for (const topUp of inWindow) {
+      excess -= topUp.amount;
+      if (excess <= 0n) return [{ period, cap, fitsAt: later(topUp.openedAt, windowMs) }];
+    }
+    return [{ period, cap, fitsAt: null }];
   }
   const { daily, monthly } = capsOf(wallet);
   const waitOf = ({ fitsAt }: Breach) => fitsAt?.getTime() ?? Number.MAX_SAFE_INTEGER;

@@ -10,7 +10,10 @@ import { heal, raise, show, tell, type LockedWallet } from "../locked/locked-wal
 
 export const TOP_UP_DUTY = "top-ups";
 
-/** After the first, second, third and fourth decline in a row. After the fifth, no time ends the pause. */
+/**
+ * How long top-ups pause after the first, second, third and fourth decline in a row. After the fifth, no time ends the
+ * pause.
+ */
 const PAUSES_MS = [1, 6, 24, 72].map((hours) => hours * HOUR_MS);
 
 export const isOpen = ({ status }: TopUp): boolean => status === "pending" || status === "verified";
@@ -72,7 +75,7 @@ function close(locked: LockedWallet, topUp: TopUp, status: "settled" | "declined
   locked.recheck = true;
 }
 
-/** Follows the credit's entry. */
+/** Settles a top-up. Call it after the entry that credits the wallet has been added. */
 export function settle(locked: LockedWallet, topUp: TopUp): void {
   const { wallet } = locked;
   const amount = topUp.credited ?? 0n;
@@ -90,7 +93,9 @@ export function settle(locked: LockedWallet, topUp: TopUp): void {
   });
   wallet.totalsAfter = wallet.lastSequence;
   wallet.usageAmount = 0n;
-  wallet.usageCount = wallet.deliveredCount = wallet.failedCount = 0;
+  wallet.usageCount = 0;
+  wallet.deliveredCount = 0;
+  wallet.failedCount = 0;
 }
 
 /** Ends a top-up for which nothing was charged, and leaves the wallet free to open another. */
@@ -116,7 +121,7 @@ export function withdraw(locked: LockedWallet, topUp: TopUp | undefined, because
     endUncharged(locked, topUp, "not_sent", `It was never sent: ${because}`);
 }
 
-/** Only for a decline that is final at the processor. */
+/** Declines a top-up. Call it only for a decline that is final at the processor. */
 export function decline(locked: LockedWallet, topUp: TopUp, { code, reason, permanent, ofAccount }: Decline): void {
   const { wallet, now } = locked;
   if (ofAccount) {

@@ -14,6 +14,7 @@ import { found, Refusal } from "@/lib/kernel/refusal";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { proposalKind } from "@/lib/registers/proposals/kind";
 import { showSums } from "../sums";
+import type { Summary } from "./summary";
 
 export const SUBMIT_BOOKINGS = "book official fees and payouts";
 const BATCH_ROWS = 500;
@@ -70,7 +71,7 @@ export async function submitBookings(ctx: Context, reconciliationId?: string): P
     const rows = await tx.db.delete(bookings).where(inArray(bookings.id, next)).returning();
     if (rows.length === 0) return false;
     const { run, source } = await readWithSource(tx, id);
-    const records = rows.map(({ record }) => record);
+    const records = rows.map(({ record }) => record as OfficialRecord);
     await submitRecords(tx, source, run.fileId ? "file" : "pull", records, { background: true });
     return true;
   });
@@ -99,6 +100,6 @@ export const bookingProposal = proposalKind({
     const { run, source } = await readWithSource(tx, reconciliationId);
     if (run.status !== "done" || !(await releaseBookings(tx, reconciliationId)))
       throw new Refusal(409, "This reconciliation has nothing left to book.");
-    return showSums(run.summary?.booked.sums ?? [], source.mode, run.to);
+    return showSums((run.summary as Summary).booked.sums, source.mode, run.to);
   },
 });

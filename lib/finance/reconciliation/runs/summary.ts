@@ -142,3 +142,5 @@ export class Tally {
     explained.set(reason, { count: before.count + 1, amount: before.amount + amount });
   }
 }
+
+export type { Summary };

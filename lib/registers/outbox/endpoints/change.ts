@@ -9,7 +9,7 @@ import { OUTBOX_DUTY } from "../store";
 
 export const isWebhook = and(eq(endpoints.kind, "webhook"), isNull(endpoints.removedAt));
 
-/** In a transaction, it holds off the endpoint's sender until the end. */
+/** Locks an endpoint, which holds off its sender until the transaction ends. */
 export async function lockEndpoint(tx: Transaction, id: string): Promise<Endpoint> {
   const [endpoint] = await tx.db
     .select()
@@ -32,7 +32,7 @@ export async function changeEndpoint(
   wake(tx, OUTBOX_DUTY);
 }
 
-/** Its messages stay on record. Those that were waiting are never sent. */
+/** Removes an endpoint. Its messages stay on record. Those that were waiting are never sent. */
 export async function removeEndpoint(tx: Transaction, endpoint: Endpoint): Promise<void> {
   await changeEndpoint(tx, endpoint, { removedAt: tx.now() });
   const undelivered = await tx.db

@@ -56,7 +56,7 @@ export async function readMessageDetail(ctx: Context, id: string): Promise<z.inf
   return { ...message, supersededBy, history, replays };
 }
 
-/** In a transaction, it keeps the body from expiring until the end. */
+/** Reads a message's body. Inside a transaction, the body cannot expire until that ends. */
 export async function readMessageBody(ctx: Context, id: string): Promise<string> {
   const query = ctx.db.select({ body: messages.body }).from(messages).where(eq(messages.id, id));
   const { body } = found((await (ctx.parent ? query.for("share") : query))[0], "message");

@@ -18,7 +18,7 @@ export interface Notice {
   slack?: boolean;
 }
 
-/** Does nothing for a channel that is not set up. */
+/** Queues notices for their channels. Does nothing for a channel that is not set up. */
 export async function notify(tx: Transaction, notices: Notice | Notice[]): Promise<void> {
   const channels = await readChannels(tx);
   const rows = [notices].flat().flatMap(({ key, subject, text, emails = [], slack = false }) =>

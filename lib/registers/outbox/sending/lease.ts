@@ -6,7 +6,7 @@ import { later, SECOND_MS } from "@/lib/kernel/durations";
 import { newId } from "@/lib/kernel/ids";
 import { pinned } from "../backlog";
 
-/** A sender renews it at least once a second. A dead one's endpoints are taken over after this long. */
+/** A sender renews its lease at least once a second. A dead one's endpoints are taken over after this long. */
 export const LEASE_MS = 8 * SECOND_MS;
 
 export interface Lease {

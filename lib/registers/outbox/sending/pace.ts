@@ -8,7 +8,7 @@ const MAX_IN_FLIGHT_TO_CHANNEL = 2;
 
 /** After this many failures in a row, an acknowledgement means that an outage has ended. */
 export const FAILURES_OF_AN_OUTAGE = 3;
-/** After this many in a row, the endpoint gets one request at a time, with a rest between. */
+/** After this many failures in a row, the endpoint gets one request at a time, with a rest between. */
 export const FAILURES_BEFORE_PROBING = 40;
 const MAX_REST_MS = 10 * SECOND_MS;
 /** No longer than the schedule's shortest wait, so that a receiver cannot put its own retries off. */

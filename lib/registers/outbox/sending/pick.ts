@@ -19,7 +19,7 @@ export interface Outgoing {
 
 export interface Picked {
   outgoing: Outgoing[];
-  /** Some were set behind others, so more may be ready beyond them. */
+  /** Some messages had to wait for earlier ones about their subject, so more may be ready beyond them. */
   lookAgain?: boolean;
   /** In strict order, nothing can leave before the oldest message is due. */
   blockedUntil?: Date | null;
