@@ -58,7 +58,7 @@ test("a controller ties out a month, closes it and downloads the pack", async ({
 
   await page.getByRole("button", { name: "Close the month" }).click();
   await expect(dialog).toContainText("Some accounts have no code");
-  await dialog.getByLabel("Waive: unreconciled days").check();
+  await dialog.getByLabel(/Waive: .* never reconciled/).check();
   await dialog.getByLabel("Why").fill("The provider sends no statement");
   await dialog.getByLabel("Your full name").fill("A Controller");
   await dialog.getByRole("button", { name: "Sign off and lock" }).click();
@@ -118,7 +118,7 @@ test("the export command writes a list or a pack, and leaves no file when it fai
   expect([(await exportPack()).code, existsSync(file)]).toEqual([1, false]);
   await product.api.post(`/months/${MONTH}/close`, {
     signedAs: "A Controller",
-    waive: ["unreconciled_days"],
+    waive: (await product.api.get(`/months/${MONTH}`)).blockers.map(({ id }) => id),
     note: "None",
   });
   expect(JSON.parse((await exportPack()).stdout).bytes).toBe(readFileSync(file).length);

@@ -14,6 +14,10 @@ export async function startInWarsaw(now) {
   return app;
 }
 
+/** The ids of the month's blockers of this kind, for `waive`. */
+export const waiversOf = async (app, month, kind = "unreconciled_days") =>
+  (await app.api("GET", `/months/${month}`)).blockers.filter((each) => each.kind === kind).map(({ id }) => id);
+
 export const paidAt = (id, amount, at, fields = {}) =>
   paymenticTransaction(id, "PAID", amount, fields, { at: new Date(at) });
 

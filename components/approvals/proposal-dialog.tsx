@@ -11,6 +11,7 @@ import type { FormValues } from "@/components/ui/form/values";
 import type { ProposalOutcome } from "@/lib/registers/proposals/propose";
 import { ProposedEffect } from "./proposed-effect";
 import { useWaitingProposals } from "./waiting-proposals";
+import { Withdraws } from "./withdraws";
 
 interface Grounds {
   reason: string;
@@ -119,11 +120,7 @@ function Preview({ outcome, children }: { outcome: ProposalOutcome; children: Re
       </p>
       {children}
       <ProposedEffect effect={outcome.effect} />
-      {outcome.withdraws.map(({ id, summary, proposedBy }) => (
-        <Banner key={id} tone="warning" title={`It withdraws the waiting proposal by ${proposedBy.name}`}>
-          {summary}
-        </Banner>
-      ))}
+      <Withdraws proposals={outcome.withdraws} />
       <Banner tone={outcome.needsApproval ? "info" : "warning"}>
         {outcome.needsApproval
           ? "Nothing moves until a second person with the finance role approves."

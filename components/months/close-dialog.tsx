@@ -1,59 +1,101 @@
 "use client";
 
 import { Lock } from "lucide-react";
+import { useState } from "react";
 import { client } from "@/components/api/client";
+import { statusOf } from "@/components/api/errors";
+import { Amount } from "@/components/ui/amount";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
 import { Checkbox, TextArea, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
-import { humanize } from "@/components/ui/format";
+import type { FormValues } from "@/components/ui/form/values";
 import { MissingCodes } from "./missing-codes";
 import { formatMonth, type Month } from "./month";
 
-export function CloseDialog({ month: detail }: { month: Month }) {
-  const { month, blockers, locksEarlierMonths } = detail;
+const isBarred = ({ blockers }: Month) => blockers.some(({ waivable }) => !waivable);
+
+function ClosingBalances({ balances }: Pick<Month, "balances">) {
+  if (balances.length === 0) return null;
+  return (
+    <section aria-label="Closing balances" className="rounded-lg bg-canvas p-3">
+      <h3 className="text-xs text-muted">Closing balances</h3>
+      {balances.map(({ name, closing, currency }, index) => (
+        <p key={index} className="flex justify-between gap-4">
+          <span className="min-w-0 wrap-anywhere">{name}</span> <Amount value={closing} currency={currency} />
+        </p>
+      ))}
+    </section>
+  );
+}
+
+export function CloseDialog({ month: latest }: { month: Month }) {
+  // What the open dialog shows changes only with a refusal, and so never unnoticed.
+  const [seen, setSeen] = useState(latest);
+  const [added, setAdded] = useState<string[]>([]);
+  const { month, blockers, digest, locksEarlierMonths } = seen;
   const name = formatMonth(month);
-  const kinds = [...new Set(blockers.map(({ kind }) => kind))];
+
+  async function close(form: FormValues) {
+    const waive = blockers.map(({ id }) => id).filter((id) => form.checked(id));
+    const signature = { signedAs: form.text("signedAs"), note: form.optional("note") };
+    try {
+      return await client.months.close({ month, waive, digest: digest ?? undefined, ...signature });
+    } catch (error) {
+      if (statusOf(error) !== 409) throw error;
+      const now = await client.months.get({ month });
+      setAdded(now.blockers.map(({ id }) => id).filter((id) => !waive.includes(id)));
+      setSeen(now);
+      throw error;
+    }
+  }
+
   return (
     <FormDialog
       title={`Close ${name}`}
       trigger={
-        <Button variant="primary" icon={Lock} disabled={blockers.some(({ waivable }) => !waivable)}>
+        <Button variant="primary" icon={Lock} disabled={isBarred(latest)}>
           Close the month
         </Button>
       }
+      onOpenChange={(open) => {
+        if (!open) return;
+        setSeen(latest);
+        setAdded([]);
+      }}
       submitLabel="Sign off and lock"
       success={`${name} is closed`}
-      onSubmit={(form) =>
-        client.months.close({
-          month,
-          signedAs: form.text("signedAs"),
-          note: form.optional("note"),
-          waive: kinds.filter((kind) => form.checked(kind)),
-        })
-      }
+      disabled={isBarred(seen)}
+      onSubmit={close}
     >
       <Banner tone="warning" title="This cannot be undone">
         What arrives later for {name} is booked on the first open day.
         {locksEarlierMonths &&
           " As this is the first close, it also locks every earlier month and fixes the time zone."}
       </Banner>
-      <MissingCodes month={detail} mode="live" />
-      {kinds.map((kind) => (
-        <Checkbox
-          key={kind}
-          name={kind}
-          label={`Waive: ${humanize(kind).toLowerCase()}`}
-          hint={blockers.flatMap((blocker) => (blocker.kind === kind ? blocker.text : [])).join("; ")}
-          required
-        />
-      ))}
+      <MissingCodes month={seen} mode="live" />
+      <ClosingBalances balances={seen.balances} />
+      {blockers.map(({ id, text, waivable }) =>
+        waivable ? (
+          <Checkbox
+            key={id}
+            name={id}
+            label={`Waive: ${text}`}
+            hint={added.includes(id) ? "New since you looked." : undefined}
+            required
+          />
+        ) : (
+          <Banner key={id} tone="danger" title="This must be closed first">
+            {text}
+          </Banner>
+        ),
+      )}
       <TextArea
         name="note"
-        label={kinds.length > 0 ? "Why" : "Note"}
+        label={blockers.length > 0 ? "Why" : "Note"}
         hint="Kept with the sign-off."
         rows={2}
-        required={kinds.length > 0}
+        required={blockers.length > 0}
       />
       <TextField name="signedAs" label="Your full name" hint="It stands as your signature." required />
     </FormDialog>

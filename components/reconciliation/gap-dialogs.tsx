@@ -2,15 +2,17 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Check, Import } from "lucide-react";
-import type { ReactElement } from "react";
+import type { ReactElement, ReactNode } from "react";
 import { client } from "@/components/api/client";
+import { ProposedEffect } from "@/components/approvals/proposed-effect";
+import { Withdraws } from "@/components/approvals/withdraws";
 import { EvidenceFields, readEvidence, requireEvidence } from "@/components/evidence/evidence";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
-import { plural } from "@/components/ui/format";
-import { LedgerEffect } from "@/components/ui/ledger-effect";
+import { formatAmount, plural } from "@/components/ui/format";
 import { QueryBoundary } from "@/components/ui/query-boundary";
+import type { ProposalOutcome } from "@/lib/registers/proposals/propose";
 import type { GapSelection } from "./types";
 
 interface DialogProps {
@@ -18,28 +20,52 @@ interface DialogProps {
   onDone?: () => void;
 }
 
-/** One gap goes by its own operation, which also notes a proposal in its exception's history. */
-function apply(selection: GapSelection, grounds: { reason: string; preview?: boolean }) {
+/** One gap goes by its own operation, whose proposal then leads to its exception. */
+function apply(selection: GapSelection, grounds: { reason: string; preview?: boolean; digest?: string }) {
   const [id, another] = selection.ids ?? [];
   return id && !another ? client.gaps.apply({ id, ...grounds }) : client.gaps.applyMany({ ...selection, ...grounds });
 }
 
-function ApplyPreview({ selection }: { selection: GapSelection }) {
+/** Read when the dialog opens and after a refusal. Its digest goes with the form, so that only what it shows is done. */
+function Preview<Shown extends Pick<ProposalOutcome, "digest" | "withdraws">>({
+  name,
+  read,
+  children,
+}: {
+  name: unknown[];
+  read: () => Promise<Shown>;
+  children: (shown: Shown) => ReactNode;
+}) {
   const query = useQuery({
-    queryKey: ["apply preview", selection],
-    queryFn: () => apply(selection, { reason: "preview", preview: true }),
-    staleTime: "static",
+    queryKey: name,
+    queryFn: read,
     gcTime: 0,
+    refetchOnWindowFocus: false,
+    refetchOnReconnect: false,
   });
   return (
     <QueryBoundary query={query}>
+      {(shown) => (
+        <>
+          {children(shown)}
+          <Withdraws proposals={shown.withdraws} />
+          <input type="hidden" name="digest" value={shown.digest} />
+        </>
+      )}
+    </QueryBoundary>
+  );
+}
+
+function ApplyPreview({ selection }: { selection: GapSelection }) {
+  return (
+    <Preview name={["apply preview", selection]} read={() => apply(selection, { reason: "preview", preview: true })}>
       {({ count, effect, needsApproval }) => (
         <>
           <p>
             {plural(count, "official record")} will go through the inbox, so a late notification books nothing twice.
             Your app is told as usual.
           </p>
-          <LedgerEffect transfers={effect.map((line) => ({ ...line, effectiveAt: null }))} />
+          <ProposedEffect effect={effect} />
           {needsApproval && (
             <Banner>
               A file is a person&apos;s word: nothing moves until a second person with the finance role approves.
@@ -47,7 +73,23 @@ function ApplyPreview({ selection }: { selection: GapSelection }) {
           )}
         </>
       )}
-    </QueryBoundary>
+    </Preview>
+  );
+}
+
+function AcceptPreview({ selection }: { selection: GapSelection }) {
+  const read = () => client.gaps.accept({ ...selection, reason: "preview", preview: true });
+  return (
+    <Preview name={["accept preview", selection]} read={read}>
+      {({ count, atRisk }) => (
+        <p>
+          {plural(count, "open gap")}
+          {count > 0 &&
+            `, with ${atRisk.map(({ amount, currency }) => formatAmount(amount, currency)).join(" and ")} at risk`}
+          .
+        </p>
+      )}
+    </Preview>
   );
 }
 
@@ -69,7 +111,7 @@ export function ApplyDialog({
       }
       submitLabel="Apply"
       preview={<ApplyPreview selection={selection} />}
-      onSubmit={(form) => apply(selection, { reason: form.text("reason") })}
+      onSubmit={(form) => apply(selection, { reason: form.text("reason"), digest: form.optional("digest") })}
       success={({ status, count }) =>
         status === "pending" ? "Sent for approval" : `Applied ${plural(count, "record")}`
       }
@@ -89,9 +131,15 @@ export function AcceptDialog({ selection, onDone }: DialogProps) {
         </Button>
       }
       submitLabel="Accept"
+      preview={<AcceptPreview selection={selection} />}
       onSubmit={async (form) => {
         requireEvidence(form);
-        return client.gaps.accept({ ...selection, reason: form.text("reason"), ...(await readEvidence(form)) });
+        return client.gaps.accept({
+          ...selection,
+          reason: form.text("reason"),
+          digest: form.optional("digest"),
+          ...(await readEvidence(form)),
+        });
       }}
       success={({ count }) => `Accepted ${plural(count, "gap")}`}
       onSuccess={onDone}

@@ -18,9 +18,10 @@ import type { Gap, GapSelection } from "./types";
 
 const KINDS = Object.keys(GAP_TITLES) as Gap["kind"][];
 
-export function GapBadge({ gap: { status, appliedAt, exception } }: { gap: Gap }) {
+export function GapBadge({ gap: { status, appliedAt, proposed, exception } }: { gap: Gap }) {
   if (status === "closed") return <StatusBadge status="done" label={humanize(exception.resolution ?? "closed")} />;
   if (appliedAt) return <StatusBadge status="queued" label="Applying" />;
+  if (proposed) return <StatusBadge status="pending" label="Proposed" />;
   return <StatusBadge status={exception.severity === "urgent" ? "urgent" : "open"} />;
 }
 

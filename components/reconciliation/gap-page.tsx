@@ -6,6 +6,7 @@ import { useParams } from "next/navigation";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
+import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { MendDialogs } from "@/components/exceptions/mend-dialogs";
 import { SourceLink } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
@@ -23,7 +24,8 @@ import type { Gap } from "./types";
 
 function adviceFor({ kind, origin, appliedAt, canApply, proposed }: Gap): string {
   if (appliedAt) return "The official record was applied. The gap closes by itself once the inbox has booked it.";
-  if (proposed) return "Applying it was proposed, and waits for a second person's approval.";
+  if (proposed)
+    return "A proposal to mend it waits for a second person. Withdraw or decline that to do something else.";
   if (canApply && origin === "file")
     return "Applying the row mends it. A file is a person's word, so that needs the finance role.";
   if (canApply) return "Applying the provider's record mends it.";
@@ -65,7 +67,8 @@ function Detail({ gap }: { gap: Gap }) {
         back={{ href: `/reconciliations/${gap.reconciliationId}`, label: "Reconciliation" }}
         badges={<GapBadge gap={gap} />}
         actions={
-          isOpen && (
+          isOpen &&
+          !gap.proposed && (
             <>
               {can("finance") && (
                 <>
@@ -73,7 +76,7 @@ function Detail({ gap }: { gap: Gap }) {
                   <Adjustments exceptionId={exception.id} />
                 </>
               )}
-              {gap.canApply && !gap.proposed && can(gap.origin === "file" ? "finance" : "triage") && (
+              {gap.canApply && can(gap.origin === "file" ? "finance" : "triage") && (
                 <ApplyDialog selection={selection} />
               )}
             </>
@@ -83,6 +86,7 @@ function Detail({ gap }: { gap: Gap }) {
       <Banner tone={isOpen ? "warning" : "success"} title={isOpen ? gap.cause : exception.closedBecause} role="status">
         {isOpen ? adviceFor(gap) : `As it was found: ${gap.cause}`}
       </Banner>
+      <WaitingProposals link={`/exceptions/${exception.id}`} />
       <DetailLayout
         aside={
           <Section title="Details" card>

@@ -1,18 +1,18 @@
 "use client";
 
-import { Import, RotateCw, Signature } from "lucide-react";
+import { Import, RotateCw } from "lucide-react";
 import { client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useAction } from "@/components/api/use-action";
+import { useWaitingProposals } from "@/components/approvals/waiting-proposals";
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { TextArea } from "@/components/ui/form/fields";
-import { FormDialog } from "@/components/ui/form/form-dialog";
 import { plural } from "@/components/ui/format";
 import { Progress } from "@/components/ui/progress";
 import { Time } from "@/components/ui/time";
 import { ApplyDialog } from "./gap-dialogs";
 import { openGapsText } from "./run-badge";
+import { SignDialog } from "./sign-dialog";
 import type { Run } from "./types";
 
 const STEPS = {
@@ -43,29 +43,13 @@ function Failure({ run }: { run: Run }) {
   );
 }
 
-function SignDialog({ run }: { run: Run }) {
-  return (
-    <FormDialog
-      title="Sign off"
-      description="The report is fixed with your name on it, with its gaps and their evidence, and never changes again."
-      trigger={
-        <Button variant="primary" icon={Signature}>
-          Sign off
-        </Button>
-      }
-      submitLabel="Sign off"
-      success="Signed off"
-      onSubmit={(form) => client.reconciliations.sign({ id: run.id, reason: form.optional("reason") })}
-    >
-      <TextArea name="reason" label="Note" hint="Optional. It is printed in the report." rows={2} />
-    </FormDialog>
-  );
-}
-
 /** Where the reconciliation stands in a sentence, with the next thing to do. */
 export function RunOutcome({ run }: { run: Run }) {
   const { can } = useMe();
   const { summary, progress, signedBy } = run;
+  const isApplying = useWaitingProposals(`/reconciliations/${run.id}`).some(
+    ({ kind }) => kind === "apply_statement_rows",
+  );
   if (run.status === "failed") return <Failure run={run} />;
   if (!summary)
     return (
@@ -83,8 +67,14 @@ export function RunOutcome({ run }: { run: Run }) {
     );
   if (run.openGaps === 0) {
     const title = summary.gaps > 0 ? "Every gap is closed" : "No gaps";
+    if (run.bookings === "proposed")
+      return (
+        <Banner role="status" title={title}>
+          {counts} It can be signed off once its fees and payouts are approved or declined.
+        </Banner>
+      );
     return (
-      <Banner tone="success" role="status" title={title} action={can("finance") && <SignDialog run={run} />}>
+      <Banner tone="success" role="status" title={title} action={can("finance") && <SignDialog id={run.id} />}>
         {counts}
       </Banner>
     );
@@ -92,7 +82,7 @@ export function RunOutcome({ run }: { run: Run }) {
 
   const isOutage = run.occasion === "outage";
   const label = isOutage ? "Recover all" : "Apply all";
-  const applyAll = run.canApply && can(run.file ? "finance" : "triage") && (
+  const applyAll = run.canApply && !isApplying && can(run.file ? "finance" : "triage") && (
     <ApplyDialog
       title={isOutage ? "Recover what was missed" : "Apply the official records"}
       selection={{ reconciliationId: run.id }}

@@ -5,6 +5,7 @@ import { useParams } from "next/navigation";
 import { api, restUrl } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
+import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { FileLink } from "@/components/evidence/evidence";
 import { ModeBadge } from "@/components/ui/badge";
 import { DownloadLink } from "@/components/ui/button";
@@ -49,6 +50,7 @@ function Detail({ run }: { run: Run }) {
         }
       />
       <RunOutcome run={run} />
+      <WaitingProposals link={`/reconciliations/${run.id}`} />
       {file && run.status === "failed" && can("finance") && <MappingStep run={run} />}
       {summary && <RunReport run={run} summary={summary} />}
     </>

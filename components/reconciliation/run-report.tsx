@@ -25,9 +25,7 @@ function BookingState({ run }: { run: Run }) {
   if (run.bookings === "queued") return <Banner>They are being booked.</Banner>;
   if (run.bookings === "proposed")
     return (
-      <Banner tone="warning" action={<ButtonLink href="/approvals">Open Approvals</ButtonLink>}>
-        A file is a person&apos;s word, so these wait for a second person&apos;s approval.
-      </Banner>
+      <Banner tone="warning">A file is a person&apos;s word, so these wait for a second person&apos;s approval.</Banner>
     );
   if (run.bookings !== "held") return null;
   const again = (
@@ -40,7 +38,7 @@ function BookingState({ run }: { run: Run }) {
   );
   return (
     <Banner tone="warning" action={mayPropose && again}>
-      These were not approved, and are not booked.
+      {run.bookingsReplacedBy ? "The rest" : "These"} were not approved, and are not booked.
     </Banner>
   );
 }
@@ -96,9 +94,16 @@ export function RunReport({ run, summary }: { run: Run; summary: Summary }) {
       {summary.booked.count > 0 && (
         <Section
           title="Stated only by the official records"
-          description={`${plural(summary.booked.count, "record")}, booked without being gaps.`}
+          description={`${plural(summary.booked.count, "record")}, ${run.bookings || run.bookingsReplacedBy ? "to book" : "booked"} without being gaps.`}
         >
           <div className="flex flex-col gap-3">
+            {run.bookingsReplacedBy && (
+              <Banner
+                action={<ButtonLink href={`/reconciliations/${run.bookingsReplacedBy}`}>Open the later one</ButtonLink>}
+              >
+                Those that a later reconciliation states again are not booked from here.
+              </Banner>
+            )}
             <BookingState run={run} />
             <Table
               label="Stated only by the official records"

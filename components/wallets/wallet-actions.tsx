@@ -24,6 +24,7 @@ export function WalletActions({ wallet }: { wallet: Wallet }) {
       <ProposalDialog
         title="Grant a credit"
         trigger={<Button>Grant a credit</Button>}
+        unlessWaiting={{ link: `/wallets/${id}`, kinds: ["wallet_credit"] }}
         submitLabel="Grant"
         propose={async (form, grounds) => {
           const { body } = await client.wallets.credit({

@@ -5,6 +5,7 @@ import { useQueryState } from "nuqs";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
+import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { SourceLink } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { ModeBadge } from "@/components/ui/badge";
@@ -104,6 +105,7 @@ function WalletDetail({ wallet }: { wallet: Wallet }) {
         actions={canWrite && <WalletActions wallet={wallet} />}
       />
       <WalletBanners wallet={wallet} />
+      <WaitingProposals link={`/wallets/${wallet.id}`} />
       <div className="flex flex-col gap-3">
         <Figures wallet={wallet} />
         <ChargedTo {...wallet} />

@@ -22,6 +22,10 @@ export const reportedGapFormat = gapSides.extend({
   cause: z.string(),
   amount: z.string(),
   currency: z.string(),
+  /** These three are absent from what 0.1.0 signed. */
+  at: z.string().optional(),
+  origin: z.enum(["pull", "file"]).optional(),
+  lines: z.array(z.int()).optional(),
   resolution: z.string().nullable(),
   closedBecause: z.string().nullable(),
   closedAt: z.string().nullable(),

@@ -55,3 +55,56 @@ insert into waiting_links
 --> statement-breakpoint
 drop table named_subjects;--> statement-breakpoint
 ALTER TABLE "proposals" DROP COLUMN "subject";
+--> statement-breakpoint
+
+CREATE TABLE "replaced_bookings" (
+	"reconciliation_id" uuid PRIMARY KEY NOT NULL,
+	"replaced_by" uuid NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "kept_gaps" (
+	"month" text NOT NULL,
+	"reconciliation_id" uuid NOT NULL,
+	"gap_id" uuid NOT NULL,
+	"gap" json NOT NULL,
+	CONSTRAINT "kept_gaps_month_reconciliation_id_gap_id_pk" PRIMARY KEY("month","reconciliation_id","gap_id")
+);
+--> statement-breakpoint
+CREATE TABLE "kept_exceptions" (
+	"month" text NOT NULL,
+	"exception_id" uuid NOT NULL,
+	"kind" text NOT NULL,
+	"cause" text NOT NULL,
+	"currency" text,
+	"amount" numeric(30, 6),
+	CONSTRAINT "kept_exceptions_month_exception_id_pk" PRIMARY KEY("month","exception_id")
+);
+--> statement-breakpoint
+create trigger append_only before update or delete or truncate on kept_gaps execute function refuse_change();
+--> statement-breakpoint
+create trigger append_only before update or delete or truncate on kept_exceptions execute function refuse_change();
+--> statement-breakpoint
+
+-- The packs of the months that are closed already are fixed as they read now.
+insert into kept_gaps
+  select month, seen.reconciliation_id, gap_id, coalesce(seen.signed, json_build_object(
+    'externalId', g.external_id, 'kind', g.kind, 'cause', g.cause, 'amount', g.amount::text, 'currency', g.currency,
+    'ours', g.sides -> 'ours', 'official', g.sides -> 'official',
+    'resolution', e.resolution, 'closedBecause', e.closed_because, 'closedAt', e.closed_at,
+    'closedBy', (select email from users where users.id = e.closed_by),
+    'evidence', (
+      select json_agg(json_build_object('text', event.evidence, 'fileId', event.file_id) order by event.id)
+      from exception_events event where event.exception_id = e.id and num_nonnulls(event.evidence, event.file_id) > 0
+    )
+  ))
+  from closings cross join json_each(closings.reconciliations) kept
+  join reconciliations runs on runs.id = kept.key::uuid and runs.signed_report ->> 'json' is distinct from kept.value ->> 'json'
+  join reconciliation_gaps seen on seen.reconciliation_id = runs.id
+  join gaps g on g.id = gap_id
+  join exceptions e on e.key = 'gap:' || g.id;
+--> statement-breakpoint
+insert into kept_exceptions
+  select month, e.id, e.kind, e.cause, e.currency, e.amount
+  from closings cross join company join exceptions e on exists (
+    select from exception_events event where event.exception_id = e.id and event.type = 'closed'
+      and event.at between ((month || '-01')::timestamp at time zone company.time_zone) and closings.closed_at);

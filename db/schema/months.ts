@@ -1,6 +1,7 @@
-import { date, index, integer, json, pgTable, text, unique, uuid } from "drizzle-orm/pg-core";
+import { date, index, integer, json, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
 import { instant, money } from "../columns";
 import type { KeptReconciliations, SignOff } from "../formats/closing";
+import type { ReportedGap } from "../formats/gaps";
 import type { KeptReports } from "../formats/month-reports";
 import { FIGURE_ORIGINS } from "../formats/words";
 import { files } from "./files";
@@ -24,6 +25,32 @@ export const closings = pgTable("closings", {
   /** The report of each reconciliation of the month, by its id, likewise. */
   reconciliations: json().$type<KeptReconciliations>().notNull(),
 });
+
+/** The gaps of a closed month's unsigned reconciliations, as they stood at the close. Append-only. */
+export const keptGaps = pgTable(
+  "kept_gaps",
+  {
+    month: text().notNull(),
+    reconciliationId: uuid().notNull(),
+    gapId: uuid().notNull(),
+    gap: json().$type<ReportedGap>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.month, table.reconciliationId, table.gapId] })],
+);
+
+/** The exceptions in a closed month's pack, likewise, since one that recurs is described anew. */
+export const keptExceptions = pgTable(
+  "kept_exceptions",
+  {
+    month: text().notNull(),
+    exceptionId: uuid().notNull(),
+    kind: text().notNull(),
+    cause: text().notNull(),
+    currency: text(),
+    amount: money(),
+  },
+  (table) => [primaryKey({ columns: [table.month, table.exceptionId] })],
+);
 
 /** What a provider says its balance was at the end of a day. Append-only; the latest counts. */
 export const providerFigures = pgTable(

@@ -157,6 +157,12 @@ export const bookings = pgTable(
   ],
 );
 
+/** A reconciliation some of whose held records were dropped, since a later one states the same fees or payouts. */
+export const replacedBookings = pgTable("replaced_bookings", {
+  reconciliationId: uuid().primaryKey(),
+  replacedBy: uuid().notNull(),
+});
+
 /** A source without a row has the defaults. */
 export const reconciliationSettings = pgTable("reconciliation_settings", {
   sourceId: sourceId().primaryKey(),

@@ -23,6 +23,7 @@ const FORMATS: Record<string, z.ZodType> = {
   "gaps.fix": z.array(sumFormat),
   "gaps.official": officialFormat,
   "gaps.sides": gapSides,
+  "kept_gaps.gap": reportedGapFormat,
   "mapping_versions.mapping": mappingSchema,
   "notifications.facts": readingFormat,
   "payments.fees": z.record(z.string(), z.string()),

@@ -1,21 +1,32 @@
 // What stands in the way of closing a month. Only live money counts.
-import { eq, sql, type SQL } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
+import { z } from "zod";
 import { arrayOf } from "@/db/bulk";
-import { BLOCKER_KINDS, type Blocker, type BlockerKind } from "@/db/formats/closing";
+import { BLOCKER_KINDS, blockerView, type Blocker, type BlockerKind } from "@/db/formats/closing";
+import type { Reports } from "@/db/formats/month-reports";
 import { toMicros } from "@/db/micros";
 import { sources } from "@/db/schema/sources";
 import { dayStates } from "@/lib/finance/reconciliation/runs/coverage";
-import { readProviderBalances } from "@/lib/finance/reports/provider-balances";
-import { readWalletRoll } from "@/lib/finance/reports/wallet-balances";
 import { addDays, dayOf } from "@/lib/kernel/calendar/days";
 import type { Period } from "@/lib/kernel/calendar/months";
 import { readCompany } from "@/lib/kernel/company/read";
 import type { Context } from "@/lib/kernel/context";
 import { idFloor } from "@/lib/kernel/ids";
 import { spellAmount } from "@/lib/kernel/money/amount";
+import { shortHash } from "@/lib/kernel/text";
 import { EXCEPTION_KINDS, KIND_NAMES, type ExceptionKind } from "@/lib/registers/exceptions/kinds";
 
-type Finder = (ctx: Context, period: Period) => Promise<Pick<Blocker, "text" | "link">[]>;
+export const standingBlocker = blockerView.extend({
+  id: z.string().describe("To waive it by. It changes with what the blocker covers."),
+});
+export type StandingBlocker = z.infer<typeof standingBlocker>;
+
+interface Finding extends Pick<Blocker, "text" | "link"> {
+  /** The records that its text only counts, so that a waiver does not pass to others. */
+  covers?: string[];
+}
+
+type Finder = (ctx: Context, period: Period, reports: Reports) => Promise<Finding[]> | Finding[];
 
 const MAX_COUNTED = 1000;
 const MAX_LISTED = 20;
@@ -24,11 +35,11 @@ const DAYS_PER_READ = 366;
 const counted = (count: number, one: string): string =>
   `${count >= MAX_COUNTED ? "At least " : ""}${count} ${one}${count === 1 ? "" : "s"}`;
 
-async function countUpToLimit(ctx: Context, rows: SQL): Promise<number> {
-  const [row] = await ctx.db.execute<{ count: number }>(
-    sql`select count(*)::integer from (${rows} limit ${MAX_COUNTED}) counted`,
-  );
-  return row?.count ?? 0;
+/** The first few singly, and the rest as one, so that none goes unmentioned. */
+function listed(findings: Finding[], what: string, link: string): Finding[] {
+  const covers = findings.slice(MAX_LISTED).map((finding) => finding.link);
+  const rest = covers.length > 0 ? [{ text: `${what} besides these: ${covers.length}`, link, covers }] : [];
+  return [...findings.slice(0, MAX_LISTED), ...rest];
 }
 
 /** Takes in every day that the close would lock: the first close also locks all earlier months. */
@@ -47,7 +58,7 @@ const unreconciledDays: Finder = async (ctx, { lastDay, timeZone }) => {
     const range = days.length === 1 ? days[0] : `between ${days[0]} and ${days.at(-1)}`;
     const text = `${source.name}: ${counted(days.length, "day")} never reconciled, ${range}`;
     const link = `/reconciliations/new?source=${source.slug}&first=${days[0]}&last=${days.at(-1)}`;
-    if (days.length > 0) findings.push({ text, link });
+    if (days.length > 0) findings.push({ text, link, covers: days });
   }
   return findings;
 };
@@ -87,31 +98,27 @@ const openTopUps: Finder = async (ctx, { to }) => {
     reference: string;
     amount: string;
     currency: string;
-    total: number;
   }>(sql`
-    select top_ups.id, wallet_id, reference, amount, top_ups.currency, count(*) over ()::integer as total
+    select top_ups.id, wallet_id, reference, amount, top_ups.currency
     from top_ups join wallets on wallets.id = wallet_id
-    where status in ('pending', 'verified') and opened_at < ${to} and mode = 'live' order by opened_at limit ${MAX_LISTED}`);
-  const more = (rows[0]?.total ?? 0) - rows.length;
-  return [
-    ...rows.map(({ id, wallet_id, reference, amount, currency }) => ({
-      text: `A top-up of ${spellAmount(toMicros(amount), currency)} for wallet ${reference} is still open`,
-      link: `/wallets/${wallet_id}?topUp=${id}`,
-    })),
-    ...(more > 0 ? [{ text: `Top-ups still open besides these: ${more}`, link: "/wallets?state=topping_up" }] : []),
-  ];
+    where status in ('pending', 'verified') and opened_at < ${to} and mode = 'live' order by opened_at, top_ups.id`);
+  const findings = rows.map(({ id, wallet_id, reference, amount, currency }) => ({
+    text: `A top-up of ${spellAmount(toMicros(amount), currency)} for wallet ${reference} is still open`,
+    link: `/wallets/${wallet_id}?topUp=${id}`,
+  }));
+  return listed(findings, "Top-ups still open", "/wallets?state=topping_up");
 };
 
 const unprocessedNotifications: Finder = async (ctx, { to }) => {
   const findings = [];
   for (const state of ["queued", "retrying", "waiting"]) {
-    const count = await countUpToLimit(
-      ctx,
-      sql`select from notifications join sources on sources.id = source_id
-        where state = ${state} and notifications.id < ${idFloor(to)} and sources.mode = 'live'`,
-    );
-    const text = `${counted(count, "notification")} from before the month's end still ${state}`;
-    if (count > 0) findings.push({ text, link: `/inbox?state=${state}&to=${to.toISOString()}` });
+    const rows = await ctx.db.execute<{ id: string }>(sql`
+      select notifications.id from notifications join sources on sources.id = source_id
+      where state = ${state} and notifications.id < ${idFloor(to)} and sources.mode = 'live'
+      order by notifications.id desc limit ${MAX_COUNTED}`);
+    const covers = rows.map(({ id }) => id);
+    const text = `${counted(rows.length, "notification")} from before the month's end still ${state}`;
+    if (rows.length > 0) findings.push({ text, covers, link: `/inbox?state=${state}&to=${to.toISOString()}` });
   }
   return findings;
 };
@@ -121,35 +128,37 @@ const unbookedRecords: Finder = async (ctx, { from, to }) => {
     select runs.id, name, status from reconciliations runs join sources on sources.id = source_id
     where mode = 'live' and runs."from" < ${to} and runs."to" > ${from} and (status = 'running'
       or status = 'done' and exists (select from reconciliation_bookings where reconciliation_id = runs.id))
-    order by runs.id limit ${MAX_LISTED}`);
-  return rows.map(({ id, name, status }) => ({
+    order by runs.id`);
+  const findings = rows.map(({ id, name, status }) => ({
     text: `${name}: a reconciliation ${status === "running" ? "is still running" : "lists fees or payouts that are not booked"}`,
     link: `/reconciliations/${id}`,
   }));
+  return listed(findings, "Reconciliations with something left to book", "/reconciliations");
 };
 
 const waitingApprovals: Finder = async (ctx, { to }) => {
-  const count = await countUpToLimit(
-    ctx,
-    sql`select from proposals where status = 'pending'
+  const rows = await ctx.db.execute<{ id: string; summary: string }>(sql`
+    select id, summary from proposals where status = 'pending'
       and exists (select from json_array_elements(effect) line
-        where line ->> 'mode' = 'live' and (line ->> 'effectiveAt')::timestamptz < ${to})`,
-  );
-  return count > 0
-    ? [{ text: `${counted(count, "proposal")} for this month waiting for approval`, link: "/approvals" }]
-    : [];
+        where line ->> 'mode' = 'live' and (line ->> 'effectiveAt')::timestamptz < ${to})
+    order by id`);
+  const findings = rows.map(({ id, summary }) => ({
+    text: `Waiting for approval: ${summary}`,
+    link: `/approvals/${id}`,
+  }));
+  return listed(findings, "Proposals waiting", "/approvals");
 };
 
-const balanceDifferences: Finder = async (ctx, period) => {
-  const scope = { ...period, mode: "live" as const };
+const balanceDifferences: Finder = (_, period, { providerBalances, walletRollForward }) => {
   const differs = ({ difference }: { difference: string | null }) => toMicros(difference ?? "0") !== 0n;
   const link = `/month-end/${period.month}?mode=live`;
   return [
-    ...(await readProviderBalances(ctx, scope)).filter(differs).map(({ name, closing, providerBalance, currency }) => ({
+    ...providerBalances.filter(differs).map(({ source, name, closing, providerBalance, currency }) => ({
+      covers: [source],
       text: `${name}: the books say ${closing} ${currency}, the provider ${providerBalance} ${currency}`,
       link,
     })),
-    ...(await readWalletRoll(ctx, scope)).filter(differs).map(({ closing, sumOfWallets, currency }) => ({
+    ...walletRollForward.filter(differs).map(({ closing, sumOfWallets, currency }) => ({
       text: `Wallets: the books say ${closing} ${currency}, their statements ${sumOfWallets} ${currency}`,
       link: `${link}&tab=wallets`,
     })),
@@ -167,10 +176,12 @@ const FINDERS: Record<BlockerKind, Finder> = {
 };
 
 /** An exception cannot be waived, since finance can close each with its evidence. The others may have no remedy in time. */
-export async function findBlockers(ctx: Context, period: Period): Promise<Blocker[]> {
-  const blockers: Blocker[] = [];
+export async function findBlockers(ctx: Context, period: Period, reports: Reports): Promise<StandingBlocker[]> {
+  const blockers: StandingBlocker[] = [];
   for (const kind of BLOCKER_KINDS)
-    for (const finding of await FINDERS[kind](ctx, period))
-      blockers.push({ kind, ...finding, waivable: kind !== "open_exceptions" });
+    for (const finding of await FINDERS[kind](ctx, period, reports)) {
+      const id = shortHash(JSON.stringify([period.month, kind, finding]));
+      blockers.push({ id, kind, text: finding.text, link: finding.link, waivable: kind !== "open_exceptions" });
+    }
   return blockers;
 }

@@ -4,7 +4,7 @@ import { paymenticRefund } from "@/lib/oversight/samples/paymentic";
 import { postTransfers } from "@/lib/registers/ledger/post";
 import { unzip } from "@/testing/downloads";
 import { GROUNDS, openExceptions, raise } from "@/testing/exceptions";
-import { paidAt, startInWarsaw } from "@/testing/months";
+import { paidAt, startInWarsaw, waiversOf } from "@/testing/months";
 import { csv, row, statementForm } from "@/testing/reconciliation";
 import { startWithProcessor } from "@/testing/wallets";
 
@@ -89,7 +89,7 @@ test("unreconciled days and a differing balance block until they are waived by n
     { text: "shop: 2 days never reconciled, between 2026-12-30 and 2026-12-31" },
     { text: "shop: the books say 100.00 PLN, the provider 99.99 PLN" },
   ]);
-  const waiver = { waive: ["unreconciled_days"], note: "No statement yet" };
+  const waiver = { waive: await waiversOf(app, "2026-12"), note: "No statement yet" };
   expect((await close(app, "2026-12")).status).toBe(409);
   expect((await close(app, "2026-12", waiver)).json.message).toContain("the provider 99.99");
   await state("100.00");
@@ -118,7 +118,9 @@ test("a gap in the month cannot be waived, while later, operational and test exc
   ]);
   app.clock.set("2027-01-04T10:00:00Z");
   expect(await blockers(app)).toMatchObject([{ text: "1 open exception: Reconciliation gap (shop)", waivable: false }]);
-  expect((await close(app, "2026-12", { waive: ["open_exceptions"], note: "Please" })).status).toBe(409);
+  expect(
+    (await close(app, "2026-12", { waive: await waiversOf(app, "2026-12", "open_exceptions"), note: "Please" })).status,
+  ).toBe(409);
 
   const gap = (await openExceptions(app, { kind: "gap" })).find(({ cause }) => cause.includes("DECEMBER"));
   await app.api("POST", `/exceptions/${gap.id}/close`, { resolution: "accepted", ...GROUNDS });
@@ -164,23 +166,70 @@ test("months close once, in order, after they end, and the database keeps them c
 test("closing a month from long before the books does not force a close of every month since", async () => {
   const { app } = await startInJanuary();
   expect((await close(app, "2006-12")).status).toBe(200);
-  expect((await close(app, "2026-12", { waive: ["unreconciled_days"], note: "No statement" })).status).toBe(200);
+  expect((await close(app, "2026-12", { waive: await waiversOf(app, "2026-12"), note: "No statement" })).status).toBe(
+    200,
+  );
   expect((await app.list("/months")).map(({ month }) => month)).toEqual(["2027-01", "2026-12", "2006-12"]);
 });
 
 test("a close waits for a posting that is under way, and its reports include it", async () => {
   const { app, shop } = await startInJanuary();
+  const waive = await waiversOf(app, "2026-12");
   let closing;
   await transaction(app.newContext(), async (tx) => {
     const effectiveAt = new Date("2026-12-31T12:00:00Z");
     await postTransfers(tx, [
       { key: "slow", kind: "fee", mode: "live", sourceId: shop.id, currency: "PLN", amount: 1_000_000n, effectiveAt },
     ]);
-    closing = close(app, "2026-12", { waive: ["unreconciled_days"], note: "No statement" });
+    closing = close(app, "2026-12", { waive, note: "No statement" });
     const waiting = () =>
       app.sql`select from pg_stat_activity where datname = current_database() and wait_event = 'advisory'`;
     await expect.poll(waiting).toHaveLength(1);
   });
   expect((await closing).status).toBe(200);
   expect(await app.list("/months/2026-12/provider-balances")).toMatchObject([{ fees: "1.00", closing: "99.00" }]);
+});
+
+test("a close is refused if a blocker or a figure is not the one that the signer saw", async () => {
+  const { app, shop } = await startInJanuary();
+  const state = (amount) =>
+    app.api("POST", "/months/2026-12/provider-balances", { source: "shop", currency: "PLN", amount, evidence: "S1" });
+  const look = async () => {
+    const { blockers, digest } = await app.api("GET", "/months/2026-12");
+    return { waive: blockers.map(({ id }) => id), digest, note: "Seen" };
+  };
+  const refusal = async (fields) => (await close(app, "2026-12", fields)).json.message;
+
+  const first = await look();
+  await app.deliver(shop, paidAt("SMALL", "1.00", "2026-12-31T12:00:00Z"));
+  expect(await refusal(first)).toContain("have changed since you saw them");
+
+  await state("100.99");
+  const second = await look();
+  await app.deliver(shop, paidAt("LARGE", "9000.00", "2026-12-31T12:00:00Z"));
+  expect(await refusal({ ...second, digest: undefined })).toContain("the books say 9101.00 PLN, the provider 100.99");
+  expect(await refusal({ waive: ["unreconciled_days", "balance_differences"], note: "All" })).toContain("not its kind");
+
+  const third = await look();
+  await app.deliver(shop, paidAt("JANUARY", "5.00", "2027-01-02T12:00:00Z"));
+  expect((await close(app, "2026-12", third)).json.signOff.waived).toHaveLength(2);
+});
+
+test("the pack keeps an unsigned reconciliation's gaps, and closed exceptions, as they stood at the close", async () => {
+  const { app } = await startInJanuary();
+  const stating = (amount) => reconcile(app, "2026-12-01", "2027-01-01", KNOWN.replace("100.00", amount));
+  const reconciliationId = await stating("101.00");
+  await app.api("POST", "/gaps/accept", { reconciliationId, ...GROUNDS });
+  expect((await close(app, "2026-12")).status).toBe(200);
+  const pack = async () => unzip((await app.call("GET", "/months/2026-12/pack")).bytes);
+  const signed = await pack();
+  expect(signed["closed-exceptions.csv"]).toContain("101.00");
+  expect(Object.entries(signed).find(([name]) => name.endsWith("gaps.csv"))[1]).toMatch(/101\.00.*accepted/);
+
+  app.clock.advance(60_000);
+  await stating("150.00");
+  expect(await pack()).toEqual(signed);
+  await app.api("POST", "/gaps/accept", { reconciliationId, ...GROUNDS });
+  await app.api("POST", `/reconciliations/${reconciliationId}/sign`, {});
+  expect(await pack()).toEqual(signed);
 });

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { parseCsv, readCsv, unzip } from "@/testing/downloads";
-import { buildOctober } from "@/testing/months";
+import { buildOctober, waiversOf } from "@/testing/months";
 
 const lines = (rows, fields) =>
   rows.map((row) =>
@@ -145,7 +145,7 @@ test("a month with refunds, a dispute, fees, three currencies, payouts, wallets 
     });
   await app.api("POST", "/months/2026-10/close", {
     signedAs: "A Controller",
-    waive: ["unreconciled_days"],
+    waive: await waiversOf(app, "2026-10"),
     note: "No statements",
   });
   const pack = unzip((await app.call("GET", "/months/2026-10/pack")).bytes);

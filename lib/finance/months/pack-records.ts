@@ -4,12 +4,14 @@ import { z } from "zod";
 import { shown } from "@/lib/finance/reports/figures";
 import { id } from "@/lib/kernel/api/fields";
 import { readCursor, toPage } from "@/lib/kernel/api/paging";
+import type { Period } from "@/lib/kernel/calendar/months";
 import type { Context } from "@/lib/kernel/context";
 import { columnsOf } from "@/lib/kernel/exports/columns";
 import { CSV_PAGE_ROWS, type CsvSource } from "@/lib/kernel/exports/csv";
 import { idFloor } from "@/lib/kernel/ids";
 
 interface Span {
+  month: string;
   from: Date;
   /** Excluded. */
   to: Date;
@@ -35,16 +37,24 @@ const closureRow = z.object({
   evidenceFiles: z.array(z.string()),
 });
 
+export async function keepClosures(ctx: Context, { month, from }: Period, closedAt: Date): Promise<void> {
+  await ctx.db.execute(sql`
+    insert into kept_exceptions (month, exception_id, kind, cause, currency, amount)
+    select ${month}, id, kind, cause, currency, amount from exceptions
+    where id in (select exception_id from exception_events where type = 'closed' and at between ${from} and ${closedAt})`);
+}
+
 /** Closures are read from the exceptions' history, so that an exception which is reopened later stays in the pack. */
-export function closuresCsv(ctx: Context, { from, to }: Span, fileIds: Set<string>): CsvSource<unknown> {
+export function closuresCsv(ctx: Context, { month, from, to }: Span, fileIds: Set<string>): CsvSource<unknown> {
   async function readPage(cursor: string | undefined) {
     const [exceptionId, closureId] = cursor ? readCursor(cursor.split("_"), z.tuple([id, id])) : [];
     const after = cursor ? sql`(event.exception_id, event.id) > (${exceptionId}::uuid, ${closureId}::uuid)` : sql`true`;
     const found = await ctx.db.execute(sql`
-      select e.id as "exceptionId", event.id as "closureId", e.kind, slug as source, coalesce(sources.mode, groups.mode) as mode,
-        cause, currency, amount, event.at as "closedAt", email as "closedBy", event.resolution, event.note as reason, given.*
+      select e.id as "exceptionId", event.id as "closureId", kept.kind, slug as source, coalesce(sources.mode, groups.mode) as mode,
+        kept.cause, kept.currency, kept.amount, event.at as "closedAt", email as "closedBy", event.resolution, event.note as reason, given.*
       from exception_events event
       join exceptions e on e.id = event.exception_id
+      join kept_exceptions kept on kept.month = ${month} and kept.exception_id = e.id
       left join exception_groups groups on groups.id = e.group_id
       left join sources on sources.id = e.source_id
       left join users on users.id = event.user_id

@@ -94,7 +94,7 @@ async function* packFiles(ctx: Context, period: Period, closing: Closing): Async
     for await (const file of booksFiles(ctx, { ...period, mode }, reports, closing))
       yield mode === "live" ? file : { ...file, name: `test-money/${file.name}` };
   }
-  const span = { from: period.from, to: later(closing.closedAt, 1) };
+  const span = { month: period.month, from: period.from, to: later(closing.closedAt, 1) };
   yield { name: "closed-exceptions.csv", content: csvChunks(closuresCsv(ctx, span, fileIds)) };
   yield { name: "approvals.csv", content: csvChunks(approvalsCsv(ctx, span, fileIds)) };
   yield { name: "audit-log.csv", content: csvChunks(auditCsv(ctx, span)) };

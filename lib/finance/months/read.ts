@@ -1,14 +1,15 @@
 import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { blockerView, signOffView } from "@/db/formats/closing";
+import { signOffView } from "@/db/formats/closing";
 import { closings } from "@/db/schema/months";
 import { sources } from "@/db/schema/sources";
 import { dayOf } from "@/lib/kernel/calendar/days";
 import { addMonths, monthOf, periodOf, type Period } from "@/lib/kernel/calendar/months";
 import { readCompany } from "@/lib/kernel/company/read";
 import type { Context } from "@/lib/kernel/context";
-import { findBlockers } from "./blockers";
+import { standingBlocker } from "./blockers";
 import { canPullFigures } from "./provider-figures";
+import { readStanding } from "./standing";
 
 export const monthView = z.object({
   month: z.string(),
@@ -29,7 +30,11 @@ export const monthDetail = monthView.extend({
   closeFirst: z.string().nullable().describe("An earlier month that must be closed before this one."),
   locksEarlierMonths: z.boolean().describe("No month is closed yet, so closing this one locks all before it."),
   pullable: z.array(z.string()).describe("The sources whose own balance can be pulled."),
-  blockers: z.array(blockerView).describe("Empty unless the month is open and next in line."),
+  blockers: z.array(standingBlocker).describe("Empty unless the month is open and next in line."),
+  balances: z
+    .array(z.object({ name: z.string(), closing: z.string(), currency: z.string() }))
+    .describe("Likewise. The closing balances of the live sources and wallets."),
+  digest: z.string().nullable().describe("Names the blockers and the live reports, for the close."),
 });
 
 const SIGNED = { month: closings.month, closedAt: closings.closedAt, signOff: closings.signOff };
@@ -79,14 +84,22 @@ export async function listMonths(ctx: Context): Promise<Month[]> {
   );
 }
 
-export async function readMonth(ctx: Context, month: string): Promise<z.infer<typeof monthDetail>> {
+/** Where the month stands in the order of closing. */
+export async function placeMonth(ctx: Context, month: string) {
   const { timeZone, closedUntil } = await readCompany(ctx);
   const period = periodOf(month, timeZone);
   const [closing] = await ctx.db.select(SIGNED).from(closings).where(eq(closings.month, month));
-  const shown = showMonth(ctx, period, closedUntil, closing);
   const next = closedUntil && (await nextToClose(ctx, closedUntil, timeZone));
   const closeFirst = next && next < month ? next : null;
-  const blockers = shown.status === "open" && !closeFirst ? await findBlockers(ctx, period) : [];
+  return { period, ...showMonth(ctx, period, closedUntil, closing), closeFirst, locksEarlierMonths: !closedUntil };
+}
+
+export async function readMonth(ctx: Context, month: string): Promise<z.infer<typeof monthDetail>> {
+  const { period, ...placed } = await placeMonth(ctx, month);
   const pullable = (await ctx.db.select().from(sources)).filter(canPullFigures).map(({ slug }) => slug);
-  return { ...period, ...shown, pullable, closeFirst, locksEarlierMonths: !closedUntil, blockers };
+  const detail = { ...period, ...placed, pullable };
+  if (placed.status !== "open" || placed.closeFirst) return { ...detail, blockers: [], balances: [], digest: null };
+  const { blockers, digest, reports } = await readStanding(ctx, period);
+  const wallets = reports.walletRollForward.map((row) => ({ ...row, name: "Wallets" }));
+  return { ...detail, blockers, digest, balances: [...reports.providerBalances, ...wallets] };
 }

@@ -1,6 +1,7 @@
 import { and, eq, inArray, isNull, ne } from "drizzle-orm";
 import { z } from "zod";
 import { insertMany, isAnyOf } from "@/db/bulk";
+import { storedPostings } from "@/db/formats/postings";
 import { lockNames } from "@/db/locks";
 import { proposals, waitingLinks } from "@/db/schema/approvals";
 import { exceptions } from "@/db/schema/exceptions";
@@ -110,8 +111,12 @@ export async function propose<Input>(
   const request = `request:${shortHash(JSON.stringify([kind.name, userId, summary, input, grounds]))}`;
   await lockNames(tx.db, [request]);
   const [same] = needsApproval ? await waitingAbout(tx, [request]) : [];
-  if (same)
-    return { proposalId: same.id, status: "pending", needsApproval, summary, withdraws: [], ...(await rehearsed()) };
+  if (same) {
+    const foreseen = await rehearsed();
+    const [stored] = await tx.db.select({ effect: proposals.effect }).from(proposals).where(eq(proposals.id, same.id));
+    if (stored && digestOf(storedPostings.parse(stored.effect)) === foreseen.digest)
+      return { proposalId: same.id, status: "pending", needsApproval, summary, withdraws: [], ...foreseen };
+  }
 
   const because = `A newer proposal replaced it: ${summary}`;
   const withdraws = await takeSubjects(tx, [request, ...subjects], { userId, because, replacedBy: proposalId });

@@ -1,8 +1,9 @@
 // At most one proposal waits about any subject, so two that conflict cannot both take effect.
-import { and, eq, inArray, sql } from "drizzle-orm";
+import { and, eq, inArray, like, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { arrayOf, isAnyOf } from "@/db/bulk";
 import { proposals, waitingSubjects } from "@/db/schema/approvals";
+import { exceptions } from "@/db/schema/exceptions";
 import { users } from "@/db/schema/people";
 import { person } from "@/lib/kernel/api/fields";
 import type { Context, Transaction } from "@/lib/kernel/context";
@@ -14,6 +15,20 @@ export const exceptionSubject = (id: string): string => EXCEPTION + id;
 
 export const exceptionsAmong = (subjects: string[]): string[] =>
   subjects.filter((subject) => subject.startsWith(EXCEPTION)).map((subject) => subject.slice(EXCEPTION.length));
+
+/** The subjects of those exceptions that match and about which a proposal waits. */
+export async function subjectsWaitedOn(ctx: Context, where: SQL | undefined): Promise<string[]> {
+  const { subject } = waitingSubjects;
+  const waitedOn = ctx.db
+    .select({ id: sql`substr(${subject}, ${EXCEPTION.length + 1}::integer)::uuid` })
+    .from(waitingSubjects)
+    .where(like(subject, `${EXCEPTION}%`));
+  const rows = await ctx.db
+    .select({ id: exceptions.id })
+    .from(exceptions)
+    .where(and(where, sql`${exceptions.id} = any(array(${waitedOn.getSQL()}))`));
+  return rows.map(({ id }) => exceptionSubject(id));
+}
 
 export const waitingView = z.object({ id: z.string(), summary: z.string(), proposedBy: person });
 export type Waiting = z.infer<typeof waitingView>;

@@ -1,18 +1,15 @@
-import { sql } from "drizzle-orm";
-import { z } from "zod";
-import { exceptions } from "@/db/schema/exceptions";
-import { gaps } from "@/db/schema/reconciliation";
+import { acceptGaps, acceptOutcome } from "@/lib/finance/reconciliation/gaps/accept";
 import { applyGaps, applyOutcome } from "@/lib/finance/reconciliation/gaps/apply";
 import { LIST_COLUMNS } from "@/lib/finance/reconciliation/gaps/export";
 import { gapFilter, gapSelection, matchingGaps, type GapSelection } from "@/lib/finance/reconciliation/gaps/filter";
-import { gapView, listGaps, readGap } from "@/lib/finance/reconciliation/gaps/view";
-import { byId, reason } from "@/lib/kernel/api/fields";
+import { listMatchingGaps } from "@/lib/finance/reconciliation/gaps/list";
+import { gapView, readGap } from "@/lib/finance/reconciliation/gaps/view";
+import { byId } from "@/lib/kernel/api/fields";
 import { pageOf, paging } from "@/lib/kernel/api/paging";
 import { CSV_PAGE_ROWS, csvOutput, csvReply, csvRoute } from "@/lib/kernel/exports/csv";
 import { Refusal } from "@/lib/kernel/refusal";
 import { recordAudit } from "@/lib/registers/audit/record";
-import { closeExceptions } from "@/lib/registers/exceptions/change";
-import { evidenceFields, proposalFields } from "@/lib/registers/proposals/propose";
+import { proposalFields } from "@/lib/registers/proposals/propose";
 import { action, operation } from "./operation";
 
 const SELECTORS = ["ids", "reconciliationId", "source", "kind", "day", "q"];
@@ -26,17 +23,18 @@ function deliberate(selection: GapSelection): GapSelection {
 const list = operation("read", { method: "GET", path: "/gaps", summary: "List gaps, newest first" })
   .input(gapFilter.extend(paging))
   .output(pageOf(gapView))
-  .handler(async ({ context: { ctx }, input }) => listGaps(ctx, await matchingGaps(ctx, input), input));
+  .handler(({ context: { ctx }, input }) => listMatchingGaps(ctx, input));
 
 const exportList = operation("read", { ...csvRoute, path: "/gaps/export", summary: "Export gaps as CSV" })
   .input(gapFilter)
   .output(csvOutput)
   .handler(async ({ context: { ctx, actor }, input }) => {
-    const where = await matchingGaps(ctx, input);
+    // An unknown source is refused before the download begins.
+    await matchingGaps(ctx, input);
     await recordAudit(ctx, actor, { action: "exports.download", subject: "gaps", details: input });
     return csvReply("gaps", {
       columns: LIST_COLUMNS,
-      readPage: (cursor) => listGaps(ctx, where, { cursor, limit: CSV_PAGE_ROWS }),
+      readPage: (cursor) => listMatchingGaps(ctx, { ...input, cursor, limit: CSV_PAGE_ROWS }),
     });
   });
 
@@ -76,13 +74,8 @@ const accept = action("finance", {
   description: "Closes their exceptions and books nothing. A gap opens again only if the difference changes.",
   audited: SELECTORS,
 })
-  .input(gapSelection.extend({ reason, ...evidenceFields }))
-  .output(z.object({ count: z.int() }))
-  .handler(async ({ context: { ctx, actor }, input }) => {
-    const where = await matchingGaps(ctx, { ...deliberate(input), status: "open" });
-    await ctx.db.execute(sql`set local statement_timeout = '10min'`);
-    const theirs = sql`${exceptions.key} in (select 'gap:' || id from ${gaps} where ${where})`;
-    return { count: await closeExceptions(ctx, theirs, { ...input, userId: actor.userId, resolution: "accepted" }) };
-  });
+  .input(gapSelection.extend(proposalFields))
+  .output(acceptOutcome)
+  .handler(({ context: { ctx, actor }, input }) => acceptGaps(ctx, actor, deliberate(input), input));
 
 export const gapOperations = { list, export: exportList, get, apply, applyMany, accept };

@@ -1,10 +1,12 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { RECONCILIATION_STATUSES, reconciliations } from "@/db/schema/reconciliation";
-import { gapFilter, matchingGaps } from "@/lib/finance/reconciliation/gaps/filter";
-import { gapView, listGaps } from "@/lib/finance/reconciliation/gaps/view";
+import { gapFilter } from "@/lib/finance/reconciliation/gaps/filter";
+import { listMatchingGaps } from "@/lib/finance/reconciliation/gaps/list";
+import { gapView } from "@/lib/finance/reconciliation/gaps/view";
 import { reportArchive } from "@/lib/finance/reconciliation/reports/archive";
 import { signOff } from "@/lib/finance/reconciliation/reports/sign";
+import { readStanding, standingView } from "@/lib/finance/reconciliation/reports/standing";
 import { bookingProposal } from "@/lib/finance/reconciliation/runs/bookings";
 import {
   reconciliationRequest,
@@ -23,6 +25,7 @@ import { Refusal } from "@/lib/kernel/refusal";
 import { MAX_STATEMENT_MIB } from "@/lib/kernel/tables/limits";
 import { recordAudit } from "@/lib/registers/audit/record";
 import { readFile } from "@/lib/registers/files/read";
+import { digestField } from "@/lib/registers/proposals/digest";
 import { proposalFields, proposalOutcome, propose } from "@/lib/registers/proposals/propose";
 import { findSource, loadSources } from "@/lib/registers/sources/find";
 import { action, operation } from "./operation";
@@ -61,13 +64,13 @@ const get = operation("read", {
 const gaps = operation("read", {
   method: "GET",
   path: "/reconciliations/{id}/gaps",
-  summary: "List the gaps that a reconciliation saw",
+  summary: "List the gaps that a reconciliation saw; once it is signed, as they stood then",
 })
   .input(gapFilter.pick({ kind: true, status: true, q: true }).extend({ ...byId.shape, ...paging }))
   .output(pageOf(gapView))
   .handler(async ({ context: { ctx }, input }) => {
     const { id } = await requireRun(ctx, input.id);
-    return listGaps(ctx, await matchingGaps(ctx, { ...input, reconciliationId: id }), input);
+    return listMatchingGaps(ctx, { ...input, reconciliationId: id });
   });
 
 const previewFile = operation("finance", {
@@ -113,14 +116,28 @@ const book = action("finance", {
     propose(ctx, actor, bookingProposal, { reconciliationId: input.id }, input),
   );
 
+const standing = operation("finance", {
+  method: "GET",
+  path: "/reconciliations/{id}/standing",
+  summary: "Say what signing off a reconciliation would vouch for",
+})
+  .input(byId)
+  .output(standingView)
+  .handler(async ({ context: { ctx }, input }) => readStanding(ctx, await showRun(ctx, input.id)));
+
 const sign = action("finance", {
   method: "POST",
   path: "/reconciliations/{id}/sign",
   summary: "Sign off a reconciliation whose gaps are all closed",
 })
-  .input(byId.extend({ reason: reason.optional().describe("A note for the report.") }))
+  .input(
+    byId.extend({
+      reason: reason.optional().describe("A note for the report."),
+      digest: digestField.describe("From `/standing`. With it, the sign-off is refused if anything has changed since."),
+    }),
+  )
   .output(reconciliationView)
-  .handler(({ context: { ctx, actor }, input }) => signOff(ctx, actor, input.id, input.reason));
+  .handler(({ context: { ctx, actor }, input }) => signOff(ctx, actor, input.id, input));
 
 const download = operation("read_bodies", {
   method: "GET",
@@ -136,4 +153,4 @@ const download = operation("read_bodies", {
     return reply;
   });
 
-export const runOperations = { create, list, get, gaps, previewFile, retry, book, sign, download };
+export const runOperations = { create, list, get, gaps, previewFile, retry, book, standing, sign, download };

@@ -12,6 +12,7 @@ import { settleOutages } from "../outages/follow-up";
 import { sendReport } from "../reports/send";
 import { bookingProposal, releaseBookings } from "../runs/bookings";
 import { updateLeased, type Job } from "../runs/lease";
+import { replaceRestated } from "../runs/replace-bookings";
 
 const UNLEASED = { leaseId: null, leaseUntil: null, progress: null };
 
@@ -19,6 +20,12 @@ const missedKey = ({ sourceId, occasion }: Reconciliation) => `reconciliation_mi
 
 /** What a file lists is booked on its uploader's word, and so waits for a second person where there is one. */
 async function bookHeldRecords(tx: Transaction, run: Reconciliation): Promise<void> {
+  const [held] = await tx.db
+    .select({ id: bookings.id })
+    .from(bookings)
+    .where(eq(bookings.reconciliationId, run.id))
+    .limit(1);
+  if (!held) return;
   if (!run.fileId) {
     await releaseBookings(tx, run.id);
     return;
@@ -40,7 +47,8 @@ export function finishRun(ctx: Context, job: Job, summary: Summary, asOf: Date):
     ctx,
     async (tx) => {
       const run = await updateLeased(tx, job, { ...UNLEASED, status: "done", finishedAt: tx.now(), asOf, summary });
-      if (summary.booked.count > 0) await bookHeldRecords(tx, run);
+      if (summary.booked.count > 0)
+        for (const each of [...(await replaceRestated(tx, run)), run]) await bookHeldRecords(tx, each);
       await healExceptions(tx, [{ key: missedKey(run), because: "The reconciliation has now run." }]);
       await settleOutages(tx, run);
       await sendReport(tx, run);

@@ -3,8 +3,9 @@ import type { Summary } from "@/db/formats/reconciliation";
 import type { Context } from "@/lib/kernel/context";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { providerOf } from "@/lib/providers/registry";
-import { holdBookings, unbookedMovements } from "../runs/bookings";
+import { holdBookings } from "../runs/bookings";
 import type { Job } from "../runs/lease";
+import { unbookedMovements } from "../runs/unbooked-movements";
 
 /** What is known of the official records once they are all staged. */
 export interface Gathered extends Pick<Summary, "layout" | "notes" | "cannotCheck"> {

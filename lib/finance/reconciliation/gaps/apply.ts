@@ -32,6 +32,9 @@ export const applyOutcome = proposalOutcome.extend({
 
 const applicable = and(sql`${gaps.open}`, isNotNull(gaps.fix), isNull(gaps.appliedAt));
 
+const applicableAmong = async (ctx: Context, selection: GapSelection) =>
+  and(await matchingGaps(ctx, { ...selection, status: selection.status ?? "open" }), applicable);
+
 async function submit(tx: Transaction, rows: Gap[], background: boolean): Promise<void> {
   const sources = await loadSources(tx, rows);
   for (const group of new Set(rows.map(({ sourceId, origin }) => `${sourceId} ${origin}`))) {
@@ -128,7 +131,7 @@ const proposedInput = z.object({ selection: gapSelection, seenAt: z.number() });
 
 /** A gap that changed after it was proposed is left out, so that what is approved is what was shown. */
 const proposed = async (ctx: Context, { selection, seenAt }: z.infer<typeof proposedInput>) =>
-  and(await matchingGaps(ctx, selection), applicable, lte(gaps.changedAt, new Date(seenAt)));
+  and(await applicableAmong(ctx, selection), lte(gaps.changedAt, new Date(seenAt)));
 
 export const gapProposal = proposalKind({
   name: "apply_statement_rows",
@@ -157,7 +160,7 @@ export const gapProposal = proposalKind({
 
 /** What the provider's API said goes through at once. A file is a person's word, and is proposed. */
 export async function applyGaps(tx: Transaction, actor: Actor, selection: GapSelection, grounds: Grounds) {
-  const where = and(await matchingGaps(tx, selection), applicable);
+  const where = await applicableAmong(tx, selection);
   const found = await count(tx, where);
   if (found.fromFiles > 0) {
     if (!may(actor.role, "finance"))

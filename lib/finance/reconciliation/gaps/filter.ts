@@ -1,7 +1,7 @@
-import { and, eq, gte, lt, sql, type SQL } from "drizzle-orm";
+import { and, eq, gte, isNotNull, lt, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
-import { GAP_KINDS, gaps } from "@/db/schema/reconciliation";
+import { GAP_KINDS, gaps, reconciliations } from "@/db/schema/reconciliation";
 import { day, id, sourceSlug } from "@/lib/kernel/api/fields";
 import { addDays, startOfDay } from "@/lib/kernel/calendar/days";
 import { readCompany } from "@/lib/kernel/company/read";
@@ -22,9 +22,14 @@ export const gapFilter = z.object({
 export const gapSelection = gapFilter.extend({ ids: z.array(id).min(1).max(MAX_IDS).optional() });
 export type GapSelection = z.infer<typeof gapSelection>;
 
+const isSigned = async (ctx: Context, id: string) =>
+  (await ctx.db.$count(reconciliations, and(eq(reconciliations.id, id), isNotNull(reconciliations.signedAt)))) > 0;
+
 export async function matchingGaps(ctx: Context, selection: GapSelection): Promise<SQL | undefined> {
   const { ids, reconciliationId, source, kind, status, day, q } = selection;
   const timeZone = day ? (await readCompany(ctx)).timeZone : "";
+  // A gap that has opened again is the business of the reconciliation that restated it.
+  const isOpen = reconciliationId && (await isSigned(ctx, reconciliationId)) ? sql`false` : sql`${gaps.open}`;
   return and(
     ids && isAnyOf(gaps.id, ids),
     reconciliationId
@@ -32,7 +37,7 @@ export async function matchingGaps(ctx: Context, selection: GapSelection): Promi
       : undefined,
     source ? eq(gaps.sourceId, (await findSource(ctx, source)).id) : undefined,
     kind && eq(gaps.kind, kind),
-    status && (status === "open" ? sql`${gaps.open}` : sql`not ${gaps.open}`),
+    status && (status === "open" ? isOpen : sql`not ${isOpen}`),
     day ? and(gte(gaps.at, startOfDay(day, timeZone)), lt(gaps.at, startOfDay(addDays(day, 1), timeZone))) : undefined,
     q ? and(gte(gaps.externalId, q), lt(gaps.externalId, `${q}\u{10ffff}`)) : undefined,
   );

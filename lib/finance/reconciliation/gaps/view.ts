@@ -26,7 +26,7 @@ export const gapView = z.object({
   ours: sideView.nullable(),
   official: sideView.nullable(),
   canApply: z.boolean().describe("Whether it is open, and its official record would mend it."),
-  proposed: z.boolean().describe("Applying it alone waits for a second person."),
+  proposed: z.boolean().describe("A proposal to apply or adjust it waits for a second person."),
   appliedAt: z.date().nullable(),
   reconciliationId: z.string().describe("The last one that saw it."),
   paymentId: z.string().nullable(),

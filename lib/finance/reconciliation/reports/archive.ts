@@ -1,6 +1,7 @@
 import { and, eq, gt, sql } from "drizzle-orm";
 import type { ReportedGap } from "@/db/formats/gaps";
 import { toMicros } from "@/db/micros";
+import { keptGaps } from "@/db/schema/months";
 import { reconciliationGaps, type Reconciliation } from "@/db/schema/reconciliation";
 import { toPage } from "@/lib/kernel/api/paging";
 import type { Context } from "@/lib/kernel/context";
@@ -11,7 +12,8 @@ import { Refusal } from "@/lib/kernel/refusal";
 import { readFile, requireFile } from "@/lib/registers/files/read";
 import { GAP_COLUMNS } from "../gaps/export";
 import { requireRun, showRun } from "../runs/view";
-import { reportedGap, reportOf } from "./sign";
+import { reportedGap } from "./reported-gap";
+import { reportOf } from "./sign";
 
 const evidenceOf = ({ evidence }: ReportedGap, field: "text" | "fileId") =>
   (evidence ?? []).flatMap((item) => item[field] ?? []);
@@ -26,15 +28,33 @@ const COLUMNS: CsvColumn<ReportedGap>[] = [
   { header: "Evidence files", text: (gap) => evidenceOf(gap, "fileId").join("; ") },
 ];
 
-function gapsCsv(ctx: Context, id: string, evidenceIds: Set<string>): AsyncGenerator<string> {
+type GapsAfter = (after: string | undefined) => Promise<{ gapId: string; gap: ReportedGap }[]>;
+
+function gapsOf(ctx: Context, id: string): GapsAfter {
   const { reconciliationId, gapId, signed } = reconciliationGaps;
-  async function readPage(after: string | undefined) {
-    const rows = await ctx.db
+  return (after) =>
+    ctx.db
       .select({ gapId, gap: sql<ReportedGap>`coalesce(${signed}, ${reportedGap})` })
       .from(reconciliationGaps)
       .where(and(eq(reconciliationId, id), after ? gt(gapId, after) : undefined))
       .orderBy(gapId)
       .limit(CSV_PAGE_ROWS + 1);
+}
+
+function gapsKept(ctx: Context, id: string, keptAt: string): GapsAfter {
+  const { month, reconciliationId, gapId, gap } = keptGaps;
+  return (after) =>
+    ctx.db
+      .select({ gapId, gap })
+      .from(keptGaps)
+      .where(and(eq(month, keptAt), eq(reconciliationId, id), after ? gt(gapId, after) : undefined))
+      .orderBy(gapId)
+      .limit(CSV_PAGE_ROWS + 1);
+}
+
+function gapsCsv(gapsAfter: GapsAfter, evidenceIds: Set<string>): AsyncGenerator<string> {
+  async function readPage(after: string | undefined) {
+    const rows = await gapsAfter(after);
     for (const { gap } of rows) for (const fileId of evidenceOf(gap, "fileId")) evidenceIds.add(fileId);
     const gaps = rows.map(({ gapId, gap }) => ({
       ...gap,
@@ -46,13 +66,19 @@ function gapsCsv(ctx: Context, id: string, evidenceIds: Set<string>): AsyncGener
   return csvChunks<ReportedGap>({ columns: COLUMNS, readPage });
 }
 
-/** The report, its gaps, its statement and its evidence. Each file must be read to its end before the next is asked for. */
-export async function* reportFiles(ctx: Context, run: Reconciliation): AsyncGenerator<ZipFile> {
+/**
+ * The report, its gaps, its statement and its evidence; with `keptAt`, the gaps as that month's close kept them.
+ * Each file must be read to its end before the next is asked for.
+ */
+export async function* reportFiles(ctx: Context, run: Reconciliation, keptAt?: string): AsyncGenerator<ZipFile> {
   const report = run.signedReport ?? reportOf(await showRun(ctx, run.id));
   const evidenceIds = new Set<string>();
   yield { name: "report.txt", content: [report.text] };
   yield { name: "report.json", content: [report.json] };
-  yield { name: "gaps.csv", content: gapsCsv(ctx, run.id, evidenceIds) };
+  yield {
+    name: "gaps.csv",
+    content: gapsCsv(keptAt ? gapsKept(ctx, run.id, keptAt) : gapsOf(ctx, run.id), evidenceIds),
+  };
   if (run.fileId)
     yield {
       name: `statement/${safeName((await requireFile(ctx, run.fileId)).name)}`,

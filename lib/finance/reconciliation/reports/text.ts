@@ -1,6 +1,12 @@
 import type { ReconciliationView } from "../runs/view";
 import { REASON_TITLES } from "../titles";
 
+const BOOKING_STATES = {
+  held: "Not booked: nobody has approved them.",
+  proposed: "Not booked: they wait for a second person's approval.",
+  queued: "They are being booked.",
+};
+
 const section = (title: string, lines: string[]) =>
   lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
 
@@ -26,10 +32,13 @@ export function reportText(run: ReconciliationView, signedNote?: string): string
         ...explained.map(({ reason, count, amount }) => `  ${REASON_TITLES[reason]} (${count}): ${amount}`),
       ]),
     ),
-    ...section(
-      "Stated only by the official records",
-      summary.booked.sums.map((sum) => `${sum.kind}: ${sum.amount} ${sum.currency}`),
-    ),
+    ...section("Stated only by the official records", [
+      ...summary.booked.sums.map((sum) => `${sum.kind}: ${sum.amount} ${sum.currency}`),
+      ...(run.bookings ? [BOOKING_STATES[run.bookings]] : []),
+      ...(run.bookingsReplacedBy
+        ? [`Not booked from here: those that the later reconciliation ${run.bookingsReplacedBy} states again.`]
+        : []),
+    ]),
     ...section("Notes", summary.notes),
     ...section("Not checked", summary.cannotCheck),
     "",

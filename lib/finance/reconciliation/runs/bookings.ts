@@ -1,11 +1,9 @@
 // Official records that are no gap and still belong in the books: fees, payouts, conversions and a source's history.
 import { and, eq, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
-import { insertMany, isAnyOf } from "@/db/bulk";
-import { transfers } from "@/db/schema/ledger";
+import { insertMany } from "@/db/bulk";
 import { bookings, reconciliations } from "@/db/schema/reconciliation";
-import { sources, type Source } from "@/db/schema/sources";
-import { movementKey } from "@/lib/books/booking/book-movements";
+import { sources } from "@/db/schema/sources";
 import { submitRecords } from "@/lib/intake/inbox/submit";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
@@ -14,10 +12,13 @@ import { found, Refusal } from "@/lib/kernel/refusal";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { proposalKind } from "@/lib/registers/proposals/kind";
 import { showSums } from "../sums";
+import { heldEffect } from "./held-effect";
 import type { Summary } from "./summary";
 
 export const SUBMIT_BOOKINGS = "book official fees and payouts";
 const BATCH_ROWS = 500;
+
+export const bookingsSubject = (reconciliationId: string): string => `bookings:${reconciliationId}`;
 
 export async function holdBookings(ctx: Context, reconciliationId: string, records: OfficialRecord[]): Promise<void> {
   const now = ctx.now();
@@ -26,22 +27,6 @@ export async function holdBookings(ctx: Context, reconciliationId: string, recor
     bookings,
     records.map((record) => ({ id: newId(now), reconciliationId, record })),
   );
-}
-
-/** A record for each of these records' movements that the ledger lacks. */
-export async function unbookedMovements(
-  ctx: Context,
-  source: Source,
-  records: OfficialRecord[],
-): Promise<OfficialRecord[]> {
-  const keys = records.flatMap(({ reading }) => reading.movements ?? []).map(({ id }) => movementKey(source.id, id));
-  if (keys.length === 0) return [];
-  const rows = await ctx.db.select({ key: transfers.key }).from(transfers).where(isAnyOf(transfers.key, keys));
-  const booked = new Set(rows.map(({ key }) => key));
-  return records.flatMap((record) => {
-    const movements = record.reading.movements?.filter(({ id }) => !booked.has(movementKey(source.id, id))) ?? [];
-    return movements.length > 0 ? { ...record, reading: { movements } } : [];
-  });
 }
 
 async function readWithSource(ctx: Context, id: string) {
@@ -93,13 +78,14 @@ export const bookingProposal = proposalKind({
     return {
       summary: `Book the fees and payouts that a statement of ${source.name} lists`,
       links: [`/reconciliations/${reconciliationId}`],
-      subjects: [`bookings:${reconciliationId}`],
+      subjects: [bookingsSubject(reconciliationId)],
     };
   },
   async carryOut(tx, { reconciliationId }) {
     const { run, source } = await readWithSource(tx, reconciliationId);
+    const sums = await heldEffect(tx, source, run);
     if (run.status !== "done" || !(await releaseBookings(tx, reconciliationId)))
       throw new Refusal(409, "This reconciliation has nothing left to book.");
-    return showSums((run.summary as Summary).booked.sums, source.mode, run.to);
+    return showSums(sums, source.mode, run.to);
   },
 });

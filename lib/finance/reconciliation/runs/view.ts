@@ -43,6 +43,10 @@ export const reconciliationView = z.object({
     .enum(["held", "proposed", "queued"])
     .nullable()
     .describe("Where `summary.booked` stands, until all of it is in the inbox."),
+  bookingsReplacedBy: z
+    .string()
+    .nullable()
+    .describe("A later reconciliation that states some of the same fees or payouts. Those are booked only as it says."),
   signedAt: z.date().nullable(),
   signedBy: person.nullable(),
 });
@@ -54,7 +58,7 @@ const openGaps = sql<number>`case when ${reconciliations.signedAt} is not null t
     where reconciliation_gaps.reconciliation_id = ${reconciliations.id} and open limit ${MAX_GAPS_COUNTED}
   ) counted) end`;
 
-const canApply = sql<boolean>`exists (
+const canApply = sql<boolean>`${reconciliations.signedAt} is null and exists (
   select from reconciliation_gaps join gaps on gaps.id = gap_id
   where reconciliation_gaps.reconciliation_id = ${reconciliations.id} and open and fix is not null and applied_at is null)`;
 
@@ -74,6 +78,7 @@ async function readViews(ctx: Context, where: SQL | undefined, limit: number): P
       openGaps,
       canApply,
       bookings: bookingState,
+      bookingsReplacedBy: sql`(select replaced_by from replaced_bookings where reconciliation_id = ${reconciliations.id})`,
       source: sources.slug,
       sourceName: sources.name,
       mode: sources.mode,

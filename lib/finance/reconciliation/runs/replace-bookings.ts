@@ -1,0 +1,82 @@
+// Of two reconciliations that state the same fee or payout, only the later one's word is booked.
+import { and, eq, ne, sql } from "drizzle-orm";
+import { isAnyOf, updateMany } from "@/db/bulk";
+import type { OfficialRecord } from "@/db/formats/official";
+import { bookings, reconciliations, replacedBookings, type Reconciliation } from "@/db/schema/reconciliation";
+import type { Transaction } from "@/lib/kernel/context";
+import { withdrawWaiting } from "@/lib/registers/proposals/subjects";
+import { lockGaps } from "../gaps/record";
+import { bookingsSubject } from "./bookings";
+
+interface Restated extends Record<string, unknown> {
+  id: string;
+  runId: string;
+  laterId: string;
+  /** The ids of its fees and movements that are stated again, or null if all are. */
+  some: string[] | null;
+}
+
+const findRestated = (tx: Transaction, sourceId: number) =>
+  tx.db.execute<Restated>(sql`
+    with stated as (
+      select held.id, reconciliation_id, released, item ->> 'id' as item,
+        max(reconciliation_id::text) over (partition by record #>> '{reading,payment,id}', item ->> 'id')::uuid as latest
+      from reconciliation_bookings held
+      join reconciliations runs on runs.id = reconciliation_id and runs.source_id = ${sourceId} and runs.status = 'done'
+      cross join json_array_elements(coalesce(record #> '{reading,payment,facts}', record #> '{reading,movements}')) item
+      where record #> '{reading,payment}' is null or item ->> 'kind' = 'fee'
+    )
+    select id, reconciliation_id as "runId", max(latest::text) as "laterId",
+      case when bool_or(latest = reconciliation_id) then json_agg(item) filter (where latest <> reconciliation_id) end as "some"
+    from stated where not released group by id, reconciliation_id having bool_or(latest <> reconciliation_id)`);
+
+function without(record: OfficialRecord, ids: string[]): OfficialRecord {
+  const { payment, movements } = record.reading;
+  const reading = payment
+    ? { payment: { ...payment, facts: payment.facts.filter((fact) => fact.kind !== "fee" || !ids.includes(fact.id)) } }
+    : { movements: movements?.filter(({ id }) => !ids.includes(id)) };
+  return { ...record, reading };
+}
+
+async function dropRestated(tx: Transaction, restated: Restated[]): Promise<void> {
+  const among = (ids: string[]) => and(isAnyOf(bookings.id, ids), sql`not ${bookings.released}`);
+  await tx.db.delete(bookings).where(among(restated.flatMap(({ id, some }) => (some ? [] : id))));
+  const inPart = new Map(restated.flatMap(({ id, some }) => (some ? [[id, some] as const] : [])));
+  const rows = await tx.db
+    .select()
+    .from(bookings)
+    .where(among([...inPart.keys()]));
+  await updateMany(
+    tx.db,
+    bookings,
+    rows.map(({ id, record }) => ({ id, record: without(record, inPart.get(id) ?? []) })),
+  );
+}
+
+/**
+ * For a reconciliation that has just finished. Drops what the source's reconciliations hold and a later one states
+ * again, and withdraws their proposals. Gives the reconciliations whose proposal that was.
+ */
+export async function replaceRestated(tx: Transaction, run: Reconciliation): Promise<Reconciliation[]> {
+  await lockGaps(tx, run.sourceId);
+  const holdsSome = sql`exists (select from ${bookings} where reconciliation_id = ${reconciliations.id})`;
+  const others = await tx.db
+    .select()
+    .from(reconciliations)
+    .where(and(eq(reconciliations.sourceId, run.sourceId), ne(reconciliations.id, run.id), holdsSome));
+  if (others.length === 0) return [];
+
+  const restated = await findRestated(tx, run.sourceId);
+  const withdrawn = new Set<string>();
+  for (const [reconciliationId, replacedBy] of new Map(restated.map(({ runId, laterId }) => [runId, laterId]))) {
+    const because = "A later reconciliation states the same fees or payouts.";
+    if ((await withdrawWaiting(tx, [bookingsSubject(reconciliationId)], { because })).length > 0)
+      withdrawn.add(reconciliationId);
+    await tx.db
+      .insert(replacedBookings)
+      .values({ reconciliationId, replacedBy })
+      .onConflictDoUpdate({ target: replacedBookings.reconciliationId, set: { replacedBy } });
+  }
+  await dropRestated(tx, restated);
+  return others.filter(({ id }) => withdrawn.has(id));
+}
