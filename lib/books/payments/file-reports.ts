@@ -72,7 +72,8 @@ export function fileReports(dossiers: Dossiers, reports: Report[], effects: Effe
     const state = progressOf(dossier);
     const derived = dossiers.derive(dossier);
     const revision = revise(dossier.source, state, { payment: dossier.payment, derived }, notificationId, now);
-    state.payment = dossier.payment = revision.payment;
+    dossier.payment = revision.payment;
+    state.payment = revision.payment;
     state.derived = derived;
     if (revision.changed) state.notificationId = notificationId;
     state.effectiveAt = revision.transfers.findLast(({ kind }) => kind !== "fee")?.effectiveAt ?? state.effectiveAt;

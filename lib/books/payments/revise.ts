@@ -74,7 +74,7 @@ export interface Revision {
   messages: MessageDraft[];
 }
 
-/** Decides what follows from a change in a payment's facts. `next.payment` is the old row under its present ids. */
+/** Works out what follows from a change in a payment's facts. `next.payment` is the old row under its present ids. */
 export function revise(source: Source, before: State, next: State, notificationId: string, now: Date): Revision {
   const row = rowFor(next.payment, next.derived);
   const posted = differenceOf(

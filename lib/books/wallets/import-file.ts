@@ -1,9 +1,9 @@
 // Reads the wallets to import from a CSV file or a workbook. Each cell is used, refused, or listed as left out.
 import { z } from "zod";
+import { fileFormat } from "@/db/formats/file-format";
 import { mode, sourceSlug } from "@/lib/kernel/api/fields";
 import { Refusal } from "@/lib/kernel/refusal";
 import { Cells } from "@/lib/kernel/tables/cells";
-import { fileFormat } from "@/lib/kernel/tables/format";
 import { withSheets } from "@/lib/kernel/tables/open";
 import { checkWidth } from "@/lib/kernel/tables/rows";
 import { cellText, type Row } from "@/lib/kernel/tables/sheet";

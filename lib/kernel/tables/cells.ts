@@ -1,8 +1,8 @@
+import type { FileFormat } from "@/db/formats/file-format";
 import { wallClockOf, type WallClock } from "@/lib/kernel/calendar/wall-clock";
 import { isCurrency } from "@/lib/kernel/money/currencies";
 import { excerpt, storableId } from "@/lib/kernel/text";
 import { DateReader, type Span } from "./dates";
-import type { FileFormat } from "./format";
 import { namesOtherCurrency, NumberReader } from "./numbers";
 import type { Header } from "./rows";
 import { columnLetters, isInDoubt, type Cell, type Row } from "./sheet";

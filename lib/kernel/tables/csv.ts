@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { analyse } from "chardet";
 import iconv from "iconv-lite";
 import Papa from "papaparse";
-import { ENCODINGS, type Encoding } from "./encodings";
+import { ENCODINGS, type Encoding } from "@/db/formats/encodings";
 import { MAX_ROW_CHARS, SLICE_BYTES } from "./limits";
 import type { OpenFile, Row, Sheet } from "./sheet";
 import { Unreadable } from "./unreadable";

@@ -1,6 +1,6 @@
+import type { FileFormat } from "@/db/formats/file-format";
 import { MICRO_DIGITS } from "@/db/micros";
 import { isCurrency } from "@/lib/kernel/money/currencies";
-import type { FileFormat } from "./format";
 import type { Cell } from "./sheet";
 import { AmbiguousCell, BadCell } from "./unreadable";
 

@@ -1,4 +1,4 @@
-import type { Encoding } from "./encodings";
+import type { Encoding } from "@/db/formats/encodings";
 
 /** A number is a workbook's numeric cell, which needs no guess at its format. */
 export type Cell = string | number;

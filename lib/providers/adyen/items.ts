@@ -1,7 +1,7 @@
 import { isObject, parseExactJson, textOf, type JsonObject } from "../toolkit/json";
 import { hmac, MISMATCH, sameSignature } from "../toolkit/signatures";
 
-/** Adyen sends at most six. */
+/** Adyen sends at most six items in one request. */
 export const MAX_ITEMS = 100;
 /** Each item is stored with the whole body, which could otherwise make 100 MiB of one request. */
 const MAX_STORED_MIB = 16;
@@ -55,7 +55,7 @@ function readItem(wrapper: unknown): Item {
   };
 }
 
-/** Empty if the body is not Adyen's. One more than `MAX_ITEMS` at most. */
+/** A body's items, or none if it is not Adyen's. It stops at one more than `MAX_ITEMS`. */
 export function itemsOf(body: Buffer): Item[] {
   const payload = parseExactJson(body);
   const wrappers = isObject(payload) ? payload.notificationItems : undefined;
@@ -67,7 +67,10 @@ export const signedText = (signed: Signed): string => SIGNED_FIELDS.map((name) =
 export const adyenSignature = (signed: Signed, secret: string): string =>
   hmac("sha256", Buffer.from(secret, "hex"), [signedText(signed)], "base64");
 
-/** Adyen's own rule is the first two. Without `success`, a refusal would hide the success that follows it. */
+/**
+ * Adyen itself names a delivery by its event code and reference alone. Without `success`, a refusal would hide the
+ * success that follows it.
+ */
 export const deliveryIdOf = ({ eventCode, pspReference, success }: Signed): string =>
   `${eventCode}:${pspReference}:${success}`;
 

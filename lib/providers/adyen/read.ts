@@ -80,7 +80,10 @@ const dispute = (stage: number, moved: boolean) => (event: Event) => {
     : { id, aliases: [fact.id], facts: [fact] };
 };
 
-/** Which of the two it was stands only in an unsigned field. It is a refund if, and only if, there was a capture. */
+/**
+ * Only an unsigned field says whether this event was a cancellation or a refund. It is a refund if, and only if, there
+ * was a capture.
+ */
 function cancelOrRefund(event: Event): PaymentNews {
   const calledOff: StatusFact = { ...status(event, "canceled"), calledOff: true };
   return modification(event, part(event, "refund", 0, true), ...(event.automatic ? [] : [calledOff]));

@@ -21,7 +21,7 @@ import { fromStripeUnits } from "./units";
 
 const STATUSES: Record<string, PaymentStatus> = { succeeded: "paid", pending: "pending", failed: "failed" };
 
-/** These tell of something else, and repeat the charge's status in passing. */
+/** These events tell of something else, and repeat the charge's status in passing. */
 const RESTATING_EVENTS = new Set(["charge.refunded", "charge.updated"]);
 
 function refuseContradiction(charge: Fields, snapshot: Snapshot, refunded: bigint): void {

@@ -77,7 +77,7 @@ export async function paymentRecord(reader: StripeReader, head: Head, changed?: 
   };
 }
 
-/** By a PaymentIntent's id or a charge's. */
+/** Finds a payment's record by a PaymentIntent's id or a charge's. */
 export async function findPaymentRecord(
   reader: StripeReader,
   id: string,

@@ -26,7 +26,9 @@ async function* list(reader: StripeReader, { from, to }: Range): AsyncGenerator<
 
   const given = new Set<string>();
   const elsewhere = new Set(changed);
-  const note = (id: string | undefined) => id && !given.has(id) && elsewhere.add(id);
+  function note(id: string | undefined): void {
+    if (id && !given.has(id)) elsewhere.add(id);
+  }
   async function recordsOf(heads: Parameters<typeof paymentRecord>[1][]): Promise<OfficialRecord[]> {
     const records = [];
     for (const head of heads) {

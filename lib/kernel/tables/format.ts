@@ -1,1 +1,0 @@
-export * from "@/db/formats/file-format";
