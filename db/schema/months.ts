@@ -13,7 +13,7 @@ export { FIGURE_ORIGINS } from "../formats/words";
 
 /** A closed month. Append-only, so what was signed cannot be edited. */
 export const closings = pgTable("closings", {
-  /** As 2026-12. */
+  /** Written as 2026-12. */
   month: text().primaryKey(),
   closedAt: instant().notNull(),
   closedBy: uuid()

@@ -13,7 +13,6 @@ import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { proposalKind } from "@/lib/registers/proposals/kind";
 import { showSums } from "../sums";
 import { heldEffect } from "./held-effect";
-import type { Summary } from "./summary";
 
 export const SUBMIT_BOOKINGS = "book official fees and payouts";
 const BATCH_ROWS = 500;
@@ -56,7 +55,7 @@ export async function submitBookings(ctx: Context, reconciliationId?: string): P
     const rows = await tx.db.delete(bookings).where(inArray(bookings.id, next)).returning();
     if (rows.length === 0) return false;
     const { run, source } = await readWithSource(tx, id);
-    const records = rows.map(({ record }) => record as OfficialRecord);
+    const records = rows.map(({ record }) => record);
     await submitRecords(tx, source, run.fileId ? "file" : "pull", records, { background: true });
     return true;
   });

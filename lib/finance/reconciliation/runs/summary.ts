@@ -142,5 +142,3 @@ export class Tally {
     explained.set(reason, { count: before.count + 1, amount: before.amount + amount });
   }
 }
-
-export type { Summary };
