@@ -42,6 +42,8 @@ export const ADVICE: Record<ExceptionKind, string> = {
   wallet_not_credited: "The money is booked, but is in no wallet. Credit the right one, or refund it.",
   wallet_suspended: "Ask the customer to pay, or credit the wallet.",
   approval_waiting: "Open the proposal, and approve or decline it. This then closes itself.",
+  second_look:
+    "This could get round a second approver. Check that it was meant, and close this. Whoever did it cannot.",
   worker_stopped:
     "Notifications are still stored, but nothing is booked or sent. Start the worker again; this closes itself.",
   backlog_growing: "Nothing is lost. Check the worker's log and the database's load, or add a worker.",

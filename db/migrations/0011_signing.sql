@@ -108,3 +108,26 @@ insert into kept_exceptions
   from closings cross join company join exceptions e on exists (
     select from exception_events event where event.exception_id = e.id and event.type = 'closed'
       and event.at between ((month || '-01')::timestamp at time zone company.time_zone) and closings.closed_at);
+--> statement-breakpoint
+
+CREATE TABLE "app_credits" (
+	"api_key_id" uuid NOT NULL,
+	"currency" text NOT NULL,
+	"count" integer NOT NULL,
+	"amount" numeric(30, 6) NOT NULL,
+	"reported" numeric(30, 6) NOT NULL,
+	"reported_at" timestamp with time zone,
+	CONSTRAINT "app_credits_api_key_id_currency_pk" PRIMARY KEY("api_key_id","currency")
+);
+--> statement-breakpoint
+create function count_app_credit() returns trigger language plpgsql as $$
+begin
+  insert into app_credits (api_key_id, currency, count, amount, reported)
+  select api_keys.id, wallets.currency, 1, new.amount, 0 from api_keys, wallets
+  where api_keys.id = new.api_key_id and api_keys.role = 'app' and wallets.id = new.wallet_id and wallets.mode = 'live'
+  on conflict (api_key_id, currency) do update set count = app_credits.count + 1, amount = app_credits.amount + new.amount;
+  return null;
+end $$;
+--> statement-breakpoint
+create trigger counted after insert on wallet_entries
+  for each row when (new.kind = 'credit' and new.api_key_id is not null) execute function count_app_credit();

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
-import { check, index, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import { instant, oneOf, parsedJson } from "../columns";
+import { check, index, integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { instant, money, oneOf, parsedJson } from "../columns";
 import { storedPostings } from "../formats/postings";
 import { files } from "./files";
 import { users } from "./people";
@@ -63,4 +63,19 @@ export const waitingLinks = pgTable(
     primaryKey({ columns: [table.link, table.proposalId] }),
     index("waiting_links_by_proposal").on(table.proposalId),
   ],
+);
+
+/** What each app's key has credited to live wallets. A trigger adds to `count` and `amount`, and a report empties them. */
+export const appCredits = pgTable(
+  "app_credits",
+  {
+    apiKeyId: uuid().notNull(),
+    currency: text().notNull(),
+    count: integer().notNull(),
+    amount: money().notNull(),
+    /** The sum of all earlier reports. */
+    reported: money().notNull(),
+    reportedAt: instant(),
+  },
+  (table) => [primaryKey({ columns: [table.apiKeyId, table.currency] })],
 );

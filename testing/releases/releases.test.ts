@@ -39,6 +39,15 @@ test.each(versions)(
     expect(results.flatMap(({ findings }) => findings)).toEqual([]);
     const count = figures["/notifications"].count;
     expect(await app.api("POST", "/replays/preview", { filter: {} })).toMatchObject({ count, effect: [] });
+
+    const waiting = await app.list("/approvals", { status: "pending" });
+    expect(waiting).not.toEqual([]);
+    const approver = await app.addPerson("finance");
+    for (const { id, link } of waiting) {
+      expect(await app.list("/approvals", { status: "pending", link })).toContainEqual(expect.objectContaining({ id }));
+      const { digest } = await approver.api("GET", `/approvals/${id}/preview`);
+      expect(await approver.api("POST", `/approvals/${id}/approve`, { digest })).toMatchObject({ status: "approved" });
+    }
   },
   180_000,
 );

@@ -6,6 +6,7 @@ import { SECOND_MS } from "@/lib/kernel/durations";
 import type { Duty } from "@/lib/kernel/duty";
 import { groupCommit } from "@/lib/kernel/group-commit";
 import { Refusal } from "@/lib/kernel/refusal";
+import { reportAppCredits } from "./app-credits";
 import { submitCommand } from "./commands";
 import type { LockedWallet } from "./locked/locked-wallet";
 import { changeWallets } from "./save";
@@ -73,4 +74,5 @@ export async function tendWallets(ctx: Context): Promise<boolean> {
 export const walletDuties: Duty[] = [
   { name: "holds", everyMs: 5 * SECOND_MS, run: expireHolds },
   { name: WALLET_DUTY, everyMs: 5 * SECOND_MS, run: tendWallets },
+  { name: "report apps' credits", everyMs: 5 * SECOND_MS, run: reportAppCredits },
 ];

@@ -47,7 +47,8 @@ async function handOverFinance(tx: Transaction, actor: Actor, leaver: User, succ
     isOpen,
     isAnyOf(
       exceptions.kind,
-      KIND_NAMES.filter((kind) => EXCEPTION_KINDS[kind].desk === "finance"),
+      // A second look stays with them, or whoever it is about could come to own it.
+      KIND_NAMES.filter((kind) => EXCEPTION_KINDS[kind].desk === "finance" && kind !== "second_look"),
     ),
   );
   await assignExceptions(tx, actor, theirs, { ownerId: successor.id, reason });

@@ -100,7 +100,7 @@ test.each([
   await app.api(method, `/people/${sam.id}${path}`, body);
   const me = await app.api("GET", "/me", undefined, { authorization: `Bearer ${key}` });
   expect(me).toMatchObject({ id: app.adminId, role: "app" });
-  expect(await app.list("/exceptions")).toMatchObject([{ owner: { id: app.adminId } }]);
+  expect(await app.list("/exceptions", { kind: "gap" })).toMatchObject([{ owner: { id: app.adminId } }]);
 });
 
 test("a link is emailed once a mail server is set up, is never stored, and outlives a failure to send", async () => {

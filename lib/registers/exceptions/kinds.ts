@@ -46,6 +46,7 @@ export const EXCEPTION_KINDS = {
   wallet_not_credited: kind("Wallet not credited", "finance", "normal"),
   wallet_suspended: kind("Wallet suspended", "support", "normal", OPERATIONAL),
   approval_waiting: kind("A proposal is waiting for approval", "finance", "normal", OPERATIONAL),
+  second_look: kind("Needs a second person's look", "finance", "normal", OPERATIONAL),
   worker_stopped: kind("Worker stopped", "support", "urgent", OPERATIONAL),
   backlog_growing: kind("Backlog growing", "support", "urgent", OPERATIONAL),
   source_quiet: kind("Source gone quiet", "support", "normal", OPERATIONAL),

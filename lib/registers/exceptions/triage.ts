@@ -8,6 +8,7 @@ import { DAY_MS, later } from "@/lib/kernel/durations";
 import { Refusal } from "@/lib/kernel/refusal";
 import { changeExceptions, closeExceptions, type Closure } from "./change";
 import { isFinanceToClose, KIND_NAMES } from "./kinds";
+import { refuseOwnDoing } from "./own-doing";
 import { ownerChooser, requireOwner } from "./owners";
 import { dueTime, NOT_CLOSED } from "./raise";
 import { readException } from "./view";
@@ -22,6 +23,7 @@ export async function assignExceptions(
   limit?: number,
 ) {
   await requireOwner(tx, ownerId);
+  if (ownerId === userId) await refuseOwnDoing(tx, userId, where);
   // A snooze was the last owner's choice, and would hide the work from the next.
   const values = { ownerId, snoozedUntil: null };
   return changeExceptions(
@@ -34,7 +36,7 @@ export async function assignExceptions(
 }
 
 /** Hides exceptions until a time, or with null shows them again. The due time stays. */
-export function snoozeExceptions(
+export async function snoozeExceptions(
   tx: Transaction,
   { userId }: Actor,
   where: SQL | undefined,
@@ -43,6 +45,7 @@ export function snoozeExceptions(
 ) {
   if (until && (until <= tx.now() || until > later(tx.now(), MAX_SNOOZE_DAYS * DAY_MS)))
     throw new Refusal(400, `until: must be within the next ${MAX_SNOOZE_DAYS} days`);
+  if (until) await refuseOwnDoing(tx, userId, where);
   const differs = sql`${exceptions.snoozedUntil} is distinct from ${until}::timestamptz`;
   return changeExceptions(
     tx,
@@ -60,6 +63,7 @@ export async function closePlainly(
   closure: Omit<Closure, "userId">,
   limit?: number,
 ): Promise<number> {
+  await refuseOwnDoing(tx, actor.userId, where);
   const forFinance = isAnyOf(exceptions.kind, may(actor.role, "finance") ? [] : KIND_NAMES.filter(isFinanceToClose));
   const [barred] = await tx.db
     .select({ cause: exceptions.cause })

@@ -111,6 +111,19 @@ describe("approval", () => {
     expect(await postedAs(app, "write_off")).toEqual([]);
   });
 
+  test("closing an exception withdraws the proposal to mend it", async () => {
+    const { app, id, writeOff } = await shortInvoice();
+    const { proposalId } = (await writeOff(await app.addPerson("finance"))).json;
+    const close = (as) => as.call("POST", `/exceptions/${id}/close`, { resolution: "accepted", ...GROUNDS });
+    expect((await close(await app.addPerson("support"))).status).toBe(403);
+    expect(await app.list("/approvals", { status: "pending" })).toHaveLength(1);
+    await close(app);
+    expect(await app.api("GET", `/approvals/${proposalId}`)).toMatchObject({
+      status: "withdrawn",
+      decidedBy: { id: app.adminId },
+    });
+  });
+
   test("an effect that changed after the proposal must be seen again", async () => {
     const { app, source, invoice } = await shortInvoice();
     const finance = await app.addPerson("finance");

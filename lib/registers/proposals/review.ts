@@ -6,6 +6,7 @@ import { found, Refusal } from "@/lib/kernel/refusal";
 import { digestOf } from "./digest";
 import type { ProposalKind } from "./kind";
 import { forgotten } from "./propose";
+import { withdrawWaiting } from "./subjects";
 
 async function lockPending(tx: Transaction, kinds: ProposalKind[], id: string) {
   const [row] = await tx.db.select().from(proposals).where(eq(proposals.id, id)).for("no key update");
@@ -15,16 +16,11 @@ async function lockPending(tx: Transaction, kinds: ProposalKind[], id: string) {
   const kind = kinds.find(({ name }) => name === proposal.kind);
   if (!kind) throw new Error(`This release has no kind of proposal "${proposal.kind}".`);
   const { reason, evidence, fileId, proposedBy: userId } = proposal;
+  const input = () => kind.schema.parse(JSON.parse(proposal.input ?? "null"));
   return {
     proposal,
-    carryOut: () =>
-      kind.carryOut(tx, kind.schema.parse(JSON.parse(proposal.input ?? "null")), {
-        proposalId: id,
-        userId,
-        reason,
-        evidence,
-        fileId,
-      }),
+    describe: () => kind.describe(tx, input()),
+    carryOut: () => kind.carryOut(tx, input(), { proposalId: id, userId, reason, evidence, fileId }),
     record: (review: Partial<Proposal>) =>
       tx.db
         .update(proposals)
@@ -50,9 +46,11 @@ export async function approve(
   id: string,
   { reason, digest }: { reason?: string; digest?: string },
 ): Promise<void> {
-  const { proposal, carryOut, record } = await lockPending(tx, kinds, id);
+  const { proposal, describe, carryOut, record } = await lockPending(tx, kinds, id);
   if (proposal.proposedBy === userId)
     throw new Refusal(403, "A second person must approve it: this proposal is your own.");
+  // A selection may have come to cover more than when it was proposed.
+  const { subjects } = await describe();
   const effect = await carryOut();
   if (digestOf(effect) !== (digest ?? digestOf(proposal.effect)))
     throw new Refusal(
@@ -60,6 +58,7 @@ export async function approve(
       "The books have changed, and it would now have another effect. Preview it again, and approve that.",
     );
   await record({ status: "approved", effect, decidedBy: userId, decidedBecause: reason });
+  await withdrawWaiting(tx, subjects, { userId, because: `Another was approved instead: ${proposal.summary}` });
 }
 
 /** Its own proposer withdraws it; anyone else declines it. */

@@ -17,7 +17,8 @@ import {
   readGroup,
   viewCounts,
 } from "@/lib/registers/exceptions/groups";
-import { assignExceptions, closePlainly, snoozeExceptions } from "@/lib/registers/exceptions/triage";
+import { assignExceptions, snoozeExceptions } from "@/lib/registers/exceptions/triage";
+import { closeInstead } from "@/lib/registers/proposals/close-instead";
 import { evidenceFields, proposalFields, proposalOutcome, propose } from "@/lib/registers/proposals/propose";
 import { action, operation } from "./operation";
 
@@ -87,7 +88,7 @@ const close = onMany(
   .input(exceptionSelection.extend(closure))
   .output(changedView)
   .handler(async ({ context: { ctx, actor }, input }) =>
-    tell(await closePlainly(ctx, actor, selected(ctx, actor, input), input, MAX_CHANGED)),
+    tell(await closeInstead(ctx, actor, selected(ctx, actor, input), input, MAX_CHANGED)),
   );
 
 const mendMany = (path: `/${string}`, summary: string, ...audited: string[]) =>

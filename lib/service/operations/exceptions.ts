@@ -11,9 +11,10 @@ import { changeExceptions, lockOpenException } from "@/lib/registers/exceptions/
 import { exceptionFilter } from "@/lib/registers/exceptions/filter";
 import { eventView, MAX_EVENTS_SHOWN, readHistory } from "@/lib/registers/exceptions/history";
 import { listExceptions } from "@/lib/registers/exceptions/list";
-import { assignExceptions, closePlainly, reopenException, snoozeExceptions } from "@/lib/registers/exceptions/triage";
+import { assignExceptions, reopenException, snoozeExceptions } from "@/lib/registers/exceptions/triage";
 import { exceptionView, readException } from "@/lib/registers/exceptions/view";
 import { requireFile } from "@/lib/registers/files/read";
+import { closeInstead } from "@/lib/registers/proposals/close-instead";
 import { evidenceFields, proposalFields, proposalOutcome, propose } from "@/lib/registers/proposals/propose";
 import { assignment, closure, groupOperations, snoozing, tags } from "./exception-groups";
 import { action, operation } from "./operation";
@@ -99,7 +100,7 @@ const close = action(
   .input(byId.extend(closure))
   .output(exceptionView)
   .handler(({ context: { ctx, actor }, input }) =>
-    whileOpen(ctx, input.id, () => closePlainly(ctx, actor, itself(input.id), input)),
+    whileOpen(ctx, input.id, () => closeInstead(ctx, actor, itself(input.id), input)),
   );
 
 const reopen = action("triage", route("reopen", "Undo a closure that moved no money"))

@@ -6,6 +6,7 @@ import { onePage, pageOf } from "@/lib/kernel/api/paging";
 import { readCompany } from "@/lib/kernel/company/read";
 import { transaction } from "@/lib/kernel/context";
 import { addUser } from "@/lib/oversight/people/add";
+import { reportReset, watchingApprovers } from "@/lib/oversight/people/approvers";
 import { changePerson, removePerson } from "@/lib/oversight/people/change";
 import { emailLink } from "@/lib/oversight/people/email-link";
 import { issueLink, lockPeople } from "@/lib/oversight/people/join";
@@ -52,7 +53,7 @@ const invite = operation("admin", { method: "POST", path: "/people", summary: "I
   .output(withLink)
   .handler(async ({ context: { ctx, actor }, input }) => {
     const invited = await transaction(ctx, async (tx) => {
-      const { id } = await addUser(tx, input);
+      const { id } = await watchingApprovers(tx, actor, () => addUser(tx, input));
       await recordAudit(tx, actor, { action: "people.invite", subject: id, details: input });
       return { ...(await viewPerson(tx, id)), ...(await issueLink(tx, "invitation", id)) };
     });
@@ -72,6 +73,7 @@ const reset = operation("admin", {
       await lockPeople(tx);
       const { id } = await readUser(tx, input.id);
       const link = await resetPassword(tx, id);
+      await reportReset(tx, actor, id);
       await recordAudit(tx, actor, { action: "people.reset", subject: id, details: {} });
       return { ...(await viewPerson(tx, id)), ...link };
     });
@@ -90,7 +92,7 @@ const update = action("admin", {
   .input(byId.extend({ name: oneLine.optional(), role: role.optional(), successorId }))
   .output(personView)
   .handler(async ({ context: { ctx, actor }, input }) => {
-    await changePerson(ctx, actor, input);
+    await watchingApprovers(ctx, actor, () => changePerson(ctx, actor, input));
     return viewPerson(ctx, input.id);
   });
 
@@ -104,7 +106,7 @@ const remove = action("admin", {
   .input(byId.extend({ successorId, reason: reason.optional() }))
   .output(personView.extend({ successor: person, exceptionsHandedOver: z.int() }))
   .handler(async ({ context: { ctx, actor }, input }) => {
-    const handedOver = await removePerson(ctx, actor, input);
+    const handedOver = await watchingApprovers(ctx, actor, () => removePerson(ctx, actor, input));
     return { ...(await viewPerson(ctx, input.id)), ...handedOver };
   });
 
