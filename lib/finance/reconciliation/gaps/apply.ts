@@ -11,7 +11,7 @@ import { wake } from "@/lib/kernel/duty";
 import { Refusal } from "@/lib/kernel/refusal";
 import { proposalKind, type Posting } from "@/lib/registers/proposals/kind";
 import { asPreviewed, proposalOutcome, propose, type Grounds } from "@/lib/registers/proposals/propose";
-import { exceptionSubject, waitingAbout, withdrawWaiting } from "@/lib/registers/proposals/subjects";
+import { exceptionSubject, subjectsWaitedOn, waitingAbout, withdrawWaiting } from "@/lib/registers/proposals/subjects";
 import { loadSources } from "@/lib/registers/sources/find";
 import { judge } from "../compare/judge";
 import { loadOurs } from "../compare/sides";
@@ -117,10 +117,11 @@ async function count(ctx: Context, where: SQL | undefined) {
   return row;
 }
 
+const exceptionsOf = (where: SQL | undefined) => sql`exceptions.key in (select 'gap:' || id from gaps where ${where})`;
+
 /** A gap is named by its exception, so that applying it and adjusting it are about one thing. */
 async function subjectsOf(ctx: Context, where: SQL | undefined): Promise<string[]> {
-  const rows = await ctx.db.execute<{ id: string }>(sql`
-    select id from exceptions where key in (select 'gap:' || id from gaps where ${where})`);
+  const rows = await ctx.db.execute<{ id: string }>(sql`select id from exceptions where ${exceptionsOf(where)}`);
   return rows.map(({ id }) => exceptionSubject(id));
 }
 
@@ -137,6 +138,7 @@ export const gapProposal = proposalKind({
   name: "apply_statement_rows",
   schema: proposedInput,
   async describe(ctx, input) {
+    await ctx.db.execute(sql`set local statement_timeout = '10min'`);
     const where = await proposed(ctx, input);
     const found = await count(ctx, where);
     const runs = await ctx.db.selectDistinct({ id: gaps.reconciliationId }).from(gaps).where(where);
@@ -172,7 +174,7 @@ export async function applyGaps(tx: Transaction, actor: Actor, selection: GapSel
     return { ...(await propose(tx, actor, gapProposal, input, grounds)), count: found.count };
   }
   const summary = summaryOf(found);
-  const subjects = await subjectsOf(tx, where);
+  const subjects = await subjectsWaitedOn(tx, exceptionsOf(where));
   const shown = { proposalId: null, needsApproval: false, summary, count: found.count };
   const foreseen = async () => asPreviewed(await foresee(tx, where), grounds.digest);
   if (grounds.preview)
