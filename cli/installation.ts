@@ -5,6 +5,7 @@ import { migrate } from "@/db/migrate";
 import { closeContext, openContext, type Context } from "@/lib/kernel/context";
 import { errorMessage } from "@/lib/kernel/log";
 import { loadLaunchSettings, type Settings } from "@/lib/kernel/settings";
+import { setClock } from "@/lib/oversight/clock/keep";
 import { openInstallation } from "@/lib/service/host/postgres/installation";
 import { clusterFolder } from "@/lib/service/host/postgres/private-cluster";
 import { prepareInstallation } from "@/lib/service/host/startup";
@@ -30,6 +31,7 @@ export async function withContext<T>(settings: Settings, work: Work<T>): Promise
   await migrate(settings.databaseUrl, MIGRATIONS_FOLDER).catch(unusable);
   const ctx = openContext(settings);
   try {
+    await setClock(ctx);
     const { setupLink } = await prepareInstallation(ctx);
     return await work(ctx, setupLink);
   } finally {

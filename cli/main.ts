@@ -75,6 +75,10 @@ task("reset-admin <email>", "make a person an admin, and print a link that sets 
   async (email: string, options: OutputOptions) => (await import("./reset-admin")).reset(email, options),
 );
 
+task("accept-clock", "after the database's clock has jumped: say that it is right, and go by it").action(
+  async (options: OutputOptions) => (await import("./accept-clock")).accept(options),
+);
+
 task("backup <file>", "write the database to a file, while Quittance runs").action(
   async (file: string, options: OutputOptions) => (await import("./backup")).backup(file, options),
 );

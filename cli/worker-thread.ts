@@ -4,6 +4,7 @@ import { closeContext, openContext, type Context } from "@/lib/kernel/context";
 import { wakeUps } from "@/lib/kernel/duty";
 import { createLogger, standardOutput } from "@/lib/kernel/log";
 import type { Settings } from "@/lib/kernel/settings";
+import { setClock } from "@/lib/oversight/clock/keep";
 import { DUTIES } from "@/lib/service/worker/duties";
 import { startWorker, type Running } from "@/lib/service/worker/worker";
 
@@ -34,7 +35,8 @@ export function startWorkerThread(ctx: Context): Running {
 
 async function work(settings: Settings, parent: MessagePort): Promise<void> {
   const log = createLogger(settings.logLevel, { write: (line) => parent.postMessage(line) });
-  const ctx = { ...openContext(settings), log };
+  const ctx = openContext(settings, { log });
+  await setClock(ctx);
   const worker = startWorker(ctx);
   await new Promise((resolve) =>
     parent.on("message", (order: Order) => (order === null ? resolve(order) : wakeUps(ctx).emit(order))),

@@ -3,13 +3,16 @@ import { readMigrationFiles } from "drizzle-orm/migrator";
 import { connect } from "./client";
 import { lockNames } from "./locks";
 
+/** A start waits for another's migrations, however long they take. Under this name its wait is not cut short. */
+const MIGRATING = "quittance migration";
+
 /**
  * Applies what is missing in one transaction. Drizzle's own runner takes no lock, so processes that start together
  * would collide; a transaction's lock also works through a pooler.
  */
 export async function migrate(databaseUrl: string, migrationsFolder: string): Promise<void> {
   const migrations = readMigrationFiles({ migrationsFolder });
-  const { db, client } = connect(databaseUrl, 1);
+  const { db, client } = connect(databaseUrl, 1, { connection: { application_name: MIGRATING } });
   try {
     await db.transaction(async (tx) => {
       await lockNames(tx, ["migrations"]);

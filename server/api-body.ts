@@ -2,7 +2,7 @@ import type { Context } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
 import { authenticate } from "@/lib/oversight/auth/authenticate";
 import type { Incoming } from "./incoming";
-import { readBody } from "./read-body";
+import { BodyBudget, readBody } from "./read-body";
 
 const MIB = 2 ** 20;
 /** The most of a body that is read before the caller is known. */
@@ -14,6 +14,8 @@ const MAX_JSON_VALUES = 500_000;
  * An upload is held in memory several times over. A statement, which may be larger, is streamed and never comes here.
  */
 const MAX_UPLOAD_BYTES = 32 * MIB;
+/** Apart from the strangers' budget, so that no flood of theirs cuts an upload off. */
+const KNOWN_CALLERS = new BodyBudget(4 * MAX_UPLOAD_BYTES);
 
 /** Counts the marks that a value follows. One inside a text counts too, which errs on the safe side. */
 function hasTooManyValues(json: Buffer): boolean {
@@ -24,15 +26,15 @@ function hasTooManyValues(json: Buffer): boolean {
   return false;
 }
 
-export function hasSmallBody({ headers }: Incoming): boolean {
-  return !headers["transfer-encoding"] && Number(headers["content-length"] ?? 0) <= SMALL_BODY_BYTES;
+export function hasSmallBody({ headers }: Incoming, maxBytes = SMALL_BODY_BYTES): boolean {
+  return !headers["transfer-encoding"] && Number(headers["content-length"] ?? 0) <= maxBytes;
 }
 
 export async function readApiBody(ctx: Context, incoming: Incoming): Promise<Buffer> {
   const isUpload = incoming.headers["content-type"]?.startsWith("multipart/");
   const mayBeLarge = !hasSmallBody(incoming) && (await authenticate(ctx, incoming.headers));
   const maxBytes = mayBeLarge ? (isUpload ? MAX_UPLOAD_BYTES : MAX_JSON_BYTES) : SMALL_BODY_BYTES;
-  const body = await readBody(incoming, maxBytes);
+  const body = await readBody(incoming, maxBytes, mayBeLarge ? KNOWN_CALLERS : undefined);
   if (body && mayBeLarge && !isUpload && hasTooManyValues(body))
     throw new Refusal(413, `The request holds more than ${MAX_JSON_VALUES} values. Split it.`);
   if (body) return body;

@@ -6,6 +6,7 @@ import { migrate } from "@/db/migrate";
 import { closeContext, openContext, perProcess, type Context } from "@/lib/kernel/context";
 import { errorMessage } from "@/lib/kernel/log";
 import { loadSettings } from "@/lib/kernel/settings";
+import { setClock } from "@/lib/oversight/clock/keep";
 import { prepareInstallation } from "@/lib/service/host/startup";
 import { startWatch } from "@/lib/service/worker/worker";
 import { stampClientAddress } from "./client-address";
@@ -27,15 +28,15 @@ export async function startAlone(): Promise<void> {
 }
 
 let shared: Context | undefined;
-const watch = perProcess(startWatch);
+const start = perProcess((ctx) => setClock(ctx).then(() => startWatch(ctx)));
 
-export function serveRoute(
+export async function serveRoute(
   request: Request,
   answer: (ctx: Context, incoming: Incoming) => Promise<Response>,
 ): Promise<Response> {
   shared ??= openContext(loadSettings(process.env));
   const ctx = shared;
-  watch(ctx);
+  await start(ctx);
   const { pathname, search } = new URL(request.url);
   const headers = Object.fromEntries(request.headers);
   stampClientAddress(headers, ctx.settings.trustedProxies);

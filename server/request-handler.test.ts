@@ -78,7 +78,7 @@ test.each(["GET", "POST"])("%s /api/process does due work, for a key only", asyn
 test("a database that answers but cannot write is not healthy", async () => {
   const app = await startApp({ env: { QUITTANCE_POOL_SIZE: "1" } });
   expect((await fetch(`${app.url}/api/health`)).status).toBe(200);
-  await app.sql`set default_transaction_read_only = on`;
+  await app.ctx.pools.reserved.client`set default_transaction_read_only = on`;
   expect((await fetch(`${app.url}/api/health`)).status).toBe(503);
 });
 

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Context } from "@/lib/kernel/context";
 import type { Headers } from "@/lib/kernel/http";
+import { Refusal } from "@/lib/kernel/refusal";
 import { createNodeHandlers, REST_PREFIX, RPC_PREFIX } from "@/lib/service/api/handlers";
 import { DEBIT_PATH, quickDebit } from "@/lib/service/api/quick-debit";
 import { hasSmallBody, readApiBody } from "./api-body";
@@ -13,6 +14,8 @@ import { answerIntake } from "./intake";
 import { answerApi, API_HEADERS } from "./routes";
 
 const INTAKE_PATH = /^\/api\/hooks\/([^/?]+)\/?(?:\?|$)/;
+/** The router reads such a body by itself, outside any budget. It is less than a request's headers may be. */
+const UNGUARDED_BODY_BYTES = 8192;
 const JSON_HEADERS = { ...Object.fromEntries(API_HEADERS), "content-type": "application/json" };
 
 /** Answers /api itself, since Next's router is slower than all the work of a notification. The rest is for `pages`. */
@@ -28,7 +31,7 @@ export function createRequestHandler(ctx: Context, pages?: RequestListener): Req
   async function serveApi(incoming: Incoming, request: IncomingMessage, response: ServerResponse): Promise<void> {
     stampClientAddress(incoming.headers, ctx.settings.trustedProxies, request.socket.remoteAddress);
     // The usual call needs no guard, and so skips the cost of becoming a fetch Request.
-    if (hasSmallBody(incoming) && !isCrossSite(ctx.settings.publicUrl, incoming)) {
+    if (hasSmallBody(incoming, UNGUARDED_BODY_BYTES) && !isCrossSite(ctx.settings.publicUrl, incoming)) {
       const walletId = incoming.method === "POST" && DEBIT_PATH.exec(incoming.url)?.[1];
       if (walletId) return serveDebit(walletId, incoming, response);
       response.setHeaders(API_HEADERS);
@@ -57,13 +60,17 @@ export function createRequestHandler(ctx: Context, pages?: RequestListener): Req
 
   return (request, response) => {
     const { method = "GET", url = "/" } = request;
-    if (pages && !url.startsWith("/api/")) return pages(request, response);
+    if (pages && !url.startsWith("/api/")) {
+      // No page takes a body, and Next would hold one in memory.
+      if (method === "GET" || method === "HEAD") return pages(request, response);
+      return void response.writeHead(405, { allow: "GET, HEAD" }).end();
+    }
 
     const incoming = { method, url, headers: request.headers as Headers, body: request };
     const slug = method === "POST" ? INTAKE_PATH.exec(url)?.[1] : undefined;
     (slug ? serveIntake(slug, incoming, response) : serveApi(incoming, request, response)).catch((err: unknown) => {
       if (response.destroyed) return;
-      ctx.log.error({ err }, "a request failed");
+      if (!(err instanceof Refusal)) ctx.log.error({ err }, "a request failed");
       if (response.headersSent) response.destroy();
       else response.writeHead(503).end();
     });

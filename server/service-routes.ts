@@ -1,4 +1,5 @@
 // The routes for machines that watch or drive Quittance, which are not operations of the API.
+import { watch } from "@/db/schema/alerts";
 import { may, type Access } from "@/lib/kernel/access";
 import { perProcess, type Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
@@ -26,6 +27,7 @@ async function health(ctx: Context): Promise<Response> {
 
 async function background(ctx: Context, incoming: Incoming): Promise<Response> {
   await requireKey(ctx, incoming, "app_read");
+  await ctx.db.update(watch).set({ schedulerSeenAt: ctx.now() });
   const result = await runDueWork(ctx, BACKGROUND_BUDGET_MS);
   if (result.failed.length === 0) return Response.json(result);
   return Response.json({ ...result, message: `Some work failed: ${result.failed.join(", ")}.` }, { status: 500 });

@@ -47,6 +47,7 @@ export const ADVICE: Record<ExceptionKind, string> = {
   worker_stopped:
     "Notifications are still stored, but nothing is booked or sent. Start the worker again; this closes itself.",
   backlog_growing: "Nothing is lost. Check the worker's log and the database's load, or add a worker.",
+  clock_wrong: "Set the clock right, and keep it so with NTP. This then closes itself.",
   source_quiet: "Check that the provider still sends to this source's address, and reconcile the quiet period.",
   source_rejecting: "Compare the source's secret with the provider's. Once it is mended, admit the rejected requests.",
   acknowledgements_lost:

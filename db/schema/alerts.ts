@@ -12,6 +12,8 @@ export const watch = pgTable(
     workerSeenAt: instant(),
     /** Stands in for `workerSeenAt` where no worker has ever run. */
     watchedSince: instant(),
+    /** When the background route was last called. */
+    schedulerSeenAt: instant(),
     workerMinutes: integer().notNull().default(2),
     backlogMinutes: integer().notNull().default(5),
   },

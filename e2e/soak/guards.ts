@@ -27,7 +27,7 @@ export const GUARDS = {
     removal: "Two workers may change one payment at once.",
     shows: ["lost", "doubled", "wrong"],
     patches: [
-      [/await lockNames\(tx\.db, asked\);/, ""],
+      [/await lockRecords\(tx\.db, asked\);/, ""],
       [/(arrayOf\(paymentIds, "uuid"\)\}\) order by id) for no key update/, "$1"],
     ],
   },

@@ -3,7 +3,7 @@ import { openConnection, type Connection, type RawReply } from "@/tools/scratch/
 import type { Scratch } from "@/tools/scratch/installation";
 import type { Launched } from "@/tools/scratch/launch";
 import type { Findings } from "./findings";
-import type { Relay } from "./relay";
+import type { Relay } from "@/testing/relay";
 
 const MAX_STARTS = 60;
 

@@ -16,7 +16,7 @@ import { Findings } from "./findings";
 import { copyWithoutGuard, type GuardName } from "./guards";
 import { Member } from "./member";
 import { startPgBouncer } from "./pgbouncer";
-import { relayTo } from "./relay";
+import { relayTo } from "@/testing/relay";
 
 /** Longer than any lease, freeze or recovery. What makes no progress for this long is stuck. */
 export const PATIENCE = { limitMs: 120_000 };

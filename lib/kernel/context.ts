@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import type { Sql } from "postgres";
-import { connect, type Database, type DatabaseTransaction } from "@/db/client";
-import { isContention } from "@/db/errors";
+import { connect, type Connected, type Database, type DatabaseTransaction } from "@/db/client";
+import { isContention, isLockTimeout } from "@/db/errors";
 import { openPreparedPool, type PreparedPool } from "@/db/prepared-pool";
+import { SteadyClock } from "./steady-clock";
 import { createLogger, type Logger } from "./log";
 import type { Settings } from "./settings";
 
@@ -13,12 +14,15 @@ export interface Context {
   settings: Settings;
   log: Logger;
   now(): Date;
+  /** What `now` reads, unless the context was opened with a clock of its own. */
+  clock?: SteadyClock;
   /** Waits by the same clock. */
   pause(ms: number, signal?: AbortSignal): Promise<void>;
   /** The driver's pool, for COPY and for closing. Never use it inside a transaction. */
   client: Sql;
-  prepared: PreparedPool;
-  /** The context with the ordinary pool, where this one has the prepared one. */
+  /** Connections apart from those, so that one kind of work cannot crowd another out. */
+  pools: { prepared: PreparedPool; reserved: Connected; readers: Connected };
+  /** The context with the ordinary pool, where this one has another. */
   root?: Context;
   /** The context that this one's transaction began from. */
   parent?: { ctx: Context; onCommit: (() => void)[] };
@@ -32,31 +36,50 @@ export interface Transaction extends Context {
 
 const isTransaction = (ctx: Context): ctx is Transaction => ctx.parent !== undefined;
 
-export function openContext(
-  settings: Settings,
-  {
-    now = () => new Date(),
-    pause = (ms: number, signal?: AbortSignal): Promise<void> => sleep(ms, undefined, { signal }),
-  } = {},
-): Context {
-  const { db, client } = connect(settings.databaseUrl, settings.poolSize);
-  const prepared = openPreparedPool(settings.databaseUrl, client);
-  return { db, client, prepared, settings, log: createLogger(settings.logLevel), now, pause };
+/** One each for intake, debits and booking, and one for the short reads that they and the watches need. */
+const RESERVED_CONNECTIONS = 4;
+const READ_LIMIT_SECONDS = 30;
+
+export function openContext(settings: Settings, given: Partial<Pick<Context, "now" | "pause" | "log">> = {}): Context {
+  const { databaseUrl, poolSize } = settings;
+  const { db, client } = connect(databaseUrl, poolSize);
+  const reserved = connect(databaseUrl, RESERVED_CONNECTIONS);
+  const readers = connect(databaseUrl, poolSize, { query_timeout: READ_LIMIT_SECONDS });
+  const clock = new SteadyClock();
+  return {
+    db,
+    client,
+    pools: { prepared: openPreparedPool(databaseUrl, reserved.client), reserved, readers },
+    settings,
+    log: given.log ?? createLogger(settings.logLevel),
+    ...(given.now ? { now: given.now } : { now: () => clock.now(), clock }),
+    pause: given.pause ?? ((ms, signal) => sleep(ms, undefined, { signal })),
+  };
 }
 
 const CLOSE_LIMIT_SECONDS = 5;
 
-export async function closeContext({ client, prepared }: Context): Promise<void> {
-  await Promise.all([client.end({ timeout: CLOSE_LIMIT_SECONDS }), prepared.close(CLOSE_LIMIT_SECONDS)]);
+export async function closeContext({ client, pools: { prepared, reserved, readers } }: Context): Promise<void> {
+  const ending = [client, reserved.client, readers.client].map((pool) => pool.end({ timeout: CLOSE_LIMIT_SECONDS }));
+  await Promise.all([...ending, prepared.close(CLOSE_LIMIT_SECONDS)]);
 }
+
+/** A transaction keeps its connection. */
+const onPool = (ctx: Context, db: Database): Context => (ctx.parent ? ctx : { ...ctx, db, root: ctx.root ?? ctx });
+
+/** For short work that must go on while every other connection is taken. */
+export const withReservedPool = (ctx: Context): Context => onPool(ctx, ctx.pools.reserved.db);
+
+/** For what a person or a program asks to see, which may be slow and may come in any number. */
+export const withReadersPool = (ctx: Context): Context => onPool(ctx, ctx.pools.readers.db);
 
 /** More rows than this deserve a plan that is made for their number. */
 const MAX_ROWS_FOR_ONE_PLAN = 100;
 
-/** For statements that run all day and find their rows by key. Inside a transaction it changes nothing. */
+/** For statements that run all day and find their rows by key. Where plans cannot be kept, it gives the reserved pool. */
 export function withPreparedPlans(ctx: Context, rows = 1): Context {
-  const db = !ctx.parent && rows <= MAX_ROWS_FOR_ONE_PLAN && ctx.prepared.database();
-  return db ? { ...ctx, db, root: ctx.root ?? ctx } : ctx;
+  const { prepared, reserved } = ctx.pools;
+  return onPool(ctx, (rows <= MAX_ROWS_FOR_ONE_PLAN && prepared.database()) || reserved.db);
 }
 
 /** Something that a process keeps one of, such as a cache. It is made outside any transaction. */
@@ -73,19 +96,31 @@ export function perProcess<T>(make: (ctx: Context) => T): (ctx: Context) => T {
 export class TryAgain extends Error {}
 
 const MAX_TRIES = 4;
-/** Postgres ends a frozen process's transaction after this long, which frees its locks. */
-const IDLE_LIMIT_MS = 10_000;
+/** A frozen process's transaction is ended after this long, which frees its locks. */
+export const IDLE_LIMIT_MS = 10_000;
 const STATEMENT_LIMIT_MS = 30_000;
+/** Whoever waits for a lock keeps a connection and its own locks from others. So it lets go after this long, and rests. */
+export const LOCK_WAIT_MS = 1000;
+/** How long work is tried again while its records are locked. It outlasts a frozen process's locks. */
+export const LOCKED_LIMIT_MS = 25_000;
 
-/** Runs `work` in a transaction, or in the one that `ctx` is in already. After a deadlock it runs again. */
+interface Limits {
+  statementLimitMs?: number;
+  /** With this, a longer wait for a lock is thrown to the caller, who has other work to go on with. */
+  lockWaitMs?: number;
+}
+
+/** Runs `work` in a transaction, or in the one that `ctx` is in already. After a deadlock or a long wait for a lock it runs again. */
 export async function transaction<T>(
   ctx: Context,
   work: (tx: Transaction) => Promise<T>,
-  { idleLimitMs = IDLE_LIMIT_MS, statementLimitMs = STATEMENT_LIMIT_MS } = {},
+  { statementLimitMs = STATEMENT_LIMIT_MS, lockWaitMs }: Limits = {},
 ): Promise<T> {
   if (isTransaction(ctx)) return work(ctx);
-  const limits = `set local idle_in_transaction_session_timeout = ${idleLimitMs}; set local statement_timeout = ${statementLimitMs}`;
-  for (let tries = 1; ; tries++) {
+  const limits = `set local idle_in_transaction_session_timeout = ${IDLE_LIMIT_MS};
+    set local statement_timeout = ${statementLimitMs}; set local lock_timeout = ${lockWaitMs ?? LOCK_WAIT_MS}`;
+  let lockedSince: number | undefined;
+  for (let races = 0; ;) {
     const onCommit: (() => void)[] = [];
     try {
       const result = await ctx.db.transaction(async (db) => {
@@ -96,7 +131,13 @@ export async function transaction<T>(
       for (const callback of onCommit) callback();
       return result;
     } catch (error) {
-      if (tries === MAX_TRIES || !(isContention(error) || error instanceof TryAgain)) throw error;
+      if (isLockTimeout(error) && lockWaitMs === undefined) {
+        lockedSince ??= performance.now();
+        if (performance.now() - lockedSince >= LOCKED_LIMIT_MS) throw error;
+        await sleep(Math.random() * LOCK_WAIT_MS);
+      } else if (++races === MAX_TRIES || !(isContention(error) || error instanceof TryAgain)) {
+        throw error;
+      }
     }
   }
 }

@@ -1,6 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { isOutage } from "@/db/errors";
+import { isLockTimeout } from "@/db/errors";
+import { LOCKED_LIMIT_MS } from "./context";
 import { SECOND_MS } from "./durations";
+import { lockedTooLong, pastLocks } from "./past-locks";
 import { Refusal } from "./refusal";
 
 /** A write's answer for an item that must go into the next batch. */
@@ -13,7 +15,9 @@ interface Options<Item, Result> {
   maxBatchWeight: number;
   maxQueueWeight: number;
   /** Commits the items together, and answers for each in order. An Error fails that item alone. */
-  write(items: Item[]): Promise<(Result | Error | typeof CARRY_OVER)[]>;
+  write(items: Item[], lockWaitMs: number): Promise<(Result | Error | typeof CARRY_OVER)[]>;
+  /** Which of them another transaction has locked, if that is quicker to ask than to find out by halving. */
+  findLocked?(items: Item[]): Promise<(item: Item) => boolean>;
 }
 
 export interface GroupCommit<Item, Result> {
@@ -25,12 +29,17 @@ export interface GroupCommit<Item, Result> {
 interface Waiter<Item, Result> {
   item: Item;
   weight: number;
+  lockedSince?: number;
   resolve(result: Result): void;
   reject(error: unknown): void;
 }
 
-/** Longer than a frozen process can hold a lock. A connection that went dead must not hold up all later writes. */
+/** An item that was locked joins the queue again after this long. */
+const ASIDE_MS = SECOND_MS / 2;
+/** However a write has come to hang, it must not hold up all later ones. */
 const WRITE_LIMIT_MS = 15 * SECOND_MS;
+
+const itemsOf = <Item>(batch: { item: Item }[]): Item[] => batch.map(({ item }) => item);
 
 function withinLimit<T>(write: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -42,7 +51,8 @@ function withinLimit<T>(write: Promise<T>): Promise<T> {
 
 /**
  * Items that arrive while a write is in flight share the next one. There is no timer, so a lone item waits for
- * nothing. A batch that fails on its data is halved until the item at fault fails alone.
+ * nothing. A batch that fails on its data is halved until the item at fault fails alone. An item whose record is
+ * locked steps out of the queue for a moment, so that it holds up no other.
  */
 export function groupCommit<Item, Result>(options: Options<Item, Result>): GroupCommit<Item, Result> {
   const queue: Waiter<Item, Result>[] = [];
@@ -66,28 +76,53 @@ export function groupCommit<Item, Result>(options: Options<Item, Result>): Group
     return queue.splice(0, count);
   }
 
-  async function commit(batch: Waiter<Item, Result>[]): Promise<void> {
-    try {
-      const results = await withinLimit(options.write(batch.map(({ item }) => item)));
-      batch.forEach((waiter, index) => {
-        const result = results[index] as (typeof results)[number];
-        if (result === CARRY_OVER) enqueue(waiter);
-        else if (result instanceof Error) waiter.reject(result);
-        else waiter.resolve(result);
-      });
-    } catch (error) {
-      if (batch.length === 1 || isOutage(error)) return batch.forEach((waiter) => waiter.reject(error));
-      await commit(batch.slice(0, batch.length >> 1));
-      await commit(batch.slice(batch.length >> 1));
+  async function write(batch: Waiter<Item, Result>[], lockWaitMs: number): Promise<void> {
+    const results = await withinLimit(options.write(itemsOf(batch), lockWaitMs));
+    batch.forEach((waiter, index) => {
+      const result = results[index] as (typeof results)[number];
+      if (result === CARRY_OVER) enqueue(waiter);
+      else if (isLockTimeout(result)) setAside([waiter]);
+      else if (result instanceof Error) waiter.reject(result);
+      else waiter.resolve(result);
+    });
+  }
+
+  function setAside(batch: Waiter<Item, Result>[]): void {
+    for (const waiter of batch) {
+      waiter.lockedSince ??= performance.now();
+      if (performance.now() - waiter.lockedSince >= LOCKED_LIMIT_MS) {
+        waiter.reject(lockedTooLong());
+        continue;
+      }
+      // It still counts against the queue's limit.
+      queueWeight += waiter.weight;
+      setTimeout(() => {
+        queueWeight -= waiter.weight;
+        enqueue(waiter);
+        if (!writing) void drain();
+      }, ASIDE_MS);
     }
   }
+
+  const commit = pastLocks<Waiter<Item, Result>>();
+  const steps = {
+    write,
+    setAside,
+    async findLocked(batch: Waiter<Item, Result>[]) {
+      const isLocked = await options.findLocked?.(itemsOf(batch));
+      return ({ item }: Waiter<Item, Result>) => isLocked?.(item) ?? false;
+    },
+    failAlone: (waiter: Waiter<Item, Result>, error: unknown) => waiter.reject(error),
+  };
 
   async function drain(): Promise<void> {
     writing = true;
     while (queue.length > 0) {
       // Requests that were read in this turn of the event loop join the batch.
       await nextTurn();
-      await commit(takeBatch());
+      const batch = takeBatch();
+      // Those that have their answer keep it.
+      await commit(batch, steps).catch((error: unknown) => batch.forEach((waiter) => waiter.reject(error)));
     }
     writing = false;
   }

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { insertMany, isAnyOf, selectMany } from "@/db/bulk";
-import { lockNames } from "@/db/locks";
+import { lockRecords } from "@/db/locks";
 import { toMicros, type Micros } from "@/db/micros";
 import { movements, type Movement } from "@/db/schema/movements";
 import type { Source } from "@/db/schema/sources";
@@ -51,7 +51,7 @@ export async function bookMovements(
 ): Promise<Set<string>> {
   const applied = new Set<string>();
   if (reports.length === 0) return applied;
-  await lockNames(tx.db, reports.map(keyOf));
+  await lockRecords(tx.db, reports.map(keyOf));
   const booked = await loadMovements(
     tx,
     reports.map(({ movement }) => movement.id),

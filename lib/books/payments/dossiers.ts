@@ -19,7 +19,11 @@ export interface Dossier {
 export const ownIds = ({ id, aliases = [] }: PaymentNews): string[] => [id, ...aliases];
 
 const everyNews = ({ news }: Dossier): PaymentNews[] => [...news.values()];
-const isProvisional = (dossier: Dossier): boolean => everyNews(dossier).every(({ provisional }) => provisional);
+
+function isProvisional({ news }: Dossier): boolean {
+  for (const { provisional } of news.values()) if (!provisional) return false;
+  return true;
+}
 
 export const linksOf = (dossier: Dossier): Set<string> =>
   new Set(everyNews(dossier).flatMap(({ links = [] }) => links));

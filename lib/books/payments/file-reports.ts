@@ -3,9 +3,10 @@ import type { PaymentNews } from "@/lib/providers/contract/facts";
 import type { Effects } from "@/lib/registers/effects/effects";
 import { EXCEPTION_KINDS } from "@/lib/registers/exceptions/kinds";
 import { isHistory, type PaymentChange } from "./change";
+import { authorsAmong, isCrowded, type Filed } from "./crowd";
 import type { Derived } from "./derive";
 import type { Dossier, Dossiers } from "./dossiers";
-import { revise, type State } from "./revise";
+import { revise, type Revision, type State } from "./revise";
 
 export interface Report {
   notificationId: string;
@@ -68,7 +69,7 @@ export function fileReports(dossiers: Dossiers, reports: Report[], effects: Effe
     return started;
   };
 
-  function reviseOne(dossier: Dossier, notificationId: string): boolean {
+  function reviseOne(dossier: Dossier, notificationId: string): Revision {
     const state = progressOf(dossier);
     const derived = dossiers.derive(dossier);
     const revision = revise(dossier.source, state, { payment: dossier.payment, derived }, notificationId, now);
@@ -79,7 +80,35 @@ export function fileReports(dossiers: Dossiers, reports: Report[], effects: Effe
     state.effectiveAt = revision.transfers.findLast(({ kind }) => kind !== "fee")?.effectiveAt ?? state.effectiveAt;
     effects.transfers.push(...revision.transfers);
     effects.messages.push(...revision.messages);
-    return revision.changed;
+    return revision;
+  }
+
+  const putOff = new Map<Dossier, Filed[]>();
+  const authors = new Set<string>();
+
+  function putOffFor(dossier: Dossier): Filed[] {
+    const filed = putOff.get(dossier) ?? [];
+    putOff.set(dossier, filed);
+    return filed;
+  }
+
+  function catchUp(dossier: Dossier): void {
+    const filed = putOff.get(dossier) ?? [];
+    const last = filed.at(-1);
+    if (!last) return;
+    putOff.delete(dossier);
+    const { ofStatus, ofLine } = authorsAmong(filed);
+    const state = progressOf(dossier);
+    const statusBefore = state.derived.status;
+    const { changed, posted, transfers } = reviseOne(dossier, last.notificationId);
+    const ofNewStatus = state.derived.status === statusBefore ? undefined : ofStatus(state.derived);
+    const otherwise = ofNewStatus ?? last.notificationId;
+    for (const [index, transfer] of transfers.entries()) {
+      const line = posted[index];
+      transfer.notificationId = (line && ofLine(line)) ?? otherwise;
+      authors.add(transfer.notificationId);
+    }
+    if (ofNewStatus || (changed && transfers.length === 0)) authors.add(otherwise);
   }
 
   const filed = reports.map(({ notificationId, source, news, previousPaymentId }) => {
@@ -87,20 +116,30 @@ export function fileReports(dossiers: Dossiers, reports: Report[], effects: Effe
     const previous = previousPaymentId ? dossiers.survivorOf(previousPaymentId) : undefined;
     const touched = [...new Set([...twins, previous ?? dossier, dossier, ...dossiers.linkedTo(dossier)])];
     touched.forEach(progressOf);
+    const canWait = twins.length === 0 && (previous ?? dossier) === dossier && touched.some(isCrowded);
+    if (!canWait) touched.forEach(catchUp);
     previous?.news.delete(notificationId);
     previous?.waiting.delete(notificationId);
     for (const twin of twins) dossiers.merge(twin, dossier);
     dossiers.file(dossier, notificationId, news);
-    const changed = touched.map((one) => reviseOne(one, notificationId)).includes(true);
+    for (const one of touched) {
+      if (canWait) putOffFor(one).push({ notificationId, news });
+      else if (reviseOne(one, notificationId).changed) authors.add(notificationId);
+    }
     const held = progressOf(dossier).derived.incomplete && needsPayment(news);
-    return { notificationId, dossier, changed, held };
+    return { notificationId, dossier, held, mayWait: held || (canWait && needsPayment(news)) };
   });
+  [...putOff.keys()].forEach(catchUp);
 
   const verdicts = new Map<string, Verdict>();
-  for (const { notificationId, dossier, changed, held } of filed) {
+  for (const { notificationId, dossier, held, mayWait } of filed) {
     const survivor = dossiers.survivorOf(dossier.payment.id) ?? dossier;
-    const waits = held && progressOf(survivor).derived.incomplete;
-    verdicts.set(notificationId, { paymentId: survivor.payment.id, changed: changed || held, waits });
+    const waits = mayWait && progressOf(survivor).derived.incomplete;
+    verdicts.set(notificationId, {
+      paymentId: survivor.payment.id,
+      changed: authors.has(notificationId) || held,
+      waits,
+    });
   }
   const changes: PaymentChange[] = [];
   const released: string[] = [];

@@ -1,6 +1,6 @@
-import { sql } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm";
 import { arrayOf, inSource, selectMany } from "@/db/bulk";
-import { lockNames } from "@/db/locks";
+import { lockedRecords, lockRecords } from "@/db/locks";
 import { paymentAliases, payments, type Payment } from "@/db/schema/payments";
 import type { Context, Transaction } from "@/lib/kernel/context";
 import type { Reading } from "@/lib/providers/contract/facts";
@@ -15,7 +15,8 @@ export interface Name {
 
 const spell = ({ sourceId, id }: Name): string => `payment:${sourceId}:${id}`;
 
-function lockRows(tx: Transaction, names: Name[], paymentIds: string[]): Promise<Payment[]> {
+/** Each name as `name`, beside the id of each payment that answers to it as `found`. */
+function paymentsNamed(names: Name[]): SQL {
   const sourceIds = arrayOf(
     names.map(({ sourceId }) => sourceId),
     "integer",
@@ -25,14 +26,16 @@ function lockRows(tx: Transaction, names: Name[], paymentIds: string[]): Promise
     "text",
   );
   // `offset 0` keeps each name one index probe, whatever the planner believes about a table that is growing fast.
-  const named = sql`array(
-    select found.id from unnest(${sourceIds}, ${externalIds}) as name(source_id, id), lateral (
+  return sql`unnest(${sourceIds}, ${externalIds}) as name(source_id, id), lateral (
       select id from ${payments} where external_id = name.id and ${inSource(sql`name.source_id`)}
       union all
       select payment_id from ${paymentAliases} where alias = name.id and source_id = name.source_id
       offset 0
-    ) found
-  )`;
+    ) found`;
+}
+
+function lockRows(tx: Transaction, names: Name[], paymentIds: string[]): Promise<Payment[]> {
+  const named = sql`array(select found.id from ${paymentsNamed(names)})`;
   return selectMany(
     tx.db,
     payments,
@@ -71,7 +74,7 @@ export async function lockDossiers(
   paymentIds: string[],
 ): Promise<Dossiers> {
   const asked = new Set(names.map(spell));
-  await lockNames(tx.db, asked);
+  await lockRecords(tx.db, asked);
   const loaded = new Map<string, Dossier>();
   let wanted = { names, paymentIds };
   while (wanted.names.length + wanted.paymentIds.length > 0) {
@@ -88,4 +91,14 @@ export async function lockDossiers(
     for (const link of links) asked.add(spell(link));
   }
   return new Dossiers([...loaded.values()]);
+}
+
+/** Finds out, without waiting, which of the names `lockDossiers` would have to wait for. */
+export async function findLockedNames(ctx: Context, names: Name[]): Promise<(name: Name) => boolean> {
+  const locked = await lockedRecords(ctx.db, names.map(spell));
+  const rows = await ctx.db.execute<{ sourceId: number; id: string }>(sql`
+    select name.source_id as "sourceId", name.id from ${paymentsNamed(names)}
+    where (select true from ${payments} where id = found.id for no key update skip locked) is null`);
+  for (const row of rows) locked.add(spell(row));
+  return (name) => locked.has(spell(name));
 }

@@ -17,17 +17,26 @@ export interface Part {
   at: number;
 }
 
+/** The parts that a fact may be about, arranged so that finding its own does not read them all. */
+function candidatesAmong(named: PartFact[]) {
+  const likelier = (a: PartFact | undefined, b: PartFact) =>
+    best(a ? [a, b] : [b], (fact) => [Number(!fact.follows), Number(fact.moved), fact.id]);
+  const byAmount = new Map<Micros, PartFact | undefined>();
+  for (const fact of named) byAmount.set(toMicros(fact.amount), likelier(byAmount.get(toMicros(fact.amount)), fact));
+  return { ids: new Set(named.map(({ id }) => id)), byAmount, any: named.reduce(likelier, undefined) };
+}
+
 /** A fact that names no known part is about one of its kind: with the same amount, and moved, if there is such a one. */
-function partIdOf({ kind, id, amount, follows }: PartFact, facts: PartFact[]): string {
-  if (id && !follows) return id;
-  const named = facts.filter((fact) => fact.kind === kind && fact.id && !(id && fact.follows));
-  const isLike = (fact: PartFact) => [
-    fact.id === id,
-    toMicros(fact.amount) === toMicros(amount),
-    !fact.follows,
-    fact.moved,
-  ];
-  return best(named, (fact) => [...isLike(fact).map(Number), fact.id])?.id ?? id;
+function partFinder(facts: PartFact[]): (fact: PartFact) => string {
+  const known = new Map<string, ReturnType<typeof candidatesAmong>>();
+  return ({ kind, id, amount, follows }) => {
+    if (id && !follows) return id;
+    const key = `${kind}:${Boolean(id)}`;
+    const candidates =
+      known.get(key) ?? candidatesAmong(facts.filter((fact) => fact.kind === kind && fact.id && !(id && fact.follows)));
+    known.set(key, candidates);
+    return candidates.ids.has(id) ? id : ((candidates.byAmount.get(toMicros(amount)) ?? candidates.any)?.id ?? id);
+  };
 }
 
 /** Each announced part whose money moved takes the place of at most one row that stood in for it. */
@@ -62,9 +71,10 @@ function withoutReplaced(facts: PartFact[]): PartFact[] {
 
 export function currentParts(said: PartFact[]): Part[] {
   const facts = withoutReplaced(said);
+  const partIdOf = partFinder(facts);
   const histories = new Map<string, PartFact[]>();
   for (const fact of facts) {
-    const id = partIdOf(fact, facts);
+    const id = partIdOf(fact);
     const history = histories.get(`${fact.kind}:${id}`) ?? [];
     history.push({ ...fact, id });
     histories.set(`${fact.kind}:${id}`, history);

@@ -70,6 +70,8 @@ export interface State {
 export interface Revision {
   payment: Payment;
   changed: boolean;
+  /** A line for each transfer. */
+  posted: Line[];
   transfers: TransferDraft[];
   messages: MessageDraft[];
 }
@@ -85,7 +87,7 @@ export function revise(source: Source, before: State, next: State, notificationI
   const news = announcements(before.payment, row, next.derived.statusAt ?? now.getTime(), posted);
   const learned = row.status !== null && UNANNOUNCED.some((field) => before.payment[field] !== row[field]);
   const changed = news.length > 0 || posted.length > 0 || learned;
-  if (!changed) return { payment: row, changed, transfers: [], messages: [] };
+  if (!changed) return { payment: row, changed, posted, transfers: [], messages: [] };
 
   // Each message has a revision of its own, so that a receiver may drop any that is not newer than the last it saw.
   const first = row.revision + 1;
@@ -109,6 +111,7 @@ export function revise(source: Source, before: State, next: State, notificationI
   return {
     payment: { ...row, revision: first + Math.max(news.length - 1, 0), updatedAt: now },
     changed,
+    posted,
     transfers,
     messages,
   };

@@ -8,6 +8,7 @@ import { groupCommit } from "@/lib/kernel/group-commit";
 import { found, Refusal } from "@/lib/kernel/refusal";
 import { noEffects } from "@/lib/registers/effects/effects";
 import { earlierEntry, isAnyInWallet, nameIn, readUsedKeys, type InWallet, type Keyed, type UsedKeys } from "./keys";
+import { heldElsewhere } from "./locked/held-elsewhere";
 import { lockWallets, type LockedWallet } from "./locked/locked-wallet";
 import { auditEntries, checkMaySpend } from "./persons";
 import { saveWithEffects } from "./save";
@@ -98,32 +99,36 @@ function carryOut(locked: LockedWallet, command: Command, used: UsedKeys, known:
   return keys.flatMap((key) => earlier(key) ?? []);
 }
 
-function write(ctx: Context, commands: Command[]): Promise<(Outcome | Refusal)[]> {
+function write(ctx: Context, commands: Command[], lockWaitMs: number): Promise<(Outcome | Refusal)[]> {
   const walletIds = commands.map(({ walletId }) => walletId);
   const keys = commands.flatMap((command) =>
     keysOf(command).map((key): InWallet => [command.walletId, key.idempotencyKey]),
   );
-  return transaction(withPreparedPlans(ctx, keys.length), async (tx) => {
-    const effects = noEffects();
-    const [allLocked, used] = await pipelined([lockWallets(tx, walletIds, effects), readUsedKeys(tx, keys)]);
-    const known = await readHolds(tx, commands);
-    const outcomes = commands.map((command) => {
-      try {
-        const locked = found(allLocked.get(command.walletId), "wallet");
-        return { currency: locked.wallet.currency, entries: carryOut(locked, command, used, known) };
-      } catch (error) {
-        if (error instanceof Refusal) return error;
-        throw error;
-      }
-    });
-    await auditEntries(
-      tx,
-      commands.flatMap(({ actor }) => actor ?? []),
-      allLocked.values(),
-    );
-    await saveWithEffects(tx, [...allLocked.values()], effects);
-    return outcomes;
-  });
+  return transaction(
+    withPreparedPlans(ctx, keys.length),
+    async (tx) => {
+      const effects = noEffects();
+      const [allLocked, used] = await pipelined([lockWallets(tx, walletIds, effects), readUsedKeys(tx, keys)]);
+      const known = await readHolds(tx, commands);
+      const outcomes = commands.map((command) => {
+        try {
+          const locked = found(allLocked.get(command.walletId), "wallet");
+          return { currency: locked.wallet.currency, entries: carryOut(locked, command, used, known) };
+        } catch (error) {
+          if (error instanceof Refusal) return error;
+          throw error;
+        }
+      });
+      await auditEntries(
+        tx,
+        commands.flatMap(({ actor }) => actor ?? []),
+        allLocked.values(),
+      );
+      await saveWithEffects(tx, [...allLocked.values()], effects);
+      return outcomes;
+    },
+    { lockWaitMs },
+  );
 }
 
 const queue = perProcess((ctx) =>
@@ -132,7 +137,14 @@ const queue = perProcess((ctx) =>
     weigh: (command) => (command.kind === "debit" ? command.debits.length : 1),
     maxBatchWeight: MAX_BATCH_ENTRIES,
     maxQueueWeight: MAX_QUEUED_ENTRIES,
-    write: (commands) => write(ctx, commands),
+    write: (commands, lockWaitMs) => write(ctx, commands, lockWaitMs),
+    async findLocked(commands) {
+      const locked = await heldElsewhere(
+        ctx,
+        commands.map(({ walletId }) => walletId),
+      );
+      return ({ walletId }) => locked.has(walletId);
+    },
   }),
 );
 

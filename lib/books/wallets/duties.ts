@@ -1,7 +1,7 @@
 import { and, eq, lte, or, sql } from "drizzle-orm";
 import { company } from "@/db/schema/company";
 import { holds, wallets } from "@/db/schema/wallets";
-import type { Context } from "@/lib/kernel/context";
+import { transaction, type Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import type { Duty } from "@/lib/kernel/duty";
 import { groupCommit } from "@/lib/kernel/group-commit";
@@ -60,13 +60,17 @@ export async function tendWallets(ctx: Context): Promise<boolean> {
         sql`${wallets.pausedBecause} = (select 'stopped' from ${company} where not top_ups_stopped)`,
       ),
     )
-    .limit(BATCH_SIZE);
+    .limit(BATCH_SIZE)
+    .for("no key update", { skipLocked: true });
   const tendOne = groupCommit<string, string>({
     maxItems: BATCH_SIZE,
     weigh: () => 1,
     maxBatchWeight: BATCH_SIZE,
     maxQueueWeight: BATCH_SIZE,
-    write: (ids) => changeWallets(ctx, ids, (allLocked) => allLocked.forEach(tend)).then(() => ids),
+    write: (ids, lockWaitMs) =>
+      transaction(ctx, (tx) => changeWallets(tx, ids, (allLocked) => allLocked.forEach(tend)), { lockWaitMs }).then(
+        () => ids,
+      ),
   });
   return settleAll(due.map(({ id }) => tendOne(id)));
 }

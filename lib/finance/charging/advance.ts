@@ -14,7 +14,13 @@ import { submitRecords } from "@/lib/intake/inbox/submit";
 import type { Context } from "@/lib/kernel/context";
 import { DAY_MS, HOUR_MS, later } from "@/lib/kernel/durations";
 import { errorMessage } from "@/lib/kernel/log";
-import { KeyRefused, type Charge, type Decline, type ProcessorCalls } from "@/lib/providers/contract/processor";
+import {
+  KeyRefused,
+  RateLimited,
+  type Charge,
+  type Decline,
+  type ProcessorCalls,
+} from "@/lib/providers/contract/processor";
 import { keyExpired, scheduleNextTry } from "./schedule";
 
 /** How far our clock may be from the processor's. */
@@ -138,16 +144,18 @@ async function resolve(attempt: Try): Promise<void> {
 }
 
 /** Makes network calls, so never call it in a transaction. */
-export async function advanceTopUp(ctx: Context, topUp: TopUp): Promise<void> {
+export async function advanceTopUp(ctx: Context, topUp: TopUp): Promise<{ wasRateLimited: boolean }> {
   const { processor, source, connect } = await processorOf(ctx, topUp);
   const { keyLifeMs } = processor;
   let failure: string | undefined;
   let keyRefused = false;
+  let wasRateLimited = false;
   try {
     await resolve({ ctx, topUp, source, keyLifeMs, calls: connect() });
   } catch (error) {
     failure = errorMessage(error);
     keyRefused = error instanceof KeyRefused;
+    wasRateLimited = error instanceof RateLimited;
   }
   await changeTopUp(ctx, topUp, (locked, current) => {
     if (failure !== undefined) addStep(locked, current, "no_answer", failure);
@@ -155,4 +163,5 @@ export async function advanceTopUp(ctx: Context, topUp: TopUp): Promise<void> {
     if (isOpen(current))
       scheduleNextTry(locked, current, { keyLifeMs, failure, newsCame: current.failing !== topUp.failing });
   });
+  return { wasRateLimited };
 }

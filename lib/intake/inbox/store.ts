@@ -1,9 +1,10 @@
 import { sql } from "drizzle-orm";
 import { arrayOf, inSource } from "@/db/bulk";
 import { receipts, type Origin } from "@/db/schema/inbox";
-import { transaction, withPreparedPlans, type Context, type Transaction } from "@/lib/kernel/context";
+import { LOCK_WAIT_MS, transaction, withPreparedPlans, type Context, type Transaction } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
 import { CARRY_OVER } from "@/lib/kernel/group-commit";
+import { BRIEF_WAIT_MS } from "@/lib/kernel/past-locks";
 import { raiseExceptions } from "@/lib/registers/exceptions/raise";
 
 export const PROCESS_INBOX = "process inbox";
@@ -32,12 +33,22 @@ export interface Stored {
 }
 
 /** Answers only for what was not new. */
-function insertAll(ctx: Context, batch: Incoming[]) {
+function insertAll(ctx: Context, batch: Incoming[], lockWaitMs: number | undefined) {
   const column = (type: string, pick: (item: Incoming) => Parameters<typeof arrayOf>[0][number]) =>
     arrayOf(batch.map(pick), type);
   // The long values travel end to end, since Postgres reads an array's text a character at a time, twice over.
   const bodies = Buffer.concat(batch.map(({ body }) => body));
   const headers = batch.map((item) => item.headers ?? "").join("\n");
+  // Set from within, the limit costs no round trip and ends with the statement's own transaction.
+  const limited =
+    lockWaitMs === undefined
+      ? sql``
+      : sql`where (select set_config('lock_timeout', ${String(lockWaitMs)}, true)) is not null`;
+  // A repeat's insert waits for whoever is writing its original. Looking first avoids that, at a price.
+  const onlyUnknown =
+    lockWaitMs === undefined || lockWaitMs >= LOCK_WAIT_MS
+      ? sql``
+      : sql`where (select true from notifications where external_id = incoming.external_id and ${inSource(sql`incoming.source_id`)} limit 1) is null`;
   // Inserting in the order of the unique key keeps overlapping batches from deadlocking.
   return withPreparedPlans(ctx, batch.length).db.execute<{
     id: string;
@@ -56,11 +67,12 @@ function insertAll(ctx: Context, batch: Incoming[]) {
         string_to_array(${headers}, chr(10), ''), ${column("integer", (item) => item.body.length)},
         ${column("json", (item) => item.facts)}, ${column("boolean", (item) => item.background ?? false)}
       ) as given(id, source_id, external_id, type, origin, fingerprint, received_at, sent_at, headers, body_bytes, facts, background)
+      ${limited}
     ), created as (
       insert into notifications
         (id, source_id, external_id, type, origin, fingerprint, body_bytes, received_at, sent_at, state, due_at, facts, background)
       select id, source_id, external_id, type, origin, fingerprint, body_bytes, received_at, sent_at, 'queued', received_at, facts, background
-      from incoming order by external_id collate "C", source_id, id
+      from incoming ${onlyUnknown} order by external_id collate "C", source_id, id
       on conflict (external_id, source_id) do nothing
       returning id, source_id, external_id, fingerprint
     ), matched as (
@@ -81,31 +93,39 @@ function insertAll(ctx: Context, batch: Incoming[]) {
     select id, notification_id, same from matched where id is distinct from notification_id`);
 }
 
-function storeConflict(ctx: Context, notificationId: string, item: Incoming): Promise<void> {
+function storeConflict(ctx: Context, notificationId: string, item: Incoming, lockWaitMs?: number): Promise<void> {
   const { id, sourceId, receivedAt, sentAt, headers, body } = item;
-  return transaction(ctx, async (tx) => {
-    await tx.db
-      .insert(receipts)
-      .values({ notificationId, id, sourceId, kind: "conflict", receivedAt, sentAt, headers, body });
-    await raiseExceptions(tx, [
-      {
-        key: `conflict:${notificationId}:${item.fingerprint}`,
-        kind: "conflicting_repeat",
-        cause: `The id ${item.externalId} came again with other content. Both bodies are kept; only the first is booked.`,
-        fault: "A known id came again with other content.",
-        sourceId,
-        notificationId,
-      },
-    ]);
-  });
+  return transaction(
+    ctx,
+    async (tx) => {
+      await tx.db
+        .insert(receipts)
+        .values({ notificationId, id, sourceId, kind: "conflict", receivedAt, sentAt, headers, body });
+      await raiseExceptions(tx, [
+        {
+          key: `conflict:${notificationId}:${item.fingerprint}`,
+          kind: "conflicting_repeat",
+          cause: `The id ${item.externalId} came again with other content. Both bodies are kept; only the first is booked.`,
+          fault: "A known id came again with other content.",
+          sourceId,
+          notificationId,
+        },
+      ]);
+    },
+    { lockWaitMs },
+  );
 }
 
 /**
  * Stores notifications and their receipts in one statement. A repeat that races its original's commit cannot see the
  * original yet, and is handed back for the next statement.
  */
-export async function storeBatch(ctx: Context, batch: Incoming[]): Promise<(Stored | Error | typeof CARRY_OVER)[]> {
-  const notNew = new Map((await insertAll(ctx, batch)).map((row) => [row.id, row]));
+export async function storeBatch(
+  ctx: Context,
+  batch: Incoming[],
+  lockWaitMs?: number,
+): Promise<(Stored | Error | typeof CARRY_OVER)[]> {
+  const notNew = new Map((await insertAll(ctx, batch, lockWaitMs)).map((row) => [row.id, row]));
   if (notNew.size < batch.length) wake(ctx, PROCESS_INBOX);
   const results: (Stored | Error | typeof CARRY_OVER)[] = [];
   for (const item of batch) {
@@ -116,7 +136,7 @@ export async function storeBatch(ctx: Context, batch: Incoming[]): Promise<(Stor
     else {
       const stored = { notificationId: row.notification_id, receipt: "conflict" as const };
       results.push(
-        await storeConflict(ctx, stored.notificationId, item).then(
+        await storeConflict(ctx, stored.notificationId, item, lockWaitMs && BRIEF_WAIT_MS).then(
           () => stored,
           (error: Error) => error,
         ),

@@ -1,7 +1,7 @@
 import { identifyArrival, verifyArrival } from "@/lib/intake/inbox/arrival";
 import { storeBatch, type Incoming, type Stored } from "@/lib/intake/inbox/store";
 import { recordRejection } from "@/lib/intake/rejections/record";
-import { perProcess, type Context } from "@/lib/kernel/context";
+import { perProcess, withReservedPool, type Context } from "@/lib/kernel/context";
 import { groupCommit } from "@/lib/kernel/group-commit";
 import type { Headers, Reply } from "@/lib/kernel/http";
 import { Refusal } from "@/lib/kernel/refusal";
@@ -24,11 +24,13 @@ const storeOf = perProcess((ctx) =>
     maxBatchWeight: MAX_BATCH_BYTES,
     maxQueueWeight: MAX_QUEUE_BYTES,
     weigh,
-    write: (batch) => storeBatch(ctx, batch),
+    write: (batch, lockWaitMs) => storeBatch(withReservedPool(ctx), batch, lockWaitMs),
   }),
 );
 
-const refuse = (status: number, message: string, headers = {}): Reply => ({
+const reserved = perProcess(withReservedPool);
+
+export const refuse = (status: number, message: string, headers = {}): Reply => ({
   status,
   headers: { "content-type": "application/json", ...headers },
   body: JSON.stringify({ message }),
@@ -60,7 +62,7 @@ async function takeIn(ctx: Context, slug: string, arrival: Arrival): Promise<Rep
 /** Intake: verifies, commits, and only then acknowledges. The caller has held the body to `MAX_BODY_BYTES`. */
 export async function receive(ctx: Context, slug: string, headers: Headers, body: Buffer): Promise<Reply> {
   try {
-    return await takeIn(ctx, slug, { headers, body, receivedAt: ctx.now() });
+    return await takeIn(reserved(ctx), slug, { headers, body, receivedAt: ctx.now() });
   } catch (error) {
     if (!(error instanceof Refusal)) ctx.log.error({ err: error, source: slug }, "a notification could not be stored");
     const message = error instanceof Refusal ? error.message : "The notification could not be stored. Send it again.";

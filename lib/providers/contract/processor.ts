@@ -50,3 +50,6 @@ export interface Processor<Access = ApiAccess> {
 }
 
 export const roundUp = (amount: Micros, unit: Micros): Micros => ((amount + unit - 1n) / unit) * unit;
+
+/** The processor did nothing, and asks for fewer calls. */
+export class RateLimited extends Error {}

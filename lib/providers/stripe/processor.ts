@@ -3,7 +3,14 @@ import type Stripe from "stripe";
 import { toMicros } from "@/db/micros";
 import { DAY_MS, SECOND_MS } from "@/lib/kernel/durations";
 import { greatest } from "@/lib/kernel/money/amount";
-import { roundUp, KeyRefused, type Charge, type Processor, type ProcessorCalls } from "../contract/processor";
+import {
+  KeyRefused,
+  RateLimited,
+  roundUp,
+  type Charge,
+  type Processor,
+  type ProcessorCalls,
+} from "../contract/processor";
 import { ApiFailure, type ApiAccess } from "../contract/records";
 import { stripeClient } from "./client";
 import { declineOf, type Fault } from "./declines";
@@ -59,6 +66,7 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
         const cause = status === 401 ? "it is not valid, or has expired" : "it may not make and read PaymentIntents";
         throw new KeyRefused(`Stripe refused the source's API key (${status}): ${cause}.`);
       }
+      if (status === 429) throw new RateLimited(`Stripe answered 429. ${error.message}`);
       throw new ApiFailure(status ? `Stripe answered ${status}. ${error.message}` : error.message);
     }
   }

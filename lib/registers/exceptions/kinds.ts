@@ -49,6 +49,7 @@ export const EXCEPTION_KINDS = {
   second_look: kind("Needs a second person's look", "finance", "normal", OPERATIONAL),
   worker_stopped: kind("Worker stopped", "support", "urgent", OPERATIONAL),
   backlog_growing: kind("Backlog growing", "support", "urgent", OPERATIONAL),
+  clock_wrong: kind("A clock is wrong", "support", "urgent", OPERATIONAL),
   source_quiet: kind("Source gone quiet", "support", "normal", OPERATIONAL),
   source_rejecting: kind("Requests are being rejected", "support", "urgent", OPERATIONAL),
   acknowledgements_lost: kind("Acknowledgements not getting through", "support", "normal", OPERATIONAL),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MODES } from "@/db/columns";
 import { sourceWatches, watch } from "@/db/schema/alerts";
 import { sourceSlug } from "@/lib/kernel/api/fields";
-import type { Context } from "@/lib/kernel/context";
+import { withReservedPool, type Context } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
 import { readBacklog } from "@/lib/oversight/alerts/backlog-silence";
 import { readWatch } from "@/lib/oversight/alerts/silence";
@@ -10,6 +10,7 @@ import { quietLimitHours, readWatchedSources } from "@/lib/oversight/alerts/sour
 import { workerState } from "@/lib/oversight/alerts/worker-silence";
 import { readChannels } from "@/lib/registers/outbox/notices/channels";
 import { findSource } from "@/lib/registers/sources/find";
+import { findStalls } from "@/lib/service/monitoring/progress";
 import { channelOperations } from "./alert-channels";
 import { action, operation, publicOperation } from "./operation";
 
@@ -20,14 +21,17 @@ const quietHours = z.int().min(0).max(2160).nullable().describe("Null goes by it
 const monitor = publicOperation({
   method: "GET",
   path: "/monitor",
-  summary: "For an outside monitor: 503 while no worker runs or the inbox is behind",
+  summary: "For an outside monitor: 503 while no worker runs, the inbox is behind or due work stands still",
   tags,
 })
   .output(z.object({ status: z.literal("ok") }))
-  .handler(async ({ context: { ctx } }) => {
+  .handler(async ({ context }) => {
+    const ctx = withReservedPool(context.ctx);
     const { seenAt, stoppedSince } = await workerState(ctx);
     if (!seenAt || stoppedSince) throw new Refusal(503, "No worker is running.");
     if ((await readBacklog(ctx)).ofLimit >= 1) throw new Refusal(503, "The inbox is behind.");
+    const stalled = await findStalls(ctx);
+    if (stalled.length > 0) throw new Refusal(503, `Due work is standing still: ${stalled.join(", ")}.`);
     return { status: "ok" as const };
   });
 

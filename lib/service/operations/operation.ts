@@ -2,6 +2,7 @@ import { os, type Route } from "@orpc/server";
 import { ACCESS, may, type Access } from "@/lib/kernel/access";
 import { transaction, type Context } from "@/lib/kernel/context";
 import type { Headers } from "@/lib/kernel/http";
+import { asReader } from "@/lib/kernel/readers";
 import { Refusal } from "@/lib/kernel/refusal";
 import { authenticate } from "@/lib/oversight/auth/authenticate";
 import { recordAudit } from "@/lib/registers/audit/record";
@@ -28,7 +29,8 @@ export const operation = (access: Access, route: Definition) =>
       if (!actor) throw new Refusal(401, "Sign in, or send an API key as `Authorization: Bearer <key>`.");
       if (!may(actor.role, access))
         throw new Refusal(403, `This needs one of the roles ${ACCESS[access].join(", ")}; yours is ${actor.role}.`);
-      return next({ context: { actor } });
+      const proceed = async (ctx: Context) => next({ context: { actor, ctx } });
+      return route.method === "GET" ? asReader(context.ctx, actor, proceed) : proceed(context.ctx);
     });
 
 const fieldsOf = (value: unknown) => Object(value) as Record<string, unknown>;

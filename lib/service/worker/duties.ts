@@ -13,6 +13,7 @@ import { exceptionDuties } from "@/lib/registers/exceptions/duties";
 import { ledgerDuties } from "@/lib/registers/ledger/duties";
 import { outboxDuties } from "@/lib/registers/outbox/sending/duties";
 import { approvalDuties } from "@/lib/registers/proposals/duties";
+import { monitoringDuties } from "@/lib/service/monitoring/duties";
 import { reconciliationDuties } from "./reconciliation-duties";
 
 export const DUTIES: Duty[] = [
@@ -31,4 +32,5 @@ export const DUTIES: Duty[] = [
   ...topUpDuties,
   ...retentionDuties,
   ...verificationDuties,
+  ...monitoringDuties,
 ];

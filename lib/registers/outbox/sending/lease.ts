@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, sql, type SQL } from "drizzle-orm";
 import { arrayOf } from "@/db/bulk";
 import { endpoints, type Endpoint } from "@/db/schema/outbox";
 import type { Context, Transaction } from "@/lib/kernel/context";
@@ -18,7 +18,16 @@ export interface Lease {
 export const isSwitchedOff = sql<boolean>`(endpoints.paused or endpoints.removed_at is not null
   or (endpoints.kind = 'webhook' and (select outbox_paused from company)))`;
 
-/** Takes every endpoint that has something to send and no sender. It reads two index entries for each endpoint. */
+/** The endpoint has something to send and no sender. It reads two index entries. */
+export function awaitsSender(now: Date): SQL {
+  const ofEndpoint = pinned("endpoint_id", sql`endpoints.id`);
+  return sql`not ${isSwitchedOff} and coalesce(greatest(lease_until, rest_until) <= ${now}, true)
+    and ((select ready from backlog where ${ofEndpoint} and ready order by endpoint_id, seq limit 1)
+      or (select due_at from backlog where ${ofEndpoint} and due_at is not null
+          order by endpoint_id, due_at limit 1) <= ${now})`;
+}
+
+/** Takes every endpoint that awaits a sender. */
 export async function leaseDueEndpoints(
   ctx: Context,
   kinds: readonly Endpoint["kind"][],
@@ -26,16 +35,11 @@ export async function leaseDueEndpoints(
 ): Promise<Lease[]> {
   const now = ctx.now();
   const leaseId = newId(now);
-  const ofEndpoint = pinned("endpoint_id", sql`endpoints.id`);
   const rows = await ctx.db.execute<{ id: string }>(sql`
     update endpoints set lease_id = ${leaseId}, lease_until = ${later(now, LEASE_MS)}
     where id = any(array(
       select id from endpoints
-      where kind = any(${arrayOf(kinds, "text")}) and id <> all(${arrayOf(busy, "uuid")}) and not ${isSwitchedOff}
-        and coalesce(greatest(lease_until, rest_until) <= ${now}, true)
-        and ((select ready from backlog where ${ofEndpoint} and ready order by endpoint_id, seq limit 1)
-          or (select due_at from backlog where ${ofEndpoint} and due_at is not null
-              order by endpoint_id, due_at limit 1) <= ${now})
+      where kind = any(${arrayOf(kinds, "text")}) and id <> all(${arrayOf(busy, "uuid")}) and ${awaitsSender(now)}
       for no key update skip locked))
     returning id`);
   return rows.map(({ id }) => ({ endpointId: id, leaseId }));

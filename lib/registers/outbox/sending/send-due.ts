@@ -1,9 +1,9 @@
 import type { Endpoint } from "@/db/schema/outbox";
+import { Bell } from "@/lib/kernel/bell";
 import type { Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import { wakeUps } from "@/lib/kernel/duty";
 import { OUTBOX_DUTY } from "../store";
-import { Bell } from "./bell";
 import { leaseDueEndpoints, type Lease } from "./lease";
 import { Sender } from "./sender";
 

@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
 import type { Endpoint } from "@/db/schema/outbox";
+import { Bell } from "@/lib/kernel/bell";
 import type { Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import { transportFor } from "../transports/choose";
 import type { Transport } from "../transports/transport";
-import { Bell } from "./bell";
 import type { Lease } from "./lease";
 import { afterReply, isProbed, isResting, MAX_IN_FLIGHT, slotsOf, type Standing } from "./pace";
 import type { Outgoing } from "./pick";

@@ -1,0 +1,38 @@
+// Asks Postgres, on a new connection, what it is working on. That tells a slow statement from a silent connection.
+import { setTimeout as sleep } from "node:timers/promises";
+import postgres, { type Sql } from "postgres";
+
+const ANSWER_LIMIT_MS = 4000;
+/** Behind a pooler, a younger statement may be anybody's. */
+const LEAST_AGE_MS = 500;
+const SLACK_MS = 1000;
+
+/** Whether Postgres is at work for the connection with this process id, which has waited this long. */
+export type Workload = (pid: number, waitedMs: number) => boolean;
+
+async function readWorkload(client: Sql): Promise<Workload> {
+  const rows = await client<{ pid: number; own: boolean; age: number | null }[]>`
+    select pid, pid = pg_backend_pid() as own, extract(epoch from clock_timestamp() - query_start)::float * 1000 as age
+    from pg_stat_activity
+    where datname = current_database() and usename = session_user
+      and state in ('active', 'disabled') and wait_event_type is distinct from 'Client'`;
+  if (rows.some(({ pid, own }) => own && pid === rows.state.pid)) return (pid) => rows.some((row) => row.pid === pid);
+  // A pooler hides which backend serves whom, so any statement of about the right age may be the one.
+  return (_, waitedMs) =>
+    rows.some(({ own, age }) => !own && (age === null || (age >= LEAST_AGE_MS && age <= waitedMs + SLACK_MS)));
+}
+
+/** Undefined if Postgres did not say. A server that is full is asked through `pool`. */
+export async function probe(url: string, pool: Sql): Promise<Workload | undefined> {
+  const connection = { application_name: "quittance" };
+  const client = postgres(url, { max: 1, prepare: false, connect_timeout: 2, fetch_types: false, connection });
+  const isFull = (error: unknown) => error instanceof postgres.PostgresError && error.code === "53300";
+  const answer = readWorkload(client)
+    .catch((error: unknown) => (isFull(error) ? readWorkload(pool) : undefined))
+    .catch(() => undefined);
+  try {
+    return await Promise.race([answer, sleep(ANSWER_LIMIT_MS, undefined, { ref: false })]);
+  } finally {
+    void client.end({ timeout: 1 });
+  }
+}

@@ -1,0 +1,69 @@
+// Writes a batch so that neither a bad record nor a locked one holds up the rest.
+import { isLockTimeout, isOutage } from "@/db/errors";
+import { LOCK_WAIT_MS } from "./context";
+import { SECOND_MS } from "./durations";
+import { Refusal } from "./refusal";
+
+/** Once a lock has been waited for in vain, the next is most likely the same one. */
+export const BRIEF_WAIT_MS = 25;
+const WARY_MS = 3 * SECOND_MS;
+/** When the search for what is locked has taken this long, whatever still meets a lock is set aside whole. */
+const SEARCH_LIMIT_MS = 2 * SECOND_MS;
+
+export const lockedTooLong = (): Refusal =>
+  new Refusal(503, "Other work has kept this record locked for too long. Try again shortly.");
+
+export interface Steps<Item> {
+  /** Commits all of them or none, and waits no longer than `lockWaitMs` for any lock. */
+  write(batch: Item[], lockWaitMs: number): Promise<void>;
+  /** Names those that it can tell to be locked. Others are found by halving. */
+  findLocked(batch: Item[]): Promise<(item: Item) => boolean>;
+  setAside(batch: Item[]): unknown;
+  failAlone(item: Item, error: unknown): unknown;
+}
+
+/** Gives the function that writes one queue's batches. It throws only on an outage. */
+export function pastLocks<Item>(): (batch: Item[], steps: Steps<Item>) => Promise<void> {
+  let waryUntil = 0;
+
+  return (whole, steps) => {
+    let searchUntil: number | undefined;
+
+    async function halve(batch: Item[]): Promise<void> {
+      await attempt(batch.slice(0, batch.length >> 1));
+      await attempt(batch.slice(batch.length >> 1));
+    }
+
+    async function goAround(batch: Item[], waitedMs: number): Promise<unknown> {
+      const now = performance.now();
+      // Only a full wait shows a stuck holder. Brief ones also end on ordinary traffic, and would keep it wary for good.
+      if (waitedMs === LOCK_WAIT_MS) waryUntil = now + WARY_MS;
+      searchUntil ??= now + SEARCH_LIMIT_MS;
+      if (now > searchUntil) return steps.setAside(batch);
+      const isLocked = await steps.findLocked(batch);
+      const free = batch.filter((item) => !isLocked(item));
+      if (free.length < batch.length) {
+        await steps.setAside(batch.filter(isLocked));
+        return attempt(free);
+      }
+      if (waitedMs === LOCK_WAIT_MS) return attempt(batch);
+      return batch.length === 1 ? steps.setAside(batch) : halve(batch);
+    }
+
+    async function attempt(batch: Item[]): Promise<void> {
+      const [first] = batch;
+      if (first === undefined) return;
+      const lockWaitMs = performance.now() < waryUntil ? BRIEF_WAIT_MS : LOCK_WAIT_MS;
+      try {
+        await steps.write(batch, lockWaitMs);
+      } catch (error) {
+        if (isOutage(error)) throw error;
+        if (isLockTimeout(error)) await goAround(batch, lockWaitMs);
+        else if (batch.length === 1) await steps.failAlone(first, error);
+        else await halve(batch);
+      }
+    }
+
+    return attempt(whole);
+  };
+}

@@ -1,0 +1,38 @@
+// Whether the database's clock can be believed. All times are in milliseconds.
+import { DAY_MS, MINUTE_MS } from "@/lib/kernel/durations";
+
+/** Clocks that are closer than this agree. */
+export const TOLERANCE_MS = MINUTE_MS;
+/** When a machine wakes from sleep, all its clocks leap ahead together. Up to this far, that is believed. */
+const LONGEST_SLEEP_MS = DAY_MS;
+
+export interface Readings {
+  database: number;
+  /** What has been added to it so far. */
+  correction: number;
+  /** The latest time that any process has vouched for. */
+  seen: number | null;
+  /** Where this process's own clock has got to. Absent if that has not been set under this correction. */
+  steady?: number;
+  machine: number;
+}
+
+export const agree = (a: number, b: number): boolean => Math.abs(a - b) <= TOLERANCE_MS;
+
+/** A process that starts cannot know how long nothing ran. It takes the earliest reading that is not in the past. */
+function onStarting({ database, correction, seen }: Readings): number {
+  if (seen === null || (correction > 0 && database >= seen)) return 0;
+  if (database + correction >= seen - TOLERANCE_MS) return correction;
+  return database >= seen - TOLERANCE_MS ? 0 : seen - database;
+}
+
+/** What must be added to the database's clock from now on. */
+export function correctionFor(readings: Readings): number {
+  const { database, correction, seen, steady, machine } = readings;
+  if (steady === undefined) return onStarting(readings);
+  const expected = Math.max(steady, seen ?? steady);
+  if (agree(database, expected)) return 0;
+  if (agree(database + correction, expected)) return correction;
+  const slept = correction === 0 && database > expected && database - expected <= LONGEST_SLEEP_MS;
+  return slept && agree(database, machine) ? 0 : expected - database;
+}
