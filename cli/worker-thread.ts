@@ -8,7 +8,7 @@ import { setClock } from "@/lib/oversight/clock/keep";
 import { DUTIES } from "@/lib/service/worker/duties";
 import { startWorker, type Running } from "@/lib/service/worker/worker";
 
-/** With less, a batch outlives several young collections, each of which copies it. */
+/** With a smaller young heap, a batch outlives several young collections, each of which copies it. */
 const YOUNG_HEAP_MIB = 96;
 
 /** The name of a duty to wake, or null to stop. */

@@ -76,7 +76,10 @@ export const withReadersPool = (ctx: Context): Context => onPool(ctx, ctx.pools.
 /** More rows than this deserve a plan that is made for their number. */
 const MAX_ROWS_FOR_ONE_PLAN = 100;
 
-/** For statements that run all day and find their rows by key. Where plans cannot be kept, it gives the reserved pool. */
+/**
+ * The context on the pool that plans each statement once, for frequent statements that find their rows by key. Where
+ * plans cannot be kept, it gives the reserved pool.
+ */
 export function withPreparedPlans(ctx: Context, rows = 1): Context {
   const { prepared, reserved } = ctx.pools;
   return onPool(ctx, (rows <= MAX_ROWS_FOR_ONE_PLAN && prepared.database()) || reserved.db);

@@ -14,7 +14,7 @@ import { auditEntries, checkMaySpend } from "./persons";
 import { saveWithEffects } from "./save";
 import { closeHold, debit, reserve, type Closing, type Usage } from "./spend";
 
-/** Without an actor it is the work of a duty. */
+/** A command without an actor comes from a duty. */
 export type Command = { walletId: string; actor?: Actor } & (
   | { kind: "debit"; debits: Usage[] }
   | { kind: "hold"; usage: Usage; lifeMs: number }
@@ -23,7 +23,10 @@ export type Command = { walletId: string; actor?: Actor } & (
 
 export interface Outcome {
   currency: string;
-  /** One for each debit, else one. A repeated request gets the entry that it made the first time. */
+  /**
+   * The entries made: one for each debit, and one for any other command. A repeated request gets the entry that it made
+   * the first time.
+   */
   entries: Entry[];
 }
 

@@ -78,7 +78,7 @@ export async function claimBatch(
   return byArrival(rows);
 }
 
-/** The same records with no lease, for a preview. */
+/** Reads notifications as a claim would, but leases none. A preview uses this. */
 export async function readUnclaimed(ctx: Context, ids: string[]): Promise<Claimed[]> {
   return byArrival(
     await ctx.db.execute<Claimed>(

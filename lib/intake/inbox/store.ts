@@ -32,11 +32,11 @@ export interface Stored {
   receipt: (typeof receipts.$inferSelect)["kind"];
 }
 
-/** Answers only for what was not new. */
+/** Inserts the batch. Gives a row for each item whose delivery identity was already taken, and none for the others. */
 function insertAll(ctx: Context, batch: Incoming[], lockWaitMs: number | undefined) {
   const column = (type: string, pick: (item: Incoming) => Parameters<typeof arrayOf>[0][number]) =>
     arrayOf(batch.map(pick), type);
-  // The long values travel end to end, since Postgres reads an array's text a character at a time, twice over.
+  // Bodies and headers are each sent joined into one value, since Postgres is slow to parse long items of an array.
   const bodies = Buffer.concat(batch.map(({ body }) => body));
   const headers = batch.map((item) => item.headers ?? "").join("\n");
   // Set from within, the limit costs no round trip and ends with the statement's own transaction.
@@ -146,7 +146,7 @@ export async function storeBatch(
   return results;
 }
 
-/** The same for a caller with a transaction of its own. Answers in order. */
+/** Stores notifications within the caller's transaction, and gives a result for each, in their order. */
 export async function storeAll(tx: Transaction, items: Incoming[]): Promise<Stored[]> {
   if (items.length === 0) return [];
   const results = await storeBatch(tx, items);
