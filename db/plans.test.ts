@@ -13,15 +13,8 @@ const LONG_ID = "repeat(md5(n::text), 6)";
 /** Sorts after every id that the product makes, as a later row's does. */
 const LATER_ID = "'ffffffff' || lpad(n::text, 24, '0')";
 
-/** Every statement then goes through the shared pool, where it can be recorded. */
-async function startOnOnePool() {
-  const app = await startApp();
-  app.ctx.prepared.database = () => undefined;
-  return app;
-}
-
 test("a provider's id is one probe, even when the statistics say that each source has one row", async () => {
-  const app = await startOnOnePool();
+  const app = await startApp();
   await app.deliver(await app.addSource(), paymenticPaid("1.00"));
   const source = await app.addSource();
   await app.deliver(source, paymenticPaid("1.00"));
@@ -29,7 +22,7 @@ test("a provider's id is one probe, even when the statistics say that each sourc
   for (const table of ["notifications", "payments"])
     await copyRow(app.sql, table, `source_id = ${source.id}`, MANY, { id: NEW_ID, external_id: LONG_ID });
 
-  const statements = await recordStatements(app.sql, () => app.deliver(source, paymenticPaid("2.00")));
+  const statements = await recordStatements(app.ctx, () => app.deliver(source, paymenticPaid("2.00")));
   // Sent again, the statement finds its notification stored and writes the same receipt.
   await app.sql`delete from receipts`;
   expect.soft(await explainReads(app.sql, statements, /with incoming as/, "notifications")).toEqual({
@@ -42,7 +35,7 @@ test("a provider's id is one probe, even when the statistics say that each sourc
 });
 
 test("a payment's notifications are found by index, even before the table has statistics", async () => {
-  const app = await startOnOnePool();
+  const app = await startApp();
   const source = await app.addSource();
   await app.deliver(source, paymenticPaid("1.00"));
   await copyRow(app.sql, "notifications", "true", MANY, { id: NEW_ID, external_id: "n", payment_id: NEW_ID });
@@ -50,7 +43,7 @@ test("a payment's notifications are found by index, even before the table has st
   await app.deliver(source, ...batch);
   await app.sql`update notifications set state = 'queued', due_at = received_at where external_id !~ '^[0-9]+$'`;
 
-  const statements = await recordStatements(app.sql, () => app.drainInbox());
+  const statements = await recordStatements(app.ctx, () => app.drainInbox());
   expect(await explainReads(app.sql, statements, /awaits_payment as waits/, "notifications")).toEqual({
     paths: ["notifications_by_payment"],
     rows: batch.length + 1,
@@ -58,21 +51,21 @@ test("a payment's notifications are found by index, even before the table has st
 });
 
 test("a page of the inbox in one state reads no row in another, even when the statistics call that state common", async () => {
-  const app = await startOnOnePool();
+  const app = await startApp();
   const source = await app.addSource();
   await app.deliver(source, paymenticPaid("1.00"));
   await copyRow(app.sql, "notifications", "true", MANY, { id: LATER_ID, external_id: "n" });
   await app.sql`analyze notifications`;
   await app.sql`update notifications set state = 'ignored' where id::text like 'ffffffff%'`;
 
-  const statements = await recordStatements(app.sql, () => app.api("GET", "/notifications?state=applied"));
+  const statements = await recordStatements(app.ctx, () => app.api("GET", "/notifications?state=applied"));
   const { paths, rows } = await explainReads(app.sql, statements, /as wanted, lateral/, "notifications");
   expect(paths).toContain("notifications_by_state");
   expect(rows).toBeLessThan(10);
 });
 
 test("an idempotency key is one probe, even in the one busy wallet among many quiet ones", async () => {
-  const app = await startOnOnePool();
+  const app = await startApp();
   const wallet = await addWallet(app, "10.00");
   const own = `wallet_id = '${wallet.id}'`;
   await app.sql`alter table wallet_entries disable trigger user`;
@@ -81,7 +74,7 @@ test("an idempotency key is one probe, even in the one busy wallet among many qu
   await copyRow(app.sql, "wallet_entries", own, MANY, { id: NEW_ID, sequence: "n + 100", idempotency_key: "n" });
   await app.sql`alter table wallet_entries enable trigger user`;
 
-  const statements = await recordStatements(app.sql, () => wallet.post("credits", "1.00"));
+  const statements = await recordStatements(app.ctx, () => wallet.post("credits", "1.00"));
   expect(await explainReads(app.sql, statements, /from "wallet_entries" where ctid/, "wallet_entries")).toEqual({
     paths: ["Tid Scan", "wallet_entries_idempotency"],
     rows: 2,
@@ -89,7 +82,7 @@ test("an idempotency key is one probe, even in the one busy wallet among many qu
 });
 
 test("what supersedes a message is sought among its subject's, even on an endpoint that is newer than the statistics", async () => {
-  const app = await startOnOnePool();
+  const app = await startApp();
   const source = await app.addSource();
   const fill = async (firstSeq) => {
     const endpoint = await addEndpoint(app);
@@ -103,7 +96,7 @@ test("what supersedes a message is sought among its subject's, even on an endpoi
   await app.sql`analyze messages`;
   const message = await fill(2 * MANY);
 
-  const statements = await recordStatements(app.sql, () => app.api("GET", `/messages/${message.id}`));
+  const statements = await recordStatements(app.ctx, () => app.api("GET", `/messages/${message.id}`));
   expect(await explainReads(app.sql, statements, /\) related/, "messages")).toEqual({
     paths: ["messages_by_subject"],
     rows: 2,

@@ -1,15 +1,19 @@
 import type { Sql } from "postgres";
+import type { Context } from "@/lib/kernel/context";
 
 const nodesOf = (node) => [node, ...(node.Plans ?? []).flatMap(nodesOf)];
 
-/** The statements that the product sends on this pool during `work`. */
-export async function recordStatements(sql: Sql, work: () => Promise<unknown>) {
+/** The statements that the product sends during `work`. From then on it does without its prepared pool. */
+export async function recordStatements({ client, pools }: Context, work: () => Promise<unknown>) {
+  pools.prepared.database = () => undefined;
+  const clients = [client, pools.reserved.client, pools.readers.client];
   const statements = [];
-  sql.options.debug = (_connection, text, parameters) => statements.push({ text, parameters: [...parameters] });
+  for (const { options } of clients)
+    options.debug = (_connection, text, parameters) => statements.push({ text, parameters: [...parameters] });
   try {
     await work();
   } finally {
-    sql.options.debug = false;
+    for (const { options } of clients) options.debug = false;
   }
   return statements;
 }
