@@ -1,6 +1,7 @@
 // One payment's whole record: its PaymentIntent, its charge with the fee, and its refunds and disputes.
 import type Stripe from "stripe";
-import type { PaymentNews } from "../contract/facts";
+import { SECOND_MS } from "@/lib/kernel/durations";
+import type { Fact, PaymentNews } from "../contract/facts";
 import { ApiFailure, type OfficialRecord } from "../contract/records";
 import { readOrFail } from "../toolkit/records-calls";
 import { readStripeObject } from "./read";
@@ -62,11 +63,15 @@ export async function paymentRecord(reader: StripeReader, head: Head, changed?: 
   const news = [intent, charge, ...[...refunds, ...disputes].filter(isOwn)].flatMap((object) =>
     object ? (readOrFail(`Stripe's ${object.id}`, () => readStripeObject(object, snapshot)).payment ?? []) : [],
   );
+  // A charge is dated by its authorisation, and its balance transaction by its capture.
+  const capturedAt = expanded(charge?.balance_transaction)?.created;
+  const dated = (fact: Fact): Fact =>
+    capturedAt && fact.kind === "status" && fact.status === "paid" ? { ...fact, at: capturedAt * SECOND_MS } : fact;
   const payment: PaymentNews = {
     id: head.id,
     provisional: !intent,
     aliases: [...new Set(news.flatMap(({ aliases = [] }) => aliases))],
-    facts: news.flatMap(({ facts }) => facts),
+    facts: news.flatMap(({ facts }) => facts.map(dated)),
   };
   if (reader.connectedAccount) payment.facts.push({ kind: "detail", account: reader.connectedAccount, at });
   return {
