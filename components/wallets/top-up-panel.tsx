@@ -44,11 +44,8 @@ export function outcomeOf({ status, sends, needsDecision, declineReason, credite
   if (needsDecision)
     return "The processor gives no outcome, and it is too old to be sent again, so a person must decide.";
   if (status === "verified") return "Verify OK: the processor accepted it, and the funds are not confirmed yet.";
-  if (failure)
-    return `${sends === 0 ? "It could not be sent" : "Its outcome is not known"}, and is tried again. ${failure}`;
-  return sends === 0
-    ? "It has not been sent yet."
-    : "The processor's answer is not known yet, so it is being looked up.";
+  if (sends > 0) return `The processor's answer is not known yet, so it is being looked up. ${failure ?? ""}`.trim();
+  return failure ? `It could not be sent, and is tried again. ${failure}` : "It has not been sent yet.";
 }
 
 export function TopUpActions({ topUp: { id, needsDecision } }: { topUp: TopUp }) {

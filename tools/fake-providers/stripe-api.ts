@@ -44,7 +44,9 @@ export function stripeApi(objects: SimulatedObject[], { key = "sk_live_sample" }
     if (headers.authorization !== `Bearer ${key}`) return stripeError(401);
     const [, , resource, id] = pathname.split("/");
     if (resource === "balance") {
-      const moves = objects.filter(({ object }) => object === "balance_transaction");
+      const moves = objects.filter(
+        ({ object, balance_type = "payments" }) => object === "balance_transaction" && balance_type === "payments",
+      );
       const available = [...new Set(moves.map(({ currency }) => currency))].map((currency) => ({
         currency,
         amount: moves.reduce((sum, move) => sum + (move.currency === currency ? Number(move.net) : 0), 0),

@@ -9,9 +9,10 @@ import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
 /**
  * What becomes of a charge. With `dropped`, `hang` and `error500` the card is charged, but the caller is not told.
  * With `lost` the request never arrives, and `invalid` is refused before it is begun.
+ * `not_activated` is how an account that may not yet take live payments refuses every charge.
  */
 export type ChargeOutcome =
-  "succeeded" | "processing" | "declined" | "dropped" | "hang" | "error500" | "lost" | "invalid";
+  "succeeded" | "processing" | "declined" | "dropped" | "hang" | "error500" | "lost" | "invalid" | "not_activated";
 
 export interface Intent {
   id: string;
@@ -83,6 +84,7 @@ export function fakeStripeProcessor({ now = () => new Date(), apiKey = "sk_live_
     const { outcome } = controls;
     if (outcome === "lost") return "drop";
     if (outcome === "invalid") return invalid(400, "resource_missing", "No such PaymentMethod.");
+    if (outcome === "not_activated") return invalid(400, "testmode_charges_only", "The account is not activated.");
     const untold = outcome === "dropped" ? "drop" : outcome === "hang" ? "hang" : undefined;
     const earlier = keys.get(key);
     if (earlier && now().getTime() - earlier.atMs < DAY_MS) {

@@ -176,3 +176,22 @@ test("of two chargebacks, the one that is named is reversed", () => {
   const { parts } = automatic.books(...told, about("CHARGEBACK_REVERSED", "D", 1000));
   expect(parts.filter(({ kind, moved }) => kind === "dispute" && moved)).toMatchObject([{ id: "E" }]);
 });
+
+test("under manual capture, a method that has no capture is booked when it is authorised", () => {
+  const received = (fields) => manual.books(edited((item) => Object.assign(item, fields))).received;
+  expect([
+    received({ paymentMethod: "trustly", operations: ["REFUND"] }),
+    received({ paymentMethod: "ideal", operations: undefined }),
+    received({ paymentMethod: "visa", operations: ["CANCEL", "CAPTURE", "REFUND"] }),
+  ]).toEqual(["50", "50", "0"]);
+});
+
+test("a voided refund is undone, whether the void names the refund or its payment", async () => {
+  const app = await startApp();
+  for (const originalReference of ["R", "P"]) {
+    const source = await app.addSource("adyen");
+    const voided = adyenEvent("VOID_PENDING_REFUND", "V", 900, { originalReference });
+    await app.deliver(source, authorised, voided, about("REFUND", "R", 900), about("REFUND", "S", 200));
+    expect(await app.list("/payments", { source: source.slug })).toMatchObject([{ externalId: "P", refunded: "2.00" }]);
+  }
+});

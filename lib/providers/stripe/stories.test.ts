@@ -94,3 +94,28 @@ test("a refund that its charge lists is a part of that charge's total, whatever 
   const refunds = { data: [p.refund("a", 2500, "succeeded", created(10))] };
   expect(books(event("charge.refunded", p.charge({ amount_refunded: 2500, refunds }), 9)).refunded).toBe("25");
 });
+
+test("a dispute that is settled in another currency keeps the share that was not won", () => {
+  const disputed = (status, returned) => {
+    const moves = [-8000, returned].map((change, index) => p.balanceTransaction(index, change, 0, { currency: "gbp" }));
+    const dispute = p.dispute(status, 0, 0, { balance_transactions: moves });
+    return books(event("payment_intent.succeeded", p.intent(), 0), event("charge.dispute.closed", dispute, 9)).disputed;
+  };
+  expect([disputed("lost", 2000), disputed("won", 7900)]).toEqual(["75", "0"]);
+});
+
+test("a refund between two captures is booked", () => {
+  const charge = p.charge({ captured: false, amount_captured: 7000, amount_refunded: 4000 });
+  expect(books(event("charge.refunded", charge, 5, { version: BEFORE_BASIL }))).toMatchObject({
+    ...{ status: "paid", received: "70", refunded: "40", problems: [] },
+  });
+});
+
+test("a renewal takes its wallet from its subscription, but not its reference", () => {
+  const details = { subscription_details: { metadata: { wallet: "acme", reference: "first order" } } };
+  for (const invoice of [p.invoice({ parent: details }), p.invoiceBeforeBasil(details)])
+    expect(books(event("invoice.paid", invoice, 0))).toMatchObject({
+      walletReference: "acme",
+      reference: invoice.number,
+    });
+});
