@@ -152,9 +152,10 @@ test("finance goes from an upload through mapping and fixing to sign-off", async
 
   await upload();
   await expect(page.getByText("This file needs a few answers")).toBeVisible();
-  await expect(page.getByLabel("Payment id")).toHaveValue("Numer");
+  await expect(page.getByLabel("Id", { exact: true })).toHaveValue("Numer");
   await page.getByLabel("Currency of all rows").fill("PLN");
-  await page.getByLabel(/^"Op.acona" means$/).selectOption("paid");
+  await page.getByLabel("Encoding").selectOption("windows-1250");
+  await page.getByLabel('"Opłacona" means').selectOption("paid");
   await expect(page.getByRole("table", { name: "As it will be read" })).toContainText("1,234.56");
   await expectAccessible(page);
   await page.getByRole("button", { name: "Reconcile" }).click();

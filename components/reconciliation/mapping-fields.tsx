@@ -1,8 +1,8 @@
 "use client";
 
 import { FieldRow, SelectField, TextField, type Option } from "@/components/ui/form/fields";
-import { ENCODINGS } from "@/db/formats/encodings";
-import { STATUS_MEANINGS, type StatusMeaning } from "@/db/formats/words";
+import { ENCODINGS, type Encoding } from "@/db/formats/encodings";
+import { ROW_TYPES, STATUS_MEANINGS } from "@/db/formats/words";
 import type { FilePreview, Mapping } from "./types";
 
 export type Columns = Partial<NonNullable<Mapping["columns"]>>;
@@ -15,71 +15,142 @@ interface FieldsProps {
   onChange: (change: Draft) => void;
 }
 
-const COLUMN_LABELS: [keyof Columns, string, required?: true][] = [
-  ["id", "Payment id", true],
-  ["amount", "Amount", true],
-  ["date", "Date", true],
+type ColumnChoice = [field: keyof Columns, label: string, ifNone?: string];
+
+const REQUIRED = "Choose a column";
+
+const MAIN_COLUMNS: ColumnChoice[] = [
+  ["id", "Id", REQUIRED],
+  ["date", "Date", REQUIRED],
+  ["amount", "Amount", "Credit and debit apart"],
+  ["credit", "Credit", REQUIRED],
+  ["debit", "Debit", REQUIRED],
   ["currency", "Currency"],
-  ["status", "Status"],
+];
+
+const FURTHER_COLUMNS: ColumnChoice[] = [
+  ["status", "Status", "None: all are paid"],
+  ["type", "Type of row", "None: all are payments"],
+  ["parentId", "Payment of a refund"],
   ["refunded", "Refunded amount"],
   ["fee", "Fee"],
   ["feeCurrency", "Fee currency"],
   ["reference", "Your reference"],
+  ["time", "Time of day"],
+  ["zone", "Time zone"],
 ];
+
+const ENCODING_LABELS: Partial<Record<Encoding, string>> = {
+  "windows-1250": "Central European (Windows-1250)",
+  "windows-1251": "Cyrillic (Windows-1251)",
+  "windows-1252": "Western (Windows-1252)",
+};
 
 const verbatim = (values: readonly string[]) =>
   [...new Set(values)].filter(Boolean).map((value) => ({ value, label: value }));
 
 export function ColumnFields({ draft, preview, onChange }: FieldsProps) {
   const columns = draft.columns ?? {};
+  const isOffered = ([field]: ColumnChoice) => !columns.amount || (field !== "credit" && field !== "debit");
+  function choose(field: keyof Columns, header: string | undefined) {
+    const replaced = field === "amount" && { credit: undefined, debit: undefined };
+    onChange({ columns: { ...columns, ...replaced, [field]: header } });
+  }
+  const select = ([field, label, ifNone = "None"]: ColumnChoice) => (
+    <SelectField
+      key={field}
+      label={label}
+      required={ifNone === REQUIRED}
+      placeholder={ifNone}
+      options={verbatim(preview.headers)}
+      value={columns[field] ?? ""}
+      onChange={({ target }) => choose(field, target.value || undefined)}
+    />
+  );
   return (
-    <FieldRow>
-      {COLUMN_LABELS.map(([field, label, required]) => (
-        <SelectField
-          key={field}
-          label={label}
-          required={required}
-          placeholder={required ? "Choose a column" : field === "status" ? "None: all are paid" : "None"}
-          options={verbatim(preview.headers)}
-          value={columns[field] ?? ""}
-          onChange={({ target }) => onChange({ columns: { ...columns, [field]: target.value || undefined } })}
-        />
-      ))}
-      {!columns.currency && (
-        <TextField
-          label="Currency of all rows"
-          placeholder="EUR"
-          required
-          maxLength={3}
-          defaultValue={draft.currency}
-          onChange={({ target }) => onChange({ currency: target.value.length === 3 ? target.value : undefined })}
-        />
-      )}
-    </FieldRow>
+    <>
+      <FieldRow>
+        {MAIN_COLUMNS.filter(isOffered).map(select)}
+        {!columns.currency && (
+          <TextField
+            label="Currency of all rows"
+            placeholder="EUR"
+            required
+            maxLength={3}
+            defaultValue={draft.currency}
+            onChange={({ target }) => onChange({ currency: target.value.length === 3 ? target.value : undefined })}
+          />
+        )}
+      </FieldRow>
+      <FieldRow>{FURTHER_COLUMNS.map(select)}</FieldRow>
+    </>
   );
 }
 
-export function StatusFields({ draft, preview, onChange }: FieldsProps) {
-  const meanings = { ...preview.mapping.statuses, ...draft.statuses };
+interface MeaningProps<Meaning extends string> {
+  words: string[];
+  options: readonly Meaning[];
+  meanings: Record<string, Meaning>;
+  onChange: (meanings: Record<string, Meaning>) => void;
+}
+
+export function MeaningFields<Meaning extends string>({ words, options, meanings, onChange }: MeaningProps<Meaning>) {
+  if (words.length === 0) return null;
   return (
-    <FieldRow>
-      {preview.statusWords.map((word) => (
-        <SelectField
-          key={word}
-          label={`"${word}" means`}
-          placeholder={meanings[word] ? undefined : "Choose"}
-          options={STATUS_MEANINGS}
-          value={meanings[word] ?? ""}
-          onChange={({ target }) => onChange({ statuses: { ...meanings, [word]: target.value as StatusMeaning } })}
-        />
-      ))}
-    </FieldRow>
+    <div className="grid grid-cols-[repeat(auto-fill,minmax(14rem,1fr))] items-end gap-4">
+      {words.map((word) => {
+        const meaning = Object.hasOwn(meanings, word) ? meanings[word] : undefined;
+        return (
+          <SelectField
+            key={word}
+            label={`"${word}" means`}
+            placeholder={meaning ? undefined : "Choose"}
+            options={options}
+            value={meaning ?? ""}
+            onChange={({ target }) => onChange({ ...meanings, [word]: target.value as Meaning })}
+          />
+        );
+      })}
+    </div>
+  );
+}
+
+export function WordFields({ draft, preview, onChange }: FieldsProps) {
+  return (
+    <>
+      <MeaningFields
+        words={preview.typeWords}
+        options={ROW_TYPES}
+        meanings={{ ...preview.mapping.types, ...draft.types }}
+        onChange={(types) => onChange({ types })}
+      />
+      <MeaningFields
+        words={preview.statusWords}
+        options={STATUS_MEANINGS}
+        meanings={{ ...preview.mapping.statuses, ...draft.statuses }}
+        onChange={(statuses) => onChange({ statuses })}
+      />
+    </>
+  );
+}
+
+export function EncodingField({ value, onChange }: { value?: Encoding; onChange: (encoding?: Encoding) => void }) {
+  return (
+    <SelectField
+      label="Encoding"
+      hint="Choose the one in which the letters below look right."
+      className="max-w-80"
+      placeholder="As the file shows"
+      options={ENCODINGS.map((encoding) => ({ value: encoding, label: ENCODING_LABELS[encoding] ?? encoding }))}
+      value={value ?? ""}
+      onChange={({ target }) => onChange(ENCODINGS.find((encoding) => encoding === target.value))}
+    />
   );
 }
 
 export function FormatFields({ draft, preview, onChange }: FieldsProps) {
   const choice = (
-    field: Exclude<keyof Draft, "columns" | "statuses">,
+    field: Exclude<keyof Draft, "columns" | "statuses" | "types">,
     label: string,
     options: Option[],
     otherwise = "As the file shows",
@@ -106,11 +177,10 @@ export function FormatFields({ draft, preview, onChange }: FieldsProps) {
         "timeZone",
         "Time zone of the file",
         verbatim(["UTC", ...Intl.supportedValuesOf("timeZone")]),
-        "The company's",
+        preview.question === "timeZone" ? "Choose" : "The company's",
       )}
       {draft.columns &&
         choice("unit", "Amounts are in", [{ value: "minor", label: "Cents: 1250" }], "Whole units: 12.50")}
-      {preview.sheets.length === 0 && choice("encoding", "Encoding", verbatim(ENCODINGS))}
       {preview.sheets.length > 1 && choice("sheet", "Sheet", verbatim(preview.sheets))}
     </FieldRow>
   );

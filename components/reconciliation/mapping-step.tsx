@@ -1,6 +1,6 @@
 "use client";
 
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, client } from "@/components/api/client";
 import { Amount } from "@/components/ui/amount";
@@ -12,20 +12,31 @@ import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { ColumnFields, FormatFields, StatusFields, type Draft } from "./mapping-fields";
+import { ColumnFields, EncodingField, FormatFields, WordFields, type Draft } from "./mapping-fields";
 import type { FilePreview, Mapping, Run } from "./types";
+
+const OTHER_ROWS: Record<string, { label: string; tone?: "warning" }> = {
+  aside: { label: "Set aside" },
+  unknown: { label: "Not placed", tone: "warning" },
+};
 
 const READ_COLUMNS: Column<FilePreview["read"][number]>[] = [
   { header: "Line", hideBelow: "sm", cell: (row) => row.line },
-  { header: "Payment", cell: (row) => <span className="font-mono">{row.externalId}</span> },
-  { header: "Status", cell: (row) => <StatusBadge status={row.status} /> },
-  { header: "Time", cell: (row) => <Time value={row.at} format="exact" /> },
+  { header: "Read as", cell: (row) => <StatusBadge status={row.status} {...OTHER_ROWS[row.status]} /> },
+  { header: "Payment", cell: (row) => row.note ?? <span className="font-mono">{row.externalId}</span> },
+  { header: "Time", hideBelow: "sm", cell: (row) => row.at && <Time value={row.at} format="exact" /> },
   { header: "Amount", align: "right", cell: (row) => <Amount value={row.amount} currency={row.currency} /> },
 ];
 
 function toMapping({ columns, ...rest }: Draft): Mapping {
-  const { id, amount, date } = columns ?? {};
-  return { ...rest, ...(id && amount && date && { columns: { ...columns, id, amount, date } }) };
+  const { id, date, amount, credit, debit } = columns ?? {};
+  return { ...rest, ...(id && date && (amount ?? (credit && debit)) && { columns: { ...columns, id, date } }) };
+}
+
+/** The same columns, under the names that they have in another encoding. */
+function renamed(columns: Draft["columns"], before: string[], after: string[]): Draft["columns"] {
+  const pairs = Object.entries(columns ?? {}).map(([field, header]) => [field, after[before.indexOf(header)]] as const);
+  return Object.fromEntries(pairs.filter(([, header]) => header));
 }
 
 const previewOptions = (id: string, mapping: Mapping) =>
@@ -52,6 +63,16 @@ function MappingForm({ run, first }: { run: Run; first: FilePreview }) {
   const preview = query.data ?? first;
   const problem = query.error?.message ?? preview.error;
   const fields = { draft, preview, onChange: (change: Draft) => setDraft({ ...draft, ...change }) };
+  const queries = useQueryClient();
+  const asksEncoding = preview.question === "encoding";
+  async function changeEncoding(encoding: Mapping["encoding"]) {
+    // If this fails, so does the preview that follows, and says why.
+    const top = await queries.fetchQuery(previewOptions(run.id, { encoding })).catch(() => preview);
+    const columns =
+      draft.columns &&
+      (draft.columns === first.suggested ? top.suggested : renamed(draft.columns, preview.headers, top.headers));
+    setDraft({ ...draft, encoding, columns });
+  }
   return (
     <Form
       className="gap-6"
@@ -59,11 +80,16 @@ function MappingForm({ run, first }: { run: Run; first: FilePreview }) {
       onSubmit={() => client.reconciliations.retry({ id: run.id, mapping })}
     >
       <Section title="The top of the file">
-        <FileRows {...preview} />
+        <div className="flex flex-col gap-3">
+          {preview.sheets.length === 0 && (
+            <EncodingField value={draft.encoding} onChange={(encoding) => void changeEncoding(encoding)} />
+          )}
+          <FileRows {...preview} />
+        </div>
       </Section>
       <Section
         title="How to read it"
-        description="Columns and status words are remembered for this source's next file with the same headers."
+        description="Columns, words and the encoding are remembered for this source's next file with the same headers."
         card
       >
         <div className="flex flex-col gap-4">
@@ -77,7 +103,7 @@ function MappingForm({ run, first }: { run: Run; first: FilePreview }) {
               </Button>
             </p>
           )}
-          {preview.statusWords.length > 0 && <StatusFields {...fields} />}
+          {!asksEncoding && <WordFields {...fields} />}
           <FormatFields {...fields} />
         </div>
       </Section>

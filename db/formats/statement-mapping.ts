@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { fileFormat } from "./file-format";
-import { STATUS_MEANINGS } from "./words";
+import { ROW_TYPES, STATUS_MEANINGS } from "./words";
 
 const header = z.string().min(1).max(200);
 
@@ -9,8 +9,14 @@ export const storedStatementMapping = z.strictObject({
   columns: z
     .strictObject({
       id: header,
-      amount: header,
+      amount: header.optional(),
+      credit: header.optional().describe("With `debit`, in place of `amount`."),
+      debit: header.optional(),
       date: header,
+      time: header.optional().describe("The time of day, if it has a column of its own."),
+      zone: header.optional(),
+      type: header.optional().describe("Without it, a row is a payment, or a refund if it is negative."),
+      parentId: header.optional().describe("The payment that a refund or dispute belongs to."),
       currency: header.optional(),
       status: header.optional(),
       refunded: header.optional(),
@@ -18,10 +24,15 @@ export const storedStatementMapping = z.strictObject({
       feeCurrency: header.optional(),
       reference: header.optional(),
     })
+    .refine(({ amount, credit, debit }) => (amount ? !credit && !debit : credit && debit), {
+      path: ["amount"],
+      error: "give either this or both credit and debit",
+    })
     .optional()
     .describe("The header of the column that holds each field. Without a status column, every row is paid."),
   currency: z.string().optional(),
   statuses: z.record(z.string().max(200), z.enum(STATUS_MEANINGS)).optional().describe("What the file's words mean."),
+  types: z.record(z.string().max(200), z.enum(ROW_TYPES)).optional().describe("What the file's types of row mean."),
   unit: z.enum(["major", "minor"]).optional().describe("`minor` if amounts are in cents."),
   timeZone: z.string().optional(),
   ...fileFormat.shape,

@@ -23,6 +23,13 @@ export const FIGURE_ORIGINS = ["pulled", "stated"] as const;
 export const STATUS_MEANINGS = ["paid", "refunded", "pending", "authorized", "failed", "canceled", "expired"] as const;
 export type StatusMeaning = (typeof STATUS_MEANINGS)[number];
 
+/** What a word in a statement's column of types may mean. */
+export const ROW_TYPES = [
+  ...(["payment", "refund", "refund_reversal", "dispute", "dispute_reversal"] as const),
+  ...(["fee", "payout", "payout_reversal", "conversion", "reserve", "adjustment", "pass_over"] as const),
+] as const;
+export type RowType = (typeof ROW_TYPES)[number];
+
 /** Why the two sides of a reconciliation differ: a gap, or something that is none. */
 export const REASONS = [...GAP_KINDS, "timing", "history"] as const;
 export type Reason = (typeof REASONS)[number];

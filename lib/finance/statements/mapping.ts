@@ -6,16 +6,20 @@ import { timeZone } from "@/lib/kernel/company/fields";
 /** A mapping as a person gives it, with the currency and the time zone checked against those known today. */
 export const statementMapping = storedStatementMapping.extend({
   currency: currency.optional().describe("For a file without a currency column."),
-  timeZone: timeZone.optional().describe("Of times that state none. The company's by default."),
+  timeZone: timeZone
+    .optional()
+    .describe("Of times that state an ambiguous one, such as CST, or none. For those, the company's by default."),
 });
 
 export type Mapping = z.infer<typeof statementMapping>;
 
-/** What holds for the next file of this layout too. Formats depend on who saved it, so each file settles its own. */
-export const lastingPartOf = ({ columns, currency, statuses, unit, timeZone }: Mapping): Mapping => ({
+/** What holds for the next file of this layout too. Numbers and dates depend on who saved it, so each file settles its own. */
+export const lastingPartOf = ({ columns, currency, statuses, types, unit, timeZone, encoding }: Mapping): Mapping => ({
   columns,
   currency,
   statuses,
+  types,
   unit,
   timeZone,
+  encoding,
 });

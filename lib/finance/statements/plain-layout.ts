@@ -1,23 +1,65 @@
-import { toDecimal, toMicros } from "@/db/micros";
-import { currencyDigits } from "@/lib/kernel/money/currencies";
-import { StatementCells, type Field, type Layout } from "@/lib/providers/contract/layout";
+import type { Entry, PaymentEntry } from "@/lib/providers/contract/entries";
+import { unsigned, type Layout, type StatementCells } from "@/lib/providers/contract/layout";
+import { amountIn, feeCurrencyOf, grossOf, optionalGross } from "./mapped-cells";
 
-const unsigned = (amount: string) => (amount.startsWith("-") ? amount.slice(1) : amount);
+export const NOT_MOVED = "Money that did not move, by its status";
 
-function inMajorUnits(cells: StatementCells, field: Field, amount: string, currency: string): string {
-  if (cells.answers.unit !== "minor") return amount;
-  if (/\.\d*[1-9]/.test(amount))
-    cells.fail(field, "has decimals, but amounts were said to be in minor units", "columns");
-  return toDecimal(toMicros(amount) / 10n ** BigInt(currencyDigits(currency)));
+export function hasMoved(cells: StatementCells): boolean {
+  const status = cells.has("status") ? cells.status("status") : "paid";
+  return status === "paid" || status === "refunded";
 }
 
-/** Files write refunds and fees with either sign. */
-function deduction(cells: StatementCells, field: Field, currency: string): string | undefined {
-  const amount = cells.optionalAmount(field);
-  return amount && inMajorUnits(cells, field, unsigned(amount), currency);
+/** `refundsApart` is for a file whose refunds have rows of their own, so that a status of refunded counts none. */
+export function readPayment(
+  cells: StatementCells,
+  amount: string,
+  currency: string,
+  refundsApart = false,
+): PaymentEntry {
+  const externalId = cells.id("id");
+  const status = cells.has("status") ? cells.status("status") : "paid";
+  const feeCurrency = feeCurrencyOf(cells, currency);
+  // Files write refunds and fees with either sign. In a column of refunded amounts, an empty cell means none.
+  const fee = amountIn(cells, "fee", feeCurrency);
+  const refunded = cells.has("refunded") ? unsigned(amountIn(cells, "refunded", currency) ?? "0") : undefined;
+  return {
+    line: cells.row.line,
+    kind: "payment",
+    externalId,
+    status: status === "refunded" ? "paid" : status,
+    currency,
+    amount,
+    refunded: refunded ?? (status === "refunded" && !refundsApart ? amount : undefined),
+    fee: fee && unsigned(fee),
+    feeCurrency: fee && feeCurrency,
+    reference: cells.optionalId("reference") || undefined,
+    when: cells.when(),
+  };
 }
 
-/** One row for each payment, and perhaps a negative one for each refund. A person's mapping reads rows this way too. */
+/** A row that names its payment has an id of its own. */
+export function readPart(
+  cells: StatementCells,
+  kind: "refund" | "dispute",
+  amount: string,
+  currency: string,
+): PaymentEntry {
+  const parentId = cells.optionalId("parentId");
+  const id = parentId ? cells.optionalId("id") : cells.id("id");
+  return {
+    line: cells.row.line,
+    kind,
+    externalId: parentId || id,
+    partId: parentId && id && id !== parentId ? id : undefined,
+    status: "paid",
+    currency,
+    amount,
+    reference: cells.optionalId("reference") || undefined,
+    when: cells.when(),
+  };
+}
+
+/** One row for each payment, and perhaps a negative one for each refund. So is a mapping without a column of types. */
 export const plainLayout: Layout = {
   title: "List of payments",
   headers: {
@@ -39,29 +81,14 @@ export const plainLayout: Layout = {
     "Disputes: this layout does not state them.",
   ],
 
-  read(cells) {
-    const externalId = cells.id("id");
+  hasOwnPartIds: true,
+  totalOf: (cells) => optionalGross(cells, cells.statedCurrency()),
+
+  read(cells): Entry {
     const currency = cells.currency("currency");
-    const signed = inMajorUnits(cells, "amount", cells.amount("amount"), currency);
-    const amount = unsigned(signed);
-    const status = cells.has("status") ? cells.status("status") : "paid";
-    const isRefund = signed !== amount;
-    const feeCurrency = cells.text("feeCurrency") ? cells.currency("feeCurrency") : currency;
-    const fee = isRefund ? undefined : deduction(cells, "fee", feeCurrency);
-    // In a column of refunded amounts, an empty cell means none.
-    const refunded = cells.has("refunded") ? (deduction(cells, "refunded", currency) ?? "0") : undefined;
-    return {
-      line: cells.row.line,
-      kind: isRefund ? "refund" : "payment",
-      externalId,
-      status: status === "refunded" ? "paid" : status,
-      currency,
-      amount,
-      refunded: refunded ?? (status === "refunded" && !isRefund ? amount : undefined),
-      fee,
-      feeCurrency: fee && feeCurrency,
-      reference: cells.optionalId("reference") || undefined,
-      when: cells.date("date"),
-    };
+    const amount = grossOf(cells, currency);
+    if (!amount.startsWith("-")) return readPayment(cells, amount, currency);
+    const refund = readPart(cells, "refund", unsigned(amount), currency);
+    return hasMoved(cells) ? refund : cells.aside(NOT_MOVED, { amount, currency });
   },
 };

@@ -63,7 +63,7 @@ describe("a file as people save it", () => {
   ])("%s", async (_, content) => expect(await read(content)).toEqual(EXPECTED));
 
   test("a code page is asked for if it matters, however late that first shows", async () => {
-    const content = iconv.encode(column("amount", [...Array(3000).fill("1,50"), "1\u00a0234,50 zł"]), "windows-1250");
+    const content = iconv.encode(column("amount", [...Array(3000).fill("1,50"), "1\u00a0234,50 €"]), "windows-1250");
     await expect(readEntries(content)).rejects.toMatchObject({ question: "encoding" });
     const mapping = { encoding: "windows-1250" };
     expect((await readEntries(content, { mapping })).at(-1)).toMatchObject({ amount: "1234.50" });

@@ -2,13 +2,14 @@
 import type { Columns } from "@/lib/kernel/tables/cells";
 import { MAX_COLUMNS, MAX_TITLE_ROWS } from "@/lib/kernel/tables/limits";
 import { filledCount, type Header } from "@/lib/kernel/tables/rows";
-import { cellText, plainWord, type Row, type Sheet } from "@/lib/kernel/tables/sheet";
-import { Unreadable } from "@/lib/kernel/tables/unreadable";
+import { cellText, isInDoubt, plainWord, type Row, type Sheet } from "@/lib/kernel/tables/sheet";
+import { encodingQuestion, Unreadable } from "@/lib/kernel/tables/unreadable";
 import { excerpt, shortHash } from "@/lib/kernel/text";
 import type { Field, Layout } from "@/lib/providers/contract/layout";
 import { providerOf, PROVIDERS } from "@/lib/providers/registry";
 import type { Mapping } from "./mapping";
 import { plainLayout } from "./plain-layout";
+import { typedLayout } from "./typed-layout";
 
 export interface Table extends Columns<Field> {
   layout: Layout;
@@ -53,7 +54,12 @@ function layoutOf({ columns }: Mapping): Layout | undefined {
   const chosen = Object.entries(columns ?? {}).filter(([, header]) => header);
   if (chosen.length === 0) return undefined;
   const headers = Object.fromEntries(chosen.map(([field, header]) => [field, [header]]));
-  return { ...plainLayout, title: "Mapped columns", headers, required: Object.keys(headers) as Field[] };
+  return {
+    ...(columns?.type ? typedLayout : plainLayout),
+    title: "Mapped columns",
+    headers,
+    required: Object.keys(headers) as Field[],
+  };
 }
 
 function columnsOf(layout: Layout, headers: string[]): Table["columns"] {
@@ -72,8 +78,16 @@ function lacking(layout: Layout, headers: string[]): string[] {
     .map((field) => layout.headers[field]?.[0] ?? field);
 }
 
+/** A new answer about one word leaves those about the others standing. The encoding was settled before any header was read. */
+function withRemembered(given: Mapping, remembered: Mapping | undefined): Mapping {
+  if (!remembered) return given;
+  const statuses = (remembered.statuses ?? given.statuses) && { ...remembered.statuses, ...given.statuses };
+  const types = (remembered.types ?? given.types) && { ...remembered.types, ...given.types };
+  return { ...remembered, ...given, statuses, types, encoding: given.encoding };
+}
+
 function tableAt(header: Header, known: Knowledge): Table | undefined {
-  const mapping = { ...known.remembered.get(signatureOf(header.headers)), ...known.mapping };
+  const mapping = withRemembered(known.mapping, known.remembered.get(signatureOf(header.headers)));
   const mapped = layoutOf(mapping);
   const candidates = mapped ? [mapped] : layoutsFor(known);
   const layout = candidates.find((candidate) => lacking(candidate, header.headers).length === 0);
@@ -95,7 +109,7 @@ export interface Search {
   header: Header;
 }
 
-export async function searchTable(sheets: Sheet[], known: Knowledge): Promise<Search> {
+async function searchSheets(sheets: Sheet[], known: Knowledge): Promise<Search> {
   const wanted = known.mapping.sheet;
   let likeliest: { header: Header; words: number } | undefined;
   for (const sheet of sheets.filter(({ name }) => wanted === undefined || name === wanted))
@@ -112,8 +126,27 @@ export async function searchTable(sheets: Sheet[], known: Knowledge): Promise<Se
   );
 }
 
+/** Where a file does not show its encoding, it has the one that was given for an earlier file with its headers. */
+export async function searchTable(sheets: Sheet[], known: Knowledge): Promise<Search> {
+  const guess = sheets[0]?.guess;
+  if (!guess) return searchSheets(sheets, known);
+  // A file in UTF-16 always shows it.
+  const answered = new Set(
+    [...known.remembered.values()].flatMap(({ encoding }) =>
+      encoding && !encoding.startsWith("UTF-16") ? encoding : [],
+    ),
+  );
+  for (const encoding of answered) {
+    const search = await searchSheets([guess.instead(encoding)], { ...known, mapping: { ...known.mapping, encoding } });
+    if (known.remembered.get(signatureOf(search.header.headers))?.encoding === encoding) return search;
+  }
+  return searchSheets(sheets, known);
+}
+
 /** Says which columns the nearest layout lacks. */
-export function unrecognised({ line, headers }: Header, known: Knowledge): Unreadable {
+export function unrecognised({ sheet, line, headers }: Header, known: Knowledge): Unreadable {
+  const doubtful = headers.find((name) => isInDoubt(sheet, name));
+  if (doubtful) return encodingQuestion(`The header "${excerpt(doubtful, 60)}" on line ${line}`);
   const foreign = Object.values(PROVIDERS)
     .flatMap(({ layouts = [] }) => layouts)
     .find((layout) => lacking(layout, headers).length === 0);

@@ -1,8 +1,9 @@
 import type { FileFormat } from "@/db/formats/file-format";
 import { wallClockOf, type WallClock } from "@/lib/kernel/calendar/wall-clock";
+import { timeZone } from "@/lib/kernel/company/fields";
 import { isCurrency } from "@/lib/kernel/money/currencies";
 import { excerpt, storableId } from "@/lib/kernel/text";
-import { DateReader, type Span } from "./dates";
+import { AMBIGUOUS_ZONE, DateReader, offsetOf, type Span } from "./dates";
 import { namesOtherCurrency, NumberReader } from "./numbers";
 import type { Header } from "./rows";
 import { columnLetters, isInDoubt, type Cell, type Row } from "./sheet";
@@ -37,6 +38,8 @@ export class Cells<Name extends string> {
   readonly dates: DateReader;
   private readonly columns: Map<string, number | undefined>;
   private readonly clock: WallClock;
+  private readonly answeredClock: WallClock | undefined;
+  private readonly clocksByZone = new Map<string, WallClock>();
 
   constructor(
     private readonly table: Columns<Name>,
@@ -45,8 +48,9 @@ export class Cells<Name extends string> {
   ) {
     this.columns = new Map(Object.entries<number | undefined>(table.columns));
     this.numbers = new NumberReader(answers.decimalMark);
-    this.dates = new DateReader(table.sheet.countsFrom1904, answers.dateOrder);
-    this.clock = table.inUtc ? (reading) => reading : wallClockOf(answers.timeZone ?? companyTimeZone);
+    this.answeredClock = answers.timeZone === undefined ? undefined : wallClockOf(answers.timeZone);
+    this.dates = new DateReader(table.sheet.countsFrom1904, answers.dateOrder, this.answeredClock);
+    this.clock = table.inUtc ? (reading) => reading : (this.answeredClock ?? wallClockOf(companyTimeZone));
   }
 
   has(field: Name): boolean {
@@ -97,12 +101,33 @@ export class Cells<Name extends string> {
     return isCurrency(code) ? code : this.fail(field, "is not an ISO 4217 currency code, such as EUR");
   }
 
-  date(field: Name, clock = this.clock): Span {
+  date(field: Name, clock = this.clock, timeField?: Name): Span {
     try {
-      return this.dates.read(this.cell(field), clock);
+      const day = this.cell(field);
+      const time = timeField === undefined ? "" : this.cell(timeField);
+      return time === "" ? this.dates.read(day, clock) : this.dates.readApart(day, time, clock);
     } catch (error) {
       throw this.located(field, error);
     }
+  }
+
+  /** The clock of the zone that a cell names. Undefined if the cell is empty. */
+  clockIn(field: Name): WallClock | undefined {
+    const zone = this.text(field);
+    let clock = this.clocksByZone.get(zone);
+    if (clock || zone === "") return clock;
+    const offset = offsetOf(zone);
+    if (offset !== undefined) clock = (reading) => reading - offset;
+    else if (zone.includes("/") && timeZone.safeParse(zone).success) clock = wallClockOf(zone);
+    else return this.answeredClock ?? this.fail(field, AMBIGUOUS_ZONE, "timeZone");
+    this.clocksByZone.set(zone, clock);
+    return clock;
+  }
+
+  /** A word that is shown to a person, and remembered as they answer it. */
+  word(field: Name): string {
+    const word = this.text(field);
+    return isInDoubt(this.table.sheet, word) ? this.fail(field, "cannot be read") : excerpt(word, 100);
   }
 
   fail(field: Name, problem: string, question?: Question): never {

@@ -49,6 +49,7 @@ const ZONE_HOURS = new Map(
     SGT: 8,
     HKT: 8,
     JST: 9,
+    KST: 9,
     AEST: 10,
     AEDT: 11,
     NZST: 12,
@@ -72,6 +73,9 @@ const DAYS_FROM_1900_TO_1904 = 1462;
 const MAX_CACHED_DAYS = 10_000;
 const YEARS = { first: 1990, last: 2199 };
 const NOT_A_DATE = "is not a date";
+
+export const AMBIGUOUS_ZONE =
+  "names a time zone that is unknown or has several meanings. Say which zone the file is in";
 
 export function offsetOf(zone: string): number | undefined {
   const hours = ZONE_HOURS.get(zone.toUpperCase());
@@ -116,6 +120,8 @@ export class DateReader {
   constructor(
     private readonly countsFrom1904: boolean,
     public order?: DateOrder,
+    /** The zone that a person has named, for abbreviations that do not tell. */
+    private readonly answered?: WallClock,
   ) {}
 
   /** `clock` places a time that states no zone. */
@@ -134,8 +140,18 @@ export class DateReader {
     const zone = time[6];
     if (!zone) return exactly(clock(reading));
     const offset = offsetOf(zone.replace(ZONE_NAME, ""));
-    if (offset === undefined) throw new BadCell("has a time zone that is unknown or has several meanings");
-    return exactly(reading - offset);
+    if (offset !== undefined) return exactly(reading - offset);
+    if (!/^[a-z]{2,5}$/i.test(zone)) throw new BadCell(NOT_A_DATE);
+    if (!this.answered) throw new BadCell(AMBIGUOUS_ZONE, "timeZone");
+    return exactly(this.answered(reading));
+  }
+
+  /** A day and a time of day from two cells. A workbook holds a time as a fraction of a day. */
+  readApart(day: Cell, time: Cell, clock: WallClock): Span {
+    const midnight = Math.floor(this.read(day, (reading) => reading).from / DAY_MS) * DAY_MS;
+    if (typeof time === "string") return this.read(`${new Date(midnight).toISOString().slice(0, 10)} ${time}`, clock);
+    if (time < 0 || time >= 1) throw new BadCell("has no such time");
+    return exactly(clock(midnight + Math.round(time * DAY_MS)));
   }
 
   /** A spreadsheet's serial number, 20270103, or seconds or milliseconds since 1970: their ranges don't overlap. */

@@ -1,4 +1,4 @@
-export const QUESTIONS = ["columns", "statuses", "decimalMark", "dateOrder", "encoding"] as const;
+export const QUESTIONS = ["columns", "statuses", "decimalMark", "dateOrder", "timeZone", "encoding"] as const;
 export type Question = (typeof QUESTIONS)[number];
 
 /** A file cannot be read. The message is for whoever uploaded it. */

@@ -1,30 +1,16 @@
 import { toDecimal, toMicros } from "@/db/micros";
-import { offsetOf, type Span } from "@/lib/kernel/tables/dates";
+import type { Span } from "@/lib/kernel/tables/dates";
 import { plainWord } from "@/lib/kernel/tables/sheet";
 import { excerpt, shortHash } from "@/lib/kernel/text";
+import type { Entry, MovementEntry, PaymentEntry, Signed } from "../contract/entries";
 import type { BalanceMovement } from "../contract/facts";
-import type { MovementEntry, PaymentEntry } from "../contract/entries";
-import { StatementCells, sumOfCells, type Field, type Layout } from "../contract/layout";
+import { isZero, negated, sumOfCells, type Field, type Layout, type StatementCells } from "../contract/layout";
+import { isPart } from "../contract/row-types";
+import { journalType, type JournalType } from "./journal-types";
 
-const PARTS = new Map<string, Pick<PaymentEntry, "kind" | "stage">>([
-  ["settled", { kind: "capture" }],
-  ["settledreversed", { kind: "capture" }],
-  ["capturefailed", { kind: "capture" }],
-  ["refunded", { kind: "refund", stage: 0 }],
-  ["refundedreversed", { kind: "refund", stage: 1 }],
-  ["refundfailed", { kind: "refund", stage: 1 }],
-  ["chargeback", { kind: "dispute", stage: 1 }],
-  ["chargebackreversed", { kind: "dispute", stage: 2 }],
-  ["secondchargeback", { kind: "dispute", stage: 3 }],
-]);
-
-const MOVEMENTS = new Map<string, BalanceMovement["kind"]>([
-  ["merchantpayout", "payout"],
-  ["fee", "fee"],
-  ["invoicededuction", "fee"],
-  ["misccosts", "fee"],
-  ["paymentcost", "fee"],
-]);
+const FEE_FIELDS: Field[] = ["fee", "markup", "schemeFees", "interchange"];
+/** Each of a row's fees is rounded by itself. */
+const MAX_ROUNDING = toMicros("0.02");
 
 function difference(cells: StatementCells, plus: Field, minus: Field): string {
   const [added, taken] = [cells.optionalAmount(plus), cells.optionalAmount(minus)];
@@ -32,51 +18,92 @@ function difference(cells: StatementCells, plus: Field, minus: Field): string {
   return toDecimal(toMicros(added ?? "0") - toMicros(taken));
 }
 
-function whenOf(cells: StatementCells): Span {
-  // Where the abbreviation has several meanings, the mapping's time zone or the company's decides.
-  const offset = offsetOf(cells.text("zone"));
-  return offset === undefined ? cells.date("date") : cells.date("date", (reading) => reading - offset);
+const hasNet = (cells: StatementCells): boolean => Boolean(cells.text("netCredit") || cells.text("netDebit"));
+const hasGross = (cells: StatementCells): boolean => Boolean(cells.text("amount") || cells.text("debit"));
+const netOf = (cells: StatementCells): string => difference(cells, "netCredit", "netDebit");
+
+function signedOf(cells: StatementCells): Signed | undefined {
+  if (hasGross(cells)) return { amount: difference(cells, "amount", "debit"), currency: cells.currency("currency") };
+  return hasNet(cells) ? { amount: netOf(cells), currency: cells.currency("feeCurrency") } : undefined;
 }
 
-const seenByFile = new WeakMap<StatementCells, Map<string, number>>();
+/** The creation date of a chargeback may be that of its payment, months before. */
+const whenOf = (cells: StatementCells): Span =>
+  cells.text("bookedDate")
+    ? cells.date("bookedDate", cells.clockIn("bookedZone") ?? cells.clockIn("zone"))
+    : cells.when();
 
-/** Two equal fees in one batch are two fees. */
-function numbered(cells: StatementCells, content: string): string {
-  const seen = seenByFile.get(cells) ?? new Map<string, number>();
-  const number = (seen.get(content) ?? 0) + 1;
-  seenByFile.set(cells, seen.set(content, number));
-  return `${content}:${number}`;
-}
+const dayOf = ({ from }: Span): string => new Date(from).toISOString().slice(0, 10);
 
-function readMovement(cells: StatementCells, type: string): MovementEntry {
-  const { line } = cells.row;
-  // This only carries a balance from one batch into the next.
-  if (type === "balancetransfer") return { line, kind: "movement", movements: [] };
-  if (cells.text("id") && !MOVEMENTS.has(type)) cells.fail("type", "is not a type of payment row that Quittance knows");
-  const amount = toDecimal(toMicros(difference(cells, "netDebit", "netCredit")));
+function readMovement(cells: StatementCells, kind: BalanceMovement["kind"]): MovementEntry {
+  const amount = negated(netOf(cells));
   const currency = cells.currency("feeCurrency");
   const memo = excerpt(cells.text("partId") || cells.text("type"), 200);
-  const at = whenOf(cells).from;
   // These rows have no id, so one is made from what stays the same however the file is saved.
-  const batch = Number.parseInt(cells.text("batch"), 10) || new Date(at).toISOString().slice(0, 10);
+  const batch = Number.parseInt(cells.text("batch"), 10) || dayOf(cells.when());
   const paymentId = cells.optionalId("id");
-  const content = `${type}:${shortHash([batch, paymentId, plainWord(memo), amount, currency].join("|"))}`;
-  const id = paymentId ? content : numbered(cells, content);
-  const kind = MOVEMENTS.get(type) ?? "adjustment";
-  return { line, kind: "movement", movements: [{ id, kind, amount, currency, at, memo }] };
+  const content = `${plainWord(cells.text("type"))}:${shortHash([batch, paymentId, plainWord(memo), amount, currency].join("|"))}`;
+  const id = paymentId ? content : `${content}:${cells.occurrence(content)}`;
+  const common = { currency, at: whenOf(cells).from, memo };
+  const fee = (kind === "platform_transfer" && sumOfCells(cells, FEE_FIELDS)) || "0";
+  const movements: BalanceMovement[] = [{ id, kind, amount: toDecimal(toMicros(amount) - toMicros(fee)), ...common }];
+  if (!isZero(fee)) movements.push({ id: `${id}:fee`, kind: "fee", amount: fee, ...common });
+  return { line: cells.row.line, kind: "movement", movements };
 }
 
 /** What the gross amount became in the net currency, before fees. Positive amounts leave the balance. */
-function conversionOf(cells: StatementCells, id: string, fee = "0"): BalanceMovement[] | undefined {
-  const [from, to] = [cells.currency("currency"), cells.text("feeCurrency") && cells.currency("feeCurrency")];
-  if (!to || from === to) return undefined;
-  const given = difference(cells, "amount", "debit");
-  const got = toMicros(difference(cells, "netCredit", "netDebit")) + toMicros(fee);
+function conversionOf(cells: StatementCells, id: string, gross: Signed, fee = "0"): BalanceMovement[] {
+  const got = toMicros(netOf(cells)) + toMicros(fee);
   const both = { kind: "conversion", at: whenOf(cells).from, memo: `${cells.text("type")} ${cells.id("id")}` } as const;
   return [
-    { id: `${id}:from`, amount: toDecimal(toMicros(given)), currency: from, ...both },
-    { id: `${id}:to`, amount: toDecimal(-got), currency: to, ...both },
+    { id: `${id}:from`, amount: toDecimal(toMicros(gross.amount)), currency: gross.currency, ...both },
+    { id: `${id}:to`, amount: toDecimal(-got), currency: cells.currency("feeCurrency"), ...both },
   ];
+}
+
+function readPart(
+  cells: StatementCells,
+  kind: PaymentEntry["kind"],
+  { stage, instalment }: Partial<JournalType>,
+): Entry {
+  const externalId = cells.id("id");
+  const partId = cells.optionalId("partId") || externalId;
+  const gross = { amount: difference(cells, "amount", "debit"), currency: cells.currency("currency") };
+  const isConverted = cells.text("feeCurrency") !== "" && cells.currency("feeCurrency") !== gross.currency;
+  let fee = sumOfCells(cells, FEE_FIELDS);
+  if (!isConverted && hasNet(cells)) {
+    const withheld = toMicros(gross.amount) - toMicros(netOf(cells));
+    const excess = withheld - toMicros(fee ?? "0");
+    if ((excess > MAX_ROUNDING || excess < -MAX_ROUNDING) && FEE_FIELDS.some((field) => cells.has(field)))
+      return cells.stopped(
+        gross,
+        externalId,
+        `Its net, ${netOf(cells)}, is not its gross, ${gross.amount}, less its fees, ${fee ?? 0}.`,
+      );
+    if (excess !== 0n) fee = toDecimal(withheld);
+  }
+  const when = whenOf(cells);
+  const type = plainWord(cells.text("type"));
+  // The instalments of a payment share its references.
+  const own = instalment ? `${partId}:${cells.text("batch")}:${dayOf(when)}` : partId;
+  const rowId = instalment ? `${own}:${cells.occurrence(`${type}:${own}`)}` : own;
+  return {
+    line: cells.row.line,
+    kind,
+    externalId,
+    partId,
+    stage,
+    instalment,
+    status: "paid",
+    currency: gross.currency,
+    amount: kind === "capture" ? gross.amount : difference(cells, "debit", "amount"),
+    fee,
+    feeCurrency: fee && cells.currency("feeCurrency"),
+    feeId: `${type}:${rowId}`,
+    reference: cells.optionalId("reference") || undefined,
+    when,
+    movements: isConverted ? conversionOf(cells, `${type}:${externalId}:${rowId}`, gross, fee) : undefined,
+  };
 }
 
 export const adyenSettlementLayout: Layout = {
@@ -87,6 +114,9 @@ export const adyenSettlementLayout: Layout = {
     reference: ["Merchant Reference"],
     date: ["Creation Date"],
     zone: ["TimeZone"],
+    bookedDate: ["Booking Date"],
+    bookedZone: ["Booking Date TimeZone"],
+    account: ["Merchant Account"],
     type: ["Type"],
     currency: ["Gross Currency"],
     amount: ["Gross Credit (GC)"],
@@ -102,34 +132,22 @@ export const adyenSettlementLayout: Layout = {
   },
   required: ["id", "partId", "date", "type", "currency", "amount", "debit", "feeCurrency", "netCredit", "netDebit"],
 
+  lists: ["payment", "refund", "dispute", "payout", "fee"],
+  knowsType: (word) => journalType(word) !== undefined,
+
   cannotCheck: () => [
     "Payments that have not settled: one that settles in a later batch is missing at the provider until that batch is read.",
-    "Refunds and chargebacks booked here that the report does not list: they may belong to another batch.",
   ],
 
-  read(cells) {
-    const type = plainWord(cells.text("type")) || cells.fail("type", "needs a type");
-    const part = PARTS.get(type);
-    if (!part) return readMovement(cells, type);
-    const { kind, stage } = part;
-    const externalId = cells.id("id");
-    const partId = cells.optionalId("partId") || externalId;
-    const fee = sumOfCells(cells, ["fee", "markup", "schemeFees", "interchange"]);
-    return {
-      line: cells.row.line,
-      kind,
-      externalId,
-      partId,
-      stage,
-      status: "paid",
-      currency: cells.currency("currency"),
-      amount: kind === "capture" ? difference(cells, "amount", "debit") : difference(cells, "debit", "amount"),
-      fee,
-      feeCurrency: fee && cells.currency("feeCurrency"),
-      feeId: `${type}:${partId}`,
-      reference: cells.optionalId("reference") || undefined,
-      when: whenOf(cells),
-      movements: conversionOf(cells, `${type}:${externalId}:${partId}`, fee),
-    };
+  read(cells, { settings: { merchantAccount } }) {
+    const word = cells.text("type") || cells.fail("type", "needs a type");
+    const known = journalType(word);
+    const account = cells.text("account");
+    if (merchantAccount && account && account !== merchantAccount)
+      return cells.aside("Another merchant account", signedOf(cells));
+    const subject = known?.subject ?? cells.answeredSubject(signedOf(cells), cells.optionalId("id"));
+    if (typeof subject !== "string") return subject;
+    if (subject === "carry") return cells.aside("A balance carried between batches", signedOf(cells));
+    return isPart(subject) ? readPart(cells, subject, known ?? {}) : readMovement(cells, subject);
   },
 };

@@ -1,28 +1,45 @@
 import type { Mode } from "@/db/columns";
-import type { StatusMeaning } from "@/db/formats/words";
+import type { RowType, StatusMeaning } from "@/db/formats/words";
 import { toDecimal, toMicros } from "@/db/micros";
 import { sumOf } from "@/lib/kernel/money/amount";
+import { isCurrency } from "@/lib/kernel/money/currencies";
 import { Cells, type Answers, type Columns } from "@/lib/kernel/tables/cells";
-import type { Entry, Listed } from "./entries";
+import type { Span } from "@/lib/kernel/tables/dates";
+import type { AsideEntry, Entry, Listed, Signed, UnknownEntry } from "./entries";
+import { PASSED_OVER, ROW_MEANINGS, rowTypes, type Subject } from "./row-types";
 import { statusMeanings } from "./statuses";
 
 export const AMOUNT_FIELDS = [
   ...(["amount", "refunded", "fee", "feeTax", "chargedAmount", "debit", "netCredit", "netDebit"] as const),
-  ...(["markup", "schemeFees", "interchange"] as const),
+  ...(["markup", "schemeFees", "interchange", "credit", "net"] as const),
 ];
 export type Field =
   | (typeof AMOUNT_FIELDS)[number]
-  | ("id" | "chargeId" | "intentId" | "partId" | "reference" | "memo" | "batch")
+  | ("id" | "chargeId" | "intentId" | "partId" | "reference" | "memo" | "batch" | "parentId" | "failureId")
+  | ("time" | "bookedDate" | "bookedZone" | "arrivalDate" | "account")
   | ("currency" | "feeCurrency" | "chargedCurrency" | "status" | "captured" | "type" | "mode" | "date" | "zone");
 
 interface StatementAnswers extends Answers {
   statuses?: Record<string, StatusMeaning>;
+  types?: Record<string, RowType>;
   unit?: "major" | "minor";
+}
+
+/** How a file with a column of types writes directions, as its rows show. */
+export interface Signs {
+  /** Money that leaves the balance is negative. Otherwise only a row's type gives its direction. */
+  amounts: boolean;
+  /** A fee that was charged is negative. */
+  fees: boolean;
 }
 
 /** The cells of a statement's current row. */
 export class StatementCells extends Cells<Field> {
+  signs: Signs = { amounts: true, fees: false };
   private readonly meaningOf: ReturnType<typeof statusMeanings>;
+  private readonly typeOf: ReturnType<typeof rowTypes>;
+  private readonly datesApart: boolean;
+  private readonly seen = new Map<string, number>();
 
   constructor(
     table: Columns<Field>,
@@ -31,6 +48,46 @@ export class StatementCells extends Cells<Field> {
   ) {
     super(table, answers, companyTimeZone);
     this.meaningOf = statusMeanings(answers.statuses);
+    this.typeOf = rowTypes(answers.types);
+    this.datesApart = this.has("time") || this.has("zone");
+  }
+
+  when(): Span {
+    return this.datesApart ? this.date("date", this.clockIn("zone"), "time") : this.date("date");
+  }
+
+  /** For a row of totals, which may have none. */
+  statedCurrency(): string | undefined {
+    const code = this.has("currency") ? this.text("currency").toUpperCase() : this.answers.currency;
+    return code && isCurrency(code) ? code : undefined;
+  }
+
+  rowType(): RowType | undefined {
+    return this.typeOf(this.text("type") || this.fail("type", "needs a type"));
+  }
+
+  /** For a type that is not in a provider's own list: what a person has said of it, or else the row's entry. */
+  answeredSubject(signed: Signed | undefined, externalId?: string): Subject | AsideEntry | UnknownEntry {
+    const type = this.rowType();
+    if (type === undefined) return this.stopped(signed, externalId);
+    return type === "pass_over" ? this.aside(PASSED_OVER, signed) : ROW_MEANINGS[type].subject;
+  }
+
+  aside(rule: string, signed?: Signed): AsideEntry {
+    return { line: this.row.line, kind: "aside", rule, signed };
+  }
+
+  /** Without a fault, the row's type is what is not known. */
+  stopped(signed: Signed | undefined, externalId?: string, fault?: string): UnknownEntry {
+    const type = this.word("type");
+    return { line: this.row.line, kind: "unknown", type, fault, externalId: externalId || undefined, signed };
+  }
+
+  /** Counts from 1 how often the file has had this content, since two equal fees without ids are two fees. */
+  occurrence(content: string): number {
+    const count = (this.seen.get(content) ?? 0) + 1;
+    this.seen.set(content, count);
+    return count;
   }
 
   status(field: Field): StatusMeaning {
@@ -63,10 +120,18 @@ export interface Layout {
   /** Its ids of refunds may not be those that notifications use, so a row that matches no id is matched by amount. */
   hasOwnPartIds?: boolean;
   cannotCheck(has: (field: Field) => boolean): string[];
-  read(cells: StatementCells, mode: Mode): Entry;
+  /** Whether it has a meaning for a word in its column of types without being told. */
+  knowsType?(word: string): boolean;
+  /** What a row of totals states, in the terms of the entries' `signed`. Absent if no column adds up to those. */
+  totalOf?(cells: StatementCells): string | undefined;
+  read(cells: StatementCells, source: { mode: Mode; settings: Record<string, unknown> }): Entry;
 }
 
 export const negated = (amount: string): string => toDecimal(-toMicros(amount));
+
+export const unsigned = (amount: string): string => (amount.startsWith("-") ? amount.slice(1) : amount);
+
+export const isZero = (amount: string): boolean => !/[1-9]/.test(amount);
 
 /** Undefined if all the cells are empty. */
 export function sumOfCells(cells: StatementCells, fields: Field[]): string | undefined {

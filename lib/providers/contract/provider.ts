@@ -82,7 +82,7 @@ export interface Provider<Settings = Record<string, unknown>> {
   reportsMovements?: boolean;
   /** Whether an id only stands in for a payment's own, as a charge's does for its PaymentIntent's. */
   isProvisionalId?: (externalId: string) => boolean;
-  /** Its own exports, which are read without a mapping. */
+  /** Its own exports, which are read without a mapping. The first whose required headers a file has is taken. */
   layouts?: Layout[];
   records?: RecordsApi;
   /** Charges a saved payment method, for top-ups. */

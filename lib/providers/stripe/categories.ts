@@ -1,10 +1,7 @@
 // What each of Stripe's balance transactions means here. The tests hold both tables against the SDK's own lists.
-import type { BalanceMovement } from "../contract/facts";
+import type { Subject } from "../contract/row-types";
 
-/** A part of a payment, which is booked from the payment, or a movement of the balance. */
-export type Meaning = "capture" | "refund" | "dispute" | BalanceMovement["kind"];
-
-const BY_MEANING: Record<Meaning, string> = {
+const BY_SUBJECT: Record<Subject, string> = {
   capture: "charge charge_failure partial_capture_reversal",
   refund: "refund refund_failure",
   dispute: "dispute dispute_reversal",
@@ -27,8 +24,8 @@ const BY_MEANING: Record<Meaning, string> = {
 
 /** By reporting category. */
 export const CATEGORIES = new Map(
-  Object.entries(BY_MEANING).flatMap(([meaning, categories]) =>
-    categories.split(/\s+/).map((category) => [category, meaning as Meaning]),
+  Object.entries(BY_SUBJECT).flatMap(([subject, categories]) =>
+    categories.split(/\s+/).map((category) => [category, subject as Subject]),
   ),
 );
 
@@ -62,9 +59,6 @@ const CATEGORY_OF_TYPE = new Map(
 );
 
 export const categoryOfType = (type: string): string => CATEGORY_OF_TYPE.get(type) ?? type;
-
-export const isPart = (meaning: Meaning | undefined): meaning is "capture" | "refund" | "dispute" =>
-  meaning === "capture" || meaning === "refund" || meaning === "dispute";
 
 /** Stripe's other balances, such as those of Issuing and of reserves, are not part of the one that is booked. */
 export const isPaymentsBalance = (balanceType: string | undefined): boolean =>

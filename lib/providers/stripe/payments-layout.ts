@@ -1,8 +1,11 @@
 import type { PaymentStatus } from "@/db/schema/payments";
-import { StatementCells, sumOfCells, type Layout } from "../contract/layout";
+import { sumOfCells, type Layout, type StatementCells } from "../contract/layout";
 
 /** A spreadsheet translates true and false into its own language. */
 const FALSE = /^(false|0|no|fałsz|falsch|faux|falso|onwaar)$/i;
+
+/** Stripe's exports of these have much the same headers. */
+const NO_PAYMENT_ID = /^(?:po|tr|tu|re|pyr|dp|du|txn|fee|in|sub|cus)_/;
 
 function statusOf(cells: StatementCells): PaymentStatus {
   const status = cells.status("status");
@@ -39,13 +42,19 @@ export const stripePaymentsLayout: Layout = {
     "Disputes, payouts and account fees: they are in the itemized balance report.",
   ],
 
-  read(cells, mode) {
+  totalOf: (cells) => cells.optionalAmount("amount"),
+
+  read(cells, { mode }) {
     const stated = cells.text("mode").toLowerCase();
     if (stated && stated !== mode) cells.fail("mode", `does not belong in a ${mode} source`);
     const chargeId = cells.optionalId("id");
-    const externalId = cells.optionalId("intentId") || cells.id("id");
+    if (NO_PAYMENT_ID.test(chargeId))
+      cells.fail("id", "is not a payment's id. Upload the export of payments or of the balance");
     const status = statusOf(cells);
     const amount = cells.amount("amount");
+    const externalId = cells.optionalId("intentId") || (status === "paid" ? cells.id("id") : chargeId);
+    if (!externalId)
+      return cells.aside("An abandoned payment, which has no id", { amount, currency: cells.currency("currency") });
     // The balance is charged the fee and the tax on it, and the API states them as one sum.
     const fee = status === "paid" && cells.text("feeCurrency") ? sumOfCells(cells, ["fee", "feeTax"]) : undefined;
     const refunded = cells.optionalAmount("refunded") ?? (cells.status("status") === "refunded" ? amount : undefined);

@@ -3,7 +3,8 @@ import type Stripe from "stripe";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import type { BalanceMovement } from "../contract/facts";
 import type { OfficialRecord } from "../contract/records";
-import { CATEGORIES, categoryOfType, isPart, isPaymentsBalance } from "./categories";
+import { isPart } from "../contract/row-types";
+import { CATEGORIES, categoryOfType, isPaymentsBalance } from "./categories";
 import { expanded } from "./records-api";
 import { fromStripeUnits, stripeDigits } from "./units";
 

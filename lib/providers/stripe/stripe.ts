@@ -6,9 +6,10 @@ import { canonical, isObject, parseJson, textOf, type JsonObject } from "../tool
 import { plainReply } from "../toolkit/replies";
 import { checkTextSecret } from "../toolkit/signatures";
 import { fromIso, fromSeconds } from "../toolkit/times";
-import { stripeBalanceLayout } from "./balance-layout";
+import { stripeBalanceLayout, stripeHistoryLayout } from "./balance-layout";
 import { EVENT_OBJECTS } from "./events";
 import { stripePaymentsLayout } from "./payments-layout";
+import { stripePayoutsExportLayout, stripePayoutsReportLayout } from "./payouts-layout";
 import { stripeProcessor } from "./processor";
 import { READERS } from "./read";
 import { stripeRecords } from "./records";
@@ -97,7 +98,13 @@ export const stripe: Provider<StripeSettings> = {
   translate,
   reportsMovements: true,
   isProvisionalId: (externalId) => /^(ch|py)_/.test(externalId),
-  layouts: [stripeBalanceLayout, stripePaymentsLayout],
+  layouts: [
+    stripePayoutsReportLayout,
+    stripeBalanceLayout,
+    stripeHistoryLayout,
+    stripePayoutsExportLayout,
+    stripePaymentsLayout,
+  ],
   records: stripeRecords,
   processor: stripeProcessor,
 };
