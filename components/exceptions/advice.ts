@@ -19,6 +19,10 @@ export const ADVICE: Record<ExceptionKind, string> = {
     "Check the payment's refunds at the provider. Accept this if the booked sum is right; otherwise reconcile against a new statement and apply its record.",
   over_refunded: "Check the refunds at the provider. If the excess really left, write it off or accept it.",
   currency_differs: "Find what the provider took from the balance, and post that as an adjustment.",
+  conflicting_wallets:
+    "Ask the customer or your app which wallet was meant. Accept this if the credited one is right; otherwise credit the payment to the other.",
+  decision_misfit:
+    "It was made before the upgrade, and the evidence does not bear it out. Open it, and reverse it unless you know that it is right.",
   invoice_overpaid:
     "Refund the excess at the provider, or match a payment to the invoice that it was meant for: either closes this. To keep the excess, post an adjustment.",
   invoice_currency:
@@ -39,7 +43,8 @@ export const ADVICE: Record<ExceptionKind, string> = {
   top_up_capped: "Check that the wallet's usage is genuine before you raise its cap.",
   wallet_taken_back:
     "A refund or dispute took back money that the wallet had been given. Check its balance, and collect what is owed.",
-  wallet_not_credited: "The money is booked, but is in no wallet. Credit the right one, or refund it.",
+  wallet_not_credited:
+    "The money is booked, but is in no wallet. Make the wallet that it names, credit the payment to another one, or refund it. Once this is closed by hand, the payment credits no wallet by itself.",
   wallet_suspended: "Ask the customer to pay, or credit the wallet.",
   approval_waiting: "Open the proposal, and approve or decline it. This then closes itself.",
   second_look:

@@ -6,6 +6,7 @@ import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { ProposalCard } from "@/components/approvals/proposal-card";
+import { RecordDecisions } from "@/components/decisions/record-decisions";
 import { Prose } from "@/components/evidence/evidence";
 import { ReplayDialog } from "@/components/inbox/replay-dialog";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
@@ -63,6 +64,7 @@ function ExceptionDetail({ exception }: { exception: Outputs["exceptions"]["get"
       />
       <DetailLayout aside={<ExceptionFacts exception={exception} />}>
         {status === "closed" ? <Closure exception={exception} /> : !waiting && <NextStep exception={exception} />}
+        <RecordDecisions exception={id} />
         {proposals.length > 0 && (
           <Section title="Proposals">
             {proposals.map((proposal) => (
@@ -77,7 +79,7 @@ function ExceptionDetail({ exception }: { exception: Outputs["exceptions"]["get"
   );
 }
 
-function NextStep({ exception }: { exception: Exception }) {
+function NextStep({ exception }: { exception: Outputs["exceptions"]["get"] }) {
   const { kind, notificationId, link } = exception;
   const { can } = useMe();
   return (
@@ -103,8 +105,8 @@ function NextStep({ exception }: { exception: Exception }) {
       </div>
       {can("triage") && !can("finance") && EXCEPTION_KINDS[kind].aboutMoney && (
         <p className="text-muted">
-          {isFinanceToClose(kind) ? "Closing this" : "A correction, an adjustment or a write-off"} needs the finance
-          role. You can assign it to someone who has it.
+          {isFinanceToClose(kind) ? "Closing this" : "Changing the books"} needs the finance role. You can assign it to
+          someone who has it.
         </p>
       )}
     </Section>

@@ -4,11 +4,11 @@ import { PencilLine } from "lucide-react";
 import { useRef, useState } from "react";
 import { client, type Inputs, type Outputs } from "@/components/api/client";
 import { ProposalDialog } from "@/components/approvals/proposal-dialog";
+import { AdjustDialog, adjustmentsFor } from "@/components/decisions/adjust-dialog";
 import { Button } from "@/components/ui/button";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import type { FormValues } from "@/components/ui/form/values";
 import type { BodyEdit } from "@/lib/finance/mending/body-edit";
-import { AdjustDialog, adjustmentsFor } from "./mend-dialogs";
 
 type Selection = Pick<Inputs["exceptionGroups"]["correct"], "ids" | "groups" | "view" | "owner" | "asOf">;
 
@@ -93,12 +93,11 @@ export function GroupMendDialogs({
       {adjustments.map((kind) => (
         <AdjustDialog
           key={kind}
-          about={group}
           kind={kind}
           onSuccess={onDone}
-          propose={(_, terms) => client.exceptionGroups.adjust({ ...chosen(terms), ...terms })}
+          propose={(_, grounds) => client.exceptionGroups.adjust({ ...chosen(grounds), kind, ...grounds })}
         >
-          <p>Each exception gets a transfer of its own amount at risk. One that has no amount stays open.</p>
+          <p>Each exception's whole difference gets a transfer of its own. One that has no difference stays open.</p>
         </AdjustDialog>
       ))}
     </>

@@ -1,6 +1,6 @@
 "use client";
 
-import { AlarmClock, CalendarClock, MessageSquare, RotateCcw, UserCheck, UserRound } from "lucide-react";
+import { AlarmClock, CalendarClock, MessageSquare, RotateCcw, Scale, UserCheck, UserRound } from "lucide-react";
 import { client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { FileLink, Prose } from "@/components/evidence/evidence";
@@ -42,6 +42,11 @@ function headingOf(event: Event, until: string | null): Pick<TimelineEntry, "tit
       return { title: `${by?.name} commented`, icon: MessageSquare };
     case "proposed":
       return { title: `${by?.name} made a proposal`, tone: "info", icon: UserCheck };
+    case "adjusted":
+      return {
+        title: by ? `${by.name} changed what explains it` : "Its adjustment followed the evidence",
+        icon: Scale,
+      };
     case "closed":
       return {
         title: by ? `${by.name} closed it as ${humanize(resolution ?? "").toLowerCase()}` : "Closed itself",

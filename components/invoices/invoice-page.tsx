@@ -2,10 +2,12 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
-import { api, type Outputs } from "@/components/api/client";
+import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
+import { AdjustDialog, DifferenceField } from "@/components/decisions/adjust-dialog";
+import { RecordDecisions } from "@/components/decisions/record-decisions";
 import { RecordExceptions } from "@/components/exceptions/record-exceptions";
 import { MatchDialog } from "@/components/matching/match-dialog";
 import { Amount } from "@/components/ui/amount";
@@ -22,6 +24,8 @@ import { Time } from "@/components/ui/time";
 import { CancelInvoiceDialog, DueDateDialog } from "./invoice-dialogs";
 
 type Invoice = Outputs["invoices"]["get"];
+
+const WRITE_OFF_PROPOSALS = ["invoice_write_off", "exception_adjustment", "group_adjustment"];
 
 export function InvoicePage() {
   const { id } = useParams<{ id: string }>();
@@ -62,6 +66,13 @@ function InvoiceDetail({ invoice }: { invoice: Invoice }) {
           !isZero(invoice.outstanding) && (
             <>
               <MatchDialog invoiceId={id} />
+              <AdjustDialog
+                kind="write_off"
+                unlessWaiting={{ link: `/invoices/${id}`, kinds: WRITE_OFF_PROPOSALS }}
+                propose={(form, grounds) => client.invoices.writeOff({ id, amount: form.text("amount"), ...grounds })}
+              >
+                <DifferenceField amount={invoice.outstanding} currency={currency} />
+              </AdjustDialog>
               <DueDateDialog id={id} dueAt={invoice.dueAt} />
               {status === "open" && isZero(invoice.writtenOff) && <CancelInvoiceDialog id={id} />}
             </>
@@ -73,6 +84,7 @@ function InvoiceDetail({ invoice }: { invoice: Invoice }) {
         <Stat label="Amount" value={money(invoice.amount)} />
         <Stat label="Paid" value={money(invoice.paid)} hint="Less refunds and disputes" />
         {!isZero(invoice.writtenOff) && <Stat label="Written off" value={money(invoice.writtenOff)} />}
+        {!isZero(invoice.kept) && <Stat label="Kept" value={money(invoice.kept)} hint="Of what was overpaid" />}
         <Stat label="Still owed" value={money(invoice.outstanding)} />
       </Stats>
       <DetailLayout
@@ -90,6 +102,7 @@ function InvoiceDetail({ invoice }: { invoice: Invoice }) {
         }
       >
         <RecordExceptions invoice={id} />
+        <RecordDecisions invoice={id} />
         <Section title="Payments">
           <Table
             label="Payments"

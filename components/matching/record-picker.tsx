@@ -72,6 +72,21 @@ async function searchInvoices(q: string) {
   }));
 }
 
+async function searchWallets(q: string) {
+  const { data } = await client.wallets.list({ q, limit: MAX_OFFERED });
+  return data.map(({ id, reference, mode, balance, currency }) => ({
+    id,
+    label: reference + (mode === "test" ? " (test)" : ""),
+    note: <Amount value={balance} currency={currency} />,
+  }));
+}
+
+export function WalletPicker() {
+  return (
+    <RecordPicker name="walletId" label="Wallet" hint="By reference. Each shows its balance." search={searchWallets} />
+  );
+}
+
 export function PaymentPicker() {
   return (
     <RecordPicker name="paymentId" label="Payment" hint="By id, reference, email or amount." search={searchPayments} />

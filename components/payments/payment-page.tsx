@@ -5,9 +5,12 @@ import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
+import { WaitingProposals } from "@/components/approvals/waiting-proposals";
+import { RecordDecisions } from "@/components/decisions/record-decisions";
 import { NOTIFICATION_COLUMNS, notificationHref } from "@/components/inbox/columns";
 import { OpenExceptions } from "@/components/inbox/open-exceptions";
 import { SourceLink } from "@/components/lookups/source-name";
+import { CreditDialog } from "@/components/matching/credit-dialog";
 import { MatchDialog } from "@/components/matching/match-dialog";
 import { PaymentMessages } from "@/components/outbox/payment-messages";
 import { Amount, Amounts } from "@/components/ui/amount";
@@ -16,7 +19,7 @@ import { Banner } from "@/components/ui/banner";
 import { ButtonLink } from "@/components/ui/button";
 import { Id } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/facts";
-import { formatAmount, isZero } from "@/components/ui/format";
+import { formatAmount } from "@/components/ui/format";
 import { LedgerEffect } from "@/components/ui/ledger-effect";
 import { DataList } from "@/components/ui/list/data-list";
 import { DetailLayout, PageHeader, Section } from "@/components/ui/page";
@@ -29,7 +32,7 @@ type Payment = Outputs["payments"]["get"];
 
 export function PaymentPage({ id }: { id: string }) {
   const query = useQuery(api.payments.get.queryOptions({ input: { id }, refetchInterval: 2 * LIVE_MS }));
-  const canMatch = useMe().can("finance");
+  const canPlace = useMe().can("finance");
   const shown = query.data?.mergedInto ? undefined : query.data;
   return (
     <>
@@ -37,7 +40,15 @@ export function PaymentPage({ id }: { id: string }) {
         title={shown?.currency ? formatAmount(shown.amount, shown.currency) : "Payment"}
         back={{ href: "/payments", label: "Payments" }}
         description={shown?.reference && `Reference ${shown.reference}`}
-        actions={canMatch && shown?.status === "paid" && !shown.walletId && <MatchDialog paymentId={id} />}
+        actions={
+          canPlace &&
+          shown?.status === "paid" && (
+            <>
+              <MatchDialog paymentId={id} />
+              <CreditDialog paymentId={id} />
+            </>
+          )
+        }
         badges={
           shown && (
             <>
@@ -66,6 +77,7 @@ function PaymentBody({ payment }: { payment: Payment }) {
   const { currency } = payment;
   return (
     <>
+      <WaitingProposals link={`/payments/${payment.id}`} />
       <OpenExceptions exceptions={payment.openExceptions} />
       <Stats>
         <Stat label="Received" value={<Amount value={payment.received} currency={currency} />} />
@@ -81,6 +93,7 @@ function PaymentBody({ payment }: { payment: Payment }) {
           </>
         }
       >
+        <RecordDecisions payment={payment.id} />
         <Section title="Notifications">
           <PaymentNotifications id={payment.id} />
         </Section>
@@ -108,7 +121,13 @@ function PaymentNotifications({ id }: { id: string }) {
 }
 
 function Details({ payment }: { payment: Payment }) {
-  const { source, invoiceId, walletId, allocatedTo } = payment;
+  const { source, currency, allocations, invoiceId, walletId, allocatedTo } = payment;
+  const shares = allocations.map(({ kind, id, reference, amount }) => (
+    <div key={id} className="flex flex-wrap items-center gap-x-2">
+      <Amount value={amount} currency={currency} /> to {kind} <Id value={reference} href={`/${kind}s/${id}`} />
+    </div>
+  ));
+  const meantFor = walletId ? `/wallets/${walletId}` : invoiceId && `/invoices/${invoiceId}`;
   return (
     <Section title="Details" card>
       <Facts
@@ -116,9 +135,8 @@ function Details({ payment }: { payment: Payment }) {
           Source: <SourceLink slug={source} />,
           Reference: <Id value={payment.reference} />,
           Customer: payment.email ?? undefined,
-          Invoice: invoiceId ? <Id value={allocatedTo} href={`/invoices/${invoiceId}`} /> : undefined,
-          Wallet: walletId ? <Id value={allocatedTo} href={`/wallets/${walletId}`} /> : undefined,
-          Allocated: !isZero(payment.allocated) && <Amount value={payment.allocated} currency={payment.currency} />,
+          "Given to": shares.length > 0 && shares,
+          "Meant for": shares.length === 0 && meantFor !== null && <Id value={allocatedTo} href={meantFor} />,
           Created: <Time value={payment.createdAt} format="exact" />,
           Paid: <Time value={payment.paidAt} format="exact" />,
           "Provider's id": <Id value={payment.externalId} />,

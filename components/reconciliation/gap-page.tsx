@@ -7,6 +7,7 @@ import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
+import { RecordDecisions } from "@/components/decisions/record-decisions";
 import { MendDialogs } from "@/components/exceptions/mend-dialogs";
 import { SourceLink } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
@@ -35,7 +36,7 @@ function adviceFor({ kind, origin, appliedAt, canApply, proposed }: Gap): string
 }
 
 function Adjustments({ exceptionId }: { exceptionId: string }) {
-  const { data } = useQuery(api.exceptions.get.queryOptions({ input: { id: exceptionId } }));
+  const { data } = useQuery(api.exceptions.get.queryOptions({ input: { id: exceptionId }, refetchInterval: LIVE_MS }));
   return data ? <MendDialogs exception={data} /> : null;
 }
 
@@ -94,6 +95,7 @@ function Detail({ gap }: { gap: Gap }) {
           </Section>
         }
       >
+        <RecordDecisions exception={exception.id} />
         <Section title={isOpen ? "Both sides" : "Both sides, as they were"}>
           <GapSides gap={gap} />
         </Section>

@@ -5,8 +5,9 @@ import { useState } from "react";
 import { v4 } from "uuid";
 import { client } from "@/components/api/client";
 import { ProposalDialog } from "@/components/approvals/proposal-dialog";
+import { CreditDialog } from "@/components/matching/credit-dialog";
 import { Button } from "@/components/ui/button";
-import { TextField } from "@/components/ui/form/fields";
+import { Checkbox, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { readSettings, SettingsFields } from "./settings-fields";
 import type { Wallet } from "./status";
@@ -19,10 +20,12 @@ function KeyField() {
 
 export function WalletActions({ wallet }: { wallet: Wallet }) {
   const { id, currency, mode } = wallet;
+  const openKey = wallet.topUp?.openKey;
   return (
     <>
       <ProposalDialog
         title="Grant a credit"
+        description="For money that no payment brought, such as goodwill. If the customer paid, credit that payment instead."
         trigger={<Button>Grant a credit</Button>}
         unlessWaiting={{ link: `/wallets/${id}`, kinds: ["wallet_credit"] }}
         submitLabel="Grant"
@@ -31,6 +34,7 @@ export function WalletActions({ wallet }: { wallet: Wallet }) {
             ...grounds,
             id,
             amount: form.text("amount"),
+            despiteTopUp: form.optional("despiteTopUp"),
             idempotencyKey: form.text("key"),
           });
           if (!body.proposal) throw new Error("This credit has been made already.");
@@ -39,7 +43,18 @@ export function WalletActions({ wallet }: { wallet: Wallet }) {
       >
         <KeyField />
         <TextField name="amount" label={`Amount in ${currency}`} inputMode="decimal" required />
+        {openKey && (
+          <Checkbox
+            key={openKey}
+            name="despiteTopUp"
+            value={openKey}
+            required
+            label="Credit it on top of the open top-up"
+            hint="A top-up is open, and its money may still come. The wallet would then get both."
+          />
+        )}
       </ProposalDialog>
+      <CreditDialog walletId={id} />
       <FormDialog
         title="Wallet settings"
         placement="wide"

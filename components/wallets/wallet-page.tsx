@@ -6,6 +6,7 @@ import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
+import { RecordDecisions } from "@/components/decisions/record-decisions";
 import { SourceLink } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { ModeBadge } from "@/components/ui/badge";
@@ -119,6 +120,7 @@ function WalletDetail({ wallet }: { wallet: Wallet }) {
         {tab.value === "holds" && <Holds wallet={wallet} />}
         {tab.value === "charges" && <RecurringCharges wallet={wallet} />}
       </Tabs>
+      <RecordDecisions wallet={wallet.id} />
       <SidePanel title="Top-up" open={topUpKey !== null} onClose={() => void setTopUpKey(null)}>
         {topUpKey && <TopUpDetail topUpKey={topUpKey} />}
       </SidePanel>

@@ -3,7 +3,7 @@ import { boolean, check, index, integer, pgTable, text, uniqueIndex, uuid } from
 import { instant, keyText, MODES, money, oneOf } from "../columns";
 import { users } from "./people";
 
-export const INVOICE_STATUSES = ["open", "partly_paid", "paid", "overpaid", "canceled"] as const;
+export const INVOICE_STATUSES = ["open", "partly_paid", "paid", "overpaid", "written_off", "canceled"] as const;
 export type InvoiceStatus = (typeof INVOICE_STATUSES)[number];
 
 export const invoices = pgTable(
@@ -17,10 +17,12 @@ export const invoices = pgTable(
     amount: money().notNull(),
     /** The sum of its allocations. */
     paid: money().notNull(),
+    /** The sums of the adjustments that explain its shortfall and its excess. */
     writtenOff: money().notNull(),
+    kept: money().notNull(),
     status: text({ enum: INVOICE_STATUSES }).notNull(),
     dueAt: instant(),
-    /** Its due date has come and was looked at; and it was short then, and has been since. */
+    /** Its due date has come and was looked at; and it is still owed. */
     dueChecked: boolean().notNull().default(false),
     short: boolean().notNull().default(false),
     /** Payments that came before it have yet to be allocated. */
@@ -52,7 +54,10 @@ export const invoices = pgTable(
       .where(sql`${table.matching}`),
     check("invoices_mode", oneOf(table.mode, MODES)),
     check("invoices_status", oneOf(table.status, INVOICE_STATUSES)),
-    check("invoices_amounts", sql`${table.amount} > 0 and ${table.paid} >= 0 and ${table.writtenOff} >= 0`),
+    check(
+      "invoices_amounts",
+      sql`${table.amount} > 0 and ${table.paid} >= 0 and least(${table.writtenOff}, ${table.kept}) >= 0`,
+    ),
   ],
 );
 

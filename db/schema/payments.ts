@@ -32,7 +32,7 @@ export const payments = pgTable(
     topUpKey: text(),
     /** The connected account that holds it, where its source hears from several. */
     account: keyText(),
-    /** How much was given on to the invoice or the wallet. */
+    /** How much was given on, and where to. These are derived, and name one of each where it was split. */
     allocated: money().notNull(),
     invoiceId: uuid(),
     walletId: uuid(),

@@ -6,6 +6,7 @@ import type { Official, OfficialRecord } from "../formats/official";
 import type { Progress, Report, Sum, Summary } from "../formats/reconciliation";
 import type { StatementMapping } from "../formats/statement-mapping";
 import { GAP_KINDS } from "../formats/words";
+import { exceptions } from "./exceptions";
 import { files } from "./files";
 import { users } from "./people";
 import { sources } from "./sources";
@@ -73,6 +74,10 @@ export const gaps = pgTable(
     externalId: keyText().notNull(),
     kind: text({ enum: GAP_KINDS }).notNull(),
     origin: text({ enum: ["pull", "file"] }).notNull(),
+    exceptionId: uuid()
+      .notNull()
+      .unique()
+      .references(() => exceptions.id),
     /** The reconciliation whose official record it holds. */
     reconciliationId: uuid().notNull(),
     /** Found by the reconciliation of an outage, which makes it support's. */

@@ -9,6 +9,7 @@ import { lockDossiers } from "@/lib/books/payments/load";
 import type { Transaction } from "@/lib/kernel/context";
 import type { Effects } from "@/lib/registers/effects/effects";
 import type { SourcesById } from "@/lib/registers/sources/find";
+import { gatherDecisions } from "./payment-decisions";
 import { savePayments } from "./save-payments";
 
 const spell = ({ paymentId, alias }: Alias): string => `${paymentId}:${alias}`;
@@ -28,7 +29,13 @@ export async function bookPayments(
   const known = new Set(dossiers.all().flatMap(aliasesOf).map(spell));
   const filing = fileReports(dossiers, reports, effects, tx.now());
 
-  await savePayments(tx, filing.changes, effects);
+  const decisions = await gatherDecisions(
+    tx,
+    dossiers,
+    names.map(({ id }) => id),
+    effects,
+  );
+  await savePayments(tx, filing.changes, decisions, effects);
   const aliases = dossiers
     .all()
     .flatMap(aliasesOf)

@@ -1,6 +1,5 @@
 import { and, eq, gt, isNull, ne, sql } from "drizzle-orm";
 import { z } from "zod";
-import { toMicros } from "@/db/micros";
 import { invoices, type Invoice } from "@/db/schema/invoices";
 import { payments } from "@/db/schema/payments";
 import { users } from "@/db/schema/people";
@@ -8,8 +7,8 @@ import type { Actor } from "@/lib/kernel/access";
 import { currency, id, instant, mode, positiveAmount } from "@/lib/kernel/api/fields";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
-import { minorUnit, spellAmount } from "@/lib/kernel/money/amount";
-import { currencyDigits } from "@/lib/kernel/money/currencies";
+import { spellAmount } from "@/lib/kernel/money/amount";
+import { wholeAmount } from "@/lib/kernel/money/whole";
 import { Refusal } from "@/lib/kernel/refusal";
 import { recordAudit } from "@/lib/registers/audit/record";
 import { requireOwner } from "@/lib/registers/exceptions/owners";
@@ -63,9 +62,7 @@ async function usualOwner(tx: Transaction, { role, userId }: Actor): Promise<str
 async function insertInvoice(tx: Transaction, actor: Actor, input: z.infer<typeof newInvoiceInput>): Promise<Invoice> {
   const { reference, currency, mode, dueAt = null, description = null } = input;
   const ownerId = input.ownerId ?? (await usualOwner(tx, actor));
-  const amount = toMicros(input.amount);
-  const digits = currencyDigits(currency);
-  if (amount % minorUnit(digits) !== 0n) throw new Refusal(400, `amount: ${currency} has ${digits} decimals`);
+  const amount = wholeAmount(input.amount, currency);
   await requireOwner(tx, ownerId);
   await tx.db.execute(sql`select pg_advisory_xact_lock(reference_lock(${reference}))`);
 
@@ -98,6 +95,7 @@ async function insertInvoice(tx: Transaction, actor: Actor, input: z.infer<typeo
     status: "open",
     paid: 0n,
     writtenOff: 0n,
+    kept: 0n,
     paidAt: null,
     sourceId: null,
     revision: 1,

@@ -1,4 +1,5 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, notExists } from "drizzle-orm";
+import { decisions } from "@/db/schema/decisions";
 import { exceptions } from "@/db/schema/exceptions";
 import { payments } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
@@ -22,6 +23,18 @@ export async function creditWaitingPayments(ctx: Context): Promise<boolean> {
         eq(exceptions.status, "open"),
         eq(wallets.currency, payments.currency),
         eq(wallets.imported, false),
+        notExists(
+          ctx.db
+            .select()
+            .from(decisions)
+            .where(
+              and(
+                eq(decisions.paymentId, payments.id),
+                eq(decisions.kind, "acceptance"),
+                eq(decisions.exceptionKind, "wallet_not_credited"),
+              ),
+            ),
+        ),
       ),
     )
     .limit(BATCH_SIZE);

@@ -5,6 +5,7 @@ import { INVOICE_STATUSES, invoices, type Invoice } from "@/db/schema/invoices";
 import { transfers } from "@/db/schema/ledger";
 import { payments } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
+import { readAllocations } from "@/lib/books/payments/allocations";
 import { paymentView, showPayment } from "@/lib/books/payments/view";
 import { mode } from "@/lib/kernel/api/fields";
 import { olderThan, paging, toPage } from "@/lib/kernel/api/paging";
@@ -21,7 +22,7 @@ export const invoiceQuery = z.object({
   status: z
     .enum([...INVOICE_STATUSES, "overdue"])
     .optional()
-    .describe("`overdue`: short at its due date, and still."),
+    .describe("`overdue`: past its due date, and still owed."),
   mode: mode.optional(),
   q: searchText.optional().describe("Its id, or the start of its reference."),
   ...paging,
@@ -62,22 +63,28 @@ export async function readInvoice(ctx: Context, id: string): Promise<z.infer<typ
     .where(eq(transfers.invoiceId, id))
     .orderBy(desc(transfers.id))
     .limit(MAX_ROWS_SHOWN);
-  const allocated = isAnyOf(
+  const hasPaid = isAnyOf(
     payments.id,
     posted.flatMap(({ paymentId }) => paymentId ?? []),
   );
-  const linked = await ctx.db
+  const candidates = await ctx.db
     .select({ payment: payments, source: sources })
     .from(payments)
     .innerJoin(sources, eq(sources.id, payments.sourceId))
-    .where(and(or(eq(payments.reference, invoice.reference), allocated), eq(payments.invoiceId, id)))
+    .where(or(and(eq(payments.reference, invoice.reference), eq(payments.invoiceId, id)), hasPaid))
     .orderBy(payments.id)
     .limit(MAX_ROWS_SHOWN);
+  const allocations = await readAllocations(
+    ctx,
+    candidates.map(({ payment }) => payment.id),
+  );
+  const given = new Map(allocations.flatMap((row) => (row.invoiceId === id ? [[row.paymentId, row.amount]] : [])));
+  const linked = candidates.filter(({ payment }) => payment.invoiceId === id || given.has(payment.id));
   return {
     ...showInvoice(invoice),
     payments: linked.map(({ payment, source }) => ({
       ...showPayment(payment, source),
-      allocated: formatAmount(payment.allocated, invoice.currency),
+      allocated: formatAmount(given.get(payment.id) ?? 0n, invoice.currency),
     })),
     transfers: posted.reverse().map(showTransfer),
   };

@@ -14,7 +14,8 @@ export const invoiceView = z.object({
   currency: z.string(),
   amount: z.string(),
   paid: z.string().describe("What its payments brought, less refunds and disputes."),
-  writtenOff: z.string(),
+  writtenOff: z.string().describe("What finance gave up on."),
+  kept: z.string().describe("What was overpaid and is kept."),
   outstanding: z.string(),
   dueAt: z.date().nullable(),
   revision: z.int().describe("Rises with every change."),
@@ -23,7 +24,7 @@ export const invoiceView = z.object({
 });
 
 /** Negative when it is overpaid. */
-export const balanceOf = ({ amount, paid, writtenOff }: Invoice): Micros => amount - paid - writtenOff;
+export const balanceOf = ({ amount, paid, writtenOff, kept }: Invoice): Micros => amount - paid - writtenOff + kept;
 
 export function showInvoice(invoice: Invoice): z.infer<typeof invoiceView> {
   const { id, reference, mode, description, status, currency, dueAt, revision, createdAt, paidAt } = invoice;
@@ -41,6 +42,7 @@ export function showInvoice(invoice: Invoice): z.infer<typeof invoiceView> {
     amount: formatAmount(invoice.amount, currency),
     paid: formatAmount(invoice.paid, currency),
     writtenOff: formatAmount(invoice.writtenOff, currency),
+    kept: formatAmount(invoice.kept, currency),
     outstanding: formatAmount(status === "canceled" ? 0n : greatest(balanceOf(invoice), 0n), currency),
   };
 }

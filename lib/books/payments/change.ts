@@ -5,8 +5,8 @@ import { greatest, minorUnit } from "@/lib/kernel/money/amount";
 import { currencyDigits } from "@/lib/kernel/money/currencies";
 
 /**
- * A locked payment that is about to be written. Whoever allocates its money sets `allocated` and `invoiceId` or
- * `walletId` on `after`. Wallets go first; a payment with a `walletId` pays no invoice.
+ * A locked payment that is about to be written. Allocating its money sets `allocated`, `invoiceId` and `walletId` on
+ * `after`.
  */
 export interface PaymentChange {
   source: Source;
@@ -22,10 +22,8 @@ export interface PaymentChange {
 export const keptOf = ({ received, refunded, disputed }: Payment): Micros =>
   greatest(received - refunded - disputed, 0n);
 
-/** What a wallet can be given: of what is kept, the share that is not tax, in whole minor units. */
-export function keptBeforeTax(payment: Payment): Micros {
-  const { tax, received, currency } = payment;
-  const kept = keptOf(payment);
+/** What a wallet is given for some of what is kept: the share that is not tax, in whole minor units. */
+export function beforeTax({ tax, received, currency }: Payment, kept: Micros): Micros {
   if (!tax || !currency || kept === 0n) return kept;
   const unit = minorUnit(currencyDigits(currency));
   return greatest(kept - (((kept * tax) / received + unit / 2n) / unit) * unit, 0n);

@@ -156,6 +156,7 @@ export function derivePayment(facts: readonly Fact[]): Derived {
   const paidAt = paid ? earliest(credits.map(({ at }) => at)) : null;
   const [received, refunded, disputed] = [sum("payment"), sum("refund"), sum("dispute")];
   const createdAt = earliest(statuses.map((fact) => fact.createdAt ?? fact.at));
+  const wallets = { named: details.flatMap(({ wallet }) => wallet || []), chosen: detailOf(details, "wallet") };
 
   return {
     status: paid ? "paid" : (current?.status ?? null),
@@ -168,7 +169,7 @@ export function derivePayment(facts: readonly Fact[]): Derived {
     fees,
     reference: detailOf(details, "reference"),
     email: detailOf(details, "email"),
-    walletReference: detailOf(details, "wallet"),
+    walletReference: wallets.chosen,
     topUpKey: detailOf(details, "topUpKey"),
     createdAt,
     account: detailOf(details, "account"),
@@ -183,7 +184,16 @@ export function derivePayment(facts: readonly Fact[]): Derived {
       (!hasMoved && !statuses.some(({ calledOff }) => calledOff) && debits.some(({ amount }) => amount !== 0n)),
     problems:
       current && hasMoved
-        ? findProblems({ current, statuses: standing.statuses, foreign, received, refunded, disputed, unclear })
+        ? findProblems({
+            current,
+            statuses: standing.statuses,
+            foreign,
+            received,
+            refunded,
+            disputed,
+            unclear,
+            wallets,
+          })
         : [],
   };
 }

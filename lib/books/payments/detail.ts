@@ -1,5 +1,6 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
+import { isAnyOf } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
 import { invoices } from "@/db/schema/invoices";
 import { transfers } from "@/db/schema/ledger";
@@ -12,20 +13,38 @@ import { formatAmount } from "@/lib/kernel/money/amount";
 import { found } from "@/lib/kernel/refusal";
 import { openExceptionsAbout, openExceptionView } from "@/lib/registers/exceptions/open-about";
 import { showTransfer, transferView } from "@/lib/registers/ledger/view";
+import { readAllocations } from "./allocations";
 import { paymentView, showPayment } from "./view";
 
 export const paymentDetail = paymentView.extend({
   email: z.string().nullable().describe("The customer's address. Viewers do not get it."),
-  allocated: z.string().describe("How much was given on to the invoice or the wallet."),
-  invoiceId: z.string().nullable(),
+  allocated: z.string().describe("How much was given on to invoices and wallets."),
+  invoiceId: z.string().nullable().describe("Of a split payment, one of its invoices; `allocations` has all."),
   walletId: z.string().nullable(),
   allocatedTo: z.string().nullable().describe("The reference of that invoice or wallet."),
+  allocations: z.array(
+    z.object({ kind: z.enum(["invoice", "wallet"]), id: z.string(), reference: z.string(), amount: z.string() }),
+  ),
   transfers: z.array(transferView),
   openExceptions: z.array(openExceptionView),
 });
 
+async function showAllocations(ctx: Context, paymentId: string) {
+  const allocations = await readAllocations(ctx, [paymentId]);
+  const amounts = new Map(allocations.map((row) => [row.invoiceId ?? row.walletId, row.amount]));
+  const named = async (kind: "invoice" | "wallet", table: typeof invoices | typeof wallets) => {
+    const { id, reference, currency } = table;
+    const rows = await ctx.db
+      .select({ id, reference, currency })
+      .from(table)
+      .where(isAnyOf(id, [...amounts.keys()]));
+    return rows.map((row) => ({ ...row, kind, amount: formatAmount(amounts.get(row.id) ?? 0n, row.currency) }));
+  };
+  return amounts.size === 0 ? [] : (await Promise.all([named("invoice", invoices), named("wallet", wallets)])).flat();
+}
+
 export async function readPayment(ctx: Context, actor: Actor, id: string): Promise<z.infer<typeof paymentDetail>> {
-  const [[row], booked, openExceptions] = await Promise.all([
+  const [[row], booked, openExceptions, allocations] = await Promise.all([
     ctx.db
       .select({ payment: payments, source: sources, invoice: invoices.reference, wallet: wallets.reference })
       .from(payments)
@@ -35,6 +54,7 @@ export async function readPayment(ctx: Context, actor: Actor, id: string): Promi
       .where(eq(payments.id, id)),
     ctx.db.select().from(transfers).where(eq(transfers.paymentId, id)).orderBy(transfers.id),
     openExceptionsAbout(ctx, eq(exceptions.paymentId, id)),
+    showAllocations(ctx, id),
   ]);
   const { payment, source, invoice, wallet } = found(row, "payment");
   const view = showPayment(payment, source);
@@ -45,6 +65,7 @@ export async function readPayment(ctx: Context, actor: Actor, id: string): Promi
     invoiceId: payment.invoiceId,
     walletId: payment.walletId,
     allocatedTo: wallet ?? invoice,
+    allocations,
     transfers: booked.map(showTransfer),
     openExceptions,
   };

@@ -12,7 +12,13 @@ const SAME_MOMENT_MS = 5 * MINUTE_MS;
 /** Something surprising about a paid payment. It lasts as long as the facts show it. */
 export interface Problem {
   kind:
-    "conflicting_amounts" | "paid_late" | "failed_after_paid" | "over_refunded" | "refund_unclear" | "currency_differs";
+    | "conflicting_amounts"
+    | "paid_late"
+    | "failed_after_paid"
+    | "over_refunded"
+    | "refund_unclear"
+    | "currency_differs"
+    | "conflicting_wallets";
   cause: string;
   amount: Micros;
   currency: string;
@@ -27,6 +33,8 @@ interface Findings {
   refunded: Micros;
   disputed: Micros;
   unclear: Micros;
+  /** Every wallet that a notification names, and the one that counts. */
+  wallets: { named: string[]; chosen: string | null };
 }
 
 /** Success after a failed try is normal. The other way round, a bank has probably returned the debit. */
@@ -81,6 +89,12 @@ export function findProblems(findings: Findings): Problem[] {
   if (stray?.currency) {
     const cause = `The ${stray.kind} ${stray.id} is of ${spellAmount(stray.amount, stray.currency)}, but the payment is in ${currency}. It is not booked.`;
     problems.push({ kind: "currency_differs", cause, amount: stray.amount, currency: stray.currency });
+  }
+  const { named, chosen } = findings.wallets;
+  const others = [...new Set(named)].filter((name) => name !== chosen).sort();
+  if (others.length > 0 && received > 0n) {
+    const cause = `Its notifications name the wallets ${others.join(", ")} and ${chosen}. The latest word, ${chosen}, counts.`;
+    problems.push({ kind: "conflicting_wallets", cause, amount: received, currency });
   }
   return problems;
 }

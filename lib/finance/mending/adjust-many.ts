@@ -1,56 +1,56 @@
 import type { z } from "zod";
-import { isAnyOf } from "@/db/bulk";
-import { exceptions } from "@/db/schema/exceptions";
-import { lockInvoices } from "@/lib/books/invoices/settle";
 import type { Transaction } from "@/lib/kernel/context";
+import { groupBy } from "@/lib/kernel/grouping";
+import { spellAmount, sumOf } from "@/lib/kernel/money/amount";
 import { Refusal } from "@/lib/kernel/refusal";
 import { showPosting } from "@/lib/registers/ledger/view";
 import { proposalKind } from "@/lib/registers/proposals/kind";
 import { sumTransfers } from "@/lib/registers/proposals/sum-transfers";
-import { adjustmentTerms, planAdjustment, postAdjustments, summarize, type Plan } from "./adjust";
+import { adjustmentTerms, describePlan, planAdjustment, postAdjustments, type Plan } from "./adjust";
+import { lockDifferences, readDifferences } from "./differences";
 import { describeMended, lockStillOpen, mendedIds } from "./mend-many";
 
 const schema = adjustmentTerms.extend(mendedIds);
 
 async function planEach(tx: Transaction, input: z.infer<typeof schema>): Promise<Plan[]> {
-  const named = await tx.db
-    .select({ id: exceptions.invoiceId })
-    .from(exceptions)
-    .where(isAnyOf(exceptions.id, input.ids));
-  // Invoices before exceptions, as processing locks them.
-  const locked = await lockInvoices(
-    tx,
-    named.flatMap(({ id }) => id ?? []),
-  );
-  const invoices = new Map(locked.map((invoice) => [invoice.id, invoice]));
-  const plans = (await lockStillOpen(tx, input.ids)).flatMap((exception) => {
-    const { amount, currency, invoiceId } = exception.row;
-    if (!amount || !currency) return [];
-    return planAdjustment(exception, invoices.get(invoiceId ?? ""), input, { amount, currency });
-  });
-  const records = plans.flatMap(({ exception, writtenOffFrom }) => [
-    ...(writtenOffFrom ? [writtenOffFrom.id] : []),
-    ...(exception.paymentId ? [exception.paymentId] : []),
-  ]);
-  if (new Set(records).size < records.length)
-    throw new Refusal(
-      422,
-      "Two of these are about one payment or invoice, so its money might count twice. Take those one by one.",
-    );
+  await lockDifferences(tx, input.ids);
+  const openIds = (await lockStillOpen(tx, input.ids)).map(({ row }) => row.id);
+  const differences = [...(await readDifferences(tx, openIds)).values()];
+  const plans = differences
+    .filter(({ unexplained, gap }) => unexplained !== 0n && !gap?.appliedAt)
+    .map((difference) => planAdjustment(difference, input));
+  if (plans.length === 0) throw new Refusal(422, "None of these has a difference in the books to adjust or write off.");
   return plans;
 }
 
-/** Posts each exception's own amount at risk, as a transfer of its own. */
+function summarize(plans: Plan[]): string {
+  const sums = [...groupBy(plans, ({ terms }) => `${terms.mode} ${terms.currency}`).values()].flatMap((same) => {
+    const terms = same[0]?.terms;
+    const sum = sumOf(same.map(({ amount }) => amount));
+    return terms ? spellAmount(sum, terms.currency) + (terms.mode === "test" ? " of test money" : "") : [];
+  });
+  const accounts = [...new Set(plans.map(({ terms }) => terms.account.replace("_", " ")))].join(" and ");
+  const sum = sums.join(" and ");
+  return plans[0]?.kind === "write_off" ? `Write off ${sum} from ${accounts}` : `Adjust ${accounts} by ${sum}`;
+}
+
+/** Explains each exception's whole difference, by a decision of its own. */
 export const groupAdjustmentProposal = proposalKind({
   name: "group_adjustment",
   schema,
   async describe(tx, input) {
     const plans = await planEach(tx, input);
-    const rows = plans.map(({ exception }) => exception);
-    const details = rows.slice(0, 1).map(({ cause }) => ({ label: "The first of them", value: cause }));
-    return { ...describeMended(summarize(input, plans), rows), details };
+    const rows = plans.flatMap(({ exception }) => exception ?? []);
+    const { summary, links } = describeMended(summarize(plans), rows);
+    const each = plans.map(describePlan);
+    return {
+      summary,
+      details: rows.slice(0, 1).map(({ cause }) => ({ label: "The first of them", value: cause })),
+      links: links.concat(each.flatMap((one) => one.links)),
+      subjects: each.flatMap(({ subjects }) => subjects),
+    };
   },
   async carryOut(tx, input, word) {
-    return sumTransfers(await postAdjustments(tx, input, await planEach(tx, input), word)).map(showPosting);
+    return sumTransfers(await postAdjustments(tx, await planEach(tx, input), word)).map(showPosting);
   },
 });

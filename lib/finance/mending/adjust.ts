@@ -1,146 +1,155 @@
+// An adjustment or a write-off takes its account, side, currency and ceiling from the difference that it explains.
+import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
-import { toMicros } from "@/db/micros";
+import { toMicros, type Micros } from "@/db/micros";
+import { SIDES } from "@/db/schema/decisions";
 import { exceptions } from "@/db/schema/exceptions";
-import type { Invoice } from "@/db/schema/invoices";
-import { gaps } from "@/db/schema/reconciliation";
-import { changeInvoices, lockInvoices } from "@/lib/books/invoices/settle";
-import { balanceOf } from "@/lib/books/invoices/view";
+import { ACCOUNTS } from "@/db/schema/ledger";
+import { changeInvoices } from "@/lib/books/invoices/settle";
 import { byId, currency, mode, positiveAmount } from "@/lib/kernel/api/fields";
 import type { Transaction } from "@/lib/kernel/context";
-import { spellAmount } from "@/lib/kernel/money/amount";
+import { magnitudeOf, spellAmount } from "@/lib/kernel/money/amount";
+import { wholeAmount } from "@/lib/kernel/money/whole";
 import { Refusal } from "@/lib/kernel/refusal";
-import { closeExceptions, lockOpenException } from "@/lib/registers/exceptions/change";
-import { readException, type SelectedException } from "@/lib/registers/exceptions/view";
-import { postTransfers, type TransferDraft } from "@/lib/registers/ledger/post";
+import { explainedBy, restate, sideFor } from "@/lib/registers/decisions/follow";
+import { insertDecisions, newDecision } from "@/lib/registers/decisions/record";
+import { summaryOf } from "@/lib/registers/decisions/summary";
+import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
+import {
+  changeExceptions,
+  closeExceptions,
+  lockOpenException,
+  requireEvidence,
+} from "@/lib/registers/exceptions/change";
+import { repriceExceptions } from "@/lib/registers/exceptions/reprice";
+import type { TransferDraft } from "@/lib/registers/ledger/post";
 import { showPosting } from "@/lib/registers/ledger/view";
-import { proposalKind, type Word } from "@/lib/registers/proposals/kind";
-import { ADJUSTABLE_ACCOUNTS, usualAccount } from "./adjustable";
+import { proposalKind, type Description, type Word } from "@/lib/registers/proposals/kind";
+import { exceptionSubject } from "@/lib/registers/proposals/subjects";
+import { lockDifferences, readDifferences, type Difference } from "./differences";
+
+const CHECKED = "If given, the call is refused unless the difference has the same.";
 
 export const adjustmentTerms = z.object({
-  kind: z.enum(["adjustment", "write_off"]),
-  account: z
-    .enum(ADJUSTABLE_ACCOUNTS)
-    .optional()
-    .describe("The other side is Adjustments or Write-offs. If absent, the one that the exception is about."),
-  side: z
-    .enum(["debit", "credit"])
-    .default("credit")
-    .describe("What is done to `account`. A write-off always credits it."),
-  mode: mode.optional().describe("Only for an exception that has none of its own."),
+  kind: z
+    .enum(["adjustment", "write_off"])
+    .describe("The other side of the transfer: Adjustments or Write-offs. Only missing money can be written off."),
+  account: z.enum(ACCOUNTS).optional().describe(CHECKED),
+  side: z.enum(SIDES).optional().describe(CHECKED),
+  mode: mode.optional().describe(CHECKED),
+  currency: currency.optional().describe(CHECKED),
 });
-type Terms = z.infer<typeof adjustmentTerms>;
+type Terms = z.infer<typeof adjustmentTerms> & { amount?: string };
 
-export const adjustmentInput = byId.extend({ ...adjustmentTerms.shape, amount: positiveAmount, currency });
+export const amountField = {
+  amount: positiveAmount.optional().describe("A part leaves the rest open. If absent, all of the difference."),
+};
+export const adjustmentInput = byId.extend({ ...adjustmentTerms.shape, ...amountField });
 
-/** Checks an adjustment of `amount` against a locked exception and its invoice, if it has one. */
-export function planAdjustment(
-  { row: exception, ...about }: Omit<SelectedException, "owner">,
-  invoice: Invoice | undefined,
-  terms: Terms,
-  { amount, currency }: Pick<TransferDraft, "amount" | "currency">,
-) {
-  const account = terms.account ?? usualAccount(about);
-  const mode = about.mode ?? terms.mode;
-  const isWriteOff = terms.kind === "write_off";
-  if (!mode) throw new Refusal(400, "mode: is required, since this exception has none");
-  if (terms.mode && terms.mode !== mode) throw new Refusal(422, `mode: this exception is about ${mode} money`);
-  if (isWriteOff && terms.side === "debit") throw new Refusal(422, "side: a write-off credits its account");
-  if (account === "provider_balance" && exception.sourceId === null)
-    throw new Refusal(422, "account: this exception has no source, and so no provider balance");
-  const plan = { exception, account, mode, amount, currency };
-  if (account !== "invoices_settled") return { ...plan, writtenOffFrom: undefined };
-
-  if (!invoice) throw new Refusal(422, "account: this exception is not about an invoice");
-  if (currency !== invoice.currency) throw new Refusal(422, `currency: the invoice is in ${invoice.currency}`);
-  const balance = balanceOf(invoice);
-  if (isWriteOff && amount > balance)
-    throw new Refusal(422, `amount: the invoice is short by ${spellAmount(balance > 0n ? balance : 0n, currency)}`);
-  return { ...plan, writtenOffFrom: isWriteOff ? invoice : undefined };
+export interface Plan extends Difference {
+  kind: Terms["kind"];
+  amount: Micros;
 }
-export type Plan = ReturnType<typeof planAdjustment>;
 
-export function summarize({ kind, side }: Terms, plans: Plan[]): string {
-  const sums = new Map<string, Plan>();
-  for (const plan of plans) {
-    const key = `${plan.mode} ${plan.currency}`;
-    sums.set(key, { ...plan, amount: plan.amount + (sums.get(key)?.amount ?? 0n) });
+/** Checks what a person asks for against a locked difference. */
+export function planAdjustment(difference: Difference, { kind, amount: asked, ...given }: Terms): Plan {
+  const { unexplained, terms, gap } = difference;
+  const actual = { ...terms, side: sideFor(unexplained) };
+  const ceiling = magnitudeOf(unexplained);
+  const spelled = spellAmount(ceiling, terms.currency);
+  if (ceiling === 0n) throw new Refusal(409, "There is no difference left to explain.");
+  if (gap?.appliedAt) throw new Refusal(409, "The gap's official record was applied, and that mends it.");
+  for (const field of ["mode", "currency", "account", "side"] as const)
+    if (given[field] !== undefined && given[field] !== actual[field])
+      throw new Refusal(422, `${field}: this difference needs ${actual[field]}, not ${given[field]}`);
+  if (kind === "write_off" && actual.side === "debit")
+    throw new Refusal(422, `kind: there is ${spelled} more than the books show, so nothing to write off. Adjust it`);
+  const amount = asked === undefined || toMicros(asked) === ceiling ? ceiling : wholeAmount(asked, terms.currency);
+  if (amount > ceiling) throw new Refusal(422, `amount: the difference is ${spelled}`);
+  return { ...difference, kind, amount };
+}
+
+export function describePlan({ kind, amount, unexplained, terms, exception, invoice, gap }: Plan): Description {
+  const names = { amount: spellAmount(amount, terms.currency), invoice: invoice?.reference, payment: gap?.externalId };
+  const summary = summaryOf({ kind, account: terms.account, side: sideFor(unexplained) }, names);
+  const rest = magnitudeOf(unexplained) - amount;
+  return {
+    summary: terms.mode === "test" ? `${summary} (test money)` : summary,
+    details: [
+      ...(exception ? [{ label: "The difference", value: exception.cause }] : []),
+      ...(rest > 0n ? [{ label: "What stays open", value: spellAmount(rest, terms.currency) }] : []),
+    ],
+    links: [
+      exception && `/exceptions/${exception.id}`,
+      invoice && `/invoices/${invoice.id}`,
+      gap && `/gaps/${gap.id}`,
+    ].filter((link) => link !== undefined),
+    subjects: [exception && exceptionSubject(exception.id), invoice && `invoice:${invoice.id}`].filter(
+      (subject) => subject !== undefined,
+    ),
+  };
+}
+
+function decide({ kind, amount, unexplained, terms, exception }: Plan, word: Word, now: Date) {
+  const about = { exceptionId: exception?.id ?? null, exceptionKind: exception?.kind ?? null };
+  const decision = newDecision(
+    word,
+    { ...terms, ...about, kind, amount, side: sideFor(unexplained), follows: true },
+    now,
+  );
+  decision.transferKey = `proposal:${word.proposalId}:${decision.id}`;
+  const transfer = restate(decision, amount, word.reason, now);
+  return { decision, transfer, rest: unexplained - explainedBy(decision) };
+}
+
+/** The plans are of one kind, and each is about a difference of its own. */
+export async function postAdjustments(tx: Transaction, plans: Plan[], word: Word): Promise<TransferDraft[]> {
+  await requireEvidence(tx, word);
+  const made = plans.map((plan) => ({ ...plan, ...decide(plan, word, tx.now()) }));
+  await insertDecisions(
+    tx,
+    made.map(({ decision }) => decision),
+  );
+
+  const inFull = made.flatMap(({ exception, rest }) => (exception && rest === 0n ? exception.id : []));
+  const resolution = plans[0]?.kind === "write_off" ? "written_off" : "adjusted";
+  await closeExceptions(tx, isAnyOf(exceptions.id, inFull), { ...word, resolution });
+  for (const { exception, rest, amount, terms } of made) {
+    if (!exception || rest === 0n) continue;
+    const [explained, open] = [amount, magnitudeOf(rest)].map((value) => spellAmount(value, terms.currency));
+    const note = `${explained} is explained, and ${open} stays open: ${word.reason}`;
+    const { userId, evidence, fileId, proposalId } = word;
+    const event = { type: "adjusted" as const, note, userId, evidence, fileId, proposalId };
+    await changeExceptions(tx, eq(exceptions.id, exception.id), { amount: magnitudeOf(rest) }, event);
   }
-  const sum = [...sums.values()]
-    .map(({ amount, currency, mode }) => spellAmount(amount, currency) + (mode === "test" ? " of test money" : ""))
-    .join(" and ");
-  const name = [...new Set(plans.map(({ account }) => account.replace("_", " ")))].join(" and ");
-  return kind === "write_off" ? `Write off ${sum} from ${name}` : `Adjust ${name} by a ${side} of ${sum}`;
+
+  const effects = { ...noEffects(), transfers: made.map(({ transfer }) => transfer) };
+  const rests = made.flatMap(({ exception, invoice, rest }) =>
+    exception && !invoice ? [[exception.id, rest] as const] : [],
+  );
+  await repriceExceptions(tx, new Map(rests), effects);
+  await writeEffects(tx, effects);
+  const adjusted = made.flatMap(({ invoice }) => invoice ?? []);
+  await changeInvoices(tx, adjusted);
+  return effects.transfers;
 }
 
-/** Writing off a part of a shortfall leaves the exception open, for the rest. */
-const leavesRest = ({ writtenOffFrom: invoice, exception, amount }: Plan) =>
-  invoice && exception.kind === "invoice_short" && amount < balanceOf(invoice);
-
-const GAP_KEY = "gap:";
-
-/** By the key of its exception. A gap is mended on its own day, so that its month can agree with the provider. */
-async function readGapTimes(tx: Transaction, plans: Plan[]): Promise<Map<string, Date>> {
-  const ids = plans.flatMap(({ exception: { key } }) => (key.startsWith(GAP_KEY) ? key.slice(GAP_KEY.length) : []));
-  const rows = await tx.db.select({ id: gaps.id, at: gaps.at }).from(gaps).where(isAnyOf(gaps.id, ids));
-  return new Map(rows.map(({ id, at }) => [GAP_KEY + id, at]));
-}
-
-/** No two of the plans may write off from one invoice. */
-export async function postAdjustments(tx: Transaction, { kind, side }: Terms, plans: Plan[], word: Word) {
-  const gapTimes = await readGapTimes(tx, plans);
-  const transfers = plans.map(({ exception, account, mode, amount, currency }): TransferDraft => {
-    const { id, sourceId, paymentId, notificationId, invoiceId } = exception;
-    return {
-      key: `proposal:${word.proposalId}:${id}`,
-      kind,
-      mode,
-      currency,
-      sourceId,
-      paymentId,
-      notificationId,
-      invoiceId,
-      amount: side === "credit" ? amount : -amount,
-      accounts: [kind === "write_off" ? "write_offs" : "adjustments", account],
-      effectiveAt: gapTimes.get(exception.key) ?? tx.now(),
-      memo: word.reason,
-    };
-  });
-  await postTransfers(tx, transfers);
-  const mended = plans.filter((plan) => !leavesRest(plan)).map(({ exception }) => exception.id);
-  const resolution = kind === "write_off" ? "written_off" : "adjusted";
-  await closeExceptions(tx, isAnyOf(exceptions.id, mended), { ...word, resolution });
-  const writtenOff = new Map<Invoice, bigint>();
-  for (const { writtenOffFrom, amount } of plans) if (writtenOffFrom) writtenOff.set(writtenOffFrom, amount);
-  await changeInvoices(tx, [...writtenOff.keys()], (invoice) => ({
-    writtenOff: invoice.writtenOff + (writtenOff.get(invoice) ?? 0n),
-  }));
-  return transfers;
-}
-
-async function planOne(tx: Transaction, input: z.infer<typeof adjustmentInput>) {
-  const shown = await readException(tx, input.id);
-  // Invoice before exception, as processing locks them.
-  const [invoice] = shown.invoiceId ? await lockInvoices(tx, [shown.invoiceId]) : [];
-  const row = await lockOpenException(tx, input.id);
-  const money = { amount: toMicros(input.amount), currency: input.currency };
-  return { shown, plan: planAdjustment({ ...shown, row }, invoice, input, money) };
+async function planOne(tx: Transaction, input: z.infer<typeof adjustmentInput>): Promise<Plan> {
+  await lockDifferences(tx, [input.id]);
+  await lockOpenException(tx, input.id);
+  const difference = (await readDifferences(tx, [input.id])).get(input.id);
+  if (!difference)
+    throw new Refusal(
+      422,
+      "This exception is about no difference in the books, so there is nothing to adjust or write off. Mend its cause, or close it with evidence.",
+    );
+  return planAdjustment(difference, input);
 }
 
 export const adjustmentProposal = proposalKind({
   name: "exception_adjustment",
   schema: adjustmentInput,
-  async describe(tx, input) {
-    const { shown, plan } = await planOne(tx, input);
-    return {
-      summary: summarize(input, [plan]),
-      details: [{ label: shown.title, value: shown.cause }],
-      links: [`/exceptions/${input.id}`],
-      subjects: [`exception:${input.id}`],
-    };
-  },
-  async carryOut(tx, input, word) {
-    const { plan } = await planOne(tx, input);
-    return (await postAdjustments(tx, input, [plan], word)).map(showPosting);
-  },
+  describe: async (tx, input) => describePlan(await planOne(tx, input)),
+  carryOut: async (tx, input, word) => (await postAdjustments(tx, [await planOne(tx, input)], word)).map(showPosting),
 });

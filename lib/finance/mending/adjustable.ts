@@ -1,22 +1,12 @@
 import type { Account } from "@/db/schema/ledger";
+import type { ExceptionKind } from "@/lib/registers/exceptions/kinds";
 
-/** Wallets are left out: their balances are stored too, so they are credited and debited on their own pages. */
-export const ADJUSTABLE_ACCOUNTS = [
-  "provider_balance",
-  "collections",
-  "invoices_settled",
-  "bank",
-  "fees",
-  "revenue",
-] as const satisfies Account[];
-
-export function usualAccount({
-  kind,
-  source,
-}: {
-  kind: string;
-  source: string | null;
-}): (typeof ADJUSTABLE_ACCOUNTS)[number] {
-  if (kind === "invoice_short" || kind === "invoice_overpaid") return "invoices_settled";
-  return kind === "invoice_currency" || source === null ? "collections" : "provider_balance";
-}
+/** The kinds of exception that are about a difference in the books, and the account that has it. */
+export const ACCOUNT_OF_DIFFERENCE: Partial<Record<ExceptionKind, Account>> = {
+  gap: "provider_balance",
+  missed_notification: "provider_balance",
+  currency_differs: "provider_balance",
+  over_refunded: "collections",
+  invoice_overpaid: "invoices_settled",
+  invoice_short: "invoices_settled",
+};

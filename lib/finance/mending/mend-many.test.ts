@@ -59,7 +59,7 @@ test("one write-off settles a group of shortfalls, each by what is missing when 
   const { digest } = await app.api("GET", `/approvals/${proposalId}/preview`);
   await app.api("POST", `/approvals/${proposalId}/approve`, { digest });
   const invoices = (await app.list("/invoices")).map(({ status, writtenOff }) => `${status} ${writtenOff}`);
-  expect(invoices.sort()).toEqual(["paid 0.00", "paid 1.00", "paid 3.00"]);
+  expect(invoices.sort()).toEqual(["paid 0.00", "written_off 1.00", "written_off 3.00"]);
   expect(await postedAs(app, "write_off")).toHaveLength(2);
   expect(await openExceptions(app)).toEqual([]);
 });

@@ -76,7 +76,7 @@ const openExceptions: Finder = async (ctx, { to }) => {
     from exception_groups groups left join sources on sources.id = groups.source_id
     cross join lateral (select count(*)::integer from (
       select from exceptions e where e.group_id = groups.id and e.status = 'open' and case
-        when e.key like 'gap:%' then (select at < ${to} from gaps where id = substr(e.key, 5)::uuid)
+        when e.kind in ('gap', 'missed_notification') then (select at < ${to} from gaps where exception_id = e.id)
         else e.id < ${end} or e.notification_id < ${end}
           or (select created_at < ${to} from payments where id = e.payment_id)
           or num_nonnulls(e.notification_id, e.payment_id, e.invoice_id, e.wallet_id, e.source_id) = 0

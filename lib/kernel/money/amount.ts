@@ -21,4 +21,5 @@ export const minorUnit = (digits: number): Micros => 10n ** BigInt(MICRO_DIGITS 
 
 export const greatest = (a: Micros, b: Micros): Micros => (a > b ? a : b);
 export const least = (a: Micros, b: Micros): Micros => (a < b ? a : b);
+export const magnitudeOf = (amount: Micros): Micros => (amount < 0n ? -amount : amount);
 export const sumOf = (amounts: Micros[]): Micros => amounts.reduce((total, amount) => total + amount, 0n);

@@ -1,5 +1,6 @@
 import { pipelined } from "@/db/pipelined";
 import type { Transaction } from "@/lib/kernel/context";
+import { saveDecisions, type DecisionChange } from "@/lib/registers/decisions/record";
 import { healExceptions, raiseExceptions, type ExceptionDraft, type Healing } from "@/lib/registers/exceptions/raise";
 import { postTransfers, type TransferDraft } from "@/lib/registers/ledger/post";
 import { enqueueMessages, type MessageDraft, type Original } from "@/lib/registers/outbox/enqueue";
@@ -11,12 +12,21 @@ export interface Effects {
   originals: Original[];
   raised: ExceptionDraft[];
   healed: Healing[];
+  decisions: DecisionChange[];
 }
 
-export const noEffects = (): Effects => ({ transfers: [], messages: [], originals: [], raised: [], healed: [] });
+export const noEffects = (): Effects => ({
+  transfers: [],
+  messages: [],
+  originals: [],
+  raised: [],
+  healed: [],
+  decisions: [],
+});
 
 export async function writeEffects(tx: Transaction, effects: Effects): Promise<void> {
   await pipelined([postTransfers(tx, effects.transfers), enqueueMessages(tx, effects.messages, effects.originals)]);
+  await saveDecisions(tx, effects.decisions);
   await healExceptions(tx, effects.healed);
   await raiseExceptions(tx, effects.raised);
 }

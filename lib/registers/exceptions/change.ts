@@ -5,6 +5,7 @@ import type { Context, Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { Refusal } from "@/lib/kernel/refusal";
 import { requireFile } from "@/lib/registers/files/read";
+import { recordAcceptances } from "./acceptances";
 
 type EventDraft = Omit<typeof exceptionEvents.$inferInsert, "exceptionId" | "id" | "at">;
 
@@ -52,13 +53,16 @@ export async function requireEvidence(ctx: Context, { evidence, fileId }: Pick<C
 export async function closeExceptions(tx: Transaction, where: SQL | undefined, closure: Closure, limit?: number) {
   await requireEvidence(tx, closure);
   const { userId, resolution, reason, evidence, fileId, proposalId } = closure;
-  return changeExceptions(
+  const closedAt = tx.now();
+  const count = await changeExceptions(
     tx,
     and(where, isOpen),
-    { status: "closed", closedAt: tx.now(), closedBy: userId, resolution, closedBecause: reason },
+    { status: "closed", closedAt, closedBy: userId, resolution, closedBecause: reason },
     { type: "closed", userId, resolution, note: reason, evidence, fileId, proposalId },
     limit,
   );
+  await recordAcceptances(tx, closedAt, closure);
+  return count;
 }
 
 /** An open exception, locked. */

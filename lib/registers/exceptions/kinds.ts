@@ -29,6 +29,8 @@ export const EXCEPTION_KINDS = {
   refund_unclear: kind("A refund may be booked twice", "finance", "normal"),
   over_refunded: kind("Refunded more than received", "finance", "normal"),
   currency_differs: kind("Refund or dispute in another currency", "finance", "normal"),
+  conflicting_wallets: kind("It names two wallets", "finance", "normal"),
+  decision_misfit: kind("An earlier decision does not fit", "finance", "normal"),
   invoice_overpaid: kind("Invoice overpaid", "finance", "normal"),
   invoice_currency: kind("Invoice paid in another currency", "finance", "normal"),
   invoice_short: kind("Invoice short at its due date", "finance", "normal"),

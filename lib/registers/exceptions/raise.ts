@@ -15,6 +15,8 @@ import { ownerChooser } from "./owners";
 export interface ExceptionDraft {
   /** Names the problem for life: raising it again updates or reopens the same exception. */
   key: string;
+  /** For a record that refers to its exception, and so must know the id beforehand. */
+  id?: string;
   kind: ExceptionKind;
   cause: string;
   /** Exceptions of one kind and source that share this form one group. If absent, the cause without its values. */
@@ -107,7 +109,7 @@ function stepFor(
   const dueAt = dueTime(now, severity);
   // A literal that begins with a spread and then adds fields is many times slower to build.
   const opened = {
-    id: known?.id ?? newId(now),
+    id: known?.id ?? draft.id ?? newId(now),
     reopenings: known ? known.reopenings + 1 : 0,
     ...facts,
     ...NOT_CLOSED,

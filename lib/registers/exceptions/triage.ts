@@ -6,6 +6,7 @@ import { may, type Actor } from "@/lib/kernel/access";
 import type { Transaction } from "@/lib/kernel/context";
 import { DAY_MS, later } from "@/lib/kernel/durations";
 import { Refusal } from "@/lib/kernel/refusal";
+import { reverseAcceptance } from "./acceptances";
 import { changeExceptions, closeExceptions, type Closure } from "./change";
 import { isFinanceToClose, KIND_NAMES } from "./kinds";
 import { refuseOwnDoing } from "./own-doing";
@@ -75,14 +76,20 @@ export async function closePlainly(
 }
 
 /** Undoes a closure that moved no money, while the cause is still there. */
-export async function reopenException(tx: Transaction, { userId }: Actor, id: string, reason: string): Promise<void> {
+export async function reopenException(
+  tx: Transaction,
+  { userId }: Pick<Actor, "userId">,
+  id: string,
+  reason: string,
+): Promise<void> {
   const chooseOwner = await ownerChooser(tx);
   const { kind } = await readException(tx, id);
   const [row] = await tx.db.select().from(exceptions).where(eq(exceptions.id, id)).for("no key update");
   if (row?.status !== "closed") throw new Refusal(409, "This exception is open.");
+  if (row.resolution !== "healed" && !PLAIN_RESOLUTIONS.some((plain) => plain === row.resolution))
+    throw new Refusal(409, "Its closure changed the books, so reverse that decision instead.");
   if (row.causeGone) throw new Refusal(409, "Its cause is gone. It reopens by itself if the cause returns.");
-  if (!PLAIN_RESOLUTIONS.some((plain) => plain === row.resolution))
-    throw new Refusal(409, "Its closure changed the books, so it cannot be undone.");
+  await reverseAcceptance(tx, id, { userId, reason });
   const raisedAt = tx.now();
   const ownerId = chooseOwner(kind, row.sourceId, row.ownerId);
   const opened = { ...NOT_CLOSED, ownerId, raisedAt, dueAt: dueTime(raisedAt, row.severity), snoozedUntil: null };

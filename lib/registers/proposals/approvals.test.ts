@@ -65,7 +65,7 @@ describe("approval", () => {
     expect((await Promise.all([approve(app), approve(app)])).sort()).toEqual([200, 409]);
     expect(await postedAs(app, "write_off")).toEqual(["write_offs>invoices_settled 40"]);
     expect(await app.api("GET", `/invoices/${invoice.id}`)).toMatchObject({
-      status: "paid",
+      status: "written_off",
       paid: "60.00",
       writtenOff: "40.00",
     });
@@ -94,7 +94,7 @@ describe("approval", () => {
   test("with nobody else in finance it goes through, marked as unreviewed", async () => {
     const { app, writeOff } = await shortInvoice();
     await app.addPerson("support");
-    expect((await writeOff(app, { amount: "40.01" })).json.message).toContain("short by 40.00 PLN");
+    expect((await writeOff(app, { amount: "40.01" })).json.message).toContain("the difference is 40.00 PLN");
     expect((await writeOff(app, { amount: "15.00" })).json.status).toBe("unreviewed");
     expect(await app.list("/approvals", { status: "unreviewed" })).toHaveLength(1);
     expect(await openExceptions(app, { kind: "invoice_short" })).toMatchObject([{ amount: "25.00" }]);
@@ -195,7 +195,7 @@ describe("closures", () => {
     expect(await app.sql`select input, details::text from proposals`).toEqual([{ input: null, details: "[]" }]);
   });
 
-  test("an adjustment keeps an overpayment, and its closure cannot be undone", async () => {
+  test("an adjustment keeps an overpayment, and its exception is not simply reopened", async () => {
     const { app, source } = await shortInvoice();
     await app.deliver(source, paymenticPaid("45.00", { externalReferenceId: "FV/1" }));
     const [{ id, amount, currency }] = await openExceptions(app, { kind: "invoice_overpaid" });

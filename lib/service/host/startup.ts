@@ -1,5 +1,6 @@
 import { lockNames } from "@/db/locks";
 import { company } from "@/db/schema/company";
+import { checkInheritedDecisions } from "@/lib/finance/mending/inherited";
 import { readCompany } from "@/lib/kernel/company/read";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { seal, unseal } from "@/lib/kernel/sealing";
@@ -23,6 +24,7 @@ export function prepareInstallation(ctx: Context): Promise<{ setupLink?: string 
   return transaction(ctx, async (tx) => {
     await lockNames(tx.db, ["installation"]);
     await checkSecretKey(tx);
+    await checkInheritedDecisions(tx);
     return ensureFirstAdmin(tx);
   });
 }

@@ -28,6 +28,7 @@ const WHO_MAY: Record<string, string> = {
     notifications.list notifications.get notifications.histogram notifications.types payments.list payments.get
     endpoints.list endpoints.get messages.list messages.get outbox.get
     exceptions.list exceptions.get exceptionGroups.list exceptionGroups.get exceptionGroups.counts
+    decisions.list decisions.get
     approvals.list approvals.get replays.list replays.get replays.results rejections.list rejections.health
     reconciliations.list reconciliations.get reconciliations.gaps reconciliations.settings reconciliations.calendar
     gaps.list gaps.get gaps.export outages.list verifications.list verifications.get`,
@@ -45,6 +46,7 @@ const WHO_MAY: Record<string, string> = {
     ledger.setCodes ledger.record months.stateBalance months.pullBalance months.close months.pack
     audit.list audit.actions audit.export
     topUps.giveUp topUps.setStop wallets.import wallets.importFile
+    decisions.reverse payments.creditWallet invoices.writeOff
     exceptionGroups.correct exceptionGroups.adjust
     exceptions.correct exceptions.adjust invoices.match approvals.preview approvals.approve approvals.decline
     reconciliations.previewFile reconciliations.book reconciliations.sign

@@ -116,7 +116,7 @@ const correct = mendMany(
 
 const adjust = mendMany(
   "/exceptions/adjust",
-  "Propose to adjust or write off the amount at risk of many exceptions",
+  "Propose to adjust or write off the differences of many exceptions",
   "kind",
   "account",
   "side",

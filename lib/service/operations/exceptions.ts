@@ -3,6 +3,7 @@ import { z } from "zod";
 import { exceptions, SEVERITIES } from "@/db/schema/exceptions";
 import { adjustmentInput, adjustmentProposal } from "@/lib/finance/mending/adjust";
 import { correctionInput, correctionProposal } from "@/lib/finance/mending/correct";
+import { differenceView, showDifference } from "@/lib/finance/mending/differences";
 import { byId, instant, reason } from "@/lib/kernel/api/fields";
 import { pageOf, paging } from "@/lib/kernel/api/paging";
 import type { Transaction } from "@/lib/kernel/context";
@@ -49,10 +50,14 @@ const get = operation("read", {
 })
   .input(byId)
   .output(
-    exceptionView.extend({ history: z.array(eventView).describe(`The latest ${MAX_EVENTS_SHOWN}, oldest first.`) }),
+    exceptionView.extend({
+      difference: differenceView,
+      history: z.array(eventView).describe(`The latest ${MAX_EVENTS_SHOWN}, oldest first.`),
+    }),
   )
   .handler(async ({ context: { ctx }, input: { id } }) => ({
     ...(await readException(ctx, id)),
+    difference: await showDifference(ctx, id),
     history: await readHistory(ctx, id),
   }));
 
@@ -125,7 +130,7 @@ const adjust = action(
   "finance",
   route(
     "adjust",
-    "Propose an adjustment or a write-off that closes an exception",
+    "Propose an adjustment or a write-off that explains an exception's difference",
     "kind",
     "amount",
     "currency",

@@ -1,9 +1,10 @@
 import { MATCH_INVOICES } from "@/lib/books/booking/duties";
-import { matchProposal } from "@/lib/books/booking/match-invoice";
+import { matchProposal, placementFields } from "@/lib/books/booking/place-payment";
 import { newInvoiceInput, registerInvoice } from "@/lib/books/booking/register-invoice";
 import { findInvoice, invoiceDetail, invoiceQuery, listInvoices, readInvoice } from "@/lib/books/invoices/read";
 import { changeInvoices, lockInvoices } from "@/lib/books/invoices/settle";
 import { invoiceView, showInvoice } from "@/lib/books/invoices/view";
+import { invoiceWriteOffProposal, writeOffInput } from "@/lib/finance/mending/write-off-invoice";
 import { byId, id, instant, reason } from "@/lib/kernel/api/fields";
 import { pageOf } from "@/lib/kernel/api/paging";
 import type { Transaction } from "@/lib/kernel/context";
@@ -77,7 +78,7 @@ const cancel = action("app_write", {
     if (invoice.paid > 0n || invoice.writtenOff > 0n)
       throw new Refusal(
         409,
-        "Money is booked against this invoice. Refund its payments, or match them to another, first.",
+        "Money is booked against this invoice. First refund its payments or match them to another, and reverse any write-off.",
       );
     await changeInvoices(ctx, [invoice], { status: "canceled", matching: true });
     wake(ctx, MATCH_INVOICES);
@@ -87,20 +88,29 @@ const cancel = action("app_write", {
 const match = action("finance", {
   method: "POST",
   path: "/invoices/{id}/match",
-  summary: "Propose that a payment counts towards an invoice",
+  summary: "Propose that a payment, or a part of it, counts towards an invoice",
+  description: "To split a payment, match a part of it to each invoice.",
   tags,
-  audited: ["paymentId", "exceptionId"],
+  audited: ["paymentId", "amount", "exceptionId"],
 })
-  .input(
-    byId.extend({
-      paymentId: id,
-      exceptionId: id.optional().describe("Closes this exception, if that mends it. Needs evidence."),
-      ...proposalFields,
-    }),
-  )
+  .input(byId.extend({ paymentId: id, ...placementFields, ...proposalFields }))
   .output(proposalOutcome)
-  .handler(({ context: { ctx, actor }, input: { id, paymentId, ...grounds } }) =>
-    propose(ctx, actor, matchProposal, { invoiceId: id, paymentId, exceptionId: grounds.exceptionId }, grounds),
+  .handler(({ context: { ctx, actor }, input: { id, paymentId, amount, ...grounds } }) =>
+    propose(ctx, actor, matchProposal, { invoiceId: id, paymentId, amount, exceptionId: grounds.exceptionId }, grounds),
   );
 
-export const invoiceOperations = { invoices: { list, get, create, update, cancel, match } };
+const writeOff = action("finance", {
+  method: "POST",
+  path: "/invoices/{id}/write-off",
+  summary: "Propose to write off what is owed on an invoice",
+  description: "Needs evidence. If the customer pays after all, the write-off shrinks by as much.",
+  tags,
+  audited: ["amount", "fileId"],
+})
+  .input(writeOffInput.extend(proposalFields))
+  .output(proposalOutcome)
+  .handler(({ context: { ctx, actor }, input: { id, amount, ...grounds } }) =>
+    propose(ctx, actor, invoiceWriteOffProposal, { id, amount }, grounds),
+  );
+
+export const invoiceOperations = { invoices: { list, get, create, update, cancel, match, writeOff } };

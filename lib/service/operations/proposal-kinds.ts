@@ -1,4 +1,4 @@
-import { matchProposal } from "@/lib/books/booking/match-invoice";
+import { matchProposal, paymentCreditProposal } from "@/lib/books/booking/place-payment";
 import { creditProposal } from "@/lib/books/wallets/credit";
 import { importProposal } from "@/lib/books/wallets/import";
 import { recordProposal } from "@/lib/finance/manual-entries/record";
@@ -6,6 +6,8 @@ import { adjustmentProposal } from "@/lib/finance/mending/adjust";
 import { groupAdjustmentProposal } from "@/lib/finance/mending/adjust-many";
 import { correctionProposal } from "@/lib/finance/mending/correct";
 import { groupCorrectionProposal } from "@/lib/finance/mending/correct-many";
+import { reversalProposal } from "@/lib/finance/mending/reverse";
+import { invoiceWriteOffProposal } from "@/lib/finance/mending/write-off-invoice";
 import { gapProposal } from "@/lib/finance/reconciliation/gaps/apply";
 import { bookingProposal } from "@/lib/finance/reconciliation/runs/bookings";
 import type { ProposalKind } from "@/lib/registers/proposals/kind";
@@ -16,6 +18,9 @@ export const PROPOSAL_KINDS: ProposalKind[] = [
   correctionProposal,
   groupCorrectionProposal,
   matchProposal,
+  paymentCreditProposal,
+  invoiceWriteOffProposal,
+  reversalProposal,
   creditProposal,
   importProposal,
   gapProposal,

@@ -2,6 +2,7 @@ import { alertOperations } from "./alerts";
 import { approvalOperations } from "./approvals";
 import { auditOperations } from "./audit";
 import { companyOperations } from "./company";
+import { decisionOperations } from "./decisions";
 import { exceptionOperations } from "./exceptions";
 import { withExports } from "./exports";
 import { fileOperations } from "./files";
@@ -33,6 +34,7 @@ export const router = withExports({
   ...outboxOperations,
   ...exceptionOperations,
   ...approvalOperations,
+  ...decisionOperations,
   ...invoiceOperations,
   ...replayOperations,
   ...rejectionOperations,

@@ -133,9 +133,17 @@ const wallets = {
     description:
       "Needs the header `Idempotency-Key`. Unless the key's role is `app`, it may wait for a second person: 202.",
     outputStructure: "detailed",
-    audited: ["amount"],
+    audited: ["amount", "despiteTopUp"],
   })
-    .input(z.object({ id, ...moneyFields, ...keyField, ...proposalFields }))
+    .input(
+      z.object({
+        id,
+        ...moneyFields,
+        ...keyField,
+        despiteTopUp: id.optional().describe("The key of the open top-up. While one is open, a person must name it."),
+        ...proposalFields,
+      }),
+    )
     .output(
       z.union([
         z.object({ status: z.literal(200), body: creditAnswer }),

@@ -39,12 +39,15 @@ export const WALLET_MESSAGES = {
     paused: z.boolean().describe("Whether the wallet's top-ups are now paused."),
     resumeAt: z.date().nullable().describe("When the pause ends by itself, if it does."),
   }),
-  "wallet.credited": message("A payment was credited: one that names the wallet, or a top-up's late money.", {
-    amount: z.string(),
-    paymentId: z.string(),
-    key: key.nullable(),
-  }),
-  "wallet.taken_back": message("A refund or a dispute took back an earlier credit.", {
+  "wallet.credited": message(
+    "A payment was credited: one that names the wallet, one that finance placed, or a top-up's late money.",
+    {
+      amount: z.string(),
+      paymentId: z.string(),
+      key: key.nullable(),
+    },
+  ),
+  "wallet.taken_back": message("A payment's credit was taken back: it was refunded, disputed, corrected or moved.", {
     amount: z.string(),
     paymentId: z.string(),
     key: key.nullable(),

@@ -1,14 +1,21 @@
 // What a payment that carries a top-up's key means for that top-up. Only confirmed funds credit it, and only once.
+import type { Micros } from "@/db/micros";
 import type { Payment } from "@/db/schema/payments";
 import type { TopUp } from "@/db/schema/wallets-top-ups";
-import { keptOf, type PaymentChange } from "@/lib/books/payments/change";
+import type { PaymentChange } from "@/lib/books/payments/change";
 import { spellAmount } from "@/lib/kernel/money/amount";
 import { addEntry, raise, show, tell, type LockedWallet } from "../locked/locked-wallet";
 import { NOTHING_HEARD } from "./open";
 import { addStep, isOpen, settle, update, verify, withdraw } from "./state";
 
-function surprise(locked: LockedWallet, payment: Payment, fault: string, cause: string): void {
-  const { id: paymentId, sourceId, currency, received: amount } = payment;
+function surprise(
+  locked: LockedWallet,
+  payment: Payment,
+  fault: string,
+  cause: string,
+  amount = payment.received,
+): void {
+  const { id: paymentId, sourceId, currency } = payment;
   raise(locked, { kind: "top_up_surprise", fault, cause, paymentId, sourceId, currency, amount }, paymentId);
 }
 
@@ -58,12 +65,21 @@ function whyNotCredited(topUp: TopUp, payment: Payment): string | undefined {
   return topUp.credited !== null && topUp.paymentId !== payment.id ? "is a second one for it" : undefined;
 }
 
+interface Standing {
+  /** What the payment has given so far, by wallet. The first credit is added to it. */
+  booked: Map<string, Micros>;
+  /** What no person has placed of it. */
+  undecided: Micros;
+  /** The wallet's open top-up. */
+  open: TopUp | undefined;
+}
+
 /** Makes the first credit if it is due, and says whether the payment's money is the wallet's. */
 export function creditTopUp(
   locked: LockedWallet,
   topUp: TopUp,
   change: PaymentChange,
-  open: TopUp | undefined,
+  { booked, undecided, open }: Standing,
 ): boolean {
   const { after: payment, notificationId } = change;
   const spell = (amount: bigint) => spellAmount(amount, topUp.currency);
@@ -74,8 +90,12 @@ export function creditTopUp(
   }
   if (objection) {
     const cause = `Payment ${payment.externalId} carries the key of top-up ${topUp.id}, but ${objection}. It is booked, and was not credited to wallet ${locked.wallet.reference}.`;
-    if (keptOf(payment) > 0n) surprise(locked, payment, `A top-up's payment that ${objection}`, cause);
-    else locked.effects.healed.push({ key: `top_up_surprise:${payment.id}`, because: "The payment was given back." });
+    if (undecided > 0n) surprise(locked, payment, `A top-up's payment that ${objection}`, cause, undecided);
+    else
+      locked.effects.healed.push({
+        key: `top_up_surprise:${payment.id}`,
+        because: "The payment was given back, or finance placed it.",
+      });
     return false;
   }
   if (topUp.credited !== null) return true;
@@ -85,10 +105,10 @@ export function creditTopUp(
   const paymentId = payment.id;
   update(locked, topUp, { credited: amount, paymentId, externalId: payment.externalId });
   const transfer = { key: `top_up:${topUp.id}`, sourceId: payment.sourceId, paymentId, notificationId };
-  // A record that named only the wallet may have brought the money before the key was known.
-  if (payment.walletId === null) {
+  // A record that named only the wallet, or a person, may have brought the money before the key was known.
+  if (!booked.has(topUp.walletId)) {
     addEntry(locked, { kind: "top_up", amount, topUpKey: topUp.id, paymentId }, transfer);
-    Object.assign(payment, { walletId: locked.wallet.id, allocated: amount });
+    booked.set(topUp.walletId, amount);
   }
 
   if (isOpen(topUp)) {

@@ -40,7 +40,7 @@ export async function acceptGaps(
 ): Promise<z.infer<typeof acceptOutcome>> {
   const where = await matchingGaps(tx, { ...selection, status: "open" });
   await tx.db.execute(sql`set local statement_timeout = '10min'`);
-  const theirs = sql`${exceptions.key} in (select 'gap:' || id from ${gaps} where ${where})`;
+  const theirs = sql`${exceptions.id} in (select exception_id from ${gaps} where ${where})`;
   const subjects = await subjectsWaitedOn(tx, theirs);
   if (grounds.preview) return { ...(await weigh(tx, where)), withdraws: await waitingAbout(tx, subjects) };
 

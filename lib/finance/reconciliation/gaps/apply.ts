@@ -117,11 +117,11 @@ async function count(ctx: Context, where: SQL | undefined) {
   return row;
 }
 
-const exceptionsOf = (where: SQL | undefined) => sql`exceptions.key in (select 'gap:' || id from gaps where ${where})`;
+const exceptionsOf = (where: SQL | undefined) => sql`exceptions.id in (select exception_id from gaps where ${where})`;
 
 /** A gap is named by its exception, so that applying it and adjusting it are about one thing. */
 async function subjectsOf(ctx: Context, where: SQL | undefined): Promise<string[]> {
-  const rows = await ctx.db.execute<{ id: string }>(sql`select id from exceptions where ${exceptionsOf(where)}`);
+  const rows = await ctx.db.select({ id: gaps.exceptionId }).from(gaps).where(where);
   return rows.map(({ id }) => exceptionSubject(id));
 }
 

@@ -5,12 +5,14 @@ import { gaps, reconciliationGaps, type Gap } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
 import type { Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
-import { healExceptions, raiseExceptions, type ExceptionDraft, type Healing } from "@/lib/registers/exceptions/raise";
+import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
+import type { ExceptionDraft, Healing } from "@/lib/registers/exceptions/raise";
 import { readSettings } from "../settings";
 import { GAP_TITLES } from "../titles";
 import { describeGap, kindsOf, type Case } from "./describe";
+import { followGaps } from "./difference";
 
-export const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
+const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
 
 /** Whoever writes a source's gaps takes this first. */
 export const lockGaps = (tx: Transaction, sourceId: number): Promise<void> => lockNames(tx.db, [`gaps:${sourceId}`]);
@@ -38,6 +40,7 @@ function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
     (kind === "status_differs" || kind === "missing_here") && Array.isArray(gap.fix) && gap.fix.length === 0;
   return {
     key: exceptionKeyOf(id),
+    id: gap.exceptionId,
     cause,
     amount,
     currency,
@@ -76,6 +79,7 @@ function hasHealed(gap: Gap, sighting: Sighting): boolean {
 function asNew(described: Described, sighting: Sighting, sourceId: number, now: Date): Gap {
   return {
     id: newId(now),
+    exceptionId: newId(now),
     sourceId,
     reconciliationId: sighting.reconciliationId,
     missed: sighting.missed && described.origin === "pull" && described.fix !== null,
@@ -128,6 +132,15 @@ export async function recordGaps(tx: Transaction, source: Source, sightings: Sig
   const rows = [...seen.values()];
   const [changed, added] = [rows.filter(({ id }) => storedIds.has(id)), rows.filter(({ id }) => !storedIds.has(id))];
   const gone = [...healed].filter(([id]) => !seen.has(id));
+  const effects = { ...noEffects(), healed: gone.map(([, healing]) => healing) };
+  if (rows.length > 0) {
+    const { urgentAbove } = await readSettings(tx, source.id);
+    effects.raised = rows.map((gap) => toException(gap, urgentAbove));
+  }
+  const ended = stored.filter(({ id }) => healed.has(id) && !seen.has(id)).map((gap) => ({ ...gap, healed: true }));
+  await followGaps(tx, [...changed, ...ended], effects);
+  await writeEffects(tx, effects);
+
   await insertMany(tx.db, gaps, added);
   // `open` is the trigger's to set: a person may have closed the exception since the row was read.
   await updateMany(
@@ -142,14 +155,4 @@ export async function recordGaps(tx: Transaction, source: Source, sightings: Sig
   );
   const unsigned = sql`where not exists (select from reconciliations where id = given.reconciliation_id and signed_at is not null)`;
   await insertMany(tx.db, reconciliationGaps, links, sql`${unsigned} on conflict do nothing`);
-  await healExceptions(
-    tx,
-    gone.map(([, healing]) => healing),
-  );
-  if (rows.length === 0) return;
-  const { urgentAbove } = await readSettings(tx, source.id);
-  await raiseExceptions(
-    tx,
-    rows.map((gap) => toException(gap, urgentAbove)),
-  );
 }

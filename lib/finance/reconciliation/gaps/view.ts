@@ -42,8 +42,6 @@ export const gapView = z.object({
 });
 export type GapView = z.infer<typeof gapView>;
 
-const itsException = sql`${exceptions.key} = 'gap:' || ${gaps.id}`;
-
 async function readGaps(ctx: Context, where: SQL | undefined, limit: number): Promise<GapView[]> {
   const { id, severity, dueAt, resolution, closedBecause } = exceptions;
   const rows = await ctx.db
@@ -56,7 +54,7 @@ async function readGaps(ctx: Context, where: SQL | undefined, limit: number): Pr
     })
     .from(gaps)
     .innerJoin(sources, eq(sources.id, gaps.sourceId))
-    .innerJoin(exceptions, itsException)
+    .innerJoin(exceptions, eq(exceptions.id, gaps.exceptionId))
     .innerJoin(users, eq(users.id, exceptions.ownerId))
     .where(sql`${gaps.id} = any(array(select id from ${gaps} where ${where ?? true} order by id desc limit ${limit}))`)
     .orderBy(desc(gaps.id));

@@ -14,5 +14,5 @@ export const reportedGap = sql<ReportedGap>`(
       from exception_events event where event.exception_id = e.id and num_nonnulls(event.evidence, event.file_id) > 0
     )
   )
-  from gaps g join exceptions e on e.key = 'gap:' || g.id where g.id = reconciliation_gaps.gap_id
+  from gaps g join exceptions e on e.id = g.exception_id where g.id = reconciliation_gaps.gap_id
 )`;

@@ -1,0 +1,5 @@
+import { DecisionPage } from "@/components/decisions/decision-page";
+
+export default function Page() {
+  return <DecisionPage />;
+}

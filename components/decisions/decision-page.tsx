@@ -1,0 +1,37 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useParams } from "next/navigation";
+import { api } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { WaitingProposals } from "@/components/approvals/waiting-proposals";
+import { ButtonLink } from "@/components/ui/button";
+import { PageHeader, Section } from "@/components/ui/page";
+import { QueryBoundary } from "@/components/ui/query-boundary";
+import { DecisionCard, type Decision } from "./decision-card";
+
+function Records({ paymentId, invoiceId, walletId, exceptionId }: Decision) {
+  const ids = { payment: paymentId, invoice: invoiceId, wallet: walletId, exception: exceptionId };
+  return Object.entries(ids).map(
+    ([noun, id]) =>
+      id && (
+        <ButtonLink key={noun} href={`/${noun}s/${id}`}>
+          Open the {noun}
+        </ButtonLink>
+      ),
+  );
+}
+
+export function DecisionPage() {
+  const { id } = useParams<{ id: string }>();
+  const query = useQuery(api.decisions.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  return (
+    <>
+      <PageHeader title="Decision" actions={query.data && <Records {...query.data} />} />
+      <WaitingProposals link={`/decisions/${id}`} />
+      <Section title="What was decided">
+        <QueryBoundary query={query}>{(decision) => <DecisionCard decision={decision} />}</QueryBoundary>
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,38 @@
+"use client";
+
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { api, type Inputs } from "@/components/api/client";
+import { LIVE_MS } from "@/components/api/query-client";
+import { Button } from "@/components/ui/button";
+import { Section } from "@/components/ui/page";
+import { DecisionCard } from "./decision-card";
+
+const SHOWN_AT_FIRST = 10;
+
+type About = Pick<Inputs["decisions"]["list"], "payment" | "invoice" | "wallet" | "exception">;
+
+/** What people decided about a record. With no decision, it shows nothing. */
+export function RecordDecisions(about: About) {
+  const query = useInfiniteQuery(
+    api.decisions.list.infiniteOptions({
+      input: (cursor: string | undefined) => ({ ...about, cursor, limit: SHOWN_AT_FIRST }),
+      initialPageParam: undefined,
+      getNextPageParam: ({ nextCursor }) => nextCursor ?? undefined,
+      refetchInterval: LIVE_MS,
+    }),
+  );
+  const decisions = query.data?.pages.flatMap(({ data }) => data) ?? [];
+  if (decisions.length === 0) return null;
+  return (
+    <Section title="Decisions">
+      {decisions.map((decision) => (
+        <DecisionCard key={decision.id} decision={decision} />
+      ))}
+      {query.hasNextPage && (
+        <Button className="self-start" pending={query.isFetchingNextPage} onClick={() => void query.fetchNextPage()}>
+          Show older ones
+        </Button>
+      )}
+    </Section>
+  );
+}
