@@ -18,7 +18,11 @@ const mappingWith = (amount: string) => ({
 const press = (scope: Page | Locator, name: string | RegExp) =>
   scope.getByRole("button", { name, exact: true }).click();
 
-test("support clears 3,000 failures of one cause in one action", async ({ product, api, person }) => {
+test("3,000 failures of one cause are replayed in one action, and cleared by one mended mapping", async ({
+  product,
+  api,
+  person,
+}) => {
   test.slow();
   const { page, id } = await person("support", "Sam Reed");
   await api.post("/sources", {
@@ -56,19 +60,15 @@ test("support clears 3,000 failures of one cause in one action", async ({ produc
   await press(page, "Replay");
   await expect(dialog).toContainText("3,000 invalid");
   await expect(dialog).toContainText("No money moves.");
-  await page.keyboard.press("Escape");
-
-  await api.put("/sources/gateway/mapping", { mapping: mappingWith("amount"), reason: "The field is called amount" });
-  await press(page, "Replay");
-  await expect(dialog).toContainText("3,000 applied");
-  await expect(dialog).toContainText("30,000.00 EUR");
   await expectAccessible(page);
-  await dialog.getByLabel("Reason").fill("The mapping is mended");
+  await dialog.getByLabel("Reason").fill("It may have been a passing fault");
   await press(dialog, "Replay 3,000");
 
-  await expect(page.getByRole("link", { name: "Applied 3,000" })).toBeVisible({ timeout: 60_000 });
+  await expect(page.getByRole("link", { name: "Invalid 3,000" })).toBeVisible({ timeout: 60_000 });
   await expect(page.getByText("Done", { exact: true })).toBeVisible();
   await expectAccessible(page);
+
+  await api.put("/sources/gateway/mapping", { mapping: mappingWith("amount"), reason: "The field is called amount" });
   expect((await api.get("/sources/gateway/balances")).data).toMatchObject([{ received: "30000.00" }]);
   await page.goto("/exceptions");
   await expect(page.getByText("Nothing is yours right now")).toBeVisible();

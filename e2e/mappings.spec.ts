@@ -16,10 +16,10 @@ test("an invented provider goes from a pasted sample to a booked payment", async
   const field = (label) => page.getByLabel(label, { exact: true });
   const tryIt = page.getByRole("region", { name: "Try it" });
   const balances = async () => (await api.get("/sources/tollgate/balances")).data.map(({ received }) => received);
-  async function save(reason, version, beforeSaving = async () => {}) {
+  async function save(reason, version, previewed) {
     await page.getByRole("button", { name: "Save…" }).click();
+    await expect(page.getByRole("dialog")).toContainText(previewed);
     await page.getByRole("dialog").getByLabel("Reason").fill(reason);
-    await beforeSaving();
     await page.getByRole("button", { name: "Save", exact: true }).click();
     await expect(page.getByText(`Version ${version} is in use`)).toBeVisible();
   }
@@ -65,10 +65,10 @@ test("an invented provider goes from a pasted sample to a booked payment", async
     await expect(tryIt.getByRole("table", { name: "Transfers" })).toContainText("129.50 EUR");
     await expectAccessible(page);
     expect(await balances()).toEqual([]);
-    await save("Describe Tollgate", 2);
+    await save("Describe Tollgate", 2, "It changes nothing");
   });
 
-  await test.step("real notifications are booked, and an unknown word is mended and replayed", async () => {
+  await test.step("real notifications are booked, and an unknown word is mended", async () => {
     expect([await send(sample), await send(sample), await send(tollgate("n-2", "A-1002", "swept", 1000))]).toEqual([
       200, 200, 200,
     ]);
@@ -77,13 +77,7 @@ test("an invented provider goes from a pasted sample to a booked payment", async
     await expect(tryIt).toContainText("It would become an exception");
     await field("Paid").fill("cleared, swept");
     await expect(tryIt.getByRole("table", { name: "Transfers" })).toContainText("10.00 EUR");
-    await save("Swept means paid", 3);
-    await page.getByRole("button", { name: "Replay them" }).click();
-    await page.getByRole("dialog").getByLabel("Reason").fill("The mapping is mended");
-    await page
-      .getByRole("dialog")
-      .getByRole("button", { name: /^Replay/ })
-      .click();
+    await save("Swept means paid", 3, "Newly booked: 1");
     await expect.poll(balances).toEqual(["139.50"]);
   });
 
@@ -98,12 +92,98 @@ test("an invented provider goes from a pasted sample to a booked payment", async
     await field("File").setInputFiles({ name: "tollgate.json", mimeType: "application/json", buffer });
     await page.getByRole("button", { name: "Load into the editor" }).click();
     await expect(field("Payment id")).toHaveValue("charge.order");
-    await save("Go by the order", 4, () => page.getByLabel("Rebook 2 notifications now").check());
+    await save("Go by the order", 4, "Booked under other ids: 2");
     expect(await balances()).toEqual(["139.50"]);
   });
 
   await page.goto("/payments?source=tollgate&status=paid");
   await expect(page.getByRole("row", { name: /A-1001/ })).toContainText("129.50");
+});
+
+test("a second person's approval of a mended mapping mends the books", async ({ page, product, api, person }) => {
+  test.slow();
+  const approver = await person("finance", "Fran Vale");
+  const mappingWith = (types, unit, delivery) => ({
+    verify: { method: "token", header: "x-token" },
+    delivery: { type: "topic", ...delivery },
+    rules: [
+      {
+        kind: "payment",
+        types,
+        paymentId: "id",
+        amount: "cents",
+        unit,
+        currency: "=EUR",
+        status: "state",
+        statuses: { open: "pending", cleared: "paid" },
+      },
+    ],
+  });
+  const mapping = mappingWith(["charge.paid", "charge.created", "charge.setled"], "major", { id: ["id"] });
+  const source = { slug: "tollgate", name: "Tollgate", provider: "configurable", mode: "live", secret: SECRET };
+  await api.post("/sources", { ...source, settings: { mapping } });
+  const events = [
+    { id: "c1", cents: 12550 },
+    { id: "c2", cents: 90, topic: "charge.created" },
+    { id: "c3", cents: 999, live: false },
+    { id: "c4", cents: 5000, state: "open" },
+    { id: "c4", cents: 5000 },
+    { id: "c5", cents: 700, topic: "charge.settled" },
+  ];
+  for (const [index, event] of events.entries()) {
+    const body = JSON.stringify({
+      notice: `n-${index + 1}`,
+      topic: "charge.paid",
+      state: "cleared",
+      live: true,
+      ...event,
+    });
+    await fetch(`${product.url}/api/hooks/tollgate`, { method: "POST", headers: { "x-token": SECRET }, body });
+  }
+  const received = async () => (await api.get("/sources/tollgate/balances")).data[0]?.received;
+  const inbox = async (query = "") => (await api.get(`/notifications${query}`)).data;
+  await expect.poll(async () => (await inbox("?state=ignored")).length).toBe(1);
+  expect(await received()).toBe("13639.00");
+
+  await page.goto("/sources/tollgate/mapping");
+  await page.getByRole("button", { name: "Import" }).click();
+  const delivery = { id: ["notice"], testWhen: { path: "live", is: ["false"] } };
+  const buffer = Buffer.from(JSON.stringify(mappingWith(["charge.paid", "charge.settled"], "minor", delivery)));
+  await page
+    .getByLabel("File", { exact: true })
+    .setInputFiles({ name: "m.json", mimeType: "application/json", buffer });
+  await page.getByRole("button", { name: "Load into the editor" }).click();
+  await page.getByRole("button", { name: "Save…" }).click();
+  const dialog = page.getByRole("dialog");
+  const listed = (name) => dialog.getByRole("region", { name, exact: true }).getByRole("listitem");
+  await expect(listed("Taken back")).toHaveText([/90.00 EUR \(paid\) → ignored/, /999.00 EUR \(paid\) → ignored/]);
+  await expect(listed("Rebooked").first()).toContainText("→ c1: payment 125.50 EUR");
+  await expect(listed("Newly booked")).toHaveText([/ignored → c5: payment 7.00 EUR/]);
+  await expect(listed("No longer taken for repeats")).toHaveText([/c4: payment 50.00 EUR \(paid\)/]);
+  await expectAccessible(page);
+  await dialog.getByLabel("Reason").fill("Checked against Tollgate's manual");
+  await dialog.getByRole("button", { name: "Send for approval" }).click();
+  await expect(page.getByText(/waits for approval/)).toBeVisible();
+  expect(await received()).toBe("13639.00");
+
+  await approver.page.goto("/sources/tollgate/mapping");
+  await approver.page.getByRole("link", { name: "Open the proposal" }).click();
+  await expect(approver.page.getByText("major → minor")).toBeVisible();
+  await approver.page.getByRole("button", { name: "Approve" }).click();
+  await approver.page
+    .getByRole("dialog")
+    .getByRole("button", { name: /^Approve/ })
+    .click();
+  await expect.poll(received).toBe("182.50");
+  expect((await api.get("/exception-counts")).open).toBe(0);
+  await expect(page.getByText("Not in use")).toBeHidden();
+
+  const stored = await inbox();
+  const open = (externalId) => page.goto(`/inbox/${stored.find((one) => one.externalId === externalId).id}`);
+  await open("n-1");
+  await expect(page.getByText("Rebooked as a payment of 125.50 EUR")).toBeVisible();
+  await open("n-2");
+  await expect(page.getByText("What it had booked was taken back.")).toBeVisible();
 });
 
 test("a preset is chosen like any provider, and takes sample traffic", async ({ page }) => {

@@ -2,8 +2,10 @@ import type { ExceptionKind } from "@/lib/registers/exceptions/kinds";
 
 export const ADVICE: Record<ExceptionKind, string> = {
   invalid_data:
-    "Nothing of it is booked. If the source's settings or mapping were wrong, mend them and replay. If the provider's data is wrong, finance can correct it. If it was sent in error, dismiss it.",
+    "Nothing of it is booked, unless the cause says so. If the mapping was wrong, mend it; if the source's settings were, mend them and replay. If the provider's data is wrong, finance can correct it. If it was sent in error, dismiss it.",
   processing_failed: "Nothing of it is booked. Find the error's cause in the worker's log, mend that, and replay.",
+  mapping_unapplied:
+    "These notifications have no body left, so the changed mapping could not read them. Reconcile their period against the provider's records, then close this.",
   conflicting_repeat:
     "Compare the two bodies on the notification's page with the provider's own record. If the first is right, dismiss this. If the second is, finance can enter it as a correction.",
   payment_missing:

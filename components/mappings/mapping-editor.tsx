@@ -34,13 +34,16 @@ function useLeaveWarning(unsaved: boolean): void {
 
 export function MappingEditor({ slug, current }: { slug: string; current: Version }) {
   const presets = useQuery(api.mappings.presets.queryOptions()).data?.data ?? [];
-  const [base, setBase] = useState({ version: current.version, mapping: current.mapping });
+  const [saved, setBase] = useState({ version: current.version, mapping: current.mapping });
+  // A mapping that was sent for approval gets its version only when it is approved.
+  const base = exportMapping(saved.mapping) === exportMapping(current.mapping) ? current : saved;
   const [{ draft, drawing }, setEdited] = useState<{ draft: Draft; drawing: number }>({
     draft: current.mapping,
     drawing: 0,
   });
   const { mapping, triable, faults } = useMemo(() => checkDraft(draft), [draft]);
   const unsaved = !mapping || exportMapping(mapping) !== exportMapping(base.mapping);
+  const isInUse = mapping && exportMapping(mapping) === exportMapping(current.mapping);
   const faultCount = Object.keys(faults).length;
   useLeaveWarning(unsaved);
 
@@ -72,7 +75,8 @@ export function MappingEditor({ slug, current }: { slug: string; current: Versio
               {faultCount > 0 ? `${plural(faultCount, "field")} to mend` : "Not saved"}
             </Badge>
           )}
-          {mapping && unsaved ? (
+          {!unsaved && !isInUse && <Badge tone="warning">Not in use</Badge>}
+          {mapping && (unsaved || !isInUse) ? (
             <SaveDialog
               slug={slug}
               mapping={mapping}

@@ -4,6 +4,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { LIVE_MS } from "@/components/api/query-client";
+import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { Badge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
 import { JsonViewer } from "@/components/ui/json-viewer";
@@ -15,7 +17,7 @@ import { VersionList, type Version } from "./version-list";
 
 export function MappingPage({ slug }: { slug: string }) {
   const source = useQuery(api.sources.get.queryOptions({ input: { slug } }));
-  const query = useQuery(api.mappings.get.queryOptions({ input: { slug } }));
+  const query = useQuery(api.mappings.get.queryOptions({ input: { slug }, refetchInterval: LIVE_MS }));
   const isAdmin = useMe().can("admin");
   return (
     <>
@@ -25,6 +27,7 @@ export function MappingPage({ slug }: { slug: string }) {
         badges={query.data && <Badge>Version {query.data.version}</Badge>}
         description="How this source's notifications are verified, and what they mean for the books."
       />
+      <WaitingProposals link={`/sources/${slug}/mapping`} />
       <QueryBoundary query={query}>
         {(current) =>
           isAdmin ? <MappingEditor slug={slug} current={current} /> : <MappingReader slug={slug} current={current} />

@@ -3,9 +3,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
-import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
 import { Banner } from "@/components/ui/banner";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
 
 /** A source's rejections and failed notifications, which a mended mapping may now accept. */
 export function UnfinishedWork({ slug }: { slug: string }) {
@@ -25,17 +24,8 @@ export function UnfinishedWork({ slug }: { slug: string }) {
         </Banner>
       )}
       {Boolean(failed.data?.data.length) && (
-        <Banner
-          tone="warning"
-          title="Some notifications ended as exceptions"
-          action={
-            <BulkReplayDialog
-              choice={{ filter: { source: slug, state: "exception" } }}
-              trigger={<Button>Replay them</Button>}
-            />
-          }
-        >
-          Choose one as the sample, mend the mapping and save it, then replay them all.
+        <Banner tone="warning" title="Some notifications ended as exceptions">
+          Choose one as the sample, and mend the mapping. Saving it books all that it can then read.
         </Banner>
       )}
     </>

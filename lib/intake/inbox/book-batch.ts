@@ -5,10 +5,12 @@ import { bookPayments } from "@/lib/books/booking/book-payments";
 import type { Transaction } from "@/lib/kernel/context";
 import { excerpt } from "@/lib/kernel/text";
 import type { Reading } from "@/lib/providers/contract/facts";
-import type { InvalidData } from "@/lib/providers/contract/provider";
+import { InvalidData } from "@/lib/providers/contract/provider";
+import { providerOf } from "@/lib/providers/registry";
 import { noEffects, type Effects } from "@/lib/registers/effects/effects";
-import { loadSources } from "@/lib/registers/sources/find";
+import { loadSources, type SourcesById } from "@/lib/registers/sources/find";
 import type { Claimed } from "./claim";
+import { currenciesOf, statedBy } from "./stated";
 import { translate } from "./translate";
 
 export interface Outcome {
@@ -17,7 +19,6 @@ export interface Outcome {
   outcome: Exclude<AttemptOutcome, "failed" | "crashed">;
   note: string | null;
   invalid?: InvalidData;
-  /** A translation that gives no facts leaves the earlier ones standing, so that no money is unbooked by it. */
   facts: Reading | null;
   paymentId: string | null;
 }
@@ -34,35 +35,60 @@ const noteOn = ({ payment }: Reading): string | null =>
     ? "It holds only details, such as a reference. The money is booked from the payment's own events."
     : null;
 
-/** Translates a batch and brings its payments up to date. A preview is this same call, rolled back. */
-export async function bookBatch(tx: Transaction, batch: Claimed[]): Promise<BookedBatch> {
-  const sources = await loadSources(tx, batch);
+/**
+ * A mapping changes only with an approval, so what it ignores is taken back. A built-in provider's settings need none,
+ * so there the earlier facts stand.
+ */
+const givesUp = ({ facts }: Claimed, source: Source) =>
+  providerOf(source).mappingVersion && facts?.payment ? { id: facts.payment.id, facts: [] } : undefined;
+
+/** Failing to read a body is no evidence that its money did not move. Its facts stand, and their amount is at risk. */
+function withFactsAtRisk(invalid: InvalidData, { facts }: Claimed, paymentCurrency?: string | null): InvalidData {
+  const [stated] = statedBy(facts, paymentCurrency);
+  if (!stated?.currency) return invalid;
+  const standing = new InvalidData(`${invalid.message} What it was read to say before is still booked.`, invalid.fault);
+  standing.atRisk = { amount: stated.amount, currency: stated.currency };
+  return standing;
+}
+
+/**
+ * Translates a batch and brings its payments up to date. A preview is this same call, rolled back, and may give sources
+ * with settings that are not saved.
+ */
+export async function bookBatch(tx: Transaction, batch: Claimed[], drafted?: SourcesById): Promise<BookedBatch> {
+  const sources = drafted ?? (await loadSources(tx, batch));
   const items = batch.map((notification) => {
     const source = sources(notification.sourceId);
     return { notification, source, translated: translate(notification, source) };
   });
   const reports = [];
   const movements = [];
+  const unreadPaymentIds = [];
   for (const { notification, source, translated } of items) {
-    if (!("reading" in translated)) continue;
     const { id: notificationId, paymentId: previousPaymentId } = notification;
-    const news = translated.reading.payment;
-    if (news) reports.push({ notificationId, source, news, previousPaymentId });
-    for (const movement of translated.reading.movements ?? []) movements.push({ notificationId, source, movement });
+    if ("invalid" in translated) {
+      if (previousPaymentId) unreadPaymentIds.push(previousPaymentId);
+      continue;
+    }
+    const reading: Reading = "reading" in translated ? translated.reading : { payment: givesUp(notification, source) };
+    if (reading.payment) reports.push({ notificationId, source, news: reading.payment, previousPaymentId });
+    for (const movement of reading.movements ?? []) movements.push({ notificationId, source, movement });
   }
 
   const effects = noEffects();
   const { verdicts, released } = await bookPayments(tx, sources, reports, effects);
   const moved = await bookMovements(tx, movements, effects);
+  const currencies = await currenciesOf(tx, unreadPaymentIds);
 
   const outcomes = items.map(({ notification, source, translated }): Outcome => {
     const kept = { notification, source, facts: notification.facts, paymentId: notification.paymentId };
-    if ("ignored" in translated) return { ...kept, outcome: "ignored", note: excerpt(translated.ignored) };
+    const verdict = verdicts.get(notification.id);
+    if ("ignored" in translated)
+      return { ...kept, facts: verdict ? null : kept.facts, outcome: "ignored", note: excerpt(translated.ignored) };
     if ("invalid" in translated) {
-      const { invalid } = translated;
+      const invalid = withFactsAtRisk(translated.invalid, notification, currencies.get(notification.paymentId));
       return { ...kept, outcome: "invalid", note: excerpt(invalid.message), invalid };
     }
-    const verdict = verdicts.get(notification.id);
     const changed = verdict?.changed || moved.has(notification.id) || notification.awaitsPayment;
     const outcome = verdict?.waits ? "waiting" : changed ? "applied" : "unchanged";
     return {

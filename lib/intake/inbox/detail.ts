@@ -11,10 +11,12 @@ import { openExceptionsAbout, openExceptionView, personColumns } from "@/lib/reg
 import { showTransfer, transferView } from "@/lib/registers/ledger/view";
 import { readTimeline, timelineView } from "./detail-timeline";
 import { notificationView, selectNotifications } from "./list";
+import { currenciesOf, statedBy, statedView } from "./stated";
 
 export const notificationDetail = notificationView.extend({
   owner: person.describe("Its open exception's owner, else the one named in its last replay, else the source's."),
   timeline: timelineView,
+  says: z.array(statedView).describe("The sums that it names, as it was last read."),
   transfers: z.array(transferView).describe("What it booked."),
   openExceptions: z.array(openExceptionView),
 });
@@ -23,7 +25,7 @@ export async function readNotification(ctx: Context, id: string): Promise<z.infe
   const [row] = await selectNotifications(ctx, eq(notifications.id, id), 1);
   const notification = found(row, "notification");
   const { paymentId, ownerId } = notification;
-  const [timeline, booked, openExceptions, [owner]] = await Promise.all([
+  const [timeline, booked, openExceptions, [owner], [stored], currencies] = await Promise.all([
     readTimeline(ctx, id),
     ctx.db
       .select()
@@ -37,11 +39,14 @@ export async function readNotification(ctx: Context, id: string): Promise<z.infe
       .orderBy(transfers.id),
     openExceptionsAbout(ctx, eq(exceptions.notificationId, id)),
     ctx.db.select(personColumns).from(users).where(eq(users.id, ownerId)),
+    ctx.db.select({ facts: notifications.facts }).from(notifications).where(eq(notifications.id, id)),
+    currenciesOf(ctx, paymentId ? [paymentId] : []),
   ]);
   return {
     ...notification,
     owner: openExceptions[0]?.owner ?? found(owner, "owner"),
     timeline,
+    says: statedBy(stored?.facts, currencies.get(paymentId)),
     transfers: booked.map(showTransfer),
     openExceptions,
   };

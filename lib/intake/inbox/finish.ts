@@ -51,10 +51,10 @@ function paymentMissing({ notification, facts, paymentId }: Outcome): ExceptionD
 }
 
 function conclude(result: Outcome, now: Date): { state: NotificationState; dueAt?: Date; exception?: ExceptionDraft } {
-  const { notification, source, outcome, invalid } = result;
+  const { notification, source, outcome, invalid, facts } = result;
   if (outcome === "invalid") return { state: "exception", exception: invalid && invalidData(notification, invalid) };
-  // What once moved the books stays applied, whatever a replay finds.
-  if (outcome !== "waiting") return { state: notification.appliedAt ? "applied" : outcome };
+  // What once moved the books stays applied for as long as it has facts, whatever a replay finds.
+  if (outcome !== "waiting") return { state: notification.appliedAt && facts ? "applied" : outcome };
   const dueAt = later(new Date(notification.receivedAt), providerOf(source).retryHorizonMs(source.settings));
   return dueAt > now ? { state: "waiting", dueAt } : { state: "exception", exception: paymentMissing(result) };
 }

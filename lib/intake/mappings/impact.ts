@@ -1,55 +1,33 @@
-// What a new mapping would make of the notifications that the present one has booked. Booked money is known by its
-// ids, so a mapping that reads other ids would book it again as soon as more news of it came.
-import { and, desc, eq, isNotNull } from "drizzle-orm";
-import { z } from "zod";
+// What a new mapping would make of the stored notifications. Booked money is known by its ids, so a mapping that reads
+// other ids would book it again as soon as more news of it came, unless all of it is rebooked at once.
+import { and, isNotNull } from "drizzle-orm";
 import type { Mapping } from "@/db/formats/mapping/schema";
-import { alternativesOf } from "@/db/formats/mapping/syntax";
-import { NOTIFICATION_STATES, notifications } from "@/db/schema/inbox";
+import { notifications } from "@/db/schema/inbox";
 import type { Source } from "@/db/schema/sources";
 import { readUnclaimed, type Claimed } from "@/lib/intake/inbox/claim";
-import { translate } from "@/lib/intake/inbox/translate";
+import { translate, type Translated } from "@/lib/intake/inbox/translate";
 import type { Context } from "@/lib/kernel/context";
 import type { PaymentNews } from "@/lib/providers/contract/facts";
-import { canonical } from "@/lib/providers/toolkit/json";
+import { identifiesDifferently, readsDifferently, replacesIdPaths, storedForm } from "./compare";
+import { findDoubts, type Doubt } from "./expired";
+import { identifyAgain, type Conflict, type Identities } from "./identities";
+import { CHANGES, LISTED_OF_EACH, spellReading, type Change, type ImpactView } from "./impact-view";
 import { configurationOf } from "./versions";
+import { windowOf, type Window } from "./window";
 
-export const MAX_CHECKED_ROWS = 2000;
-const MAX_CHECKED_BYTES = 16 * 1024 * 1024;
-
-export const impactView = z.object({
-  checked: z.int().describe(`How many booked notifications were read again: the latest ${MAX_CHECKED_ROWS} at most.`),
-  complete: z.boolean().describe("Whether those are all."),
-  otherIds: z.int().describe("How many would be booked under other ids, or no longer at all. These must be rebooked."),
-  otherFacts: z.int().describe("How many would keep their ids but say something else, such as another amount."),
-  unread: z.int().describe("How many the mapping would ignore or fail to read. What they booked stays."),
-  refusal: z.string().nullable().describe("Why the mapping cannot be saved."),
-});
-
-export interface Impact {
-  view: z.infer<typeof impactView>;
-  /** To be processed again under the new mapping. */
-  differing: string[];
-  /** Ignored now, while other rules take their place, so what they booked must be taken back. */
-  withdrawn: string[];
+export interface Rereading {
+  notification: Claimed;
+  /** `cleared` was invalid and is now ignored. `expired` has no body. */
+  change: Change | "cleared" | "expired" | "same";
+  translated: Translated;
+  wasInvalid: boolean;
 }
 
-const idPathsOf = ({ rules }: Mapping): string[][][] =>
-  rules.flatMap((rule) => {
-    if (rule.kind === "ignore") return [];
-    return [[[rule.kind], alternativesOf(rule.paymentId), rule.kind === "payment" ? [] : alternativesOf(rule.id)]];
-  });
-
-/** A path that only gained alternatives at its end still finds every id that it found before. */
-const continues = (after: string[][], before: string[][]) =>
-  before.every((path, field) => path.every((alternative, index) => after[field]?.[index] === alternative));
-
-/** Whether an id path is dropped and another comes in, as opposed to rules merely being added or removed. */
-export function replacesIdPaths(before: Mapping, after: Mapping): boolean {
-  const [old, fresh] = [idPathsOf(before), idPathsOf(after)];
-  return (
-    old.some((was) => !fresh.some((is) => continues(is, was))) &&
-    fresh.some((is) => !old.some((was) => continues(is, was)))
-  );
+export interface Impact {
+  view: ImpactView;
+  rereadings: Rereading[];
+  identities: Identities;
+  doubts: Doubt[];
 }
 
 const partIdsOf = ({ facts }: PaymentNews) => facts.flatMap((fact) => ("id" in fact ? `${fact.kind}:${fact.id}` : []));
@@ -59,68 +37,146 @@ function hasOtherIds(before: PaymentNews, after: PaymentNews): boolean {
   return before.id !== after.id || (old.some((id) => !fresh.includes(id)) && fresh.some((id) => !old.includes(id)));
 }
 
-/** A payment's news as it would be stored, without the fields that are undefined. */
-const storedForm = (news: PaymentNews) => canonical(JSON.parse(JSON.stringify(news)));
+const bookedBy = ({ facts }: Claimed) => (facts?.payment?.facts.length ? facts.payment : undefined);
 
-function compare(notification: Claimed, source: Source) {
-  const before = notification.facts?.payment;
-  if (!before || before.facts.length === 0) return "same";
-  if (!(notification.correction ?? notification.body)) return "unreadable";
-  const translated = translate(notification, source);
-  if ("invalid" in translated) return "unreadable";
+export const newsOf = ({ translated }: Rereading) => ("reading" in translated ? translated.reading.payment : undefined);
+
+function changeOf(notification: Claimed, translated: Translated, wasInvalid: boolean): Rereading["change"] {
+  if (!(notification.correction ?? notification.body)) return "expired";
+  if ("invalid" in translated) return wasInvalid ? "same" : "unread";
+  const before = bookedBy(notification);
   const after = "reading" in translated ? translated.reading.payment : undefined;
-  if (!after) return "ignored";
-  if (hasOtherIds(before, after)) return "otherIds";
-  return storedForm(before) === storedForm(after) ? "same" : "otherFacts";
+  if (before && !after) return "takenBack";
+  if (after && !before) return "newlyRead";
+  if (before && after && storedForm(before) !== storedForm(after))
+    return hasOtherIds(before, after) ? "otherIds" : "otherFacts";
+  return wasInvalid ? "cleared" : "same";
 }
 
-async function latestBooked(ctx: Context, source: Source) {
-  const { id, sourceId, state, origin, paymentId, bodyBytes } = notifications;
-  const rows = [];
-  // One state at a time, so that each is a short walk down an index.
-  for (const one of NOTIFICATION_STATES)
-    rows.push(
-      ...(await ctx.db
-        .select({ id, bodyBytes })
-        .from(notifications)
-        .where(and(eq(sourceId, source.id), eq(state, one), eq(origin, "webhook"), isNotNull(paymentId)))
-        .orderBy(desc(id))
-        .limit(MAX_CHECKED_ROWS + 1)),
-    );
-  let bytes = 0;
-  const ids: string[] = [];
-  for (const row of rows.sort((a, b) => (a.id < b.id ? 1 : -1)).slice(0, MAX_CHECKED_ROWS)) {
-    bytes += row.bodyBytes;
-    if (bytes > MAX_CHECKED_BYTES) break;
-    ids.push(row.id);
-  }
-  return { booked: await readUnclaimed(ctx, ids), complete: ids.length === rows.length };
+function rereadFalseRepeat({ keptWith, incoming }: Conflict, source: Source): Rereading {
+  const { externalId, type, origin, body, headers = null, receivedAt, sentAt } = incoming;
+  const times = { receivedAt: receivedAt.toISOString(), sentAt: sentAt?.toISOString() ?? null };
+  const notification = {
+    ...UNPROCESSED,
+    id: keptWith,
+    sourceId: source.id,
+    externalId,
+    type,
+    origin,
+    body,
+    headers,
+    ...times,
+  };
+  return { notification, change: "falseRepeats", translated: translate(notification, source), wasInvalid: false };
+}
+
+/** What a notification has before its first attempt. */
+export const UNPROCESSED = {
+  processedAt: null,
+  appliedAt: null,
+  awaitsPayment: false,
+  tries: 1,
+  attempts: 1,
+  facts: null,
+  paymentId: null,
+  ownerId: null,
+  correction: null,
+};
+
+function listed({ notification, translated, wasInvalid }: Rereading, change: Change): ImpactView["listed"][number] {
+  const booked = bookedBy(notification);
+  const unbooked = change === "falseRepeats" ? "taken for a repeat" : wasInvalid ? "invalid" : "ignored";
+  const unread = "invalid" in translated ? `invalid: ${translated.invalid.fault}` : "ignored";
+  return {
+    change,
+    notificationId: notification.id,
+    externalId: notification.externalId,
+    before: booked ? spellReading({ payment: booked }) : unbooked,
+    after: "reading" in translated ? spellReading(translated.reading) : unread,
+  };
 }
 
 const KEEP_THE_PATH = "Keep the old path and add the new one after it (old | new), or add another source.";
 
-export async function assessImpact(ctx: Context, source: Source, mapping: Mapping): Promise<Impact> {
+async function refuseOtherIds(ctx: Context, rereadings: Rereading[], { older }: Window, replacesPaths: boolean) {
+  if (!replacesPaths && !rereadings.some(({ change }) => change === "otherIds")) return null;
+  const olderBooked = and(older, isNotNull(notifications.facts));
+  const [beyond] = older
+    ? await ctx.db.select({ id: notifications.id }).from(notifications).where(olderBooked).limit(1)
+    : [];
+  if (beyond)
+    return `This mapping reads ids from other fields, and too much is booked under the present ones to rebook it at once. ${KEEP_THE_PATH}`;
+  const stuck = rereadings.filter(
+    ({ notification, change, translated }) =>
+      bookedBy(notification) && (change === "expired" || "invalid" in translated),
+  );
+  return replacesPaths && stuck.length > 0
+    ? `This mapping reads ids from other fields, and cannot read ${stuck.length} of the notifications that are booked under the present ones. ${KEEP_THE_PATH}`
+    : null;
+}
+
+async function reread(ctx: Context, source: Source, { within }: Window): Promise<Rereading[]> {
+  const { id, state, awaitsPayment } = notifications;
+  const rows = await ctx.db.select({ id, state, awaitsPayment }).from(notifications).where(within);
+  const invalid = new Set(rows.filter((row) => row.state === "exception" && !row.awaitsPayment).map((row) => row.id));
+  return (
+    await readUnclaimed(
+      ctx,
+      rows.map((row) => row.id),
+    )
+  ).map((notification) => {
+    const [translated, wasInvalid] = [translate(notification, source), invalid.has(notification.id)];
+    // One that has not had its first turn is read by whichever mapping is in use then.
+    const change = notification.processedAt || wasInvalid ? changeOf(notification, translated, wasInvalid) : "same";
+    return { notification, change, translated, wasInvalid };
+  });
+}
+
+export interface Scope {
+  window: Window;
+  /** False if the mapping reads as the present one does. */
+  rereads: boolean;
+  doubts: Doubt[];
+}
+
+/** The part of an assessment that may take long, and that does not need intake to stand still. */
+export async function scopeOf(ctx: Context, source: Source, mapping: Mapping, { always = false } = {}): Promise<Scope> {
+  const differs = readsDifferently(configurationOf(source).mapping, mapping);
+  const rereads = differs || always;
+  const window = rereads ? await windowOf(ctx, source) : { within: undefined };
+  return { window, rereads, doubts: differs ? await findDoubts(ctx, source, mapping) : [] };
+}
+
+export async function assessImpact(ctx: Context, source: Source, mapping: Mapping, scope?: Scope): Promise<Impact> {
+  const { window, rereads, doubts } = scope ?? (await scopeOf(ctx, source, mapping));
   const current = configurationOf(source);
   const changed = { ...source, settings: { ...current, mapping } };
-  const { booked, complete } = await latestBooked(ctx, source);
-  const found = { same: [], otherIds: [], otherFacts: [], ignored: [], unreadable: [] } as Record<
-    ReturnType<typeof compare>,
-    string[]
-  >;
-  for (const notification of booked) found[compare(notification, changed)].push(notification.id);
+  const rereadings = rereads ? await reread(ctx, changed, window) : [];
+  const toRename = identifiesDifferently(current.mapping, mapping) ? rereadings : [];
+  const identities = rereads
+    ? await identifyAgain(
+        ctx,
+        changed,
+        toRename.map(({ notification }) => notification),
+      )
+    : { renamed: [], falseRepeats: [], plainRepeats: [] };
 
-  const replaced = replacesIdPaths(current.mapping, mapping);
-  const withdrawn = replaced ? found.ignored : [];
-  const otherIds = found.otherIds.length + withdrawn.length;
-  let refusal = null;
-  if (!complete && (replaced || otherIds > 0))
-    refusal = `This mapping reads ids from other fields, and too much is booked under the present ones to rebook it at once. ${KEEP_THE_PATH}`;
-  else if (replaced && found.unreadable.length > 0)
-    refusal = `This mapping reads ids from other fields, and cannot read ${found.unreadable.length} of the notifications that are booked under the present ones. ${KEEP_THE_PATH}`;
-  const unread = found.unreadable.length + found.ignored.length - withdrawn.length;
-  return {
-    view: { checked: booked.length, complete, otherIds, otherFacts: found.otherFacts.length, unread, refusal },
-    differing: [...found.otherIds, ...found.otherFacts],
-    withdrawn,
+  const all = [...rereadings, ...identities.falseRepeats.map((conflict) => rereadFalseRepeat(conflict, changed))];
+  const having = (wanted: Change) => all.filter(({ change }) => change === wanted);
+  const counts = Object.fromEntries(CHANGES.map((change) => [change, having(change).length])) as Record<Change, number>;
+  const complete = !window.older;
+  const view = {
+    ...counts,
+    checked: rereadings.length,
+    complete,
+    expired: doubts.reduce((sum, { count }) => sum + count, 0),
+    listed: CHANGES.flatMap((change) =>
+      having(change)
+        .slice(0, LISTED_OF_EACH)
+        .map((one) => listed(one, change)),
+    ),
+    isProposal: !complete || CHANGES.some((change) => change !== "unread" && counts[change] > 0),
+    refusal: await refuseOtherIds(ctx, rereadings, window, replacesIdPaths(current.mapping, mapping)),
   };
+  return { view, rereadings, identities, doubts };
 }

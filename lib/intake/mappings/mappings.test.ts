@@ -8,7 +8,6 @@ import { transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { configuredEvent } from "@/lib/oversight/samples/configured";
 import { startApp } from "@/testing/app";
-import { MAX_CHECKED_ROWS } from "./impact";
 
 const PAYMENT = {
   kind: "payment",
@@ -65,13 +64,11 @@ async function start(settings = { mapping: mappingWith() }) {
   };
 }
 
-test("what came before the mapping is an exception until it is replayed, and attempts name their version", async () => {
+test("what came before the mapping is an exception until one is saved, and attempts name their version", async () => {
   const { app, source, path, save, books } = await start({ mapping: { verify: mappingWith().verify } });
   await app.deliver(source, event(), event({ id: "p2" }));
   expect(await app.list("/notifications", { state: "exception" })).toHaveLength(2);
-  expect(await save(mappingWith())).toEqual({ version: 2, rebooked: 0 });
-  await app.api("POST", "/replays", { filter: { source: source.slug, state: "exception" }, reason: "mended" });
-  await app.work();
+  expect(await save(mappingWith())).toMatchObject({ status: "unreviewed", version: 2, rebooked: 2 });
   expect(await books()).toEqual(["20.00 0.00"]);
   expect(
     (await app.sql`select distinct mapping_version as v, outcome from attempts order by 1`).map(Object.values),
@@ -108,7 +105,7 @@ test("a save is refused after another's, for an unfit secret, for a built-in pro
   await expect((await app.addPerson("finance")).api("PUT", path, change)).rejects.toThrow(/403/);
 });
 
-test("another unit leaves the books alone until they are rebooked, and then posts the difference", async () => {
+test("another unit is saved only with a rebooking, which posts the difference", async () => {
   const { app, source, path, save, books } = await start({ mapping: mappingWith({ unit: "major" }) });
   await app.deliver(source, event());
   expect(await app.api("POST", `${path}/impact`, { mapping: mappingWith() })).toMatchObject({
@@ -116,7 +113,7 @@ test("another unit leaves the books alone until they are rebooked, and then post
     otherIds: 0,
     otherFacts: 1,
   });
-  await save(mappingWith());
+  await expect(save(mappingWith())).rejects.toThrow(/rebook: is required/);
   expect(await books()).toEqual(["1000.00 0.00"]);
   expect(await save(mappingWith(), { rebook: true })).toMatchObject({ rebooked: 1 });
   expect(await books()).toEqual(["10.00 0.00"]);
@@ -175,14 +172,8 @@ test("ids cannot change where not all can be rebooked, but a path may gain an al
   const { app, source, save } = await start();
   await app.deliver(source, event({ order: null }));
   await expect(save(mappingWith({ paymentId: "order" }), { rebook: true })).rejects.toThrow(/cannot read 1 of/);
-  for (let sent = 0; sent < MAX_CHECKED_ROWS; sent += 100)
-    await app.deliver(
-      source,
-      ...Array.from({ length: 100 }, (_, index) => event({ id: `q${sent + index}`, order: `q${sent + index}` })),
-    );
-  await expect(save(mappingWith({ paymentId: "order" }), { rebook: true })).rejects.toThrow(/too much is booked/);
   expect(await save(mappingWith({ paymentId: "id | order" }))).toMatchObject({ version: 2 });
-}, 120_000);
+});
 
 test("a preview shows the difference for a stored notification, and changes nothing", async () => {
   const { app, source, preview, books } = await start();

@@ -16,7 +16,7 @@ import type { Identity } from "@/lib/providers/contract/provider";
 import { postingView, showPosting } from "@/lib/registers/ledger/view";
 import { verifierOf } from "@/lib/registers/sources/verifier";
 import { diagnose } from "./diagnose";
-import { withReading } from "./rebook";
+import { UNPROCESSED } from "./impact";
 import type { Sample } from "./sample";
 import { configurationOf } from "./versions";
 
@@ -81,31 +81,21 @@ const asIfStored = (source: Source, { headers, body, receivedAt }: Sample, ident
   origin: "webhook",
   receivedAt: receivedAt.toISOString(),
   sentAt: identity.sentAt?.toISOString() ?? null,
-  processedAt: null,
-  appliedAt: null,
-  awaitsPayment: false,
-  tries: 1,
-  attempts: 1,
-  facts: null,
-  paymentId: null,
-  ownerId: null,
+  ...UNPROCESSED,
   body,
   headers: JSON.stringify(headers),
-  correction: null,
 });
 
 /** Goes through the real processing with the books as they stand, and undoes it. */
 async function rehearseBooking(ctx: Context, source: Source, notification: Claimed) {
   const translated = translate(notification, source);
   const nothing = { payment: null, transfers: [] };
-  if ("ignored" in translated) return { ...nothing, outcome: "ignored" as const, note: translated.ignored };
   if ("invalid" in translated) return { ...nothing, outcome: "invalid" as const, note: translated.invalid.message };
-  const { reading } = translated;
-  const { outcomes, effects } = await rehearse(ctx, (tx) => bookBatch(tx, [withReading(notification, reading)]));
+  const { outcomes, effects } = await rehearse(ctx, (tx) => bookBatch(tx, [notification], () => source));
   return {
     outcome: outcomes[0]?.outcome ?? "unchanged",
-    note: null,
-    payment: reading.payment ?? null,
+    note: "ignored" in translated ? translated.ignored : null,
+    payment: ("reading" in translated && translated.reading.payment) || null,
     transfers: effects.transfers.map(showPosting),
   };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { and, eq, isNull, sql, type SQL } from "drizzle-orm";
 import { notifications } from "@/db/schema/inbox";
 import { bulkReplays, type BulkReplay, type ReplayResult } from "@/db/schema/replays";
 import { queueReplays } from "@/lib/intake/inbox/replay";
@@ -21,32 +21,46 @@ export const SLICE = 1000;
 const MAX_UNFINISHED = 5 * SLICE;
 const LOOK_AGAIN_MS = 100;
 
-/** Fixes the chosen notifications and leaves the rest to the worker. Gives the bulk replay's id. */
-export async function startBulkReplay(
+type Order = Pick<BulkReplay, "userId" | "ownerId" | "reason" | "scope">;
+
+/** Fixes the notifications and leaves the rest to the worker. With none, it starts nothing. */
+export async function replayInBackground(
   tx: Transaction,
-  actor: Actor,
-  order: ReplayChoice & { reason: string; ownerId?: string },
-): Promise<string> {
-  const { userId } = actor;
-  const { reason, ownerId = userId } = order;
-  await requireOwner(tx, ownerId);
+  order: Order,
+  where: SQL | undefined,
+  limit: number | null = null,
+): Promise<{ id: string; total: number }> {
   const startedAt = tx.now();
   const id = newId(startedAt);
-  const where = await chosenNotifications(tx, actor, order);
   const [{ total } = { total: 0 }] = await tx.db.execute<{ total: number }>(sql`
     with added as (
       insert into bulk_replay_items (bulk_replay_id, notification_id, result)
-      select ${id}::uuid, id, 'pending' from ${notifications} where ${where ?? sql`true`} limit ${MAX_NOTIFICATIONS + 1}
+      select ${id}::uuid, id, 'pending' from ${notifications} where ${where ?? sql`true`} limit ${limit}
       returning 1
     )
     select count(*)::int as total from added`);
-  checkCount(total);
-  if (total === 0) throw new Refusal(422, "No notification matches, so there is nothing to replay.");
-  const scope = describeChoice(order);
+  if (total === 0) return { id, total };
   await tx.db
     .insert(bulkReplays)
-    .values({ id, userId, ownerId, reason, scope, status: "running", total, counts: { pending: total }, startedAt });
+    .values({ ...order, id, status: "running", total, counts: { pending: total }, startedAt });
   wake(tx, RUN_BULK_REPLAYS);
+  return { id, total };
+}
+
+/** Gives the bulk replay's id. */
+export async function startBulkReplay(
+  tx: Transaction,
+  actor: Actor,
+  choice: ReplayChoice & { reason: string; ownerId?: string },
+): Promise<string> {
+  const { userId } = actor;
+  const { reason, ownerId = userId } = choice;
+  await requireOwner(tx, ownerId);
+  const where = await chosenNotifications(tx, actor, choice);
+  const order = { userId, ownerId, reason, scope: describeChoice(choice) };
+  const { id, total } = await replayInBackground(tx, order, where, MAX_NOTIFICATIONS + 1);
+  checkCount(total);
+  if (total === 0) throw new Refusal(422, "No notification matches, so there is nothing to replay.");
   return id;
 }
 

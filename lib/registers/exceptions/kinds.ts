@@ -22,6 +22,7 @@ export const EXCEPTION_KINDS = {
   processing_failed: kind("Processing failed", "support", "urgent"),
   conflicting_repeat: kind("Same id, other content", "support", "normal"),
   payment_missing: kind("Its payment never came", "support", "normal"),
+  mapping_unapplied: kind("A mapping could not be applied", "finance", "normal"),
   conflicting_amounts: kind("Conflicting amounts", "finance", "normal"),
   paid_late: kind("Paid after it had ended", "finance", "low"),
   failed_after_paid: kind("Failed after it was paid", "finance", "urgent"),

@@ -1,13 +1,15 @@
 import { z } from "zod";
 import { mappingSchema } from "@/db/formats/mapping/schema";
-import { assessImpact, impactView } from "@/lib/intake/mappings/impact";
+import { assessImpact } from "@/lib/intake/mappings/impact";
+import { impactView } from "@/lib/intake/mappings/impact-view";
 import { previewMapping, previewView } from "@/lib/intake/mappings/preview";
 import { loadSample, sampleInput } from "@/lib/intake/mappings/sample";
-import { saveMapping } from "@/lib/intake/mappings/save";
+import { savedView, saveMapping } from "@/lib/intake/mappings/save";
 import { listVersions, readVersion, versionNumber, versionView } from "@/lib/intake/mappings/versions";
-import { reason, sourceSlug } from "@/lib/kernel/api/fields";
+import { sourceSlug } from "@/lib/kernel/api/fields";
 import { onePage, pageOf, paging } from "@/lib/kernel/api/paging";
 import { PRESETS } from "@/lib/providers/configurable/presets";
+import { proposalFields } from "@/lib/registers/proposals/propose";
 import { findSource } from "@/lib/registers/sources/find";
 import { action, operation } from "./operation";
 
@@ -62,7 +64,7 @@ const preview = operation("admin", {
 const impact = operation("admin", {
   method: "POST",
   path: "/sources/{slug}/mapping/impact",
-  summary: "Say what a mapping would make of what is already booked",
+  summary: "Say what a mapping would make of the stored notifications",
   tags,
 })
   .input(drafted)
@@ -75,21 +77,19 @@ const impact = operation("admin", {
 const save = action("admin", {
   method: "PUT",
   path: "/sources/{slug}/mapping",
-  summary: "Save or import a mapping as the next version",
+  summary: "Save or import a mapping as the next version, and mend the books by it",
+  description: "If it reads stored notifications differently, it is a proposal, and is not in use until approved.",
   tags,
   audited: ["basedOn", "rebook"],
 })
   .input(
     drafted.extend({
-      reason,
+      ...proposalFields,
       basedOn: versionNumber.optional().describe("The version that was edited. 409 if another has been saved since."),
-      rebook: z
-        .boolean()
-        .optional()
-        .describe("In the same commit, replay the booked notifications that read differently."),
+      rebook: z.boolean().optional().describe("Required if what is already booked would change or be taken back."),
     }),
   )
-  .output(z.object({ version: z.int(), rebooked: z.int() }))
+  .output(savedView)
   .handler(({ context: { ctx, actor }, input }) => saveMapping(ctx, actor, input));
 
 export const mappingOperations = { mappings: { presets, get, versions, preview, impact, save } };

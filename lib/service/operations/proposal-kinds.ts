@@ -10,6 +10,7 @@ import { reversalProposal } from "@/lib/finance/mending/reverse";
 import { invoiceWriteOffProposal } from "@/lib/finance/mending/write-off-invoice";
 import { gapProposal } from "@/lib/finance/reconciliation/gaps/apply";
 import { bookingProposal } from "@/lib/finance/reconciliation/runs/bookings";
+import { mappingProposal } from "@/lib/intake/mappings/save";
 import type { ProposalKind } from "@/lib/registers/proposals/kind";
 
 export const PROPOSAL_KINDS: ProposalKind[] = [
@@ -26,4 +27,5 @@ export const PROPOSAL_KINDS: ProposalKind[] = [
   gapProposal,
   bookingProposal,
   recordProposal,
+  mappingProposal,
 ];
