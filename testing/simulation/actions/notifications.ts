@@ -1,0 +1,82 @@
+// Notifications come on time, late, again, spoilt, untrue or never.
+import { BadReply } from "../client";
+import { TICKS } from "../model/calendar";
+import { eventsOf, type Event } from "../model/truth";
+import type { World } from "../world";
+import { action } from "./action";
+
+const amountOf = ({ part, payment }: Event) => (part ?? payment).amount;
+const eventNamed = (world: World, name: string) => world.events.find((event) => event.name === name);
+const spoiltId = (event: Event) => `${event.name}-spoilt`;
+
+async function post(world: World, event: Event, id: string, amount: number | string) {
+  const { headers, body } = world.provider.notify(world, event, id, amount);
+  const path = `/api/hooks/${world.slug}`;
+  const reply = await world.installation.server.request({ method: "POST", path, headers, body });
+  const text = await reply.body.text();
+  world.trace.push(`notified ${body}`);
+  if (reply.statusCode !== 200) throw new BadReply(`Intake answered ${reply.statusCode}: ${text}`);
+  return true;
+}
+
+export function deliver(world: World, event: Event) {
+  world.accounts.delivered.add(event.name);
+  return post(world, event, event.name, amountOf(event));
+}
+
+/** The body that a spoilt notification should have had. */
+export function mendedBody(world: World, id: string): string | undefined {
+  const event = world.events.find((each) => id.includes(spoiltId(each)));
+  return event && world.provider.notify(world, event, spoiltId(event), amountOf(event)).body;
+}
+
+const onEvent = (act: (world: World, event: Event) => Promise<unknown>) => {
+  return async (world: World, args: { event: string }) => {
+    const event = eventNamed(world, args.event);
+    return event && act(world, event);
+  };
+};
+
+export const notificationActions = {
+  // A plain statement does not list disputes, so nothing could bring a lost one to light.
+  lose: action(
+    (dice, truth) => {
+      const unlucky = truth.payments.filter(() => dice.chance(0.25));
+      return eventsOf(truth)
+        .filter(({ payment, part }) => part?.kind !== "dispute" && dice.chance(unlucky.includes(payment) ? 0.8 : 0.05))
+        .map(({ name }) => ({ tick: 0, event: name }));
+    },
+    onEvent(async (world, { name }) => world.accounts.lost.add(name)),
+  ),
+
+  /** The notification states another amount, under the true one's id. */
+  misstate: action(
+    (dice, truth) =>
+      eventsOf(truth)
+        .filter(({ type }) => type === "ended" && dice.chance(0.1))
+        .map(({ name, tick }) => ({ tick: tick + dice.between(0, 1), event: name })),
+    onEvent((world, event) => {
+      world.accounts.misreported.add(event.payment.name);
+      return post(world, event, event.name, amountOf(event) + 1500);
+    }),
+  ),
+
+  /** Whatever is neither delivered by a step nor lost comes at the end. */
+  deliver: action(
+    (dice, truth) =>
+      eventsOf(truth).flatMap(({ name, tick }) => {
+        const late = () => ({ tick: dice.between(tick, TICKS.lastEvidence), event: name });
+        if (dice.chance(0.3)) return dice.several(0, 1, late);
+        return [{ tick, event: name }, ...(dice.chance(0.1) ? [late()] : [])];
+      }),
+    onEvent(async (world, event) => !world.accounts.lost.has(event.name) && deliver(world, event)),
+  ),
+
+  spoil: action(
+    (dice, truth) =>
+      eventsOf(truth)
+        .filter(({ type }) => type !== "begun" && dice.chance(0.12))
+        .map(({ name, tick }) => ({ tick, event: name })),
+    onEvent((world, event) => post(world, event, spoiltId(event), "ten")),
+  ),
+};

@@ -1,0 +1,36 @@
+// What the product calls: each history's provider, and the merchant's app.
+import type { IncomingMessage, RequestListener } from "node:http";
+import { text } from "node:stream/consumers";
+import type { Message } from "./replies";
+import type { World } from "./world";
+
+export const APP_PATH = "/app";
+const NOT_FOUND = { errors: [{ code: "TRANSACTION_NOT_FOUND" }] };
+
+/** The app refuses some messages once, so that later ones have the chance to overtake them. */
+export function outside(worlds: Map<string, World>): RequestListener {
+  const refused = new Set<string>();
+
+  async function hear(request: IncomingMessage): Promise<boolean> {
+    const id = String(request.headers["webhook-id"]);
+    const message = { ...(JSON.parse(await text(request)) as Message), id };
+    const { source, reference, revision } = message.data;
+    if (revision % 4 === 2 && !refused.has(id)) return !refused.add(id);
+    const heard = worlds.get(source ?? reference?.replace(/-\w+$/, "") ?? "")?.heard;
+    if (!heard?.some((earlier) => earlier.id === id)) heard?.push(message);
+    return true;
+  }
+
+  return async (request, response) => {
+    const url = new URL(request.url ?? "", "http://127.0.0.1");
+    if (url.pathname === APP_PATH) {
+      response.writeHead((await hear(request)) ? 200 : 500, { "content-type": "text/plain" }).end("OK");
+      return;
+    }
+    const world = worlds.get(url.pathname.split("/")[1] ?? "");
+    const answer = world?.provider.answer?.(world, url);
+    response
+      .writeHead(answer ? 200 : 404, { "content-type": "application/json" })
+      .end(JSON.stringify(answer ?? NOT_FOUND));
+  };
+}
