@@ -114,6 +114,7 @@ test("a payment is split over two invoices, and another is credited to a wallet"
   await expect.poll(() => atRisk(api)).toEqual(["50.00"]);
   const wallet = `/wallets/${(await api.post("/wallets", { reference: "acme", currency: "USD", mode: "live" })).id}`;
   await decide(wallet, "Credit a payment", { pick: intent.id });
+  await fay.getByRole("tab", { name: "Decisions" }).click();
   await expect(decisions).toContainText("That is 50.00 USD now.");
   await expect(button(decisions, "Reverse")).toBeVisible();
   await api.post("/replays", { filter: {}, reason: "Once more" });

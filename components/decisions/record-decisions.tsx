@@ -11,8 +11,8 @@ const SHOWN_AT_FIRST = 10;
 
 type About = Pick<Inputs["decisions"]["list"], "payment" | "invoice" | "wallet" | "exception">;
 
-/** What people decided about a record. With no decision, it shows nothing. */
-export function RecordDecisions(about: About) {
+/** What people decided about a record. With no decision it shows only `empty`. */
+export function RecordDecisions({ empty, ...about }: About & { empty?: string }) {
   const query = useInfiniteQuery(
     api.decisions.list.infiniteOptions({
       input: (cursor: string | undefined) => ({ ...about, cursor, limit: SHOWN_AT_FIRST }),
@@ -22,7 +22,7 @@ export function RecordDecisions(about: About) {
     }),
   );
   const decisions = query.data?.pages.flatMap(({ data }) => data) ?? [];
-  if (decisions.length === 0) return null;
+  if (decisions.length === 0) return query.isSuccess && empty && <p className="card px-4 py-3 text-muted">{empty}</p>;
   return (
     <Section title="Decisions">
       {decisions.map((decision) => (

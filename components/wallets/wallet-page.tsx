@@ -26,8 +26,14 @@ import { WalletActions } from "./wallet-actions";
 import { WalletBanners } from "./wallet-banners";
 import { Holds, RecurringCharges, TopUps } from "./wallet-lists";
 
-const TABS = ["statement", "top-ups", "holds", "charges"] as const;
-const TAB_LABELS = { statement: "Statement", "top-ups": "Top-ups", holds: "Holds", charges: "Recurring charges" };
+const TABS = ["statement", "top-ups", "holds", "charges", "decisions"] as const;
+const TAB_LABELS = {
+  statement: "Statement",
+  "top-ups": "Top-ups",
+  holds: "Holds",
+  charges: "Recurring charges",
+  decisions: "Decisions",
+};
 
 function ChargedTo({ topUp }: Wallet) {
   if (!topUp || topUp.simulated) return null;
@@ -119,8 +125,10 @@ function WalletDetail({ wallet }: { wallet: Wallet }) {
         {tab.value === "top-ups" && <TopUps wallet={wallet} onOpen={(key) => void setTopUpKey(key)} />}
         {tab.value === "holds" && <Holds wallet={wallet} />}
         {tab.value === "charges" && <RecurringCharges wallet={wallet} />}
+        {tab.value === "decisions" && (
+          <RecordDecisions wallet={wallet.id} empty="Nobody has credited this wallet by hand." />
+        )}
       </Tabs>
-      <RecordDecisions wallet={wallet.id} />
       <SidePanel title="Top-up" open={topUpKey !== null} onClose={() => void setTopUpKey(null)}>
         {topUpKey && <TopUpDetail topUpKey={topUpKey} />}
       </SidePanel>
