@@ -18,6 +18,7 @@ import type { Run } from "./types";
 const STEPS = {
   reading: "Reading the official records",
   comparing: "Comparing",
+  undoing: "Taking back its gaps",
   recording: "Recording the differences",
 };
 

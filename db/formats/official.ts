@@ -69,11 +69,22 @@ export const termsFormat = z.object({
   announcesUnpaid: z.boolean().optional(),
   listsAuthorized: z.boolean().optional(),
   listsConverted: z.boolean().optional(),
+  /** The kinds of payment, part and movement that the records list in full for the range. Payments if absent. */
+  lists: z.array(z.string()).optional(),
+  /** Its ids of refunds may not be those that notifications use. */
+  hasOwnPartIds: z.boolean().optional(),
   /** How long a refund that a file counts may yet be announced with no date but that of its sending. */
   refundGraceMs: z.number().optional(),
 });
 export type Terms = z.infer<typeof termsFormat>;
 
 /** With neither records nor entries, the provider does not list the payment. */
-export const officialFormat = termsFormat.extend({ records: z.array(officialRecord), entries: z.array(paymentEntry) });
+export const officialFormat = termsFormat.extend({
+  records: z.array(officialRecord),
+  entries: z.array(paymentEntry),
+  /** The rows about the payment in statements of other periods. */
+  elsewhere: z.array(paymentEntry).optional(),
+  /** Booked refunds and disputes, as `kind:id`, that no record has listed, whatever their date. */
+  sought: z.array(z.string()).optional(),
+});
 export type Official = z.infer<typeof officialFormat>;

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { TRANSFER_KINDS } from "../ledger-words";
-import { REASONS } from "./words";
+import { BUCKETS, REASONS } from "./words";
 
 export const progressView = z.object({
-  step: z.enum(["reading", "comparing", "recording"]),
+  step: z.enum(["reading", "comparing", "recording", "undoing"]),
   done: z.number(),
   of: z.number().nullable().describe("Null while the whole is not known, as in a pull. A CSV file is read in percent."),
 });
@@ -13,7 +13,24 @@ export type Progress = z.infer<typeof progressView>;
 export const sumFormat = z.object({ kind: z.enum(TRANSFER_KINDS), currency: z.string(), amount: z.string() });
 export type Sum = z.infer<typeof sumFormat>;
 
-const sideTotal = z.object({ count: z.int(), paid: z.string(), refunded: z.string(), net: z.string() });
+const sideTotal = z.object({
+  count: z.int(),
+  paid: z.string(),
+  refunded: z.string(),
+  disputed: z.string().optional(),
+  net: z.string(),
+});
+
+const rowSums = z.array(z.object({ currency: z.string(), amount: z.string() }));
+
+export const bucketView = z.object({
+  id: z.int().describe("Selects its rows."),
+  bucket: z.enum(BUCKETS),
+  rule: z.string().nullable().describe("Why these rows were set aside, or could not be placed."),
+  count: z.int(),
+  sums: rowSums.describe("Gross, and positive where money entered the provider's balance."),
+});
+export type BucketView = z.infer<typeof bucketView>;
 
 export const summaryView = z.object({
   layout: z.string().nullable().describe("How a file was read."),
@@ -24,7 +41,9 @@ export const summaryView = z.object({
   totals: z.array(
     z.object({
       currency: z.string(),
-      official: sideTotal.describe("Paid payments. Refunds count only where the official side states them."),
+      official: sideTotal.describe(
+        "Paid payments. Refunds and disputes count only where the official side states them.",
+      ),
       ours: sideTotal,
       difference: z.string().describe("The official net less ours."),
       explained: z.array(z.object({ reason: z.enum(REASONS), count: z.int(), amount: z.string() })),
@@ -36,6 +55,18 @@ export const summaryView = z.object({
       sums: z.array(sumFormat),
     })
     .describe("Fees, payouts, conversions and history, which are booked without being gaps."),
+  rows: z
+    .object({
+      count: z.int(),
+      sums: rowSums,
+      buckets: z.array(bucketView).describe("Each row is in one. Together they equal `count` and `sums`."),
+    })
+    .optional()
+    .describe("Where a file's rows ended. Absent for a pull, and for a file that release 0.1.0 read."),
+  unknownTypes: z
+    .array(z.string())
+    .optional()
+    .describe("The file's words for types of row that a mapping must explain."),
   notes: z.array(z.string()),
   cannotCheck: z.array(z.string()),
 });

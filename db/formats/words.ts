@@ -14,8 +14,18 @@ export const GAP_KINDS = [
   "dispute_differs",
   "fee_differs",
   "listed_twice",
+  "refund_unlisted",
+  "dispute_unlisted",
+  "movement_differs",
+  "movement_unlisted",
+  "row_unplaced",
+  "total_differs",
 ] as const;
 export type GapKind = (typeof GAP_KINDS)[number];
+
+/** Where a statement's row may end. */
+export const BUCKETS = ["agreed", "gap", "booked", "outside", "aside", "unplaced"] as const;
+export type Bucket = (typeof BUCKETS)[number];
 
 export const FIGURE_ORIGINS = ["pulled", "stated"] as const;
 

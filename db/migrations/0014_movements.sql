@@ -28,3 +28,31 @@ select regexp_replace(key, '^(balance|recorded):\d+:', case when key like 'recor
   source_id, kind, currency, case when reversal then -amount else amount end, coalesce(belongs_at, effective_at),
   recorded_at, 0, key like 'balance:%'
 from transfers where key ~ '^(balance|recorded):\d+:' and kind <> 'opening_balance';
+
+create table placed_lines (reconciliation_id uuid primary key, mapping json not null, places bytea not null);
+
+create table listings (
+  reconciliation_id uuid not null,
+  external_id text collate "C" not null,
+  entries json not null,
+  constraint listings_reconciliation_id_external_id_pk primary key (reconciliation_id, external_id)
+);
+create index listings_by_payment on listings (external_id);
+
+create table replaced_gaps (
+  replaced_by uuid not null,
+  gap_id uuid not null,
+  reconciliation_id uuid not null,
+  official json not null,
+  constraint replaced_gaps_replaced_by_gap_id_pk primary key (replaced_by, gap_id)
+);
+create index replaced_gaps_by_gap on replaced_gaps (gap_id);
+
+alter table reconciliations add column undoing text;
+alter table reconciliations drop constraint reconciliations_status,
+  add constraint reconciliations_status check (status in ('running', 'done', 'failed', 'discarded'));
+alter table gaps drop constraint gaps_kind, add constraint gaps_kind check (kind in (
+  'missing_here', 'missing_at_provider', 'currency_differs', 'status_differs', 'amount_differs', 'refund_differs',
+  'dispute_differs', 'fee_differs', 'listed_twice', 'refund_unlisted', 'dispute_unlisted', 'movement_differs',
+  'movement_unlisted', 'row_unplaced', 'total_differs'
+));

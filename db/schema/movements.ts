@@ -23,7 +23,7 @@ export const movements = pgTable(
     revision: integer().notNull(),
     /** False while no official record lists it: a person recorded it, or its statement was discarded. */
     listed: boolean().notNull(),
-    /** The reconciliation that it came from. */
+    /** The reconciliation that lists it, while only one does. */
     listedBy: uuid(),
   },
   (table) => [

@@ -18,7 +18,7 @@ const sourceId = () =>
     .notNull()
     .references(() => sources.id);
 
-export const RECONCILIATION_STATUSES = ["running", "done", "failed"] as const;
+export const RECONCILIATION_STATUSES = ["running", "done", "failed", "discarded"] as const;
 export const OCCASIONS = ["requested", "scheduled", "outage"] as const;
 
 export const reconciliations = pgTable(
@@ -39,6 +39,8 @@ export const reconciliations = pgTable(
     leaseId: uuid(),
     leaseUntil: instant(),
     tries: integer().notNull().default(0),
+    /** What an earlier reading of its file did must be taken back, to read the file again or to discard it. */
+    undoing: text({ enum: ["again", "discard"] }),
     progress: json().$type<Progress>(),
     error: text(),
     /** The part of a mapping that would mend the error. */

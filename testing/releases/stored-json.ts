@@ -6,7 +6,7 @@ import { readingFormat } from "@/db/formats/facts";
 import { gapSides, reportedGapFormat } from "@/db/formats/gaps";
 import { mappingSchema } from "@/db/formats/mapping/schema";
 import { keptReports } from "@/db/formats/month-reports";
-import { officialFormat, officialRecord } from "@/db/formats/official";
+import { officialFormat, officialRecord, paymentEntry } from "@/db/formats/official";
 import { storedPostings } from "@/db/formats/postings";
 import { progressView, reportFormat, sumFormat, summaryView } from "@/db/formats/reconciliation";
 import { storedStatementMapping } from "@/db/formats/statement-mapping";
@@ -24,9 +24,11 @@ const FORMATS: Record<string, z.ZodType> = {
   "gaps.official": officialFormat,
   "gaps.sides": gapSides,
   "kept_gaps.gap": reportedGapFormat,
+  "listings.entries": z.array(paymentEntry),
   "mapping_versions.mapping": mappingSchema,
   "notifications.facts": readingFormat,
   "payments.fees": z.record(z.string(), z.string()),
+  "placed_lines.mapping": storedStatementMapping,
   "proposals.details": z.array(z.object({ label: z.string(), value: z.string() })),
   "proposals.effect": storedPostings,
   "reconciliation_bookings.record": officialRecord,
@@ -36,6 +38,7 @@ const FORMATS: Record<string, z.ZodType> = {
   "reconciliations.progress": progressView,
   "reconciliations.signed_report": reportFormat,
   "reconciliations.summary": summaryView,
+  "replaced_gaps.official": officialFormat,
   "sources.settings": anyObject,
   "statement_mappings.mapping": storedStatementMapping,
   "top_ups.parameters": anyObject,

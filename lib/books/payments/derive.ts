@@ -137,6 +137,8 @@ export function derivePayment(facts: readonly Fact[]): Derived {
   const takenBack = undone && current ? takenBackLines(undone, current) : [];
   const paid = current?.status === "paid" || credits.some(({ amount }) => amount > 0n);
   const hasMoved = paid || takenBack.length > 0;
+  // A debit that failed before it counted as paid may have cost a fee all the same.
+  const keepsFees = statuses.some(({ takesBack }) => takesBack);
   const released = statuses.reduce((most, fact) => greatest(most, toMicros(fact.released ?? "0")), 0n);
   const { refunds, unclear } = realRefunds(partsOf("refund"), totals, released);
   const debits = [
@@ -147,7 +149,7 @@ export function derivePayment(facts: readonly Fact[]): Derived {
   const lines = [
     ...takenBack,
     ...(takenBack.length > 0 ? credits.map((line) => ({ ...line, id: `again ${line.id}` })) : credits),
-    ...(hasMoved ? debits : []),
+    ...debits.filter(({ kind }) => hasMoved || (kind === "fee" && keepsFees)),
   ];
   const sum = (kind: Line["kind"]) => totalOf(lines.filter((line) => line.kind === kind));
   const fees = new Map<string, Micros>();
@@ -181,7 +183,10 @@ export function derivePayment(facts: readonly Fact[]): Derived {
     lines,
     incomplete:
       !current ||
-      (!hasMoved && !statuses.some(({ calledOff }) => calledOff) && debits.some(({ amount }) => amount !== 0n)),
+      (!hasMoved &&
+        !keepsFees &&
+        !statuses.some(({ calledOff }) => calledOff) &&
+        debits.some(({ amount }) => amount !== 0n)),
     problems:
       current && hasMoved
         ? findProblems({

@@ -44,8 +44,11 @@ function withoutReplaced(facts: PartFact[]): PartFact[] {
   const standIns = facts.filter(({ standsIn }) => standsIn);
   if (standIns.length === 0) return facts;
   const name = ({ kind, id }: PartFact) => `${kind}:${id}`;
-  const names = [...new Set(standIns.map(name))].sort();
-  const announced = facts.filter((fact) => fact.moved && fact.id && !fact.follows && !names.includes(name(fact)));
+  const confirmed = new Set(facts.filter(({ standsIn }) => !standsIn).map(name));
+  const names = [...new Set(standIns.map(name))].filter((standIn) => !confirmed.has(standIn)).sort();
+  const announced = facts.filter(
+    (fact) => fact.moved && fact.id && !fact.follows && !standIns.some((row) => name(row) === name(fact)),
+  );
   const [replaced, used] = [new Set<string>(), new Set<string>()];
   for (const standIn of names) {
     const rows = standIns.filter((row) => name(row) === standIn);

@@ -1,3 +1,4 @@
+import type { Bucket } from "@/db/formats/words";
 import type { Reason } from "@/db/formats/words";
 import type { GapKind } from "@/db/schema/reconciliation";
 
@@ -11,12 +12,27 @@ export const GAP_TITLES: Record<GapKind, string> = {
   dispute_differs: "Dispute differs",
   fee_differs: "Fee differs",
   listed_twice: "Listed twice",
+  refund_unlisted: "Refund not listed",
+  dispute_unlisted: "Dispute not listed",
+  movement_differs: "Payout or fee differs",
+  movement_unlisted: "Payout or fee not listed",
+  row_unplaced: "Rows not placed",
+  total_differs: "Total differs",
 };
 
 export const REASON_TITLES: Record<Reason, string> = {
   ...GAP_TITLES,
   timing: "Timing",
   history: "Before the books start",
+};
+
+export const BUCKET_TITLES: Record<Bucket, string> = {
+  agreed: "Agreed",
+  gap: "In a gap",
+  booked: "New to the books",
+  outside: "Outside the range",
+  aside: "Set aside",
+  unplaced: "Not placed",
 };
 
 /** Open gaps are counted up to this many, so that no page counts a million rows. */

@@ -9,8 +9,6 @@ import { asDecoration } from "./decoration";
 import { searchTable, unrecognised, type Knowledge, type Table } from "./table";
 import { findSigns } from "./typed-layout";
 
-const MAX_SKIPPED_LINES_NAMED = 20;
-
 export interface ReadOptions extends Knowledge {
   mode: Mode;
   /** The source's own options. */
@@ -22,8 +20,6 @@ export interface Statement {
   table: Table;
   /** Throws `Unreadable` at the first bad row. */
   entries: AsyncGenerator<Entry[]>;
-  /** Totals, notes and repeated headers. Complete once `entries` is. */
-  skipped: { count: number; lines: number[] };
 }
 
 export async function* rowsUnder({ sheet, line }: Header): AsyncGenerator<Row[]> {
@@ -56,7 +52,6 @@ async function settleFormat(cells: StatementCells, table: Table, ambiguity: Ambi
 
 export function statementOf(table: Table, options: ReadOptions): Statement {
   const cells = new StatementCells(table, table.mapping, options.timeZone);
-  const skipped: Statement["skipped"] = { count: 0, lines: [] };
   // Without one, a total row that repeats the date would read as a payment.
   const hasStatus = cells.has("status") || cells.has("type");
   const checksWidth = table.sheet.name === "";
@@ -79,11 +74,7 @@ export function statementOf(table: Table, options: ReadOptions): Statement {
     }
   }
 
-  function decoration(): Entry | undefined {
-    const entry = asDecoration(cells, table);
-    if (entry && ++skipped.count <= MAX_SKIPPED_LINES_NAMED) skipped.lines.push(entry.line);
-    return entry;
-  }
+  const decoration = () => asDecoration(cells, table);
 
   async function* entries(): AsyncGenerator<Entry[]> {
     if (table.mapping.columns?.type) cells.signs = await findSigns(cells, rowsUnder(table));
@@ -97,7 +88,7 @@ export function statementOf(table: Table, options: ReadOptions): Statement {
       yield read;
     }
   }
-  return { table, entries: entries(), skipped };
+  return { table, entries: entries() };
 }
 
 /** Streams a CSV file or a workbook. The statement can be read only while `work` runs. */

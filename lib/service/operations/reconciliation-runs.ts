@@ -8,12 +8,9 @@ import { reportArchive } from "@/lib/finance/reconciliation/reports/archive";
 import { signOff } from "@/lib/finance/reconciliation/reports/sign";
 import { readStanding, standingView } from "@/lib/finance/reconciliation/reports/standing";
 import { bookingProposal } from "@/lib/finance/reconciliation/runs/bookings";
-import {
-  reconciliationRequest,
-  requestRun,
-  requeueRun,
-  requireUploader,
-} from "@/lib/finance/reconciliation/runs/start";
+import { listPlacedRows, placedRowsView } from "@/lib/finance/reconciliation/runs/placed-rows";
+import { reconciliationRequest, requestRun } from "@/lib/finance/reconciliation/runs/start";
+import { discardRun, runAgain } from "@/lib/finance/reconciliation/runs/undo";
 import { listRuns, reconciliationView, requireRun, showRun } from "@/lib/finance/reconciliation/runs/view";
 import { readOptionsFor } from "@/lib/finance/reconciliation/settings";
 import { statementMapping } from "@/lib/finance/statements/mapping";
@@ -91,19 +88,44 @@ const previewFile = operation("finance", {
 const retry = action("triage", {
   method: "POST",
   path: "/reconciliations/{id}/retry",
-  summary: "Run a failed reconciliation again, for a file perhaps with a mapping",
-  description: "A mapping that reads the file is remembered for the source's next file with the same headers.",
+  summary: "Run a failed pull again, or read an unsigned reconciliation's file again, perhaps with another mapping",
+  description:
+    "Its waiting proposals are withdrawn, and the gaps that it no longer finds are closed. A mapping that reads the file is remembered for the source's next file with the same headers.",
   audited: ["mapping"],
 })
   .input(byId.extend({ mapping: statementMapping.optional() }))
   .output(reconciliationView)
   .handler(async ({ context: { ctx, actor }, input }) => {
-    const run = await requireRun(ctx, input.id);
-    if (run.fileId) requireUploader(actor);
-    if (!(await requeueRun(ctx, run, input.mapping, actor.userId)))
-      throw new Refusal(409, `Only a failed reconciliation can be run again; this one is ${run.status}.`);
-    return showRun(ctx, run.id);
+    await runAgain(ctx, actor, input.id, input.mapping);
+    return showRun(ctx, input.id);
   });
+
+const discard = action("finance", {
+  method: "POST",
+  path: "/reconciliations/{id}/discard",
+  summary: "Discard an unsigned reconciliation against a file, with its gaps and waiting proposals",
+  description: "It is `running` until its gaps are taken back, and then `discarded`. What it has booked stays booked.",
+})
+  .input(byId.extend({ reason }))
+  .output(reconciliationView)
+  .handler(async ({ context: { ctx, actor }, input }) => {
+    await discardRun(ctx, actor, input.id);
+    return showRun(ctx, input.id);
+  });
+
+const rows = operation("read_bodies", {
+  method: "GET",
+  path: "/reconciliations/{id}/rows",
+  summary: "List the rows of a file that ended in one bucket",
+})
+  .input(
+    byId.extend({
+      bucket: z.coerce.number().int().min(1).max(255).describe("An `id` from `summary.rows.buckets`."),
+      ...paging,
+    }),
+  )
+  .output(placedRowsView)
+  .handler(async ({ context: { ctx }, input }) => listPlacedRows(ctx, await requireRun(ctx, input.id), input));
 
 const book = action("finance", {
   method: "POST",
@@ -153,4 +175,17 @@ const download = operation("read_bodies", {
     return reply;
   });
 
-export const runOperations = { create, list, get, gaps, previewFile, retry, book, standing, sign, download };
+export const runOperations = {
+  create,
+  list,
+  get,
+  gaps,
+  rows,
+  previewFile,
+  retry,
+  discard,
+  book,
+  standing,
+  sign,
+  download,
+};

@@ -1,138 +1,117 @@
 // Turns a file's rows about one payment into facts that sit well with what notifications said, or will say.
-import type { Official } from "@/db/formats/official";
+import type { Fact, PartFact, PaymentNews, StatusFact } from "@/db/formats/facts";
+import type { Official, PaymentEntry } from "@/db/formats/official";
 import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
+import { derivePayment } from "@/lib/books/payments/derive";
 import { best } from "@/lib/books/payments/ranking";
-import { DAY_MS } from "@/lib/kernel/durations";
-import { greatest, sumOf } from "@/lib/kernel/money/amount";
-import type { Fact, PartFact, PaymentNews, StatusFact } from "@/lib/providers/contract/facts";
-import type { PaymentEntry } from "@/lib/providers/contract/entries";
+import { greatest } from "@/lib/kernel/money/amount";
 import { providerOf } from "@/lib/providers/registry";
 import { PROCESSING_FEE_ID } from "@/lib/providers/toolkit/fees";
+import { inOrder, undoes } from "./rows";
 import type { Ours } from "./sides";
 
-const sumOfEntries = (entries: PaymentEntry[]): Micros => sumOf(entries.map(({ amount }) => toMicros(amount)));
+type Stated = Pick<StatusFact, "status" | "currency" | "at" | "early" | "takesBack"> & { amount: Micros };
 
-/** Rows that say again what an earlier row said. A payment's rows of different statuses are its history. */
-export function repeatedEntries(entries: PaymentEntry[]): PaymentEntry[] {
-  if (entries.length < 2) return [];
-  const seen = new Set<string>();
-  return entries.filter(({ kind, status, alias, partId, feeId, amount }) => {
-    if (kind === "refund" && !partId) return false;
-    const fields = kind === "payment" ? [status, status === "paid" || alias] : [kind, partId, feeId, amount];
-    const identity = fields.join("\n");
-    const isRepeat = seen.has(identity);
-    seen.add(identity);
-    return isRepeat;
-  });
+/** What had come in before a row took some of it back, where the row that brought it is in another statement. */
+function takenBefore(reversal: PaymentEntry, { facts, derived }: Ours): Micros {
+  const size = -toMicros(reversal.amount);
+  if (reversal.currency !== derived.currency) return size;
+  const own = derivePayment(facts.filter((fact) => fact.kind !== "status" || fact.weight !== 2));
+  const isLetGo = own.amount === own.received + size;
+  const isBooked = own.parts.some(({ kind, id, moved }) => kind === "capture" && id === reversal.partId && !moved);
+  return isLetGo || isBooked ? own.received + size : greatest(own.received, size);
 }
 
-function statusFact(entries: PaymentEntry[], official: Official, { derived }: Ours): StatusFact | undefined {
-  const captures = entries.filter(({ kind }) => kind === "capture");
+/** Where a payment's captures and their reversals leave it. */
+function afterCaptures(captures: PaymentEntry[], ours: Ours): Stated | undefined {
+  const [first] = captures;
+  if (!first || (captures.every(undoes) && !ours.derived.status)) return undefined;
+  const { currency } = first;
+  let balance = undoes(first) ? takenBefore(first, ours) : 0n;
+  let [most, opening, at] = [balance, first, first.when.from];
+  for (const row of captures) {
+    if (balance === 0n) opening = row;
+    balance = greatest(balance + toMicros(row.amount), 0n);
+    [most, at] = [greatest(most, balance), row.when.from];
+  }
+  if (balance > 0n) return { status: "paid", currency, amount: balance, at: opening.when.from, early: opening.early };
+  return { status: "failed", currency, amount: most, at, takesBack: true };
+}
+
+function statusFact(entries: PaymentEntry[], official: Official, ours: Ours): StatusFact[] {
+  const { derived } = ours;
   const whole = best(
     entries.filter(({ kind }) => kind === "payment"),
     ({ status, line }) => [PAYMENT_STATUSES.indexOf(status), line],
   );
-  const entry = whole ?? captures.find(({ amount }) => !amount.startsWith("-"));
-  if (!entry) return undefined;
+  const isCapture = ({ kind }: PaymentEntry) => kind === "capture";
+  const captures = entries.some(isCapture)
+    ? inOrder([...entries, ...(official.elsewhere ?? [])].filter(isCapture))
+    : [];
+  const stated: Stated | undefined = whole
+    ? { ...whole, amount: toMicros(whole.amount), at: whole.when.from }
+    : afterCaptures(captures, ours);
+  if (!stated) return [];
 
-  let { currency, status } = entry;
-  let amount = whole ? toMicros(whole.amount) : greatest(sumOfEntries(captures), 0n);
-  if (!whole && amount === 0n) [status, amount] = ["failed", toMicros(entry.amount)];
+  const { status, at, early, takesBack } = stated;
+  let { currency, amount } = stated;
   const isKnownCapture = (row: PaymentEntry) =>
     derived.parts.some(
       (part) => part.kind === "capture" && part.id === row.partId && part.amount === toMicros(row.amount),
     );
+  const isSameMoney = currency === derived.currency;
   // In each of these cases the file's figure is another view of the amount that is booked, and no rival to it.
   const agrees =
-    (official.listsAuthorized && amount === derived.amount && currency === derived.currency) ||
-    (official.listsConverted && currency !== derived.currency) ||
-    (!whole && captures.every(isKnownCapture));
+    (official.listsAuthorized && isSameMoney && amount === derived.amount) ||
+    (official.listsConverted && !isSameMoney) ||
+    (!whole && captures.every(isKnownCapture)) ||
+    (isSameMoney && amount < derived.received && captures.some(({ instalment }) => instalment));
   if (agrees && status === "paid" && derived.status === "paid")
     [currency, amount] = [derived.currency ?? currency, derived.received];
+  if (takesBack && derived.currency && !isSameMoney) [currency, amount] = [derived.currency, derived.amount];
   // A row is hearsay until a person lets it overrule, so the payment's own notification wins if it comes after all.
-  return { kind: "status", status, currency, amount: toDecimal(amount), at: entry.when.from, weight: 0 };
+  return [{ kind: "status", status, currency, amount: toDecimal(amount), at, weight: 0, early, takesBack }];
 }
 
-/** Refunds and disputes that have ids, each as its last row leaves it. */
-function partFacts(entries: PaymentEntry[], official: Official, { derived }: Ours): PartFact[] {
-  const latest = new Map<string, PartFact>();
-  const inOrder = entries.toSorted((a, b) => a.when.from - b.when.from || (a.stage ?? 0) - (b.stage ?? 0));
-  for (const { kind, partId, amount: signed, currency, stage = 0, when } of inOrder) {
-    if (!partId || (kind !== "refund" && kind !== "dispute")) continue;
-    const amount = signed.replace("-", "");
-    const sameKind = derived.parts.filter((part) => part.kind === kind);
-    // A report may name a dispute by another reference than its notifications do.
-    const known =
-      sameKind.find(({ id }) => id === partId) ??
-      sameKind.find(
-        (part) =>
-          kind === "dispute" && part.amount === toMicros(amount) && !entries.some((row) => row.partId === part.id),
-      );
-    const id = known?.id ?? partId;
-    const moved = amount === signed;
-    const isOld = known && known.moved !== moved && known.at > when.from;
-    const isConverted = official.listsConverted && derived.currency && currency !== derived.currency;
-    if (isOld || isConverted) latest.delete(id);
-    else latest.set(id, { kind, id, amount, currency, moved, stage, at: when.from });
-  }
-  return [...latest.values()];
+/** A column of refunded amounts gives a running total, which known and late refunds are counted against. */
+function refundTotal(entries: PaymentEntry[], { asOf, to, refundGraceMs = 0 }: Official, { derived }: Ours): Fact[] {
+  const row = entries.find(({ kind, status, refunded }) => kind === "payment" && status === "paid" && refunded);
+  if (!row?.refunded) return [];
+  // The column has no date. The statement's last day is the latest on which its reader expects the refund.
+  const movedAt = Math.min(asOf, Math.max(to - 1, derived.paidAt ?? row.when.from));
+  const amount = toDecimal(toMicros(row.refunded));
+  return [{ kind: "refund_total", amount, at: asOf, asOf, movedAt, coversUntil: asOf + refundGraceMs }];
 }
 
-/**
- * The booked refunds that the file's rows cannot be, since they lie well outside its days and match no row's amount.
- * One without an id stands for all of a total, dated by the last, so only an earlier one is surely none of them.
- */
-function refundedOnOtherDays(rows: PaymentEntry[], official: Official, { derived }: Ours): Micros {
-  const times = official.entries.map(({ when }) => when.from);
-  const first = Math.min(official.from, ...times) - DAY_MS;
-  const last = Math.max(official.to, ...times) + DAY_MS + (official.refundGraceMs ?? 0);
-  const others = derived.lines.filter(
-    ({ kind, id, amount, at }) =>
-      kind === "refund" &&
-      (at < first || (id !== "" && at > last)) &&
-      !rows.some((row) => toMicros(row.amount) === amount),
-  );
-  return sumOf(others.map(({ amount }) => amount));
+/** A payment that is settled again after a reversal, or in instalments, is charged again. */
+function feeFacts(entries: PaymentEntry[]): PartFact[] {
+  const counts = new Map<string, number>();
+  return inOrder(entries).flatMap(({ kind, status, fee, feeId = PROCESSING_FEE_ID, feeCurrency, when }) => {
+    if (fee === undefined || status !== "paid") return [];
+    const count = (counts.get(feeId) ?? 0) + 1;
+    counts.set(feeId, count);
+    const id = count > 1 && kind !== "payment" ? `${feeId}:${count}` : feeId;
+    return { kind: "fee", id, amount: fee, currency: feeCurrency, moved: true, stage: 0, at: when.from };
+  });
 }
 
-/** Refunds without ids can only be a running total, which known and late refunds are counted against. */
-function refundTotal(entries: PaymentEntry[], official: Official, ours: Ours): Fact[] {
-  const rows = entries.filter(({ kind, partId, status }) => kind === "refund" && !partId && status === "paid");
-  const listed = rows.length > 0 ? sumOfEntries(rows) + refundedOnOtherDays(rows, official, ours) : 0n;
-  const stated = entries.find(
-    ({ kind, status, refunded }) => kind === "payment" && status === "paid" && refunded,
-  )?.refunded;
-  if (stated === undefined && listed <= ours.derived.refunded) return [];
-  const { asOf, refundGraceMs = 0 } = official;
-  const total = greatest(toMicros(stated ?? "0"), listed);
-  // Its time dates the transfer, and must also outrank every total that it replaces.
-  const replaced = ours.facts.flatMap((fact) => (fact.kind === "refund_total" ? fact.at + 1 : []));
-  const isDated = rows.length > 0 && total === listed;
-  const at = isDated ? Math.min(asOf, Math.max(...rows.map(({ when }) => when.from), ...replaced)) : asOf;
-  return [{ kind: "refund_total", amount: toDecimal(total), at, coversUntil: asOf + refundGraceMs }];
-}
-
-const feeFacts = (entries: PaymentEntry[]): PartFact[] =>
-  entries.flatMap(({ status, fee, feeId = PROCESSING_FEE_ID, feeCurrency, when }) =>
-    fee === undefined || status !== "paid"
-      ? []
-      : { kind: "fee", id: feeId, amount: fee, currency: feeCurrency, moved: true, stage: 0, at: when.from },
-  );
-
-export function newsOfEntries(source: Source, externalId: string, official: Official, ours: Ours): PaymentNews {
-  const repeated = repeatedEntries(official.entries);
-  const entries = official.entries.filter((entry) => !repeated.includes(entry));
-  const status = statusFact(entries, official, ours);
+/** `parts` are the refunds and disputes that the rows state otherwise than the books. */
+export function newsOfEntries(
+  source: Source,
+  externalId: string,
+  entries: PaymentEntry[],
+  parts: PartFact[],
+  official: Official,
+  ours: Ours,
+): PaymentNews {
   const named = entries.find(({ reference }) => reference);
   const aliases = [...new Set(entries.flatMap(({ alias }) => (alias && alias !== externalId ? alias : [])))];
-  const facts: Fact[] = [
-    ...(status ? [status] : []),
-    ...partFacts(entries, official, ours),
-    ...refundTotal(entries, official, ours),
-    ...feeFacts(entries),
-  ];
+  const status = statusFact(entries, official, ours);
+  // The fee of a debit's first row could not be booked while the debit was pending, and is due with its failure.
+  const begun = status[0]?.takesBack ? (official.elsewhere?.filter(({ early }) => early) ?? []) : [];
+  const facts = [...status, ...parts, ...refundTotal(entries, official, ours), ...feeFacts([...begun, ...entries])];
   if (named && !ours.derived.reference)
     facts.push({ kind: "detail", reference: named.reference, referenceRank: 9, at: named.when.from });
   return { id: externalId, provisional: providerOf(source).isProvisionalId?.(externalId) ?? false, aliases, facts };

@@ -1,27 +1,33 @@
 // Decides what one payment's two sides amount to. It is pure: a reconciliation and a later recheck both call it.
-import type { Official } from "@/db/formats/official";
+import type { Fact } from "@/db/formats/facts";
+import type { Official, OfficialRecord } from "@/db/formats/official";
 import { toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES, type PaymentStatus } from "@/db/schema/payments";
 import type { GapKind } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
 import { derivePayment, type Derived } from "@/lib/books/payments/derive";
-import { MINUTE_MS } from "@/lib/kernel/durations";
+import { ENDED_UNPAID } from "@/lib/books/payments/taken-back";
 import { greatest, sumOf } from "@/lib/kernel/money/amount";
-import type { Fact } from "@/lib/providers/contract/facts";
-import type { OfficialRecord } from "@/lib/providers/contract/records";
-import { repeatedEntries } from "./file-facts";
-import { factsOf, overruling, statedRecords, withFacts } from "./records";
+import { newsOfEntries } from "./file-facts";
+import { horizonOf, recentFrom } from "./horizon";
+import { matchParts, type Difference, type PartKind } from "./match-parts";
+import { factsOf, overruling, recordOfRows, withFacts } from "./records";
+import { countedRows, lists, repeatedEntries, sumOfRows } from "./rows";
 import { amountOf, oursOf, type Ours } from "./sides";
+import { unlistedParts, unlistedPayment, type Unlisted } from "./unlisted";
 
-/** A notification may take this long to arrive without anything being wrong. */
-export const ON_ITS_WAY_MS = 5 * MINUTE_MS;
+export const PART_FIELDS = { refund: "refunded", dispute: "disputed" } as const;
+const PART_KINDS = ["refund", "dispute"] as const;
 
 export interface Verdict {
   /** The first field that differs. Applying the record mends the later ones with it. */
-  gap?: Exclude<GapKind, "listed_twice">;
+  gap?: "missing_here" | `${"status" | "currency" | "amount" | PartKind | "fee"}_differs`;
   /** Why a difference is no gap. */
   excuse?: "timing" | "unpaid";
   listedTwice: boolean;
+  unlisted: Unlisted[];
+  /** The rows of refunds and disputes that the books do not bear out. */
+  differences: Difference[];
   /** The kinds of gap that this official side can speak to. */
   checked: GapKind[];
   /** The official side: the payment as it states it, with the refunds and disputes it would have once applied. */
@@ -35,18 +41,21 @@ export interface Verdict {
 
 const rank = (status: PaymentStatus | null) => (status ? PAYMENT_STATUSES.indexOf(status) : -1);
 
-const recentFrom = ({ asOf }: Official): number => asOf - ON_ITS_WAY_MS;
-/** What we learned after this, the official side need not know: a file may have been saved as its range ended. */
-const horizonOf = (official: Official): number =>
-  official.origin === "file" ? Math.min(official.to, recentFrom(official)) : recentFrom(official);
-
 type Finding = Pick<Verdict, "gap" | "excuse">;
 const TIMING: Finding = { excuse: "timing" };
 
-function unlisted(official: Official, { status, createdAt, paidAt }: Derived): Finding {
-  if (status !== "paid") return {};
-  const straddles = official.origin === "file" && (createdAt ?? Infinity) < official.from;
-  return straddles || (paidAt ?? 0) > recentFrom(official) ? TIMING : { gap: "missing_at_provider" };
+/** The row is true of its own day: the debit that it lists is still on its way, or has gone back since. */
+function isOvertaken(facts: Fact[], { derived, facts: ourFacts }: Ours): boolean {
+  const row = facts.find((fact) => fact.kind === "status");
+  if (row?.status !== "paid" || derived.status === "paid") return false;
+  if (row.early && derived.status === "pending" && derived.dueBy !== null) return true;
+  return ourFacts.some(
+    (fact) =>
+      fact.at > row.at &&
+      (fact.kind === "status"
+        ? ENDED_UNPAID.includes(fact.status) && (fact.takesBack ?? row.early)
+        : fact.kind === "capture" && !fact.moved),
+  );
 }
 
 function comparePayment(official: Official, stated: Derived, ours: Derived): Finding | undefined {
@@ -56,7 +65,7 @@ function comparePayment(official: Official, stated: Derived, ours: Derived): Fin
     if (isUnpaid && (stated.status === "pending" || !official.announcesUnpaid)) return { excuse: "unpaid" };
     return isRecent ? TIMING : { gap: "missing_here" };
   }
-  if (!stated.status) return ours.status === "paid" ? undefined : { gap: "status_differs" };
+  if (!stated.status) return ours.status === "paid" || ours.wasTakenBack ? undefined : { gap: "status_differs" };
   if (rank(stated.status) > rank(ours.status)) return isRecent ? TIMING : { gap: "status_differs" };
   if (stated.status !== "paid") {
     if (ours.status !== "paid") return {};
@@ -67,17 +76,19 @@ function comparePayment(official: Official, stated: Derived, ours: Derived): Fin
 }
 
 function compareParts(
-  kind: "refund" | "dispute",
+  kind: PartKind,
   official: Official,
   theirs: Derived,
   ours: Derived,
+  differences: Difference[],
 ): Finding | undefined {
-  const field = kind === "refund" ? "refunded" : "disputed";
-  const surplus = ours[field] - theirs[field];
-  if (surplus === 0n) return undefined;
+  const surplus = ours[PART_FIELDS[kind]] - theirs[PART_FIELDS[kind]];
+  const rows = differences.filter(({ fact }) => fact.kind === kind);
+  // A row in another currency would change no total, and differs all the same.
+  if (surplus === 0n && !rows.some(({ fact }) => fact.moved && fact.currency !== ours.currency)) return undefined;
   const isRecent = theirs.parts.some((part) => part.kind === kind && part.createdAt > recentFrom(official));
   const learnedLater = ours.lines.filter((line) => line.kind === kind && line.at >= horizonOf(official));
-  const isExplained = surplus > 0n && surplus <= sumOf(learnedLater.map(({ amount }) => amount));
+  const isExplained = rows.length === 0 && surplus > 0n && surplus <= sumOf(learnedLater.map(({ amount }) => amount));
   return isRecent || isExplained ? TIMING : { gap: `${kind}_differs` };
 }
 
@@ -87,16 +98,48 @@ function releasedIn(facts: Fact[]): Micros {
   return amounts.reduce(greatest, 0n);
 }
 
+/** A failed debit's fees are booked only beside the word that it was taken back. */
+function newFees(statedAs: OfficialRecord[], facts: Fact[], { derived }: Ours): OfficialRecord[] {
+  const isNew = (fact: Fact) => fact.kind === "fee" && !isKnownFee(fact.id, derived) && toMicros(fact.amount) !== 0n;
+  if (!facts.some(isNew)) return [];
+  if (derived.status === "paid") return withFacts(statedAs, (fact) => (isNew(fact) ? [fact] : []));
+  const takesBack = (fact: Fact) => fact.kind === "status" && fact.takesBack === true;
+  const hasFailed = derived.status !== null && derived.status !== "pending" && facts.some(takesBack);
+  return hasFailed ? withFacts(statedAs, (fact) => (isNew(fact) || takesBack(fact) ? [fact] : [])) : [];
+}
+
+const isKnownFee = (id: string, { parts }: Derived) => parts.some((part) => part.kind === "fee" && part.id === id);
+
 export function judge(source: Source, externalId: string, official: Official, ours: Ours): Verdict {
-  const statedAs = statedRecords(source, externalId, official, ours);
-  const checked: GapKind[] = ["missing_at_provider"];
+  const isFile = official.origin === "file";
+  const rows = countedRows(official);
+  const matchings = isFile ? PART_KINDS.map((kind) => matchParts(kind, rows, official, ours, horizonOf(official))) : [];
+  const differences = rows.length > 0 ? matchings.flatMap((matching) => matching.differences) : [];
+  const parts = differences.map(({ fact }) => fact);
+  const statedAs =
+    rows.length > 0
+      ? [recordOfRows(newsOfEntries(source, externalId, rows, parts, official, ours), official.entries)]
+      : official.records;
+  const facts = factsOf(statedAs);
+  const has = (...kinds: string[]) => [...facts, ...rows].some(({ kind }) => kinds.includes(kind));
+  const total = isFile ? facts.find((fact) => fact.kind === "refund_total") : undefined;
+  const isListed = isFile ? has("payment", "capture") : statedAs.length > 0;
+
+  const checked: GapKind[] = isListed ? ["missing_at_provider"] : [];
+  const missing = isListed ? undefined : unlistedPayment(official, ours.derived);
+  const unlisted = typeof missing === "object" ? [missing] : [];
+  for (const [index, kind] of PART_KINDS.entries()) {
+    const unmatched = matchings[index]?.unmatched;
+    if (!unmatched || typeof missing === "object" || !lists(official, kind) || (kind === "refund" && total)) continue;
+    checked.push(`${kind}_unlisted`);
+    unlisted.push(...unlistedParts(kind, official, unmatched));
+  }
   if (statedAs.length === 0) {
-    const { gap, excuse } = unlisted(official, ours.derived);
-    return { gap, excuse, checked, listedTwice: false, theirs: undefined, after: ours, records: [], feeRecords: [] };
+    const excuse = missing === "timing" ? missing : undefined;
+    const nothing = { listedTwice: false, differences, theirs: undefined, records: [], feeRecords: [] };
+    return { excuse, checked, unlisted, after: ours, ...nothing };
   }
 
-  const facts = factsOf(statedAs);
-  const has = (...kinds: Fact["kind"][]) => facts.some(({ kind }) => kinds.includes(kind));
   const stated = derivePayment(facts);
   const records = overruling(statedAs, official, ours);
   const news = factsOf(records);
@@ -104,34 +147,32 @@ export function judge(source: Source, externalId: string, official: Official, ou
 
   // Where the official side is complete it speaks for itself. Else it can only add to, or mend, the parts that we have.
   const isWhole = official.statesRefunds && stated.status !== null;
-  const total = official.origin === "file" ? facts.find((fact) => fact.kind === "refund_total") : undefined;
-  const beyondRelease = total ? toMicros(total.amount) - releasedIn(ours.facts) : 0n;
   const basis = isWhole ? stated : after.derived;
+  const inRows = sumOfRows(rows.filter(({ kind }) => kind === "refund"));
   const theirs: Derived = {
     ...stated,
     currency: stated.currency ?? ours.derived.currency ?? official.entries[0]?.currency ?? null,
-    refunded: total ? greatest(beyondRelease, 0n) : basis.refunded,
+    refunded: total ? greatest(toMicros(total.amount) - releasedIn(ours.facts), greatest(inRows, 0n)) : basis.refunded,
     disputed: basis.disputed,
     fees: after.derived.fees,
   };
 
-  const isKnownFee = (id: string) => ours.derived.parts.some((part) => part.kind === "fee" && part.id === id);
   const { gap, excuse }: Finding =
+    (isFile && isOvertaken(facts, ours) ? TIMING : undefined) ??
     comparePayment(official, stated, ours.derived) ??
-    compareParts("refund", official, theirs, ours.derived) ??
-    compareParts("dispute", official, theirs, ours.derived) ??
-    (news.some((fact) => fact.kind === "fee" && isKnownFee(fact.id)) ? { gap: "fee_differs" } : {});
+    compareParts("refund", official, theirs, ours.derived, differences) ??
+    compareParts("dispute", official, theirs, ours.derived, differences) ??
+    (news.some((fact) => fact.kind === "fee" && isKnownFee(fact.id, ours.derived)) ? { gap: "fee_differs" } : {});
 
   checked.push("missing_here");
   if (stated.status) checked.push("status_differs", "currency_differs", "amount_differs");
   if (isWhole || has("refund", "refund_total")) checked.push("refund_differs");
   if (isWhole || has("dispute")) checked.push("dispute_differs");
+  if (isWhole) checked.push("refund_unlisted", "dispute_unlisted");
   if (has("fee")) checked.push("fee_differs");
-  if (official.origin === "file") checked.push("listed_twice");
+  if (isFile) checked.push("listed_twice");
 
-  const isNewFee = (fact: Fact) => fact.kind === "fee" && !isKnownFee(fact.id) && toMicros(fact.amount) !== 0n;
-  const feeRecords =
-    ours.derived.status === "paid" && has("fee") ? withFacts(statedAs, (fact) => (isNewFee(fact) ? [fact] : [])) : [];
   const listedTwice = repeatedEntries(official.entries).length > 0;
-  return { gap, excuse, checked, listedTwice, theirs, after, records, feeRecords };
+  const feeRecords = newFees(statedAs, facts, ours);
+  return { gap, excuse, checked, listedTwice, unlisted, differences, theirs, after, records, feeRecords };
 }

@@ -1,22 +1,18 @@
-import type { Official } from "@/db/formats/official";
+import type { Fact, PartFact, PaymentNews, StatusFact } from "@/db/formats/facts";
+import type { Official, OfficialRecord, PaymentEntry } from "@/db/formats/official";
 import { toMicros } from "@/db/micros";
-import type { Source } from "@/db/schema/sources";
-import type { Fact, PartFact } from "@/lib/providers/contract/facts";
-import type { OfficialRecord } from "@/lib/providers/contract/records";
-import { newsOfEntries } from "./file-facts";
+import { ENDED_UNPAID, saidAt } from "@/lib/books/payments/taken-back";
 import type { Ours } from "./sides";
 
 export const ROW_TYPE = "record.statement_row";
 
-/** The official side as records for the inbox, as it states itself. */
-export function statedRecords(source: Source, externalId: string, official: Official, ours: Ours): OfficialRecord[] {
-  if (official.entries.length === 0) return official.records;
-  const reading = { payment: newsOfEntries(source, externalId, official, ours) };
+/** A payment's rows as a record for the inbox. */
+export function recordOfRows(payment: PaymentNews, rows: PaymentEntry[]): OfficialRecord {
   // Few records are ever stored, so the rows are spelled out only then.
   const toJSON = () => ({
-    rows: official.entries.map(({ when, ...entry }) => ({ ...entry, date: new Date(when.from).toISOString() })),
+    rows: rows.map(({ when, ...entry }) => ({ ...entry, date: new Date(when.from).toISOString() })),
   });
-  return [{ recordId: externalId, type: ROW_TYPE, record: { toJSON }, reading }];
+  return { recordId: payment.id, type: ROW_TYPE, record: { toJSON }, reading: { payment } };
 }
 
 export const factsOf = (records: OfficialRecord[]): Fact[] =>
@@ -43,6 +39,28 @@ function overrulePart(fact: PartFact, official: Official, ours: Ours): Fact[] {
   return [{ ...fact, stage, at, createdAt: known.createdAt }];
 }
 
+/**
+ * A record that calls a paid payment failed takes the money back only with more to go on: it is a reversal itself,
+ * the payment's own notification said the same, or nothing but hearsay had called it paid.
+ */
+function overruleOutcome(fact: StatusFact, { facts, derived }: Ours): StatusFact {
+  const statuses = facts.filter((other) => other.kind === "status");
+  const paid = statuses.filter(({ status }) => status === "paid");
+  const lastSaid = (said: StatusFact[], ...times: number[]) => Math.max(saidAt(fact), ...said.map(saidAt), ...times);
+  if (fact.status === "paid") {
+    const reversals = statuses.filter(({ takesBack }) => takesBack);
+    return reversals.length > 0 ? { ...fact, asOf: lastSaid(reversals) + 1 } : fact;
+  }
+  if (derived.status !== "paid" || !ENDED_UNPAID.includes(fact.status)) return fact;
+  const isOwnWord = derived.problems.some(({ kind }) => kind === "failed_after_paid");
+  const wasHearsay = paid.length > 0 && paid.every(({ weight }) => weight === 0);
+  if (!fact.takesBack && !isOwnWord && !wasHearsay) return fact;
+  const failures = isOwnWord && !fact.takesBack ? statuses.filter(({ status }) => status === "failed") : [];
+  const at = Math.max(fact.at, ...failures.map((failure) => failure.at));
+  const captured = derived.parts.flatMap((part) => (part.kind === "capture" ? part.at : []));
+  return { ...fact, takesBack: true, at, asOf: lastSaid(paid, at, ...captured) };
+}
+
 /** The same records, weighted to win wherever they differ from what is booked, and silent where they agree. */
 export function overruling(records: OfficialRecord[], official: Official, ours: Ours): OfficialRecord[] {
   const { status, currency, received, amount, paidAt } = ours.derived;
@@ -50,7 +68,8 @@ export function overruling(records: OfficialRecord[], official: Official, ours: 
   return withFacts(records, (fact) => {
     if (fact.kind === "detail" || fact.kind === "refund_total") return [fact];
     if (fact.kind !== "status") return overrulePart(fact, official, ours);
-    if (fact.status !== status || (official.origin === "pull" && fact.weight === 0)) return [fact];
+    if (fact.status !== status) return [overruleOutcome(fact, ours)];
+    if (fact.takesBack || (official.origin === "pull" && fact.weight === 0)) return [fact];
     const booked = status === "paid" ? received : amount;
     if (fact.currency === currency && toMicros(fact.received ?? fact.amount) === booked) return [];
     return [Object.assign({}, fact, { weight: 2 as const, asOf: official.asOf, at: paidAt ?? fact.at })];

@@ -14,7 +14,7 @@ import { entryLine, stage, stagingOf } from "./staging";
 
 const [FROM, INSIDE, TO] = ["01T00", "01T12", "02T00"].map((time) => Date.parse(`2026-12-${time}:00:00Z`));
 const [BEFORE, NOW] = [FROM - 86_400_000, TO + 86_400_000];
-const terms: Terms = { origin: "file", from: FROM, to: TO, asOf: NOW };
+const terms: Terms = { origin: "file", from: FROM, to: TO, asOf: NOW, lists: ["payment", "refund"] };
 
 /** Mostly the first, so that many cases agree and many differ in just one thing. */
 const usually = <T>(usual: T, ...others: T[]) =>
@@ -74,7 +74,7 @@ test("the judge finds nothing to raise or book in a payment that the sift lets p
     for (const { entries } of cases) yield entries.map((entry) => entryLine(entry, inRange(entry.when.from))).join("");
   }
   await stage(app.ctx, leaseId, lines());
-  await sift(app.ctx, stagingOf(leaseId), source.id, terms, false);
+  await sift(app.ctx, stagingOf(leaseId), source.id, terms, { hasAliases: false });
   const suspects = new Set<string>();
   for await (const batch of suspectsIn(app.ctx, stagingOf(leaseId), 1000))
     batch.forEach(({ key }) => suspects.add(key));
@@ -86,8 +86,13 @@ test("the judge finds nothing to raise or book in a payment that the sift lets p
       !suspects.has(id) && (entries.some(({ when }) => inRange(when.from)) || inRange(ours?.at)),
   );
   const missed = passed.filter(({ id, entries }) => {
-    const { gap, listedTwice, feeRecords } = judge(source, id, { ...terms, entries, records: [] }, oursFor(id));
-    return gap || listedTwice || feeRecords.length > 0;
+    const { gap, listedTwice, unlisted, feeRecords } = judge(
+      source,
+      id,
+      { ...terms, entries, records: [] },
+      oursFor(id),
+    );
+    return gap || listedTwice || unlisted.length + feeRecords.length > 0;
   });
   expect(missed).toEqual([]);
   // A sift that suspects everything would be right, and take minutes for a large file.

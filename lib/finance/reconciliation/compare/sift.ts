@@ -1,10 +1,14 @@
 // SQL sets aside the payments on which both sides plainly agree. Only the rest, the suspects, are judged.
 import { sql, type SQL } from "drizzle-orm";
+import { arrayOf } from "@/db/bulk";
 import type { Terms } from "@/db/formats/official";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { HOUR_MS } from "@/lib/kernel/durations";
 import { Unreadable } from "@/lib/kernel/tables/unreadable";
 import { excerpt } from "@/lib/kernel/text";
+import { pairBareCharges } from "./bare-charges";
+import { adoptOrphans } from "./orphans";
+import { lists } from "./rows";
 import type { StagedRow, Staging } from "./staging";
 
 const MAX_ROWS_PER_PAYMENT = 1000;
@@ -16,12 +20,32 @@ const PLANNER_SETTINGS = `
   set local work_mem = '192MB'; set local jit = off; set local default_statistics_target = 5;
   set local max_parallel_workers_per_gather = 0; set local enable_nestloop = off`;
 
-export type Agreed = { currency: string; count: number; paid: number; amount: string; refunded: string };
+/** Rows that need no judging: those on which both sides agree, and those outside the range whose payments are too. */
+export type Passed = {
+  inRange: boolean;
+  isPaid: boolean;
+  currency: string;
+  count: number;
+  amount: string;
+  refunded: string;
+  signed: string;
+  signedCurrency: string;
+};
+
+/** What there is to resolve among the staged rows. */
+export interface Naming {
+  /** Some name a charge as well as its payment. */
+  hasAliases: boolean;
+  /** Some name only a charge. */
+  hasBareCharges?: boolean;
+  /** Some refunds or disputes name no payment. */
+  hasOrphans?: boolean;
+  /** Further payments to judge, whether or not they are listed. */
+  awaited?: string[];
+}
 
 export interface Sifted {
-  agreed: Agreed[];
-  /** Rows of a file that lie outside the range, about payments that do so too. */
-  outside: number;
+  passed: Passed[];
   suspects: number;
 }
 
@@ -45,12 +69,8 @@ async function findRepeats(tx: Transaction, { official, repeats }: Staging): Pro
   );
 }
 
-async function findDifferences(
-  tx: Transaction,
-  { official, differences }: Staging,
-  sourceId: number,
-  { from, to }: Terms,
-) {
+async function findDifferences(tx: Transaction, { official, differences }: Staging, sourceId: number, terms: Terms) {
+  const { from, to } = terms;
   await tx.db.execute(sql`
     create unlogged table ${differences} as
     with ours as (
@@ -61,7 +81,7 @@ async function findDifferences(
     )
     select coalesce(o.key, p.external_id) as key from ${official} o full join ours p on p.external_id = o.key
     where case
-      when o.key is null then p.status = 'paid'
+      when o.key is null then ${lists(terms, "payment") ? sql`p.status = 'paid'` : sql`false`}
       when p.external_id is null then o.in_range
       else (
         o.in_range and o.kind in ('payment', 'capture')
@@ -72,11 +92,25 @@ async function findDifferences(
     end`);
 }
 
+/** The payments that a refund or dispute was booked for in the range, if the records should list it. */
+function withPartsDue(sourceId: number, terms: Terms): SQL {
+  const kinds = ["refund", "dispute"].filter((kind) => lists(terms, kind)).map((kind) => `'${kind}'`);
+  if (kinds.length === 0) return sql``;
+  const within = (time: SQL) => sql`${time} >= ${new Date(terms.from)} and ${time} < ${new Date(terms.to)}`;
+  const booked = sql`select payment_id from transfers where kind in (${sql.raw(kinds.join())}) and source_id = ${sourceId}`;
+  return sql`union select (select external_id from payments where id = payment_id) from (
+    ${booked} and ${within(sql`effective_at`)}
+    union ${booked} and belongs_at is not null and effective_at >= ${new Date(terms.from)} and ${within(sql`belongs_at`)}
+  ) due`;
+}
+
 /** Payments with several rows, and those with a gap that may have healed, are suspects however well they agree. */
-async function nameSuspects(tx: Transaction, { official, repeats, differences, names }: Staging, sourceId: number) {
+async function nameSuspects(tx: Transaction, staging: Staging, sourceId: number, terms: Terms, awaited: string[]) {
+  const { official, repeats, differences, names } = staging;
   await tx.db.execute(sql`
     create unlogged table ${names} as
-    select key from ${differences} union select key from ${repeats}
+    select key from ${differences} union select key from ${repeats} union select unnest(${arrayOf(awaited, "text")})
+    ${withPartsDue(sourceId, terms)}
     union
     select external_id from gaps where source_id = ${sourceId} and not healed
       and exists (select from ${official} where key = external_id and in_range)`);
@@ -88,8 +122,8 @@ async function gatherSuspects(tx: Transaction, { official, names, suspects }: St
     create unlogged table ${suspects} as
     select key, count(line) as count, json_agg(o order by line) filter (where line is not null and place <= ${MAX_ROWS_PER_PAYMENT}) as rows
     from ${names} left join (
-      select line, key, alias, kind, status, currency, amount::text, refunded::text, fee::text, fee_currency, at, rest,
-        row_number() over (partition by key) as place
+      select line, key, alias, kind, status, currency, amount::text, refunded::text, fee::text, fee_currency, at,
+        signed::text, signed_currency, rest, row_number() over (partition by key) as place
       from ${official} where key in (select key from ${names})
     ) o using (key)
     group by key`);
@@ -106,27 +140,29 @@ async function gatherSuspects(tx: Transaction, { official, names, suspects }: St
 }
 
 const totalsOf = (rows: SQL) => sql`
-  select in_range, currency, status, count(*), sum(amount) as amount, sum(refunded) as refunded from ${rows} group by 1, 2, 3`;
+  select in_range, currency, status, kind, signed_currency, count(*), sum(amount) as amount, sum(refunded) as refunded,
+    sum(signed) as signed
+  from ${rows} group by 1, 2, 3, 4, 5`;
 
 const totalAll = (tx: Transaction, { official, totals }: Staging) =>
   tx.db.execute(sql`create unlogged table ${totals} as ${totalsOf(official)}`);
 
 const totalTheRest = (tx: Transaction, { official, names, totals }: Staging) =>
-  tx.db.execute<Agreed & { inRange: boolean }>(sql`
+  tx.db.execute<Passed>(sql`
     with suspected as (${totalsOf(sql`${official} where key in (select key from ${names})`)})
-    select in_range as "inRange", currency, sum(sign * count)::integer as count,
-      coalesce(sum(sign * count) filter (where status = 'paid'), 0)::integer as paid,
-      coalesce(sum(sign * amount) filter (where status = 'paid'), 0)::numeric(30, 6) as amount,
-      coalesce(sum(sign * refunded) filter (where status = 'paid'), 0)::numeric(30, 6) as refunded
-    from (select 1 as sign, * from ${totals} union all select -1, * from suspected) signed
-    group by 1, 2 having sum(sign * count) > 0`);
+    select in_range as "inRange", status = 'paid' as "isPaid", currency, coalesce(signed_currency, currency) as "signedCurrency",
+      sum(sign * count)::integer as count, sum(sign * amount)::numeric(30, 6) as amount,
+      coalesce(sum(sign * refunded), 0)::numeric(30, 6) as refunded,
+      sum(sign * coalesce(signed, case when kind in ('refund', 'dispute') then -amount else amount end))::numeric(30, 6) as signed
+    from (select 1 as sign, * from ${totals} union all select -1, * from suspected) both_ways
+    group by 1, 2, 3, 4 having sum(sign * count) > 0`);
 
 export async function sift(
   ctx: Context,
   staging: Staging,
   sourceId: number,
   terms: Terms,
-  hasAliases: boolean,
+  { hasAliases, hasBareCharges, hasOrphans, awaited = [] }: Naming,
 ): Promise<Sifted> {
   const step = <T>(work: (tx: Transaction) => Promise<T>) =>
     transaction(
@@ -139,20 +175,21 @@ export async function sift(
     );
   await step(async (tx) => {
     await tx.db.execute(sql`analyze ${staging.official} (key, in_range, currency)`);
+    if (hasOrphans) await adoptOrphans(tx, staging, sourceId, terms);
     await resolveAliases(tx, staging, sourceId, hasAliases);
+    if (hasBareCharges) await pairBareCharges(tx, staging, sourceId, terms);
   });
   // Postgres runs a full join in one process, so the steps that don't depend on each other go side by side.
   await Promise.all([
     step((tx) => findDifferences(tx, staging, sourceId, terms)),
     step((tx) => findRepeats(tx, staging).then(() => totalAll(tx, staging))),
   ]);
-  await step((tx) => nameSuspects(tx, staging, sourceId));
-  const [suspects, totals] = await Promise.all([
+  await step((tx) => nameSuspects(tx, staging, sourceId, terms, awaited));
+  const [suspects, passed] = await Promise.all([
     step((tx) => gatherSuspects(tx, staging)),
     step((tx) => totalTheRest(tx, staging)),
   ]);
-  const outside = totals.reduce((count, row) => count + (row.inRange ? 0 : row.count), 0);
-  return { agreed: totals.filter(({ inRange }) => inRange), outside, suspects };
+  return { passed, suspects };
 }
 
 export type Suspect = { key: string; rows: StagedRow[] | null };

@@ -4,10 +4,20 @@ import { pipeline } from "node:stream/promises";
 import { sql, type SQL } from "drizzle-orm";
 import type { Context } from "@/lib/kernel/context";
 import { writeBehind } from "@/lib/kernel/write-behind";
-import type { PaymentEntry } from "@/lib/providers/contract/entries";
+import type { PaymentEntry, Signed } from "@/lib/providers/contract/entries";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 
-const TABLES = ["witness", "official", "repeats", "differences", "totals", "names", "suspects"] as const;
+const TABLES = [
+  "witness",
+  "official",
+  "movements",
+  "unpaired",
+  "repeats",
+  "differences",
+  "totals",
+  "names",
+  "suspects",
+] as const;
 export type Staging = Record<(typeof TABLES)[number], SQL>;
 
 const COPY_BATCH_CHARS = 1024 * 1024;
@@ -35,31 +45,41 @@ export interface StagedRow {
   fee: string | null;
   fee_currency: string | null;
   at: number;
+  signed: string | null;
+  signed_currency: string | null;
   rest: string | null;
 }
 
 export function entryLine(entry: PaymentEntry, inRange: boolean): string {
   const { line, externalId, alias, kind, status, currency, amount, refunded = "", fee = "", feeCurrency = "" } = entry;
-  const { partId, stage, feeId, reference } = entry;
-  const rest = (partId ?? reference) ? copyText(JSON.stringify({ partId, stage, feeId, reference })) : "";
+  const { partId, stage, feeId, reference, orphan, early, instalment, signed } = entry;
+  const hasRest = partId ?? reference ?? feeId ?? stage ?? early ?? instalment;
+  const rest =
+    hasRest === undefined
+      ? ""
+      : copyText(JSON.stringify({ partId, stage, feeId, reference, orphan, early, instalment }));
+  const share = signed ? `${signed.amount}\t${signed.currency}` : "\t";
   const ids = `${copyText(externalId)}\t${alias ? copyText(alias) : ""}`;
-  return `${entry.when.from}\t${line}\t${inRange ? "t" : "f"}\t${ids}\t${kind}\t${status}\t${currency}\t${amount}\t${refunded}\t${fee}\t${feeCurrency}\t${rest}\n`;
+  return `${entry.when.from}\t${line}\t${inRange ? "t" : "f"}\t${ids}\t${kind}\t${status}\t${currency}\t${amount}\t${refunded}\t${fee}\t${feeCurrency}\t${share}\t${rest}\n`;
 }
 
 export const recordLine = (number: number, id: string, alias: string | undefined, record: OfficialRecord): string =>
-  `\t${number}\tt\t${copyText(id)}\t${copyText(alias ?? "")}\trecord\t\t\t\t\t\t\t${copyText(JSON.stringify(record))}\n`;
+  `\t${number}\tt\t${copyText(id)}\t${copyText(alias ?? "")}\trecord\t\t\t\t\t\t\t\t\t${copyText(JSON.stringify(record))}\n`;
 
 export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: OfficialRecord[] } {
   const entries: PaymentEntry[] = [];
   // A list that shifts while it is paged gives some records twice.
   const records = new Map<string, OfficialRecord>();
-  for (const { line, key, alias, kind, status, currency, amount, refunded, fee, fee_currency, at, rest } of rows) {
+  for (const row of rows) {
+    const { line, key, alias, kind, status, currency, amount, refunded, fee, fee_currency, at, signed, rest } = row;
     if (kind === "record") {
       const record = JSON.parse(rest ?? "") as OfficialRecord;
       records.set(record.recordId, record);
       continue;
     }
-    const { partId, stage, feeId, reference } = rest ? (JSON.parse(rest) as Partial<PaymentEntry>) : {};
+    const { partId, stage, feeId, reference, orphan, early, instalment } = rest
+      ? (JSON.parse(rest) as Partial<PaymentEntry>)
+      : {};
     entries.push({
       line,
       kind,
@@ -67,6 +87,10 @@ export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: 
       alias: alias ?? undefined,
       partId,
       stage,
+      orphan,
+      early,
+      instalment,
+      signed: signed === null ? undefined : { amount: signed, currency: row.signed_currency ?? currency },
       status,
       currency,
       amount,
@@ -100,11 +124,36 @@ export async function stage(ctx: Context, leaseId: string, batches: AsyncIterabl
   await ctx.db.execute(sql`
     create unlogged table ${stagingOf(leaseId).official} (
       at bigint, line integer, in_range boolean, key text collate "C", alias text collate "C", kind text, status text collate "C",
-      currency text, amount numeric, refunded numeric, fee numeric, fee_currency text, rest text
+      currency text, amount numeric, refunded numeric, fee numeric, fee_currency text,
+      signed numeric, signed_currency text, rest text
     ) with (autovacuum_enabled = false)`);
   await ctx.db.execute(sql`create unlogged table ${stagingOf(leaseId).witness} as select true as intact`);
+  await ctx.db.execute(sql`
+    create unlogged table ${stagingOf(leaseId).movements} (number serial primary key, item json) with (autovacuum_enabled = false)`);
   const copy = `copy ${tableName(leaseId, "official")} from stdin (null '')`;
   await writeBehind(inBlocks(batches), async (block) => pipeline([block], await ctx.client.unsafe(copy).writable()));
+}
+
+/** A record that moves the balance, with its row if it is a row of its own. */
+export interface StagedMovements {
+  record: OfficialRecord;
+  row?: { line: number; signed: Signed };
+}
+
+export async function stageMovements(ctx: Context, leaseId: string, items: StagedMovements[]): Promise<void> {
+  if (items.length === 0) return;
+  await ctx.db.execute(sql`
+    insert into ${stagingOf(leaseId).movements} (item) select * from json_array_elements(${JSON.stringify(items)}::text::json)`);
+}
+
+export async function* stagedMovements(ctx: Context, leaseId: string, batchRows: number) {
+  for (let after: number | undefined = 0; after !== undefined;) {
+    const batch: { number: number; item: StagedMovements }[] = await ctx.db.execute(
+      sql`select * from ${stagingOf(leaseId).movements} where number > ${after} order by number limit ${batchRows}`,
+    );
+    after = batch.at(-1)?.number;
+    if (batch.length > 0) yield batch.map(({ item }) => item);
+  }
 }
 
 export class StagingLost extends Error {}

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { eq } from "drizzle-orm";
 import { isOutage } from "@/db/errors";
 import { bookings, reconciliationGaps } from "@/db/schema/reconciliation";
+import { listings } from "@/db/schema/reconciliation-rows";
 import type { Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import { errorMessage } from "@/lib/kernel/log";
@@ -14,36 +15,55 @@ import { sift } from "../compare/sift";
 import { dropAbandonedStaging, requireStaging, StagingLost, stagingOf } from "../compare/staging";
 import { claimRun, LeaseLost, renewLease, updateLeased, type Job } from "../runs/lease";
 import { Tally } from "../runs/summary";
-import { failRun, finishRun } from "./end";
+import { endDiscarded, failRun, finishRun } from "./end";
 import { examineSuspects, lookUpUnlisted } from "./examine";
+import { examineFile } from "./examine-file";
+import { examineMovements, raiseUnlisted } from "./examine-movements";
 import { gatherFromFile } from "./from-file";
 import { gatherFromPull } from "./from-pull";
+import { termsOf } from "./gathered";
+import { restoreGaps, withdrawGaps } from "./undo";
 
 export const MAX_TRIES = 3;
 const RENEW_EVERY_MS = SECOND_MS;
 
+/** What the file has booked stays in the ledger, so each payout or fee that nothing else vouches for becomes a gap. */
+async function discard(ctx: Context, job: Job): Promise<void> {
+  await withdrawGaps(ctx, job);
+  await raiseUnlisted(ctx, job, { ...termsOf(job, ctx.now().getTime()), lists: [] });
+  await endDiscarded(ctx, job);
+}
+
 /** Nothing is raised or booked until every record has been read. Each later step may be done twice without harm. */
 async function compare(ctx: Context, job: Job): Promise<void> {
   const { run, source, tally } = job;
+  if (run.undoing) await restoreGaps(ctx, job);
   await ctx.db.delete(bookings).where(eq(bookings.reconciliationId, run.id));
+  await ctx.db.delete(listings).where(eq(listings.reconciliationId, run.id));
   await ctx.db.delete(reconciliationGaps).where(eq(reconciliationGaps.reconciliationId, run.id));
+  if (run.undoing === "discard") return discard(ctx, job);
+  job.progress = { step: "reading", done: 0, of: null };
   const gathered = await (run.fileId ? gatherFromFile(ctx, job, run.fileId) : gatherFromPull(ctx, job));
 
   job.progress = { step: "comparing", done: tally.records, of: null };
-  const { agreed, outside, suspects } = await sift(
-    ctx,
-    stagingOf(job.leaseId),
-    source.id,
-    gathered.terms,
-    gathered.hasAliases,
-  );
-  for (const totals of agreed) tally.addAgreed(totals);
-  tally.outside += outside;
+  const { passed, suspects } = await sift(ctx, stagingOf(job.leaseId), source.id, gathered.terms, gathered);
+  for (const rows of passed) tally.addPassed(rows);
   await requireStaging(ctx, job.leaseId);
   await lookUpUnlisted(ctx, job, gathered);
   await examineSuspects(ctx, job, gathered, suspects);
+  await examineMovements(ctx, job, gathered.terms);
+  if (gathered.file) await examineFile(ctx, job, gathered.file, gathered.terms);
+  if (run.undoing) await withdrawGaps(ctx, job);
   await requireStaging(ctx, job.leaseId);
-  await finishRun(ctx, job, tally.summary(gathered), new Date(gathered.terms.asOf));
+  const { file, terms } = gathered;
+  const summary = tally.summary(gathered);
+  if (file) {
+    summary.rows = tally.buckets.close(file.sums.count, file.sums.byCurrency());
+    summary.unknownTypes = file.unknownTypes();
+    if (file.sums.statedTotals > 0 && !file.sums.wrongTotal())
+      summary.notes.unshift("The file's rows add up to the total that it states.");
+  }
+  await finishRun(ctx, job, summary, new Date(terms.asOf), file?.mapping);
 }
 
 async function handleFailure(ctx: Context, job: Job, error: unknown): Promise<void> {
@@ -53,7 +73,10 @@ async function handleFailure(ctx: Context, job: Job, error: unknown): Promise<vo
     await updateLeased(ctx, job, { leaseId: null, leaseUntil: null, tries: job.run.tries - 1 });
     return;
   }
-  if (error instanceof Unreadable) return failRun(ctx, job, error.message, error.question);
+  if (error instanceof Unreadable) {
+    if (job.run.undoing) await withdrawGaps(ctx, job);
+    return failRun(ctx, job, error.message, error.question);
+  }
   if (error instanceof ApiFailure || error instanceof InvalidData || error instanceof Refusal)
     return failRun(ctx, job, `The pull broke off, so nothing was compared. ${error.message}`);
   ctx.log.error({ err: error, reconciliation: job.run.id }, "a reconciliation broke off");

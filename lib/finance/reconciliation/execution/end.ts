@@ -1,7 +1,9 @@
 import { eq } from "drizzle-orm";
 import type { Summary } from "@/db/formats/reconciliation";
+import type { StatementMapping } from "@/db/formats/statement-mapping";
 import { users } from "@/db/schema/people";
 import { bookings, type Reconciliation } from "@/db/schema/reconciliation";
+import { placedLines } from "@/db/schema/reconciliation-rows";
 import { may } from "@/lib/kernel/access";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { HOUR_MS } from "@/lib/kernel/durations";
@@ -42,11 +44,25 @@ async function bookHeldRecords(tx: Transaction, run: Reconciliation): Promise<vo
   );
 }
 
-export function finishRun(ctx: Context, job: Job, summary: Summary, asOf: Date): Promise<void> {
+export async function endDiscarded(ctx: Context, job: Job): Promise<void> {
+  await updateLeased(ctx, job, { ...UNLEASED, status: "discarded", finishedAt: ctx.now() });
+}
+
+export function finishRun(
+  ctx: Context,
+  job: Job,
+  summary: Summary,
+  asOf: Date,
+  mapping?: StatementMapping,
+): Promise<void> {
   return transaction(
     ctx,
     async (tx) => {
       const run = await updateLeased(tx, job, { ...UNLEASED, status: "done", finishedAt: tx.now(), asOf, summary });
+      if (mapping)
+        await tx.db
+          .insert(placedLines)
+          .values({ reconciliationId: run.id, mapping, places: job.tally.buckets.lines() });
       if (summary.booked.count > 0)
         for (const each of [...(await replaceRestated(tx, run)), run]) await bookHeldRecords(tx, each);
       await healExceptions(tx, [{ key: missedKey(run), because: "The reconciliation has now run." }]);

@@ -1,7 +1,9 @@
 // Judges the suspects, a batch at a time, and records what comes of each.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
-import type { Terms } from "@/db/formats/official";
+import type { Official } from "@/db/formats/official";
+import { insertMany } from "@/db/bulk";
+import { listings } from "@/db/schema/reconciliation-rows";
 import { isHistory } from "@/lib/books/payments/change";
 import { derivePayment } from "@/lib/books/payments/derive";
 import { transaction, type Context } from "@/lib/kernel/context";
@@ -9,6 +11,7 @@ import { SECOND_MS } from "@/lib/kernel/durations";
 import { writeBehind } from "@/lib/kernel/write-behind";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { judge } from "../compare/judge";
+import { loadListings, rowsToKeep } from "../compare/listings";
 import { queuedPaymentIds } from "../compare/queued";
 import { factsOf } from "../compare/records";
 import { loadOurs } from "../compare/sides";
@@ -59,29 +62,36 @@ function excuseFor({ externalId, official, ours, verdict }: Case, job: Job, queu
   // A refund since the books started is today's business, however old its payment is.
   const isAboutParts = verdict.gap === "refund_differs" || verdict.gap === "dispute_differs";
   const partTimes = isAboutParts ? (verdict.theirs?.parts.map((part) => part.createdAt) ?? []) : [];
-  const at = Math.max(paidAt ?? createdAt ?? official.from, ...partTimes);
+  const unlistedTimes = verdict.unlisted.map((unlisted) => unlisted.at);
+  const at = Math.max(paidAt ?? createdAt ?? official.from, ...partTimes, ...unlistedTimes);
   if (isHistory(job.source, new Date(at))) return "history";
   const isQueued = queued.has(externalId) || official.entries.some(({ alias }) => alias && queued.has(alias));
-  return isQueued && verdict.gap ? "timing" : undefined;
+  return isQueued && (verdict.gap || verdict.unlisted.length > 0) ? "timing" : undefined;
 }
 
 /** History is imported from the provider's API as it stands. Otherwise only new fees are booked without a gap. */
 const bookable = ({ official, verdict }: Case, isImport: boolean): OfficialRecord[] =>
   isImport && official.origin === "pull" ? verdict.records : verdict.feeRecords;
 
-async function judgeBatch(ctx: Context, job: Job, terms: Terms, suspects: Suspect[], queued: Set<string>) {
+async function judgeBatch(ctx: Context, job: Job, { terms, file }: Gathered, suspects: Suspect[], queued: Set<string>) {
   const { run, source, tally } = job;
-  const oursFor = await loadOurs(
-    ctx,
-    source,
-    suspects.map(({ key }) => key),
-  );
+  const keys = suspects.map(({ key }) => key);
+  const [oursFor, remembered] = await Promise.all([
+    loadOurs(ctx, source, keys),
+    file && loadListings(ctx, run, terms, keys),
+  ]);
+  const kept: (typeof listings.$inferInsert)[] = [];
   const sightings: Sighting[] = [];
   const held: OfficialRecord[] = [];
   for (const [index, { key: externalId, rows }] of suspects.entries()) {
     if (index % JUDGED_PER_TURN === 0) await nextTurn();
     const { entries, records: pulled } = unstage(rows ?? []);
-    const [official, ours] = [{ entries, records: pulled, ...terms }, oursFor(externalId)];
+    const official: Official = { entries, records: pulled, ...terms, ...remembered?.(externalId, entries) };
+    // Nothing of it is missing from the file: a row that could not be placed may be what is sought.
+    if (file?.unplacedIds.has(externalId)) official.lists = [];
+    const ours = oursFor(externalId);
+    const toKeep = rowsToKeep(official, ours.derived);
+    if (toKeep.length > 0) kept.push({ reconciliationId: run.id, externalId, entries: toKeep });
     const found = { source, externalId, official, ours, verdict: judge(source, externalId, official, ours) };
     const excuse = excuseFor(found, job, queued);
     tally.addCase(found, excuse);
@@ -92,10 +102,10 @@ async function judgeBatch(ctx: Context, job: Job, terms: Terms, suspects: Suspec
     tally.addBookings(records, changeBetween(ours.derived, derivePayment([...ours.facts, ...factsOf(records)])));
   }
   job.progress.done += suspects.length;
-  return { sightings, held };
+  return { sightings, held, kept };
 }
 
-export async function examineSuspects(ctx: Context, job: Job, { terms }: Gathered, count: number): Promise<void> {
+export async function examineSuspects(ctx: Context, job: Job, gathered: Gathered, count: number): Promise<void> {
   if (count === 0) return;
   // Read before any payment is, so that a notification which is processed in between shows on one side or the other.
   const queued = await whenInboxAllows(ctx, job);
@@ -103,14 +113,15 @@ export async function examineSuspects(ctx: Context, job: Job, { terms }: Gathere
   async function* judged() {
     for await (const suspects of suspectsIn(ctx, stagingOf(job.leaseId), BATCH_ROWS)) {
       job.signal.throwIfAborted();
-      yield judgeBatch(ctx, job, terms, suspects, queued);
+      yield judgeBatch(ctx, job, gathered, suspects, queued);
     }
   }
-  await writeBehind(judged(), ({ sightings, held }) =>
+  await writeBehind(judged(), ({ sightings, held, kept }) =>
     transaction(ctx, async (tx) => {
       await renewLease(tx, job);
       await recordGaps(tx, job.source, sightings);
       await holdBookings(tx, job.run.id, held);
+      await insertMany(tx.db, listings, kept);
     }),
   );
 }

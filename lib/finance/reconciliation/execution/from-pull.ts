@@ -10,11 +10,15 @@ import { ApiFailure, type ApiAccess, type OfficialRecord, type RecordsApi } from
 import { providerOf } from "@/lib/providers/registry";
 import { apiAccessOf } from "@/lib/registers/sources/api-access";
 import { loadOurs } from "../compare/sides";
-import { recordLine, stage } from "../compare/staging";
+import { recordLine, stage, stageMovements } from "../compare/staging";
 import type { Job } from "../runs/lease";
-import { holdMovements, termsOf, type Gathered } from "./gathered";
+import { termsOf, type Gathered } from "./gathered";
 
 const UNFINISHED_REFUND_DAYS = 90;
+/** A payment that is only pending may be an abandoned checkout, so it is asked for during these days alone. */
+const PENDING_DAYS = 14;
+const OVERDUE_DAYS = 60;
+const MAX_AWAITED = 5000;
 const REFUND_BATCH_ROWS = 200;
 const ENDED_UNPAID = /^(rejected|cancell?ed|failed)$/i;
 
@@ -53,6 +57,19 @@ async function* unfinishedRefunds(ctx: Context, source: Source, api: RecordsApi,
   }
 }
 
+/** Older payments whose outcome has not come. It makes no new object at the provider, so no list of later days has it. */
+async function awaitedPayments(ctx: Context, { run }: Job): Promise<string[]> {
+  const daysAgo = (days: number) => later(ctx.now(), -days * DAY_MS);
+  const older = sql`select external_id, due_by, id from payments
+    where source_id = ${run.sourceId} and merged_into is null and created_at < ${run.from}`;
+  const rows = await ctx.db.execute<{ id: string }>(sql`
+    select external_id as id from (
+      ${older} and due_by > ${daysAgo(OVERDUE_DAYS)}
+      union ${older} and status = 'pending' and id >= ${idFloor(daysAgo(PENDING_DAYS))}
+    ) awaited order by due_by, awaited.id desc limit ${MAX_AWAITED}`);
+  return rows.map(({ id }) => id);
+}
+
 const checked = (record: OfficialRecord): OfficialRecord => ({ ...record, reading: checkReading(record.reading) });
 
 export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> {
@@ -67,7 +84,8 @@ export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> 
       for await (const page of pages) {
         signal.throwIfAborted();
         const records = page.map(checked);
-        await holdMovements(ctx, job, records);
+        const moving = records.flatMap((record) => (record.reading.movements?.length ? { record } : []));
+        await stageMovements(ctx, job.leaseId, moving);
         const lines = records.map((record) => {
           const { payment } = record.reading;
           tally.records++;
@@ -80,11 +98,18 @@ export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> 
 
   const listed = api.list(access, run, (externalIds) => knownCurrencies(ctx, source, externalIds));
   await stage(ctx, job.leaseId, linesOf(listed, unfinishedRefunds(ctx, source, api, access)));
+  const awaited = await awaitedPayments(ctx, job);
+  const lists = [
+    "payment",
+    ...(api.statesRefunds ? ["refund", "dispute"] : []),
+    ...(providerOf(source).reportsMovements ? ["payout", "fee"] : []),
+  ];
   return {
-    terms: { ...termsOf(job, asOf), statesRefunds: api.statesRefunds },
+    terms: { ...termsOf(job, asOf), statesRefunds: api.statesRefunds, lists },
     hasAliases: true,
+    awaited,
     layout: null,
-    notes: [],
+    notes: awaited.length < MAX_AWAITED ? [] : [`Only ${MAX_AWAITED} of the older pending payments were asked for.`],
     cannotCheck: api.cannotCheck,
     async lookUp(externalId) {
       const record = await api.findPayment(access, externalId);

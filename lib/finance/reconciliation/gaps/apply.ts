@@ -3,12 +3,15 @@ import { z } from "zod";
 import { updateMany } from "@/db/bulk";
 import type { Mode } from "@/db/columns";
 import type { Sum } from "@/db/formats/reconciliation";
+import { decisions } from "@/db/schema/decisions";
 import { gaps, type Gap } from "@/db/schema/reconciliation";
 import { submitRecords } from "@/lib/intake/inbox/submit";
 import { may, type Actor } from "@/lib/kernel/access";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
 import { Refusal } from "@/lib/kernel/refusal";
+import { restate } from "@/lib/registers/decisions/follow";
+import { showPosting } from "@/lib/registers/ledger/view";
 import { proposalKind, type Posting } from "@/lib/registers/proposals/kind";
 import { asPreviewed, proposalOutcome, propose, type Grounds } from "@/lib/registers/proposals/propose";
 import { exceptionSubject, subjectsWaitedOn, waitingAbout, withdrawWaiting } from "@/lib/registers/proposals/subjects";
@@ -17,6 +20,7 @@ import { judge } from "../compare/judge";
 import { loadOurs } from "../compare/sides";
 import { showSums } from "../sums";
 import { gapSelection, matchingGaps, type GapSelection } from "./filter";
+import { isAboutMovement, overrulingMovement } from "./movement-gaps";
 
 export const APPLY_GAPS = "apply official records";
 const BATCH_ROWS = 250;
@@ -47,9 +51,15 @@ async function submit(tx: Transaction, rows: Gap[], background: boolean): Promis
       source,
       own.map(({ externalId }) => externalId),
     );
-    const records = own.flatMap(({ id, externalId, official }) =>
-      judge(source, externalId, official, oursFor(externalId)).records.map((record) => ({ id, record })),
-    );
+    const records = own.flatMap((gap) => {
+      const { id, externalId, official } = gap;
+      if (isAboutMovement(gap)) return overrulingMovement(gap, tx.now()).map((record) => ({ id, record }));
+      const ours = oursFor(externalId);
+      // With the revision, a record that was applied once and overruled since is no repeat when it is applied again.
+      const named = (recordId: string) => (ours.payment ? `${recordId}@${ours.payment.revision}` : recordId);
+      const { records } = judge(source, externalId, official, ours);
+      return records.map((record) => ({ id, record: { ...record, recordId: named(record.recordId) } }));
+    });
     const stored = await submitRecords(
       tx,
       source,
@@ -88,7 +98,14 @@ async function foresee(ctx: Context, where: SQL | undefined): Promise<Posting[]>
     select sources.mode, fix.kind, fix.currency, sum(fix.amount)::numeric(30, 6) as amount, max(gaps.at) as at
     from gaps join sources on sources.id = gaps.source_id, json_to_recordset(gaps.fix) fix(kind text, currency text, amount numeric)
     where ${where} group by 1, 2, 3 having sum(fix.amount) <> 0 order by 1, 3, 2 desc`);
-  return sums.flatMap(({ mode, at, ...sum }) => showSums([sum], mode, new Date(at)));
+  const booked = sums.flatMap(({ mode, at, ...sum }) => showSums([sum], mode, new Date(at)));
+  // The record ends the gap's difference, and with it any adjustment that explained a part of that.
+  const adjustments = await ctx.db
+    .select()
+    .from(decisions)
+    .where(sql`follows and standing > 0 and exception_id in (select exception_id from gaps where ${where})`)
+    .orderBy(decisions.id);
+  return [...booked, ...adjustments.map((decision) => showPosting(restate(decision, 0n, "", ctx.now())))];
 }
 
 async function markApplied(tx: Transaction, where: SQL | undefined): Promise<void> {

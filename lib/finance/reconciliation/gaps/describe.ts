@@ -5,9 +5,10 @@ import { toMicros, type Micros } from "@/db/micros";
 import type { Gap, GapKind } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
 import type { Derived } from "@/lib/books/payments/derive";
-import { spellAmount, sumOf } from "@/lib/kernel/money/amount";
-import { repeatedEntries } from "../compare/file-facts";
+import { formatAmount, spellAmount, sumOf } from "@/lib/kernel/money/amount";
 import { judge, type Verdict } from "../compare/judge";
+import { repeatedEntries } from "../compare/rows";
+import type { Unlisted } from "../compare/unlisted";
 import { amountOf, showSide, type Ours } from "../compare/sides";
 import { changeBetween } from "../sums";
 
@@ -20,14 +21,30 @@ export interface Case {
   verdict: Verdict;
 }
 
-export const kindsOf = ({ gap, listedTwice }: Verdict): GapKind[] => [
+type PaymentGap = NonNullable<Verdict["gap"]> | Verdict["unlisted"][number]["kind"] | "listed_twice";
+
+export type Described = Pick<
+  Gap,
+  | ("externalId" | "kind" | "cause" | "official" | "sides" | "origin" | "holdsRecord" | "at")
+  | ("amount" | "currency" | "fix" | "paymentId" | "seenRevision")
+>;
+
+export const kindsOf = ({ gap, listedTwice, unlisted }: Verdict): PaymentGap[] => [
   ...(gap ? [gap] : []),
+  ...unlisted.map(({ kind }) => kind),
   ...(listedTwice ? ["listed_twice" as const] : []),
 ];
 
 const spellFees = ({ fees }: Derived) => [...fees].map(([code, fee]) => spellAmount(fee, code)).join(" and ") || "none";
 
-function explain(kind: GapKind, { externalId, official, ours: { derived: ours }, verdict }: Case) {
+function rowsAtOdds({ entries }: Official, { differences }: Verdict): string {
+  const rows = differences.flatMap((difference) => difference.rows);
+  const lines = rows.filter((row) => entries.includes(row)).map(({ line }) => line);
+  if (lines.length > 0 || rows.length === 0) return "";
+  return " The row that differs is in a statement of another period.";
+}
+
+function explain(kind: PaymentGap, { externalId, official, ours: { derived: ours }, verdict }: Case) {
   const theirs = verdict.theirs ?? ours;
   const currency = theirs.currency ?? "";
   const who = official.origin === "file" ? "the file" : "the provider";
@@ -37,7 +54,7 @@ function explain(kind: GapKind, { externalId, official, ours: { derived: ours },
     `${what} of ${externalId} is ${their} according to ${who}, and ${our} here.`;
   const parts = (what: string, field: "refunded" | "disputed") => ({
     amount: theirs[field] - ours[field],
-    cause: differs(what, spell(theirs[field]), spell(ours[field])),
+    cause: differs(what, spell(theirs[field]), spell(ours[field])) + rowsAtOdds(official, verdict),
   });
   switch (kind) {
     case "missing_here":
@@ -71,6 +88,15 @@ function explain(kind: GapKind, { externalId, official, ours: { derived: ours },
       return parts("The refunded amount", "refunded");
     case "dispute_differs":
       return parts("The disputed amount", "disputed");
+    case "refund_unlisted":
+    case "dispute_unlisted": {
+      const { amount = 0n, names = [] } = verdict.unlisted.find((unlisted) => unlisted.kind === kind) ?? {};
+      const word = kind === "refund_unlisted" ? "refund" : "dispute";
+      const [what, them] = names.length > 1 ? [`${names.length} ${word}s`, "are"] : [`A ${word}`, "is"];
+      const sum = spellAmount(amount, ours.currency ?? "");
+      const cause = `${what} of ${sum} on ${externalId} ${them} booked here, and in no statement so far.`;
+      return { amount, cause, currency: ours.currency ?? undefined };
+    }
     case "fee_differs": {
       const fee = changeBetween(ours, verdict.after.derived).find((sum) => sum.kind === "fee");
       const cause = differs("The fee", spellFees(theirs), spellFees(ours));
@@ -97,34 +123,83 @@ function officialSide({ theirs, checked }: Verdict): Side | null {
   };
 }
 
-/** Null where the record cannot mend it: nothing unpays a payment, or unsays a refund that was announced by its id. */
-function fixOf(kind: GapKind, { source, externalId, official, ours, verdict }: Case): Sum[] | null {
-  if (kind === "listed_twice" || kind === "missing_at_provider") return null;
+/** Null where the record cannot mend it: it is not enough to unpay a payment, or to unsay a refund that was announced. */
+function fixOf(kind: PaymentGap, { source, externalId, official, ours, verdict }: Case): Sum[] | null {
+  if (kind !== verdict.gap) return null;
   const { after } = verdict;
   const mends =
     kind === "missing_here" ? after.derived.status !== null : judge(source, externalId, official, after).gap !== kind;
   return mends ? changeBetween(ours.derived, after.derived) : null;
 }
 
-export function describeGap(kind: GapKind, found: Case) {
+/** Our side, less the refunds or disputes that no record lists. */
+function withoutUnlisted({ kind, amount }: Unlisted, ours: Derived): Side | null {
+  if (kind === "missing_at_provider") return null;
+  const field = kind === "refund_unlisted" ? "refunded" : "disputed";
+  const currency = ours.currency ?? "";
+  return { ...NO_SIDE, currency, [field]: formatAmount(ours[field] - amount, currency) };
+}
+
+const NO_SIDE = { status: null, amount: null, refunded: null, disputed: null, fees: null, at: null };
+
+const dayIn = ({ from, to }: Official, at: number): Date => new Date(Math.min(Math.max(at, from), to - 1));
+
+const sizeOf = (amount: Micros): Micros => (amount < 0n ? -amount : amount);
+
+export function describeGap(kind: PaymentGap, found: Case): Described {
   const { externalId, official, ours, verdict } = found;
-  const { amount, cause, currency }: { amount: Micros; cause: string; currency?: string } = explain(kind, found);
+  const explained: { amount: Micros; cause: string; currency?: string } = explain(kind, found);
   const dated = verdict.theirs ?? ours.derived;
-  const at = dated.paidAt ?? dated.createdAt ?? official.entries[0]?.when.from ?? official.from;
-  const sides: Sides = { ours: ours.derived.status ? showSide(ours.derived) : null, official: officialSide(verdict) };
+  const unlisted = verdict.unlisted.find((one) => one.kind === kind);
+  const at = unlisted?.at ?? dated.paidAt ?? dated.createdAt ?? official.entries[0]?.when.from ?? official.from;
+  const currency = explained.currency ?? dated.currency ?? "";
+  const fix = fixOf(kind, found);
   return {
     externalId,
     kind,
-    cause,
-    official,
-    sides,
+    cause: explained.cause,
+    official: unlisted?.names.length ? { ...official, sought: unlisted.names } : official,
+    sides: {
+      ours: ours.derived.status ? showSide(ours.derived) : null,
+      official: unlisted ? withoutUnlisted(unlisted, ours.derived) : officialSide(verdict),
+    },
     origin: official.origin,
     holdsRecord: official.records.length > 0,
-    at: new Date(Math.min(Math.max(at, official.from), official.to - 1)),
-    amount: amount < 0n ? -amount : amount,
-    currency: currency ?? dated.currency ?? "",
-    fix: fixOf(kind, found),
+    at: dayIn(official, at),
+    amount: sizeOf(explained.amount),
+    currency,
+    fix,
     paymentId: ours.payment?.id ?? null,
     seenRevision: ours.payment?.revision ?? null,
-  } satisfies Partial<Gap>;
+  };
+}
+
+/** Positive where it adds to the provider's balance. */
+type Money = { amount: Micros; currency: string };
+
+const plainSide = (money: Money | null): Side | null =>
+  money && { ...NO_SIDE, currency: money.currency, amount: formatAmount(money.amount, money.currency) };
+
+/** A gap that is about no payment. */
+export function describePlainGap(
+  kind: Exclude<GapKind, PaymentGap>,
+  externalId: string,
+  official: Official,
+  facts: Pick<Gap, "cause" | "currency" | "amount"> & { at?: number; amounts: Record<keyof Sides, Money | null> },
+): Described {
+  const { at = official.from, amounts, ...rest } = facts;
+  return {
+    ...rest,
+    externalId,
+    kind,
+    official,
+    sides: { ours: plainSide(amounts.ours), official: plainSide(amounts.official) },
+    origin: official.origin,
+    holdsRecord: false,
+    at: dayIn(official, at),
+    amount: sizeOf(facts.amount),
+    fix: null,
+    paymentId: null,
+    seenRevision: null,
+  };
 }

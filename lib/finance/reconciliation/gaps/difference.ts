@@ -44,7 +44,12 @@ function partsOf(side: Side | null, inCurrency: string): Record<BalancePart, Mic
 
 /** Absent where no one amount mends the gap. */
 function figureOf({ kind, sides, amount, currency }: Gap): Figure | undefined {
-  if (kind === "currency_differs") return undefined;
+  // A movement is corrected by applying its record, which leaves nothing to adjust.
+  if (kind === "currency_differs" || kind === "movement_differs" || kind === "movement_unlisted") return undefined;
+  if (kind === "row_unplaced" || kind === "total_differs") {
+    const [stated, summed] = [sides.official?.amount, sides.ours?.amount];
+    return stated ? { parts: [], official: toMicros(stated) - toMicros(summed ?? "0") } : undefined;
+  }
   if (kind === "listed_twice") return { parts: [], official: amount };
   if (kind === "missing_at_provider") return { parts: [...BALANCE_PARTS], official: 0n };
   const [ours, theirs] = [partsOf(sides.ours, currency), partsOf(sides.official, currency)];

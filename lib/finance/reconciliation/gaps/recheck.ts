@@ -5,9 +5,10 @@ import type { Source } from "@/db/schema/sources";
 import { perProcess, transaction, type Context } from "@/lib/kernel/context";
 import { idFloor } from "@/lib/kernel/ids";
 import { loadSources } from "@/lib/registers/sources/find";
-import { judge } from "../compare/judge";
-import { loadOurs, paymentNamed } from "../compare/sides";
-import { lockGaps, recordGaps, sightingOf } from "./record";
+import { paymentNamed } from "../compare/sides";
+import { MOVEMENT_GAPS } from "./movement-gaps";
+import { lockGaps, recordGaps } from "./record";
+import { FILE_GAPS, sightAgain } from "./sight-again";
 
 const LOOKED_AT_PER_TURN = 2000;
 const RECHECKED_AT_ONCE = 250;
@@ -21,7 +22,10 @@ type Changed = { id: string; sourceId: number; changed: boolean };
 async function nextInRound(ctx: Context, round: "all" | "applied", among: SQL): Promise<Changed[]> {
   const rows = await ctx.db.execute<Changed>(sql`
     select gaps.id, gaps.source_id as "sourceId",
-      (payment.id, payment.revision) is distinct from (gaps.payment_id, gaps.seen_revision) as changed
+      case when gaps.kind in ${MOVEMENT_GAPS} then gaps.seen_revision is distinct from (
+        select revision from movements where external_id = gaps.external_id and source_id = gaps.source_id)
+      else gaps.kind not in ${FILE_GAPS} and (payment.id, payment.revision) is distinct from (gaps.payment_id, gaps.seen_revision)
+      end as changed
     from (select * from gaps where ${among} and id > ${cursors(ctx)[round]} order by id limit ${LOOKED_AT_PER_TURN}) gaps
     left join lateral ${paymentNamed(sql`gaps.source_id`, sql`gaps.external_id`)} payment on true
     order by gaps.id`);
@@ -36,23 +40,13 @@ function recheck(ctx: Context, source: Source, ids: string[]): Promise<void> {
       .select()
       .from(gaps)
       .where(and(isAnyOf(gaps.id, ids), eq(gaps.open, true)));
-    const oursFor = await loadOurs(
-      tx,
-      source,
-      rows.map(({ externalId }) => externalId),
-    );
-    const sightings = rows.map((gap) => {
-      const { externalId, reconciliationId, missed } = gap;
-      const [official, ours] = [gap.official, oursFor(externalId)];
-      const found = { source, externalId, official, ours, verdict: judge(source, externalId, official, ours) };
-      return sightingOf(found, reconciliationId, missed, gap);
-    });
+    const sightings = await sightAgain(tx, source, rows);
     await recordGaps(tx, source, sightings);
-    const seen = rows.map(({ id, externalId }) => {
-      const { payment } = oursFor(externalId);
-      return { id, paymentId: payment?.id ?? null, seenRevision: payment?.revision ?? null };
-    });
-    await updateMany(tx.db, gaps, seen);
+    await updateMany(
+      tx.db,
+      gaps,
+      sightings.map(({ recheckOf, seen }) => ({ id: recheckOf.id, ...seen })),
+    );
   });
 }
 

@@ -1,7 +1,8 @@
 import { sql } from "drizzle-orm";
 import { insertMany, isAnyOf, updateMany } from "@/db/bulk";
 import { lockNames } from "@/db/locks";
-import { gaps, reconciliationGaps, type Gap } from "@/db/schema/reconciliation";
+import { gaps, reconciliationGaps, type Gap, type GapKind } from "@/db/schema/reconciliation";
+import { replacedGaps } from "@/db/schema/reconciliation-rows";
 import type { Source } from "@/db/schema/sources";
 import type { Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
@@ -9,7 +10,7 @@ import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
 import type { ExceptionDraft, Healing } from "@/lib/registers/exceptions/raise";
 import { readSettings } from "../settings";
 import { GAP_TITLES } from "../titles";
-import { describeGap, kindsOf, type Case } from "./describe";
+import { describeGap, kindsOf, type Case, type Described } from "./describe";
 import { followGaps } from "./difference";
 
 const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
@@ -17,21 +18,35 @@ const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
 /** Whoever writes a source's gaps takes this first. */
 export const lockGaps = (tx: Transaction, sourceId: number): Promise<void> => lockNames(tx.db, [`gaps:${sourceId}`]);
 
-type Described = ReturnType<typeof describeGap>;
-
+/** What one official record, or its absence, shows about one payment, movement or file. */
 export interface Sighting {
-  found: Case;
+  externalId: string;
+  origin: Gap["origin"];
   described: Described[];
+  /** The kinds of gap that it could have shown. An earlier one of these that it does not show has healed. */
+  clears: readonly GapKind[];
   reconciliationId: string;
   missed: boolean;
   /** For a recheck, the one gap that it is about. Its official record says nothing about the payment's other gaps. */
-  recheckOf: Gap | undefined;
+  recheckOf?: Gap;
+  /** Why a gap heals by it, if not because both sides agree. */
+  because?: string;
 }
 
+const ABOUT_LISTING: readonly GapKind[] = ["missing_at_provider", "refund_unlisted", "dispute_unlisted"];
+
 /** Describes the gaps beforehand, so that the transaction which records them has little to compute. */
-export function sightingOf(found: Case, reconciliationId: string, missed: boolean, recheckOf?: Gap): Sighting {
-  const described = kindsOf(found.verdict).map((kind) => describeGap(kind, found));
-  return { found, described, reconciliationId, missed, recheckOf };
+export function sightingOf(found: Case, reconciliationId: string, missed: boolean): Sighting {
+  const { externalId, official, verdict } = found;
+  return {
+    externalId,
+    origin: official.origin,
+    described: kindsOf(verdict).map((kind) => describeGap(kind, found)),
+    clears: verdict.excuse ? verdict.checked.filter((kind) => ABOUT_LISTING.includes(kind)) : verdict.checked,
+    reconciliationId,
+    missed,
+    because: verdict.gap && `It became another gap: ${GAP_TITLES[verdict.gap].toLowerCase()}.`,
+  };
 }
 
 function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
@@ -53,8 +68,8 @@ function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
   };
 }
 
-function whyHealed(gap: Gap, { found: { verdict }, recheckOf }: Sighting): string {
-  if (verdict.gap) return `It became another gap: ${GAP_TITLES[verdict.gap].toLowerCase()}.`;
+function whyHealed(gap: Gap, { because, recheckOf }: Sighting): string {
+  if (because) return because;
   if (gap.appliedAt) return "The official record was applied, and both sides agree.";
   return recheckOf
     ? "A notification arrived, and both sides agree."
@@ -62,19 +77,21 @@ function whyHealed(gap: Gap, { found: { verdict }, recheckOf }: Sighting): strin
 }
 
 /** A file is a person's word, so it neither closes nor restates a gap that the provider's API showed. */
-const outranks = (gap: Gap, { found }: Sighting) =>
-  !gap.healed && gap.origin === "pull" && found.official.origin === "file";
+const outranks = (gap: Gap, { origin }: Sighting) => !gap.healed && gap.origin === "pull" && origin === "file";
 
 function hasHealed(gap: Gap, sighting: Sighting): boolean {
-  const {
-    found: { verdict },
-    recheckOf,
-  } = sighting;
-  if (gap.healed || kindsOf(verdict).includes(gap.kind)) return false;
-  if (recheckOf) return recheckOf.id === gap.id;
-  if (gap.kind === "missing_at_provider") return verdict.theirs !== undefined && !outranks(gap, sighting);
-  return !verdict.excuse && verdict.checked.includes(gap.kind) && !outranks(gap, sighting);
+  const { described, clears, recheckOf } = sighting;
+  if (gap.healed || described.some(({ kind }) => kind === gap.kind)) return false;
+  return recheckOf ? recheckOf.id === gap.id : clears.includes(gap.kind) && !outranks(gap, sighting);
 }
+
+/** Either reconciliation may yet be undone, and what the other said must then stand. */
+const replacesFile = (gap: Gap, { recheckOf, reconciliationId, described }: Sighting, heals: boolean): boolean =>
+  gap.origin === "file" &&
+  !gap.healed &&
+  !recheckOf &&
+  gap.reconciliationId !== reconciliationId &&
+  (heals || described.some(({ kind }) => kind === gap.kind));
 
 function asNew(described: Described, sighting: Sighting, sourceId: number, now: Date): Gap {
   return {
@@ -103,7 +120,7 @@ function seenAgain(known: Gap, described: Described, sighting: Sighting, now: Da
 /** Raises each gap once however often it is seen, and closes those that these sightings show to have healed. */
 export async function recordGaps(tx: Transaction, source: Source, sightings: Sighting[]): Promise<void> {
   await lockGaps(tx, source.id);
-  const externalIds = sightings.map(({ found }) => found.externalId);
+  const externalIds = sightings.map(({ externalId }) => externalId);
   const known = new Map<string, Gap[]>();
   // Asked by id alone: while a new source's gaps pour in, the planner would sooner scan all of that source's.
   const named = await tx.db.select().from(gaps).where(isAnyOf(gaps.externalId, externalIds));
@@ -113,12 +130,18 @@ export async function recordGaps(tx: Transaction, source: Source, sightings: Sig
   const seen = new Map<string, Gap>();
   const links: (typeof reconciliationGaps.$inferInsert)[] = [];
   const healed = new Map<string, Healing>();
+  const replaced: (typeof replacedGaps.$inferInsert)[] = [];
   const now = tx.now();
   for (const sighting of sightings) {
-    const earlier = known.get(sighting.found.externalId) ?? [];
-    for (const gap of earlier)
-      if (hasHealed(gap, sighting))
-        healed.set(gap.id, { key: exceptionKeyOf(gap.id), because: whyHealed(gap, sighting) });
+    const earlier = known.get(sighting.externalId) ?? [];
+    for (const gap of earlier) {
+      const heals = hasHealed(gap, sighting);
+      if (heals) healed.set(gap.id, { key: exceptionKeyOf(gap.id), because: whyHealed(gap, sighting) });
+      if (replacesFile(gap, sighting, heals)) {
+        const { id: gapId, reconciliationId, official } = gap;
+        replaced.push({ replacedBy: sighting.reconciliationId, gapId, reconciliationId, official });
+      }
+    }
     for (const described of sighting.described) {
       const before = earlier.find((gap) => gap.kind === described.kind);
       const gap = before ? seenAgain(before, described, sighting, now) : asNew(described, sighting, source.id, now);
@@ -153,6 +176,7 @@ export async function recordGaps(tx: Transaction, source: Source, sightings: Sig
     gaps,
     gone.map(([id]) => ({ id, healed: true, open: false })),
   );
+  await insertMany(tx.db, replacedGaps, replaced, sql`on conflict do nothing`);
   const unsigned = sql`where not exists (select from reconciliations where id = given.reconciliation_id and signed_at is not null)`;
   await insertMany(tx.db, reconciliationGaps, links, sql`${unsigned} on conflict do nothing`);
 }

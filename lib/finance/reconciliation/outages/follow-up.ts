@@ -9,7 +9,7 @@ import { HOUR_MS, later } from "@/lib/kernel/durations";
 import { providerOf } from "@/lib/providers/registry";
 import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
 import { loadSources } from "@/lib/registers/sources/find";
-import { ON_ITS_WAY_MS } from "../compare/judge";
+import { ON_ITS_WAY_MS } from "../compare/horizon";
 import { retryIfDue } from "../runs/schedule";
 import { queueRun } from "../runs/start";
 import { requireRun } from "../runs/view";

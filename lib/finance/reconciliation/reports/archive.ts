@@ -11,6 +11,7 @@ import { formatAmount } from "@/lib/kernel/money/amount";
 import { Refusal } from "@/lib/kernel/refusal";
 import { readFile, requireFile } from "@/lib/registers/files/read";
 import { GAP_COLUMNS } from "../gaps/export";
+import { placedLinesCsv } from "../runs/placed-rows";
 import { requireRun, showRun } from "../runs/view";
 import { reportedGap } from "./reported-gap";
 import { reportOf } from "./sign";
@@ -79,6 +80,8 @@ export async function* reportFiles(ctx: Context, run: Reconciliation, keptAt?: s
     name: "gaps.csv",
     content: gapsCsv(keptAt ? gapsKept(ctx, run.id, keptAt) : gapsOf(ctx, run.id), evidenceIds),
   };
+  const lines = await placedLinesCsv(ctx, run.id, run.summary);
+  if (lines) yield { name: "rows.csv", content: lines };
   if (run.fileId)
     yield {
       name: `statement/${safeName((await requireFile(ctx, run.fileId)).name)}`,

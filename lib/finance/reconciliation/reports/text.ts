@@ -1,5 +1,6 @@
+import type { BucketView, Summary } from "@/db/formats/reconciliation";
 import type { ReconciliationView } from "../runs/view";
-import { REASON_TITLES } from "../titles";
+import { BUCKET_TITLES, REASON_TITLES } from "../titles";
 
 const BOOKING_STATES = {
   held: "Not booked: nobody has approved them.",
@@ -9,6 +10,13 @@ const BOOKING_STATES = {
 
 const section = (title: string, lines: string[]) =>
   lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
+
+function bucketLines({ buckets, ...all }: NonNullable<Summary["rows"]>): string[] {
+  const line = (title: string, { count, sums }: typeof all) =>
+    [`${title}: ${count}`, ...sums.map(({ amount, currency }) => `${amount} ${currency}`)].join(", ");
+  const titleOf = ({ bucket, rule }: BucketView) => BUCKET_TITLES[bucket] + (rule ? ` (${rule})` : "");
+  return [...buckets.map((bucket) => line(titleOf(bucket), bucket)), line("In all", all)];
+}
 
 /** The report as plain text, for its readers' email and for its download. */
 export function reportText(run: ReconciliationView, signedNote?: string): string {
@@ -22,11 +30,12 @@ export function reportText(run: ReconciliationView, signedNote?: string): string
       ? [`Signed off by ${signedBy.name || signedBy.email} <${signedBy.email}> at ${signedAt.toISOString()}.`]
       : []),
     ...(signedNote ? [signedNote] : []),
+    ...section("The file's rows", summary.rows ? bucketLines(summary.rows) : []),
     ...summary.totals.flatMap(({ currency, official, ours, difference, explained }) =>
       section(currency, [
         ...Object.entries({ Official: official, Quittance: ours }).map(
-          ([side, { count, paid, refunded, net }]) =>
-            `${side}: ${count} paid, ${paid} less ${refunded} refunded = ${net}`,
+          ([side, { count, paid, refunded, disputed, net }]) =>
+            `${side}: ${count} paid, ${paid} less ${refunded} refunded${/[1-9]/.test(disputed ?? "") ? ` and ${disputed} disputed` : ""} = ${net}`,
         ),
         `Difference: ${difference}`,
         ...explained.map(({ reason, count, amount }) => `  ${REASON_TITLES[reason]} (${count}): ${amount}`),

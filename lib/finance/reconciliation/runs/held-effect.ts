@@ -2,13 +2,13 @@ import { and, eq, gt, sql } from "drizzle-orm";
 import type { Sum } from "@/db/formats/reconciliation";
 import { bookings, replacedBookings, type Reconciliation } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
+import { loadMovements, movementKey } from "@/lib/books/booking/book-movements";
 import { derivePayment } from "@/lib/books/payments/derive";
 import type { Context } from "@/lib/kernel/context";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { factsOf } from "../compare/records";
 import { loadOurs } from "../compare/sides";
-import { changeBetween, summed } from "../sums";
-import { unbookedMovements } from "./unbooked-movements";
+import { changeBetween, summed, sumsOfCorrection } from "../sums";
 
 const BATCH_ROWS = 500;
 /** More take too long to work out for each preview, and are shown as the reconciliation summed them. */
@@ -24,8 +24,12 @@ async function effectOf(ctx: Context, source: Source, records: OfficialRecord[])
     const ours = record.reading.payment && oursFor(record.reading.payment.id);
     return ours ? changeBetween(ours.derived, derivePayment([...ours.facts, ...factsOf([record])])) : [];
   });
-  const unbooked = await unbookedMovements(ctx, source, records);
-  return [...fees, ...unbooked.flatMap(({ reading }) => reading.movements ?? [])];
+  const stated = records.flatMap(({ reading }) => reading.movements ?? []);
+  const booked = await loadMovements(
+    ctx,
+    stated.map(({ id }) => id),
+  );
+  return [...fees, ...stated.flatMap((one) => sumsOfCorrection(booked.get(movementKey(source.id, one.id)), one))];
 }
 
 /** What the records that a reconciliation still holds would add to the books as they are now. */

@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { reconciliations, type Reconciliation } from "@/db/schema/reconciliation";
-import { statementMapping, type Mapping } from "@/lib/finance/statements/mapping";
+import { statementMapping } from "@/lib/finance/statements/mapping";
 import { may, type Actor } from "@/lib/kernel/access";
 import { instant, sourceSlug } from "@/lib/kernel/api/fields";
 import { startOfDay } from "@/lib/kernel/calendar/days";
@@ -46,19 +46,14 @@ export async function queueRun(tx: Transaction, draft: Draft): Promise<string> {
   return id;
 }
 
-/** Sets a failed reconciliation running again, and says whether it was one. It is then on the word of `requestedBy`. */
-export async function requeueRun(
-  tx: Transaction,
-  run: Reconciliation,
-  mapping?: Mapping,
-  requestedBy?: string,
-): Promise<boolean> {
+/** Sets a failed pull running again, and says whether it was one. It is then on the word of `requestedBy`. */
+export async function requeueRun(tx: Transaction, run: Reconciliation, requestedBy?: string): Promise<boolean> {
   const again = await tx.db
     .update(reconciliations)
-    .set({ status: "running", tries: 0, error: null, question: null, finishedAt: null, mapping, requestedBy })
+    .set({ status: "running", tries: 0, error: null, question: null, finishedAt: null, requestedBy })
     .where(and(eq(reconciliations.id, run.id), eq(reconciliations.status, "failed")))
     .returning({ id: reconciliations.id });
-  wake(tx, RUN_DUTIES[run.fileId ? "file" : "pull"]);
+  wake(tx, RUN_DUTIES.pull);
   return again.length > 0;
 }
 

@@ -1,0 +1,76 @@
+// Gaps about a payout, an account fee or another movement that belongs to no payment.
+import type { BalanceMovement } from "@/db/formats/facts";
+import type { Official, OfficialRecord, Terms } from "@/db/formats/official";
+import { toMicros } from "@/db/micros";
+import type { Movement } from "@/db/schema/movements";
+import type { Gap } from "@/db/schema/reconciliation";
+import { spellAmount } from "@/lib/kernel/money/amount";
+import { sumsOfCorrection } from "../sums";
+import { describePlainGap, type Described } from "./describe";
+import type { Sighting } from "./record";
+
+export const MOVEMENT_GAPS = ["movement_differs", "movement_unlisted"] as const;
+type MovementGap = (typeof MOVEMENT_GAPS)[number];
+
+export const isAboutMovement = (gap: Gap): gap is Gap & { kind: MovementGap } =>
+  MOVEMENT_GAPS.some((kind) => kind === gap.kind);
+
+export const hasOtherMoney = (booked: Movement, { amount, currency }: BalanceMovement): boolean =>
+  booked.amount !== toMicros(amount) || (booked.amount !== 0n && booked.currency !== currency);
+
+/** What a record that leaves a movement out says of it. */
+export function absenceOf({ externalId: id, kind, currency, at }: Movement): OfficialRecord {
+  const movements = [{ id, kind, currency, amount: "0", at: at.getTime(), memo: "Listed by no official record" }];
+  return { recordId: id, type: "record.unlisted", record: { id, listed: false }, reading: { movements } };
+}
+
+export function describeMovementGap(kind: MovementGap, official: Official, booked: Movement): Described[] {
+  const stated = official.records[0]?.reading.movements?.[0];
+  if (!stated || !hasOtherMoney(booked, stated)) return [];
+  const who = official.origin === "file" ? "the file" : "the provider";
+  const name = `The ${booked.kind} ${booked.externalId}`;
+  const ours = spellAmount(booked.amount, booked.currency);
+  const cause =
+    kind === "movement_unlisted"
+      ? `${name} is booked here with ${ours}, and ${official.origin === "file" ? "no statement lists" : "the provider does not list"} it.`
+      : `${name} is ${spellAmount(toMicros(stated.amount), stated.currency)} according to ${who}, and ${ours} here.`;
+  const { currency } = stated;
+  const leaves = toMicros(stated.amount);
+  const gap = describePlainGap(kind, booked.externalId, official, {
+    cause,
+    currency,
+    amount: leaves - (booked.currency === currency ? booked.amount : 0n),
+    at: stated.at,
+    amounts: {
+      ours: { amount: -booked.amount, currency: booked.currency },
+      official: kind === "movement_differs" ? { amount: -leaves, currency } : null,
+    },
+  });
+  return [{ ...gap, fix: sumsOfCorrection(booked, stated), seenRevision: booked.revision }];
+}
+
+/** `record` states this one movement. Without it, the movement is listed as it is booked. */
+export function movementSighting(
+  reconciliationId: string,
+  terms: Terms,
+  booked: Movement,
+  found?: { kind: MovementGap; record: OfficialRecord },
+): Sighting {
+  const described = found
+    ? describeMovementGap(found.kind, { ...terms, records: [found.record], entries: [] }, booked)
+    : [];
+  const clears = found?.kind === "movement_unlisted" ? [found.kind] : MOVEMENT_GAPS;
+  return { externalId: booked.externalId, origin: terms.origin, described, clears, reconciliationId, missed: false };
+}
+
+/** The gap's record, dated so that it wins. */
+export function overrulingMovement({ official, reconciliationId, seenRevision }: Gap, now: Date): OfficialRecord[] {
+  return official.records.map(({ recordId, reading, ...record }) => {
+    const movements = reading.movements?.map((one) => ({
+      ...one,
+      asOf: now.getTime() + 1,
+      listedBy: reconciliationId,
+    }));
+    return { ...record, recordId: `${recordId}@${seenRevision}`, reading: { movements } };
+  });
+}

@@ -1,0 +1,88 @@
+// Until it is signed, a reconciliation against a file can be mapped again or discarded. The worker takes back its gaps.
+import { and, eq, sql } from "drizzle-orm";
+import { exceptions } from "@/db/schema/exceptions";
+import { closings } from "@/db/schema/months";
+import { movements } from "@/db/schema/movements";
+import {
+  bookings,
+  reconciliations,
+  replacedBookings,
+  statementMappings,
+  type Reconciliation,
+} from "@/db/schema/reconciliation";
+import { outages } from "@/db/schema/reconciliation-outages";
+import { placedLines } from "@/db/schema/reconciliation-rows";
+import type { Mapping } from "@/lib/finance/statements/mapping";
+import type { Actor } from "@/lib/kernel/access";
+import type { Transaction } from "@/lib/kernel/context";
+import { wake } from "@/lib/kernel/duty";
+import { Refusal } from "@/lib/kernel/refusal";
+import { subjectsWaitedOn, withdrawWaiting } from "@/lib/registers/proposals/subjects";
+import { lockGaps } from "../gaps/record";
+import { bookingsSubject } from "./bookings";
+import { requeueRun, requireUploader, RUN_DUTIES } from "./start";
+import { requireRun } from "./view";
+
+/** Sign-off takes the same lock, so that neither overtakes the other. */
+async function lockEnded(tx: Transaction, { id, sourceId }: Reconciliation): Promise<Reconciliation> {
+  await lockGaps(tx, sourceId);
+  const run = await requireRun(tx, id);
+  if (run.signedAt) throw new Refusal(409, "It is signed off, and stays as it is.");
+  if (run.status === "running" || run.status === "discarded")
+    throw new Refusal(409, `It is ${run.status === "running" ? "still running" : "discarded"}.`);
+  const [closing] = await tx.db
+    .select({ month: closings.month })
+    .from(closings)
+    .where(sql`${closings.reconciliations} -> ${id}::text is not null`)
+    .limit(1);
+  if (closing) throw new Refusal(409, `The close of ${closing.month} rests on it, so it stays as it is.`);
+  return run;
+}
+
+async function startUndoing(
+  tx: Transaction,
+  { userId }: Actor,
+  { id }: Reconciliation,
+  change: Pick<Reconciliation, "undoing"> & { mapping?: Mapping; requestedBy?: string },
+): Promise<void> {
+  const itsGaps = sql`${exceptions.id} in (select exception_id from gaps where reconciliation_id = ${id})`;
+  await withdrawWaiting(tx, [bookingsSubject(id), ...(await subjectsWaitedOn(tx, itsGaps))], {
+    userId,
+    because: `The reconciliation was ${change.undoing === "discard" ? "discarded" : "mapped again"}.`,
+  });
+  await tx.db.delete(bookings).where(eq(bookings.reconciliationId, id));
+  await tx.db.delete(replacedBookings).where(eq(replacedBookings.reconciliationId, id));
+  await tx.db.delete(placedLines).where(eq(placedLines.reconciliationId, id));
+  await tx.db.update(movements).set({ listed: false }).where(eq(movements.listedBy, id));
+  const anew = { status: "running", tries: 0, error: null, question: null, finishedAt: null, summary: null } as const;
+  await tx.db
+    .update(reconciliations)
+    .set({ ...anew, ...change })
+    .where(eq(reconciliations.id, id));
+  wake(tx, RUN_DUTIES.file);
+}
+
+/** A pull is run again only if it failed: a new one says what the provider holds now. */
+export async function runAgain(tx: Transaction, actor: Actor, id: string, mapping?: Mapping): Promise<void> {
+  const run = await requireRun(tx, id);
+  if (run.fileId) {
+    requireUploader(actor);
+    return startUndoing(tx, actor, await lockEnded(tx, run), { undoing: "again", mapping, requestedBy: actor.userId });
+  }
+  if (!(await requeueRun(tx, run, actor.userId)))
+    throw new Refusal(409, `A pull can be run again only if it failed; this one is ${run.status}.`);
+}
+
+export async function discardRun(tx: Transaction, actor: Actor, id: string): Promise<void> {
+  const run = await requireRun(tx, id);
+  if (!run.fileId) throw new Refusal(409, "A pull is the provider's own word, and cannot be discarded.");
+  await startUndoing(tx, actor, await lockEnded(tx, run), { undoing: "discard" });
+  await tx.db
+    .update(outages)
+    .set({ reconciliationId: null, followedUp: false })
+    .where(eq(outages.reconciliationId, id));
+  if (!run.mapping?.columns) return;
+  // The mapping may be the mistake, and would be used for the next such file without asking.
+  const isTheSame = sql`${statementMappings.mapping}::jsonb -> 'columns' = ${JSON.stringify(run.mapping.columns)}::text::jsonb`;
+  await tx.db.delete(statementMappings).where(and(eq(statementMappings.sourceId, run.sourceId), isTheSame));
+}
