@@ -37,7 +37,7 @@ function DifferingValue({ gap, side }: { gap: Gap; side: Gap["ours"] }) {
 }
 
 const COLUMNS: Column<Gap>[] = [
-  { header: "Payment", cell: (gap) => <span className="font-mono">{gap.externalId}</span> },
+  { header: "Record", cell: (gap) => <span className="font-mono">{gap.externalId}</span> },
   { header: "Gap", width: 175, cell: (gap) => GAP_TITLES[gap.kind] },
   {
     header: "Official",

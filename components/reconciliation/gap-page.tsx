@@ -20,13 +20,21 @@ import { Time } from "@/components/ui/time";
 import { GAP_TITLES } from "@/lib/finance/reconciliation/titles";
 import { AcceptDialog, ApplyDialog } from "./gap-dialogs";
 import { GapBadge } from "./gap-list";
-import { GapSides } from "./gap-sides";
+import { GapSides, isAboutPayment } from "./gap-sides";
 import type { Gap } from "./types";
 
 function adviceFor({ kind, origin, appliedAt, canApply, proposed }: Gap): string {
   if (appliedAt) return "The official record was applied. The gap closes by itself once the inbox has booked it.";
   if (proposed)
     return "A proposal to mend it waits for a second person. Withdraw or decline that to do something else.";
+  if (kind === "movement_unlisted")
+    return "If the provider dates it otherwise, the statement that lists it closes this. If it never happened, applying takes it out of the books.";
+  if (kind === "refund_unlisted" || kind === "dispute_unlisted")
+    return "The statement that lists it closes this, even one of a later period. If none does, ask the provider, then post an adjustment or accept it.";
+  if (kind === "row_unplaced")
+    return "Open the reconciliation and map the file again, or upload a corrected one. Otherwise post an adjustment or accept it.";
+  if (kind === "total_differs")
+    return "Export the statement again, and discard this one. If the total counts something else, accept it.";
   if (canApply && origin === "file")
     return "Applying the row mends it. A file is a person's word, so that needs the finance role.";
   if (canApply) return "Applying the provider's record mends it.";
@@ -51,7 +59,9 @@ function Detail({ gap }: { gap: Gap }) {
     </Link>
   );
   const facts = {
-    Payment: <Id value={gap.externalId} href={gap.ours && gap.paymentId ? `/payments/${gap.paymentId}` : undefined} />,
+    [isAboutPayment(gap) ? "Payment" : "About"]: (
+      <Id value={gap.externalId} href={gap.ours && gap.paymentId ? `/payments/${gap.paymentId}` : undefined} />
+    ),
     Source: <SourceLink slug={gap.source} />,
     "At risk": <Amount value={gap.amount} currency={gap.currency} />,
     Owner: exception.owner.name || exception.owner.email,

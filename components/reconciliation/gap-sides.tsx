@@ -29,8 +29,8 @@ const FIELDS: Field[] = [
     show: ({ status }) => status && <StatusBadge status={status} />,
   },
   { name: "Amount", marks: ["amount_differs", "currency_differs"], show: money("amount") },
-  { name: "Refunded", marks: ["refund_differs"], show: money("refunded") },
-  { name: "Disputed", marks: ["dispute_differs"], show: money("disputed") },
+  { name: "Refunded", marks: ["refund_differs", "refund_unlisted"], show: money("refunded") },
+  { name: "Disputed", marks: ["dispute_differs", "dispute_unlisted"], show: money("disputed") },
   {
     name: "Fees",
     marks: ["fee_differs"],
@@ -39,7 +39,19 @@ const FIELDS: Field[] = [
   { name: "Time", marks: [], show: ({ at }) => at && <Time value={at} format="minute" /> },
 ];
 
+/** The one figure of a gap that is about no payment. */
+const PLAIN_FIELDS: Partial<Record<Gap["kind"], string>> = {
+  movement_differs: "Change to the balance",
+  movement_unlisted: "Change to the balance",
+  row_unplaced: "Sum of the rows",
+  total_differs: "Total",
+};
+
+export const isAboutPayment = ({ kind }: Gap): boolean => !(kind in PLAIN_FIELDS);
+
 export function GapSides({ gap }: { gap: Gap }) {
+  const plain = PLAIN_FIELDS[gap.kind];
+  const fields = plain ? [{ name: plain, marks: [gap.kind], show: money("amount") }] : FIELDS;
   const differs = (field: Field) => field.marks.includes(gap.kind);
   const sideColumn = (header: string, side: Side | null, absent: string): Column<Field> => ({
     header,
@@ -50,9 +62,7 @@ export function GapSides({ gap }: { gap: Gap }) {
           differs(field) && "-mx-1.5 rounded bg-warning-soft px-1.5 py-0.5 font-semibold",
         )}
       >
-        {side
-          ? (field.show(side) ?? <span className="text-muted">Not stated</span>)
-          : field.name === "Status" && absent}
+        {side ? (field.show(side) ?? <span className="text-muted">Not stated</span>) : field === fields[0] && absent}
       </span>
     ),
   });
@@ -66,7 +76,11 @@ export function GapSides({ gap }: { gap: Gap }) {
       ),
     },
     sideColumn(gap.origin === "file" ? "The file" : "The provider", gap.official, "Not listed"),
-    sideColumn("Quittance", gap.ours, "Never received"),
+    sideColumn(
+      gap.kind === "total_differs" ? "Its rows" : "Quittance",
+      gap.ours,
+      plain ? "Not booked" : "Never received",
+    ),
   ];
-  return <Table label="Both sides" rows={FIELDS} columns={columns} />;
+  return <Table label="Both sides" rows={fields} columns={columns} />;
 }

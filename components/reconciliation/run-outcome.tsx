@@ -52,6 +52,17 @@ export function RunOutcome({ run }: { run: Run }) {
     ({ kind }) => kind === "apply_statement_rows",
   );
   if (run.status === "failed") return <Failure run={run} />;
+  if (run.status === "discarded")
+    return (
+      <Banner
+        role="status"
+        title="Discarded"
+        action={run.openGaps > 0 && <ButtonLink href={`/gaps?source=${run.source}`}>Open the gaps</ButtonLink>}
+      >
+        It checks no day, and the gaps that it found are closed.
+        {run.openGaps > 0 && ` What it had booked is in no other record, which leaves ${openGapsText(run.openGaps)}.`}
+      </Banner>
+    );
   if (!summary)
     return (
       <div className="card p-4">

@@ -1,17 +1,21 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { Columns3 } from "lucide-react";
 import { useParams } from "next/navigation";
+import { useState } from "react";
 import { api, restUrl } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { LIVE_MS } from "@/components/api/query-client";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { FileLink } from "@/components/evidence/evidence";
 import { ModeBadge } from "@/components/ui/badge";
-import { DownloadLink } from "@/components/ui/button";
+import { Banner } from "@/components/ui/banner";
+import { Button, DownloadLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Time } from "@/components/ui/time";
+import { DiscardDialog } from "./discard-dialog";
 import { MappingStep } from "./mapping-step";
 import { RunBadge } from "./run-badge";
 import { againstText } from "./run-list";
@@ -24,6 +28,12 @@ const RUNNING_REFRESH_MS = 500;
 function Detail({ run }: { run: Run }) {
   const { can } = useMe();
   const { file, summary, requestedBy } = run;
+  const mayUndo = file && can("finance") && !run.signedAt && (run.status === "done" || run.status === "failed");
+  // The form belongs to one reading of the file, and so goes when the next begins.
+  const reading = run.finishedAt?.getTime();
+  const [mappingFor, setMappingFor] = useState<number>();
+  const isMapping = reading !== undefined && mappingFor === reading;
+  const unknownTypes = summary?.unknownTypes ?? [];
   return (
     <>
       <PageHeader
@@ -43,16 +53,36 @@ function Detail({ run }: { run: Run }) {
           </>
         }
         actions={
-          summary &&
-          can("read_bodies") && (
-            <DownloadLink href={restUrl(`/reconciliations/${run.id}/report`)}>Download report</DownloadLink>
-          )
+          <>
+            {mayUndo && <DiscardDialog id={run.id} />}
+            {mayUndo && summary && (
+              <Button
+                icon={Columns3}
+                aria-expanded={isMapping}
+                onClick={() => setMappingFor(isMapping ? undefined : reading)}
+              >
+                {isMapping ? "Keep the mapping" : "Map again"}
+              </Button>
+            )}
+            {summary && can("read_bodies") && (
+              <DownloadLink href={restUrl(`/reconciliations/${run.id}/report`)}>Download report</DownloadLink>
+            )}
+          </>
         }
       />
       <RunOutcome run={run} />
       <WaitingProposals link={`/reconciliations/${run.id}`} />
-      {file && run.status === "failed" && can("finance") && <MappingStep run={run} />}
-      {summary && <RunReport run={run} summary={summary} />}
+      {mayUndo && !isMapping && unknownTypes.length > 0 && (
+        <Banner
+          tone="warning"
+          title="Some rows are of a type that is not known"
+          action={<Button onClick={() => setMappingFor(reading)}>Say what they mean</Button>}
+        >
+          They were not compared or booked: {unknownTypes.join(", ")}.
+        </Banner>
+      )}
+      {mayUndo && (run.status === "failed" || isMapping) && <MappingStep run={run} />}
+      {summary && !(mayUndo && isMapping) && <RunReport run={run} summary={summary} />}
     </>
   );
 }

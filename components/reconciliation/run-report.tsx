@@ -12,6 +12,7 @@ import { Section } from "@/components/ui/page";
 import { Table, type Column } from "@/components/ui/table";
 import { Tabs, useTab } from "@/components/ui/tabs";
 import { GapList } from "./gap-list";
+import { RunBuckets } from "./run-buckets";
 import { CurrencyTotals } from "./run-totals";
 import type { Run, Summary } from "./types";
 
@@ -78,10 +79,11 @@ export function RunReport({ run, summary }: { run: Run; summary: Summary }) {
           action={<ButtonLink href={`/reconciliations/new?source=${run.source}`}>Choose other days</ButtonLink>}
         />
       )}
+      {summary.rows && <RunBuckets id={run.id} rows={summary.rows} />}
       {summary.totals.length > 0 && (
         <Section
           title="Totals"
-          description="Paid payments as they stood when it ran, and what makes up the difference."
+          description="The payments that were compared, as they stood when it ran, and what makes up the difference."
         >
           <div className="flex flex-col gap-3">
             {summary.totals.map((totals) => (

@@ -10,6 +10,7 @@ interface Line {
   count?: number;
   paid?: string;
   refunded?: string;
+  disputed?: string;
   net: string;
   look?: "total" | "reason";
 }
@@ -35,6 +36,14 @@ export function CurrencyTotals({ currency, official, ours, difference, explained
         className={clsx(look === "total" && "font-semibold")}
       />
     );
+  const hasDisputes = [official, ours].some(({ disputed = "0" }) => !isZero(disputed));
+  const disputes: Column<Line> = {
+    header: "Disputed",
+    width: 160,
+    align: "right",
+    hideBelow: "sm",
+    cell: ({ disputed }) => money(disputed),
+  };
   const columns: Column<Line>[] = [
     {
       header: currency,
@@ -53,6 +62,7 @@ export function CurrencyTotals({ currency, official, ours, difference, explained
     },
     { header: "Paid", width: 160, align: "right", hideBelow: "sm", cell: ({ paid }) => money(paid) },
     { header: "Refunded", width: 160, align: "right", hideBelow: "sm", cell: ({ refunded }) => money(refunded) },
+    ...(hasDisputes ? [disputes] : []),
     { header: "Net", width: 160, align: "right", cell: ({ net, look }) => money(net, look) },
   ];
   return <Table label={`Totals in ${currency}`} rows={lines} columns={columns} />;

@@ -35,7 +35,7 @@ const WHO_MAY: Record<string, string> = {
 
   "support finance admin": `
     notifications.body notifications.content messages.body files.download rejections.content
-    reconciliations.download reconciliations.create reconciliations.retry
+    reconciliations.download reconciliations.rows reconciliations.create reconciliations.retry
     notifications.replay messages.replay endpoints.test endpoints.recover topUps.check files.upload
     simulator.sendSamples wallets.resume verifications.start
     exceptions.assign exceptions.close exceptions.snooze exceptions.reschedule exceptions.comment exceptions.reopen
@@ -49,7 +49,7 @@ const WHO_MAY: Record<string, string> = {
     decisions.reverse payments.creditWallet invoices.writeOff
     exceptionGroups.correct exceptionGroups.adjust
     exceptions.correct exceptions.adjust invoices.match approvals.preview approvals.approve approvals.decline
-    reconciliations.previewFile reconciliations.book reconciliations.sign
+    reconciliations.previewFile reconciliations.book reconciliations.discard reconciliations.standing reconciliations.sign
     reconciliations.configure reconciliations.forgetMappings gaps.accept`,
 
   admin: `

@@ -11,6 +11,9 @@ import { operation } from "./operation";
 /** Lists of choices for a form, which hold no records. */
 const CATALOGUES = new Set(["providers", "mappings-presets", "messages-types", "notifications-types"]);
 
+/** Each page of it reads the file from its start. The report holds the file, and the bucket of each line. */
+const FILE_ROWS = "reconciliations-rows";
+
 function rowSchemaOf(output: unknown): z.ZodObject | undefined {
   if (!(output instanceof z.ZodObject) || !("nextCursor" in output.shape)) return undefined;
   const data: unknown = output.shape.data;
@@ -32,7 +35,8 @@ interface Definition extends Pick<AnyProcedure["~orpc"], "route"> {
 function exportOf(list: AnyProcedure, path: string[]) {
   const { route, meta, inputSchema, outputSchema } = list["~orpc"] as Definition;
   const [name, row] = [exportName(path), rowSchemaOf(outputSchema)];
-  if (!row || route.method !== "GET" || OWN_ROUTES.has(name) || CATALOGUES.has(name)) return undefined;
+  if (!row || route.method !== "GET" || OWN_ROUTES.has(name) || CATALOGUES.has(name) || name === FILE_ROWS)
+    return undefined;
   const columns = columnsOf(row);
   const summary = `As CSV: ${route.summary}`;
   return operation(meta.access, {
