@@ -181,6 +181,7 @@ test("a secret is rotated with an overlap; a viewer sees no body and no replay",
   person,
 }) => {
   await addShop(api);
+  expect(await send(product, paymenticPaid("1.005"))).toBe(200);
   await page.goto("/sources/shop?tab=connection");
   await page.getByRole("button", { name: "Rotate" }).click();
   await page.getByLabel("New secret").fill("the-next-signing-key");

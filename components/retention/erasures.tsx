@@ -1,13 +1,13 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { api, client } from "@/components/api/client";
+import { api, client, restUrl, type Outputs } from "@/components/api/client";
 import { LIVE_MS } from "@/components/api/query-client";
 import { StatusBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { TextArea, TextField } from "@/components/ui/form/fields";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
-import { formatCount } from "@/components/ui/format";
+import { formatCount, plural } from "@/components/ui/format";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 
@@ -30,8 +30,8 @@ export function EraseDialog() {
       }
     >
       <p className="text-muted">
-        Removes their raw bodies and their address from every source. Amounts and the ledger stay. The reason is kept,
-        so name the request in it and not the customer.
+        Removes their raw bodies and their address from every source. Amounts, the ledger and uploaded files stay; the
+        files that name them are listed afterwards. The reason is kept, so name the request in it and not the customer.
       </p>
       <TextField name="email" type="email" label="Email" hint="Every stored body is searched for it." />
       <TextArea
@@ -40,6 +40,21 @@ export function EraseDialog() {
         hint="Where the provider sends no email: one reference or provider's id on each line."
       />
     </ActionDialog>
+  );
+}
+
+function FilesLeft({ erasure: { filesLeft, filesUnsearched } }: { erasure: Outputs["erasures"]["get"] }) {
+  return (
+    <ul className="whitespace-normal">
+      {filesLeft.map(({ id, name }) => (
+        <li key={id}>
+          <a href={restUrl(`/files/${id}`)} download className="link wrap-anywhere">
+            {name}
+          </a>
+        </li>
+      ))}
+      {filesUnsearched > 0 && <li className="text-muted">{plural(filesUnsearched, "file")} not searchable</li>}
+    </ul>
   );
 }
 
@@ -58,6 +73,7 @@ export function RecentErasures() {
         { header: "By", hideBelow: "sm", cell: (row) => row.requestedBy.name },
         { header: "When", hideBelow: "sm", cell: (row) => <Time value={row.requestedAt} /> },
         { header: "Bodies", align: "right", cell: (row) => formatCount(row.erased) },
+        { header: "Left", cell: (row) => <FilesLeft erasure={row} /> },
         {
           header: "Status",
           cell: ({ status, waiting }) => (

@@ -24,7 +24,7 @@ interface CredentialProps {
   provider: Provider;
 }
 
-export function SigningSecret({ source: { slug, previousSecretUntil }, provider }: CredentialProps) {
+export function SigningSecret({ source: { slug, secretVerified, previousSecretUntil }, provider }: CredentialProps) {
   return (
     <Section
       title="Signing secret"
@@ -48,11 +48,21 @@ export function SigningSecret({ source: { slug, previousSecretUntil }, provider 
             submitLabel="Rotate"
             success="The new secret is in use"
             onSubmit={(form) =>
-              client.sources.update({ slug, secret: form.text("secret"), overlapHours: form.number("overlapHours") })
+              client.sources.update({
+                slug,
+                secret: form.text("secret"),
+                overlapHours: secretVerified ? form.number("overlapHours") : undefined,
+              })
             }
           >
             <TextField name="secret" label="New secret" hint={provider.guide.secret} required {...SECRET_INPUT} />
-            <SelectField name="overlapHours" label="Accept the previous secret for" options={OVERLAPS} />
+            {secretVerified ? (
+              <SelectField name="overlapHours" label="Accept the previous secret for" options={OVERLAPS} />
+            ) : (
+              <p className="text-muted">
+                The present secret has never verified a request, so it stops being accepted at once.
+              </p>
+            )}
           </FormDialog>
         </>
       }

@@ -1,8 +1,8 @@
-import { index, integer, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
-import { bytes, instant } from "../columns";
+import { boolean, index, integer, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
+import { bytes, instant, money } from "../columns";
 import { sources } from "./sources";
 
-/** A provider's retries of one request share a row, which has the headers of the latest. */
+/** A provider's retries of one request share a row, which has the headers of the first few and of the latest. */
 export const rejections = pgTable(
   "rejections",
   {
@@ -24,7 +24,13 @@ export const rejections = pgTable(
     size: integer().notNull(),
     /** Sealed, since a header may be the very token that the source should have had. */
     sealedHeaders: bytes().notNull(),
+    /** Each is a try's time in milliseconds, a space, and its sealed headers in base64. */
+    earlierTries: text().array().notNull().default([]),
     body: bytes().notNull(),
+    /** It says that money was paid, refunded or disputed; the next two say how much, where that is known. */
+    claimsMoney: boolean().notNull().default(false),
+    amount: money(),
+    currency: text(),
   },
   (table) => [
     index("rejections_by_source").on(table.sourceId, table.id),

@@ -29,7 +29,14 @@ export const erasures = pgTable("erasures", {
   requestedAt: instant().notNull(),
   /** Kept only while bodies are being searched for it. */
   sealedEmail: bytes(),
+  /** Likewise; a JSON list. */
+  sealedReferences: bytes(),
   searchedThrough: uuid().notNull(),
+  /** Null until the inbox has been searched. */
+  filesSearchedThrough: uuid(),
+  /** The uploaded files that name the customer. */
+  filesLeft: uuid().array().notNull().default([]),
+  filesUnsearched: integer().notNull().default(0),
   erased: integer().notNull().default(0),
 });
 

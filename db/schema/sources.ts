@@ -1,4 +1,4 @@
-import { check, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { boolean, check, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { bytes, instant, MODES, oneOf } from "../columns";
 import { users } from "./people";
 
@@ -13,6 +13,8 @@ export const sources = pgTable(
     /** The provider's own options, in the shape of its `settings` schema. */
     settings: jsonb().$type<Record<string, unknown>>().notNull(),
     sealedSecret: bytes().notNull(),
+    /** Whether any request has verified under the present secret. */
+    secretVerified: boolean().notNull().default(false),
     sealedPreviousSecret: bytes(),
     previousSecretUntil: instant(),
     /** Null means the provider's usual address for the source's mode. */

@@ -5,6 +5,7 @@ import { isAnyOf } from "@/db/bulk";
 import { payments } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
 import { topUps, type TopUp } from "@/db/schema/wallets-top-ups";
+import { creditWaitingPayments } from "@/lib/books/booking/waiting-payments";
 import { isHistory } from "@/lib/books/payments/change";
 import { changeTopUp } from "@/lib/books/wallets/lock-top-ups";
 import { processorOf } from "@/lib/books/wallets/top-ups/processors";
@@ -121,6 +122,8 @@ async function resolve(attempt: Try): Promise<void> {
   let charge = own.find(({ state }) => state === "succeeded") ?? own[0];
   const wasFound = charge !== undefined;
   if (!charge) {
+    // A wallet that was made again after a restore may not have been given its earlier top-ups yet.
+    if (topUp.sends === 0 && charges.length > 0) while (await creditWaitingPayments(ctx));
     const forgotten = topUp.sends === 0 ? await forgottenAmong(attempt, charges) : [];
     await changeTopUp(ctx, topUp, async (locked, current, tx) => {
       const ids = forgotten.map(({ externalId }) => externalId).join(", ");

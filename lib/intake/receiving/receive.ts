@@ -6,7 +6,7 @@ import { groupCommit } from "@/lib/kernel/group-commit";
 import type { Headers, Reply } from "@/lib/kernel/http";
 import { Refusal } from "@/lib/kernel/refusal";
 import type { Arrival } from "@/lib/providers/contract/provider";
-import { findVerifier } from "@/lib/registers/sources/verifier";
+import { findVerifier, noteVerified } from "@/lib/registers/sources/verifier";
 
 export const MAX_BODY_BYTES = 1024 * 1024;
 const MAX_BATCH_ROWS = 500;
@@ -56,6 +56,7 @@ async function takeIn(ctx: Context, slug: string, arrival: Arrival): Promise<Rep
     ctx.log.info({ source: slug, notificationId, externalId: item.externalId, type: item.type, receipt }, "receipt");
   });
   await Promise.all(storing);
+  if (!verifier.source.secretVerified) await noteVerified(ctx, verifier, arrival);
   return verifier.provider.acknowledge(verifier.source.settings);
 }
 

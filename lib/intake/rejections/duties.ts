@@ -1,14 +1,24 @@
-import { lt } from "drizzle-orm";
+import { and, lt, not } from "drizzle-orm";
 import { rejections, rejectionTotals } from "@/db/schema/rejections";
 import { sources, type Source } from "@/db/schema/sources";
 import { spellTime } from "@/lib/kernel/calendar/days";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { DAY_MS, HOUR_MS, later, SECOND_MS } from "@/lib/kernel/durations";
 import type { Duty } from "@/lib/kernel/duty";
+import { spellAmount } from "@/lib/kernel/money/amount";
 import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
 import type { ExceptionDraft } from "@/lib/registers/exceptions/raise";
 import { CAP } from "./cap";
+import { isAwaitingPerson, readUnbookedClaims, type UnbookedClaims } from "./claims";
 import { readIntakeHealth } from "./health";
+
+function spellClaims(claims: UnbookedClaims[]): string {
+  if (claims.length === 0) return "";
+  const count = claims.reduce((sum, claim) => sum + claim.count, 0);
+  const sums = claims.flatMap(({ amount, currency }) => (currency ? spellAmount(amount, currency) : []));
+  const worth = sums.length > 0 ? `, for up to ${sums.join(" and ")}` : "";
+  return ` Rejected requests that speak of money and have not come in since: ${count}${worth}.`;
+}
 
 async function watchSource(ctx: Context, source: Source): Promise<void> {
   const { provider, rejections, rejecting, repeating, late } = await readIntakeHealth(ctx, source);
@@ -20,13 +30,14 @@ async function watchSource(ctx: Context, source: Source): Promise<void> {
   }
 
   const deadline = rejections.givesUpAt && ` ${provider} gives up on the oldest at ${spellTime(rejections.givesUpAt)}.`;
-  const fault = "Nothing that this source receives passes verification.";
-  const cause = `${fault} The last cause: ${rejections.lastCause}${deadline ?? ""}`;
+  const claims = await readUnbookedClaims(ctx, source);
+  const fault = "Requests to this source failed verification.";
+  const cause = `${rejecting ? "Nothing that this source receives passes verification." : fault}${spellClaims(claims)} The last cause: ${rejections.lastCause}${deadline ?? ""}`;
   report(
     "rejecting",
-    rejecting,
-    { kind: "source_rejecting", fault, cause },
-    "Requests verify again, or the rejected ones were admitted.",
+    rejecting || claims.length > 0,
+    { kind: "source_rejecting", fault, cause, amount: claims[0]?.amount, currency: claims[0]?.currency },
+    "Requests verify again, and no rejected payment is left out.",
   );
   report(
     "repeating",
@@ -56,7 +67,7 @@ async function watchIntake(ctx: Context): Promise<boolean> {
 
 async function expireRejections(ctx: Context): Promise<boolean> {
   const oldest = later(ctx.now(), -CAP.days * DAY_MS);
-  await ctx.db.delete(rejections).where(lt(rejections.receivedAt, oldest));
+  await ctx.db.delete(rejections).where(and(lt(rejections.receivedAt, oldest), not(isAwaitingPerson)));
   await ctx.db.delete(rejectionTotals).where(lt(rejectionTotals.hour, oldest));
   return false;
 }

@@ -69,14 +69,20 @@ export async function listRejections(ctx: Context, { source, cursor, limit }: z.
   return toPage(shown, limit, (row) => row.id);
 }
 
-export const arrivalOf = (
-  ctx: Context,
-  { sealedHeaders, body, receivedAt }: typeof rejections.$inferSelect,
-): Arrival => ({
+const arrivalOf = (ctx: Context, { sealedHeaders, body, receivedAt }: typeof rejections.$inferSelect): Arrival => ({
   headers: JSON.parse(unseal(ctx, sealedHeaders)) as Headers,
   body,
   receivedAt,
 });
+
+/** The request as it came in each try that is kept. They differ in their signatures, of which any may be the true one. */
+export function triesOf(ctx: Context, rejection: typeof rejections.$inferSelect): Arrival[] {
+  const earlier = rejection.earlierTries.map((kept) => {
+    const [ms, sealed = ""] = kept.split(" ");
+    return { ...rejection, receivedAt: new Date(Number(ms)), sealedHeaders: Buffer.from(sealed, "base64") };
+  });
+  return [rejection, ...earlier].map((one) => arrivalOf(ctx, one));
+}
 
 export const rejectionContent = z.object({
   headers: z.array(z.string()).describe("Names only, since any of them may hold the sender's real secret."),

@@ -5,8 +5,8 @@ import type { Source } from "@/db/schema/sources";
 import { storeArrivals, verifyArrival } from "@/lib/intake/inbox/arrival";
 import type { Transaction } from "@/lib/kernel/context";
 import { idFloor } from "@/lib/kernel/ids";
-import { verifierOf } from "@/lib/registers/sources/verifier";
-import { arrivalOf } from "./read";
+import { noteVerified, verifierOf } from "@/lib/registers/sources/verifier";
+import { triesOf } from "./read";
 
 const ROWS_AT_A_TIME = 250;
 
@@ -26,12 +26,14 @@ export async function readmit(tx: Transaction, source: Source, { preview = false
     const end = rows.at(-1);
     if (!end) return result;
     after = end.id;
-    const genuine = rows
-      .map((row) => ({ id: row.id, arrival: arrivalOf(tx, row) }))
-      .filter(({ arrival }) => !verifyArrival(verifier, arrival));
+    const genuine = rows.flatMap((row) => {
+      const arrival = triesOf(tx, row).find((one) => !verifyArrival(verifier, one));
+      return arrival ? { id: row.id, arrival } : [];
+    });
     result.stillRejected += rows.length - genuine.length;
     result.admitted += genuine.length;
     if (preview) continue;
+    for (const { arrival } of genuine) await noteVerified(tx, verifier, arrival);
     await tx.db.delete(rejections).where(
       isAnyOf(
         rejections.id,

@@ -16,6 +16,7 @@ import { providerOf } from "@/lib/providers/registry";
 import { faultOf } from "@/lib/registers/exceptions/fault";
 import { Allowance } from "./allowance";
 import { keepWithinCap } from "./cap";
+import { claimOf } from "./claims";
 
 const MIB = 1024 * 1024;
 /** Larger bodies are not parsed, since anyone can send them. */
@@ -31,20 +32,35 @@ interface Flow {
 
 const flows = perProcess(() => new Map<number, Flow>());
 
-async function writeSource(tx: Transaction, sourceId: number, rows: Rejection[], unstored: number): Promise<void> {
-  const merged = new Map<string, Rejection>();
+/** Keeps each try of a request up to this many, and the latest, so that a later one cannot displace a genuine one. */
+const MAX_EARLIER_TRIES = 8;
+
+type NewRejection = Omit<Rejection, "earlierTries">;
+
+const HAS_ROOM = sql`cardinality(rejections.earlier_tries) < ${MAX_EARLIER_TRIES}`;
+
+/** The fault stays the first one, so that a later try cannot move the row into another's share of the cap. */
+const AS_ANOTHER_TRY = sql`on conflict (source_id, digest) do update set tries = rejections.tries + excluded.tries,
+  earlier_tries = case when ${HAS_ROOM}
+    then rejections.earlier_tries ||
+      ((extract(epoch from rejections.received_at) * 1000)::bigint || ' ' || encode(rejections.sealed_headers, 'base64'))
+    else rejections.earlier_tries end,
+  size = rejections.size + length(excluded.sealed_headers) -
+    case when ${HAS_ROOM} then 0 else length(rejections.sealed_headers) end,
+  received_at = excluded.received_at, cause = excluded.cause, sealed_headers = excluded.sealed_headers`;
+
+/** One statement can change a row only once, so the tries of one request go in turns. The last stands for the rest. */
+function inTurns(rows: NewRejection[]): NewRejection[][] {
+  const turns = Array.from({ length: MAX_EARLIER_TRIES + 1 }, () => new Map<string, NewRejection>());
   for (const row of rows) {
-    const { id, firstReceivedAt, tries } = merged.get(row.digest) ?? { ...row, tries: 0 };
-    merged.set(row.digest, { ...row, id, firstReceivedAt, tries: tries + 1 });
+    const turn = turns.find((taken) => !taken.has(row.digest)) ?? turns[MAX_EARLIER_TRIES];
+    turn?.set(row.digest, { ...row, tries: 1 + (turn.get(row.digest)?.tries ?? 0) });
   }
-  await insertMany(
-    tx.db,
-    rejections,
-    [...merged.values()],
-    sql`on conflict (source_id, digest) do update set tries = rejections.tries + excluded.tries,
-      received_at = excluded.received_at, cause = excluded.cause, fault = excluded.fault,
-      size = excluded.size, sealed_headers = excluded.sealed_headers`,
-  );
+  return turns.map((turn) => [...turn.values()]);
+}
+
+async function writeSource(tx: Transaction, sourceId: number, rows: NewRejection[], unstored: number): Promise<void> {
+  for (const turn of inTurns(rows)) await insertMany(tx.db, rejections, turn, AS_ANOTHER_TRY);
   const dropped = unstored + (await keepWithinCap(tx, sourceId));
   const hour = new Date(Math.floor(tx.now().getTime() / HOUR_MS) * HOUR_MS);
   await insertMany(
@@ -58,7 +74,7 @@ async function writeSource(tx: Transaction, sourceId: number, rows: Rejection[],
 
 /** One write at a time, apart from the inbox's own, so rejections never use more than one connection. */
 const writer = perProcess((ctx) =>
-  groupCommit<{ row: Rejection; unstored: number }, undefined>({
+  groupCommit<{ row: NewRejection; unstored: number }, undefined>({
     maxItems: 500,
     weigh: ({ row }) => row.size,
     maxBatchWeight: 4 * MIB,
@@ -90,9 +106,10 @@ function claimedIdentity(source: Source, arrival: Arrival): Identity | undefined
   return providerOf(source).identify(arrival, source.settings)[0];
 }
 
-function toRow(ctx: Context, source: Source, arrival: Arrival, cause: string, headers: string): Rejection {
+function toRow(ctx: Context, source: Source, arrival: Arrival, cause: string, headers: string): NewRejection {
   const { body, receivedAt } = arrival;
-  const { externalId, type } = claimedIdentity(source, arrival) ?? {};
+  const identity = claimedIdentity(source, arrival);
+  const { externalId, type } = identity ?? {};
   const sealedHeaders = seal(ctx, headers);
   return {
     id: newId(receivedAt),
@@ -111,6 +128,7 @@ function toRow(ctx: Context, source: Source, arrival: Arrival, cause: string, he
     size: body.length + sealedHeaders.length,
     sealedHeaders,
     body,
+    ...claimOf(source, arrival, identity),
   };
 }
 

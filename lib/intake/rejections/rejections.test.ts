@@ -132,3 +132,56 @@ test("a delay that lasts is raised", async () => {
   await app.work();
   expect(await openExceptions(app, { kind: "acknowledgements_lost" })).toHaveLength(1);
 });
+
+test("rejected payments are an exception with their sum until they are booked, whatever else gets in", async () => {
+  const app = await startApp({ now });
+  const source = await app.addSource();
+  const right = { ...source, secret: "the right secret" };
+  const after = async (ms) => (
+    app.clock.advance(ms),
+    await app.work(),
+    openExceptions(app, { kind: "source_rejecting" })
+  );
+  await app.send(source, { headers: {}, body: "junk" });
+  expect(await after(5 * MINUTE_MS)).toEqual([]);
+  await app.deliver(source, paymenticPaid("1.00"));
+  for (const amount of ["10.00", "20.00"]) await app.send(right, paymenticPaid(amount));
+  expect(await after(5 * MINUTE_MS)).toMatchObject([{ amount: "30.00", currency: "PLN" }]);
+
+  await app.api("PATCH", `/sources/${source.slug}`, { secret: right.secret });
+  await app.deliver(right, paymenticPaid("2.00"));
+  expect(await after((CAP.days + 1) * DAY_MS)).toMatchObject([{ amount: "30.00" }]);
+  expect((await readmit(app, source)).admitted).toBe(2);
+  expect(await after(MINUTE_MS)).toEqual([]);
+});
+
+test("the same body under other signatures does not displace the genuine try", async () => {
+  const app = await startApp({ now });
+  const source = await app.addSource("stripe");
+  const right = { ...source, secret: newSecret("stripe") };
+  const event = stripeEvent("payment_intent.succeeded", stripePayment(1000).intent());
+  const other = () => app.send({ ...source, secret: newSecret("stripe") }, event);
+  await other();
+  app.clock.advance(HOUR_MS);
+  await app.send(right, event);
+  app.clock.advance(HOUR_MS);
+  await Promise.all(Array.from({ length: 20 }, other));
+  expect(await app.list("/rejections")).toMatchObject([{ tries: 22 }]);
+  await app.api("PATCH", `/sources/${source.slug}`, { secret: right.secret });
+  expect(await readmit(app, source)).toEqual({ admitted: 1, stillRejected: 0 });
+});
+
+test("a secret that verified nothing gets no overlap, and the one before it keeps its own", async () => {
+  const app = await startApp({ now });
+  const source = await app.addSource();
+  const setSecret = (secret) => app.api("PATCH", `/sources/${source.slug}`, { secret });
+  const statusUnder = async (secret) => (await app.send({ ...source, secret }, paymenticPaid())).status;
+  await setSecret("first");
+  expect([await statusUnder(source.secret), await statusUnder("first")]).toEqual([401, 200]);
+  await setSecret("mistyped");
+  expect(await statusUnder("first")).toBe(200);
+  await setSecret("second");
+  expect([await statusUnder("mistyped"), await statusUnder("first"), await statusUnder("second")]).toEqual([
+    401, 200, 200,
+  ]);
+});

@@ -13,12 +13,20 @@ import { isOpen } from "@/lib/registers/exceptions/change";
 import { handOver, handOverBooks } from "@/lib/registers/exceptions/hand-over";
 import { EXCEPTION_KINDS, KIND_NAMES } from "@/lib/registers/exceptions/kinds";
 import { assignExceptions } from "@/lib/registers/exceptions/triage";
-import { readAdmins, readUser } from "@/lib/registers/users/read";
+import { isActiveAdmin, readAdmins, readUser } from "@/lib/registers/users/read";
 import { lockPeople } from "./join";
+import { viewPeople, type PersonView } from "./view";
 
-async function requireAnotherAdmin(tx: Transaction, leaver: User): Promise<void> {
-  if ((await readAdmins(tx)).every(({ id }) => id === leaver.id))
-    throw new Refusal(409, `${leaver.name} is the only admin. Make someone else an admin first.`);
+async function requireAnotherAdmin(tx: Transaction, actor: Actor, leaver: User): Promise<void> {
+  const admins = await viewPeople(tx, isActiveAdmin);
+  const isLast = (some: PersonView[]) => some.length > 0 && some.every(({ id }) => id === leaver.id);
+  if (isLast(admins)) throw new Refusal(409, `${leaver.name} is the only admin. Make someone else an admin first.`);
+  // Another admin who makes this call has a way in, if only a key.
+  if (actor.userId === leaver.id && isLast(admins.filter(({ status }) => status === "active")))
+    throw new Refusal(
+      409,
+      `${leaver.name} is the only admin who can sign in. Wait until another has accepted their invitation.`,
+    );
 }
 
 /** Who takes over a leaver's work: the one named, else the caller, else the oldest other admin. */
@@ -77,7 +85,7 @@ export async function changePerson(
   await lockPeople(tx);
   const user = await readUser(tx, id);
   const { name = user.name, role = user.role } = change;
-  if (role !== "admin") await requireAnotherAdmin(tx, user);
+  if (role !== "admin") await requireAnotherAdmin(tx, actor, user);
   if (may(user.role, "triage") && !may(role, "triage")) {
     await handOverWork(tx, user, await chooseSuccessor(tx, actor, user, successorId));
   } else if (may(user.role, "finance") && !may(role, "finance")) {
@@ -95,7 +103,7 @@ export async function removePerson(
 ): Promise<{ successor: User; exceptionsHandedOver: number }> {
   await lockPeople(tx);
   const user = await readUser(tx, id);
-  await requireAnotherAdmin(tx, user);
+  await requireAnotherAdmin(tx, actor, user);
   const successor = await chooseSuccessor(tx, actor, user, successorId);
   const exceptionsHandedOver = await handOverWork(tx, user, successor);
   await tx.db.update(users).set({ removedAt: tx.now(), updatedAt: tx.now() }).where(eq(users.id, id));

@@ -118,3 +118,12 @@ test("a link is emailed once a mail server is set up, is never stored, and outli
   expect(reset).toMatchObject({ emailed: false, emailFailure: expect.stringContaining("451") });
   expect((await browserSession(app.url).join(reset.link)).status).toBe(200);
 });
+
+test("the only admin who can sign in stays one until another has joined", async () => {
+  const { app, sam, browser } = await withSam("admin");
+  const stepDown = async () => (await browser.call("PATCH", `/people/${sam.id}`, { role: "finance" })).status;
+  const ada = await app.api("POST", "/people", { email: "ada@example.com", role: "admin" });
+  expect([await stepDown(), (await browser.call("POST", `/people/${sam.id}/remove`, {})).status]).toEqual([409, 409]);
+  await browserSession(app.url).join(ada.link);
+  expect(await stepDown()).toBe(200);
+});

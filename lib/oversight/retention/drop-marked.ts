@@ -26,10 +26,12 @@ export function dropMarkedBodies(ctx: Context): Promise<boolean> {
       .for("no key update", { skipLocked: true });
     if (marked.length === 0) return false;
 
-    const ids = marked.map((row) => row.id);
-    await dropBodies(tx, ids);
+    const ids = await dropBodies(
+      tx,
+      marked.map((row) => row.id),
+    );
     for (const erasureId of new Set(marked.map((row) => row.erasureId))) {
-      const theirs = marked.filter((row) => row.erasureId === erasureId);
+      const theirs = marked.filter((row) => row.erasureId === erasureId && ids.includes(row.id));
       if (erasureId) await forgetCustomer(tx, erasureId, theirs);
     }
     await tx.db.delete(bodiesToDrop).where(isAnyOf(bodiesToDrop.notificationId, ids));

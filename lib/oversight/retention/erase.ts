@@ -1,6 +1,6 @@
-import { and, eq, gt, isNotNull, lt, or, sql, type SQL } from "drizzle-orm";
+import { and, eq, gt, isNotNull, isNull, lt, or, sql, type SQL } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
-import { notifications } from "@/db/schema/inbox";
+import { notifications, receipts } from "@/db/schema/inbox";
 import { payments } from "@/db/schema/payments";
 import { erasures } from "@/db/schema/retention";
 import type { Actor } from "@/lib/kernel/access";
@@ -10,14 +10,26 @@ import { idFloor, newId } from "@/lib/kernel/ids";
 import { Refusal } from "@/lib/kernel/refusal";
 import { seal, unseal } from "@/lib/kernel/sealing";
 import { BATCH_SIZE } from "./drop-bodies";
+import { BODIES_AT_A_TIME, eraseOfficialRecords, eraseRejections, searchNextFile } from "./erase-elsewhere";
+import { mentionOf, mentionsEmail, type Customer } from "./mentions";
 
-export interface Customer {
-  email?: string;
-  /** For a provider whose notifications carry no email: the references or provider's ids of their payments. */
-  references: string[];
+type Erasure = typeof erasures.$inferSelect;
+
+const BEFORE_ANY_ID = idFloor(new Date(0));
+
+/** An order whose notifications were all invalid, rejected or lost has no payment. */
+async function isNamedUnbooked(ctx: Context, reference: string): Promise<boolean> {
+  const bytes = Buffer.from(reference);
+  const rows = await ctx.db.execute(sql`
+    select 1 from receipts where position(${bytes}::bytea in body) > 0
+      and notification_id in (select id from notifications where state = 'exception')
+    union all select 1 from rejections where position(${bytes}::bytea in body) > 0
+    union all select 1 from gaps where holds_record and strpos(official::text, ${reference}) > 0
+    limit 1`);
+  return rows.length > 0;
 }
 
-async function findPayments(ctx: Context, { email, references }: Customer): Promise<string[]> {
+async function findPayments(ctx: Context, { email, references }: Customer) {
   const { id, reference, externalId } = payments;
   const rows = await ctx.db
     .select({ id, reference, externalId })
@@ -29,10 +41,11 @@ async function findPayments(ctx: Context, { email, references }: Customer): Prom
         isAnyOf(externalId, references),
       ),
     );
-  const known = new Set(rows.flatMap((row) => [row.reference, row.externalId]));
-  const unknown = references.find((each) => !known.has(each));
-  if (unknown) throw new Refusal(422, `references: no payment has the reference or id ${unknown}`);
-  return rows.map((row) => row.id);
+  const known = new Set(rows.flatMap((row) => [row.reference ?? [], row.externalId].flat()));
+  for (const unknown of references.filter((each) => !known.has(each)))
+    if (!(await isNamedUnbooked(ctx, unknown)))
+      throw new Refusal(422, `references: no payment has the reference or id ${unknown}`);
+  return { ids: rows.map((row) => row.id), references: [...new Set([...references, ...known])] };
 }
 
 export async function requestErasure(
@@ -43,15 +56,17 @@ export async function requestErasure(
 ): Promise<string> {
   const requestedAt = tx.now();
   const id = newId(requestedAt);
+  const theirs = await findPayments(tx, customer);
   await tx.db.insert(erasures).values({
     id,
     userId: actor.userId,
     reason,
     requestedAt,
     sealedEmail: customer.email ? seal(tx, customer.email) : null,
-    searchedThrough: idFloor(new Date(0)),
+    sealedReferences: seal(tx, JSON.stringify(theirs.references)),
+    searchedThrough: BEFORE_ANY_ID,
   });
-  await mark(tx, id, isAnyOf(notifications.paymentId, await findPayments(tx, customer)));
+  await mark(tx, id, isAnyOf(notifications.paymentId, theirs.ids));
   return id;
 }
 
@@ -61,48 +76,102 @@ async function mark(tx: Transaction, erasureId: string, which: SQL | undefined):
     on conflict (notification_id) do update set erasure_id = coalesce(bodies_to_drop.erasure_id, excluded.erasure_id)`);
 }
 
-/** Whether some bytes hold this whole address: ann@example.com is not in joann@example.com or ann@example.com.au. */
-function mentions(column: SQL, email: string): SQL {
-  const address = email.replace(/[.+]/g, "[$&]").replace("@", String.raw`(@|%40|\\+u0040)`);
-  const pattern = String.raw`(^|[^a-z0-9._+-]|\\[nrt]|%[0-9a-f]{2})${address}(?![a-z0-9-]|[.][a-z0-9])`;
-  return sql`encode(${column}, 'escape') ~* ${pattern}`;
+/** Those of these notifications that hold a body which is filed under no payment and names the customer. */
+async function unbookedNaming(ctx: Context, customer: Customer, ids: string[]): Promise<string[]> {
+  if (customer.references.length === 0) return [];
+  const mentions = mentionOf(customer);
+  const unbooked = or(isNull(notifications.paymentId), eq(receipts.kind, "conflict"));
+  const found = [];
+  for (let start = 0; start < ids.length; start += BODIES_AT_A_TIME) {
+    const rows = await ctx.db
+      .select({ id: notifications.id, body: receipts.body })
+      .from(notifications)
+      .innerJoin(receipts, eq(receipts.notificationId, notifications.id))
+      .where(and(isAnyOf(notifications.id, ids.slice(start, start + BODIES_AT_A_TIME)), unbooked));
+    found.push(...rows.filter(({ body }) => body && mentions(body.toString())).map(({ id }) => id));
+  }
+  return found;
 }
 
-/** Searches one batch of bodies for a customer's address, which is also in notifications that are about no payment. */
+async function searchInbox(tx: Transaction, erasure: Erasure, customer: Customer): Promise<Partial<Erasure>> {
+  const { id, paymentId } = notifications;
+  const inBody = mentionsEmail(sql`encode(body, 'escape')`, customer.email);
+  const batch = await tx.db
+    .select({
+      id,
+      paymentId,
+      matches: sql<boolean>`exists (
+        select from receipts r where r.notification_id = notifications.id and ${inBody} union all
+        select from corrections c where c.notification_id = notifications.id and ${inBody})`,
+    })
+    .from(notifications)
+    .where(and(gt(id, erasure.searchedThrough), lt(id, idFloor(later(erasure.requestedAt, 1)))))
+    .orderBy(id)
+    .limit(BATCH_SIZE);
+  const found = batch.filter(({ matches }) => matches);
+  const ids = [
+    ...found.map((row) => row.id),
+    ...(await unbookedNaming(
+      tx,
+      customer,
+      batch.map((row) => row.id),
+    )),
+  ];
+  await mark(
+    tx,
+    erasure.id,
+    or(
+      isAnyOf(id, ids),
+      isAnyOf(
+        paymentId,
+        found.map((row) => row.paymentId),
+      ),
+    ),
+  );
+
+  const last = batch[BATCH_SIZE - 1];
+  if (last) return { searchedThrough: last.id };
+  await eraseRejections(tx, customer);
+  await eraseOfficialRecords(tx, customer);
+  return { filesSearchedThrough: BEFORE_ANY_ID };
+}
+
+/** A file is evidence for the books, known by its hash, so it stays as it is and the erasure names it. */
+async function searchFiles(
+  ctx: Context,
+  erasure: Erasure,
+  customer: Customer,
+  after: string,
+): Promise<Partial<Erasure>> {
+  const file = await searchNextFile(ctx, customer, after);
+  if (!file) return { sealedEmail: null, sealedReferences: null };
+  return {
+    filesSearchedThrough: file.id,
+    filesLeft: file.finding === "names" ? [...erasure.filesLeft, file.id] : erasure.filesLeft,
+    filesUnsearched: erasure.filesUnsearched + Number(file.finding === "unsearched"),
+  };
+}
+
+/** Takes the search for one customer a step on: a batch of the inbox, then the other records, then one file. */
 export function searchBodies(ctx: Context): Promise<boolean> {
   return transaction(ctx, async (tx) => {
     const [erasure] = await tx.db
       .select()
       .from(erasures)
-      .where(isNotNull(erasures.sealedEmail))
+      .where(or(isNotNull(erasures.sealedEmail), isNotNull(erasures.sealedReferences)))
       .limit(1)
       .for("no key update", { skipLocked: true });
-    if (!erasure?.sealedEmail) return false;
+    if (!erasure) return false;
 
-    const email = unseal(tx, erasure.sealedEmail);
-    const { id, paymentId } = notifications;
-    const batch = await tx.db
-      .select({
-        id,
-        paymentId,
-        matches: sql<boolean>`exists (
-          select from receipts r where r.notification_id = notifications.id and ${mentions(sql`r.body`, email)} union all
-          select from corrections c where c.notification_id = notifications.id and ${mentions(sql`c.body`, email)})`,
-      })
-      .from(notifications)
-      .where(and(gt(id, erasure.searchedThrough), lt(id, idFloor(later(erasure.requestedAt, 1)))))
-      .orderBy(id)
-      .limit(BATCH_SIZE);
-    const found = batch.filter(({ matches }) => matches);
-    const [ids, paymentIds] = [found.map((row) => row.id), found.map((row) => row.paymentId)];
-    await mark(tx, erasure.id, or(isAnyOf(id, ids), isAnyOf(paymentId, paymentIds)));
-
-    const last = batch[BATCH_SIZE - 1];
-    if (!last) await tx.db.execute(sql`delete from rejections where ${mentions(sql`body`, email)}`);
-    await tx.db
-      .update(erasures)
-      .set(last ? { searchedThrough: last.id } : { sealedEmail: null })
-      .where(eq(erasures.id, erasure.id));
+    const { sealedEmail, sealedReferences, filesSearchedThrough } = erasure;
+    const customer = {
+      email: sealedEmail ? unseal(tx, sealedEmail) : undefined,
+      references: sealedReferences ? (JSON.parse(unseal(tx, sealedReferences)) as string[]) : [],
+    };
+    const progress = filesSearchedThrough
+      ? await searchFiles(tx, erasure, customer, filesSearchedThrough)
+      : await searchInbox(tx, erasure, customer);
+    await tx.db.update(erasures).set(progress).where(eq(erasures.id, erasure.id));
     return true;
   });
 }

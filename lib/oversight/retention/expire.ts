@@ -1,10 +1,11 @@
-import { and, eq, gte, lt, ne, sql, type SQL } from "drizzle-orm";
+import { and, eq, gte, lt, ne, not, sql, type SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { insertMany, isAnyOf } from "@/db/bulk";
 import { corrections, notifications, receipts } from "@/db/schema/inbox";
 import { rejections } from "@/db/schema/rejections";
 import { bodiesToDrop, retentionPolicies } from "@/db/schema/retention";
 import { sources, type Source } from "@/db/schema/sources";
+import { isAwaitingPerson } from "@/lib/intake/rejections/claims";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { DAY_MS, later } from "@/lib/kernel/durations";
 import { idFloor } from "@/lib/kernel/ids";
@@ -46,7 +47,9 @@ async function sweep(tx: Transaction, source: Source): Promise<boolean> {
   const inStep = (id: PgColumn) => and(gte(id, policy.sweptBefore), lt(id, sweptBefore));
 
   await expire(tx, await storedIn(tx, source, inStep));
-  await tx.db.delete(rejections).where(and(eq(rejections.sourceId, source.id), lt(rejections.id, sweptBefore)));
+  await tx.db
+    .delete(rejections)
+    .where(and(eq(rejections.sourceId, source.id), lt(rejections.id, sweptBefore), not(isAwaitingPerson)));
   await tx.db.update(retentionPolicies).set({ sweptBefore }).where(ofSource);
   return next !== undefined;
 }
@@ -80,8 +83,12 @@ async function expire(tx: Transaction, ids: string[]): Promise<void> {
     .from(notifications)
     .where(and(isAnyOf(notifications.id, ids), needsNoBody(tx)))
     .for("no key update", { skipLocked: true });
-  const free = new Set(rows.map(({ id }) => id));
-  await dropBodies(tx, [...free]);
+  const free = new Set(
+    await dropBodies(
+      tx,
+      rows.map(({ id }) => id),
+    ),
+  );
   const held = ids.filter((id) => !free.has(id)).map((notificationId) => ({ notificationId }));
   await insertMany(tx.db, bodiesToDrop, held, sql`on conflict do nothing`);
 }

@@ -1,9 +1,12 @@
 import { desc, eq, type SQL } from "drizzle-orm";
 import { z } from "zod";
+import { isAnyOf } from "@/db/bulk";
+import { files } from "@/db/schema/files";
 import { users } from "@/db/schema/people";
 import { bodiesToDrop, erasures } from "@/db/schema/retention";
 import { person } from "@/lib/kernel/api/fields";
 import type { Context } from "@/lib/kernel/context";
+import { fileView } from "@/lib/registers/files/read";
 
 export const erasureView = z.object({
   id: z.string(),
@@ -13,6 +16,8 @@ export const erasureView = z.object({
   requestedBy: person,
   erased: z.int().describe("How many notifications have lost their body."),
   waiting: z.int().describe("How many are still to go. One that is unfinished, or has an open exception, waits."),
+  filesLeft: z.array(fileView).describe("The uploaded files that name the customer. As evidence, they stay."),
+  filesUnsearched: z.int().describe("How many uploaded files are not plain text, and so may name the customer too."),
 });
 
 export async function readErasures(
@@ -31,8 +36,12 @@ export async function readErasures(
     .where(which)
     .orderBy(desc(erasures.id))
     .limit(limit);
-  return rows.map(({ erasure: { id, reason, requestedAt, erased, sealedEmail }, requestedBy, waiting }) => {
-    const status = sealedEmail ? "running" : waiting > 0 ? "waiting" : "done";
-    return { id, status, reason, requestedAt, requestedBy, erased, waiting };
+  const left = rows.flatMap(({ erasure }) => erasure.filesLeft);
+  const named = await ctx.db.select().from(files).where(isAnyOf(files.id, left)).orderBy(files.id);
+  return rows.map(({ erasure, requestedBy, waiting }) => {
+    const { id, reason, requestedAt, erased, sealedEmail, sealedReferences, filesLeft, filesUnsearched } = erasure;
+    const status = (sealedEmail ?? sealedReferences) ? "running" : waiting > 0 ? "waiting" : "done";
+    const theirs = named.filter((file) => filesLeft.includes(file.id));
+    return { id, status, reason, requestedAt, requestedBy, erased, waiting, filesLeft: theirs, filesUnsearched };
   });
 }

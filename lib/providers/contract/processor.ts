@@ -36,7 +36,9 @@ export interface ProcessorCalls {
   cancel(topUp: TopUp, charge: Charge): Promise<Charge>;
 }
 
-export type Order = Pick<TopUp, "id" | "walletId" | "amount" | "currency" | "customer" | "paymentMethod">;
+export type Order = Pick<TopUp, "id" | "walletId" | "amount" | "currency" | "customer" | "paymentMethod"> & {
+  walletReference: string;
+};
 
 /** The part of a provider that can charge a saved payment method. */
 export interface Processor<Access = ApiAccess> {

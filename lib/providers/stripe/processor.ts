@@ -108,7 +108,7 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
       }),
 
     // A list is up to date at once, which Stripe's search is not.
-    lookUp: ({ id, walletId, customer, externalId, sends }, since) =>
+    lookUp: ({ id, walletId, customer, externalId, sends, parameters }, since) =>
       call(async (stripe) => {
         if (externalId) return [chargeOf(stripe, await stripe.paymentIntents.retrieve(externalId))];
         const intents = await stripe.paymentIntents
@@ -121,8 +121,12 @@ function connect(access: ApiAccess, timeoutMs: number): ProcessorCalls {
               return [];
             throw error;
           });
+        const sent = (parameters as { metadata?: Stripe.Metadata }).metadata;
+        const names: unknown[] = [walletId, sent?.[settings.walletKey] ?? walletId];
         return intents
-          .filter(({ metadata }) => metadata[TOP_UP_METADATA_KEY] === id || metadata[settings.walletKey] === walletId)
+          .filter(
+            ({ metadata }) => metadata[TOP_UP_METADATA_KEY] === id || names.includes(metadata[settings.walletKey]),
+          )
           .map((intent) => chargeOf(stripe, intent));
       }),
 
@@ -151,8 +155,8 @@ export const stripeProcessor: Processor & { timeoutMs: number } = {
     confirm: true,
     off_session: true,
     description: "Automatic top-up",
-    // With the wallet named too, the money finds it even if a restored backup has lost the top-up.
-    metadata: { [TOP_UP_METADATA_KEY]: order.id, [stripeSettings.parse(settings).walletKey]: order.walletId },
+    // By its reference the money finds the wallet even if a restored backup has lost the top-up, or the wallet itself.
+    metadata: { [TOP_UP_METADATA_KEY]: order.id, [stripeSettings.parse(settings).walletKey]: order.walletReference },
   }),
   connect: (access) => connect(access, stripeProcessor.timeoutMs),
 };

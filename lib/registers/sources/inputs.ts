@@ -46,7 +46,7 @@ export const sourceChangeInput = z.object({
     .max(MAX_OVERLAP_HOURS)
     .optional()
     .describe(
-      `How long the previous secret is still accepted: ${DEFAULT_OVERLAP_HOURS} after a new secret, if absent. 0 ends it now.`,
+      `How long the previous secret is still accepted: ${DEFAULT_OVERLAP_HOURS} after a new secret, if absent, and none if it never verified a request. 0 ends it now.`,
     ),
   api: apiInput.nullish().describe("Null removes the API key."),
   ...shared,

@@ -102,12 +102,18 @@ export async function createSource(
 function secretColumns(tx: Transaction, source: Source, { secret, overlapHours }: Change): Partial<Source> {
   const isNew = secret !== undefined && secret !== unseal(tx, source.sealedSecret);
   if (!isNew && overlapHours === undefined) return {};
-  const hours = overlapHours ?? DEFAULT_OVERLAP_HOURS;
   const stillValid =
     source.previousSecretUntil && source.previousSecretUntil > tx.now() ? source.sealedPreviousSecret : null;
+  const replaced = isNew && {
+    sealedSecret: sealSecret(tx, providerOf(source), secret, source.settings),
+    secretVerified: false,
+  };
+  // A secret that has verified nothing is taken to be mistyped. The one before it keeps what overlap it has left.
+  if (replaced && !source.secretVerified && overlapHours === undefined) return replaced;
+  const hours = overlapHours ?? DEFAULT_OVERLAP_HOURS;
   const previous = hours === 0 ? null : isNew ? source.sealedSecret : stillValid;
   return {
-    ...(isNew && { sealedSecret: sealSecret(tx, providerOf(source), secret, source.settings) }),
+    ...replaced,
     sealedPreviousSecret: previous,
     previousSecretUntil: previous && later(tx.now(), hours * HOUR_MS),
   };

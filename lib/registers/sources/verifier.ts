@@ -1,8 +1,8 @@
-import { eq } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import { sources, type Source } from "@/db/schema/sources";
 import { afterCommit, perProcess, type Context } from "@/lib/kernel/context";
 import { unseal } from "@/lib/kernel/sealing";
-import type { Provider } from "@/lib/providers/contract/provider";
+import type { Arrival, Provider } from "@/lib/providers/contract/provider";
 import { providerOf } from "@/lib/providers/registry";
 
 export const SLUG = /^[a-z0-9][a-z0-9_-]{0,63}$/;
@@ -23,6 +23,19 @@ export const verifierOf = (ctx: Context, source: Source): Verifier => ({
   secret: unseal(ctx, source.sealedSecret),
   previousSecret: source.sealedPreviousSecret ? unseal(ctx, source.sealedPreviousSecret) : undefined,
 });
+
+/** Notes the first request that the present secret verifies. It waits for no lock, since a later request will do. */
+export async function noteVerified(ctx: Context, verifier: Verifier, arrival: Arrival): Promise<void> {
+  const { source, provider, secret } = verifier;
+  if (source.secretVerified || provider.verify(arrival, secret, source.settings)) return;
+  source.secretVerified = true;
+  const unchanged = ctx.db
+    .select({ id: sources.id })
+    .from(sources)
+    .where(and(eq(sources.id, source.id), eq(sources.sealedSecret, source.sealedSecret)))
+    .for("no key update", { skipLocked: true });
+  await ctx.db.update(sources).set({ secretVerified: true }).where(inArray(sources.id, unchanged));
+}
 
 interface Entry {
   verifier: Promise<Verifier | undefined>;

@@ -48,7 +48,7 @@ export async function openTopUp(tx: Transaction, locked: LockedWallet, need: Nee
     sourceId,
     simulated,
     status: "pending",
-    parameters: processor.parameters(order, source.settings),
+    parameters: processor.parameters({ ...order, walletReference: wallet.reference }, source.settings),
     cause: need.cause,
     entrySequence: need.entry?.sequence ?? null,
     refusedAmount: need.refusedAmount ?? null,

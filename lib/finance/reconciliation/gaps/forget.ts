@@ -1,24 +1,26 @@
 import { sql } from "drizzle-orm";
 import { updateMany } from "@/db/bulk";
-import type { Official } from "@/db/formats/official";
+import type { Official, OfficialRecord } from "@/db/formats/official";
 import { gaps } from "@/db/schema/reconciliation";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { withoutEmail } from "@/lib/providers/contract/facts";
 
 const BATCH_ROWS = 500;
 
-/** The figures stay, so that a gap which is reopened can still be compared and applied. */
-const withoutCustomer = (official: Official): Official => ({
-  ...official,
-  records: official.records.map(({ recordId, type, reading }) => ({
-    recordId,
-    type,
-    record: { id: recordId },
-    reading: withoutEmail(reading),
-  })),
+export const recordWithoutCustomer = ({ recordId, type, reading }: OfficialRecord): OfficialRecord => ({
+  recordId,
+  type,
+  record: { id: recordId },
+  reading: withoutEmail(reading),
 });
 
-/** Drops the pulled records of a batch of closed gaps, which retention and erasure would never reach. */
+/** The figures stay, so that a gap which is reopened can still be compared and applied. */
+export const withoutCustomer = (official: Official): Official => ({
+  ...official,
+  records: official.records.map(recordWithoutCustomer),
+});
+
+/** Drops the pulled records of a batch of closed gaps, which retention would never reach. */
 export function forgetClosedRecords(ctx: Context): Promise<boolean> {
   return transaction(ctx, async (tx) => {
     const rows = await tx.db

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { HOUR_MS } from "@/lib/kernel/durations";
 import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { seal } from "@/lib/kernel/sealing";
+import { sendDue } from "@/lib/registers/outbox/sending/send-due";
 import { startApp } from "@/testing/app";
 import { acknowledge, addEndpoint, announcer, manyNames, refuse, runOutTheSchedule, send } from "@/testing/outbox";
 import { expireMessages } from "../expire";
@@ -164,4 +166,20 @@ test("retention takes the bodies of delivered messages, and spares those that ma
   expect(await good.messages()).toMatchObject([{ state: "delivered", expired: true }]);
   expect((await app.call("POST", `/messages/${good.requests[0].id}/replay`, { reason })).status).toBe(410);
   expect(await app.api("GET", `/messages/${bad.requests[0].id}/body`)).toEqual({ body: bad.requests[0].body });
+});
+
+test("a message that its transport cannot take fails alone, and stops nothing", async () => {
+  const app = await startApp({ now: START });
+  const endpoint = await addEndpoint(app);
+  await announcer(app)("a1", "b1");
+  await app.sql`update messages set body = null where body like '%a1%'`;
+  await send(app);
+  expect((await endpoint.messages()).map(({ state }) => state)).toEqual(["retrying", "delivered"]);
+
+  // Slack's transport parses the body, and throws on one that is no JSON.
+  await announcer(app)("c1");
+  await app.sql`update messages set body = 'broken' where body like '%c1%'`;
+  await app.sql`update endpoints set kind = 'slack', sealed_secret = ${seal(app.ctx, (await endpoint.read()).url)}`;
+  await sendDue(app.ctx, ["slack"], AbortSignal.timeout(30_000));
+  expect(await app.sql`select from message_attempts where failure like '%JSON%'`).toHaveLength(1);
 });

@@ -11,7 +11,8 @@ export interface Outgoing {
   id: string;
   type: string;
   subjectId: string;
-  body: string;
+  /** Null only if retention took it while it waited. */
+  body: string | null;
   attempts: number;
   acknowledged: boolean;
   ownerId: string | null;

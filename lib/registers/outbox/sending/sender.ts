@@ -3,8 +3,10 @@ import type { Endpoint } from "@/db/schema/outbox";
 import { Bell } from "@/lib/kernel/bell";
 import type { Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
+import { errorMessage } from "@/lib/kernel/log";
+import { excerpt } from "@/lib/kernel/text";
 import { transportFor } from "../transports/choose";
-import type { Transport } from "../transports/transport";
+import { noReply, type Reply, type Transport } from "../transports/transport";
 import type { Lease } from "./lease";
 import { afterReply, isProbed, isResting, MAX_IN_FLIGHT, slotsOf, type Standing } from "./pace";
 import type { Outgoing } from "./pick";
@@ -19,6 +21,16 @@ const MAX_HELD = 4 * FULL_BATCH;
 const RENEW_EVERY_MS = SECOND_MS;
 /** When the process stops, requests in flight get this long. One that is cut off does not count as an attempt. */
 const STOP_GRACE_MS = 5 * SECOND_MS;
+
+/** Nobody awaits a send, so a throw would end the process, and again at each start. It is a failed attempt instead. */
+async function attempt(transport: Transport, { id, body }: Outgoing, signal: AbortSignal): Promise<Reply> {
+  if (body === null) return noReply("Its body has outlived retention, so it cannot be sent.");
+  try {
+    return await transport({ id, body }, signal);
+  } catch (error) {
+    return noReply(excerpt(errorMessage(error)));
+  }
+}
 
 /** Works one endpoint under a lease, until nothing is due. Requests go on while earlier ones are being stored. */
 export class Sender {
@@ -105,7 +117,7 @@ export class Sender {
   private async send(message: Outgoing, transport: Transport, at: Date): Promise<void> {
     this.inFlight.add(message);
     const started = performance.now();
-    const reply = await transport(message, this.cutOff.signal);
+    const reply = await attempt(transport, message, this.cutOff.signal);
     this.inFlight.delete(message);
     if (this.target && !this.cutOff.signal.aborted) {
       this.target.standing = afterReply(this.target.standing, reply, this.ctx.now());

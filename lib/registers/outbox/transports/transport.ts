@@ -15,7 +15,7 @@ export interface Reply {
   retryAfterMs?: number;
 }
 
-/** Makes one attempt. It never rejects: whatever goes wrong is the reply's `failure`. */
+/** Makes one attempt. What goes wrong on the way is the reply's `failure`. */
 export type Transport = (message: { id: string; body: string }, signal: AbortSignal) => Promise<Reply>;
 
 export const noReply = (failure: string): Reply => ({ status: null, contentType: null, reply: null, failure });

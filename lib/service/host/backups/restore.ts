@@ -2,6 +2,8 @@ import { pipeline } from "node:stream/promises";
 import { sql } from "drizzle-orm";
 import { connect } from "@/db/client";
 import { company } from "@/db/schema/company";
+import { invoices } from "@/db/schema/invoices";
+import { payments } from "@/db/schema/payments";
 import { wallets } from "@/db/schema/wallets";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import type { Settings } from "@/lib/kernel/settings";
@@ -51,13 +53,14 @@ async function replayDump(settings: Settings, major: number, file: string): Prom
 }
 
 /**
- * A message's id and its place in line come from its wallet's revision. A receiver would drop a new message that
- * reused a lost one's, so each wallet skips well past what it may have sent. A later restore skips further.
+ * A message's id and its place in line come from its record's revision. A receiver would drop a new message that
+ * reused a lost one's, so each record skips well past what it may have sent. A later restore skips further.
  */
 async function skipLostRevisions(tx: Transaction, lostFrom: Date): Promise<void> {
-  const lost = sql`${tx.now()}::timestamptz - greatest(${lostFrom}::timestamptz, ${wallets.createdAt})`;
-  const seconds = sql`greatest(extract(epoch from ${lost}), 0)::integer`;
-  await tx.db.update(wallets).set({ revision: sql`${wallets.revision} + ${LEAST_REVISIONS_SKIPPED} + ${seconds}` });
+  const lost = sql`${tx.now()}::timestamptz - greatest(${lostFrom}::timestamptz, created_at)`;
+  const skipped = sql`${LEAST_REVISIONS_SKIPPED} + greatest(extract(epoch from ${lost}), 0)::integer`;
+  for (const table of [wallets, invoices, payments])
+    await tx.db.execute(sql`update ${table} set revision = revision + ${skipped}`);
 }
 
 /** Pauses what would charge or send again, and gives a person the window in which work was lost. */
