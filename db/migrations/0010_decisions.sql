@@ -155,5 +155,5 @@ where p.merged_into is null and t.payment_id is distinct from p.id and (not name
 drop function pg_temp.id_at;
 
 update invoices set status = 'written_off', paid_at = null where status = 'paid' and written_off > 0;
--- One that was refunded in part after its due date is overdue.
-update invoices set due_checked = false where due_checked and not short and status = 'partly_paid';
+-- One that was refunded after its due date is overdue.
+update invoices set due_checked = false where due_checked and not short and status in ('open', 'partly_paid');
