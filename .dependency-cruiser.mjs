@@ -9,6 +9,7 @@ const MAY_NOT_IMPORT = {
 };
 /** The layers of lib/. Each imports only those before it. */
 const LAYERS = ["kernel", "providers", "registers", "books", "intake", "finance", "oversight", "service"];
+const INDEPENDENT_CHECKS = "lib/oversight/verification/(independent|contract)/";
 const TEST = "\\.test\\.ts$";
 const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };
 
@@ -31,6 +32,12 @@ const config = {
       severity: "error",
       from: {},
       to: { path: "^lib/", pathNot: `^lib/(${LAYERS.join("|")})/` },
+    },
+    {
+      name: "independent-checks-share-no-code-with-booking",
+      severity: "error",
+      from: { path: `^${INDEPENDENT_CHECKS}`, pathNot: TEST },
+      to: { path: "^lib/", pathNot: `^(lib/kernel/|${INDEPENDENT_CHECKS})` },
     },
     {
       name: "lib-knows-no-framework",

@@ -3,59 +3,12 @@ import { expect, test } from "vitest";
 import { paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
 import { stripeEvent } from "@/lib/oversight/samples/stripe";
 import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { anyFact } from "@/testing/any-fact";
 import { startApp } from "@/testing/app";
 import { derivePayment } from "./derive";
 
 const START = Date.parse("2026-12-01T10:00:00Z");
 const minute = (count) => new Date(START + count * 60_000);
-
-const amounts = fc.constantFrom("0", "5", "10", "30.5");
-const times = fc.constantFrom(1000, 2000, 3000);
-const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined });
-const rarely = (value) => fc.constantFrom(undefined, undefined, undefined, value);
-const anyFact = fc.oneof(
-  fc.record({
-    kind: fc.constant("status"),
-    status: fc.constantFrom("pending", "failed", "authorized", "expired", "canceled", "paid"),
-    currency: fc.constantFrom("EUR", "PLN"),
-    amount: amounts,
-    received: optional(amounts),
-    released: optional(amounts),
-    weight: fc.constantFrom(0, 1, 2),
-    at: times,
-    asOf: optional(times),
-    dueBy: optional(times),
-    takesBack: rarely(true),
-    early: rarely(true),
-  }),
-  fc.record({
-    kind: fc.constantFrom("capture", "refund", "dispute", "fee"),
-    id: fc.constantFrom("a", "b", ""),
-    amount: amounts,
-    currency: optional(fc.constantFrom("EUR", "PLN")),
-    moved: fc.boolean(),
-    stage: fc.constantFrom(0, 1),
-    follows: optional(fc.constant(true)),
-    standsIn: rarely({ until: 2000, besides: [] }),
-    at: times,
-    createdAt: optional(times),
-  }),
-  fc.record({
-    kind: fc.constant("refund_total"),
-    amount: amounts,
-    at: times,
-    fellBy: optional(amounts),
-    asOf: optional(times),
-    coversUntil: optional(times),
-    movedAt: optional(times),
-  }),
-  fc.record({
-    kind: fc.constant("detail"),
-    reference: fc.constantFrom("x", "y"),
-    referenceRank: fc.constantFrom(0, 1),
-    at: times,
-  }),
-);
 
 /** The items in another order, some of them twice. */
 const retold = (items) =>

@@ -43,7 +43,8 @@ const credit = (ctx: Context, { walletId, amount, reason, despiteTopUp, key }: C
       );
     const entry = addEntry(locked, { kind: "credit", amount: toMicros(amount), reason, ...key }, { memo: reason });
     const terms = { kind: "grant", mode, currency, walletId, amount: entry.amount, standing: entry.amount } as const;
-    if (word) await insertDecisions(tx, [newDecision(word, terms, tx.now())]);
+    // Sharing the id of its entry and transfer lets a verification hold it to the ledger.
+    if (word) await insertDecisions(tx, [newDecision(word, { ...terms, id: entry.id }, tx.now())]);
     return locked.effects.transfers;
   });
 

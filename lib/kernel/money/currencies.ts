@@ -23,3 +23,6 @@ const DIGITS = new Map(
 export const isCurrency = (code: string): boolean => DIGITS.has(code);
 
 export const currencyDigits = (code: string): number => DIGITS.get(code) ?? 2;
+
+/** Those that do not have two decimals. */
+export const UNUSUAL_DIGITS = Object.fromEntries([...DIGITS].filter(([, digits]) => digits !== 2));

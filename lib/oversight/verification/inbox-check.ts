@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { exceptionKey } from "@/lib/intake/inbox/finish";
-import { BEFORE_ANY_ID, queryCheck } from "./check";
+import { BEFORE_ANY_ID, queryCheck } from "./contract/check";
 
 export const notificationsCheck = queryCheck(
   "Each notification is finished, due, or owned by a person.",

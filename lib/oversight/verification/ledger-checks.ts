@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { readCompany } from "@/lib/kernel/company/read";
-import { BEFORE_ANY_ID, queryCheck, SIGNED_AMOUNT, type Check } from "./check";
+import { BEFORE_ANY_ID, queryCheck, SIGNED_AMOUNT, type Check } from "./contract/check";
 
 /** A transfer's two entries are one row, so what could be out of balance is the totals that every report reads. */
 export const ledgerCheck: Check = {

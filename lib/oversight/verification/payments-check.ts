@@ -9,7 +9,7 @@ import { readDossiers } from "@/lib/books/payments/load";
 import { rowFor } from "@/lib/books/payments/revise";
 import type { Context } from "@/lib/kernel/context";
 import { loadSources } from "@/lib/registers/sources/find";
-import { BEFORE_ANY_ID, ROWS_PER_STEP, SIGNED_AMOUNT, stretchOf, type Check } from "./check";
+import { BEFORE_ANY_ID, ROWS_PER_STEP, SIGNED_AMOUNT, stretchOf, type Check } from "./contract/check";
 
 const DERIVED_FIELDS = [
   "status",

@@ -8,8 +8,13 @@ import { errorMessage } from "@/lib/kernel/log";
 import { found } from "@/lib/kernel/refusal";
 import { excerpt } from "@/lib/kernel/text";
 import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
-import type { Check, Stretch } from "./check";
+import type { Check, Stretch } from "./contract/check";
 import { notificationsCheck } from "./inbox-check";
+import { allocationsCheck } from "./independent/allocations";
+import { balancesCheck, movementsCheck } from "./independent/balances";
+import { decisionsCheck } from "./independent/decisions";
+import { evidenceCheck } from "./independent/evidence";
+import { settlementsCheck } from "./independent/settlements";
 import { invoicesCheck, ledgerCheck } from "./ledger-checks";
 import { paymentsCheck } from "./payments-check";
 import { topUpsCheck, walletEntriesCheck, walletsAccountCheck, walletsCheck } from "./wallet-checks";
@@ -23,6 +28,12 @@ export const CHECKS: Record<string, Check> = {
   wallet_entries: walletEntriesCheck,
   wallets_account: walletsAccountCheck,
   top_ups: topUpsCheck,
+  balances: balancesCheck,
+  evidence: evidenceCheck,
+  movements: movementsCheck,
+  decisions: decisionsCheck,
+  allocations: allocationsCheck,
+  settlements: settlementsCheck,
 };
 
 const MAX_FINDINGS_KEPT = 100;
@@ -66,6 +77,8 @@ async function checkStretch(ctx: Context, name: string, cursor: string | null): 
   try {
     return await transaction(ctx, async (snapshot) => {
       await snapshot.db.execute(sql`set transaction isolation level repeatable read, read only`);
+      // Compiling a long query takes longer than running it on one step's rows.
+      await snapshot.db.execute(sql`set local jit = off`);
       return found(CHECKS[name], "check").step(snapshot, cursor);
     });
   } catch (error) {

@@ -3,7 +3,7 @@ import { DAY_MS } from "@/lib/kernel/durations";
 import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
 import { tellStories } from "@/lib/oversight/samples/stories";
 import { startWithProcessor } from "@/testing/wallets";
-import { ROWS_PER_STEP } from "./check";
+import { ROWS_PER_STEP } from "./contract/check";
 
 async function startWithBooks(count = 10) {
   const { app, source, newWallet } = await startWithProcessor();
@@ -43,9 +43,16 @@ test("sound books pass every check, daily, over more than one step", async () =>
   await app.work();
   const [{ status, checks }, ...others] = await app.list("/verifications");
   expect([status, others, await raised(app)]).toEqual(["passed", [], []]);
-  const tables = { ledger: "transfers", wallets_account: "wallets" };
+  const tables = {
+    ledger: "transfers",
+    wallets_account: "wallets",
+    balances: "transfers where 'provider_balance' in (debit, credit)",
+    evidence: "payments",
+    allocations: "payments",
+    settlements: "invoices",
+  };
   for (const { name, checked } of checks) {
-    const [{ count }] = await app.sql`select count(*)::int from ${app.sql(tables[name] ?? name)}`;
+    const [{ count }] = await app.sql.unsafe(`select count(*)::int from ${tables[name] ?? name}`);
     expect([name, checked]).toEqual([name, count]);
   }
 });
@@ -58,17 +65,17 @@ test.each([
   ],
   [
     "delete from transfers where kind = 'payment' and currency = 'PLN'",
-    ["ledger", "payments"],
+    ["ledger", "payments", "evidence", "allocations"],
     /received in PLN by -10/,
   ],
   [
     `update notifications set facts = replace(facts::text, '"10"', '"11"')::json`,
-    ["payments"],
+    ["payments", "evidence"],
     /amount is 10; its facts give 11/,
   ],
   [
     `update notifications set facts = '{"payment": {"id": "x", "facts": 1}}' where facts is not null`,
-    ["payments"],
+    ["payments", "evidence"],
     /could not be checked/,
   ],
   ["update invoices set paid = 4", ["invoices"], /Invoice FV\/1: It shows 4 as paid; the ledger has 10/],

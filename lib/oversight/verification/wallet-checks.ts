@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { BEFORE_ANY_ID, queryCheck, SIGNED_AMOUNT, stretchOf, type Check, type Judged } from "./check";
+import { BEFORE_ANY_ID, queryCheck, SIGNED_AMOUNT, stretchOf, type Check, type Judged } from "./contract/check";
 
 const INTO_WALLETS = sql.raw("case when credit = 'wallets' then amount else -amount end");
 
