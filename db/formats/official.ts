@@ -84,6 +84,8 @@ export const officialFormat = termsFormat.extend({
   entries: z.array(paymentEntry),
   /** The rows about the payment in statements of other periods. */
   elsewhere: z.array(paymentEntry).optional(),
+  /** Another record speaks for the payment itself, so only the rows' refunds and disputes count. */
+  partsOnly: z.literal(true).optional(),
   /** Booked refunds and disputes, as `kind:id`, that no record has listed, whatever their date. */
   sought: z.array(z.string()).optional(),
 });

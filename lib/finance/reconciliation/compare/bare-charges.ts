@@ -6,8 +6,6 @@ import { HOUR_MS } from "@/lib/kernel/durations";
 import type { Staging } from "./staging";
 
 const SAME_PAYMENT_MS = HOUR_MS;
-/** Each round pairs neighbours in time, which makes neighbours of those that lay around them. */
-const MAX_ROUNDS = 20;
 
 /**
  * The two share no id, so they are paired by currency, amount and time. The charge's id is dropped: kept as an alias,
@@ -34,21 +32,16 @@ export async function pairBareCharges(tx: Transaction, staging: Staging, sourceI
     insert into ${unpaired} select key, true, currency, amount, at from ${official}
     where alias = key and kind in ('payment', 'capture') and status = 'paid'
       and not exists (select from payments where external_id = key and ${ofTheSource})`);
-  for (let round = 0, paired = 1; paired > 0 && round < MAX_ROUNDS; round++)
-    ({ count: paired } = await tx.db.execute(sql`
-      with spaced as (
-        select *, lead(id) over alike as next,
-          case when lead(is_row) over alike <> is_row then lead(at) over alike - at end as apart
-        from ${unpaired} window alike as (partition by currency, amount order by at, id)
-      ), pairs as (
-        select case when is_row then id else next end as charge, case when is_row then next else id end as payment
-        from (
-          select *, lag(apart) over alike as before, lead(apart) over alike as after
-          from spaced window alike as (partition by currency, amount order by at, id)
-        ) neighbours
-        where apart < ${SAME_PAYMENT_MS} and (before <= apart) is not true and (after < apart) is not true
-      ), taken as (
-        delete from ${unpaired} where id in (select charge from pairs union all select payment from pairs)
-      )
-      update ${official} set key = payment, alias = null from pairs where key = charge`));
+  // A charge comes just before its checkout ends, so in order of time they nest as brackets do.
+  await tx.db.execute(sql`
+    with nested as (
+      select *, (not is_row)::integer + sum(case when is_row then 1 else -1 end)
+        over (partition by currency, amount order by at, not is_row, id) as depth
+      from ${unpaired}
+    ), pairs as (
+      select id, is_row, lead(id) over alike as payment, lead(at) over alike - at as apart
+      from nested window alike as (partition by currency, amount, depth order by at, not is_row, id)
+    )
+    update ${official} set key = payment, alias = null from pairs
+    where key = pairs.id and is_row and apart < ${SAME_PAYMENT_MS}`);
 }

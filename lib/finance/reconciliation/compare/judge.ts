@@ -141,13 +141,19 @@ export function judge(source: Source, externalId: string, official: Official, ou
   }
 
   const stated = derivePayment(facts);
-  const records = overruling(statedAs, official, ours);
+  const { partsOnly } = official;
+  const isPart = ({ kind }: Fact) => kind === "refund" || kind === "dispute" || kind === "refund_total";
+  const records = overruling(
+    partsOnly ? withFacts(statedAs, (fact) => (isPart(fact) ? [fact] : [])) : statedAs,
+    official,
+    ours,
+  );
   const news = factsOf(records);
   const after = news.length > 0 ? oursOf(ours.payment, [...ours.facts, ...news]) : ours;
 
   // Where the official side is complete it speaks for itself. Else it can only add to, or mend, the parts that we have.
   const isWhole = official.statesRefunds && stated.status !== null;
-  const basis = isWhole ? stated : after.derived;
+  const basis = isWhole ? stated : partsOnly ? derivePayment([...after.facts, ...facts]) : after.derived;
   const inRows = sumOfRows(rows.filter(({ kind }) => kind === "refund"));
   const theirs: Derived = {
     ...stated,
@@ -159,17 +165,17 @@ export function judge(source: Source, externalId: string, official: Official, ou
 
   const { gap, excuse }: Finding =
     (isFile && isOvertaken(facts, ours) ? TIMING : undefined) ??
-    comparePayment(official, stated, ours.derived) ??
+    (partsOnly ? undefined : comparePayment(official, stated, ours.derived)) ??
     compareParts("refund", official, theirs, ours.derived, differences) ??
     compareParts("dispute", official, theirs, ours.derived, differences) ??
     (news.some((fact) => fact.kind === "fee" && isKnownFee(fact.id, ours.derived)) ? { gap: "fee_differs" } : {});
 
   checked.push("missing_here");
-  if (stated.status) checked.push("status_differs", "currency_differs", "amount_differs");
+  if (stated.status && !partsOnly) checked.push("status_differs", "currency_differs", "amount_differs");
   if (isWhole || has("refund", "refund_total")) checked.push("refund_differs");
   if (isWhole || has("dispute")) checked.push("dispute_differs");
   if (isWhole) checked.push("refund_unlisted", "dispute_unlisted");
-  if (has("fee")) checked.push("fee_differs");
+  if (has("fee") && !partsOnly) checked.push("fee_differs");
   if (isFile) checked.push("listed_twice");
 
   const listedTwice = repeatedEntries(official.entries).length > 0;

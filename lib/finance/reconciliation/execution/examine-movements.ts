@@ -14,7 +14,8 @@ import { transaction, type Context, type Transaction } from "@/lib/kernel/contex
 import { horizonOf } from "../compare/horizon";
 import { stagedMovements, stagingOf, type StagedMovements } from "../compare/staging";
 import { absenceOf, hasOtherMoney, movementSighting } from "../gaps/movement-gaps";
-import { lockGaps, recordGaps, type Sighting } from "../gaps/record";
+import { lockGaps, recordGaps } from "../gaps/record";
+import type { Sighting } from "../gaps/sighting";
 import { holdBookings } from "../runs/bookings";
 import { renewLease, type Job } from "../runs/lease";
 import { sumsOfCorrection } from "../sums";

@@ -5,7 +5,8 @@ import type { Official, PaymentEntry } from "@/db/formats/official";
 import { gaps, reconciliationGaps, type Gap } from "@/db/schema/reconciliation";
 import { listings, replacedGaps } from "@/db/schema/reconciliation-rows";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
-import { lockGaps, recordGaps, type Sighting } from "../gaps/record";
+import { lockGaps, recordGaps } from "../gaps/record";
+import type { Sighting } from "../gaps/sighting";
 import { sightAgain } from "../gaps/sight-again";
 import { renewLease, type Job } from "../runs/lease";
 

@@ -142,13 +142,30 @@ function withoutUnlisted({ kind, amount }: Unlisted, ours: Derived): Side | null
 
 const NO_SIDE = { status: null, amount: null, refunded: null, disputed: null, fees: null, at: null };
 
+/** A gap is named for the first field that differs, and puts at risk what all of them differ by. */
+function withLaterFields(first: { amount: Micros; cause: string; currency?: string }, kind: PaymentGap, found: Case) {
+  const { theirs, gap, checked } = found.verdict;
+  const ours = found.ours.derived;
+  if (!theirs || kind !== gap || !ours.status || theirs.currency !== ours.currency) return first;
+  const surplus = (field: "received" | "refunded" | "disputed", check: GapKind) =>
+    checked.includes(check) ? theirs[field] - ours[field] : 0n;
+  const net = sizeOf(
+    surplus("received", "amount_differs") -
+      surplus("refunded", "refund_differs") -
+      surplus("disputed", "dispute_differs"),
+  );
+  if (net <= sizeOf(first.amount)) return first;
+  const cause = `${first.cause} With its refunds and disputes, the two differ by ${spellAmount(net, ours.currency ?? "")}.`;
+  return { ...first, amount: net, cause };
+}
+
 const dayIn = ({ from, to }: Official, at: number): Date => new Date(Math.min(Math.max(at, from), to - 1));
 
 const sizeOf = (amount: Micros): Micros => (amount < 0n ? -amount : amount);
 
 export function describeGap(kind: PaymentGap, found: Case): Described {
   const { externalId, official, ours, verdict } = found;
-  const explained: { amount: Micros; cause: string; currency?: string } = explain(kind, found);
+  const explained = withLaterFields(explain(kind, found), kind, found);
   const dated = verdict.theirs ?? ours.derived;
   const unlisted = verdict.unlisted.find((one) => one.kind === kind);
   const at = unlisted?.at ?? dated.paidAt ?? dated.createdAt ?? official.entries[0]?.when.from ?? official.from;

@@ -7,7 +7,7 @@ import type { Gap } from "@/db/schema/reconciliation";
 import { spellAmount } from "@/lib/kernel/money/amount";
 import { sumsOfCorrection } from "../sums";
 import { describePlainGap, type Described } from "./describe";
-import type { Sighting } from "./record";
+import type { Sighting } from "./sighting";
 
 export const MOVEMENT_GAPS = ["movement_differs", "movement_unlisted"] as const;
 type MovementGap = (typeof MOVEMENT_GAPS)[number];

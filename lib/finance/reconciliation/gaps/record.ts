@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { insertMany, isAnyOf, updateMany } from "@/db/bulk";
 import { lockNames } from "@/db/locks";
-import { gaps, reconciliationGaps, type Gap, type GapKind } from "@/db/schema/reconciliation";
+import { gaps, reconciliationGaps, type Gap } from "@/db/schema/reconciliation";
 import { replacedGaps } from "@/db/schema/reconciliation-rows";
 import type { Source } from "@/db/schema/sources";
 import type { Transaction } from "@/lib/kernel/context";
@@ -10,44 +10,14 @@ import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
 import type { ExceptionDraft, Healing } from "@/lib/registers/exceptions/raise";
 import { readSettings } from "../settings";
 import { GAP_TITLES } from "../titles";
-import { describeGap, kindsOf, type Case, type Described } from "./describe";
+import type { Described } from "./describe";
 import { followGaps } from "./difference";
+import { displaces, hasHealed, outranks, withPartsKept, type Sighting } from "./sighting";
 
 const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
 
 /** Whoever writes a source's gaps takes this first. */
 export const lockGaps = (tx: Transaction, sourceId: number): Promise<void> => lockNames(tx.db, [`gaps:${sourceId}`]);
-
-/** What one official record, or its absence, shows about one payment, movement or file. */
-export interface Sighting {
-  externalId: string;
-  origin: Gap["origin"];
-  described: Described[];
-  /** The kinds of gap that it could have shown. An earlier one of these that it does not show has healed. */
-  clears: readonly GapKind[];
-  reconciliationId: string;
-  missed: boolean;
-  /** For a recheck, the one gap that it is about. Its official record says nothing about the payment's other gaps. */
-  recheckOf?: Gap;
-  /** Why a gap heals by it, if not because both sides agree. */
-  because?: string;
-}
-
-const ABOUT_LISTING: readonly GapKind[] = ["missing_at_provider", "refund_unlisted", "dispute_unlisted"];
-
-/** Describes the gaps beforehand, so that the transaction which records them has little to compute. */
-export function sightingOf(found: Case, reconciliationId: string, missed: boolean): Sighting {
-  const { externalId, official, verdict } = found;
-  return {
-    externalId,
-    origin: official.origin,
-    described: kindsOf(verdict).map((kind) => describeGap(kind, found)),
-    clears: verdict.excuse ? verdict.checked.filter((kind) => ABOUT_LISTING.includes(kind)) : verdict.checked,
-    reconciliationId,
-    missed,
-    because: verdict.gap && `It became another gap: ${GAP_TITLES[verdict.gap].toLowerCase()}.`,
-  };
-}
 
 function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
   const { id, kind, cause, amount, currency, sourceId, paymentId } = gap;
@@ -75,23 +45,6 @@ function whyHealed(gap: Gap, { because, recheckOf }: Sighting): string {
     ? "A notification arrived, and both sides agree."
     : "A later reconciliation found that both sides agree.";
 }
-
-/** A file is a person's word, so it neither closes nor restates a gap that the provider's API showed. */
-const outranks = (gap: Gap, { origin }: Sighting) => !gap.healed && gap.origin === "pull" && origin === "file";
-
-function hasHealed(gap: Gap, sighting: Sighting): boolean {
-  const { described, clears, recheckOf } = sighting;
-  if (gap.healed || described.some(({ kind }) => kind === gap.kind)) return false;
-  return recheckOf ? recheckOf.id === gap.id : clears.includes(gap.kind) && !outranks(gap, sighting);
-}
-
-/** Either reconciliation may yet be undone, and what the other said must then stand. */
-const replacesFile = (gap: Gap, { recheckOf, reconciliationId, described }: Sighting, heals: boolean): boolean =>
-  gap.origin === "file" &&
-  !gap.healed &&
-  !recheckOf &&
-  gap.reconciliationId !== reconciliationId &&
-  (heals || described.some(({ kind }) => kind === gap.kind));
 
 function asNew(described: Described, sighting: Sighting, sourceId: number, now: Date): Gap {
   return {
@@ -132,12 +85,13 @@ export async function recordGaps(tx: Transaction, source: Source, sightings: Sig
   const healed = new Map<string, Healing>();
   const replaced: (typeof replacedGaps.$inferInsert)[] = [];
   const now = tx.now();
-  for (const sighting of sightings) {
+  for (const sighting of sightings.flatMap((one) => withPartsKept(one, known.get(one.externalId) ?? []))) {
     const earlier = known.get(sighting.externalId) ?? [];
     for (const gap of earlier) {
-      const heals = hasHealed(gap, sighting);
-      if (heals) healed.set(gap.id, { key: exceptionKeyOf(gap.id), because: whyHealed(gap, sighting) });
-      if (replacesFile(gap, sighting, heals)) {
+      if (hasHealed(gap, sighting))
+        healed.set(gap.id, { key: exceptionKeyOf(gap.id), because: whyHealed(gap, sighting) });
+      // Either reconciliation may yet be undone, and what the other said must then stand.
+      if (displaces(gap, sighting) && gap.reconciliationId !== sighting.reconciliationId) {
         const { id: gapId, reconciliationId, official } = gap;
         replaced.push({ replacedBy: sighting.reconciliationId, gapId, reconciliationId, official });
       }

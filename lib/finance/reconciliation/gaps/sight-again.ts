@@ -5,7 +5,7 @@ import type { Context } from "@/lib/kernel/context";
 import { judge } from "../compare/judge";
 import { loadOurs } from "../compare/sides";
 import { describeMovementGap, isAboutMovement } from "./movement-gaps";
-import { sightingOf, type Sighting } from "./record";
+import { sightingOf, type Sighting } from "./sighting";
 
 /** No change to the books mends these. */
 export const FILE_GAPS = ["row_unplaced", "total_differs"] as const;
