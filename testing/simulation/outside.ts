@@ -5,7 +5,11 @@ import type { Message } from "./replies";
 import type { World } from "./world";
 
 export const APP_PATH = "/app";
-const NOT_FOUND = { errors: [{ code: "TRANSACTION_NOT_FOUND" }] };
+/** In the words of both Paymentic and Stripe. */
+const NOT_FOUND = {
+  errors: [{ code: "TRANSACTION_NOT_FOUND" }],
+  error: { type: "invalid_request_error", code: "resource_missing" },
+};
 
 /** The app refuses some messages once, so that later ones have the chance to overtake them. */
 export function outside(worlds: Map<string, World>): RequestListener {
@@ -27,7 +31,7 @@ export function outside(worlds: Map<string, World>): RequestListener {
       response.writeHead((await hear(request)) ? 200 : 500, { "content-type": "text/plain" }).end("OK");
       return;
     }
-    const world = worlds.get(url.pathname.split("/")[1] ?? "");
+    const world = worlds.get(request.headers.authorization?.split("_").at(-1) ?? "");
     const answer = world?.provider.answer?.(world, url);
     response
       .writeHead(answer ? 200 : 404, { "content-type": "application/json" })

@@ -32,7 +32,7 @@ export interface Played {
 async function takeStep(world: World, step: Step): Promise<void> {
   const action = ACTIONS[step.action];
   if (!action) throw new Error(`There is no action ${step.action}.`);
-  if (step.sawAt === world.tick && "open" in action) {
+  if (step.sawAt === world.tick && action.open) {
     world.trace.push(`tick ${world.tick}: opens the page for ${step.action}`);
     world.pages.set(step, await action.open(world, step as never));
   }
@@ -51,7 +51,7 @@ async function bringLastEvidence(world: World): Promise<void> {
   if (tick === TICKS.lastNotifications)
     for (const event of world.events)
       if (!accounts.delivered.has(event.name) && !accounts.lost.has(event.name)) await deliver(world, event);
-  if (tick === TICKS.lastStatement) await upload(world, "first");
+  if (tick === TICKS.lastStatement) await upload(world, "first", world.truth.layouts[0]);
   const last = world.runs.findLast(({ isFile }) => isFile);
   if (tick === TICKS.lastFees && last) await bookFees(world, last, true);
 }
@@ -143,7 +143,7 @@ export async function play(histories: History[], brokenDuties?: string[]): Promi
   const installation = await install(timeOf(-1), brokenDuties);
   const all = histories.map((history, index): Played => {
     const slug = `sim${index}x`;
-    const world = new World(installation, slug, history.truth, `${others.url}/${slug}`);
+    const world = new World(installation, slug, history.truth, others.url);
     worlds.set(slug, world);
     return { history, world, findings: [] };
   });

@@ -16,14 +16,14 @@ function spell({ method, path, body, status, text }: Exchange): string {
 
 /** A failing history, as its truth, its steps with the calls that they made, and what was wrong at the end. */
 export function describe({ history, world, findings }: Played): string {
-  const { provider, payments, invoices, wallets } = history.truth;
+  const { provider, payments, movements, invoices, wallets } = history.truth;
   const lines = world.trace.flatMap((line) => {
     if (typeof line === "string") return line.startsWith("tick") ? `  ${line}` : `    ${line}`;
     return line.method === "GET" || line.path === "/sources" ? [] : spell(line);
   });
   return [
     `Seed ${history.seed}, with the provider ${provider}. Amounts in the truth and the steps are in cents.`,
-    ...[...payments, ...invoices, ...wallets].map((record) => `  ${JSON.stringify(record)}`),
+    ...[...payments, ...movements, ...invoices, ...wallets].map((record) => `  ${JSON.stringify(record)}`),
     ...lines,
     ...findings.map(({ kind, detail }) => `  FOUND ${kind}: ${detail}`),
   ]

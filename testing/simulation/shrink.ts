@@ -13,11 +13,12 @@ function cutsOf({ truth, steps }: History): Cut[] {
     const isGone = (record: { name: string }) => record.name === name;
     const isAbout = (step: object) => Object.values(step).some((value) => String(value).startsWith(name));
     return (history) => {
-      const { payments, invoices, wallets } = history.truth;
+      const { payments, movements, invoices, wallets } = history.truth;
       const left = without(payments, isGone).map((payment) => ({ ...payment, parts: without(payment.parts, isGone) }));
       const truth = {
         ...history.truth,
         payments: left,
+        movements: without(movements, isGone),
         invoices: without(invoices, isGone),
         wallets: without(wallets, isGone),
       };
@@ -26,6 +27,7 @@ function cutsOf({ truth, steps }: History): Cut[] {
   };
   const records = [
     ...truth.payments,
+    ...truth.movements,
     ...truth.invoices,
     ...truth.wallets,
     ...truth.payments.flatMap(({ parts }) => parts),

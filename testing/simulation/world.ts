@@ -2,13 +2,14 @@
 import { connect, type Client, type Exchange } from "./client";
 import type { Installation } from "./installation";
 import { Accounts } from "./model/accounts";
-import { eventsOf, type Event, type Truth } from "./model/truth";
+import { eventsOf, type Event, type Payment, type Truth } from "./model/truth";
 import { mapped } from "./providers/mapped";
 import { paymentic } from "./providers/paymentic";
 import type { Provider } from "./providers/provider";
+import { stripe } from "./providers/stripe";
 import type { Message, Posting } from "./replies";
 
-const PROVIDERS: Record<Truth["provider"], Provider> = { mapped, paymentic };
+const PROVIDERS: Record<Truth["provider"], Provider> = { mapped, paymentic, stripe };
 
 export type Who = "first" | "second";
 
@@ -47,7 +48,8 @@ export class World {
     /** Sets its source, references and wallets apart from those of the other histories in the installation. */
     readonly slug: string,
     readonly truth: Truth,
-    readonly providerUrl: string,
+    /** Where its provider's API is. */
+    readonly outsideUrl: string,
   ) {
     const client = (key: string) => connect(installation.server, key, (exchange) => this.trace.push(exchange));
     const { admin, first, second } = installation.keys;
@@ -58,6 +60,11 @@ export class World {
 
   reference(name: string | undefined): string | undefined {
     return name && `${this.slug}-${name}`;
+  }
+
+  /** The reference that a payment's notifications give. */
+  orderOf({ invoice, name }: Payment): string | undefined {
+    return this.reference(invoice ?? name);
   }
 
   /** The invoice that has this name's reference now, or had it last. */

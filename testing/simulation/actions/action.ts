@@ -28,8 +28,8 @@ export interface Person {
   approved: boolean;
 }
 
-export function person(dice: Dice, first = 3, last = TICKS.last): Person & { tick: number } {
-  const tick = dice.between(first, last);
+export function person(dice: Dice, last = TICKS.last): Person & { tick: number } {
+  const tick = dice.between(3, last);
   return {
     tick,
     who: dice.chance(0.5) ? "first" : "second",
@@ -49,14 +49,16 @@ export interface PageAction<Args = object, Page = unknown> extends Action<Args &
 export function onPage<Args extends object, Page>(definition: {
   /** The mean number of steps in a history. */
   usually: number;
+  /** The last tick at which it is done. */
+  until?: number;
   args?: (dice: Dice, truth: Truth) => Args;
   /** Gives undefined if the page offers nothing to do. */
   open(world: World, args: Args & Person): Promise<Page | undefined>;
   act(world: World, page: Page, args: Args & Person): Promise<unknown>;
 }): PageAction<Args, Page> {
-  const { usually, args, open, act } = definition;
+  const { usually, until, args, open, act } = definition;
   return {
-    plan: (dice, truth) => dice.about(usually, () => ({ ...person(dice), ...(args?.(dice, truth) as Args) })),
+    plan: (dice, truth) => dice.about(usually, () => ({ ...person(dice, until), ...(args?.(dice, truth) as Args) })),
     open,
     async act(world, step) {
       const page = (world.pages.get(step) as Page | undefined) ?? (await open(world, step));

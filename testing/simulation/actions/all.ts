@@ -1,4 +1,6 @@
-import type { Action, PageAction } from "./action";
+import type { Dice } from "../model/dice";
+import type { Truth } from "../model/truth";
+import type { World } from "../world";
 import { appActions } from "./app";
 import { approvalActions } from "./approvals";
 import { decisionActions } from "./decisions";
@@ -7,7 +9,14 @@ import { mappingActions } from "./mappings";
 import { notificationActions } from "./notifications";
 import { statementActions } from "./statements";
 
-export const ACTIONS: Record<string, Action<never> | PageAction<never>> = {
+/** An action, whatever its steps hold. */
+interface AnyAction {
+  plan(dice: Dice, truth: Truth): { tick: number }[];
+  open?(world: World, step: never): Promise<unknown>;
+  act(world: World, step: never): Promise<unknown>;
+}
+
+export const ACTIONS: Record<string, AnyAction> = {
   ...notificationActions,
   ...statementActions,
   ...mappingActions,

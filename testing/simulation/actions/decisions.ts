@@ -1,7 +1,7 @@
 // Where people send a payment's money, what they give or give up, and how they take a decision back.
 import { cents, decimal } from "../model/cents";
 import type { Dice } from "../model/dice";
-import type { Truth } from "../model/truth";
+import { nameIn, type Truth } from "../model/truth";
 import type { BookedPayment, Decision, Invoice, Outcome } from "../replies";
 import type { World } from "../world";
 import { chosen, GROUNDS, onPage, percent, percentOf, propose, track, type Person } from "./action";
@@ -24,7 +24,11 @@ const assignmentOf = (
   world: World,
   { payment, to, amount }: { payment: BookedPayment; to: string; amount?: string },
 ) => {
-  const decision = { payment: payment.externalId, to, amount: amount === undefined ? undefined : cents(amount) };
+  const decision = {
+    payment: nameIn(payment.externalId) ?? "",
+    to,
+    amount: amount === undefined ? undefined : cents(amount),
+  };
   return (_effect: unknown, proposalId: string) =>
     world.accounts.decide({ kind: "assignment", proposalId, ...decision });
 };

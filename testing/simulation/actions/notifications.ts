@@ -42,8 +42,10 @@ export const notificationActions = {
   lose: action(
     (dice, truth) => {
       const unlucky = truth.payments.filter(() => dice.chance(0.25));
+      const canBeFound = ({ part }: Event) => part?.kind !== "dispute" || truth.layouts[0] !== "plain";
       return eventsOf(truth)
-        .filter(({ payment, part }) => part?.kind !== "dispute" && dice.chance(unlucky.includes(payment) ? 0.8 : 0.05))
+        .filter(canBeFound)
+        .filter(({ payment }) => dice.chance(unlucky.includes(payment) ? 0.8 : 0.05))
         .map(({ name }) => ({ tick: 0, event: name }));
     },
     onEvent(async (world, { name }) => world.accounts.lost.add(name)),

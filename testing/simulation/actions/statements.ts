@@ -1,53 +1,34 @@
 // Official records: files that are right, partial or wrong, pulls, and what people do with a reconciliation.
 import { FormData } from "undici";
+import { BadReply } from "../client";
 import { happenedAt, RANGE, TICKS } from "../model/calendar";
 import { decimal } from "../model/cents";
-import { CURRENCY, figuresOf } from "../model/truth";
+import { flawed, FLAWS, MADE_UP, trueRows, type Flaw } from "../model/rows";
+import { CURRENCY, type LayoutName } from "../model/truth";
+import { LAYOUTS } from "../providers/layouts";
 import type { Outcome } from "../replies";
 import type { Who, World } from "../world";
 import { action, chosen, GROUNDS, onPage, person, propose, track, type Person } from "./action";
 
-const FLAWS = ["left out", "more", "less", "fee", "refunded", "twice", "made up", "unpaid"] as const;
-export const MADE_UP = "p0";
-
-interface Flaw {
-  flaw?: (typeof FLAWS)[number];
-  payment?: string;
-}
-
-function rowsOf(world: World, { flaw, payment: flawed }: Flaw) {
-  const live = world.truth.payments.filter(({ outcome, tick }) => outcome !== "test" && tick <= world.tick);
-  return live.flatMap((payment) => {
-    const { fee, refunded } = figuresOf(payment, world.tick);
-    const { name: id, amount, outcome: status } = payment;
-    const [date, reference] = [happenedAt(payment.tick).toISOString(), world.reference(payment.invoice) ?? ""];
-    const row = { id, amount, status, date, refunded, fee, reference };
-    if (!flaw || id !== flawed) return [row];
-    world.accounts.misreported.add(flaw === "made up" ? MADE_UP : id);
-    return {
-      "left out": [],
-      more: [{ ...row, amount: amount + 2000 }],
-      less: [{ ...row, amount: amount - 700 }],
-      fee: [{ ...row, fee: fee + 180 }],
-      refunded: [{ ...row, refunded: refunded > 0 ? 0 : 900 }],
-      twice: [row, row],
-      "made up": [row, { ...row, id: MADE_UP, reference: "" }],
-      unpaid: [{ ...row, status: status === "paid" ? "failed" : "paid" }],
-    }[flaw];
+function fileOf(world: World, layout: LayoutName, { flaw, of }: Flaw): string | undefined {
+  const rows = trueRows(world.truth, world.tick).flatMap((row) => {
+    if (!flaw || row.name !== of) return row;
+    world.accounts.misreported.add(flaw === "made up" ? MADE_UP : (row.payment ?? row.name));
+    return flawed(row, flaw);
   });
+  const lines = rows.map((row) => LAYOUTS[layout].cells(row, world)).filter((cells) => cells !== undefined);
+  return lines[0] && [Object.keys(lines[0]), ...lines.map(Object.values)].map((cells) => cells.join()).join("\n");
 }
 
-export async function upload(world: World, who: Who, flaw: Flaw = {}) {
-  const lines = rowsOf(world, flaw).map(({ id, amount, status, date, refunded, fee, reference }) =>
-    [id, decimal(amount), CURRENCY, status, date, decimal(refunded), decimal(fee), reference].join(),
-  );
-  // A file without rows would be refused.
-  const unpaid = `unpaid,1.00,${CURRENCY},pending,${happenedAt(0).toISOString()},0.00,0.00,`;
-  const text = ["id,amount,currency,status,date,refunded,fee,reference", ...lines, unpaid].join("\n");
+export async function upload(world: World, who: Who, layout: LayoutName, flaw: Flaw = {}) {
+  const text = fileOf(world, layout, flaw);
+  if (!text) return false;
+  const { mapping } = LAYOUTS[layout];
+  const fields = { source: world.slug, ...RANGE, ...(mapping && { mapping: JSON.stringify(mapping) }) };
   const form = new FormData();
-  for (const [name, value] of Object.entries({ source: world.slug, ...RANGE })) form.set(name, value);
+  for (const [name, value] of Object.entries(fields)) form.set(name, value);
   form.set("file", new Blob([text]), "statement.csv");
-  world.trace.push(`the file has ${lines.join(" | ")}`);
+  world.trace.push(...text.split("\n").map((line) => `| ${line}`));
   const { id } = await world.as[who].call<{ id: string }>("POST", "/reconciliations", form);
   return world.runs.push({ id, by: who, isFile: true });
 }
@@ -56,7 +37,9 @@ export async function upload(world: World, who: Who, flaw: Flaw = {}) {
 export async function bookFees(world: World, run: World["runs"][number], approved: boolean) {
   const client = world.as[run.by];
   const path = `/reconciliations/${run.id}`;
-  if (!(await client.call<{ bookings: string | null }>("GET", path)).bookings) return;
+  const { bookings, error } = await client.call<{ bookings: string | null; error: string | null }>("GET", path);
+  if (error) throw new BadReply(`A reconciliation failed: ${error}`);
+  if (!bookings) return;
   const waiting = await client.list<{ id: string; kind: string }>("/approvals", { link: path, status: "pending" });
   const id =
     waiting.find(({ kind }) => kind === "book_statement_fees")?.id ??
@@ -68,14 +51,30 @@ const someRun = async (world: World, args: Person) => chosen(world.runs, args);
 
 export const statementActions = {
   upload: action(
-    (dice, { payments }) =>
+    (dice, truth) =>
       dice.several(1, dice.chance(0.5) ? 2 : 1, () => {
-        const { tick, who } = person(dice, 3, TICKS.lastEvidence - 4);
-        const flaw = dice.chance(0.6) ? { flaw: dice.pick(FLAWS), payment: dice.pick(payments)?.name } : {};
-        return { tick, who, ...flaw };
+        const { tick, who } = person(dice, TICKS.lastEvidence - 4);
+        const flaw = dice.chance(0.6) ? { flaw: dice.pick(FLAWS), of: dice.pick(trueRows(truth, tick))?.name } : {};
+        return { tick, who, layout: dice.pick(truth.layouts) ?? truth.layouts[0], ...flaw };
       }),
-    (world, { who, ...flaw }) => upload(world, who, flaw),
+    (world, { who, layout, ...flaw }) => upload(world, who, layout, flaw),
   ),
+
+  // These two change which evidence stands, so they end before the last evidence comes.
+  discard: onPage({
+    usually: 0.25,
+    until: TICKS.lastEvidence,
+    open: someRun,
+    act: (world, { id }, { who }) =>
+      world.as[who].attempt("POST", `/reconciliations/${id}/discard`, { reason: GROUNDS.reason }),
+  }),
+
+  readAgain: onPage({
+    usually: 0.15,
+    until: TICKS.lastEvidence,
+    open: someRun,
+    act: (world, { id }, { who }) => world.as[who].attempt("POST", `/reconciliations/${id}/retry`, {}),
+  }),
 
   pull: action(
     (dice, { provider }) =>
@@ -109,8 +108,9 @@ export const statementActions = {
   }),
 
   recordPayout: onPage({
-    usually: 0.1,
-    open: async () => ({ amount: 4200 }),
+    usually: 0.3,
+    // Where statements list payouts, nobody records one.
+    open: async ({ truth }) => (truth.layouts[0] === "plain" ? { amount: 4200 } : undefined),
     async act(world, { amount }, args) {
       const day = happenedAt(args.row).toISOString().slice(0, 10);
       const payout = { source: world.slug, amount: decimal(amount), currency: CURRENCY, day, reference: "bank" };

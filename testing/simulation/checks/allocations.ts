@@ -2,20 +2,17 @@
 // payments themselves are right is the source's check.
 import { TICKS } from "../model/calendar";
 import { cents, decimal, sum } from "../model/cents";
+import { nameIn } from "../model/truth";
 import type { BookedPayment } from "../replies";
 import type { World } from "../world";
 import { debited, ownedUp, type Books, type Check, type Finding } from "./books";
 
-/** A payment that is known only from an official record may lack its reference, and always lacks its wallet. */
+/** A payment that is known only from an official record may lack its reference, and then lacks its wallet too. */
 function namedBy(world: World, { externalId, reference }: BookedPayment) {
-  const own = world.events.filter(({ payment, part }) => payment.name === externalId && !part);
+  const own = world.events.filter(({ payment, part }) => payment.name === nameIn(externalId) && !part);
   const payment = own[0]?.payment;
-  const wasNotified = own.some(({ name }) => world.accounts.delivered.has(name));
-  const isRead = payment?.outcome !== "test";
-  return {
-    invoice: isRead && (wasNotified || reference !== null) ? payment?.invoice : undefined,
-    wallet: isRead && wasNotified ? payment?.wallet : undefined,
-  };
+  const wasNotified = !externalId.startsWith("ch_") && own.some(({ name }) => world.accounts.delivered.has(name));
+  return wasNotified || reference !== null ? { invoice: payment?.invoice, wallet: payment?.wallet } : {};
 }
 
 function shareOut(world: World, { payments, exceptions }: Books) {
@@ -28,7 +25,7 @@ function shareOut(world: World, { payments, exceptions }: Books) {
         kind === "wallet_not_credited" && paymentId === payment.id && world.accounts.closedOnce.has(id),
     );
     const heirs = isHeldBack ? { invoice: named.invoice } : named;
-    return { payment, named, ...world.accounts.share(payment.externalId, kept, payment.currency, heirs) };
+    return { payment, named, ...world.accounts.share(nameIn(payment.externalId) ?? "", kept, payment.currency, heirs) };
   });
 }
 

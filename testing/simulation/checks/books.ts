@@ -34,7 +34,7 @@ export async function readBooks(world: World): Promise<Books> {
   const { call, list } = world.as.admin;
   const source = { source: world.slug };
   const books: Books = {
-    payments: await list("/payments", source),
+    payments: (await list<BookedPayment>("/payments", source)).filter(({ mergedInto }) => !mergedInto),
     transfers: await list("/ledger/transfers", source),
     gaps: await list("/gaps", source),
     exceptions: await readExceptions(world),

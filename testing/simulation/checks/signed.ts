@@ -12,9 +12,14 @@ function firstDifference(signed: unknown, now: unknown, path = ""): string {
   return `${path} was ${JSON.stringify(signed)}, and is ${JSON.stringify(now)}`;
 }
 
+/** A gap of a signed reconciliation also shows who works on it now, which was never signed. */
+const LIVE_FIELDS = ["owner", "dueAt", "severity", "appliedAt", "canApply", "proposed", "paymentId", "notificationId"];
+const signedPartOf = (page: unknown): unknown =>
+  JSON.parse(JSON.stringify(page, (field, value: unknown) => (LIVE_FIELDS.includes(field) ? undefined : value)));
+
 export async function* changesTo(signed: Map<string, unknown>, client: Client, kind: string): AsyncIterable<Finding> {
-  for (const [path, before] of signed) {
-    const now = await client.call("GET", path);
+  for (const [path, page] of signed) {
+    const [before, now] = [page, await client.call("GET", path)].map(signedPartOf);
     if (!isDeepStrictEqual(before, now)) yield { kind, detail: `At ${path}, ${firstDifference(before, now)}.` };
   }
 }

@@ -1,8 +1,8 @@
 // A source's balance is the truth, or each payment that is wrong has an exception of its own for at least as much.
-import { MADE_UP } from "../actions/statements";
 import { TICKS, timeOf } from "../model/calendar";
 import { cents, decimal, sum } from "../model/cents";
-import { CURRENCY, figuresOf, type Payment } from "../model/truth";
+import { MADE_UP } from "../model/rows";
+import { CURRENCY, figuresOf, nameIn, type Payment } from "../model/truth";
 import type { Transfer } from "../replies";
 import type { World } from "../world";
 import { debited, ownedUp, type Books, type Check } from "./books";
@@ -19,12 +19,15 @@ function trueNet(payment: Payment | undefined): number {
 /** One payment before any adjustment. No exception about anything else excuses it. */
 function weigh(world: World, books: Books, name: string) {
   const truth = world.truth.payments.find((payment) => payment.name === name);
-  const booked = books.payments.filter(({ externalId }) => externalId === name);
-  const own = books.transfers.filter((transfer) => transfer.externalId === name && !isAdjustment(transfer));
+  const booked = books.payments.filter(({ externalId }) => nameIn(externalId) === name);
+  const own = books.transfers.filter((transfer) => nameIn(transfer.externalId) === name && !isAdjustment(transfer));
   const gapIds = books.gaps.flatMap((gap) =>
-    gap.externalId === name && gap.kind !== "listed_twice" ? gap.exception.id : [],
+    nameIn(gap.externalId) === name && gap.kind !== "listed_twice" ? gap.exception.id : [],
   );
   const gaps = books.exceptions.filter(({ id }) => gapIds.includes(id));
+  const waiting = books.exceptions.filter(
+    ({ kind, cause }) => kind === "payment_missing" && cause.includes(`${name},`),
+  );
   // A file that leaves a row out does not disprove it. If a person applies one after the last file, nothing can.
   const isPastDisproof = !truth && own.some(({ recordedAt }) => new Date(recordedAt) >= timeOf(TICKS.lastStatement));
   const figures = truth ? figuresOf(truth) : { received: 0, refunded: 0, disputed: 0, fee: 0 };
@@ -39,7 +42,7 @@ function weigh(world: World, books: Books, name: string) {
     agrees,
     gaps,
     error: debited(own, ACCOUNT) - trueNet(truth),
-    covered: isPastDisproof ? Infinity : sum(gaps, (gap) => ownedUp(world, gap)),
+    covered: isPastDisproof ? Infinity : sum([...gaps, ...waiting], (exception) => ownedUp(world, exception)),
     adjustable: agrees ? 0 : world.accounts.adjustedAtMost(gapIds),
   };
 }
@@ -70,11 +73,14 @@ export const checkSource: Check = function* (world, books) {
     yield { kind: "adjustments do not fit their differences", detail };
   }
 
-  const rest =
+  const moved =
     debited(books.transfers, ACCOUNT) - adjusted - sum(weighed, ({ truth, error }) => trueNet(truth) + error);
-  if (rest !== -world.accounts.paidOut) {
-    const detail = `Beside payments and adjustments the balance moved by ${decimal(rest)}, and ${decimal(world.accounts.paidOut)} was paid out.`;
-    yield { kind: "the balance moved without cause", detail };
+  const truly = -world.accounts.paidOut - sum(world.truth.movements, ({ amount }) => amount);
+  const gapIds = books.gaps.flatMap(({ kind, exception }) => (kind.startsWith("movement_") ? exception.id : []));
+  const covered = sum(books.exceptions, (exception) => (gapIds.includes(exception.id) ? ownedUp(world, exception) : 0));
+  if (Math.abs(moved - truly) > covered) {
+    const detail = `They moved the balance by ${decimal(moved)}, and truly by ${decimal(truly)}. Their gaps own up to ${decimal(covered)}.`;
+    yield { kind: "payouts and account fees are wrong by more than their gaps say", detail };
   }
 
   for (const { kind, currency } of books.transfers.filter((transfer) => debited([transfer], ACCOUNT) !== 0))

@@ -30,28 +30,40 @@ export interface Payment {
   parts: Part[];
 }
 
+export type LayoutName = "plain" | "typed" | "stripe payments" | "stripe balance";
+
 export interface Truth {
-  provider: "paymentic" | "mapped";
+  provider: "paymentic" | "mapped" | "stripe";
+  /** Those of its statements. The last statement has the first. */
+  layouts: [LayoutName, ...LayoutName[]];
+  /** What leaves the balance beside payments' own money. Only official records tell of it. */
+  movements: { kind: "payout" | "fee"; name: string; tick: number; amount: number }[];
   payments: Payment[];
   invoices: { name: string; amount: number; currency: string; dueAt?: number }[];
   wallets: { name: string; currency: string }[];
 }
 
-/** What a provider notifies. */
+/** The name of a payment or movement in a provider's id for it, which may be decorated. */
+export const nameIn = (externalId: string | null): string | undefined => /(?:^|_)([pm]\d)/.exec(externalId ?? "")?.[1];
+
+/** What a provider notifies. A payment is `restated` with its running total of refunds. */
 export interface Event {
   name: string;
-  type: "begun" | "ended" | "moved" | "undone";
+  type: "begun" | "ended" | "moved" | "undone" | "restated";
   tick: number;
   payment: Payment;
   part?: Part;
 }
 
-export const eventsOf = ({ payments }: Truth): Event[] =>
+export const eventsOf = ({ provider, payments }: Truth): Event[] =>
   payments.flatMap((payment) => {
     const event = (type: Event["type"], tick: number, part?: Part): Event => {
       return { name: `${(part ?? payment).name}-${type}`, type, tick, payment, part };
     };
+    const refunds = provider === "stripe" ? payment.parts.filter(({ kind }) => kind === "refund") : [];
+    const changes = new Set(refunds.flatMap(({ tick, undoneAt = tick }) => [tick, undoneAt]));
     return [
+      ...[...changes].map((tick) => ({ ...event("restated", tick), name: `${payment.name}-restated-${tick}` })),
       event("begun", payment.tick - 1),
       event("ended", payment.tick),
       ...payment.parts.map((part) => event("moved", part.tick, part)),
@@ -88,8 +100,20 @@ function inventParts(dice: Dice, provider: Truth["provider"], { name, tick, amou
   return parts.filter((part) => part.amount > 0);
 }
 
+function inventLayouts(dice: Dice, provider: Truth["provider"]): Truth["layouts"] {
+  if (provider === "stripe") return ["stripe balance", "stripe payments"];
+  return dice.chance(0.5) ? ["plain"] : dice.chance(0.7) ? ["typed"] : ["typed", "plain"];
+}
+
 export function inventTruth(dice: Dice): Truth {
-  const provider = dice.chance(0.6) ? "mapped" : "paymentic";
+  const provider = dice.pick(["mapped", "mapped", "paymentic", "stripe", "stripe"] as const) ?? "mapped";
+  const layouts = inventLayouts(dice, provider);
+  const movements = dice.several(0, layouts[0] === "plain" ? 0 : 2, (number) => ({
+    kind: dice.chance(0.6) ? ("payout" as const) : ("fee" as const),
+    name: `m${number}`,
+    tick: dice.between(1, TICKS.lastEvent),
+    amount: dice.between(1, 9) * 700,
+  }));
   const currency = () => (dice.chance(0.08) ? OTHER_CURRENCY : CURRENCY);
   const invoices = dice.several(1, 2, (number) => ({
     name: `i${number}`,
@@ -109,12 +133,12 @@ export function inventTruth(dice: Dice): Truth {
       // Round amounts make coincidences, such as two equal refunds or an invoice that two payments just settle.
       amount: invoice && dice.chance(0.4) ? invoice.amount : dice.between(2, 16) * 1000 + (dice.chance(0.3) ? 37 : 0),
       fee: dice.chance(0.5) ? dice.between(20, 300) : 0,
-      notifiesFee: dice.chance(0.6),
+      notifiesFee: provider !== "stripe" && dice.chance(0.6),
       invoice: invoice?.name,
       wallet: wallet?.name,
       parts: [],
     };
     return { ...payment, parts: payment.outcome === "paid" ? inventParts(dice, provider, payment) : [] };
   });
-  return { provider, payments, invoices, wallets };
+  return { provider, layouts, movements, payments, invoices, wallets };
 }

@@ -41,7 +41,7 @@ export function mappingWith(mistake?: Mistake) {
 
 function stateOf({ type, payment }: Event): string {
   const ended = payment.outcome === "failed" ? "bounced" : "cleared";
-  return { begun: "open", ended, moved: "done", undone: "undone" }[type];
+  return { begun: "open", ended, restated: ended, moved: "done", undone: "undone" }[type];
 }
 
 export const mapped: Provider = {
@@ -59,7 +59,7 @@ export const mapped: Provider = {
       state: stateOf(event),
       cents: amount,
       fee: type === "ended" && payment.notifiesFee && payment.fee > 0 ? payment.fee : undefined,
-      order: world.reference(payment.invoice),
+      order: world.orderOf(payment),
       wallet: world.reference(payment.wallet),
     };
     return { headers: { "x-token": SECRET }, body: JSON.stringify(body) };

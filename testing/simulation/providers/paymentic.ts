@@ -23,7 +23,10 @@ function record(world: World, payment: Payment) {
 }
 
 export const paymentic: Provider = {
-  source: (world) => ({ provider: "paymentic", api: { baseUrl: world.providerUrl, key: "key", pointId: "point" } }),
+  source: (world) => ({
+    provider: "paymentic",
+    api: { baseUrl: world.outsideUrl, key: `key_${world.slug}`, pointId: "point" },
+  }),
 
   notify(world, { payment, part, type, tick }, id, stated) {
     const event = `PAYMENT.${part ? "REFUND" : "TRANSACTION"}_STATUS_CHANGED`;
