@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { readMigrationFiles } from "drizzle-orm/migrator";
+import { countChanges } from "./changes";
 import { connect } from "./client";
 import { lockNames } from "./locks";
 
@@ -25,6 +26,7 @@ export async function migrate(databaseUrl: string, migrationsFolder: string): Pr
         await tx.execute(sql.raw(migration.sql.join("\n")));
         await tx.execute(sql`insert into migrations values (${position}, ${migration.hash})`);
       }
+      await countChanges(tx);
     });
   } finally {
     await client.end();

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import type { Sql } from "postgres";
+import { stopCounting } from "@/db/changes";
 import { connect, type Connected, type Database, type DatabaseTransaction } from "@/db/client";
 import { isContention, isLockTimeout } from "@/db/errors";
 import { openPreparedPool, type PreparedPool } from "@/db/prepared-pool";
@@ -24,6 +25,8 @@ export interface Context {
   pools: { prepared: PreparedPool; reserved: Connected; readers: Connected };
   /** The context with the ordinary pool, where this one has another. */
   root?: Context;
+  /** True where `db` shows one moment. A transaction that begins there sees the present, on the ordinary pool. */
+  isSnapshot?: boolean;
   /** The context that this one's transaction began from. */
   parent?: { ctx: Context; onCommit: (() => void)[] };
 }
@@ -120,6 +123,7 @@ export async function transaction<T>(
   { statementLimitMs = STATEMENT_LIMIT_MS, lockWaitMs }: Limits = {},
 ): Promise<T> {
   if (isTransaction(ctx)) return work(ctx);
+  if (ctx.isSnapshot && ctx.root) return transaction(ctx.root, work, { statementLimitMs, lockWaitMs });
   const limits = `set local idle_in_transaction_session_timeout = ${IDLE_LIMIT_MS};
     set local statement_timeout = ${statementLimitMs}; set local lock_timeout = ${lockWaitMs ?? LOCK_WAIT_MS}`;
   let lockedSince: number | undefined;
@@ -161,6 +165,7 @@ export function rehearse<T>(ctx: Context, work: (tx: Transaction) => Promise<T>)
   return transaction(ctx, async (tx) => {
     try {
       return await tx.db.transaction(async (db) => {
+        await stopCounting(db);
         throw new Rehearsed(await work({ ...tx, db, parent: { ctx: ctx.parent?.ctx ?? ctx, onCommit: [] } }));
       });
     } catch (error) {

@@ -6,3 +6,6 @@ export interface Reply {
   headers: Record<string, string>;
   body: string;
 }
+
+/** A write that is sent again with the same value in this header is not carried out again. */
+export const REQUEST_ID_HEADER = "quittance-request-id";

@@ -32,7 +32,7 @@ function awaitTurn({ waiting }: Turns): Promise<void> {
 
 export async function asReader<T>(ctx: Context, actor: Actor, read: (ctx: Context) => Promise<T>): Promise<T> {
   // An export reads through the operation of its list, and has had its turn.
-  if (ctx.db === ctx.pools.readers.db) return read(ctx);
+  if (ctx.isSnapshot || ctx.db === ctx.pools.readers.db) return read(ctx);
   const caller = actor.keyId ?? actor.userId;
   const turns = turnsByCaller(ctx).get(caller) ?? { running: 0, waiting: new Set() };
   turnsByCaller(ctx).set(caller, turns);
@@ -45,4 +45,10 @@ export async function asReader<T>(ctx: Context, actor: Actor, read: (ctx: Contex
     if (next) next();
     else if (--turns.running === 0) turnsByCaller(ctx).delete(caller);
   }
+}
+
+/** Runs all of `read`'s statements on one moment's data, so that its totals agree with its rows. */
+export function inSnapshot<T>(ctx: Context, read: (ctx: Context) => Promise<T>): Promise<T> {
+  if (ctx.isSnapshot || ctx.parent) return read(ctx);
+  return ctx.db.transaction((db) => read({ ...ctx, db, isSnapshot: true }), { isolationLevel: "repeatable read" });
 }

@@ -60,6 +60,24 @@ test("the top-up looks ahead, so a charge larger than the target is not interrup
   expect(await wallet.read()).toMatchObject({ balance: "100.00", state: "ok" });
 });
 
+test("the days of grace count for the grace that is running", async () => {
+  const app = await startApp({ now: "2027-01-10T00:00:00Z" });
+  const wallet = await addWallet(app, "5");
+  await addCharge(app, wallet);
+  const allow = (graceDays) => app.api("PATCH", wallet.path, { graceDays });
+  const after = async (days) => {
+    app.clock.advance(days * DAY_MS);
+    await app.work();
+    return (await wallet.read()).state;
+  };
+  expect(await allow(12)).toMatchObject({ graceEndsAt: "2027-01-22T00:00:00.000Z" });
+  expect(await after(8)).toBe("grace");
+  expect(await allow(3)).toMatchObject({ state: "suspended" });
+  expect(await allow(10)).toMatchObject({ state: "grace", suspendedAt: null });
+  expect(await wallet.exceptions()).toEqual([]);
+  expect(await after(2)).toBe("suspended");
+});
+
 test("an unpaid charge starts a grace period, then a suspension, which money ends", async () => {
   const app = await startApp({ now: "2027-01-10T00:00:00Z" });
   const messages = await collectMessages(app);

@@ -27,7 +27,11 @@ export const walletSettings = z
   .object({
     floor: notNegative.describe("20 for USD if absent. The same as `topUp.floor`, for a wallet without top-ups."),
     spendingLimit: positiveAmount.nullable().describe("The most that debits and holds may take in a calendar month."),
-    graceDays: z.int().min(0).max(90).describe("How long a recurring charge may stay unpaid. 7 if absent."),
+    graceDays: z
+      .int()
+      .min(0)
+      .max(90)
+      .describe("How long a recurring charge may stay unpaid, also one that is unpaid now. 7 if absent."),
     topUp: topUpSettings,
   })
   .partial();

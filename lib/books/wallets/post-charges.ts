@@ -62,6 +62,24 @@ function followArrears(locked: LockedWallet): void {
   }
 }
 
+/** After a change of the days of grace, the grace that has begun lasts that many days. The app is told its new end. */
+export function moveEndOfGrace(locked: LockedWallet): void {
+  const { wallet, asLocked, now } = locked;
+  if (!wallet.graceEndsAt) return;
+  wallet.graceEndsAt = later(wallet.graceEndsAt, (wallet.graceDays - asLocked.graceDays) * DAY_MS);
+  if (wallet.graceEndsAt > now) {
+    if (wallet.suspendedAt) {
+      wallet.suspendedAt = null;
+      tell(locked, "wallet.resumed", { wasSuspended: true });
+      heal(locked, "wallet_suspended", "The wallet was given more days of grace.");
+    }
+    tell(locked, "wallet.grace_started", { arrears: show(locked, wallet.arrears), graceEndsAt: wallet.graceEndsAt });
+    if (!wallet.chargesCheckAt || wallet.graceEndsAt < wallet.chargesCheckAt)
+      wallet.chargesCheckAt = wallet.graceEndsAt;
+  }
+  followArrears(locked);
+}
+
 /** Posts what is due, oldest first, as far as the money goes. Gives the charges that moved on. */
 function postPeriods(locked: LockedWallet, charges: RecurringCharge[]): Set<RecurringCharge> {
   const { wallet, today, timeZone } = locked;

@@ -8,6 +8,7 @@ import { Refusal } from "@/lib/kernel/refusal";
 import { providerOf } from "@/lib/providers/registry";
 import type { WalletSettings } from "./inputs";
 import { lockTopUps } from "./lock-top-ups";
+import { moveEndOfGrace } from "./post-charges";
 import { changeWallet } from "./save";
 import { simulatedSource } from "./top-ups/simulated-source";
 import { SIMULATIONS } from "./top-ups/simulations";
@@ -94,6 +95,7 @@ export const changeSettings = (ctx: Context, actor: Actor, id: string, settings:
     await applySettings(wallet, settings, sourceFinder(tx, actor));
     const changed = (...names: (keyof Wallet)[]) => names.some((name) => wallet[name] !== asLocked[name]);
 
+    if (changed("graceDays")) moveEndOfGrace(locked);
     const newMethod = changed("sourceId", "customer", "paymentMethod");
     if (newMethod && wallet.pausedBecause !== "disputed") resume(locked, "The wallet has a new payment method.");
     if (wallet.pausedBecause === "capped" && changed("dailyCap", "monthlyCap", "target")) endPause(locked);

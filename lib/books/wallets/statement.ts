@@ -29,7 +29,7 @@ async function lastBefore(ctx: Context, wallet: string, at: Date | undefined): P
 async function spanOf(ctx: Context, { id, from, to }: EntryRange) {
   const { currency } = await readWallet(ctx, id);
   const before = from && (await lastBefore(ctx, id, from));
-  const last = from && to && to < from ? before : await lastBefore(ctx, id, to);
+  const last = await lastBefore(ctx, id, to);
   const [after, through] = [before?.sequence ?? 0, last?.sequence ?? 0];
   return {
     currency,

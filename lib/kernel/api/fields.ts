@@ -41,3 +41,11 @@ export const month = z
   .string()
   .regex(/^\d{4}-(0[1-9]|1[0-2])$/, "must be a month such as 2026-12")
   .refine(isInRange, RANGE);
+
+/** Spread into the input of an `edit`. */
+export const asOpened = {
+  was: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("The values that you last read, in the shape of this body. If one has changed since, the answer is 409."),
+};

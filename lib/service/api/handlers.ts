@@ -11,6 +11,7 @@ import { storableText } from "@/lib/kernel/text";
 import type { Call } from "@/lib/service/operations/operation";
 import { router } from "@/lib/service/operations/router";
 import { refusalFor } from "./failure";
+import { refuseReversedRange, StrictDatesPlugin } from "./strict-dates";
 
 export const REST_PREFIX = "/api/v1";
 /** The dashboard calls the same operations by name. */
@@ -75,7 +76,9 @@ const options = (): Pick<StandardHandlerOptions<Call>, "clientInterceptors"> => 
   clientInterceptors: [
     async (call) => {
       try {
-        return await call.next({ ...call, input: storableInput(call.input ?? {}) });
+        const input = storableInput(call.input ?? {});
+        refuseReversedRange(input);
+        return await call.next({ ...call, input });
       } catch (error) {
         throw toReply(error, call.context);
       }
@@ -84,7 +87,10 @@ const options = (): Pick<StandardHandlerOptions<Call>, "clientInterceptors"> => 
 });
 
 export const schemaConverters = [new ZodToJsonSchemaConverter()];
-const restOptions = () => ({ ...options(), plugins: [new SmartCoercionPlugin<Call>({ schemaConverters })] });
+const restOptions = () => ({
+  ...options(),
+  plugins: [new SmartCoercionPlugin<Call>({ schemaConverters }), new StrictDatesPlugin()],
+});
 
 export const createNodeHandlers = () => ({
   rest: new NodeRestHandler<Call>(router, restOptions()),

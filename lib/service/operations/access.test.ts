@@ -22,7 +22,7 @@ const WHO_MAY: Record<string, string> = {
     ledger.accounts ledger.trialBalance ledger.journal ledger.transfer reports.ageing reports.timeToClose
     months.list months.get months.trialBalance months.providerBalances months.walletRollForward months.dailyJournal
     months.walletStatements ledger.accountTotals
-    home.get search.find company.get people.list keys.list keys.create keys.revoke alerts.status alerts.limits
+    changes.mark home.get search.find company.get people.list keys.list keys.create keys.revoke alerts.status alerts.limits
     providers.list sources.list sources.get sources.balances retention.get
     mappings.presets mappings.get mappings.versions
     notifications.list notifications.get notifications.histogram notifications.types payments.list payments.get

@@ -10,7 +10,7 @@ import {
   testChannel,
 } from "@/lib/registers/outbox/notices/channels";
 import { readUser } from "@/lib/registers/users/read";
-import { action, operation } from "./operation";
+import { action, edit, operation } from "./operation";
 
 const tags = ["Alerts"];
 const byKind = z.object({ kind: channelView.shape.kind });
@@ -19,12 +19,13 @@ const list = operation("admin", { method: "GET", path: "/channels", summary: "Li
   .output(pageOf(channelView))
   .handler(async ({ context }) => onePage(await listChannels(context.ctx)));
 
-const save = action("admin", {
+const save = edit("admin", {
   method: "PUT",
   path: "/channels",
   summary: "Set up the email or the Slack channel",
   tags,
   audited: ["kind", "host", "port", "security", "from"],
+  current: async (tx) => (await listChannels(tx)).find(({ kind }) => kind === "email")?.smtp ?? undefined,
 })
   .input(channelInput)
   .output(channelView)

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MODES } from "@/db/columns";
 import { sourceWatches, watch } from "@/db/schema/alerts";
-import { sourceSlug } from "@/lib/kernel/api/fields";
+import { asOpened, sourceSlug } from "@/lib/kernel/api/fields";
 import { withReservedPool, type Context } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
 import { readBacklog } from "@/lib/oversight/alerts/backlog-silence";
@@ -12,7 +12,7 @@ import { readChannels } from "@/lib/registers/outbox/notices/channels";
 import { findSource } from "@/lib/registers/sources/find";
 import { findStalls } from "@/lib/service/monitoring/progress";
 import { channelOperations } from "./alert-channels";
-import { action, operation, publicOperation } from "./operation";
+import { edit, operation, publicOperation } from "./operation";
 
 const tags = ["Alerts"];
 const minutes = z.int().min(1).max(1440);
@@ -80,28 +80,30 @@ const limits = operation("read", {
   .output(limitsView)
   .handler(({ context }) => viewLimits(context.ctx));
 
-const setLimits = action("admin", {
+const setLimits = edit("admin", {
   method: "PUT",
   path: "/alerts/limits",
   summary: "Set how long the worker may be silent, and the inbox behind",
   tags,
   audited: ["workerMinutes", "backlogMinutes"],
+  current: readWatch,
 })
-  .input(limitsView.pick({ workerMinutes: true, backlogMinutes: true }))
+  .input(limitsView.pick({ workerMinutes: true, backlogMinutes: true }).extend(asOpened))
   .output(limitsView)
-  .handler(async ({ context: { ctx }, input }) => {
-    await ctx.db.update(watch).set(input);
+  .handler(async ({ context: { ctx }, input: { was, ...minutes } }) => {
+    await ctx.db.update(watch).set(minutes);
     return viewLimits(ctx);
   });
 
-const setQuietLimit = action("admin", {
+const setQuietLimit = edit("admin", {
   method: "PUT",
   path: "/alerts/limits/{slug}",
   summary: "Set how long a source may be quiet",
   tags,
   audited: ["quietHours"],
+  current: async (tx, { slug }) => (await readWatchedSources(tx)).find(({ source }) => source.slug === slug),
 })
-  .input(z.object({ slug: sourceSlug, quietHours }))
+  .input(z.object({ slug: sourceSlug, quietHours, ...asOpened }))
   .output(limitsView)
   .handler(async ({ context: { ctx }, input: { slug, quietHours } }) => {
     await ctx.db

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { asOpened } from "@/lib/kernel/api/fields";
 import { changeCompany } from "@/lib/kernel/company/change";
 import { companyName, timeZone } from "@/lib/kernel/company/fields";
 import { readCompany } from "@/lib/kernel/company/read";
-import { action, operation } from "./operation";
+import { edit, operation } from "./operation";
 
 const tags = ["Company"];
 
@@ -18,17 +19,18 @@ const get = operation("read", {
   .output(companyView)
   .handler(({ context }) => readCompany(context.ctx));
 
-const update = action("admin", {
+const update = edit("admin", {
   method: "PATCH",
   path: "/company",
   summary: "Change the company's name, or the time zone that cuts its days and months",
   tags,
   audited: ["name", "timeZone"],
+  current: readCompany,
 })
-  .input(z.object({ name: companyName.optional(), timeZone: timeZone.optional() }))
+  .input(z.object({ name: companyName.optional(), timeZone: timeZone.optional(), ...asOpened }))
   .output(companyView)
-  .handler(async ({ context: { ctx }, input }) => {
-    await changeCompany(ctx, input);
+  .handler(async ({ context: { ctx }, input: { was, ...changes } }) => {
+    await changeCompany(ctx, changes);
     return readCompany(ctx);
   });
 

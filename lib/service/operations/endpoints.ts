@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byId, instant, reason } from "@/lib/kernel/api/fields";
+import { asOpened, byId, instant, reason } from "@/lib/kernel/api/fields";
 import { onePage, pageOf } from "@/lib/kernel/api/paging";
 import { transaction } from "@/lib/kernel/context";
 import { recordAudit } from "@/lib/registers/audit/record";
@@ -17,7 +17,7 @@ import { envelope, TEST_TYPE } from "@/lib/registers/outbox/envelope";
 import { replyView } from "@/lib/registers/outbox/messages/detail";
 import { recoverMessages } from "@/lib/registers/outbox/messages/replay";
 import { BUSINESS_TYPES } from "./message-types";
-import { action, operation } from "./operation";
+import { action, edit, operation } from "./operation";
 
 const tags = ["Endpoints"];
 const types = z
@@ -49,16 +49,20 @@ export const endpointOperations = {
       return { ...(await readEndpoint(ctx, id)), secret };
     }),
 
-  update: action("admin", {
+  update: edit("admin", {
     method: "PATCH",
     path: "/endpoints/{id}",
     summary: "Change, pause or resume an endpoint",
     tags,
     audited,
+    current: async (tx, { id }) => {
+      const endpoint = await readEndpoint(tx, id);
+      return { ...endpoint, ownerId: endpoint.owner.id };
+    },
   })
-    .input(endpointChanges.extend({ types, ...byId.shape }))
+    .input(endpointChanges.extend({ types, ...byId.shape, ...asOpened }))
     .output(endpointView)
-    .handler(async ({ context: { ctx }, input: { id, ...changes } }) => {
+    .handler(async ({ context: { ctx }, input: { id, was, ...changes } }) => {
       await updateEndpoint(ctx, id, changes);
       return readEndpoint(ctx, id);
     }),

@@ -5,13 +5,13 @@ import { findInvoice, invoiceDetail, invoiceQuery, listInvoices, readInvoice } f
 import { changeInvoices, lockInvoices } from "@/lib/books/invoices/settle";
 import { invoiceView, showInvoice } from "@/lib/books/invoices/view";
 import { invoiceWriteOffProposal, writeOffInput } from "@/lib/finance/mending/write-off-invoice";
-import { byId, id, instant, reason } from "@/lib/kernel/api/fields";
+import { asOpened, byId, id, instant, reason } from "@/lib/kernel/api/fields";
 import { pageOf } from "@/lib/kernel/api/paging";
 import type { Transaction } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
 import { found, Refusal } from "@/lib/kernel/refusal";
 import { proposalFields, proposalOutcome, propose } from "@/lib/registers/proposals/propose";
-import { action, operation } from "./operation";
+import { action, edit, operation } from "./operation";
 
 const tags = ["Invoices"];
 
@@ -50,14 +50,15 @@ async function lockStanding(tx: Transaction, id: string) {
   return invoice;
 }
 
-const update = action("app_write", {
+const update = edit("app_write", {
   method: "PATCH",
   path: "/invoices/{id}",
   summary: "Move or remove an invoice's due date",
   tags,
   audited: ["dueAt"],
+  current: async (tx, { id }) => showInvoice(await findInvoice(tx, id)),
 })
-  .input(byId.extend({ dueAt: instant.nullable() }))
+  .input(byId.extend({ dueAt: instant.nullable(), ...asOpened }))
   .output(invoiceView)
   .handler(async ({ context: { ctx }, input: { id, dueAt } }) => {
     const dueChecked = dueAt !== null && dueAt <= ctx.now();

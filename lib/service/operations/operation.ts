@@ -1,11 +1,16 @@
 import { os, type Route } from "@orpc/server";
+import { z } from "zod";
+import { lockRecords } from "@/db/locks";
 import { ACCESS, may, type Access } from "@/lib/kernel/access";
-import { transaction, type Context } from "@/lib/kernel/context";
+import { findConflicts, isGroup } from "@/lib/kernel/api/edits";
+import { id, sourceSlug } from "@/lib/kernel/api/fields";
+import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import type { Headers } from "@/lib/kernel/http";
-import { asReader } from "@/lib/kernel/readers";
+import { asReader, inSnapshot } from "@/lib/kernel/readers";
 import { Refusal } from "@/lib/kernel/refusal";
 import { authenticate } from "@/lib/oversight/auth/authenticate";
 import { recordAudit } from "@/lib/registers/audit/record";
+import { once } from "@/lib/service/requests/once";
 
 export interface Call {
   ctx: Context;
@@ -19,8 +24,7 @@ const base = os.$context<Call>().$meta<{ access?: Access | "public" }>({});
 /** Needs no key or session. */
 export const publicOperation = (route: Definition) => base.meta({ access: "public" }).route(route);
 
-/** A read, or a write that runs its own transaction and records its own audit entry. */
-export const operation = (access: Access, route: Definition) =>
+const authorized = (access: Access, route: Definition) =>
   base
     .meta({ access })
     .route(route)
@@ -29,36 +33,81 @@ export const operation = (access: Access, route: Definition) =>
       if (!actor) throw new Refusal(401, "Sign in, or send an API key as `Authorization: Bearer <key>`.");
       if (!may(actor.role, access))
         throw new Refusal(403, `This needs one of the roles ${ACCESS[access].join(", ")}; yours is ${actor.role}.`);
-      const proceed = async (ctx: Context) => next({ context: { actor, ctx } });
-      return route.method === "GET" ? asReader(context.ctx, actor, proceed) : proceed(context.ctx);
+      return next({ context: { actor } });
     });
+
+/**
+ * A read, which sees one moment, or a write that runs its own transaction and records its own audit entry. With
+ * `atOnce` a read waits behind no other and takes no snapshot.
+ */
+export const operation = (access: Access, { atOnce, ...route }: Definition & { atOnce?: boolean }) =>
+  authorized(access, route).use(async ({ context: { ctx, actor, headers }, next, path }, input, reply) => {
+    const proceed = async (ctx: Context) => (await next({ context: { ctx } })).output as unknown;
+    const isWrite = route.method !== "GET";
+    if (atOnce || (isWrite && fieldsOf(input).preview === true)) return reply(await proceed(ctx));
+    if (isWrite) return reply(await once(ctx, { actor, headers, path, input }, () => proceed(ctx)));
+    // A download goes on reading after its handler has returned.
+    const isDownload = route.outputStructure === "detailed";
+    return reply(await asReader(ctx, actor, (reader) => (isDownload ? proceed(reader) : inSnapshot(reader, proceed))));
+  });
 
 const fieldsOf = (value: unknown) => Object(value) as Record<string, unknown>;
 const textOf = (value: unknown) => (typeof value === "string" ? value : undefined);
+
+function auditEntry(path: readonly string[], input: unknown, output: unknown, audited: string[]) {
+  const { id, slug, reason, preview, was, ...rest } = fieldsOf(input);
+  const given = Object.entries(rest).filter(([, value]) => value !== undefined);
+  const { id: madeId, proposalId, changed } = fieldsOf(output);
+  return {
+    action: path.join("."),
+    subject: textOf(id) ?? textOf(slug) ?? textOf(madeId) ?? textOf(proposalId),
+    reason: textOf(reason),
+    details: {
+      ...Object.fromEntries(given.map(([name, value]) => [name, audited.includes(name) ? value : "(given)"])),
+      proposalId: textOf(proposalId),
+      changed,
+    },
+  };
+}
+
+type ActionDefinition = Definition & { audited?: string[] };
 
 /**
  * A write: one transaction, which `ctx` is in, with its audit entry, so it may make no network call. The entry has
  * the input's `reason` and the values of the `audited` fields. Other fields are only named, since they may be secret.
  * Of the output it keeps `proposalId` and `changed`. A call with `preview` leaves no entry.
  */
-export const action = (access: Access, { audited = [], ...route }: Definition & { audited?: string[] }) =>
-  operation(access, route).use(({ context, next, path }, input) =>
-    transaction(context.ctx, async (tx) => {
-      const result = await next({ context: { ctx: tx } });
-      const { id, slug, reason, preview, ...rest } = fieldsOf(input);
-      if (preview === true) return result;
-      const given = Object.entries(rest).filter(([, value]) => value !== undefined);
-      const { id: madeId, proposalId, changed } = fieldsOf(result.output);
-      await recordAudit(tx, context.actor, {
-        action: path.join("."),
-        subject: textOf(id) ?? textOf(slug) ?? textOf(madeId) ?? textOf(proposalId),
-        reason: textOf(reason),
-        details: {
-          ...Object.fromEntries(given.map(([name, value]) => [name, audited.includes(name) ? value : "(given)"])),
-          proposalId: textOf(proposalId),
-          changed,
-        },
+export const action = (access: Access, { audited = [], ...route }: ActionDefinition) =>
+  authorized(access, route).use(({ context: { ctx, actor, headers }, next, path }, input, reply) =>
+    transaction(ctx, async (tx) => {
+      const proceed = async () => next({ context: { ctx: tx } });
+      if (fieldsOf(input).preview === true) return proceed();
+      const output = await once(tx, { actor, headers, path, input }, async () => {
+        const { output } = await proceed();
+        await recordAudit(tx, actor, auditEntry(path, input, output, audited));
+        return output as unknown;
       });
-      return result;
+      return { ...(await reply(output)), context: { ctx: tx } };
     }),
   );
+
+interface EditDefinition extends ActionDefinition {
+  /** What the record holds now, in the shape of the input. */
+  current: (tx: Transaction, key: { id: string; slug: string }) => Promise<object | undefined>;
+}
+
+const recordKey = z.object({ id: id.default(""), slug: sourceSlug.default("") });
+
+/** An action that changes settings. Its input has `asOpened`, and it is refused if one of those values has changed. */
+export const edit = (access: Access, { current, ...definition }: EditDefinition) =>
+  action(access, definition).use(async ({ context: { ctx }, next, path }, input) => {
+    const { was } = fieldsOf(input);
+    // What is wrong with a key is for the input's own schema to say.
+    const key = recordKey.safeParse(input).data;
+    if (!key) return next();
+    await lockRecords(ctx.db, [`edit:${path.join(".")}:${key.id}${key.slug}`]);
+    const conflicts = isGroup(was) ? findConflicts(was, await current(ctx, key), input) : [];
+    if (conflicts.length === 0) return next();
+    const faults = conflicts.map(({ field }) => `${field}: was changed by someone else after you read it`);
+    throw new Refusal(409, faults.join("; "), { conflicts });
+  });

@@ -1,7 +1,7 @@
 import { isNull } from "drizzle-orm";
 import { z } from "zod";
 import { PERSON_ROLES, ROLES, users } from "@/db/schema/people";
-import { byId, email, id, oneLine, person, reason } from "@/lib/kernel/api/fields";
+import { asOpened, byId, email, id, oneLine, person, reason } from "@/lib/kernel/api/fields";
 import { onePage, pageOf } from "@/lib/kernel/api/paging";
 import { readCompany } from "@/lib/kernel/company/read";
 import { transaction } from "@/lib/kernel/context";
@@ -15,7 +15,7 @@ import { personView, viewPeople, viewPerson } from "@/lib/oversight/people/view"
 import { recordAudit } from "@/lib/registers/audit/record";
 import { readUser } from "@/lib/registers/users/read";
 import { keyOperations } from "./keys";
-import { action, operation } from "./operation";
+import { action, edit, operation } from "./operation";
 
 const tags = ["People"];
 
@@ -82,14 +82,15 @@ const reset = operation("admin", {
 
 const successorId = id.optional().describe("Who takes over their work. The caller, if absent.");
 
-const update = action("admin", {
+const update = edit("admin", {
   method: "PATCH",
   path: "/people/{id}",
   summary: "Change a person's name or role",
   tags,
   audited: ["name", "role", "successorId"],
+  current: (tx, { id }) => viewPerson(tx, id),
 })
-  .input(byId.extend({ name: oneLine.optional(), role: role.optional(), successorId }))
+  .input(byId.extend({ name: oneLine.optional(), role: role.optional(), successorId, ...asOpened }))
   .output(personView)
   .handler(async ({ context: { ctx, actor }, input }) => {
     await watchingApprovers(ctx, actor, () => changePerson(ctx, actor, input));

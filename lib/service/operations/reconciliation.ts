@@ -11,7 +11,7 @@ import {
   saveSettings,
 } from "@/lib/finance/reconciliation/settings";
 import { may, type Actor } from "@/lib/kernel/access";
-import { amount, sourceSlug } from "@/lib/kernel/api/fields";
+import { asOpened, amount, sourceSlug } from "@/lib/kernel/api/fields";
 import { onePage, pageOf } from "@/lib/kernel/api/paging";
 import { dayOf, startOfDay } from "@/lib/kernel/calendar/days";
 import { readCompany } from "@/lib/kernel/company/read";
@@ -19,7 +19,7 @@ import type { Context, Transaction } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
 import { findSource } from "@/lib/registers/sources/find";
 import { gapOperations } from "./gaps";
-import { action, operation } from "./operation";
+import { action, edit, operation } from "./operation";
 import { outageOperations } from "./outages";
 import { runOperations } from "./reconciliation-runs";
 
@@ -73,13 +73,14 @@ const settings = operation("read", {
   .output(settingsView)
   .handler(({ context: { ctx }, input }) => showSettings(ctx, input.slug));
 
-const configure = action("finance", {
+const configure = edit("finance", {
   method: "PATCH",
   path: "/sources/{slug}/reconciliation",
   summary: "Set a source's schedule, readers, urgent amount and first day of books",
   audited: ["daily", "readers", "urgentAbove", "booksStartOn"],
+  current: (tx, { slug }) => showSettings(tx, slug),
 })
-  .input(bySlug.extend(settingsFields.partial().shape))
+  .input(bySlug.extend(settingsFields.partial().shape).extend(asOpened))
   .output(settingsView)
   .handler(async ({ context: { ctx, actor }, input }) => {
     const source = await findSource(ctx, input.slug);

@@ -8,12 +8,12 @@ import { journalFilter, journalRow, listJournal, readTransfer } from "@/lib/fina
 import { booksMode } from "@/lib/finance/reports/scope";
 import { proposalBehind } from "@/lib/finance/reports/transfer-origin";
 import { readTrialBalance } from "@/lib/finance/reports/trial-balance";
-import { byId, day } from "@/lib/kernel/api/fields";
+import { asOpened, byId, day } from "@/lib/kernel/api/fields";
 import { onePage, pageOf, paging } from "@/lib/kernel/api/paging";
 import { dayOf } from "@/lib/kernel/calendar/days";
 import { readCompany } from "@/lib/kernel/company/read";
 import { proposalFields, proposalOutcome, propose } from "@/lib/registers/proposals/propose";
-import { action, operation } from "./operation";
+import { action, edit, operation } from "./operation";
 
 const tags = ["Ledger"];
 const reading = (path: `/${string}`, summary: string) => operation("read", { method: "GET", path, summary, tags });
@@ -23,14 +23,18 @@ const accounts = reading("/ledger/accounts", "List the accounts and their codes"
   .output(pageOf(accountView))
   .handler(async ({ context }) => onePage(await listAccounts(context.ctx)));
 
-const setCodes = action("finance", {
+const setCodes = edit("finance", {
   method: "PATCH",
   path: "/ledger/accounts",
   summary: "Set account codes; closed months keep the ones that they had",
   tags,
   audited: ["codes"],
+  current: async (tx) =>
+    Object.fromEntries(
+      (await listAccounts(tx)).map(({ account, source, code }) => [`${account}:${source ?? ""}`, code]),
+    ),
 })
-  .input(z.object({ codes: z.array(codeChange).max(1000) }))
+  .input(z.object({ codes: z.array(codeChange).max(1000), ...asOpened }))
   .output(pageOf(accountView))
   .handler(async ({ context: { ctx }, input }) => {
     for (const change of input.codes) await setCode(ctx, change);

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { erasures } from "@/db/schema/retention";
-import { byId, reason, sourceSlug } from "@/lib/kernel/api/fields";
+import { asOpened, byId, reason, sourceSlug } from "@/lib/kernel/api/fields";
 import { olderThan, pageOf, paging, toPage } from "@/lib/kernel/api/paging";
 import type { Context } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
@@ -11,7 +11,7 @@ import { requestErasure } from "@/lib/oversight/retention/erase";
 import { erasureView, readErasures } from "@/lib/oversight/retention/list";
 import { policyView, readPolicy, setPolicy } from "@/lib/oversight/retention/policy";
 import { findSource } from "@/lib/registers/sources/find";
-import { action, operation } from "./operation";
+import { action, edit, operation } from "./operation";
 
 const MAX_DAYS = 36_500;
 const MAX_REFERENCES = 1000;
@@ -48,14 +48,15 @@ export const retentionOperations = {
       .output(policyView)
       .handler(async ({ context: { ctx }, input }) => readPolicy(ctx, await findSource(ctx, input.slug))),
 
-    set: action("admin", {
+    set: edit("admin", {
       method: "PUT",
       path: "/sources/{slug}/retention",
       summary: "Set how long a source's bodies are kept",
       tags,
       audited: ["days"],
+      current: async (tx, { slug }) => readPolicy(tx, await findSource(tx, slug)),
     })
-      .input(z.object({ slug: sourceSlug, days: z.int().max(MAX_DAYS).nullable() }))
+      .input(z.object({ slug: sourceSlug, days: z.int().max(MAX_DAYS).nullable(), ...asOpened }))
       .output(policyView)
       .handler(async ({ context: { ctx }, input }) => {
         wake(ctx, RETENTION_DUTY);

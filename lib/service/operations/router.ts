@@ -1,6 +1,7 @@
 import { alertOperations } from "./alerts";
 import { approvalOperations } from "./approvals";
 import { auditOperations } from "./audit";
+import { changeOperations } from "./changes";
 import { companyOperations } from "./company";
 import { decisionOperations } from "./decisions";
 import { exceptionOperations } from "./exceptions";
@@ -45,6 +46,7 @@ export const router = withExports({
   ...companyOperations,
   ...searchOperations,
   ...homeOperations,
+  ...changeOperations,
   ...reconciliationOperations,
   ...walletOperations,
   ...topUpOperations,

@@ -1,7 +1,7 @@
 import { gt } from "drizzle-orm";
 import { z } from "zod";
 import { sources } from "@/db/schema/sources";
-import { sourceSlug } from "@/lib/kernel/api/fields";
+import { asOpened, sourceSlug } from "@/lib/kernel/api/fields";
 import { onePage, pageOf, paging, toPage } from "@/lib/kernel/api/paging";
 import { balanceView, readBalances } from "@/lib/registers/sources/balances";
 import { findSource } from "@/lib/registers/sources/find";
@@ -9,7 +9,7 @@ import { newSourceInput, sourceChangeInput } from "@/lib/registers/sources/input
 import { listProviders, providerView } from "@/lib/registers/sources/providers";
 import { changeSource, createSource } from "@/lib/registers/sources/save";
 import { showSource, sourceView } from "@/lib/registers/sources/view";
-import { action, operation } from "./operation";
+import { action, edit, operation } from "./operation";
 
 const tags = ["Sources"];
 const bySlug = z.object({ slug: sourceSlug });
@@ -63,16 +63,19 @@ export const sourceOperations = {
       .output(sourceView)
       .handler(async ({ context: { ctx, actor }, input }) => showSource(ctx, await createSource(ctx, actor, input))),
 
-    update: action("admin", {
+    update: edit("admin", {
       method: "PATCH",
       path: "/sources/{slug}",
       summary: "Change a source, or rotate its secret",
       tags,
       audited,
+      current: async (tx, { slug }) => showSource(tx, await findSource(tx, slug)),
     })
-      .input(sourceChangeInput)
+      .input(sourceChangeInput.extend(asOpened))
       .output(sourceView)
-      .handler(async ({ context: { ctx }, input }) => showSource(ctx, await changeSource(ctx, input))),
+      .handler(async ({ context: { ctx }, input: { was, ...changes } }) =>
+        showSource(ctx, await changeSource(ctx, changes)),
+      ),
 
     balances: operation("read", {
       method: "GET",

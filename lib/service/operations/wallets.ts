@@ -2,6 +2,7 @@ import { z } from "zod";
 import { addCharge, chargeView, endCharge, listCharges } from "@/lib/books/wallets/charges";
 import { createWallets } from "@/lib/books/wallets/create";
 import { requestCredit } from "@/lib/books/wallets/credit";
+import { editableSettings } from "@/lib/books/wallets/editable";
 import { entriesCsv, exportFilter } from "@/lib/books/wallets/export";
 import { importProposal } from "@/lib/books/wallets/import";
 import { importedFile, importFileInput, readImportFile } from "@/lib/books/wallets/import-file";
@@ -28,14 +29,14 @@ import {
 } from "@/lib/books/wallets/statement";
 import { entryView, showEntry, walletView } from "@/lib/books/wallets/view";
 import { resumeTopUps } from "@/lib/finance/charging/intervene";
-import { byId, id, reason } from "@/lib/kernel/api/fields";
+import { asOpened, byId, id, reason } from "@/lib/kernel/api/fields";
 import { pageOf, paging } from "@/lib/kernel/api/paging";
 import { transaction } from "@/lib/kernel/context";
 import { csvOutput, csvReply, csvRoute } from "@/lib/kernel/exports/csv";
 import { found } from "@/lib/kernel/refusal";
 import { recordAudit } from "@/lib/registers/audit/record";
 import { proposalFields, proposalOutcome, propose } from "@/lib/registers/proposals/propose";
-import { action, operation } from "./operation";
+import { action, edit, operation } from "./operation";
 import { holdOperations, usageOperations } from "./wallet-usage";
 
 const SETTINGS = Object.keys(walletSettings.shape);
@@ -72,14 +73,15 @@ const wallets = {
       return getWallet(ctx, found(wallet, "wallet").id);
     }),
 
-  update: action("app_write", {
+  update: edit("app_write", {
     method: "PATCH",
     path: "/wallets/{id}",
     summary: "Change a wallet's top-ups and limits",
     audited: SETTINGS,
+    current: async (tx, { id }) => editableSettings(await getWallet(tx, id)),
   })
     // Strict, since a misspelt setting would otherwise be answered as if it had been saved.
-    .input(walletSettings.extend({ id, reason: reason.optional() }).strict())
+    .input(walletSettings.extend({ id, reason: reason.optional(), ...asOpened }).strict())
     .output(walletView)
     .handler(async ({ context: { ctx, actor }, input }) => {
       await changeSettings(ctx, actor, input.id, input);

@@ -14,6 +14,7 @@ import { ledgerDuties } from "@/lib/registers/ledger/duties";
 import { outboxDuties } from "@/lib/registers/outbox/sending/duties";
 import { approvalDuties } from "@/lib/registers/proposals/duties";
 import { monitoringDuties } from "@/lib/service/monitoring/duties";
+import { requestDuties } from "@/lib/service/requests/once";
 import { reconciliationDuties } from "./reconciliation-duties";
 
 export const DUTIES: Duty[] = [
@@ -32,5 +33,6 @@ export const DUTIES: Duty[] = [
   ...topUpDuties,
   ...retentionDuties,
   ...verificationDuties,
+  ...requestDuties,
   ...monitoringDuties,
 ];

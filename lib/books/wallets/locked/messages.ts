@@ -53,14 +53,14 @@ export const WALLET_MESSAGES = {
     key: key.nullable(),
   }),
   "wallet.low_balance": message("The available balance fell to the floor or below it.", { floor: z.string() }),
-  "wallet.grace_started": message("A recurring charge could not be paid.", {
+  "wallet.grace_started": message("A recurring charge could not be paid, or the end of its grace was moved.", {
     arrears: z.string(),
     graceEndsAt: z.date(),
   }),
   "wallet.suspended": message("The grace period ended unpaid, so debits and holds are refused.", {
     arrears: z.string(),
   }),
-  "wallet.resumed": message("The arrears were posted, which ends a grace period or a suspension.", {
+  "wallet.resumed": message("The arrears were posted, or more days of grace ended a suspension.", {
     wasSuspended: z.boolean(),
   }),
 };

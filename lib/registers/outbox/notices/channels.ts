@@ -4,6 +4,7 @@ import { z } from "zod";
 import { lockNames } from "@/db/locks";
 import { endpoints, type Endpoint } from "@/db/schema/outbox";
 import type { Actor } from "@/lib/kernel/access";
+import { asOpened } from "@/lib/kernel/api/fields";
 import type { Context, Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { checkHost, checkUrl, isListed } from "@/lib/kernel/network/guard";
@@ -39,6 +40,7 @@ export const channelInput = z.discriminatedUnion("kind", [
       .max(1000)
       .optional()
       .describe("If left out, the stored one is kept for the same server and user."),
+    ...asOpened,
   }),
   z.object({ kind: z.literal("slack"), url: z.string().trim().max(2000) }),
 ]);

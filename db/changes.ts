@@ -1,0 +1,52 @@
+// Tells cheaply whether anything has changed, in any process. It needs no LISTEN, which a pooler would not pass on.
+import { sql } from "drizzle-orm";
+import { arrayOf } from "./bulk";
+import type { Database, DatabaseTransaction } from "./client";
+
+/** These are written while nothing happens. What a person changes in them is counted by its audit entry. */
+const UNCOUNTED_TABLES = [
+  "api_keys",
+  "clock",
+  "intake_heartbeat",
+  "migrations",
+  "password_tries",
+  "record_locks",
+  "request_replies",
+  "sessions",
+  "source_watches",
+  "watch",
+];
+
+/** Gives every table that lacks it the counting trigger, so that no migration can forget it. */
+export async function countChanges(db: DatabaseTransaction): Promise<void> {
+  const tables = await db.execute<{ name: string }>(sql`
+    select relname as name from pg_class
+    where relnamespace = (select pronamespace from pg_proc where oid = to_regproc('count_change'))
+      and relkind in ('r', 'p') and not relispartition and pg_get_userbyid(relowner) = current_user
+      and relname <> all(${arrayOf(UNCOUNTED_TABLES, "text")})
+      and not exists (select from pg_trigger where tgrelid = pg_class.oid and tgname = 'count_change')`);
+  for (const { name } of tables)
+    // A poll for work that finds none has written nothing, and so has no transaction id.
+    await db.execute(sql`
+      create trigger count_change after insert or update or delete on ${sql.identifier(name)} for each statement
+      when (pg_current_xact_id_if_assigned() is not null
+        and current_setting('quittance.uncounted', true) is distinct from 'on')
+      execute function count_change()`);
+}
+
+/** For a transaction or a savepoint that will be rolled back. */
+export async function stopCounting(db: DatabaseTransaction): Promise<void> {
+  await db.execute(sql`set local quittance.uncounted = on`);
+}
+
+/** Text that differs from an earlier mark if anything was committed since. Never read it inside a snapshot. */
+export async function readChangeMark(db: Database): Promise<string> {
+  const [counted] = await db.execute<{ count: string }>(
+    sql`select (last_value + is_called::int)::text as count from change_count`,
+  );
+  // The count rises before the commit. So the writers that are still at work, read after it, are part of the mark.
+  const writers = await db.execute<{ id: string }>(sql`
+    select backend_xid::text as id from pg_stat_activity
+    where datname = current_database() and backend_xid is not null order by 1`);
+  return [counted?.count, ...writers.map(({ id }) => id)].join(".");
+}
