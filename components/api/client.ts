@@ -2,7 +2,9 @@ import { createORPCClient } from "@orpc/client";
 import { RPCLink } from "@orpc/client/fetch";
 import type { InferRouterInputs, InferRouterOutputs, RouterClient } from "@orpc/server";
 import { createTanstackQueryUtils } from "@orpc/tanstack-query";
+import { REQUEST_ID_HEADER } from "@/lib/kernel/http";
 import type { router } from "@/lib/service/operations/router";
+import { nextRequestId } from "./attempt";
 
 export type Inputs = InferRouterInputs<typeof router>;
 export type Outputs = InferRouterOutputs<typeof router>;
@@ -11,6 +13,7 @@ export type Outputs = InferRouterOutputs<typeof router>;
 export const client: RouterClient<typeof router> = createORPCClient(
   new RPCLink({
     url: () => `${window.location.origin}/api/rpc`,
+    headers: (_, path) => ({ [REQUEST_ID_HEADER]: nextRequestId(path.join(".")) }),
     fetch: (request, init) =>
       fetch(request, init).catch((error: unknown) => {
         // Each browser has its own words for a network failure, and none names the cause.

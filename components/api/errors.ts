@@ -1,12 +1,51 @@
 import { ORPCError } from "@orpc/client";
+import type { Conflict } from "@/lib/kernel/api/edits";
 
 /** The HTTP status of a refusal; undefined when no answer came. */
 export function statusOf(error: unknown) {
   return error instanceof ORPCError ? error.status : undefined;
 }
 
+/** The fields for which an edit was refused, because someone else had changed them. */
+export function conflictsOf(error: unknown): Conflict[] {
+  const details: unknown = error instanceof ORPCError ? error.data : undefined;
+  return (details as { conflicts?: Conflict[] } | undefined)?.conflicts ?? [];
+}
+
 /** The API words invalid input as "field: fault; field: fault". */
+const FAULT = /(^|; )([a-z][\w.]*): ([^;]+)/g;
+
+/** The validator's own wording is for programmers. */
+const REWORDINGS: [RegExp, string][] = [
+  [/^Too small: expected string to have >=1 .*/, "must not be empty"],
+  [/^Too small: expected \w+ to have >=(\d+) (\w+)/, "must have at least $1 $2"],
+  [/^Too big: expected \w+ to have <=(\d+) (\w+)/, "must have at most $1 $2"],
+  [/^Too small: expected \w+ to be >=/, "must be at least "],
+  [/^Too big: expected \w+ to be <=/, "must be at most "],
+  [/^Invalid input: expected int.*/, "must be a whole number"],
+  [/^Invalid email address/, "must be an email address"],
+];
+
+const reword = (fault: string) => REWORDINGS.reduce((text, [wording, plain]) => text.replace(wording, plain), fault);
+
+/** An item of a list, such as "readers.2", belongs to the list's field. */
+const fieldOf = (path: string) => path.replace(/\.\d+$/, "");
+
 export function fieldErrors(error: Error | null): Record<string, string> {
-  const faults = error?.message.matchAll(/(?:^|; )([\w.]+): ([^;]+)/g) ?? [];
-  return Object.fromEntries(Array.from(faults, ([, field = "", fault = ""]) => [field, fault]));
+  const faults = error?.message.matchAll(FAULT) ?? [];
+  return Object.fromEntries(Array.from(faults, ([, , path = "", fault = ""]) => [fieldOf(path), reword(fault)]));
+}
+
+/** For a field that the page does not show: "topUp.dailyCap" becomes "Daily cap". */
+export function nameInWords(field: string): string {
+  const words = (fieldOf(field).split(".").at(-1) ?? "").replace(/Id$/, "").replace(/[A-Z]/g, " $&").toLowerCase();
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** A refusal's message, with each field under the name that the page gives it. */
+export function inPlainWords(error: Error, labelOf: (field: string) => string = nameInWords): string {
+  return error.message.replace(
+    FAULT,
+    (_, separator: string, path: string, fault: string) => `${separator}${labelOf(fieldOf(path))}: ${reword(fault)}`,
+  );
 }

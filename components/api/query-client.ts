@@ -6,12 +6,13 @@ const RETRIES_MAX = 2;
 /** How often a page that follows live work asks again. Hidden tabs do not ask. */
 export const LIVE_MS = 2500;
 
-export function createQueryClient() {
+export function createQueryClient(onSignedOut: () => void) {
   return new QueryClient({
     queryCache: new QueryCache({
       onError(error) {
         const { pathname, search } = window.location;
         if (statusOf(error) !== 401 || pathname === "/sign-in") return;
+        onSignedOut();
         // A full load, so that nothing of the ended session stays in memory.
         window.location.replace(
           pathname === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(pathname + search)}`,

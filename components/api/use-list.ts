@@ -14,10 +14,11 @@ import { useEffect, useMemo } from "react";
 import type { Page } from "@/lib/kernel/api/paging";
 import { exportUrl } from "./export-url";
 import { countNewRows, rowsOf, withFreshRows } from "./fresh-rows";
-import { LIVE_MS } from "./query-client";
 
 const PAGE_ROWS = 50;
 const LATER_PAGE_ROWS = 200;
+/** Rows further down than this are read again only after an action. */
+const FOLLOWED_ROWS = 1000;
 
 type ListOperation<Input, Row, Failure> = Pick<
   ProcedureUtils<Record<never, never>, Input, Page<Row>, Failure>,
@@ -29,18 +30,30 @@ type ListOperation<Input, Row, Failure> = Pick<
 export type List<Row extends { id: string }> = ReturnType<typeof useList<unknown, Row, Error>>;
 
 /**
- * Pages through a list operation by its cursor. With `live` it keeps reading the first page: rows that are shown
- * change in place, and new ones wait until `showNew`, so nothing moves under the reader.
+ * Pages through a list operation by its cursor. Rows that are shown change in place or leave, and new ones wait until
+ * `showNew`, so that they push nothing from under the reader.
  */
 export function useList<Input, Row extends { id: string }, Failure>(
   operation: ListOperation<Input, Row, Failure>,
   input: NoInfer<Input>,
-  { live = false } = {},
 ) {
   const queryClient = useQueryClient();
   const queryKey = [...operation.key(), "pages", input];
-  const read = (cursor: string | undefined, signal: AbortSignal) =>
-    operation.call({ ...input, cursor, limit: cursor ? LATER_PAGE_ROWS : PAGE_ROWS }, { signal });
+  const read = (cursor: string | undefined, signal: AbortSignal, limit = cursor ? LATER_PAGE_ROWS : PAGE_ROWS) =>
+    operation.call({ ...input, cursor, limit }, { signal });
+
+  /** From the top to a little beyond what is shown. */
+  async function readAgain(signal: AbortSignal): Promise<Page<Row>> {
+    const shown = rowsOf(queryClient.getQueryData<InfiniteData<Page<Row>>>(queryKey)?.pages ?? []);
+    const wanted = Math.min(shown.length + PAGE_ROWS, FOLLOWED_ROWS);
+    const fresh: Page<Row> = { data: [], nextCursor: null };
+    do {
+      const page = await read(fresh.nextCursor ?? undefined, signal, Math.min(wanted - fresh.data.length, LATER_PAGE_ROWS));
+      fresh.data.push(...page.data);
+      fresh.nextCursor = page.nextCursor;
+    } while (fresh.nextCursor && fresh.data.length < wanted);
+    return fresh;
+  }
 
   const pages = useInfiniteQuery({
     queryKey,
@@ -49,26 +62,27 @@ export function useList<Input, Row extends { id: string }, Failure>(
     getNextPageParam: (page) => page.nextCursor,
     placeholderData: keepPreviousData,
     refetchOnWindowFocus: false,
+    meta: { followsItself: true },
   });
   const outdated = pages.isPlaceholderData;
   const head = useQuery({
     queryKey: [...queryKey, "head"],
     async queryFn({ signal }) {
-      const fresh = await read(undefined, signal);
+      const fresh = await readAgain(signal);
       queryClient.setQueryData<InfiniteData<Page<Row>>>(
         queryKey,
         (shown) => shown && { ...shown, pages: withFreshRows(shown.pages, fresh) },
       );
       return fresh;
     },
-    enabled: live && pages.data !== undefined && !outdated,
-    refetchInterval: LIVE_MS,
+    enabled: pages.data !== undefined && !outdated,
     gcTime: 0,
   });
 
   const fresh = outdated ? undefined : head.data;
   const rows = useMemo(() => rowsOf(pages.data?.pages ?? []), [pages.data]);
-  const newCount = useMemo(() => (fresh ? countNewRows(rows, fresh) : 0), [rows, fresh]);
+  const hasMore = pages.hasNextPage;
+  const newCount = useMemo(() => (fresh ? countNewRows(rows, fresh, hasMore) : 0), [rows, fresh, hasMore]);
   const showNew = () => void (fresh && queryClient.setQueryData(queryKey, { pages: [fresh], pageParams: [undefined] }));
   // New rows show at once in an empty list, where they push nothing out of the reader's sight.
   useEffect(() => {
@@ -84,11 +98,11 @@ export function useList<Input, Row extends { id: string }, Failure>(
     outdated,
     exportUrl: exportUrl(operation, input),
     scope: hashKey(queryKey),
-    hasMore: pages.hasNextPage,
+    hasMore,
     loadingMore: pages.isFetchingNextPage,
     loadMore: () => void pages.fetchNextPage({ cancelRefetch: false }),
     newCount,
-    newCountIsFloor: newCount === PAGE_ROWS,
+    newCountIsFloor: newCount === fresh?.data.length && fresh.nextCursor !== null,
     showNew,
   };
 }

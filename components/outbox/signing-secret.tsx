@@ -1,4 +1,4 @@
-import { CopyBlock } from "@/components/ui/copy";
+import { ShownOnce } from "@/components/ui/copy";
 
 export function SigningSecret({ secret }: { secret: string }) {
   return (
@@ -7,7 +7,7 @@ export function SigningSecret({ secret }: { secret: string }) {
         <strong className="font-medium">Copy the signing secret now: it is not shown again.</strong> Your app verifies
         each message with it, using any Standard Webhooks library.
       </p>
-      <CopyBlock value={secret} label="Signing secret" />
+      <ShownOnce value={secret} label="Signing secret" />
     </div>
   );
 }

@@ -103,7 +103,7 @@ export function Calendar({ sources, today, description }: CalendarProps) {
       description={description}
       actions={
         <>
-          <Button size="sm" variant="ghost" icon={ChevronLeft} aria-label="Earlier days" onClick={turn(-1)} />
+          <Button size="sm" variant="ghost" icon={ChevronLeft} data-repeats aria-label="Earlier days" onClick={turn(-1)} />
           <span aria-live="polite" className="text-muted">
             {formatDay(first, { day: "numeric", month: "short" })} – {formatDay(last, { dateStyle: "medium" })}
           </span>
@@ -111,7 +111,7 @@ export function Calendar({ sources, today, description }: CalendarProps) {
             size="sm"
             variant="ghost"
             icon={ChevronRight}
-            aria-label="Later days"
+            data-repeats aria-label="Later days"
             disabled={last >= today}
             onClick={turn(1)}
           />

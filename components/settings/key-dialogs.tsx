@@ -4,7 +4,7 @@ import { KeyRound } from "lucide-react";
 import { client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { Button } from "@/components/ui/button";
-import { CopyBlock } from "@/components/ui/copy";
+import { CopyBlock, ShownOnce } from "@/components/ui/copy";
 import { TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import type { Role } from "@/db/schema/people";
@@ -30,7 +30,7 @@ export function NewKeyDialog() {
       result={({ key }) => (
         <>
           <p>Copy the key now. Only its hash is stored, so it cannot be shown again.</p>
-          <CopyBlock value={key} label="the key" />
+          <ShownOnce value={key} label="the key" />
           <p className="text-muted">Try it:</p>
           <CopyBlock
             value={`curl -H "Authorization: Bearer ${key}" ${window.location.origin}/api/v1/me`}

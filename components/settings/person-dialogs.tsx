@@ -6,7 +6,7 @@ import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
-import { CopyBlock } from "@/components/ui/copy";
+import { ShownOnce } from "@/components/ui/copy";
 import { SelectField, TextField } from "@/components/ui/form/fields";
 import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
 import { plural } from "@/components/ui/format";
@@ -34,7 +34,7 @@ function showLink({ email, link, linkExpiresAt, emailed, emailFailure }: Outputs
         {emailed ? "This link was emailed to" : "Give this link to"} {email}. It works once, until{" "}
         <Time value={linkExpiresAt} format="minute" />, and is not shown again.
       </p>
-      <CopyBlock value={link} label="the link" />
+      <ShownOnce value={link} label="the link" />
     </>
   );
 }

@@ -7,6 +7,7 @@ import { useAction } from "@/components/api/use-action";
 import { signOut } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { Menu } from "@/components/ui/menu";
+import { mayDiscard } from "@/components/ui/unsaved";
 
 export function AccountMenu() {
   const me = useMe();
@@ -20,7 +21,7 @@ export function AccountMenu() {
         </Button>
       }
       items={[
-        { label: "Settings", icon: Settings, onSelect: () => router.push("/settings") },
+        { label: "Settings", icon: Settings, onSelect: () => mayDiscard() && router.push("/settings") },
         { label: "Sign out", icon: LogOut, onSelect: () => leave.mutate() },
       ]}
     />

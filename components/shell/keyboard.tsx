@@ -8,6 +8,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { Switch } from "@/components/ui/form/fields";
 import { usePreferences } from "@/components/ui/preferences";
 import { isShortcutPress, Kbd, useShortcut } from "@/components/ui/shortcut";
+import { mayDiscard } from "@/components/ui/unsaved";
 import { DESTINATIONS } from "./navigation";
 
 const SECOND_KEY_WITHIN_MS = 1500;
@@ -46,7 +47,7 @@ function useGoTo(enabled: boolean) {
       armedUntil = event.key === "g" ? event.timeStamp + SECOND_KEY_WITHIN_MS : 0;
       if (!destination) return;
       event.preventDefault();
-      router.push(destination.href);
+      if (mayDiscard()) router.push(destination.href);
     }
     // Captured, so that the second key is taken before a page's own shortcut sees it.
     window.addEventListener("keydown", onKeyDown, true);

@@ -10,6 +10,7 @@ import { useMe } from "@/components/api/me";
 import { HitSummary, SEARCH_HINT } from "@/components/search/hit-summary";
 import { Dialog } from "@/components/ui/dialog";
 import { Kbd } from "@/components/ui/shortcut";
+import { mayDiscard } from "@/components/ui/unsaved";
 import { DESTINATIONS, isOpenTo } from "./navigation";
 
 const TYPING_PAUSE_MS = 120;
@@ -82,7 +83,7 @@ function Palette({ onDone }: { onDone: () => void }) {
   const values = [...exact.map(({ id }) => id), ...pages.map(({ href }) => href), ...partial.map(({ id }) => id)];
   function go(page: string) {
     onDone();
-    router.push(page);
+    if (mayDiscard()) router.push(page);
   }
   const showHits = (some: typeof exact) =>
     some.map((hit) => (

@@ -1,11 +1,12 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Menu as MenuIcon } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 import { Banners } from "@/components/alerts/banners";
 import { api } from "@/components/api/client";
 import { statusOf } from "@/components/api/errors";
+import { followChanges } from "@/components/api/follow-changes";
 import { MeContext } from "@/components/api/me";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
@@ -20,6 +21,8 @@ import { Sidebar } from "./sidebar";
 
 export function Shell({ children }: { children: ReactNode }) {
   const me = useQuery(api.people.me.queryOptions({ input: {} }));
+  const queryClient = useQueryClient();
+  useEffect(() => followChanges(queryClient), [queryClient]);
   return (
     <MeContext value={me.data}>
       <div className="flex min-h-dvh">

@@ -5,7 +5,7 @@ import { Download, LoaderCircle, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import { useRef, type ComponentProps, type ReactNode } from "react";
 import { usePreferences } from "./preferences";
-import { Kbd, useShortcut } from "./shortcut";
+import { Kbd, useButtonHasKey, useShortcut } from "./shortcut";
 
 const VARIANTS = {
   primary: "bg-primary text-on-primary shadow-control hover:brightness-110",
@@ -55,9 +55,10 @@ export function Button({ variant, size, icon: Icon, pending, shortcut, className
 function ShortcutHint({ shortcut }: { shortcut: string }) {
   const hint = useRef<HTMLSpanElement>(null);
   const { shortcuts } = usePreferences();
-  useShortcut(shortcut, () => hint.current?.closest("button")?.click());
+  const hasKey = useButtonHasKey();
+  useShortcut(shortcut, () => hint.current?.closest("button")?.click(), hasKey);
   return (
-    <span ref={hint} aria-hidden className={clsx("hidden uppercase", shortcuts === "on" && "md:flex")}>
+    <span ref={hint} aria-hidden className={clsx("hidden uppercase", shortcuts === "on" && "md:flex", !hasKey && "invisible")}>
       <Kbd>{shortcut}</Kbd>
     </span>
   );

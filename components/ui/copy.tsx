@@ -5,16 +5,21 @@ import Link from "next/link";
 import { useState } from "react";
 import { toast } from "sonner";
 import { Button } from "./button";
+import { useUnsaved } from "./unsaved";
 
 const CONFIRMATION_MS = 1500;
 
+interface CopyProps {
+ value: string; label: string; onCopied?: () => void }
+
 /** Copies `value`. The button is only an icon, unless `showLabel` puts its label beside it. */
-export function CopyButton({ value, label, showLabel }: { value: string; label: string; showLabel?: boolean }) {
+export function CopyButton({ value, label, showLabel, onCopied }: CopyProps & { showLabel?: boolean }) {
   const [copied, setCopied] = useState(false);
   async function copy() {
     try {
       await navigator.clipboard.writeText(value);
       setCopied(true);
+      onCopied?.();
       setTimeout(() => setCopied(false), CONFIRMATION_MS);
     } catch {
       toast.error("The browser refused to copy. Select the text and copy it by hand.");
@@ -54,11 +59,22 @@ export function Id({ value, href }: { value: string | null | undefined; href?: s
 }
 
 /** A URL, secret or command, shown whole, to be pasted somewhere else. */
-export function CopyBlock({ value, label }: { value: string; label: string }) {
+export function CopyBlock({ value, label, onCopied }: CopyProps) {
   return (
     <div className="flex items-start gap-2 rounded-md border bg-canvas py-1 pr-1 pl-3">
       <code className="min-w-0 flex-1 py-1 text-xs leading-4.5 whitespace-pre-wrap wrap-anywhere">{value}</code>
-      <CopyButton value={value} label={`Copy ${label}`} />
+      <CopyButton value={value} label={`Copy ${label}`} onCopied={onCopied} />
+    </div>
+  );
+}
+
+/** A secret that cannot be shown again. Leaving the page asks first, until it has been copied. */
+export function ShownOnce({ value, label }: { value: string; label: string }) {
+  const [isCopied, setCopied] = useState(false);
+  useUnsaved(!isCopied, "This is shown only once, and you have not copied it. Leave anyway?");
+  return (
+    <div onCopy={() => setCopied(true)}>
+      <CopyBlock value={value} label={label} onCopied={() => setCopied(true)} />
     </div>
   );
 }

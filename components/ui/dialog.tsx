@@ -3,7 +3,7 @@
 import { Dialog as Base } from "@base-ui/react/dialog";
 import clsx from "clsx";
 import { X } from "lucide-react";
-import { useId, useRef, type ReactElement, type ReactNode } from "react";
+import { createContext, useId, useMemo, useRef, type ReactElement, type ReactNode } from "react";
 import { Button } from "./button";
 import { ShortcutScope } from "./shortcut";
 
@@ -30,6 +30,16 @@ export interface DialogProps {
   children: ReactNode;
 }
 
+interface DialogState {
+  /** True once the person has closed it themselves. */
+  isDismissed: () => boolean;
+  noteDismissal: () => void;
+  /** From now on a click outside does not close it. */
+  pin: () => void;
+}
+
+export const DialogContext = createContext<DialogState | undefined>(undefined);
+
 export function Dialog({
   title,
   description,
@@ -41,16 +51,32 @@ export function Dialog({
 }: DialogProps) {
   const id = useId();
   // A stray click must not throw away what was typed, or a secret that is shown once.
-  const edited = useRef(false);
+  const pinned = useRef(false);
+  const dismissed = useRef(false);
+  const context = useMemo<DialogState>(
+    () => ({
+      isDismissed: () => dismissed.current,
+      noteDismissal() {
+        dismissed.current = true;
+      },
+      pin() {
+        pinned.current = true;
+      },
+    }),
+    [],
+  );
   return (
     <Base.Root
       open={state.open}
       onOpenChange={(open, change) => {
-        if (edited.current && change.reason === "outside-press") return change.cancel();
+        const isSecondClick = change.event instanceof MouseEvent && change.event.detail > 1;
+        if (change.reason === "outside-press" && (pinned.current || isSecondClick)) return change.cancel();
+        dismissed.current = !open;
         state.onOpenChange?.(open);
       }}
-      onOpenChangeComplete={() => {
-        edited.current = false;
+      onOpenChangeComplete={(open) => {
+        if (open) dismissed.current = false;
+        else pinned.current = false;
       }}
     >
       {trigger && <Base.Trigger render={trigger} />}
@@ -59,7 +85,7 @@ export function Dialog({
         <Base.Popup
           id={id}
           onInput={({ target, currentTarget }) => {
-            if (target instanceof Element && currentTarget.contains(target.closest("form"))) edited.current = true;
+            if (target instanceof Element && currentTarget.contains(target.closest("form"))) context.pin();
           }}
           className={clsx("fixed z-40 flex flex-col bg-surface shadow-overlay outline-none", PLACEMENTS[placement])}
         >
@@ -75,7 +101,7 @@ export function Dialog({
             {actions}
           </div>
           <div className="flex min-h-0 flex-1 flex-col gap-5 overflow-y-auto px-5 pt-2 pb-5 *:shrink-0">
-            <ShortcutScope value={id}>{children}</ShortcutScope>
+            <ShortcutScope value={id}><DialogContext value={context}>{children}</DialogContext></ShortcutScope>
           </div>
           {/* Last in the tab order, so that opening a form puts the focus in its first field. */}
           <Base.Close

@@ -1,6 +1,7 @@
 import { currencyDigits } from "@/lib/kernel/money/currencies";
+import { DECIMAL_MARK, LOCALE } from "./locale";
 
-const counts = new Intl.NumberFormat("en-US");
+const counts = new Intl.NumberFormat(LOCALE);
 
 /** "partly_paid" becomes "Partly paid". */
 export function humanize(word: string) {
@@ -21,7 +22,7 @@ export function formatDecimal(value: string, currency = "") {
   const [, sign, whole, fraction = ""] = /^(-?)(\d+)(?:\.(\d+))?$/.exec(value) ?? [];
   if (whole === undefined) return value;
   const places = fraction.replace(/0+$/, "").padEnd(currencyDigits(currency), "0");
-  return `${sign}${counts.format(BigInt(whole))}${places && `.${places}`}`;
+  return `${sign}${counts.format(BigInt(whole))}${places && DECIMAL_MARK + places}`;
 }
 
 export function formatAmount(value: string, currency: string) {
@@ -32,9 +33,9 @@ export function isZero(value: string) {
   return !/[1-9]/.test(value);
 }
 
-/** "2027-01-03" becomes "3 January 2027", whatever the browser's time zone. */
+/** "2027-01-03" becomes "3 January 2027" in the reader's locale, whatever the browser's time zone. */
 export function formatDay(day: string, options: Intl.DateTimeFormatOptions = { dateStyle: "long" }) {
-  return new Intl.DateTimeFormat("en-GB", { ...options, timeZone: "UTC" }).format(new Date(day));
+  return new Intl.DateTimeFormat(LOCALE, { ...options, timeZone: "UTC" }).format(new Date(day));
 }
 
 const UNITS = [

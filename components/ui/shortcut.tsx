@@ -1,6 +1,6 @@
 "use client";
 
-import { createContext, use, useEffect, useEffectEvent, type ReactNode } from "react";
+import { createContext, use, useEffect, useEffectEvent, useSyncExternalStore, type ReactNode } from "react";
 import { usePreferences } from "./preferences";
 
 const OWNS_ITS_KEYS = "input:not([type=checkbox]), textarea, select, [contenteditable], [role=menu]";
@@ -16,7 +16,7 @@ export function isShortcutPress(event: KeyboardEvent, scope?: string) {
 }
 
 /** Runs `action` on a single key, unless the person has turned single-key shortcuts off. */
-export function useShortcut(key: string | undefined, action: () => void, enabled = true) {
+export function useShortcut(key: string | undefined, action: () => void, enabled = true, { repeats = false } = {}) {
   const { shortcuts } = usePreferences();
   const scope = use(ShortcutScope);
   const run = useEffectEvent(action);
@@ -26,11 +26,39 @@ export function useShortcut(key: string | undefined, action: () => void, enabled
     function onKeyDown(event: KeyboardEvent) {
       if (event.key !== key || !isShortcutPress(event, scope)) return;
       event.preventDefault();
-      run();
+      if (!event.repeat || repeats) run();
     }
     document.addEventListener("keydown", onKeyDown);
     return () => document.removeEventListener("keydown", onKeyDown);
-  }, [key, active, scope]);
+  }, [key, active, scope, repeats]);
+}
+
+const InSelectionBar = createContext(false);
+const bars = { shown: 0, listeners: new Set<() => void>() };
+
+function countBar(step: number) {
+  bars.shown += step;
+  bars.listeners.forEach((notify) => notify());
+}
+
+function watchBars(listener: () => void) {
+  bars.listeners.add(listener);
+  return () => void bars.listeners.delete(listener);
+}
+
+/** While this is shown, only the buttons in it have keys, so that a key cannot act on more than is selected. */
+export function SelectionKeys({ children }: { children: ReactNode }) {
+  useEffect(() => {
+    countBar(1);
+    return () => countBar(-1);
+  }, []);
+  return <InSelectionBar value>{children}</InSelectionBar>;
+}
+
+export function useButtonHasKey() {
+  const isSelecting = useSyncExternalStore(watchBars, () => bars.shown > 0, () => false);
+  const [isInBar, dialog] = [use(InSelectionBar), use(ShortcutScope)];
+  return !isSelecting || isInBar || dialog !== undefined;
 }
 
 export function Kbd({ children }: { children: ReactNode }) {

@@ -8,6 +8,7 @@ import { parseAsStringLiteral, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { Badge } from "./badge";
 import { formatCount, humanize } from "./format";
+import { mayDiscard } from "./unsaved";
 
 const ROW = "flex shrink-0 flex-wrap gap-x-4 sm:gap-x-5 shadow-[inset_0_-1px_var(--color-line)]";
 
@@ -53,7 +54,7 @@ export function Tabs<Value extends string>({
   children,
 }: TabsProps<Value>) {
   return (
-    <Base.Root value={value} onValueChange={(next) => onChange(next as Value)} className="flex min-w-0 flex-col gap-4">
+    <Base.Root value={value} onValueChange={(next) => mayDiscard() && onChange(next as Value)} className="flex min-w-0 flex-col gap-4">
       <Base.List aria-label={label} className={ROW}>
         {values.map((tab) => (
           <Base.Tab key={tab} value={tab} className={tabClass(tab === value)}>

@@ -2,6 +2,7 @@
 
 import { useSyncExternalStore } from "react";
 import { formatDuration } from "./format";
+import { LOCALE } from "./locale";
 import { usePreferences } from "./preferences";
 
 const TICK_MS = 5000;
@@ -27,7 +28,7 @@ export function useTimeFormat() {
     const key = `${zone} ${style}`;
     const format =
       formats.get(key) ??
-      new Intl.DateTimeFormat("en-GB", { ...STYLES[style], timeZone: zone === "utc" ? "UTC" : undefined });
+      new Intl.DateTimeFormat(LOCALE, { ...STYLES[style], timeZone: zone === "utc" ? "UTC" : undefined });
     formats.set(key, format);
     return format.format(new Date(instant));
   };
@@ -65,9 +66,9 @@ function relative(ageMilliseconds: number) {
   return ageMilliseconds > 0 ? `${span} ago` : `in ${span}`;
 }
 
-const RELATIVE_UP_TO_MS = 30 * 86_400_000;
+const RELATIVE_UP_TO_MS = 86_400_000;
 
-/** An instant relative to now, with the exact time on hover. `format` shows a calendar time instead. */
+/** A date, or within a day the time from now, with the exact time on hover. `format` always shows a calendar time. */
 export function Time({ value, format }: { value: Instant | null | undefined; format?: keyof typeof STYLES }) {
   const now = useNow();
   const formatTime = useTimeFormat();

@@ -22,7 +22,7 @@ export function Field({ label, hint, name, className, children }: FieldProps) {
   const id = useId();
   const error = useFieldError(name);
   return (
-    <div className={clsx("flex min-w-0 flex-col gap-1", className)}>
+    <div data-field className={clsx("flex min-w-0 flex-col gap-1", className)}>
       <label htmlFor={id} className="font-medium">
         {label}
       </label>

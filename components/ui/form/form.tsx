@@ -1,11 +1,15 @@
 "use client";
 
 import clsx from "clsx";
-import { createContext, use, type ReactNode } from "react";
-import { fieldErrors } from "@/components/api/errors";
+import { createContext, use, useEffect, useEffectEvent, useState, type ReactNode } from "react";
+import { toast } from "sonner";
+import { fieldErrors, inPlainWords } from "@/components/api/errors";
 import { useAction, type ActionOptions } from "@/components/api/use-action";
 import { Banner } from "../banner";
 import { Button } from "../button";
+import { DialogContext } from "../dialog";
+import { discardSilently, useUnsaved } from "../unsaved";
+import { labelOf } from "./labels";
 import { readForm, type FormValues } from "./values";
 
 const FieldErrorsContext = createContext<Record<string, string>>({});
@@ -16,7 +20,7 @@ export function useFieldError(name: string | undefined) {
 }
 
 export interface FormProps<Result> extends ActionOptions<Result> {
-  onSubmit: (values: FormValues) => Promise<Result>;
+  onSubmit: (values: FormValues, element: HTMLFormElement) => Promise<Result>;
   submitLabel: string;
   danger?: boolean;
   disabled?: boolean;
@@ -25,8 +29,21 @@ export interface FormProps<Result> extends ActionOptions<Result> {
   onChange?: (values: FormValues) => void;
   /** Empties the fields after a success. */
   reset?: boolean;
+  /** What is typed here is not worth a question before it is lost. */
+  disposable?: boolean;
+  /** Shown in place of the usual banner, for a refusal that has a way on. */
+  explain?: (error: Error, element: HTMLFormElement | undefined) => ReactNode;
   className?: string;
   children?: ReactNode;
+}
+
+const CUT_SHORT = "The page changed, so the form was closed. Nothing was saved.";
+
+/** A change made elsewhere can take away a row or a button, and its open form with it. That must not look like success. */
+function useLastWord(message: string | undefined) {
+  const dialog = use(DialogContext);
+  const speak = useEffectEvent(() => message && dialog && !dialog.isDismissed() && toast.error(message));
+  useEffect(() => () => void speak(), []);
 }
 
 /** Uncontrolled fields and one call. A refusal is shown above the button, and under each field that it names. */
@@ -39,35 +56,71 @@ export function Form<Result>({
   onChange,
   ...form
 }: FormProps<Result>) {
-  const action = useAction(onSubmit, { success, onSuccess, inlineError: true });
+  const dialog = use(DialogContext);
+  const [element, setElement] = useState<HTMLFormElement>();
+  const [isEdited, setEdited] = useState(false);
+  const plain = (error: Error) => inPlainWords(error, (field) => labelOf(element, field));
+  const action = useAction(
+    (submitted: HTMLFormElement) => onSubmit(readForm(new FormData(submitted)), submitted),
+    {
+      success,
+      onSuccess(result) {
+        // A dialog's form that stays open has only made a preview.
+        if (!dialog || form.reset) setEdited(false);
+        discardSilently();
+        if (form.reset) element?.reset();
+        onSuccess?.(result);
+      },
+      onError(error) {
+        if (!element?.isConnected) toast.error(plain(error));
+      },
+    },
+  );
+  useUnsaved(isEdited && !form.disposable);
+  useLastWord(action.error ? plain(action.error) : isEdited && action.isIdle ? CUT_SHORT : undefined);
   return (
     <form
+      ref={(mounted) => void (mounted && setElement(mounted))}
       method="post"
       className={clsx("flex flex-col gap-4", form.className)}
-      onChange={onChange && ((event) => onChange(readForm(new FormData(event.currentTarget))))}
+      onChange={({ currentTarget, target }) => {
+        // A dialog's fields report here too, through its portal.
+        if (!currentTarget.contains(target)) return;
+        setEdited(true);
+        onChange?.(readForm(new FormData(currentTarget)));
+      }}
       onKeyDown={(event) => {
         if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey)) return;
         event.preventDefault();
         event.stopPropagation();
-        event.currentTarget.requestSubmit();
+        if (!event.repeat) event.currentTarget.requestSubmit();
       }}
       onSubmit={(event) => {
         event.preventDefault();
         // React carries events out of portals, so a dialog's form would also submit a form around its trigger.
         event.stopPropagation();
-        if (action.isPending || form.disabled) return;
-        const element = event.currentTarget;
-        action.mutate(readForm(new FormData(element)), { onSuccess: () => form.reset && element.reset() });
+        dialog?.pin();
+        if (!form.disabled) action.mutate(event.currentTarget);
       }}
     >
       <FieldErrorsContext value={fieldErrors(action.error)}>{form.children}</FieldErrorsContext>
-      {action.error && (
-        <Banner tone="danger" role="alert">
-          {action.error.message}
-        </Banner>
-      )}
+      {action.error &&
+        (form.explain?.(action.error, element) ?? (
+          <Banner tone="danger" role="alert">
+            {plain(action.error)}
+          </Banner>
+        ))}
       <div className={clsx("flex gap-2", onCancel && "justify-end")}>
-        {onCancel && <Button onClick={onCancel}>Cancel</Button>}
+        {onCancel && (
+          <Button
+            onClick={() => {
+              dialog?.noteDismissal();
+              onCancel();
+            }}
+          >
+            Cancel
+          </Button>
+        )}
         <Button
           type="submit"
           variant={form.danger ? "danger" : "primary"}

@@ -26,14 +26,14 @@ interface DataListProps<Row extends { id: string }> extends RowProps<Row> {
   chart?: ReactNode;
   /** Makes rows selectable, and fills the bar that floats over a selection. */
   bulkActions?: (selection: Selection<Row>) => ReactNode;
-  /** Offers "all matching": the bulk actions must then send the filters instead of the ids. */
+  /** Offers "all matching": the bulk actions must then send the filters and `except` instead of the ids. */
   allowAllMatching?: boolean;
 }
 
 export function DataList<Row extends { id: string }>(props: DataListProps<Row>) {
   const { list, empty, filters, toolbar, actions, chart, bulkActions, allowAllMatching, ...rowProps } = props;
   const selection = useSelection(list.outdated ? [] : (list.data ?? []), list.scope);
-  const selecting = selection.current.ids.length > 0;
+  const selecting = selection.current.ids.length > 0 || selection.current.allMatching;
   const hasToolbar = Boolean(toolbar ?? actions);
   const exportLink = Boolean(list.data?.length) && (
     <DownloadLink href={list.exportUrl} size={hasToolbar ? undefined : "sm"}>

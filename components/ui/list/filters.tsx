@@ -132,9 +132,12 @@ export function RangeFilter({ value: { from, to }, onChange }: { value: Range; o
           </Button>
         }
         submitLabel="Apply"
-        onSubmit={(form) =>
-          Promise.resolve(onChange({ from: toInstant(form.optional("from")), to: toInstant(form.optional("to")) }))
-        }
+        disposable
+        onSubmit={(form) => {
+          const range = { from: toInstant(form.optional("from")), to: toInstant(form.optional("to")) };
+          if (range.from && range.to && range.to < range.from) throw new Error("to: must not be before From");
+          return Promise.resolve(onChange(range));
+        }}
       >
         <TextField type="datetime-local" name="from" label="From" defaultValue={toTyped(from)} />
         <TextField type="datetime-local" name="to" label="Until" defaultValue={toTyped(to)} />

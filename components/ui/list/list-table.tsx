@@ -52,8 +52,8 @@ export function ListTable<Row extends { id: string }>(props: ListTableProps<Row>
     if (!(target instanceof Element) || !event.currentTarget.contains(target)) return;
     if (!target.closest(CONTROLS) && !window.getSelection()?.toString()) open(row);
   }
-  useShortcut("j", () => move(1), !embedded);
-  useShortcut("k", () => move(-1), !embedded);
+  useShortcut("j", () => move(1), !embedded, { repeats: true });
+  useShortcut("k", () => move(-1), !embedded, { repeats: true });
   useShortcut("x", () => selection?.toggle(cursor), !embedded);
 
   const cursorRow = rows[cursor];
