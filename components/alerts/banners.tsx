@@ -9,11 +9,10 @@ import { ButtonLink } from "@/components/ui/button";
 import { Time } from "@/components/ui/time";
 
 const SETTINGS_PAGE = "/settings/alerts";
-const REFRESH_MS = 15_000;
 
 /** Warns on every page of faults that no alert may report: a stopped worker, and alerts that cannot be sent. */
 export function Banners() {
-  const status = useQuery(api.alerts.status.queryOptions({ refetchInterval: REFRESH_MS })).data;
+  const status = useQuery(api.alerts.status.queryOptions()).data;
   const isAdmin = useMe().can("admin");
   const onSettings = usePathname() === SETTINGS_PAGE;
   if (!status) return null;

@@ -2,7 +2,6 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { api, client } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { Button } from "@/components/ui/button";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
@@ -91,7 +90,7 @@ function SlackChannel({ channel }: { channel: Channel | undefined }) {
 }
 
 export function Channels() {
-  const channels = useQuery(api.channels.list.queryOptions({ refetchInterval: LIVE_MS }));
+  const channels = useQuery(api.channels.list.queryOptions());
   return (
     <QueryBoundary query={channels}>
       {({ data }) => (

@@ -33,8 +33,9 @@ export function followChanges(queryClient: QueryClient): () => void {
 
   let [lastMark, changedAt, isAsking] = ["", 0, false];
   function isDue(query: Query) {
-    if (query.state.fetchStatus !== "idle" || query.meta?.followsItself || isPreview(query) || isConstant(query))
-      return false;
+    const { fetchStatus, data } = query.state;
+    const isFixed = data !== undefined && (query.meta?.followsItself === true || isConstant(query));
+    if (fetchStatus !== "idle" || isFixed || isPreview(query)) return false;
     const { startedAt, endedAt } = readings.get(query) ?? { startedAt: 0, endedAt: 0 };
     const age = performance.now() - endedAt;
     const isBehind = startedAt <= changedAt;

@@ -26,7 +26,7 @@ export function ApprovalsPage() {
 }
 
 function Proposals({ status }: { status: "pending" | "approved" | "unreviewed" | "declined" | "withdrawn" }) {
-  const list = useList(api.approvals.list, { status }, { live: true });
+  const list = useList(api.approvals.list, { status });
   return (
     <QueryBoundary query={list}>
       {(proposals) => {

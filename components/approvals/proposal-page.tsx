@@ -3,14 +3,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
 import { api } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { ProposalCard } from "./proposal-card";
 
 export function ProposalPage() {
   const { id } = useParams<{ id: string }>();
-  const query = useQuery(api.approvals.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  const query = useQuery(api.approvals.get.queryOptions({ input: { id } }));
   return (
     <>
       <PageHeader title="Proposal" back={{ href: "/approvals", label: "Approvals" }} />

@@ -2,14 +2,13 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { Banner } from "@/components/ui/banner";
 import { ButtonLink } from "@/components/ui/button";
 
 /** The proposals that wait about the record at this dashboard path. */
 export function useWaitingProposals(link: string | undefined) {
   const { data } = useQuery(
-    api.approvals.list.queryOptions({ input: { status: "pending", link }, refetchInterval: LIVE_MS, enabled: !!link }),
+    api.approvals.list.queryOptions({ input: { status: "pending", link }, enabled: !!link }),
   );
   return data?.data ?? [];
 }

@@ -37,7 +37,7 @@ function AuditList() {
   });
   const tab = useTab(["people", "apps", "everything"]);
   const by = tab.value === "everything" ? undefined : tab.value;
-  const list = useList(api.audit.list, { ...filters.values, by }, { live: true });
+  const list = useList(api.audit.list, { ...filters.values, by });
   const people = useQuery(api.people.list.queryOptions({ input: { includeRemoved: true } })).data?.data ?? [];
   const actions = useQuery(api.audit.actions.queryOptions({ input: {} })).data?.data ?? [];
   const [opened, setOpened] = useState<AuditEntry>();

@@ -4,7 +4,7 @@ import { Eraser, Scale } from "lucide-react";
 import type { ComponentProps } from "react";
 import { ProposalDialog } from "@/components/approvals/proposal-dialog";
 import { Button } from "@/components/ui/button";
-import { TextField } from "@/components/ui/form/fields";
+import { AmountField } from "@/components/ui/form/amount-field";
 import { formatAmount } from "@/components/ui/format";
 import { ACCOUNT_OF_DIFFERENCE } from "@/lib/finance/mending/adjustable";
 import type { ExceptionKind } from "@/lib/registers/exceptions/kinds";
@@ -47,11 +47,10 @@ export function AdjustDialog({ kind, ...dialog }: AdjustProps) {
 
 export function DifferenceField({ amount, currency }: { amount: string; currency: string }) {
   return (
-    <TextField
+    <AmountField
       name="amount"
       label={`Amount in ${currency}`}
       hint={`At most ${formatAmount(amount, currency)}. A part leaves the rest open.`}
-      inputMode="decimal"
       required
       defaultValue={amount}
     />

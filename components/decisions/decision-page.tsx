@@ -3,7 +3,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
 import { api } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { ButtonLink } from "@/components/ui/button";
 import { PageHeader, Section } from "@/components/ui/page";
@@ -24,7 +23,7 @@ function Records({ paymentId, invoiceId, walletId, exceptionId }: Decision) {
 
 export function DecisionPage() {
   const { id } = useParams<{ id: string }>();
-  const query = useQuery(api.decisions.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  const query = useQuery(api.decisions.get.queryOptions({ input: { id } }));
   return (
     <>
       <PageHeader title="Decision" actions={query.data && <Records {...query.data} />} />

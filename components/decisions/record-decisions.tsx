@@ -2,7 +2,6 @@
 
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { api, type Inputs } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/page";
 import { DecisionCard } from "./decision-card";
@@ -18,7 +17,6 @@ export function RecordDecisions({ empty, ...about }: About & { empty?: string })
       input: (cursor: string | undefined) => ({ ...about, cursor, limit: SHOWN_AT_FIRST }),
       initialPageParam: undefined,
       getNextPageParam: ({ nextCursor }) => nextCursor ?? undefined,
-      refetchInterval: LIVE_MS,
     }),
   );
   const decisions = query.data?.pages.flatMap(({ data }) => data) ?? [];

@@ -4,7 +4,6 @@ import { useQuery } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { ProposalCard } from "@/components/approvals/proposal-card";
 import { RecordDecisions } from "@/components/decisions/record-decisions";
 import { Prose } from "@/components/evidence/evidence";
@@ -27,7 +26,7 @@ import { isCorrectable, isReplayable } from "./views";
 
 export function ExceptionPage() {
   const { id } = useParams<{ id: string }>();
-  const query = useQuery(api.exceptions.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  const query = useQuery(api.exceptions.get.queryOptions({ input: { id } }));
   return <QueryBoundary query={query}>{(exception) => <ExceptionDetail exception={exception} />}</QueryBoundary>;
 }
 
@@ -35,7 +34,7 @@ function ExceptionDetail({ exception }: { exception: Outputs["exceptions"]["get"
   const { id, kind, status, mode, snoozedUntil, notificationId } = exception;
   const { can } = useMe();
   const proposals =
-    useQuery(api.approvals.list.queryOptions({ input: { exception: id }, refetchInterval: LIVE_MS })).data?.data ?? [];
+    useQuery(api.approvals.list.queryOptions({ input: { exception: id } })).data?.data ?? [];
   const waiting = proposals.some((proposal) => proposal.status === "pending");
   return (
     <>

@@ -4,7 +4,6 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
 import { SourceFilter } from "@/components/lookups/source-filter";
 import { usePeople } from "@/components/lookups/user-picker";
@@ -58,7 +57,6 @@ export function ExceptionsPage() {
   const { data: counts, isFetchedAfterMount } = useQuery(
     api.exceptionGroups.counts.queryOptions({
       input: filters.values,
-      refetchInterval: LIVE_MS,
       placeholderData: keepPreviousData,
     }),
   );
@@ -92,7 +90,7 @@ export function ExceptionsPage() {
 function Groups({ view, openCount, filters, toolbar }: ListProps & { view: OpenView; openCount: number }) {
   const { can } = useMe();
   const { owner } = filters.values;
-  const list = useList(api.exceptionGroups.list, { view, ...filters.values }, { live: true });
+  const list = useList(api.exceptionGroups.list, { view, ...filters.values });
   const narrowing = new URLSearchParams({ view, ...(owner && { owner }) }).toString();
 
   function actions({ ids, rows, clear }: Selection<Group>) {
@@ -136,7 +134,7 @@ function Groups({ view, openCount, filters, toolbar }: ListProps & { view: OpenV
 }
 
 function Closed({ filters, toolbar }: ListProps) {
-  const list = useList(api.exceptions.list, { status: "closed", ...filters.values }, { live: true });
+  const list = useList(api.exceptions.list, { status: "closed", ...filters.values });
   return (
     <DataList
       label="Closed exceptions"

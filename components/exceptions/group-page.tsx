@@ -4,7 +4,6 @@ import { useQuery } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
 import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { useSourceName } from "@/components/lookups/source-name";
@@ -35,7 +34,7 @@ export function GroupPage() {
   const { id } = useParams<{ id: string }>();
   const narrowing = useNarrowing();
   const query = useQuery(
-    api.exceptionGroups.get.queryOptions({ input: { id, ...narrowing.values }, refetchInterval: LIVE_MS }),
+    api.exceptionGroups.get.queryOptions({ input: { id, ...narrowing.values } }),
   );
   return <QueryBoundary query={query}>{(group) => <Group group={group} narrowing={narrowing} />}</QueryBoundary>;
 }

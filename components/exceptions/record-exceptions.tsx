@@ -3,7 +3,6 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { api, type Inputs } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { Section } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { Due, ResolutionBadge } from "./columns";
@@ -18,7 +17,7 @@ type About = Pick<
 /** The latest exceptions about one record. With none it shows nothing. */
 export function RecordExceptions(about: About) {
   const { data } = useQuery(
-    api.exceptions.list.queryOptions({ input: { ...about, limit: MAX_SHOWN }, refetchInterval: LIVE_MS }),
+    api.exceptions.list.queryOptions({ input: { ...about, limit: MAX_SHOWN } }),
   );
   if (!data?.data.length) return null;
   return (

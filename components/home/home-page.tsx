@@ -2,7 +2,6 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { OutboxPaused } from "@/components/outbox/outbox-paused";
 import { DetailLayout, PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
@@ -14,7 +13,7 @@ import { Verdict } from "./verdict";
 import { Volume } from "./volume";
 
 export function HomePage() {
-  const overview = useQuery(api.home.get.queryOptions({ refetchInterval: 2 * LIVE_MS }));
+  const overview = useQuery(api.home.get.queryOptions());
   return (
     <>
       <PageHeader title="Home" />

@@ -1,7 +1,6 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { parseAsString, useQueryState } from "nuqs";
 import { useState } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
@@ -13,6 +12,7 @@ import { NothingYet } from "@/components/ui/empty";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader } from "@/components/ui/page";
+import { usePanel } from "@/components/ui/use-panel";
 import { NOTIFICATION_COLUMNS, notificationHref } from "./columns";
 import { NotificationPanel } from "./notification-page";
 import { OutcomeHistogram, STATES } from "./outcome-histogram";
@@ -29,9 +29,9 @@ export function InboxPage() {
     to: filter.instant,
   });
   const { q, ...counted } = filters.values;
-  const list = useList(api.notifications.list, filters.values, { live: true });
+  const list = useList(api.notifications.list, filters.values);
   const types = useQuery(api.notifications.types.queryOptions({ input: { source: counted.source } })).data?.data ?? [];
-  const [openId, setOpenId] = useQueryState("open", parseAsString);
+  const [openId, setOpenId] = usePanel("open");
   const [replayId, setReplayId] = useState<string>();
 
   return (

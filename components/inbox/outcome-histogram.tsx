@@ -2,7 +2,6 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, type Inputs } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { statusTone } from "@/components/ui/badge";
 import { Histogram } from "@/components/ui/charts/histogram";
 import { humanize } from "@/components/ui/format";
@@ -28,7 +27,6 @@ export function OutcomeHistogram({ filter, onRange }: OutcomeHistogramProps) {
   const { data, error } = useQuery(
     api.notifications.histogram.queryOptions({
       input: filter,
-      refetchInterval: 2 * LIVE_MS,
       placeholderData: keepPreviousData,
     }),
   );

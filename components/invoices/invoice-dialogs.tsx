@@ -4,6 +4,7 @@ import { Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { client } from "@/components/api/client";
 import { Button } from "@/components/ui/button";
+import { AmountField } from "@/components/ui/form/amount-field";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
 import type { FormValues } from "@/components/ui/form/values";
@@ -55,7 +56,7 @@ export function NewInvoiceDialog() {
     >
       <TextField name="reference" label="Reference" hint="Exactly as the provider will send it." required mono />
       <FieldRow>
-        <TextField name="amount" label="Amount" inputMode="decimal" placeholder="100.00" required />
+        <AmountField name="amount" label="Amount" required />
         <TextField name="currency" label="Currency" maxLength={3} placeholder="EUR" required />
       </FieldRow>
       <FieldRow>

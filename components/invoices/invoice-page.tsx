@@ -4,7 +4,6 @@ import { useQuery } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { AdjustDialog, DifferenceField } from "@/components/decisions/adjust-dialog";
 import { RecordDecisions } from "@/components/decisions/record-decisions";
@@ -29,7 +28,7 @@ const WRITE_OFF_PROPOSALS = ["invoice_write_off", "exception_adjustment", "group
 
 export function InvoicePage() {
   const { id } = useParams<{ id: string }>();
-  const query = useQuery(api.invoices.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  const query = useQuery(api.invoices.get.queryOptions({ input: { id } }));
   return <QueryBoundary query={query}>{(invoice) => <InvoiceDetail invoice={invoice} />}</QueryBoundary>;
 }
 

@@ -56,7 +56,7 @@ const COLUMNS: Column<Outputs["invoices"]["create"]>[] = [
 export function InvoicesPage() {
   const { can } = useMe();
   const filters = useFilters({ q: filter.text, status: filter.oneOf(STATUSES), mode: filter.oneOf(MODES) });
-  const list = useList(api.invoices.list, filters.values, { live: true });
+  const list = useList(api.invoices.list, filters.values);
   return (
     <>
       <PageHeader

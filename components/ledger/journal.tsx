@@ -1,6 +1,5 @@
 "use client";
 
-import { useQueryState } from "nuqs";
 import type { ComponentProps } from "react";
 import { api, type Inputs, type Outputs } from "@/components/api/client";
 import { useList } from "@/components/api/use-list";
@@ -10,6 +9,7 @@ import { Badge } from "@/components/ui/badge";
 import { formatDay, humanize } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
 import type { Column } from "@/components/ui/table";
+import { usePanel } from "@/components/ui/use-panel";
 import { describeTransfer, TransferPanel } from "./transfer-panel";
 
 type Row = Outputs["ledger"]["journal"]["data"][number];
@@ -50,7 +50,7 @@ type JournalProps = Pick<
 /** Transfers, each of which opens beside the list. */
 export function Journal({ input, urlKey = "transfer", ...look }: JournalProps) {
   const list = useList(api.ledger.journal, input);
-  const [opened, open] = useQueryState(urlKey);
+  const [opened, open] = usePanel(urlKey);
   return (
     <>
       <DataList

@@ -5,6 +5,7 @@ import { ProposalDialog } from "@/components/approvals/proposal-dialog";
 import { useCompanyCalendar } from "@/components/lookups/company-calendar";
 import { useSourceOptions } from "@/components/lookups/source-filter";
 import { Button } from "@/components/ui/button";
+import { AmountField } from "@/components/ui/form/amount-field";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 
 const KINDS = ["payout", "fee", "opening_balance"] as const;
@@ -35,7 +36,7 @@ export function RecordDialog({ day }: { day?: string }) {
         <SelectField name="kind" label="Movement" options={KINDS} />
       </FieldRow>
       <FieldRow>
-        <TextField name="amount" label="Amount" hint="Negative undoes an earlier entry." inputMode="decimal" required />
+        <AmountField name="amount" label="Amount" hint="Negative undoes an earlier entry." required />
         <TextField name="currency" label="Currency" placeholder="EUR" maxLength={3} required />
       </FieldRow>
       <FieldRow>

@@ -4,7 +4,6 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { Badge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
@@ -17,7 +16,7 @@ import { VersionList, type Version } from "./version-list";
 
 export function MappingPage({ slug }: { slug: string }) {
   const source = useQuery(api.sources.get.queryOptions({ input: { slug } }));
-  const query = useQuery(api.mappings.get.queryOptions({ input: { slug }, refetchInterval: LIVE_MS }));
+  const query = useQuery(api.mappings.get.queryOptions({ input: { slug } }));
   const isAdmin = useMe().can("admin");
   return (
     <>

@@ -3,7 +3,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Inputs } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { SelectField, TextArea } from "@/components/ui/form/fields";
 import { parseHeaderLines } from "./draft";
 
@@ -14,10 +13,9 @@ const LISTED = 15;
 
 function useStoredSamples(source: string) {
   const input = { source, limit: LISTED };
-  const live = { refetchInterval: LIVE_MS };
-  const failed = useQuery(api.notifications.list.queryOptions({ input: { ...input, state: "exception" }, ...live }));
-  const latest = useQuery(api.notifications.list.queryOptions({ input, ...live }));
-  const rejected = useQuery(api.rejections.list.queryOptions({ input, ...live }));
+  const failed = useQuery(api.notifications.list.queryOptions({ input: { ...input, state: "exception" } }));
+  const latest = useQuery(api.notifications.list.queryOptions({ input }));
+  const rejected = useQuery(api.rejections.list.queryOptions({ input }));
   const stored = new Map([...(failed.data?.data ?? []), ...(latest.data?.data ?? [])].map((row) => [row.id, row]));
   return [
     ...(rejected.data?.data ?? []).map(({ id, cause }) => ({ value: `rejection ${id}`, label: `rejected · ${cause}` })),

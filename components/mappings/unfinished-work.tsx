@@ -2,16 +2,14 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { Banner } from "@/components/ui/banner";
 import { ButtonLink } from "@/components/ui/button";
 
 /** A source's rejections and failed notifications, which a mended mapping may now accept. */
 export function UnfinishedWork({ slug }: { slug: string }) {
   const input = { source: slug, limit: 1 };
-  const live = { refetchInterval: LIVE_MS };
-  const failed = useQuery(api.notifications.list.queryOptions({ input: { ...input, state: "exception" }, ...live }));
-  const rejected = useQuery(api.rejections.list.queryOptions({ input, ...live }));
+  const failed = useQuery(api.notifications.list.queryOptions({ input: { ...input, state: "exception" } }));
+  const rejected = useQuery(api.rejections.list.queryOptions({ input }));
   return (
     <>
       {Boolean(rejected.data?.data.length) && (

@@ -1,11 +1,10 @@
-import { TextField } from "@/components/ui/form/fields";
+import { AmountField } from "@/components/ui/form/amount-field";
 
 export function PartField() {
   return (
-    <TextField
+    <AmountField
       name="amount"
       label="Amount"
-      inputMode="decimal"
       hint="Leave it empty for all of the payment. To split a payment, place each part in turn."
     />
   );

@@ -10,7 +10,7 @@ import { journalPath } from "@/components/ledger/links";
 import { RecordDialog } from "@/components/ledger/record-dialog";
 import { Button } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
-import { TextField } from "@/components/ui/form/fields";
+import { AmountField } from "@/components/ui/form/amount-field";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { formatDay } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
@@ -132,7 +132,7 @@ function StateDialog({
         });
       }}
     >
-      <TextField name="amount" label={`Balance in ${currency}`} inputMode="decimal" required />
+      <AmountField name="amount" label={`Balance in ${currency}`} required />
       <EvidenceFields />
     </FormDialog>
   );

@@ -3,7 +3,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { useSourceName } from "@/components/lookups/source-name";
 import { ModeBadge } from "@/components/ui/badge";
 import { Id } from "@/components/ui/copy";
@@ -76,7 +75,7 @@ function EndpointDetail({ endpoint }: { endpoint: Endpoint }) {
 }
 
 export function EndpointPage({ id }: { id: string }) {
-  const query = useQuery(api.endpoints.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  const query = useQuery(api.endpoints.get.queryOptions({ input: { id } }));
   return (
     <>
       {!query.data && <PageHeader title="Endpoint" back={BACK} />}

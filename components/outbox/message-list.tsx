@@ -65,7 +65,7 @@ type MessageListProps = { input: Inputs["messages"]["list"] } & Pick<
 >;
 
 export function MessageList({ input, ...rest }: MessageListProps) {
-  const list = useList(api.messages.list, input, { live: true });
+  const list = useList(api.messages.list, input);
   const columns = COLUMNS.filter((column) => column !== ENDPOINT || !input.endpoint);
   return <DataList label="Messages" list={list} columns={columns} href={({ id }) => `/messages/${id}`} {...rest} />;
 }

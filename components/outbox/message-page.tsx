@@ -4,7 +4,6 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { Id } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/facts";
@@ -93,7 +92,7 @@ function Detail({ message }: { message: MessageDetail }) {
 }
 
 export function MessagePage({ id }: { id: string }) {
-  const query = useQuery(api.messages.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  const query = useQuery(api.messages.get.queryOptions({ input: { id } }));
   return (
     <>
       {!query.data && <PageHeader title="Message" back={BACK} />}

@@ -3,7 +3,6 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { api } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { StatusBadge } from "@/components/ui/badge";
 import { plural } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
@@ -59,7 +58,7 @@ function Told({ messages }: { messages: Message[] }) {
 /** Whether the user's own app has heard about a payment. */
 export function PaymentMessages({ paymentId }: { paymentId: string }) {
   const query = useQuery(
-    api.messages.list.queryOptions({ input: { q: paymentId, limit: 200 }, refetchInterval: LIVE_MS }),
+    api.messages.list.queryOptions({ input: { q: paymentId, limit: 200 } }),
   );
   return (
     <Section title="Your app" card>

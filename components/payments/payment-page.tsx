@@ -3,7 +3,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { RecordDecisions } from "@/components/decisions/record-decisions";
@@ -31,7 +30,7 @@ import { PaymentStatusBadge } from "./payment-status";
 type Payment = Outputs["payments"]["get"];
 
 export function PaymentPage({ id }: { id: string }) {
-  const query = useQuery(api.payments.get.queryOptions({ input: { id }, refetchInterval: 2 * LIVE_MS }));
+  const query = useQuery(api.payments.get.queryOptions({ input: { id } }));
   const canPlace = useMe().can("finance");
   const shown = query.data?.mergedInto ? undefined : query.data;
   return (
@@ -106,7 +105,7 @@ function PaymentBody({ payment }: { payment: Payment }) {
 }
 
 function PaymentNotifications({ id }: { id: string }) {
-  const list = useList(api.notifications.list, { payment: id }, { live: true });
+  const list = useList(api.notifications.list, { payment: id });
   const { type, state, received } = NOTIFICATION_COLUMNS;
   return (
     <DataList

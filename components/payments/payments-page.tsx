@@ -81,7 +81,7 @@ export function PaymentsPage() {
     from: filter.instant,
     to: filter.instant,
   });
-  const list = useList(api.payments.list, filters.values, { live: true });
+  const list = useList(api.payments.list, filters.values);
   return (
     <>
       <PageHeader title="Payments" description="One row for each payment, however many notifications spoke of it." />

@@ -5,7 +5,6 @@ import Link from "next/link";
 import { useQueryState } from "nuqs";
 import { api, client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { useAction } from "@/components/api/use-action";
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -39,7 +38,7 @@ const COLUMNS: Column<Verification>[] = [
 
 export function ProofPage() {
   const runs = useQuery(
-    api.verifications.list.queryOptions({ input: { limit: RUNS_SHOWN }, refetchInterval: LIVE_MS }),
+    api.verifications.list.queryOptions({ input: { limit: RUNS_SHOWN } }),
   );
   const [chosenId, choose] = useQueryState("run");
   const chosen = runs.data?.data.slice(1).find(({ id }) => id === chosenId);

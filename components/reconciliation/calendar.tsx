@@ -6,7 +6,6 @@ import { ChevronLeft, ChevronRight, CircleAlert, CircleCheck, CircleDashed, Sign
 import Link from "next/link";
 import { useState } from "react";
 import { api, type Outputs } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { Button } from "@/components/ui/button";
 import { formatDay } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
@@ -56,7 +55,7 @@ interface SourceOption {
 
 function SourceDays({ source, first, last }: { source: SourceOption; first: string; last: string }) {
   const input = { slug: source.value, first, last };
-  const { data, error } = useQuery(api.reconciliations.calendar.queryOptions({ input, refetchInterval: 5 * LIVE_MS }));
+  const { data, error } = useQuery(api.reconciliations.calendar.queryOptions({ input }));
   return (
     <tr className="h-8">
       <th scope="row" title={source.label} className={clsx(NAME_CELL, "truncate font-medium")}>

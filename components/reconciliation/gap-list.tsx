@@ -68,7 +68,7 @@ export function GapList({
   const { can } = useMe();
   const filters = useFilters({ q: filter.text, kind: filter.oneOf(KINDS), source: filter.text, day: filter.text });
   const matching = { ...filters.values, ...within };
-  const list = useList(api.gaps.list, matching, { live: true });
+  const list = useList(api.gaps.list, matching);
   const { day } = filters.values;
   return (
     <DataList

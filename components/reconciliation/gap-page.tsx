@@ -5,7 +5,6 @@ import Link from "next/link";
 import { useParams } from "next/navigation";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { RecordDecisions } from "@/components/decisions/record-decisions";
 import { MendDialogs } from "@/components/exceptions/mend-dialogs";
@@ -44,7 +43,7 @@ function adviceFor({ kind, origin, appliedAt, canApply, proposed }: Gap): string
 }
 
 function Adjustments({ exceptionId }: { exceptionId: string }) {
-  const { data } = useQuery(api.exceptions.get.queryOptions({ input: { id: exceptionId }, refetchInterval: LIVE_MS }));
+  const { data } = useQuery(api.exceptions.get.queryOptions({ input: { id: exceptionId } }));
   return data ? <MendDialogs exception={data} /> : null;
 }
 
@@ -116,6 +115,6 @@ function Detail({ gap }: { gap: Gap }) {
 
 export function GapPage() {
   const { id } = useParams<{ id: string }>();
-  const query = useQuery(api.gaps.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  const query = useQuery(api.gaps.get.queryOptions({ input: { id } }));
   return <QueryBoundary query={query}>{(gap) => <Detail gap={gap} />}</QueryBoundary>;
 }

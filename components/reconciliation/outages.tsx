@@ -3,7 +3,6 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { api, type Outputs } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
 import { useCompanyCalendar } from "@/components/lookups/company-calendar";
 import { SourceLink } from "@/components/lookups/source-name";
@@ -69,7 +68,7 @@ const COLUMNS: Column<Outage>[] = [
 /** Shows only the outages that may still need a person. */
 export function RecentOutages({ source }: { source?: string }) {
   const input = { source, limit: OUTAGES_SHOWN };
-  const latest = useQuery(api.outages.list.queryOptions({ input, refetchInterval: LIVE_MS })).data?.data ?? [];
+  const latest = useQuery(api.outages.list.queryOptions({ input })).data?.data ?? [];
   const now = useNow();
   const outages = latest.filter(({ to, reconciliation: run }) =>
     run ? run.status !== "done" || run.openGaps > 0 : !to || now - to.getTime() < UNCHECKED_SHOWN_FOR_MS,
@@ -83,7 +82,7 @@ export function RecentOutages({ source }: { source?: string }) {
 }
 
 export function OutageList({ source }: { source?: string }) {
-  const list = useList(api.outages.list, { source }, { live: true });
+  const list = useList(api.outages.list, { source });
   return (
     <DataList
       label="Outages"

@@ -47,7 +47,7 @@ const COLUMNS: Column<Run>[] = [
 ];
 
 export function RunList({ source }: { source?: string }) {
-  const list = useList(api.reconciliations.list, { source }, { live: true });
+  const list = useList(api.reconciliations.list, { source });
   return (
     <DataList
       label="Reconciliations"

@@ -6,7 +6,6 @@ import { useParams } from "next/navigation";
 import { useState } from "react";
 import { api, restUrl } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { FileLink } from "@/components/evidence/evidence";
 import { ModeBadge } from "@/components/ui/badge";
@@ -23,7 +22,6 @@ import { RunOutcome } from "./run-outcome";
 import { RunReport } from "./run-report";
 import type { Run } from "./types";
 
-const RUNNING_REFRESH_MS = 500;
 
 function Detail({ run }: { run: Run }) {
   const { can } = useMe();
@@ -92,7 +90,6 @@ export function RunPage() {
   const query = useQuery(
     api.reconciliations.get.queryOptions({
       input: { id },
-      refetchInterval: ({ state }) => (state.data?.status === "running" ? RUNNING_REFRESH_MS : LIVE_MS),
     }),
   );
   return <QueryBoundary query={query}>{(run) => <Detail run={run} />}</QueryBoundary>;

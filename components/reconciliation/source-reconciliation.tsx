@@ -8,6 +8,7 @@ import { useAction } from "@/components/api/use-action";
 import { useCompanyCalendar } from "@/components/lookups/company-calendar";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Facts } from "@/components/ui/facts";
+import { AmountField } from "@/components/ui/form/amount-field";
 import { FieldRow, Switch, TextArea, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { formatDay } from "@/components/ui/format";
@@ -53,10 +54,9 @@ function SettingsDialog({ slug, daily, readers, urgentAbove, booksStartOn, canPu
         hint="Email addresses. Each gets every report."
         defaultValue={readers.join("\n")}
       />
-      <TextField
+      <AmountField
         name="urgentAbove"
         label="Urgent above"
-        inputMode="decimal"
         hint="A larger gap, in its own currency, is urgent."
         defaultValue={urgentAbove ?? ""}
       />

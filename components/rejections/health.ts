@@ -1,11 +1,10 @@
 import { api, type Outputs } from "@/components/api/client";
 
-const REFRESH_MS = 10_000;
 
 export type Health = Outputs["rejections"]["health"];
 
 export const healthQuery = (slug: string) =>
-  api.rejections.health.queryOptions({ input: { slug }, refetchInterval: REFRESH_MS });
+  api.rejections.health.queryOptions({ input: { slug } });
 
 /** True if a source's latest request failed, or the provider is still retrying one that did. */
 export const needsMending = ({ rejecting, rejections: { givesUpAt, lastDay, sinceVerified } }: Health) =>

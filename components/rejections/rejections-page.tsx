@@ -51,7 +51,7 @@ const COLUMNS: Column<Rejection>[] = [
 
 export function RejectionsPage() {
   const filters = useFilters({ source: filter.text });
-  const list = useList(api.rejections.list, filters.values, { live: true });
+  const list = useList(api.rejections.list, filters.values);
   const [opened, setOpened] = useState<Rejection>();
   const { source } = filters.values;
   const sources = (useSources().data?.data ?? []).filter(({ slug }) => !source || slug === source);

@@ -22,7 +22,6 @@ import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { countFinished, RESULT_NAMES, RESULTS } from "./results";
 
-const PROGRESS_MS = 1000;
 
 const COLUMNS: Column<Outputs["replays"]["results"]["data"][number]>[] = [
   { header: "Notification", cell: (row) => <span className="font-mono text-xs font-normal">{row.externalId}</span> },
@@ -36,7 +35,6 @@ export function ReplayPage() {
   const query = useQuery(
     api.replays.get.queryOptions({
       input: { id },
-      refetchInterval: ({ state }) => (state.data?.finishedAt ? false : PROGRESS_MS),
     }),
   );
   return <QueryBoundary query={query}>{(replay) => <BulkReplay replay={replay} />}</QueryBoundary>;

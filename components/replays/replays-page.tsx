@@ -21,7 +21,7 @@ const COLUMNS: Column<Outputs["replays"]["get"]>[] = [
 ];
 
 export function ReplaysPage() {
-  const list = useList(api.replays.list, {}, { live: true });
+  const list = useList(api.replays.list, {});
   return (
     <>
       <PageHeader

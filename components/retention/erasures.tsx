@@ -2,7 +2,6 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { api, client, restUrl, type Outputs } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { StatusBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { TextArea, TextField } from "@/components/ui/form/fields";
@@ -61,7 +60,6 @@ function FilesLeft({ erasure: { filesLeft, filesUnsearched } }: { erasure: Outpu
 export function RecentErasures() {
   const { data } = useQuery({
     ...api.erasures.list.queryOptions({ input: { limit: RECENT_ERASURES } }),
-    refetchInterval: ({ state }) => state.data?.data.some(({ status }) => status !== "done") && LIVE_MS,
   });
   if (!data?.data.length) return null;
   return (

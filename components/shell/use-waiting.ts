@@ -5,17 +5,15 @@ import { api } from "@/components/api/client";
 import type { Me } from "@/components/api/me";
 import { may } from "@/lib/kernel/access";
 
-const REFRESH_MS = 15_000;
 
 /** How much waits for this person, by the address of its page. */
 export function useWaiting(me: Me | undefined): Record<string, number | undefined> {
   const exceptions = useQuery(
-    api.exceptionGroups.counts.queryOptions({ input: {}, refetchInterval: REFRESH_MS, enabled: me !== undefined }),
+    api.exceptionGroups.counts.queryOptions({ input: {}, enabled: me !== undefined }),
   );
   const proposals = useQuery(
     api.approvals.list.queryOptions({
       input: { status: "pending", limit: 200 },
-      refetchInterval: REFRESH_MS,
       enabled: me !== undefined && may(me.role, "finance"),
     }),
   );

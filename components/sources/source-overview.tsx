@@ -3,7 +3,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { api, type Outputs } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { NOTIFICATION_COLUMNS, notificationHref, type NotificationRow } from "@/components/inbox/columns";
 import { OutcomeHistogram } from "@/components/inbox/outcome-histogram";
 import type { Provider, Source } from "@/components/lookups/use-providers";
@@ -22,7 +21,6 @@ import { Time } from "@/components/ui/time";
 import { FirstNotification } from "./first-notification";
 
 const LATEST_SHOWN = 8;
-const WAITING_POLL_MS = 1000;
 
 const BALANCE_COLUMNS = (["received", "refunded", "disputed", "fees"] as const).map(
   (figure): Column<Outputs["sources"]["balances"]["data"][number]> => ({
@@ -36,7 +34,6 @@ export function SourceOverview({ source, provider }: { source: Source; provider:
   const latest = useQuery(
     api.notifications.list.queryOptions({
       input: { source: source.slug, limit: LATEST_SHOWN },
-      refetchInterval: ({ state }) => (state.data?.data.length ? LIVE_MS : WAITING_POLL_MS),
     }),
   );
   return (
@@ -59,7 +56,7 @@ export function SourceOverview({ source, provider }: { source: Source; provider:
 
 function Activity({ slug, latest }: { slug: string; latest: NotificationRow[] }) {
   const router = useRouter();
-  const balances = useQuery(api.sources.balances.queryOptions({ input: { slug }, refetchInterval: LIVE_MS }));
+  const balances = useQuery(api.sources.balances.queryOptions({ input: { slug } }));
   const { type, state, received } = NOTIFICATION_COLUMNS;
   const inbox = `/inbox?source=${slug}`;
   return (

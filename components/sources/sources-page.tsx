@@ -4,7 +4,6 @@ import { useQuery } from "@tanstack/react-query";
 import { Plug, Plus } from "lucide-react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { ExportLink } from "@/components/exports/export-link";
 import { useSources } from "@/components/lookups/source-filter";
 import { usePersonName } from "@/components/lookups/user-picker";
@@ -18,7 +17,7 @@ import { Time } from "@/components/ui/time";
 
 function LastNotification({ slug }: { slug: string }) {
   const { data } = useQuery(
-    api.notifications.list.queryOptions({ input: { source: slug, limit: 1 }, refetchInterval: 4 * LIVE_MS }),
+    api.notifications.list.queryOptions({ input: { source: slug, limit: 1 } }),
   );
   if (!data) return null;
   const [last] = data.data;

@@ -4,7 +4,6 @@ import { useQuery } from "@tanstack/react-query";
 import { TrendingDown } from "lucide-react";
 import Link from "next/link";
 import { api } from "@/components/api/client";
-import { LIVE_MS } from "@/components/api/query-client";
 import { useList } from "@/components/api/use-list";
 import { Amount } from "@/components/ui/amount";
 import { Badge } from "@/components/ui/badge";
@@ -79,7 +78,7 @@ const COLUMNS: Column<Entry>[] = [
 /** The latest entry that crossed the floor, which a busy wallet's statement has thousands of rows down. */
 export function LastCrossing({ wallet: { id } }: { wallet: Wallet }) {
   const input = { id, only: "crossings", limit: 1 } as const;
-  const entry = useQuery(api.wallets.entries.queryOptions({ input, refetchInterval: LIVE_MS })).data?.data[0];
+  const entry = useQuery(api.wallets.entries.queryOptions({ input })).data?.data[0];
   if (!entry) return null;
   const key = keyOf(entry);
   return (
@@ -130,7 +129,7 @@ function RangeTotals(input: Range & { id: string }) {
 
 export function Statement({ wallet: { id } }: { wallet: Wallet }) {
   const filters = useStatementFilters();
-  const list = useList(api.wallets.entries, { id, ...filters.values }, { live: true });
+  const list = useList(api.wallets.entries, { id, ...filters.values });
   const { from, to } = filters.values;
   return (
     <div className="flex flex-col gap-3">

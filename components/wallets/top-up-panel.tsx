@@ -5,7 +5,6 @@ import { ArrowDownLeft, ArrowUpRight, Inbox, Plus, RefreshCw, Search, type Lucid
 import Link from "next/link";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { useAction } from "@/components/api/use-action";
 import { Amount } from "@/components/ui/amount";
 import { Button } from "@/components/ui/button";
@@ -35,7 +34,7 @@ const STEPS: Record<Detail["timeline"][number]["kind"], { title: string; tone?: 
 };
 
 export const useTopUp = (id: string) =>
-  useQuery(api.topUps.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  useQuery(api.topUps.get.queryOptions({ input: { id } }));
 
 export function outcomeOf({ status, sends, needsDecision, declineReason, credited, failure }: TopUp): string {
   if (status === "settled") return "The funds were confirmed and credited.";

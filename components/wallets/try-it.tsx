@@ -4,7 +4,8 @@ import { v4 } from "uuid";
 import { client } from "@/components/api/client";
 import { useAction } from "@/components/api/use-action";
 import { Button } from "@/components/ui/button";
-import { SelectField, TextField } from "@/components/ui/form/fields";
+import { AmountField } from "@/components/ui/form/amount-field";
+import { SelectField } from "@/components/ui/form/fields";
 import { readForm } from "@/components/ui/form/values";
 import { formatAmount } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
@@ -33,10 +34,9 @@ export function TryIt({ wallet: { id, currency, topUp } }: { wallet: Wallet }) {
           if (!debit.isPending) debit.mutate(readForm(new FormData(event.currentTarget)).text("amount"));
         }}
       >
-        <TextField
+        <AmountField
           name="amount"
           label={`Usage in ${currency}`}
-          inputMode="decimal"
           defaultValue="45.00"
           className="w-32"
           required

@@ -7,7 +7,8 @@ import { client } from "@/components/api/client";
 import { ProposalDialog } from "@/components/approvals/proposal-dialog";
 import { CreditDialog } from "@/components/matching/credit-dialog";
 import { Button } from "@/components/ui/button";
-import { Checkbox, TextField } from "@/components/ui/form/fields";
+import { AmountField } from "@/components/ui/form/amount-field";
+import { Checkbox } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { readSettings, SettingsFields } from "./settings-fields";
 import type { Wallet } from "./status";
@@ -42,7 +43,7 @@ export function WalletActions({ wallet }: { wallet: Wallet }) {
         }}
       >
         <KeyField />
-        <TextField name="amount" label={`Amount in ${currency}`} inputMode="decimal" required />
+        <AmountField name="amount" label={`Amount in ${currency}`} required />
         {openKey && (
           <Checkbox
             key={openKey}

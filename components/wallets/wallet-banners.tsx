@@ -3,7 +3,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
@@ -102,7 +101,7 @@ function Arrears({ wallet: { arrears, currency, graceEndsAt, suspendedAt }, exce
 export function WalletBanners({ wallet }: { wallet: Wallet }) {
   const { id, topUp, suspendedAt } = wallet;
   const input = { wallet: id, status: "open", limit: 3 } as const;
-  const open = useQuery(api.exceptions.list.queryOptions({ input, refetchInterval: LIVE_MS })).data?.data ?? [];
+  const open = useQuery(api.exceptions.list.queryOptions({ input })).data?.data ?? [];
   const find = (wanted: Exception["kind"], shown: unknown) => open.find(({ kind }) => shown && kind === wanted);
   const pause = topUp?.enabled && topUp.pausedBecause;
   const suspended = find("wallet_suspended", suspendedAt);

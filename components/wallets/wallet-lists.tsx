@@ -9,6 +9,7 @@ import { Amount } from "@/components/ui/amount";
 import { Button } from "@/components/ui/button";
 import { Id } from "@/components/ui/copy";
 import { NothingYet } from "@/components/ui/empty";
+import { AmountField } from "@/components/ui/form/amount-field";
 import { FieldRow, TextField } from "@/components/ui/form/fields";
 import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
 import { formatAmount } from "@/components/ui/format";
@@ -39,7 +40,7 @@ export function TopUps({ wallet: { id, topUp }, onOpen }: { wallet: Wallet; onOp
   return (
     <DataList
       label="Top-ups"
-      list={useList(api.topUps.list, { id }, { live: true })}
+      list={useList(api.topUps.list, { id })}
       columns={TOP_UP_COLUMNS}
       href={({ key }) => topUpPath(id, key)}
       onOpen={({ key }) => onOpen(key)}
@@ -81,7 +82,7 @@ export function Holds({ wallet: { id } }: { wallet: Wallet }) {
   return (
     <DataList
       label="Open holds"
-      list={useList(api.holds.list, { id }, { live: true })}
+      list={useList(api.holds.list, { id })}
       columns={HOLD_COLUMNS}
       empty={
         <NothingYet title="Nothing is held">
@@ -134,7 +135,7 @@ export function RecurringCharges({ wallet: { id, currency, mode } }: { wallet: W
     >
       <TextField name="reference" label="For" hint="A phone number or a campaign, say." required />
       <FieldRow>
-        <TextField name="amount" label={`${currency} a month`} inputMode="decimal" required />
+        <AmountField name="amount" label={`${currency} a month`} required />
         <TextField name="nextDueOn" type="date" label="First due" hint="If empty, it is posted now." />
       </FieldRow>
     </FormDialog>

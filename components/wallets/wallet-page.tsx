@@ -1,10 +1,8 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useQueryState } from "nuqs";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { LIVE_MS } from "@/components/api/query-client";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { RecordDecisions } from "@/components/decisions/record-decisions";
 import { SourceLink } from "@/components/lookups/source-name";
@@ -18,6 +16,7 @@ import { PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Stat, Stats } from "@/components/ui/stat";
 import { Tabs, useTab } from "@/components/ui/tabs";
+import { usePanel } from "@/components/ui/use-panel";
 import { LastCrossing, Statement, useStatementFilters } from "./statement";
 import { WalletBadge, type Wallet } from "./status";
 import { TopUpDetail } from "./top-up-panel";
@@ -73,7 +72,6 @@ function BalanceChart({ wallet: { id, currency, floor } }: { wallet: Wallet }) {
   const history = useQuery(
     api.wallets.history.queryOptions({
       input: { id, from },
-      refetchInterval: LIVE_MS,
       placeholderData: keepPreviousData,
     }),
   );
@@ -96,7 +94,7 @@ function BalanceChart({ wallet: { id, currency, floor } }: { wallet: Wallet }) {
 function WalletDetail({ wallet }: { wallet: Wallet }) {
   const canWrite = useMe().can("finance");
   const tab = useTab(TABS);
-  const [topUpKey, setTopUpKey] = useQueryState("topUp");
+  const [topUpKey, setTopUpKey] = usePanel("topUp");
   return (
     <>
       <PageHeader
@@ -137,6 +135,6 @@ function WalletDetail({ wallet }: { wallet: Wallet }) {
 }
 
 export function WalletPage({ id }: { id: string }) {
-  const wallet = useQuery(api.wallets.get.queryOptions({ input: { id }, refetchInterval: LIVE_MS }));
+  const wallet = useQuery(api.wallets.get.queryOptions({ input: { id } }));
   return <QueryBoundary query={wallet}>{(data) => <WalletDetail wallet={data} />}</QueryBoundary>;
 }

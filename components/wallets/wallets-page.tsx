@@ -56,7 +56,7 @@ const COLUMNS: Column<Wallet>[] = [
 export function WalletsPage() {
   const canWrite = useMe().can("finance");
   const filters = useFilters({ q: filter.text, state: filter.oneOf(STATES), mode: filter.oneOf(MODES) });
-  const list = useList(api.wallets.list, filters.values, { live: true });
+  const list = useList(api.wallets.list, filters.values);
   const stateOptions = STATES.map((value) => ({ value, label: WALLET_STATES[value].label }));
   return (
     <>
