@@ -21,6 +21,20 @@ export default defineConfig(
           selector: ":matches(CallExpression, ConditionalExpression, UnaryExpression) > AssignmentExpression",
           message: "Give an assignment a statement of its own.",
         },
+        {
+          selector: "Property[key.name='refetchInterval']",
+          message: "Every query follows changes by itself: see components/api/follow-changes.ts.",
+        },
+        {
+          selector:
+            "JSXOpeningElement[name.name='TextField'] > JSXAttribute[name.name='inputMode'][value.value='decimal']",
+          message: "Use AmountField, which reads an amount however it is written.",
+        },
+        {
+          selector:
+            "JSXAttribute[name.name='onSubmit'] MemberExpression[property.name='update'] ObjectExpression CallExpression[callee.object.name='form'][arguments.0.value!=/^(reason|secret|overlapHours)$/]",
+          message: "Use EditForm or EditDialog, which send only what the person changed.",
+        },
         { selector: "ReturnStatement > UnaryExpression[operator='void']", message: "Do it, then return." },
       ],
     },

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, client } from "@/components/api/client";
 import { Button } from "@/components/ui/button";
+import { EditDialog } from "@/components/ui/form/edit-form";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { QueryBoundary } from "@/components/ui/query-boundary";
@@ -19,47 +20,48 @@ const trigger = (channel: Channel | undefined) =>
   channel ? <Button>Change</Button> : <Button variant="primary">Set up</Button>;
 
 function EmailChannel({ channel }: { channel: Channel | undefined }) {
-  const smtp = channel?.smtp;
   return (
     <ChannelCard title="Email" description="Each person hears of their own work." channel={channel}>
-      <FormDialog
+      <EditDialog
         title="Alerts by email"
         description="Through your own SMTP server."
         trigger={trigger(channel)}
-        submitLabel="Save"
-        success="Saved"
-        onSubmit={(form) =>
-          client.channels.save({
-            kind: "email",
-            host: form.text("host"),
-            port: form.number("port") ?? SUBMISSION_PORT,
-            security: form.choice(
-              "security",
-              SECURITY.map(({ value }) => value),
-            ),
-            user: form.optional("user"),
-            password: form.raw("password") || undefined,
-            from: form.text("from"),
-          })
-        }
+
+        saved={{ ...channel?.smtp }}
+        read={(form) => ({
+          host: form.text("host"),
+          port: form.number("port") ?? SUBMISSION_PORT,
+          security: form.choice(
+            "security",
+            SECURITY.map(({ value }) => value),
+          ),
+          user: form.text("user") || null,
+          password: form.raw("password") || undefined,
+          from: form.text("from"),
+        })}
+        save={(_, { user, ...whole }) => client.channels.save({ kind: "email", user: user ?? undefined, ...whole })}
       >
-        <TextField name="host" label="Host" placeholder="smtp.example.com" defaultValue={smtp?.host} required />
-        <FieldRow>
-          <TextField name="port" type="number" label="Port" defaultValue={smtp?.port ?? SUBMISSION_PORT} required />
-          <SelectField name="security" label="Encryption" options={SECURITY} defaultValue={smtp?.security} />
-        </FieldRow>
-        <FieldRow>
-          <TextField name="user" label="User" hint="If the server asks for one." defaultValue={smtp?.user ?? ""} />
-          <TextField
-            name="password"
-            type="password"
-            label="Password"
-            autoComplete="new-password"
-            hint={smtp?.user && "Leave it empty to keep it."}
-          />
-        </FieldRow>
-        <TextField name="from" type="email" label="From" defaultValue={smtp?.from} required />
-      </FormDialog>
+        {(smtp) => (
+          <>
+            <TextField name="host" label="Host" placeholder="smtp.example.com" defaultValue={smtp.host} required />
+            <FieldRow>
+              <TextField name="port" type="number" label="Port" defaultValue={smtp.port ?? SUBMISSION_PORT} required />
+              <SelectField name="security" label="Encryption" options={SECURITY} defaultValue={smtp.security} />
+            </FieldRow>
+            <FieldRow>
+              <TextField name="user" label="User" hint="If the server asks for one." defaultValue={smtp.user ?? ""} />
+              <TextField
+                name="password"
+                type="password"
+                label="Password"
+                autoComplete="new-password"
+                hint={smtp.user && "Leave it empty to keep it."}
+              />
+            </FieldRow>
+            <TextField name="from" type="email" label="From" defaultValue={smtp.from} required />
+          </>
+        )}
+      </EditDialog>
     </ChannelCard>
   );
 }

@@ -5,9 +5,9 @@ import { useMe } from "@/components/api/me";
 import { ModeBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Facts } from "@/components/ui/facts";
+import { EditForm } from "@/components/ui/form/edit-form";
+import { EditDialog } from "@/components/ui/form/edit-form";
 import { FieldRow, TextField } from "@/components/ui/form/fields";
-import { Form } from "@/components/ui/form/form";
-import { FormDialog } from "@/components/ui/form/form-dialog";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 
@@ -18,37 +18,34 @@ export function WorkerLimits({ workerMinutes, backlogMinutes }: Limits) {
   if (!useMe().can("admin"))
     return <Facts facts={{ "Worker stopped": `${workerMinutes} min`, "Backlog growing": `${backlogMinutes} min` }} />;
   return (
-    <Form
-      submitLabel="Save"
-      success="Saved"
-      onSubmit={(form) =>
-        client.alerts.setLimits({
-          workerMinutes: form.number("workerMinutes") ?? workerMinutes,
-          backlogMinutes: form.number("backlogMinutes") ?? backlogMinutes,
-        })
-      }
+    <EditForm
+      saved={{ workerMinutes, backlogMinutes }}
+      read={(form) => ({ workerMinutes: form.number("workerMinutes"), backlogMinutes: form.number("backlogMinutes") })}
+      save={(changes) => client.alerts.setLimits(changes)}
     >
-      <FieldRow>
-        <TextField
-          name="workerMinutes"
-          type="number"
-          min={1}
-          label="Minutes with no worker"
-          hint="If a scheduler calls /api/process, allow more than its interval."
-          defaultValue={workerMinutes}
-          required
-        />
-        <TextField
-          name="backlogMinutes"
-          type="number"
-          min={1}
-          label="Minutes that a notification may wait"
-          hint="Bulk replays and imports do not count."
-          defaultValue={backlogMinutes}
-          required
-        />
-      </FieldRow>
-    </Form>
+      {(opened) => (
+        <FieldRow>
+          <TextField
+            name="workerMinutes"
+            type="number"
+            min={1}
+            label="Minutes with no worker"
+            hint="If a scheduler calls /api/process, allow more than its interval."
+            defaultValue={opened.workerMinutes}
+            required
+          />
+          <TextField
+            name="backlogMinutes"
+            type="number"
+            min={1}
+            label="Minutes that a notification may wait"
+            hint="Bulk replays and imports do not count."
+            defaultValue={opened.backlogMinutes}
+            required
+          />
+        </FieldRow>
+      )}
+    </EditForm>
   );
 }
 
@@ -59,27 +56,29 @@ function describeLimit({ limitHours, quietHours, mode }: Source) {
 
 function QuietLimitDialog({ source }: { source: Source }) {
   return (
-    <FormDialog
+    <EditDialog
       title={`How long ${source.name} may be quiet`}
       trigger={
         <Button size="sm" aria-label={`Change the limit of ${source.name}`}>
           Change
         </Button>
       }
-      submitLabel="Save"
-      onSubmit={(form) =>
-        client.alerts.setQuietLimit({ slug: source.slug, quietHours: form.number("quietHours") ?? null })
-      }
+
+      saved={{ quietHours: source.quietHours }}
+      read={(form) => ({ quietHours: form.number("quietHours") ?? null })}
+      save={(_, whole) => client.alerts.setQuietLimit({ slug: source.slug, ...whole })}
     >
-      <TextField
-        name="quietHours"
-        type="number"
-        min={0}
-        label="Hours"
-        hint="Leave it empty to go by a live source's own history. 0 turns this alert off."
-        defaultValue={source.quietHours ?? ""}
-      />
-    </FormDialog>
+      {({ quietHours }) => (
+        <TextField
+          name="quietHours"
+          type="number"
+          min={0}
+          label="Hours"
+          hint="Leave it empty to go by a live source's own history. 0 turns this alert off."
+          defaultValue={quietHours ?? ""}
+        />
+      )}
+    </EditDialog>
   );
 }
 

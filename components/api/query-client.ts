@@ -3,9 +3,6 @@ import { statusOf } from "./errors";
 
 const RETRIES_MAX = 2;
 
-/** How often a page that follows live work asks again. Hidden tabs do not ask. */
-export const LIVE_MS = 2500;
-
 export function createQueryClient(onSignedOut: () => void) {
   return new QueryClient({
     queryCache: new QueryCache({

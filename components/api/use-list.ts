@@ -48,7 +48,11 @@ export function useList<Input, Row extends { id: string }, Failure>(
     const wanted = Math.min(shown.length + PAGE_ROWS, FOLLOWED_ROWS);
     const fresh: Page<Row> = { data: [], nextCursor: null };
     do {
-      const page = await read(fresh.nextCursor ?? undefined, signal, Math.min(wanted - fresh.data.length, LATER_PAGE_ROWS));
+      const page = await read(
+        fresh.nextCursor ?? undefined,
+        signal,
+        Math.min(wanted - fresh.data.length, LATER_PAGE_ROWS),
+      );
       fresh.data.push(...page.data);
       fresh.nextCursor = page.nextCursor;
     } while (fresh.nextCursor && fresh.data.length < wanted);

@@ -7,9 +7,7 @@ import { ButtonLink } from "@/components/ui/button";
 
 /** The proposals that wait about the record at this dashboard path. */
 export function useWaitingProposals(link: string | undefined) {
-  const { data } = useQuery(
-    api.approvals.list.queryOptions({ input: { status: "pending", link }, enabled: !!link }),
-  );
+  const { data } = useQuery(api.approvals.list.queryOptions({ input: { status: "pending", link }, enabled: !!link }));
   return data?.data ?? [];
 }
 

@@ -9,7 +9,8 @@ export function SignInPage() {
   return (
     <AuthCard title="Sign in">
       <Form
-        disposable submitLabel="Sign in"
+        disposable
+        submitLabel="Sign in"
         onSubmit={(form) => callAuth("sign-in", { email: form.text("email"), password: form.raw("password") })}
         onSuccess={() => window.location.replace(pageAfterSignIn(window.location))}
       >

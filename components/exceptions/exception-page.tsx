@@ -33,8 +33,7 @@ export function ExceptionPage() {
 function ExceptionDetail({ exception }: { exception: Outputs["exceptions"]["get"] }) {
   const { id, kind, status, mode, snoozedUntil, notificationId } = exception;
   const { can } = useMe();
-  const proposals =
-    useQuery(api.approvals.list.queryOptions({ input: { exception: id } })).data?.data ?? [];
+  const proposals = useQuery(api.approvals.list.queryOptions({ input: { exception: id } })).data?.data ?? [];
   const waiting = proposals.some((proposal) => proposal.status === "pending");
   return (
     <>

@@ -33,9 +33,7 @@ const useNarrowing = () => useFilters({ view: filter.oneOf(OPEN_VIEWS), owner: f
 export function GroupPage() {
   const { id } = useParams<{ id: string }>();
   const narrowing = useNarrowing();
-  const query = useQuery(
-    api.exceptionGroups.get.queryOptions({ input: { id, ...narrowing.values } }),
-  );
+  const query = useQuery(api.exceptionGroups.get.queryOptions({ input: { id, ...narrowing.values } }));
   return <QueryBoundary query={query}>{(group) => <Group group={group} narrowing={narrowing} />}</QueryBoundary>;
 }
 

@@ -16,9 +16,7 @@ type About = Pick<
 
 /** The latest exceptions about one record. With none it shows nothing. */
 export function RecordExceptions(about: About) {
-  const { data } = useQuery(
-    api.exceptions.list.queryOptions({ input: { ...about, limit: MAX_SHOWN } }),
-  );
+  const { data } = useQuery(api.exceptions.list.queryOptions({ input: { ...about, limit: MAX_SHOWN } }));
   if (!data?.data.length) return null;
   return (
     <Section title="Exceptions" description={data.nextCursor && `${MAX_SHOWN} of them are shown.`}>

@@ -48,7 +48,9 @@ export function InboxPage() {
         allowAllMatching
         bulkActions={
           canReplay
-            ? ({ ids, allMatching }) => <BulkReplayDialog choice={allMatching ? { filter: filters.values } : { ids }} />
+            ? ({ ids, allMatching, except }) => (
+                <BulkReplayDialog choice={allMatching ? { filter: filters.values, except } : { ids }} />
+              )
             : undefined
         }
         toolbar={

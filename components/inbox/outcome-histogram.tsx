@@ -6,6 +6,7 @@ import { statusTone } from "@/components/ui/badge";
 import { Histogram } from "@/components/ui/charts/histogram";
 import { humanize } from "@/components/ui/format";
 import type { Range } from "@/components/ui/list/filters";
+import { Loading } from "@/components/ui/query-boundary";
 import type { NotificationState } from "@/db/schema/inbox";
 
 export const STATES = [
@@ -30,8 +31,8 @@ export function OutcomeHistogram({ filter, onRange }: OutcomeHistogramProps) {
       placeholderData: keepPreviousData,
     }),
   );
-  if (error && !data) return null;
-  const buckets = data?.buckets ?? [];
+  if (!data) return error ? null : <Loading rows={3} />;
+  const { buckets } = data;
   const series = STATES.filter(
     (state) => state === (filter.state ?? "applied") || buckets.some(({ counts }) => counts[state]),
   );

@@ -6,8 +6,8 @@ import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { ExportLink } from "@/components/exports/export-link";
 import { Button } from "@/components/ui/button";
+import { EditDialog } from "@/components/ui/form/edit-form";
 import { FieldRow, TextField } from "@/components/ui/form/fields";
-import { FormDialog } from "@/components/ui/form/form-dialog";
 import { humanize } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
@@ -57,32 +57,42 @@ const fieldOf = ({ account, source }: Account) => `${account}:${source ?? ""}`;
 
 function CodesDialog({ accounts }: { accounts: Account[] }) {
   return (
-    <FormDialog
+    <EditDialog
       title="Account codes"
       description="A source without a code uses that of the provider balance. Closed months keep the codes that they had."
       trigger={<Button>Set codes</Button>}
-      submitLabel="Save"
+
       success="Codes saved"
-      onSubmit={(form) =>
+      saved={accounts}
+      fieldsOf={(rows) => Object.fromEntries(rows.map((row) => [fieldOf(row), row.code]))}
+      read={(form, rows) => Object.fromEntries(rows.map((row) => [fieldOf(row), form.optional(fieldOf(row)) ?? null]))}
+      save={(changes) =>
         client.ledger.setCodes({
+          was: changes.was,
           codes: accounts
-            .filter((row) => form.text(fieldOf(row)) !== (row.code ?? ""))
-            .map((row) => ({ account: row.account, source: row.source ?? undefined, code: form.text(fieldOf(row)) })),
+            .filter((row) => fieldOf(row) in changes)
+            .map((row) => ({
+              account: row.account,
+              source: row.source ?? undefined,
+              code: changes[fieldOf(row)] ?? "",
+            })),
         })
       }
     >
-      <FieldRow>
-        {accounts.map((row) => (
-          <TextField
-            key={fieldOf(row)}
-            name={fieldOf(row)}
-            label={row.source ? `Balance of ${row.source}` : humanize(row.account)}
-            defaultValue={row.code ?? ""}
-            maxLength={64}
-            mono
-          />
-        ))}
-      </FieldRow>
-    </FormDialog>
+      {(rows) => (
+        <FieldRow>
+          {rows.map((row) => (
+            <TextField
+              key={fieldOf(row)}
+              name={fieldOf(row)}
+              label={row.source ? `Balance of ${row.source}` : humanize(row.account)}
+              defaultValue={row.code ?? ""}
+              maxLength={64}
+              mono
+            />
+          ))}
+        </FieldRow>
+      )}
+    </EditDialog>
   );
 }

@@ -2,17 +2,19 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import { useEffect, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import { api } from "@/components/api/client";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/form/fields";
 import { plural } from "@/components/ui/format";
+import { mayDiscard, useUnsaved } from "@/components/ui/unsaved";
 import type { Mapping } from "@/db/formats/mapping/schema";
 import { checkDraft, exportMapping, type Draft } from "./draft";
 import { FaultsContext } from "./draft-fields";
 import { ImportDialog } from "./import-dialog";
 import { MappingForm } from "./mapping-form";
+import { NewerVersion } from "./newer-version";
 import { SamplePanel } from "./sample-panel";
 import { SaveDialog } from "./save-dialog";
 import { UnfinishedWork } from "./unfinished-work";
@@ -21,15 +23,6 @@ import { VersionList, type Version } from "./version-list";
 function download(slug: string, mapping: Mapping): void {
   const href = `data:application/json;charset=utf-8,${encodeURIComponent(exportMapping(mapping))}`;
   Object.assign(document.createElement("a"), { href, download: `${slug}.mapping.json` }).click();
-}
-
-function useLeaveWarning(unsaved: boolean): void {
-  useEffect(() => {
-    if (!unsaved) return;
-    const warn = (event: Event) => event.preventDefault();
-    window.addEventListener("beforeunload", warn);
-    return () => window.removeEventListener("beforeunload", warn);
-  }, [unsaved]);
 }
 
 export function MappingEditor({ slug, current }: { slug: string; current: Version }) {
@@ -45,11 +38,12 @@ export function MappingEditor({ slug, current }: { slug: string; current: Versio
   const unsaved = !mapping || exportMapping(mapping) !== exportMapping(base.mapping);
   const isInUse = mapping && exportMapping(mapping) === exportMapping(current.mapping);
   const faultCount = Object.keys(faults).length;
-  useLeaveWarning(unsaved);
+  useUnsaved(unsaved, "The mapping has changes that are not saved. Discard them?");
 
   const change = (next: Draft, reshaped = false) => setEdited({ draft: next, drawing: drawing + Number(reshaped) });
 
   function openVersion(version: Version) {
+    if (!mayDiscard()) return;
     setBase(current);
     change(version.mapping, true);
   }
@@ -57,13 +51,23 @@ export function MappingEditor({ slug, current }: { slug: string; current: Versio
   return (
     <>
       <UnfinishedWork slug={slug} />
+      {current.version > base.version && (
+        <NewerVersion
+          current={current}
+          draft={draft}
+          onOpen={() => openVersion(current)}
+          onKeep={() => setBase(current)}
+        />
+      )}
       <div className="z-10 -my-2 flex flex-wrap items-center gap-2 bg-surface py-2 md:sticky md:top-12">
         <Select
           aria-label="Start from a preset"
           placeholder="Start from a preset…"
           options={presets.map(({ name, title }) => ({ value: name, label: title }))}
           value=""
-          onChange={(event) => change(presets.find(({ name }) => name === event.target.value)?.mapping ?? draft, true)}
+          onChange={(event) =>
+            mayDiscard() && change(presets.find(({ name }) => name === event.target.value)?.mapping ?? draft, true)
+          }
         />
         <ImportDialog onImport={(imported) => change(imported, true)} />
         <Button icon={Download} disabled={!mapping} onClick={() => mapping && download(slug, mapping)}>

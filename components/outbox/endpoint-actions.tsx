@@ -5,11 +5,13 @@ import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { client } from "@/components/api/client";
 import { useAction } from "@/components/api/use-action";
+import { EarlierOverlap } from "@/components/lookups/earlier-overlap";
 import { Button } from "@/components/ui/button";
+import { EditDialog } from "@/components/ui/form/edit-form";
 import { SelectField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { Menu } from "@/components/ui/menu";
-import { EndpointFields, readEndpointFields } from "./endpoint-fields";
+import { editableFields, EndpointFields, readEndpointFields } from "./endpoint-fields";
 import { formatCapped } from "./health";
 import { SigningSecret } from "./signing-secret";
 import type { Endpoint } from "./types";
@@ -35,17 +37,19 @@ export function EndpointActions({ endpoint }: { endpoint: Endpoint }) {
       <Button icon={paused ? Play : Pause} pending={toggle.isPending} onClick={() => toggle.mutate()}>
         {paused ? "Resume" : "Pause"}
       </Button>
-      <FormDialog
+      <EditDialog
         title="Edit the endpoint"
         description="Messages that are already waiting go to the new URL. Sources and types apply to new ones."
         placement="wide"
         trigger={<Button icon={Pencil}>Edit</Button>}
-        submitLabel="Save"
-        success="Saved"
-        onSubmit={(form) => client.endpoints.update({ id, ...readEndpointFields(form) })}
+
+        saved={endpoint}
+        fieldsOf={editableFields}
+        read={readEndpointFields}
+        save={(changes) => client.endpoints.update({ id, ...changes })}
       >
-        <EndpointFields endpoint={endpoint} />
-      </FormDialog>
+        {(opened) => <EndpointFields endpoint={opened} />}
+      </EditDialog>
       <Menu
         items={[
           { label: "Rotate the secret", icon: KeyRound, onSelect: () => setOpen("rotate") },
@@ -60,6 +64,7 @@ export function EndpointActions({ endpoint }: { endpoint: Endpoint }) {
         onSubmit={(form) => client.endpoints.rotateSecret({ id, overlapHours: Number(form.text("overlapHours")) })}
         result={({ secret }) => <SigningSecret secret={secret} />}
       >
+        <EarlierOverlap until={endpoint.previousSecretUntil} />
         <SelectField name="overlapHours" label="Keep the old secret for" options={OVERLAPS} />
       </FormDialog>
       <FormDialog

@@ -23,6 +23,9 @@ interface AllOrTickedProps {
 function AllOrTicked({ name, everyLabel, options, chosen = [] }: AllOrTickedProps) {
   const [every, setEvery] = useState(chosen.length === 0);
   const [ticked, setTicked] = useState(chosen);
+  // What is chosen stays in the form even if the list of options has not loaded.
+  const unlisted = chosen.filter((value) => !options.some((option) => option.value === value));
+  const offered = [...options, ...unlisted.map((value) => ({ value, label: value }))];
   return (
     <div className="flex flex-col gap-2">
       <Checkbox
@@ -34,7 +37,7 @@ function AllOrTicked({ name, everyLabel, options, chosen = [] }: AllOrTickedProp
       />
       {!every && (
         <div className="grid grid-cols-[repeat(auto-fill,minmax(11rem,1fr))] gap-2 pl-6.5">
-          {options.map(({ value, label }) => (
+          {offered.map(({ value, label }) => (
             <Checkbox
               key={value}
               name={name}
@@ -114,6 +117,10 @@ export function EndpointFields({ endpoint }: { endpoint?: Endpoint }) {
       />
     </>
   );
+}
+
+export function editableFields({ url, name, ack, owner, sources, types, originals, strictOrder }: Endpoint) {
+  return { url, name, ack, ownerId: owner.id, sources, types, originals, strictOrder };
 }
 
 export const readEndpointFields = (form: FormValues) => ({

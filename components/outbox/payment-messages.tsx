@@ -57,9 +57,7 @@ function Told({ messages }: { messages: Message[] }) {
 
 /** Whether the user's own app has heard about a payment. */
 export function PaymentMessages({ paymentId }: { paymentId: string }) {
-  const query = useQuery(
-    api.messages.list.queryOptions({ input: { q: paymentId, limit: 200 } }),
-  );
+  const query = useQuery(api.messages.list.queryOptions({ input: { q: paymentId, limit: 200 } }));
   return (
     <Section title="Your app" card>
       <QueryBoundary query={query}>{({ data }) => <Told messages={data} />}</QueryBoundary>

@@ -37,9 +37,7 @@ const COLUMNS: Column<Verification>[] = [
 ];
 
 export function ProofPage() {
-  const runs = useQuery(
-    api.verifications.list.queryOptions({ input: { limit: RUNS_SHOWN } }),
-  );
+  const runs = useQuery(api.verifications.list.queryOptions({ input: { limit: RUNS_SHOWN } }));
   const [chosenId, choose] = useQueryState("run");
   const chosen = runs.data?.data.slice(1).find(({ id }) => id === chosenId);
   const start = useAction(() => client.verifications.start(), { onSuccess: () => void choose(null) });

@@ -102,7 +102,14 @@ export function Calendar({ sources, today, description }: CalendarProps) {
       description={description}
       actions={
         <>
-          <Button size="sm" variant="ghost" icon={ChevronLeft} data-repeats aria-label="Earlier days" onClick={turn(-1)} />
+          <Button
+            size="sm"
+            variant="ghost"
+            icon={ChevronLeft}
+            data-repeats
+            aria-label="Earlier days"
+            onClick={turn(-1)}
+          />
           <span aria-live="polite" className="text-muted">
             {formatDay(first, { day: "numeric", month: "short" })} – {formatDay(last, { dateStyle: "medium" })}
           </span>
@@ -110,7 +117,8 @@ export function Calendar({ sources, today, description }: CalendarProps) {
             size="sm"
             variant="ghost"
             icon={ChevronRight}
-            data-repeats aria-label="Later days"
+            data-repeats
+            aria-label="Later days"
             disabled={last >= today}
             onClick={turn(1)}
           />

@@ -97,8 +97,8 @@ export function GapList({
       allowAllMatching
       bulkActions={
         can("triage") && within.status !== "closed"
-          ? ({ ids, allMatching, clear }) => {
-              const selection: GapSelection = allMatching ? { ...matching, status: "open" } : { ids };
+          ? ({ ids, allMatching, except, clear }) => {
+              const selection: GapSelection = allMatching ? { ...matching, status: "open", except } : { ids };
               return (
                 <>
                   <ApplyDialog title="Apply the official records" selection={selection} onDone={clear} />

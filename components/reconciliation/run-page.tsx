@@ -22,7 +22,6 @@ import { RunOutcome } from "./run-outcome";
 import { RunReport } from "./run-report";
 import type { Run } from "./types";
 
-
 function Detail({ run }: { run: Run }) {
   const { can } = useMe();
   const { file, summary, requestedBy } = run;

@@ -2,6 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
+import { useState } from "react";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useAction } from "@/components/api/use-action";
@@ -9,9 +10,10 @@ import { useCompanyCalendar } from "@/components/lookups/company-calendar";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Facts } from "@/components/ui/facts";
 import { AmountField } from "@/components/ui/form/amount-field";
+import { EditDialog } from "@/components/ui/form/edit-form";
 import { FieldRow, Switch, TextArea, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
-import { formatDay } from "@/components/ui/format";
+import { formatDay, formatDecimal } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { addDays } from "@/lib/kernel/calendar/days";
@@ -21,56 +23,65 @@ type Settings = Outputs["reconciliations"]["settings"] & { slug: string };
 const BOOKS_START_HINT =
   "What lies before this day is history: it raises no gap, credits no wallet and is not sent to your app.";
 
-function SettingsDialog({ slug, daily, readers, urgentAbove, booksStartOn, canPull }: Settings) {
+function SettingsDialog({ slug, ...settings }: Settings) {
   const isAdmin = useMe().can("admin");
   return (
-    <FormDialog
+    <EditDialog
       title="Reconciliation settings"
       trigger={<Button size="sm">Change</Button>}
-      submitLabel="Save"
+
       success="Settings saved"
-      onSubmit={(form) =>
-        client.reconciliations.configure({
-          slug,
-          daily: form.checked("daily"),
-          readers: form
-            .text("readers")
-            .split(/[\s,;]+/)
-            .filter(Boolean),
-          urgentAbove: form.optional("urgentAbove") ?? null,
-          booksStartOn: isAdmin ? (form.optional("booksStartOn") ?? null) : undefined,
-        })
-      }
+      saved={settings}
+      read={(form) => ({
+        daily: form.checked("daily"),
+        readers: form
+          .text("readers")
+          .split(/[\s,;]+/)
+          .filter(Boolean),
+        urgentAbove: form.optional("urgentAbove") ?? null,
+        booksStartOn: isAdmin ? (form.optional("booksStartOn") ?? null) : undefined,
+      })}
+      save={(changes) => client.reconciliations.configure({ slug, ...changes })}
     >
-      <Switch
-        name="daily"
-        label="Pull every day"
-        defaultChecked={daily}
-        hint={canPull ? "An hour after the day ends." : "Once the source has an API key."}
-      />
-      <TextArea
-        name="readers"
-        label="Readers of the report"
-        hint="Email addresses. Each gets every report."
-        defaultValue={readers.join("\n")}
-      />
-      <AmountField
-        name="urgentAbove"
-        label="Urgent above"
-        hint="A larger gap, in its own currency, is urgent."
-        defaultValue={urgentAbove ?? ""}
-      />
-      {isAdmin && (
-        <TextField
-          name="booksStartOn"
-          type="date"
-          label="Books start on"
-          hint={BOOKS_START_HINT}
-          defaultValue={booksStartOn ?? ""}
-        />
+      {({ daily, readers, urgentAbove, booksStartOn, canPull }) => (
+        <>
+          <Switch
+            name="daily"
+            label="Pull every day"
+            defaultChecked={daily}
+            hint={canPull ? "An hour after the day ends." : "Once the source has an API key."}
+          />
+          <TextArea
+            name="readers"
+            label="Readers of the report"
+            hint="Email addresses. Each gets every report."
+            defaultValue={readers.join("\n")}
+          />
+          <AmountField
+            name="urgentAbove"
+            label="Urgent above"
+            hint="A larger gap, in its own currency, is urgent."
+            defaultValue={urgentAbove}
+          />
+          {isAdmin && (
+            <TextField
+              name="booksStartOn"
+              type="date"
+              label="Books start on"
+              hint={BOOKS_START_HINT}
+              defaultValue={booksStartOn ?? ""}
+            />
+          )}
+        </>
       )}
-    </FormDialog>
+    </EditDialog>
   );
+}
+
+/** Keeps the value that its dialog was opened with. */
+function FirstValue({ name, value }: { name: string; value: string }) {
+  const [first] = useState(value);
+  return <input type="hidden" name={name} value={first} />;
 }
 
 function ImportDialog({ slug, booksStartOn, today }: Settings & { today: string }) {
@@ -82,11 +93,14 @@ function ImportDialog({ slug, booksStartOn, today }: Settings & { today: string 
       trigger={<Button size="sm">Import history</Button>}
       submitLabel="Import"
       onSubmit={async (form) => {
-        await client.reconciliations.configure({ slug, booksStartOn: form.optional("booksStartOn") ?? null });
+        const [start, shown] = [form.optional("booksStartOn") ?? null, form.optional("shown") ?? null];
+        if (start !== shown)
+          await client.reconciliations.configure({ slug, booksStartOn: start, was: { booksStartOn: shown } });
         return client.reconciliations.create({ source: slug, from: form.text("from"), to: addDays(today, 1) });
       }}
       onSuccess={({ id }) => router.push(`/reconciliations/${id}`)}
     >
+      <FirstValue name="shown" value={booksStartOn ?? ""} />
       <FieldRow>
         <TextField name="from" type="date" label="From" required max={today} defaultValue={addDays(today, -30)} />
         <TextField name="booksStartOn" type="date" label="Books start on" defaultValue={booksStartOn ?? today} />
@@ -128,7 +142,7 @@ export function SourceReconciliation({ slug }: { slug: string }) {
                   ? "Pulled every day"
                   : "Only on demand",
               "Report goes to": readers.join(", ") || "Nobody",
-              "Urgent above": urgentAbove ?? "Not set",
+              "Urgent above": urgentAbove ? formatDecimal(urgentAbove) : "Not set",
               "Books start": booksStartOn ? formatDay(booksStartOn) : "Not set",
               "File layouts": mappings > 0 && (
                 <span className="flex items-center gap-3">

@@ -22,7 +22,6 @@ import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { countFinished, RESULT_NAMES, RESULTS } from "./results";
 
-
 const COLUMNS: Column<Outputs["replays"]["results"]["data"][number]>[] = [
   { header: "Notification", cell: (row) => <span className="font-mono text-xs font-normal">{row.externalId}</span> },
   { header: "Result", width: 180, cell: (row) => <StatusBadge status={row.result} {...RESULTS[row.result]} /> },

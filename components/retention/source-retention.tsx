@@ -4,8 +4,8 @@ import { useQuery } from "@tanstack/react-query";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { Button } from "@/components/ui/button";
+import { EditDialog } from "@/components/ui/form/edit-form";
 import { TextField } from "@/components/ui/form/fields";
-import { FormDialog } from "@/components/ui/form/form-dialog";
 import { plural } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
@@ -42,25 +42,31 @@ export function SourceRetention({ slug }: { slug: string }) {
 
 function PeriodDialog({ slug, days, minimumDays }: { slug: string } & Outputs["retention"]["get"]) {
   return (
-    <FormDialog
+    <EditDialog
       title="Keep bodies for"
       trigger={<Button size="sm">Change period</Button>}
-      submitLabel="Save"
+
       success="Retention saved"
-      onSubmit={(form) => client.retention.set({ slug, days: form.number("days") ?? null })}
+      saved={{ days }}
+      read={(form) => ({ days: form.number("days") ?? null })}
+      save={(_, whole) => client.retention.set({ slug, ...whole })}
     >
-      <TextField
-        name="days"
-        type="number"
-        label="Days"
-        min={minimumDays}
-        defaultValue={days ?? ""}
-        hint={`At least ${minimumDays}, for as long as the provider retries. Leave it empty to keep them for good.`}
-      />
-      <p className="text-muted">
-        Older bodies are removed at once and cannot be brought back. One that is unfinished, or has an open exception,
-        stays until that is settled.
-      </p>
-    </FormDialog>
+      {(opened) => (
+        <>
+          <TextField
+            name="days"
+            type="number"
+            label="Days"
+            min={minimumDays}
+            defaultValue={opened.days ?? ""}
+            hint={`At least ${minimumDays}, for as long as the provider retries. Leave it empty to keep them for good.`}
+          />
+          <p className="text-muted">
+            Older bodies are removed at once and cannot be brought back. One that is unfinished, or has an open
+            exception, stays until that is settled.
+          </p>
+        </>
+      )}
+    </EditDialog>
   );
 }

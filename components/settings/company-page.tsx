@@ -4,8 +4,8 @@ import { useQuery } from "@tanstack/react-query";
 import { api, client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { Facts } from "@/components/ui/facts";
+import { EditForm } from "@/components/ui/form/edit-form";
 import { TextField } from "@/components/ui/form/fields";
-import { Form } from "@/components/ui/form/form";
 import { TimeZoneField } from "@/components/ui/form/time-zone-field";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
@@ -19,14 +19,18 @@ export function CompanyPage() {
         <QueryBoundary query={company}>
           {({ name, timeZone }) =>
             isAdmin ? (
-              <Form
-                submitLabel="Save"
-                success="Saved"
-                onSubmit={(form) => client.company.update({ name: form.text("name"), timeZone: form.text("timeZone") })}
+              <EditForm
+                saved={{ name, timeZone }}
+                read={(form) => ({ name: form.text("name"), timeZone: form.text("timeZone") })}
+                save={(changes) => client.company.update(changes)}
               >
-                <TextField name="name" label="Name" defaultValue={name} required />
-                <TimeZoneField name="timeZone" defaultValue={timeZone} />
-              </Form>
+                {(opened) => (
+                  <>
+                    <TextField name="name" label="Name" defaultValue={opened.name} required />
+                    <TimeZoneField name="timeZone" defaultValue={opened.timeZone} />
+                  </>
+                )}
+              </EditForm>
             ) : (
               <Facts facts={{ Name: name || null, "Time zone": timeZone }} />
             )

@@ -15,7 +15,7 @@ import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import {
-  EditDialog,
+  EditPersonDialog,
   InviteDialog,
   RemoveDialog,
   ResetDialog,
@@ -59,7 +59,7 @@ export function PeoplePage() {
       <Menu
         trigger={<Button size="sm" variant="ghost" icon={Ellipsis} aria-label={`Actions for ${person.name}`} />}
         items={[
-          { label: "Edit name or role", onSelect: () => setOpened({ Dialog: EditDialog, person }) },
+          { label: "Edit name or role", onSelect: () => setOpened({ Dialog: EditPersonDialog, person }) },
           person.id !== me.id && {
             label: person.status === "invited" ? "Make a new link" : "Reset password",
             onSelect: () => setOpened({ Dialog: ResetDialog, person }),

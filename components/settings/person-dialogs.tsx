@@ -7,6 +7,7 @@ import { useMe } from "@/components/api/me";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
 import { ShownOnce } from "@/components/ui/copy";
+import { EditDialog } from "@/components/ui/form/edit-form";
 import { SelectField, TextField } from "@/components/ui/form/fields";
 import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
 import { plural } from "@/components/ui/format";
@@ -65,22 +66,25 @@ export function InviteDialog() {
   );
 }
 
-export function EditDialog({ person, onClose }: PersonDialogProps) {
+export function EditPersonDialog({ person, onClose }: PersonDialogProps) {
   return (
-    <FormDialog
+    <EditDialog
       title={`Edit ${person.name}`}
       description="A new role counts at once, for their API keys too. Work that it cannot own passes to you, and if they leave finance their waiting proposals are withdrawn."
       open
       onOpenChange={onClose}
-      submitLabel="Save"
-      success="Saved"
-      onSubmit={(form) =>
-        client.people.update({ id: person.id, name: form.text("name"), role: form.choice("role", PERSON_ROLES) })
-      }
+
+      saved={person}
+      read={(form) => ({ name: form.text("name"), role: form.choice("role", PERSON_ROLES) })}
+      save={(changes) => client.people.update({ id: person.id, ...changes })}
     >
-      <TextField name="name" label="Name" defaultValue={person.name} required />
-      <RoleField roles={PERSON_ROLES} defaultValue={person.role} />
-    </FormDialog>
+      {({ name, role }) => (
+        <>
+          <TextField name="name" label="Name" defaultValue={name} required />
+          <RoleField roles={PERSON_ROLES} defaultValue={role} />
+        </>
+      )}
+    </EditDialog>
   );
 }
 

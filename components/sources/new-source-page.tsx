@@ -23,10 +23,25 @@ const MODES = [
   { value: "live", label: "Live", hint: "Real money. The mode cannot be changed later." },
 ] as const;
 
+/** Letters that are not a plain letter with an accent, and so do not come apart. */
+const LATIN: Record<string, string> = {
+  ł: "l",
+  đ: "d",
+  ð: "d",
+  ħ: "h",
+  ı: "i",
+  ø: "o",
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  þ: "th",
+};
+
 const slugOf = (name: string) =>
   name
     .toLowerCase()
-    .normalize("NFD")
+    .normalize("NFKD")
+    .replace(/\P{ASCII}/gu, (letter) => LATIN[letter] ?? letter)
     .replace(/\p{Mark}/gu, "")
     .replace(/[^a-z0-9]+/g, "-")
     .replace(/^-|-$/g, "")

@@ -2,9 +2,11 @@
 
 import Link from "next/link";
 import { client } from "@/components/api/client";
+import { EarlierOverlap } from "@/components/lookups/earlier-overlap";
 import type { Provider, Source } from "@/components/lookups/use-providers";
 import { Button } from "@/components/ui/button";
 import { Facts } from "@/components/ui/facts";
+import { EditDialog } from "@/components/ui/form/edit-form";
 import { SelectField, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { Section } from "@/components/ui/page";
@@ -55,6 +57,7 @@ export function SigningSecret({ source: { slug, secretVerified, previousSecretUn
               })
             }
           >
+            <EarlierOverlap until={previousSecretUntil} />
             <TextField name="secret" label="New secret" hint={provider.guide.secret} required {...SECRET_INPUT} />
             {secretVerified ? (
               <SelectField name="overlapHours" label="Accept the previous secret for" options={OVERLAPS} />
@@ -102,40 +105,43 @@ export function ApiCredentials({ source: { slug, api }, provider }: CredentialPr
               onSubmit={() => client.sources.update({ slug, api: null })}
             />
           )}
-          <FormDialog
+          <EditDialog
             title={`${provider.title}'s API`}
             trigger={<Button>{api ? "Change" : "Add a key"}</Button>}
-            submitLabel="Save"
+
             success="The API key is saved"
-            onSubmit={(form) =>
-              client.sources.update({
-                slug,
-                api: {
-                  key: form.optional("api.key"),
-                  pointId: form.optional("api.pointId"),
-                  baseUrl: form.optional("api.baseUrl") ?? null,
-                },
-              })
-            }
+            saved={{ api }}
+            read={(form) => ({
+              api: {
+                key: form.optional("api.key"),
+                pointId: form.optional("api.pointId"),
+                baseUrl: form.optional("api.baseUrl") ?? null,
+              },
+            })}
+            save={(_, whole) => client.sources.update({ slug, ...whole })}
           >
-            <TextField
-              name="api.key"
-              label="API key"
-              hint={api && "Leave it empty to keep the stored key. A new address needs it again."}
-              required={!api}
-              {...SECRET_INPUT}
-            />
-            {provider.api.needsPointId && (
-              <TextField name="api.pointId" label="Point id" mono required defaultValue={api?.pointId ?? ""} />
+            {({ api }) => (
+              <>
+                <TextField
+                  name="api.key"
+                  label="API key"
+                  hint={api && "Leave it empty to keep the stored key. A new address needs it again."}
+                  required={!api}
+                  {...SECRET_INPUT}
+                />
+                {provider.api?.needsPointId && (
+                  <TextField name="api.pointId" label="Point id" mono required defaultValue={api?.pointId ?? ""} />
+                )}
+                <TextField
+                  name="api.baseUrl"
+                  label="API address"
+                  hint="Leave it empty for the provider's own."
+                  type="url"
+                  defaultValue={api?.baseUrl ?? ""}
+                />
+              </>
             )}
-            <TextField
-              name="api.baseUrl"
-              label="API address"
-              hint="Leave it empty for the provider's own."
-              type="url"
-              defaultValue={api?.baseUrl ?? ""}
-            />
-          </FormDialog>
+          </EditDialog>
         </>
       }
     >

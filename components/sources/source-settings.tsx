@@ -3,8 +3,8 @@
 import { client } from "@/components/api/client";
 import type { Provider, Source } from "@/components/lookups/use-providers";
 import { UserPicker } from "@/components/lookups/user-picker";
+import { EditForm } from "@/components/ui/form/edit-form";
 import { FieldRow, TextField } from "@/components/ui/form/fields";
-import { Form } from "@/components/ui/form/form";
 import type { FormValues } from "@/components/ui/form/values";
 import { Section } from "@/components/ui/page";
 import { ProviderSettingFields, readProviderSettings } from "./provider-settings";
@@ -36,22 +36,23 @@ export function readOwners(form: FormValues) {
 export function GeneralSettings({ source, provider }: { source: Source; provider: Provider }) {
   return (
     <Section title="General" card>
-      <Form
-        submitLabel="Save"
-        success="Saved"
-        onSubmit={(form) =>
-          client.sources.update({
-            slug: source.slug,
-            name: form.text("name"),
-            settings: readProviderSettings(provider, form),
-            ...readOwners(form),
-          })
-        }
+      <EditForm
+        saved={source}
+        read={(form) => ({
+          name: form.text("name"),
+          settings: readProviderSettings(provider, form),
+          ...readOwners(form),
+        })}
+        save={(changes) => client.sources.update({ slug: source.slug, ...changes })}
       >
-        <TextField name="name" label="Name" required defaultValue={source.name} />
-        <OwnerFields source={source} />
-        <ProviderSettingFields provider={provider} source={source} />
-      </Form>
+        {(opened) => (
+          <>
+            <TextField name="name" label="Name" required defaultValue={opened.name} />
+            <OwnerFields source={opened} />
+            <ProviderSettingFields provider={provider} source={opened} />
+          </>
+        )}
+      </EditForm>
     </Section>
   );
 }

@@ -16,9 +16,7 @@ import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Time } from "@/components/ui/time";
 
 function LastNotification({ slug }: { slug: string }) {
-  const { data } = useQuery(
-    api.notifications.list.queryOptions({ input: { source: slug, limit: 1 } }),
-  );
+  const { data } = useQuery(api.notifications.list.queryOptions({ input: { source: slug, limit: 1 } }));
   if (!data) return null;
   const [last] = data.data;
   return last ? <Time value={last.receivedAt} /> : <span className="text-muted">None yet</span>;

@@ -58,7 +58,11 @@ function ShortcutHint({ shortcut }: { shortcut: string }) {
   const hasKey = useButtonHasKey();
   useShortcut(shortcut, () => hint.current?.closest("button")?.click(), hasKey);
   return (
-    <span ref={hint} aria-hidden className={clsx("hidden uppercase", shortcuts === "on" && "md:flex", !hasKey && "invisible")}>
+    <span
+      ref={hint}
+      aria-hidden
+      className={clsx("hidden uppercase", shortcuts === "on" && "md:flex", !hasKey && "invisible")}
+    >
       <Kbd>{shortcut}</Kbd>
     </span>
   );

@@ -10,7 +10,10 @@ import { useUnsaved } from "./unsaved";
 const CONFIRMATION_MS = 1500;
 
 interface CopyProps {
- value: string; label: string; onCopied?: () => void }
+  value: string;
+  label: string;
+  onCopied?: () => void;
+}
 
 /** Copies `value`. The button is only an icon, unless `showLabel` puts its label beside it. */
 export function CopyButton({ value, label, showLabel, onCopied }: CopyProps & { showLabel?: boolean }) {

@@ -101,7 +101,9 @@ export function Dialog({
             {actions}
           </div>
           <div className="flex min-h-0 flex-1 flex-col gap-5 overflow-y-auto px-5 pt-2 pb-5 *:shrink-0">
-            <ShortcutScope value={id}><DialogContext value={context}>{children}</DialogContext></ShortcutScope>
+            <ShortcutScope value={id}>
+              <DialogContext value={context}>{children}</DialogContext>
+            </ShortcutScope>
           </div>
           {/* Last in the tab order, so that opening a form puts the focus in its first field. */}
           <Base.Close

@@ -56,7 +56,11 @@ export function SelectionKeys({ children }: { children: ReactNode }) {
 }
 
 export function useButtonHasKey() {
-  const isSelecting = useSyncExternalStore(watchBars, () => bars.shown > 0, () => false);
+  const isSelecting = useSyncExternalStore(
+    watchBars,
+    () => bars.shown > 0,
+    () => false,
+  );
   const [isInBar, dialog] = [use(InSelectionBar), use(ShortcutScope)];
   return !isSelecting || isInBar || dialog !== undefined;
 }

@@ -54,7 +54,11 @@ export function Tabs<Value extends string>({
   children,
 }: TabsProps<Value>) {
   return (
-    <Base.Root value={value} onValueChange={(next) => mayDiscard() && onChange(next as Value)} className="flex min-w-0 flex-col gap-4">
+    <Base.Root
+      value={value}
+      onValueChange={(next) => mayDiscard() && onChange(next as Value)}
+      className="flex min-w-0 flex-col gap-4"
+    >
       <Base.List aria-label={label} className={ROW}>
         {values.map((tab) => (
           <Base.Tab key={tab} value={tab} className={tabClass(tab === value)}>

@@ -68,10 +68,11 @@ export function NewWalletDialog() {
 
 export function TryWalletButton() {
   const router = useRouter();
+  const [reference] = useState(() => `sample-${v4().slice(0, 6)}`);
   const create = useAction(
     () =>
       client.wallets.create({
-        reference: `sample-${v4().slice(0, 6)}`,
+        reference,
         currency: "USD",
         mode: "test",
         topUp: { target: "100" },
@@ -79,7 +80,7 @@ export function TryWalletButton() {
     { onSuccess: ({ id }) => router.push(`/wallets/${id}`) },
   );
   return (
-    <Button icon={FlaskConical} pending={create.isPending} onClick={() => create.mutate()}>
+    <Button icon={FlaskConical} pending={create.isPending || create.isSuccess} onClick={() => create.mutate()}>
       Try a test wallet
     </Button>
   );

@@ -3,6 +3,7 @@
 import { useState } from "react";
 import { useSources } from "@/components/lookups/source-filter";
 import { useProviders } from "@/components/lookups/use-providers";
+import { AmountField } from "@/components/ui/form/amount-field";
 import { FieldRow, SelectField, Switch, TextField } from "@/components/ui/form/fields";
 import type { FormValues } from "@/components/ui/form/values";
 import { SIMULATIONS } from "@/lib/books/wallets/top-ups/simulations";
@@ -20,14 +21,15 @@ export function useProcessorOptions(mode: Wallet["mode"]) {
     .map(({ slug, name }) => ({ value: slug, label: name }));
 }
 
-export function readSettings(form: FormValues, wallet?: Wallet) {
-  const limits = { spendingLimit: form.optional("spendingLimit") ?? null, graceDays: form.number("graceDays") };
-  const floor = form.optional("topUp.floor");
-  if (!form.checked("enabled")) return { ...limits, floor, topUp: wallet?.topUp ? { enabled: false } : undefined };
+export function readSettings(form: FormValues) {
+  const limits = {
+    floor: form.optional("floor"),
+    spendingLimit: form.optional("spendingLimit") ?? null,
+    graceDays: form.number("graceDays"),
+  };
   const field = (name: string) => form.optional(`topUp.${name}`);
   const topUp = {
-    enabled: true,
-    floor,
+    enabled: form.checked("topUp.enabled"),
     source: field("source"),
     customer: field("customer"),
     paymentMethod: field("paymentMethod"),
@@ -35,7 +37,7 @@ export function readSettings(form: FormValues, wallet?: Wallet) {
     dailyCap: field("dailyCap") ?? null,
     monthlyCap: field("monthlyCap") ?? null,
   };
-  return { ...limits, topUp };
+  return { ...limits, topUp: topUp.target === undefined ? undefined : topUp };
 }
 
 function ProcessorFields({ mode, topUp }: { mode: Wallet["mode"]; topUp?: Wallet["topUp"] }) {
@@ -91,22 +93,21 @@ function ProcessorFields({ mode, topUp }: { mode: Wallet["mode"]; topUp?: Wallet
   );
 }
 
-const amountField = (name: string, value: string | null | false | undefined) =>
-  ({ name, inputMode: "decimal", defaultValue: value || undefined }) as const;
-
 export function SettingsFields({ mode, wallet }: { mode: Wallet["mode"]; wallet?: Wallet }) {
   const topUp = wallet?.topUp;
   const [enabled, setEnabled] = useState(topUp?.enabled ?? false);
   return (
     <>
       <FieldRow>
-        <TextField
-          {...amountField("topUp.floor", wallet?.floor)}
+        <AmountField
+          name="floor"
+          defaultValue={wallet?.floor}
           label="Floor"
           hint={wallet ? "The balance counts as low here." : "For USD, 20 if empty."}
         />
-        <TextField
-          {...amountField("spendingLimit", wallet?.spendingLimit)}
+        <AmountField
+          name="spendingLimit"
+          defaultValue={wallet?.spendingLimit}
           label="Spending limit"
           hint="A month. None if empty."
         />
@@ -116,34 +117,37 @@ export function SettingsFields({ mode, wallet }: { mode: Wallet["mode"]; wallet?
           min={0}
           max={90}
           label="Days of grace"
-          hint="For an unpaid charge."
+          hint="For an unpaid charge, also one that is unpaid now."
           defaultValue={wallet?.graceDays ?? 7}
         />
       </FieldRow>
       <Switch
-        name="enabled"
+        name="topUp.enabled"
         label="Top up automatically"
         hint={wallet && !topUp?.enabled && "If it is at its floor now, it is charged as soon as you save."}
         checked={enabled}
         onChange={(event) => setEnabled(event.target.checked)}
       />
-      {enabled && (
+      {(enabled || topUp) && (
         <>
           <ProcessorFields key={mode} mode={mode} topUp={topUp} />
           <FieldRow>
-            <TextField
-              {...amountField("topUp.target", topUp?.target)}
+            <AmountField
+              name="topUp.target"
+              defaultValue={topUp?.target}
               label="Target"
               hint="What a top-up refills to."
               required
             />
-            <TextField
-              {...amountField("topUp.dailyCap", topUp?.ownCaps.daily && topUp.dailyCap)}
+            <AmountField
+              name="topUp.dailyCap"
+              defaultValue={topUp?.ownCaps.daily ? topUp.dailyCap : null}
               label="Cap in 24 hours"
               hint="10 targets if empty."
             />
-            <TextField
-              {...amountField("topUp.monthlyCap", topUp?.ownCaps.monthly && topUp.monthlyCap)}
+            <AmountField
+              name="topUp.monthlyCap"
+              defaultValue={topUp?.ownCaps.monthly ? topUp.monthlyCap : null}
               label="Cap in 30 days"
               hint="50 targets if empty."
             />

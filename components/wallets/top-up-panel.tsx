@@ -33,8 +33,7 @@ const STEPS: Record<Detail["timeline"][number]["kind"], { title: string; tone?: 
   credited: { title: "Credited late", tone: "success" },
 };
 
-export const useTopUp = (id: string) =>
-  useQuery(api.topUps.get.queryOptions({ input: { id } }));
+export const useTopUp = (id: string) => useQuery(api.topUps.get.queryOptions({ input: { id } }));
 
 export function outcomeOf({ status, sends, needsDecision, declineReason, credited, failure }: TopUp): string {
   if (status === "settled") return "The funds were confirmed and credited.";

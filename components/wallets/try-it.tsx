@@ -1,5 +1,6 @@
 "use client";
 
+import { useState } from "react";
 import { v4 } from "uuid";
 import { client } from "@/components/api/client";
 import { useAction } from "@/components/api/use-action";
@@ -14,9 +15,13 @@ import type { Wallet } from "./status";
 
 /** Stands in for the user's app and for the processor, on a test wallet. */
 export function TryIt({ wallet: { id, currency, topUp } }: { wallet: Wallet }) {
+  const [key, setKey] = useState(() => v4());
   const debit = useAction(
-    (amount: string) => client.wallets.debit({ id, amount, reason: "Tried by hand", idempotencyKey: v4() }),
-    { success: ({ available }) => `Debited. ${formatAmount(available, currency)} is left.` },
+    (amount: string) => client.wallets.debit({ id, amount, reason: "Tried by hand", idempotencyKey: key }),
+    {
+      success: ({ available }) => `Debited. ${formatAmount(available, currency)} is left.`,
+      onSuccess: () => setKey(v4()),
+    },
   );
   const simulate = useAction((paymentMethod: string) => client.wallets.update({ id, topUp: { paymentMethod } }), {
     success: "Saved",
@@ -31,16 +36,10 @@ export function TryIt({ wallet: { id, currency, topUp } }: { wallet: Wallet }) {
         className="flex flex-wrap items-end gap-x-2 gap-y-3"
         onSubmit={(event) => {
           event.preventDefault();
-          if (!debit.isPending) debit.mutate(readForm(new FormData(event.currentTarget)).text("amount"));
+          debit.mutate(readForm(new FormData(event.currentTarget)).text("amount"));
         }}
       >
-        <AmountField
-          name="amount"
-          label={`Usage in ${currency}`}
-          defaultValue="45.00"
-          className="w-32"
-          required
-        />
+        <AmountField name="amount" label={`Usage in ${currency}`} defaultValue="45.00" className="w-32" required />
         <Button type="submit" pending={debit.isPending} className="mr-6">
           Debit
         </Button>

@@ -8,8 +8,9 @@ import { ProposalDialog } from "@/components/approvals/proposal-dialog";
 import { CreditDialog } from "@/components/matching/credit-dialog";
 import { Button } from "@/components/ui/button";
 import { AmountField } from "@/components/ui/form/amount-field";
+import { EditDialog } from "@/components/ui/form/edit-form";
 import { Checkbox } from "@/components/ui/form/fields";
-import { FormDialog } from "@/components/ui/form/form-dialog";
+import { editableSettings } from "@/lib/books/wallets/editable";
 import { readSettings, SettingsFields } from "./settings-fields";
 import type { Wallet } from "./status";
 
@@ -43,7 +44,7 @@ export function WalletActions({ wallet }: { wallet: Wallet }) {
         }}
       >
         <KeyField />
-        <AmountField name="amount" label={`Amount in ${currency}`} required />
+        <AmountField name="amount" label={`Amount in ${currency}`} currency={currency} required />
         {openKey && (
           <Checkbox
             key={openKey}
@@ -56,16 +57,25 @@ export function WalletActions({ wallet }: { wallet: Wallet }) {
         )}
       </ProposalDialog>
       <CreditDialog walletId={id} />
-      <FormDialog
+      <EditDialog
         title="Wallet settings"
         placement="wide"
         trigger={<Button icon={Settings}>Settings</Button>}
-        submitLabel="Save"
-        success="Saved"
-        onSubmit={(form) => client.wallets.update({ id, ...readSettings(form, wallet) })}
+
+        saved={wallet}
+        fieldsOf={editableSettings}
+        read={readSettings}
+        save={({ topUp, ...changes }, whole) => {
+          // A customer and a payment method belong to one source, so a new source needs both.
+          const method = topUp?.source && {
+            customer: whole.topUp?.customer,
+            paymentMethod: whole.topUp?.paymentMethod,
+          };
+          return client.wallets.update({ id, ...changes, topUp: topUp && { ...topUp, ...method } });
+        }}
       >
-        <SettingsFields mode={mode} wallet={wallet} />
-      </FormDialog>
+        {(opened) => <SettingsFields mode={mode} wallet={opened} />}
+      </EditDialog>
     </>
   );
 }

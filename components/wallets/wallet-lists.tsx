@@ -1,7 +1,6 @@
 "use client";
 
 import { Plus } from "lucide-react";
-import { v4 } from "uuid";
 import { api, client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useList } from "@/components/api/use-list";
@@ -12,7 +11,7 @@ import { NothingYet } from "@/components/ui/empty";
 import { AmountField } from "@/components/ui/form/amount-field";
 import { FieldRow, TextField } from "@/components/ui/form/fields";
 import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
-import { formatAmount } from "@/components/ui/format";
+import { formatAmount, formatDay } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
@@ -62,7 +61,7 @@ function ReleaseHold({ id, amount, currency }: Hold) {
       trigger={<Button size="sm">Release</Button>}
       submitLabel="Release"
       success="Released"
-      onSubmit={() => client.holds.release({ id, idempotencyKey: v4() })}
+      onSubmit={() => client.holds.release({ id, idempotencyKey: `release:${id}` })}
     />
   );
 }
@@ -112,7 +111,13 @@ function EndCharge({ id, reference, endedOn }: Charge) {
 const CHARGE_COLUMNS: Column<Charge>[] = [
   { header: "For", cell: ({ reference }) => reference },
   { ...AMOUNT, header: "A month" },
-  { header: "Next due", width: 116, align: "right", hideBelow: "sm", cell: ({ nextDueOn }) => nextDueOn },
+  {
+    header: "Next due",
+    width: 116,
+    align: "right",
+    hideBelow: "sm",
+    cell: ({ nextDueOn }) => nextDueOn && formatDay(nextDueOn, { dateStyle: "medium" }),
+  },
   { header: "Action", width: 84, align: "right", cell: (charge) => <EndCharge {...charge} /> },
 ];
 

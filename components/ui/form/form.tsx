@@ -16,7 +16,9 @@ const FieldErrorsContext = createContext<Record<string, string>>({});
 
 export function useFieldError(name: string | undefined) {
   const errors = use(FieldErrorsContext);
-  return name === undefined ? undefined : errors[name];
+  if (name === undefined) return undefined;
+  // The API may know one value by two names, such as `floor` and `topUp.floor`.
+  return errors[name] ?? Object.entries(errors).find(([field]) => field.endsWith(`.${name}`))?.[1];
 }
 
 export interface FormProps<Result> extends ActionOptions<Result> {
@@ -60,22 +62,19 @@ export function Form<Result>({
   const [element, setElement] = useState<HTMLFormElement>();
   const [isEdited, setEdited] = useState(false);
   const plain = (error: Error) => inPlainWords(error, (field) => labelOf(element, field));
-  const action = useAction(
-    (submitted: HTMLFormElement) => onSubmit(readForm(new FormData(submitted)), submitted),
-    {
-      success,
-      onSuccess(result) {
-        // A dialog's form that stays open has only made a preview.
-        if (!dialog || form.reset) setEdited(false);
-        discardSilently();
-        if (form.reset) element?.reset();
-        onSuccess?.(result);
-      },
-      onError(error) {
-        if (!element?.isConnected) toast.error(plain(error));
-      },
+  const action = useAction((submitted: HTMLFormElement) => onSubmit(readForm(new FormData(submitted)), submitted), {
+    success,
+    onSuccess(result) {
+      // A dialog's form that stays open has only made a preview.
+      if (!dialog || form.reset) setEdited(false);
+      discardSilently();
+      if (form.reset) element?.reset();
+      onSuccess?.(result);
     },
-  );
+    onError(error) {
+      if (!element?.isConnected) toast.error(plain(error));
+    },
+  });
   useUnsaved(isEdited && !form.disposable);
   useLastWord(action.error ? plain(action.error) : isEdited && action.isIdle ? CUT_SHORT : undefined);
   return (

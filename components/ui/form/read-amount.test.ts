@@ -24,6 +24,9 @@ test("a lone mark before three digits has two readings", () => {
   expect(readAmount("-12.500")).toEqual(["-12.500", "-12500"]);
 });
 
-test.each(["", "-", ",", "1,23,4", "1.2.3", "12 50", "1e3", "12 EUR", "0.1234567", "--1"])("%j is no amount", (typed) => {
-  expect(readAmount(typed)).toEqual([]);
-});
+test.each(["", "-", ",", "1,23,4", "1.2.3", "12 50", "1e3", "12 EUR", "0.1234567", "--1"])(
+  "%j is no amount",
+  (typed) => {
+    expect(readAmount(typed)).toEqual([]);
+  },
+);

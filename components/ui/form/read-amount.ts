@@ -2,10 +2,10 @@ const MAX_DECIMALS = 6;
 const MAX_DIGITS = 18;
 const GROUPED = /^[1-9]\d{0,2}(?:(?:_\d{3})+|(?:_\d{2})+_\d{3})$/;
 
-/** The plain decimal that `text` is, if `mark` is its decimal mark and the other one groups its thousands. */
+/** The plain decimal that `text` is, if `mark` is its decimal mark and one other character groups its thousands. */
 function readWith(text: string, mark: "." | ","): string | undefined {
   const [whole = "", fraction = "", ...more] = text.split(mark);
-  const grouped = whole.replace(/[.,\s'’]/g, "_");
+  const grouped = whole.replaceAll(/[.,\s'’]/.exec(whole)?.[0] ?? "_", "_");
   const digits = grouped.replaceAll("_", "");
   const isSound = /^\d*$/.test(grouped) || GROUPED.test(grouped);
   if (more.length > 0 || !isSound || !/^\d*$/.test(fraction) || digits + fraction === "") return undefined;

@@ -1,4 +1,4 @@
-import { and, inArray, lt, type SQL } from "drizzle-orm";
+import { and, inArray, lt, not, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
@@ -20,12 +20,13 @@ export const replayChoice = z.object({
   ids: z.array(id).max(100_000).optional().describe("These notifications."),
   filter: notificationFilter.strict().optional().describe("All that match. `{}` is the whole inbox."),
   exceptions: exceptionSelection.optional().describe("The notifications of these open exceptions."),
+  except: z.array(id).max(100_000).optional().describe("Leaves these notifications out."),
   asOf: instant.optional().describe("The preview's, which leaves out whatever has arrived since."),
 });
 export type ReplayChoice = z.infer<typeof replayChoice>;
 
 export async function chosenNotifications(ctx: Context, actor: Actor, choice: ReplayChoice): Promise<SQL | undefined> {
-  const { ids, filter, exceptions: selection, asOf } = choice;
+  const { ids, filter, exceptions: selection, except, asOf } = choice;
   if ([ids, filter, selection].filter(Boolean).length !== 1)
     throw new Refusal(400, "Give exactly one of ids, filter and exceptions.");
   return and(
@@ -39,6 +40,7 @@ export async function chosenNotifications(ctx: Context, actor: Actor, choice: Re
           .from(exceptions)
           .where(selected(ctx, actor, selection)),
       ),
+    except && not(isAnyOf(notifications.id, except)),
     asOf && lt(notifications.id, idFloor(later(asOf, 1))),
   );
 }
@@ -51,11 +53,12 @@ export function checkCount(count: number): void {
     );
 }
 
-export function describeChoice({ ids, filter }: ReplayChoice): string {
+export function describeChoice({ ids, filter, except = [] }: ReplayChoice): string {
   if (ids) return "A selection from the inbox";
   if (!filter) return "The notifications of open exceptions";
   const terms = Object.entries(filter).flatMap(([name, value]) =>
     value ? `${name} ${value instanceof Date ? spellTime(value) : value}` : [],
   );
-  return terms.length === 0 ? "The whole inbox" : `All with ${terms.join(", ")}`;
+  const matching = terms.length === 0 ? "The whole inbox" : `All with ${terms.join(", ")}`;
+  return except.length === 0 ? matching : `${matching}, except ${except.length}`;
 }

@@ -21,7 +21,9 @@ const isWestOfUtc = (value: unknown): value is string =>
 /** Lists, and what is nested deeper than any time, are left as they are. */
 function mapValues(input: unknown, change: (value: unknown, path: string[]) => unknown, path: string[] = []): unknown {
   if (!isGroup(input) || input instanceof Blob || path.length === MAX_DEPTH) return change(input, path);
-  return Object.fromEntries(Object.entries(input).map(([name, value]) => [name, mapValues(value, change, [...path, name])]));
+  return Object.fromEntries(
+    Object.entries(input).map(([name, value]) => [name, mapValues(value, change, [...path, name])]),
+  );
 }
 
 /** JavaScript reads 30 February as 2 March, so the text of each time is checked once coercion has shown it to be one. */
@@ -31,7 +33,10 @@ export class StrictDatesPlugin implements StandardHandlerPlugin<Call> {
     options.clientInterceptors ??= [];
     options.clientInterceptors.unshift((call) => {
       sent.set(call.context, call.input);
-      return call.next({ ...call, input: mapValues(call.input, (value) => (isWestOfUtc(value) ? new Date(value).toISOString() : value)) });
+      return call.next({
+        ...call,
+        input: mapValues(call.input, (value) => (isWestOfUtc(value) ? new Date(value).toISOString() : value)),
+      });
     });
     options.clientInterceptors.push((call) => {
       const input = mapValues(call.input, (value, path) => {

@@ -88,10 +88,10 @@ const setLimits = edit("admin", {
   audited: ["workerMinutes", "backlogMinutes"],
   current: readWatch,
 })
-  .input(limitsView.pick({ workerMinutes: true, backlogMinutes: true }).extend(asOpened))
+  .input(limitsView.pick({ workerMinutes: true, backlogMinutes: true }).partial().extend(asOpened))
   .output(limitsView)
   .handler(async ({ context: { ctx }, input: { was, ...minutes } }) => {
-    await ctx.db.update(watch).set(minutes);
+    await ctx.db.update(watch).set({ id: true, ...minutes });
     return viewLimits(ctx);
   });
 

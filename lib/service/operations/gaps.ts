@@ -12,7 +12,7 @@ import { recordAudit } from "@/lib/registers/audit/record";
 import { proposalFields } from "@/lib/registers/proposals/propose";
 import { action, operation } from "./operation";
 
-const SELECTORS = ["ids", "reconciliationId", "source", "kind", "day", "q"];
+const SELECTORS = ["ids", "except", "reconciliationId", "source", "kind", "day", "q"];
 
 /** An empty request must not mean everything by accident. */
 function deliberate(selection: GapSelection): GapSelection {
