@@ -11,8 +11,9 @@ const KEY = "silence/worker";
 /** The background route beats too, so an installation that a scheduler drives has a worker in this sense. */
 export function beat(ctx: Context): Promise<void> {
   return transaction(ctx, async (tx) => {
-    await tx.db.update(watch).set({ workerSeenAt: tx.now() });
+    // In this order a beat that heals nothing does not count as a change, which open pages would follow.
     await healExceptions(tx, [{ key: KEY, because: "A worker is running again." }]);
+    await tx.db.update(watch).set({ workerSeenAt: tx.now() });
   });
 }
 
