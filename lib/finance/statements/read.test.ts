@@ -91,7 +91,7 @@ describe("a file as people save it", () => {
 describe("one format for the whole file", () => {
   test("a later amount settles an earlier one", async () => {
     expect(await amounts(["-3.000", "1.355,90", "-100"])).toEqual(["-3000", "1355.9", "-100"]);
-    expect(await amounts(["3.000", "(1,355.90)", "100-", "1'200.5", ".11", "EUR 5"])).toEqual([
+    expect(await amounts(["3.000", "(1,355.90)", "100-", "1'200.5", ".11", "EUR ５"])).toEqual([
       "3",
       "-1355.9",
       "-100",

@@ -4,7 +4,7 @@ import { timeZone } from "@/lib/kernel/company/fields";
 import { isCurrency } from "@/lib/kernel/money/currencies";
 import { excerpt, storableId } from "@/lib/kernel/text";
 import { AMBIGUOUS_ZONE, DateReader, offsetOf, type Span } from "./dates";
-import { namesOtherCurrency, NumberReader } from "./numbers";
+import { NumberReader } from "./numbers";
 import type { Header } from "./rows";
 import { columnLetters, isInDoubt, type Cell, type Row } from "./sheet";
 import { AmbiguousCell, BadCell, encodingQuestion, Unreadable, type Question } from "./unreadable";
@@ -39,6 +39,8 @@ export class Cells<Name extends string> {
   private readonly columns: Map<string, number | undefined>;
   private readonly clock: WallClock;
   private readonly answeredClock: WallClock | undefined;
+  /** Most rows have the currency of the one before. */
+  private lastCurrency = { written: "EUR", code: "EUR" };
   private readonly clocksByZone = new Map<string, WallClock>();
 
   constructor(
@@ -58,7 +60,8 @@ export class Cells<Name extends string> {
   }
 
   text(field: Name): string {
-    return String(this.cell(field));
+    const cell = this.cell(field);
+    return typeof cell === "string" ? cell : String(cell);
   }
 
   /** Empty if the cell is. */
@@ -82,10 +85,8 @@ export class Cells<Name extends string> {
   /** Given the row's currency, it refuses an amount that is written in another. */
   optionalAmount(field: Name, currency?: string): string | undefined {
     const cell = this.cell(field);
-    if (currency && typeof cell === "string" && namesOtherCurrency(cell, currency))
-      this.fail(field, `is not in the row's currency, ${currency}`);
     try {
-      return cell === "" || cell === "-" ? undefined : this.numbers.read(cell);
+      return cell === "" || cell === "-" ? undefined : this.numbers.read(cell, currency);
     } catch (error) {
       throw this.located(field, error);
     }
@@ -93,12 +94,14 @@ export class Cells<Name extends string> {
 
   currency(field: Name): string {
     const text = this.text(field);
-    if (isCurrency(text)) return text;
+    if (text === this.lastCurrency.written) return this.lastCurrency.code;
     if (!this.has(field) && this.answers.currency) return this.answers.currency;
     if (!this.has(field))
       throw new Unreadable("Choose the column that holds the currency, or name that of the whole file.", "columns");
-    const code = text.toUpperCase();
-    return isCurrency(code) ? code : this.fail(field, "is not an ISO 4217 currency code, such as EUR");
+    const code = isCurrency(text) ? text : text.normalize("NFKC").toUpperCase();
+    if (!isCurrency(code)) this.fail(field, "is not an ISO 4217 currency code, such as EUR");
+    this.lastCurrency = { written: text, code };
+    return code;
   }
 
   date(field: Name, clock = this.clock, timeField?: Name): Span {
@@ -138,7 +141,7 @@ export class Cells<Name extends string> {
     const index = this.columns.get(field);
     if (index === undefined) return "";
     const cell = this.row.cells[index] ?? "";
-    return typeof cell === "string" ? cell.trim() : cell;
+    return typeof cell === "string" && cell !== "" ? cell.trim() : cell;
   }
 
   private located(field: Name, error: unknown): unknown {

@@ -116,6 +116,7 @@ const wholeDay = (midnight: number, clock: WallClock): Span => ({
 /** Reads the dates of one file. The first that shows whether day or month comes first decides for all. */
 export class DateReader {
   private readonly midnights = new Map<string, number>();
+  private lastDay = { text: "", midnight: 0 };
 
   constructor(
     private readonly countsFrom1904: boolean,
@@ -128,7 +129,9 @@ export class DateReader {
   read(cell: Cell, clock: WallClock): Span {
     if (typeof cell === "number") return this.fromNumber(cell, clock);
     if (COMMON.test(cell)) {
-      const reading = this.midnight(cell.slice(0, 10)) + commonTimeOfDay(cell);
+      const day = cell.slice(0, 10);
+      if (day !== this.lastDay.text) this.lastDay = { text: day, midnight: this.midnight(day) };
+      const reading = this.lastDay.midnight + commonTimeOfDay(cell);
       return exactly(cell.endsWith("Z") ? reading : clock(reading));
     }
     if (COMPACT.test(cell)) return this.read(cell.replace(COMPACT, "$1T$2:$3:$4"), clock);

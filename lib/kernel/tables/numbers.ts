@@ -7,8 +7,11 @@ import { AmbiguousCell, BadCell } from "./unreadable";
 type DecimalMark = NonNullable<FileFormat["decimalMark"]>;
 
 const INTEGER = /^-?\d{1,18}$/;
-const TWO_DECIMALS = { ".": /^-?\d{1,18}\.\d\d?$/, ",": /^-?\d{1,18},\d\d?$/ };
+const PLAIN = /^-?\d{1,18}(?:\.\d\d?)?$/;
+const WITH_COMMA = /^-?\d{1,18},\d\d?$/;
 const CURRENCY_SIGN = /(?:[A-Z]{1,2}(?=\$))?\p{Sc}|zł|Kč|\b(?:kr|Ft|lei)\b\.?/giu;
+/** As a Japanese or Chinese keyboard types digits and marks. */
+const FULL_WIDTH = /[\uff01-\uff5e]/g;
 const SIGNED = /^(?:\((.+)\)|-(.+)|(.+)-|\+?(.+))$/;
 const SCIENTIFIC = /^(-?)(\d)(?:[.,](\d+))?E([+-]?\d\d?)$/i;
 const EITHER_WAY = /^[1-9]\d{0,2}[.,]\d{3}$/;
@@ -23,6 +26,7 @@ const MARK_NAMES = { ".": "point", ",": "comma" };
 
 function splitSign(text: string): { sign: string; digits: string } {
   const bare = text
+    .replace(FULL_WIDTH, (character) => character.normalize("NFKC"))
     .replace(/[A-Za-z]{3}/, (code) => (isCurrency(code.toUpperCase()) ? "" : code))
     .replace(CURRENCY_SIGN, "")
     .replace(/[\u2212\u2013]/, "-")
@@ -45,8 +49,7 @@ function signOf(currency: string): string {
 }
 
 /** Whether an amount is written with the code or the sign of another currency, as €7.00 is in a row of dollars. */
-export function namesOtherCurrency(text: string, currency: string): boolean {
-  if (!/[^\d.,-]/.test(text)) return false;
+function namesOtherCurrency(text: string, currency: string): boolean {
   const code = /[A-Z]{3}/.exec(text.toUpperCase())?.[0];
   if (code && isCurrency(code)) return code !== currency;
   const written = text.normalize("NFKC").match(CURRENCY_SIGN)?.[0].toUpperCase();
@@ -85,11 +88,14 @@ export class NumberReader {
   constructor(public mark?: DecimalMark) {}
 
   /** Gives a plain decimal, such as "-1234.5". */
-  read(cell: Cell): string {
-    const text = typeof cell === "number" ? String(cell) : cell;
-    if (INTEGER.test(text)) return text;
-    if (typeof cell === "number") return TWO_DECIMALS["."].test(text) ? text : fromNumber(cell);
-    if (this.mark && TWO_DECIMALS[this.mark].test(text)) return this.mark === "." ? text : text.replace(",", ".");
+  read(cell: Cell, currency?: string): string {
+    if (typeof cell === "number") return PLAIN.test(String(cell)) ? String(cell) : fromNumber(cell);
+    return (this.mark === "." ? PLAIN : INTEGER).test(cell) ? cell : this.readWritten(cell, currency);
+  }
+
+  private readWritten(text: string, currency: string | undefined): string {
+    if (this.mark === "," && WITH_COMMA.test(text)) return text.replace(",", ".");
+    if (currency && namesOtherCurrency(text, currency)) throw new BadCell(`is not in the row's currency, ${currency}`);
 
     const scientific = SCIENTIFIC.exec(text);
     if (scientific) return fromScientific(scientific);

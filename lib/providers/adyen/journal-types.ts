@@ -52,7 +52,11 @@ const JOURNAL_TYPES: Record<string, JournalType> = {
 };
 
 const BY_WORD = new Map(
-  Object.entries(JOURNAL_TYPES).flatMap(([name, meaning]) => [name, plainWord(name)].map((word) => [word, meaning])),
+  Object.entries(JOURNAL_TYPES).flatMap(([name, meaning]) => {
+    const word = plainWord(name);
+    return [name, word].map((written) => [written, { ...meaning, word }]);
+  }),
 );
 
-export const journalType = (word: string): JournalType | undefined => BY_WORD.get(word) ?? BY_WORD.get(plainWord(word));
+/** With the type's name as the ids of its fees and movements spell it. */
+export const journalType = (written: string) => BY_WORD.get(written) ?? BY_WORD.get(plainWord(written));

@@ -4,7 +4,15 @@ import { plainWord } from "@/lib/kernel/tables/sheet";
 import { excerpt, shortHash } from "@/lib/kernel/text";
 import type { Entry, MovementEntry, PaymentEntry, Signed } from "../contract/entries";
 import type { BalanceMovement } from "../contract/facts";
-import { isZero, negated, sumOfCells, type Field, type Layout, type StatementCells } from "../contract/layout";
+import {
+  excessOver,
+  isZero,
+  negated,
+  sumOfCells,
+  type Field,
+  type Layout,
+  type StatementCells,
+} from "../contract/layout";
 import { isPart } from "../contract/row-types";
 import { journalType, type JournalType } from "./journal-types";
 
@@ -64,7 +72,7 @@ function conversionOf(cells: StatementCells, id: string, gross: Signed, fee = "0
 function readPart(
   cells: StatementCells,
   kind: PaymentEntry["kind"],
-  { stage, instalment }: Partial<JournalType>,
+  { stage, instalment, word: type }: Partial<JournalType> & { word: string },
 ): Entry {
   const externalId = cells.id("id");
   const partId = cells.optionalId("partId") || externalId;
@@ -72,18 +80,16 @@ function readPart(
   const isConverted = cells.text("feeCurrency") !== "" && cells.currency("feeCurrency") !== gross.currency;
   let fee = sumOfCells(cells, FEE_FIELDS);
   if (!isConverted && hasNet(cells)) {
-    const withheld = toMicros(gross.amount) - toMicros(netOf(cells));
-    const excess = withheld - toMicros(fee ?? "0");
+    const excess = excessOver(netOf(cells), gross.amount, fee);
     if ((excess > MAX_ROUNDING || excess < -MAX_ROUNDING) && FEE_FIELDS.some((field) => cells.has(field)))
       return cells.stopped(
         gross,
         externalId,
         `Its net, ${netOf(cells)}, is not its gross, ${gross.amount}, less its fees, ${fee ?? 0}.`,
       );
-    if (excess !== 0n) fee = toDecimal(withheld);
+    if (excess !== 0n) fee = toDecimal(toMicros(fee ?? "0") + excess);
   }
   const when = whenOf(cells);
-  const type = plainWord(cells.text("type"));
   // The instalments of a payment share its references.
   const own = instalment ? `${partId}:${cells.text("batch")}:${dayOf(when)}` : partId;
   const rowId = instalment ? `${own}:${cells.occurrence(`${type}:${own}`)}` : own;
@@ -148,6 +154,8 @@ export const adyenSettlementLayout: Layout = {
     const subject = known?.subject ?? cells.answeredSubject(signedOf(cells), cells.optionalId("id"));
     if (typeof subject !== "string") return subject;
     if (subject === "carry") return cells.aside("A balance carried between batches", signedOf(cells));
-    return isPart(subject) ? readPart(cells, subject, known ?? {}) : readMovement(cells, subject);
+    return isPart(subject)
+      ? readPart(cells, subject, known ?? { word: plainWord(word) })
+      : readMovement(cells, subject);
   },
 };

@@ -1,6 +1,6 @@
 import type { Mode } from "@/db/columns";
 import type { RowType, StatusMeaning } from "@/db/formats/words";
-import { toDecimal, toMicros } from "@/db/micros";
+import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import { sumOf } from "@/lib/kernel/money/amount";
 import { isCurrency } from "@/lib/kernel/money/currencies";
 import { Cells, type Answers, type Columns } from "@/lib/kernel/tables/cells";
@@ -130,6 +130,14 @@ export interface Layout {
 export const negated = (amount: string): string => toDecimal(-toMicros(amount));
 
 export const unsigned = (amount: string): string => (amount.startsWith("-") ? amount.slice(1) : amount);
+
+/** What the gross less the fee is more than the net. */
+export function excessOver(net: string, gross: string, fee = "0"): Micros {
+  // Nearly every row adds up. At this size a float shows that to a millionth, in a fraction of the time.
+  const isShort = gross.length < 9 && fee.length < 9;
+  if (isShort && Math.abs(Number(gross) - Number(fee) - Number(net)) < 5e-7) return 0n;
+  return toMicros(gross) - toMicros(fee) - toMicros(net);
+}
 
 export const isZero = (amount: string): boolean => !/[1-9]/.test(amount);
 

@@ -31,7 +31,7 @@ export const stripeBalanceLayout: Layout = {
   headers: {
     ...COMMON_HEADERS,
     id: ["balance_transaction_id"],
-    date: ["created_utc", "created", "effective_at_utc", "effective_at"],
+    date: ["created_utc", "created"],
     type: ["reporting_category"],
     amount: ["gross"],
     partId: ["source_id", "refund_id"],

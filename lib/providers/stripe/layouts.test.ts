@@ -70,7 +70,7 @@ test("both files of payouts take money out of the balance, under the ids that a 
     `po_1,640.00,${TIME},eur,${TIME},paid,txn_1,`,
     `po_2,10.00,${TIME},eur,${TIME},failed,txn_2,txn_3`,
   ];
-  for (const file of [report, exported]) {
+  for (const file of [report, report.map((line) => line.replace(/^\w+,/, "")), exported]) {
     const movements = (await entriesOf(file)).flatMap((entry) => entry.movements);
     expect(movements.map(({ id, kind, amount }) => `${id} ${kind} ${Number(amount)}`)).toEqual([
       "txn_1 payout 640",

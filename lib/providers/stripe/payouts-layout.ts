@@ -10,12 +10,12 @@ const COMMON = {
   totalOf: (cells) => cells.optionalAmount("amount") && negated(unsigned(cells.amount("amount"))),
 } satisfies Partial<Layout>;
 
+/** Only `effective_at`, in place of `created`, tells it from the balance report whichever columns were chosen. */
 export const stripePayoutsReportLayout: Layout = {
   ...COMMON,
   title: "Stripe itemized payouts report",
   headers: {
     id: ["balance_transaction_id"],
-    partId: ["payout_id"],
     date: ["effective_at_utc", "effective_at"],
     type: ["reporting_category"],
     currency: ["currency"],
@@ -23,7 +23,7 @@ export const stripePayoutsReportLayout: Layout = {
     fee: ["fee"],
     memo: ["description"],
   },
-  required: ["id", "partId", "date", "type", "currency", "amount"],
+  required: ["id", "date", "type", "currency", "amount"],
   knowsType: (word) => CATEGORIES.has(asStripeWord(word)),
 
   read(cells) {

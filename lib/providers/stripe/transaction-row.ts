@@ -1,9 +1,8 @@
 // One balance transaction, as a row of any of Stripe's files.
-import { toMicros } from "@/db/micros";
 import { excerpt } from "@/lib/kernel/text";
 import type { Entry, Signed } from "../contract/entries";
 import type { BalanceMovement } from "../contract/facts";
-import { isZero, negated, unsigned, type StatementCells } from "../contract/layout";
+import { excessOver, isZero, negated, unsigned, type StatementCells } from "../contract/layout";
 import { isPart } from "../contract/row-types";
 import { CATEGORIES, isPaymentsBalance } from "./categories";
 
@@ -32,11 +31,11 @@ export function movementsOf(cells: StatementCells, id: string, moves: Move[]): B
 
 /** A row's source is its charge, its refund or its dispute. Some files name the charge only in the description. */
 function idsOf(cells: StatementCells, category: string) {
-  const sourceId = cells.optionalId("partId");
+  const named = cells.optionalId("chargeId");
+  const sourceId = named && category === "charge" ? named : cells.optionalId("partId");
   const isCharge = category === "charge" || CHARGE_ID.test(sourceId);
   const intentId = cells.optionalId("intentId");
-  const chargeId =
-    cells.optionalId("chargeId") || (isCharge && sourceId) || CHARGE_IN_TEXT.exec(cells.text("memo"))?.[0];
+  const chargeId = named || (isCharge && sourceId) || CHARGE_IN_TEXT.exec(cells.text("memo"))?.[0];
   return { paymentId: intentId || chargeId, chargeId, partId: (!isCharge && sourceId) || undefined };
 }
 
@@ -45,6 +44,7 @@ function readPart(
   kind: "capture" | "refund" | "dispute",
   category: string,
   signed: Signed,
+  fee: string | undefined,
 ): Entry {
   const { paymentId, chargeId, partId } = idsOf(cells, category);
   const externalId = paymentId ?? (kind === "capture" ? undefined : partId);
@@ -75,7 +75,7 @@ function readPart(
     currency,
     amount: undoes ? `-${size}` : size,
     signed: isConverted ? signed : undefined,
-    fee: cells.optionalAmount("fee"),
+    fee,
     feeCurrency: signed.currency,
     feeId: category === "charge" ? undefined : id,
     when: cells.date("date"),
@@ -94,21 +94,23 @@ export function readTransaction(cells: StatementCells, category: string): Entry 
   const subject = CATEGORIES.get(category) ?? cells.answeredSubject(signed, idsOf(cells, category).paymentId);
   if (typeof subject !== "string") return subject;
 
-  const [fee = "0", net] = [cells.optionalAmount("fee"), cells.optionalAmount("net")];
-  if (net && cells.has("fee") && toMicros(signed.amount) - toMicros(fee) !== toMicros(net)) {
-    const fault = `Its net, ${net}, is not its amount, ${signed.amount}, less its fee, ${fee}.`;
+  const fee = cells.optionalAmount("fee");
+  const net = cells.optionalAmount("net");
+  if (net && cells.has("fee") && excessOver(net, signed.amount, fee) !== 0n) {
+    const fault = `Its net, ${net}, is not its amount, ${signed.amount}, less its fee, ${fee ?? 0}.`;
     return cells.stopped(signed, isPart(subject) ? idsOf(cells, category).paymentId : undefined, fault);
   }
-  if (isPart(subject)) return readPart(cells, subject, category, signed);
+  if (isPart(subject)) return readPart(cells, subject, category, signed, fee);
   const movements = movementsOf(cells, cells.id("id"), [
     ["", subject, negated(signed.amount)],
-    [":fee", "fee", fee],
+    [":fee", "fee", fee ?? "0"],
   ]);
   return { line: cells.row.line, kind: "movement", movements };
 }
 
 /** A spreadsheet's user may have tidied `charge_failure` into "Charge failure". */
-export const asStripeWord = (text: string): string => text.toLowerCase().replaceAll(" ", "_");
+export const asStripeWord = (text: string): string =>
+  CATEGORIES.has(text) ? text : text.toLowerCase().replaceAll(" ", "_");
 
 export const typeOf = (cells: StatementCells): string =>
   asStripeWord(cells.text("type") || cells.fail("type", "needs a type"));
