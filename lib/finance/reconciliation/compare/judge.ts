@@ -61,7 +61,9 @@ function isOvertaken(facts: Fact[], { derived, facts: ourFacts }: Ours): boolean
 function comparePayment(official: Official, stated: Derived, ours: Derived): Finding | undefined {
   const isRecent = (stated.paidAt ?? stated.createdAt ?? 0) > recentFrom(official);
   if (!ours.status) {
-    const isUnpaid = stated.status && stated.status !== "paid" && stated.status !== "authorized";
+    // A failed debit that cost a fee belongs in the books, although no money came.
+    const isUnpaid =
+      stated.status && stated.status !== "paid" && stated.status !== "authorized" && stated.fees.size === 0;
     if (isUnpaid && (stated.status === "pending" || !official.announcesUnpaid)) return { excuse: "unpaid" };
     return isRecent ? TIMING : { gap: "missing_here" };
   }
