@@ -24,7 +24,6 @@ const MAX_RUNS = 2000;
 
 export type Installation = Awaited<ReturnType<typeof install>>;
 
-/** `brokenDuties` never run, which shows that the simulation notices. */
 export async function install(start: Date, brokenDuties: string[] = []) {
   const database = await createMigratedDatabase();
   const front = await serveOnLoopback((request, response) => handle(request, response));

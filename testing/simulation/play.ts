@@ -2,7 +2,7 @@
 import { ACTIONS } from "./actions/all";
 import { saveMapping } from "./actions/mappings";
 import { deliver } from "./actions/notifications";
-import { bookFees, upload } from "./actions/statements";
+import { bookFees, discard, upload } from "./actions/statements";
 import { checkInvoices, checkWallets } from "./checks/allocations";
 import { checkApp } from "./checks/app";
 import { readBooks, type Finding } from "./checks/books";
@@ -29,6 +29,13 @@ export interface Played {
   findings: Finding[];
 }
 
+interface Manner {
+  /** The worker runs beside the steps, and not after them. */
+  racing?: boolean;
+  /** These never run, which shows that the checks notice. */
+  brokenDuties?: string[];
+}
+
 async function takeStep(world: World, step: Step): Promise<void> {
   const action = ACTIONS[step.action];
   if (!action) throw new Error(`There is no action ${step.action}.`);
@@ -48,6 +55,9 @@ async function bringLastEvidence(world: World): Promise<void> {
   world.action = "last evidence";
   if (tick >= TICKS.lastMapping && tick <= TICKS.lastFees) world.trace.push(`tick ${tick}: the last evidence`);
   if (tick === TICKS.lastMapping && world.wasRemapped) await saveMapping(world, { rebook: true, approved: true });
+  // A file that leaves a row out does not disprove it, so a file with a made-up row is discarded.
+  if (tick === TICKS.lastMapping)
+    for (const run of world.runs) if (run.hasMadeUpRow) await discard(world, run, "first");
   if (tick === TICKS.lastNotifications)
     for (const event of world.events)
       if (!accounts.delivered.has(event.name) && !accounts.lost.has(event.name)) await deliver(world, event);
@@ -89,7 +99,7 @@ function blame(all: Played[], finding: Finding): void {
   (all.find(knows) ?? all[0])?.findings.push(finding);
 }
 
-async function playIn(installation: Installation, all: Played[], appUrl: string): Promise<void> {
+async function playIn(installation: Installation, all: Played[], appUrl: string, { racing }: Manner): Promise<void> {
   const admin = connect(installation.server, installation.keys.admin);
   await admin.call("POST", "/endpoints", { url: appUrl, mode: "live" });
   await forEach(all, ({ world }) =>
@@ -101,22 +111,25 @@ async function playIn(installation: Installation, all: Played[], appUrl: string)
     }),
   );
 
+  const closeAt = all[0]?.history.closeAt;
   let closing: Closing | undefined;
   for (let tick = 0; tick <= TICKS.last; tick++) {
     installation.setTime(timeOf(tick));
     for (const { world } of all) world.tick = tick;
-    if (tick === all[0]?.history.closeAt) {
+    if (tick === closeAt) {
       for (const { world } of all) {
         world.trace.push(`tick ${tick}: the month is closed`);
         await clearDesk(world);
       }
       closing = await closeMonth(connect(installation.server, installation.keys.first));
     }
-    await forEach(all, async ({ history, world }) => {
+    const steps = forEach(all, async ({ history, world }) => {
       await bringLastEvidence(world);
       for (const step of history.steps) await takeStep(world, step);
     });
-    await installation.work({ send: tick % SEND_EVERY_TICKS === 0 });
+    const isRace = racing && tick < TICKS.lastEvidence && tick + 1 !== closeAt;
+    if (!isRace) await steps;
+    await Promise.all([steps, installation.work({ send: tick % SEND_EVERY_TICKS === 0 })]);
   }
   for (let tick = 1; tick <= TICKS_TO_SETTLE; tick++) {
     installation.setTime(timeOf(TICKS.last + tick / 10));
@@ -137,10 +150,10 @@ async function playIn(installation: Installation, all: Played[], appUrl: string)
 }
 
 /** The histories must agree on when the month is closed. */
-export async function play(histories: History[], brokenDuties?: string[]): Promise<Played[]> {
+export async function play(histories: History[], manner: Manner = {}): Promise<Played[]> {
   const worlds = new Map<string, World>();
   const others = await serveOnLoopback(outside(worlds));
-  const installation = await install(timeOf(-1), brokenDuties);
+  const installation = await install(timeOf(-1), manner.brokenDuties);
   const all = histories.map((history, index): Played => {
     const slug = `sim${index}x`;
     const world = new World(installation, slug, history.truth, others.url);
@@ -148,7 +161,7 @@ export async function play(histories: History[], brokenDuties?: string[]): Promi
     return { history, world, findings: [] };
   });
   try {
-    await playIn(installation, all, others.url + APP_PATH);
+    await playIn(installation, all, others.url + APP_PATH, manner);
     return all;
   } finally {
     await installation.remove();

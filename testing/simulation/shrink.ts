@@ -1,7 +1,5 @@
 // Takes away from a failing history all that it can do without and still fail in the same way.
 import type { History } from "./history";
-import { BLOCK } from "./model/calendar";
-import { play, type Played } from "./play";
 
 type Cut = (history: History) => History;
 
@@ -38,32 +36,24 @@ function cutsOf({ truth, steps }: History): Cut[] {
   ];
 }
 
-/** Candidates are played side by side. What is left is played alone, and undefined if it then passes. */
-export async function shrink(history: History, kind: string, brokenDuties?: string[]): Promise<Played | undefined> {
-  const fails = (played?: Played) => played?.findings.some((finding) => finding.kind === kind);
-  const alone = async (candidate: History) => (await play([candidate], brokenDuties)).find(fails);
-  async function failing(candidates: History[]) {
-    const played = [];
-    for (let first = 0; first < candidates.length; first += BLOCK)
-      played.push(...(await play(candidates.slice(first, first + BLOCK), brokenDuties)));
-    return played.map(fails);
-  }
+/** Says of each history whether it still fails. */
+type Trial = (histories: History[]) => Promise<boolean[]>;
 
-  let smallest = history;
-  if (history.closeAt !== undefined && (await alone({ ...history, closeAt: undefined })))
-    smallest = { ...history, closeAt: undefined };
-  for (let cuts = cutsOf(smallest); cuts.length > 0;) {
-    const singly = await failing(cuts.map((cut) => cut(smallest)));
-    cuts = cuts.filter((_, index) => singly[index]);
+const SHARES_OF_CUTS = [1, 3 / 4, 1 / 2, 1 / 4, 0];
+
+export async function shrink(history: History, fail: Trial): Promise<History> {
+  const neverClosed = { ...history, closeAt: undefined };
+  let smallest = history.closeAt !== undefined && (await fail([neverClosed]))[0] ? neverClosed : history;
+  for (;;) {
+    const cuts = cutsOf(smallest);
+    const singly = await fail(cuts.map((cut) => cut(smallest)));
+    const harmless = cuts.filter((_, index) => singly[index]);
+    if (harmless.length === 0) return smallest;
     // Cuts that are harmless one by one need not be so together, so it takes the longest run of them that is.
-    const counts = [
-      ...new Set([1, 1 / 2, 3 / 4, 1 / 4, 1 / 8, 0].map((share) => Math.max(Math.ceil(cuts.length * share), 1))),
-    ].sort((a, b) => b - a);
-    const runs = counts.map((count) => cuts.slice(0, count).reduce((cutDown, cut) => cut(cutDown), smallest));
-    const longest = cuts.length > 0 ? runs[(await failing(runs)).indexOf(true)] : undefined;
-    if (!longest) break;
+    const counts = new Set(SHARES_OF_CUTS.map((share) => Math.max(Math.ceil(harmless.length * share), 1)));
+    const candidates = [...counts].map((count) => harmless.slice(0, count).reduce((left, cut) => cut(left), smallest));
+    const longest = candidates[(await fail(candidates)).indexOf(true)];
+    if (!longest) return smallest;
     smallest = longest;
-    cuts = cutsOf(smallest);
   }
-  return alone(smallest);
 }

@@ -31,7 +31,7 @@ export class World {
   readonly pages = new Map<object, unknown>();
   /** Those that were not seen to be approved or declined. */
   readonly proposals = new Set<Proposal>();
-  readonly runs: { id: string; by: Who; isFile?: true }[] = [];
+  readonly runs: { id: string; by: Who; isFile?: true; hasMadeUpRow?: boolean }[] = [];
   /** What the app acknowledged, in order. */
   readonly heard: Message[] = [];
   /** The calls made so far, and notes between them. */

@@ -65,7 +65,7 @@ export async function closeAll(world: World, who: Person["who"], exceptions: Exc
 
 export const exceptionActions = {
   adjust: onPage({
-    usually: 2.5,
+    usually: 3.5,
     args: (dice, truth) => ({ ...place(dice, truth), kind: kind(dice), percent: percent(dice) }),
     open: (world, args) => oneException(world, args, args.row % 3 > 0 && !args.invoice ? { kind: "gap" } : {}),
     act(world, exception, args) {
@@ -123,7 +123,7 @@ export const exceptionActions = {
   }),
 
   apply: onPage({
-    usually: 1.8,
+    usually: 3,
     open: oneGap,
     act: (world, { id }, args) => propose(world, args, `/gaps/${id}/apply`, {}),
   }),

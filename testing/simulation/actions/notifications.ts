@@ -1,7 +1,7 @@
 // Notifications come on time, late, again, spoilt, untrue or never.
 import { BadReply } from "../client";
 import { TICKS } from "../model/calendar";
-import { eventsOf, type Event } from "../model/truth";
+import { eventsOf, TROUBLED, type Event } from "../model/truth";
 import type { World } from "../world";
 import { action } from "./action";
 
@@ -41,7 +41,7 @@ export const notificationActions = {
   // A plain statement does not list disputes, so nothing could bring a lost one to light.
   lose: action(
     (dice, truth) => {
-      const unlucky = truth.payments.filter(() => dice.chance(0.25));
+      const unlucky = truth.payments.filter(({ name }) => dice.chance(name === TROUBLED ? 0.5 : 0.15));
       const canBeFound = ({ part }: Event) => part?.kind !== "dispute" || truth.layouts[0] !== "plain";
       return eventsOf(truth)
         .filter(canBeFound)
@@ -55,7 +55,7 @@ export const notificationActions = {
   misstate: action(
     (dice, truth) =>
       eventsOf(truth)
-        .filter(({ type }) => type === "ended" && dice.chance(0.1))
+        .filter(({ type, payment }) => type === "ended" && dice.chance(payment.name === TROUBLED ? 0.2 : 0.05))
         .map(({ name, tick }) => ({ tick: tick + dice.between(0, 1), event: name })),
     onEvent((world, event) => {
       world.accounts.misreported.add(event.payment.name);

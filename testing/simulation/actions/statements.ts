@@ -4,7 +4,7 @@ import { BadReply } from "../client";
 import { happenedAt, RANGE, TICKS } from "../model/calendar";
 import { decimal } from "../model/cents";
 import { flawed, FLAWS, MADE_UP, trueRows, type Flaw } from "../model/rows";
-import { CURRENCY, type LayoutName } from "../model/truth";
+import { CURRENCY, TROUBLED, type LayoutName } from "../model/truth";
 import { LAYOUTS } from "../providers/layouts";
 import type { Outcome } from "../replies";
 import type { Who, World } from "../world";
@@ -30,7 +30,15 @@ export async function upload(world: World, who: Who, layout: LayoutName, flaw: F
   form.set("file", new Blob([text]), "statement.csv");
   world.trace.push(...text.split("\n").map((line) => `| ${line}`));
   const { id } = await world.as[who].call<{ id: string }>("POST", "/reconciliations", form);
-  return world.runs.push({ id, by: who, isFile: true });
+  return world.runs.push({ id, by: who, isFile: true, hasMadeUpRow: text.includes(MADE_UP) });
+}
+
+export async function discard(world: World, run: World["runs"][number], who: Who) {
+  const discarded = await world.as[who].attempt("POST", `/reconciliations/${run.id}/discard`, {
+    reason: GROUNDS.reason,
+  });
+  if (discarded) run.hasMadeUpRow = false;
+  return discarded;
 }
 
 /** Finds the proposal to book what only a run's file states, or makes it anew. */
@@ -54,7 +62,9 @@ export const statementActions = {
     (dice, truth) =>
       dice.several(1, dice.chance(0.5) ? 2 : 1, () => {
         const { tick, who } = person(dice, TICKS.lastEvidence - 4);
-        const flaw = dice.chance(0.6) ? { flaw: dice.pick(FLAWS), of: dice.pick(trueRows(truth, tick))?.name } : {};
+        const rows = trueRows(truth, tick);
+        const row = dice.pick(dice.chance(0.5) ? rows.filter(({ payment }) => payment === TROUBLED) : rows);
+        const flaw = row && dice.chance(0.75) ? { flaw: dice.pick(FLAWS), of: row.name } : {};
         return { tick, who, layout: dice.pick(truth.layouts) ?? truth.layouts[0], ...flaw };
       }),
     (world, { who, layout, ...flaw }) => upload(world, who, layout, flaw),
@@ -65,8 +75,7 @@ export const statementActions = {
     usually: 0.25,
     until: TICKS.lastEvidence,
     open: someRun,
-    act: (world, { id }, { who }) =>
-      world.as[who].attempt("POST", `/reconciliations/${id}/discard`, { reason: GROUNDS.reason }),
+    act: (world, run, { who }) => discard(world, run, who),
   }),
 
   readAgain: onPage({

@@ -1,5 +1,4 @@
 // A source's balance is the truth, or each payment that is wrong has an exception of its own for at least as much.
-import { TICKS, timeOf } from "../model/calendar";
 import { cents, decimal, sum } from "../model/cents";
 import { MADE_UP } from "../model/rows";
 import { CURRENCY, figuresOf, nameIn, type Payment } from "../model/truth";
@@ -28,8 +27,8 @@ function weigh(world: World, books: Books, name: string) {
   const waiting = books.exceptions.filter(
     ({ kind, cause }) => kind === "payment_missing" && cause.includes(`${name},`),
   );
-  // A file that leaves a row out does not disprove it. If a person applies one after the last file, nothing can.
-  const isPastDisproof = !truth && own.some(({ recordedAt }) => new Date(recordedAt) >= timeOf(TICKS.lastStatement));
+  // A made-up row stands as evidence if its file was signed, and so could not be discarded.
+  const isUndisproved = !truth && world.runs.some(({ hasMadeUpRow }) => hasMadeUpRow);
   const figures = truth ? figuresOf(truth) : { received: 0, refunded: 0, disputed: 0, fee: 0 };
   const agrees =
     sum(booked, ({ received }) => cents(received)) === figures.received &&
@@ -42,8 +41,8 @@ function weigh(world: World, books: Books, name: string) {
     agrees,
     gaps,
     error: debited(own, ACCOUNT) - trueNet(truth),
-    covered: isPastDisproof ? Infinity : sum([...gaps, ...waiting], (exception) => ownedUp(world, exception)),
-    adjustable: agrees ? 0 : world.accounts.adjustedAtMost(gapIds),
+    covered: isUndisproved ? Infinity : sum([...gaps, ...waiting], (exception) => ownedUp(world, exception)),
+    adjustable: agrees && !isUndisproved ? 0 : world.accounts.adjustedAtMost(gapIds),
   };
 }
 

@@ -6,6 +6,9 @@ import type { Dice } from "./dice";
 export const CURRENCY = "PLN";
 export const OTHER_CURRENCY = "EUR";
 
+/** Mishaps favour this payment, since it takes several at once to reach the rarer states. */
+export const TROUBLED = "p1";
+
 /** A refund or a dispute. */
 export interface Part {
   kind: "refund" | "dispute";
