@@ -10,6 +10,7 @@ import { officialFormat, officialRecord, paymentEntry } from "@/db/formats/offic
 import { storedPostings } from "@/db/formats/postings";
 import { progressView, reportFormat, sumFormat, summaryView } from "@/db/formats/reconciliation";
 import { storedStatementMapping } from "@/db/formats/statement-mapping";
+import { BALANCE_PARTS } from "@/db/schema/decisions";
 import { REPLAY_RESULTS } from "@/db/schema/replays";
 import type { Context } from "@/lib/kernel/context";
 
@@ -20,6 +21,7 @@ const FORMATS: Record<string, z.ZodType> = {
   "closings.reconciliations": keptReconciliations,
   "closings.reports": keptReports,
   "closings.sign_off": signOffView,
+  "decisions.parts": z.array(z.enum(BALANCE_PARTS)),
   "gaps.fix": z.array(sumFormat),
   "gaps.official": officialFormat,
   "gaps.sides": gapSides,
