@@ -3,6 +3,7 @@ import { WALLET_MESSAGES } from "@/lib/books/wallets/locked/messages";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
 import { stripeEvent } from "@/lib/oversight/samples/stripe";
 import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { verify } from "@/lib/oversight/verification/run";
 import { stripeProcessor } from "@/lib/providers/stripe/processor";
 import { collectMessages, crossed, startWithProcessor } from "@/testing/wallets";
 import { advanceDueTopUps, LEASE_MS } from "./duties";
@@ -181,6 +182,7 @@ test("a record that names only the wallet, followed by one with the key, credits
   await app.deliver(source, stripe.eventOf({ ...stripe.intents[0], metadata: { wallet: wallet.id } }));
   await wait(MINUTE_MS);
   await expectOneChargeAndOneCredit();
+  expect((await verify(app.ctx, undefined, { rests: false })).results.flatMap(({ findings }) => findings)).toEqual([]);
 });
 
 test("a second payment under one key is booked, not credited", async () => {

@@ -59,6 +59,10 @@ export const walletsAccountCheck: Check = {
   },
 };
 
+/** A record that named only the wallet, or a person, may have brought the money before the key was known. */
+const CREDITED_BEFORE_KEY = sql`exists (
+  select from transfers where payment_id = t.payment_id and wallet_id = t.wallet_id and kind = 'wallet_allocation' offset 0)`;
+
 export const topUpsCheck = queryCheck(
   "Each settled top-up has exactly one credit, and no other has any that it does not record.",
   (cursor) => sql`
@@ -68,7 +72,8 @@ export const topUpsCheck = queryCheck(
         when booked <> t.credited then format('It records a credit of %s; the ledger has %s.', trim_scale(t.credited), trim_scale(booked))
       end as fault
     from top_ups t, lateral (
-      select count(*) as credits, sum(${SIGNED_AMOUNT}) as booked from transfers
+      select greatest(count(*), (t.credited is not null and ${CREDITED_BEFORE_KEY})::integer) as credits, sum(${SIGNED_AMOUNT}) as booked
+      from transfers
       where kind = 'top_up' and (key = 'top_up:' || t.id or payment_id = t.payment_id)
     ) ledger
     where t.id > ${cursor ?? BEFORE_ANY_ID} order by t.id`,
