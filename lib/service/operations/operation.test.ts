@@ -109,6 +109,6 @@ test("a day that does not exist and a reversed range are refused, and text that 
     reference: "2099-02-30",
     dueAt: "2096-03-01T04:00:00.000Z",
   });
-  for (const list of ["/payments", "/notifications", "/ledger/journal"])
+  for (const list of ["/payments", "/notifications", "/audit"])
     expect((await app.call("GET", `${list}?from=2027-02-02&to=2027-02-01`)).json.message).toMatch(/^to: must not be/);
 });
