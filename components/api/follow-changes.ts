@@ -54,8 +54,11 @@ export function followChanges(queryClient: QueryClient): () => void {
   }
 
   const timer = setInterval(() => void ask(), ASK_EVERY_MS);
+  const onShown = () => void ask();
+  document.addEventListener("visibilitychange", onShown);
   void ask();
   return () => {
+    document.removeEventListener("visibilitychange", onShown);
     clearInterval(timer);
     unsubscribe();
   };

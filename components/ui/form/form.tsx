@@ -81,6 +81,7 @@ export function Form<Result>({
     <form
       ref={(mounted) => void (mounted && setElement(mounted))}
       method="post"
+      data-edits={form.explain && ""}
       className={clsx("flex flex-col gap-4", form.className)}
       onChange={({ currentTarget, target }) => {
         // A dialog's fields report here too, through its portal.
