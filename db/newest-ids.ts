@@ -2,11 +2,13 @@ import { and, eq, sql, type SQL } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { arrayOf, isAnyOf } from "./bulk";
 import type { Database } from "./client";
+import type { Mode } from "./columns";
 import { sources } from "./schema/sources";
 
 interface Walk {
   /** Every source, if absent. */
   sourceId: number | undefined;
+  mode?: Mode;
   /** The middle column of an index on (source, column, id), and the values of it that are wanted. */
   column: PgColumn;
   values: readonly string[];
@@ -15,12 +17,17 @@ interface Walk {
   limit: number;
 }
 
+/** The condition on `source` for the sources that a list covers. */
+export const isWalked = ({ sourceId, mode }: Pick<Walk, "sourceId" | "mode">): SQL =>
+  and(sourceId === undefined ? undefined : sql`source.id = ${sourceId}`, mode && sql`source.mode = ${mode}`) ??
+  sql`true`;
+
 /**
  * The condition that keeps the newest rows of each source and value, so that a page costs the same however rare they
  * are. The value is written as a range and sorted by, since with `=` the planner may walk the primary key instead.
  */
 export function amongNewest(table: PgTable & { id: PgColumn; sourceId: PgColumn }, walk: Walk): SQL {
-  const { sourceId, column, values, where, limit } = walk;
+  const { column, values, where, limit } = walk;
   return sql`${table.id} = any(array(
     select newest.id
     from ${sources} as source, unnest(${arrayOf(values, "text")}) as wanted, lateral (
@@ -28,7 +35,7 @@ export function amongNewest(table: PgTable & { id: PgColumn; sourceId: PgColumn 
       where ${and(sql`${table.sourceId} = source.id and ${column} between wanted and wanted`, where)}
       order by ${column} desc, ${table.id} desc limit ${limit}
     ) newest
-    where ${sourceId === undefined ? sql`true` : sql`source.id = ${sourceId}`}
+    where ${isWalked(walk)}
     order by newest.id desc limit ${limit}
   ))`;
 }

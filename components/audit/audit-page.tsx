@@ -9,6 +9,7 @@ import { Banner } from "@/components/ui/banner";
 import { NothingYet } from "@/components/ui/empty";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import { PhoneLine } from "@/components/ui/list/phone-line";
 import { PageHeader } from "@/components/ui/page";
 import { Tabs, useTab } from "@/components/ui/tabs";
 import { Time } from "@/components/ui/time";
@@ -50,7 +51,15 @@ function AuditList() {
         filters={filters}
         onOpen={setOpened}
         columns={[
-          { header: "Action", cell: (entry) => describeAction(entry.action) },
+          {
+            header: "Action",
+            cell: (entry) => (
+              <>
+                {describeAction(entry.action)}
+                <PhoneLine at={entry.at} about={entry.user?.name ?? "The server"} />
+              </>
+            ),
+          },
           {
             header: "Who",
             hideBelow: "sm",
@@ -67,7 +76,13 @@ function AuditList() {
             cell: ({ subject }) => nameOf(subject) ?? <span className="font-mono text-xs">{subject}</span>,
           },
           { header: "Reason", hideBelow: "lg", cell: (entry) => entry.reason },
-          { header: "When", width: 120, align: "right", cell: (entry) => <Time value={entry.at} format="minute" /> },
+          {
+            header: "When",
+            width: 130,
+            align: "right",
+            hideBelow: "sm",
+            cell: (entry) => <Time value={entry.at} format="minute" />,
+          },
         ]}
         toolbar={
           <>

@@ -2,9 +2,9 @@ import type { Outputs } from "@/components/api/client";
 import { SOURCE_COLUMN } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { Badge, StatusBadge } from "@/components/ui/badge";
+import { PhoneLine } from "@/components/ui/list/phone-line";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { PhoneLine } from "./phone-line";
 
 export type NotificationRow = Outputs["notifications"]["list"]["data"][number];
 

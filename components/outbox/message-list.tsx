@@ -3,9 +3,9 @@
 import type { ComponentProps } from "react";
 import { api, type Inputs } from "@/components/api/client";
 import { useList } from "@/components/api/use-list";
-import { PhoneLine } from "@/components/inbox/phone-line";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { DataList } from "@/components/ui/list/data-list";
+import { PhoneLine } from "@/components/ui/list/phone-line";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { MessageProgress } from "./message-progress";

@@ -2,7 +2,6 @@
 
 import { api, type Outputs } from "@/components/api/client";
 import { useList } from "@/components/api/use-list";
-import { PhoneLine } from "@/components/inbox/phone-line";
 import { SourceFilter } from "@/components/lookups/source-filter";
 import { SOURCE_COLUMN } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
@@ -11,12 +10,14 @@ import { NothingYet } from "@/components/ui/empty";
 import { isZero } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import { PhoneLine } from "@/components/ui/list/phone-line";
 import { PageHeader } from "@/components/ui/page";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import type { PaymentStatus } from "@/db/schema/payments";
 import { PaymentStatusBadge } from "./payment-status";
 
+const MODES = ["live", "test"] as const;
 const STATUSES = [
   "paid",
   "pending",
@@ -57,14 +58,14 @@ const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
   { header: "Status", width: 112, cell: (row) => <PaymentStatusBadge status={row.status} /> },
   {
     header: "Refunded",
-    width: 104,
+    width: 124,
     align: "right",
     hideBelow: "md",
     cell: (row) => unlessZero(row.refunded, row.currency),
   },
   {
     header: "Disputed",
-    width: 104,
+    width: 124,
     align: "right",
     hideBelow: "lg",
     cell: (row) => unlessZero(row.disputed, row.currency),
@@ -77,6 +78,7 @@ export function PaymentsPage() {
   const filters = useFilters({
     q: filter.text,
     source: filter.text,
+    mode: filter.oneOf(MODES),
     status: filter.oneOf(STATUSES),
     from: filter.instant,
     to: filter.instant,
@@ -95,6 +97,7 @@ export function PaymentsPage() {
           <>
             <SearchFilter {...filters.bind("q")} placeholder="Id, reference, email or amount" />
             <SourceFilter {...filters.bind("source")} />
+            <SelectFilter label="Mode" options={MODES} {...filters.bind("mode")} />
             <SelectFilter label="Status" options={STATUSES} {...filters.bind("status")} />
             <RangeFilter value={filters.values} onChange={filters.set} />
           </>

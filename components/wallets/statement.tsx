@@ -1,6 +1,6 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { TrendingDown } from "lucide-react";
 import Link from "next/link";
 import { api } from "@/components/api/client";
@@ -13,6 +13,7 @@ import { NothingYet } from "@/components/ui/empty";
 import { formatAmount, formatCount, humanize, isZero } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters, type Range } from "@/components/ui/list/filters";
+import { PhoneLine } from "@/components/ui/list/phone-line";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
@@ -49,6 +50,7 @@ function Description({ entry }: { entry: Entry }) {
       <span className="text-muted" title={note}>
         {note}
       </span>
+      <PhoneLine at={entry.at} />
     </>
   );
 }
@@ -72,7 +74,13 @@ const COLUMNS: Column<Entry>[] = [
     cell: ({ available, currency }) => <Amount value={available} currency={currency} />,
   },
   { header: "Idempotency key", width: 200, hideBelow: "md", cell: (entry) => <Id value={keyOf(entry)} /> },
-  { header: "When", width: 104, align: "right", hideBelow: "sm", cell: ({ at }) => <Time value={at} /> },
+  {
+    header: "When",
+    width: 124,
+    align: "right",
+    hideBelow: "sm",
+    cell: ({ at }) => <Time value={at} format="minute" />,
+  },
 ];
 
 /** The latest entry that crossed the floor, which a busy wallet's statement has thousands of rows down. */
@@ -106,8 +114,8 @@ const TOTAL_COLUMNS: Column<{ line: string; count?: number; amount: string; curr
   { header: "Amount", align: "right", cell: ({ amount, currency }) => <Amount value={amount} currency={currency} /> },
 ];
 
-function RangeTotals(input: Range & { id: string }) {
-  const statement = useQuery(api.wallets.statement.queryOptions({ input }));
+function RangeTotals(input: Range & { id: string; through?: number }) {
+  const statement = useQuery(api.wallets.statement.queryOptions({ input, placeholderData: keepPreviousData }));
   return (
     <QueryBoundary query={statement}>
       {({ currency, openingBalance, closingBalance, totals }) => (
@@ -130,10 +138,12 @@ function RangeTotals(input: Range & { id: string }) {
 export function Statement({ wallet: { id } }: { wallet: Wallet }) {
   const filters = useStatementFilters();
   const list = useList(api.wallets.entries, { id, ...filters.values });
-  const { from, to } = filters.values;
+  const { from, to, q, only } = filters.values;
+  // New entries wait behind their button, so the totals stop at the newest row that is shown.
+  const through = (q ?? only) ? undefined : list.data?.[0]?.sequence;
   return (
     <div className="flex flex-col gap-3">
-      {(from ?? to) && <RangeTotals id={id} from={from} to={to} />}
+      {(from ?? to) && list.data && !list.outdated && <RangeTotals id={id} from={from} to={to} through={through} />}
       <DataList
         label="Statement"
         list={list}

@@ -32,7 +32,8 @@ export async function fillRequired(form: Locator) {
     const control = form.locator(CONTROLS).nth(index);
     if (kind === "checkbox" || kind === "radio") await control.check();
     else if (kind === "select-one") await control.selectOption({ index: 1 });
-    else if (kind === "file") await control.setInputFiles({ name: "a.csv", mimeType: "text/csv", buffer: Buffer.from("a") });
+    else if (kind === "file")
+      await control.setInputFiles({ name: "a.csv", mimeType: "text/csv", buffer: Buffer.from("a") });
     else await control.fill(SAMPLES[name] ?? SAMPLES[kind] ?? "Checked with the provider");
   }
 }
@@ -48,6 +49,8 @@ const VARIATIONS = {
 /** One field of the form, and a way to give it other values that are valid. */
 export async function fieldToVary(form: Locator) {
   const controls = await describeControls(form);
-  const [found] = Object.keys(VARIATIONS).flatMap((kind) => controls.filter((each) => each.kind === kind && each.name !== "url"));
+  const [found] = Object.keys(VARIATIONS).flatMap((kind) =>
+    controls.filter((each) => each.kind === kind && each.name !== "url"),
+  );
   return (step: number) => form.locator(CONTROLS).nth(found.index).fill(VARIATIONS[found.kind](found, step));
 }

@@ -33,7 +33,12 @@ test("every form and action withstands a double click, a refusal and a change ma
     const first = async (list: string) => (await (await page.request.get(`/api/v1${list}`)).json()).data[0];
     const made = async (list: string, data: object) => (await page.request.post(`/api/v1${list}`, { data })).json();
     const invoice = await made("/invoices", { reference: "UNPAID-1", amount: "10", currency: "USD", mode: "live" });
-    const wallet = await made("/wallets", { reference: "trial", currency: "USD", mode: "test", topUp: { target: "100" } });
+    const wallet = await made("/wallets", {
+      reference: "trial",
+      currency: "USD",
+      mode: "test",
+      topUp: { target: "100" },
+    });
     const smtp = { kind: "email", host: "127.0.0.1", port: await freePort(), security: "none", from: "q@example.com" };
     await page.request.put("/api/v1/channels", { data: smtp });
     const chosen = [

@@ -68,11 +68,16 @@ export async function tryForm(visit: Visit, form: Locator) {
   await changeSomethingElse(visit);
   expect(await valuesOf(form), "what was typed, after a change elsewhere").toEqual(typed);
 
-  const [named] = await form.locator("[data-field] [name]").evaluateAll((controls: HTMLInputElement[]) =>
-    controls
-      .filter(({ name }) => /^[a-z][\w.]*$/.test(name))
-      .map((control) => ({ name: control.name, label: control.closest("[data-field]").querySelector("label").textContent })),
-  );
+  const [named] = await form
+    .locator("[data-field] [name]")
+    .evaluateAll((controls: HTMLInputElement[]) =>
+      controls
+        .filter(({ name }) => /^[a-z][\w.]*$/.test(name))
+        .map((control) => ({
+          name: control.name,
+          label: control.closest("[data-field]").querySelector("label").textContent,
+        })),
+    );
   traffic.field = named?.name;
   const isPreview = (await submit.textContent()) === "Preview";
   let write = await doubleClick(visit, submit);
@@ -83,7 +88,12 @@ export async function tryForm(visit: Visit, form: Locator) {
 
   await expect(page.getByText(REFUSAL).first()).toBeVisible();
   if (named) {
-    await expect(page.getByText(`${named.label}: ${REFUSAL}`).or(page.locator("[data-sonner-toast]", { hasText: REFUSAL })).first()).toBeVisible();
+    await expect(
+      page
+        .getByText(`${named.label}: ${REFUSAL}`)
+        .or(page.locator("[data-sonner-toast]", { hasText: REFUSAL }))
+        .first(),
+    ).toBeVisible();
     if (await form.evaluate((element) => element.hasAttribute("method")))
       await expect(form.locator("[data-field]", { hasText: REFUSAL }).locator("[aria-invalid=true]")).toBeVisible();
   }

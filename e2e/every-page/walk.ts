@@ -58,7 +58,9 @@ export class Walk {
   private async tryAll(href: string) {
     const { page } = this.visit;
     const main = page.locator("main");
-    const links = await main.locator("a[href^='/']").evaluateAll((all: HTMLAnchorElement[]) => all.map((link) => link.pathname));
+    const links = await main
+      .locator("a[href^='/']")
+      .evaluateAll((all: HTMLAnchorElement[]) => all.map((link) => link.pathname));
     for (const link of links) if (!this.addresses.get(routeOf(link))) this.addresses.set(routeOf(link), link);
 
     for (const form of await main.locator("form:not([role=search])").all())
@@ -75,7 +77,9 @@ export class Walk {
     const buttons = within.locator(BUTTONS);
     for (;;) {
       const names = await buttons.evaluateAll((all) => all.map((button) => button.ariaLabel ?? button.textContent));
-      const index = names.findIndex((name) => !/^(Clear|Load more|Select all|\d+\+? new)/.test(name) && this.isNew(href, name));
+      const index = names.findIndex(
+        (name) => !/^(Clear|Load more|Select all|\d+\+? new)/.test(name) && this.isNew(href, name),
+      );
       if (index < 0) return;
       await test.step(`${href}: ${names[index]}`, () => this.tryButton(href, buttons.nth(index)));
     }

@@ -28,6 +28,8 @@ interface ListTableProps<Row extends { id: string }> extends RowProps<Row> {
   selection?: ReturnType<typeof useSelection<Row>>;
 }
 
+/** An amount that is too wide for its column puts its currency on a second line, and is not cut. */
+const WRAPS = "leading-4 *:whitespace-normal";
 const CONTROLS = "a, button, input, label, select";
 
 export function ListTable<Row extends { id: string }>(props: ListTableProps<Row>) {
@@ -114,7 +116,7 @@ export function ListTable<Row extends { id: string }>(props: ListTableProps<Row>
                 </td>
               )}
               {columns.map((column, index) => (
-                <td key={index} className={clsx("truncate", columnClass(column))}>
+                <td key={index} className={clsx("truncate", column.align === "right" && WRAPS, columnClass(column))}>
                   {index === 0 && href ? (
                     <Link
                       href={href(row)}

@@ -1,6 +1,8 @@
 // A list within a range of dates runs by date, since a payment may be heard of long after its day.
 import { and, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
+import type { Mode } from "@/db/columns";
+import { isWalked } from "@/db/newest-ids";
 import { payments, type Payment } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
 import { id } from "@/lib/kernel/api/fields";
@@ -20,6 +22,7 @@ function beyond(cursor: string): SQL {
 }
 
 interface Range {
+  mode?: Mode;
   sourceId: number | undefined;
   from: Date | undefined;
   to: Date | undefined;
@@ -29,7 +32,7 @@ interface Range {
 }
 
 /** The condition that keeps each source's latest payments of the range. */
-export function amongLatest({ sourceId, from, to, cursor, where, limit }: Range): SQL {
+export function amongLatest({ from, to, cursor, where, limit, ...walk }: Range): SQL {
   const wanted = and(
     sql`${payments.sourceId} = source.id`,
     from && sql`${paymentDate} >= ${from}`,
@@ -41,6 +44,6 @@ export function amongLatest({ sourceId, from, to, cursor, where, limit }: Range)
     select latest.id from ${sources} as source, lateral (
       select ${payments.id} from ${payments} where ${wanted} order by ${paymentDate} desc, ${payments.id} desc limit ${limit}
     ) latest
-    where ${sourceId === undefined ? sql`true` : sql`source.id = ${sourceId}`}
+    where ${isWalked(walk)}
   ))`;
 }

@@ -4,7 +4,7 @@ import { isAnyOf } from "@/db/bulk";
 import { amongNewest, ofSources } from "@/db/newest-ids";
 import { PAYMENT_STATUSES, paymentAliases, payments } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
-import { instant, sourceSlug } from "@/lib/kernel/api/fields";
+import { instant, mode, sourceSlug } from "@/lib/kernel/api/fields";
 import { olderThan, paging, toPage } from "@/lib/kernel/api/paging";
 import { hasId, searchText, startsWith } from "@/lib/kernel/api/searching";
 import type { Context } from "@/lib/kernel/context";
@@ -16,6 +16,7 @@ import { showPayment } from "./view";
 
 export const paymentQuery = z.object({
   source: sourceSlug.optional(),
+  mode: mode.optional(),
   status: z.enum(PAYMENT_STATUSES).optional(),
   from: instant.optional().describe("Paid at or after this; created, if it is not paid."),
   to: instant.optional().describe("Paid before this; created, if it is not paid."),
@@ -44,7 +45,7 @@ export async function paymentsMatching(ctx: Context, q: string): Promise<SQL | u
 }
 
 export async function listPayments(ctx: Context, query: z.infer<typeof paymentQuery>) {
-  const { source, status, q, from, to, cursor, limit } = query;
+  const { source, mode, status, q, from, to, cursor, limit } = query;
   const sourceId = source === undefined ? undefined : (await findSource(ctx, source)).id;
   const dated = Boolean(from ?? to);
   const shown = and(
@@ -55,9 +56,9 @@ export async function listPayments(ctx: Context, query: z.infer<typeof paymentQu
   const matching = and(shown, q ? await paymentsMatching(ctx, q) : undefined, status && eq(payments.status, status));
 
   async function page(): Promise<SQL | undefined> {
-    const walk = { sourceId, limit: limit + 1 };
+    const walk = { sourceId, mode, limit: limit + 1 };
     if (dated) return amongLatest({ ...walk, from, to, cursor, where: matching });
-    if (q) return and(matching, await ofSources(ctx.db, payments.sourceId, sourceId));
+    if (q) return and(matching, mode && eq(sources.mode, mode), await ofSources(ctx.db, payments.sourceId, sourceId));
     const values = status ? [status] : PAYMENT_STATUSES;
     return amongNewest(payments, { ...walk, column: payments.status, values, where: shown });
   }

@@ -12,24 +12,38 @@ import { readWallet } from "./read";
 import { showEntry } from "./view";
 
 export const entryRange = z.object({ id, from: instant.optional(), to: instant.optional().describe("Excluded.") });
-type EntryRange = z.infer<typeof entryRange>;
+export const statementRange = entryRange.extend({
+  through: z.int().min(0).optional().describe("Leaves out the entries after this sequence number."),
+});
+type EntryRange = z.infer<typeof statementRange>;
 
 const { walletId, sequence } = walletEntries;
 
-async function lastBefore(ctx: Context, wallet: string, at: Date | undefined): Promise<Entry | undefined> {
+async function lastBefore(
+  ctx: Context,
+  wallet: string,
+  at: Date | undefined,
+  through?: number,
+): Promise<Entry | undefined> {
   const [entry] = await ctx.db
     .select()
     .from(walletEntries)
-    .where(and(eq(walletId, wallet), at && lt(walletEntries.at, at)))
+    .where(
+      and(
+        eq(walletId, wallet),
+        at && lt(walletEntries.at, at),
+        through === undefined ? undefined : lte(sequence, through),
+      ),
+    )
     .orderBy(desc(walletEntries.at), desc(sequence))
     .limit(1);
   return entry;
 }
 
-async function spanOf(ctx: Context, { id, from, to }: EntryRange) {
+async function spanOf(ctx: Context, { id, from, to, through: limit }: EntryRange) {
   const { currency } = await readWallet(ctx, id);
-  const before = from && (await lastBefore(ctx, id, from));
-  const last = await lastBefore(ctx, id, to);
+  const before = from && (await lastBefore(ctx, id, from, limit));
+  const last = await lastBefore(ctx, id, to, limit);
   const [after, through] = [before?.sequence ?? 0, last?.sequence ?? 0];
   return {
     currency,

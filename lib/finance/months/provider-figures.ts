@@ -6,6 +6,7 @@ import { ledgerTotals } from "@/db/schema/ledger";
 import { providerFigures } from "@/db/schema/months";
 import type { Source } from "@/db/schema/sources";
 import { amount, currency, month, sourceSlug } from "@/lib/kernel/api/fields";
+import { spellTime } from "@/lib/kernel/calendar/days";
 import { periodOf, type Period } from "@/lib/kernel/calendar/months";
 import { readCompany } from "@/lib/kernel/company/read";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
@@ -69,7 +70,7 @@ export async function pullFigures(ctx: Context, source: Source, month: string, s
     currency,
     amount: toMicros(balance),
     origin: "pulled" as const,
-    evidence: `Read from the provider's API at ${ctx.now().toISOString()}`,
+    evidence: `Read from the provider's API at ${spellTime(ctx.now())}`,
   }));
   await storeFigures(ctx, month, figures);
 }

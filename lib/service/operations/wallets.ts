@@ -25,6 +25,7 @@ import {
   listEntries,
   readHistory,
   readStatement,
+  statementRange,
   statementView,
 } from "@/lib/books/wallets/statement";
 import { entryView, showEntry, walletView } from "@/lib/books/wallets/view";
@@ -179,7 +180,7 @@ const wallets = {
     .handler(({ context, input }) => csvReply(`wallet-${input.id}`, entriesCsv(context.ctx, input))),
 
   statement: read("/wallets/{id}/statement", "Read the opening and closing balance and the totals of a range")
-    .input(entryRange)
+    .input(statementRange)
     .output(statementView)
     .handler(({ context, input }) => readStatement(context.ctx, input)),
 

@@ -1,4 +1,4 @@
-import { Time } from "@/components/ui/time";
+import { Time } from "../time";
 
 /** A second line in a row's first cell, for a table so narrow that these columns are left out. */
 export function PhoneLine({ about, at }: { about?: string | null; at: Date }) {
