@@ -15,6 +15,9 @@ export function conflictsOf(error: unknown): Conflict[] {
 /** The API words invalid input as "field: fault; field: fault". */
 const FAULT = /(^|; )([a-z][\w.]*): ([^;]+)/g;
 
+/** A sentence that merely quotes such a pair, as a list of blockers may, names no field. */
+const namesFields = ({ message }: Error) => message.search(FAULT) === 0;
+
 /** The validator's own wording is for programmers. */
 const REWORDINGS: [RegExp, string][] = [
   [/^Too small: expected string to have >=1 .*/, "must not be empty"],
@@ -32,7 +35,7 @@ const reword = (fault: string) => REWORDINGS.reduce((text, [wording, plain]) => 
 const fieldOf = (path: string) => path.replace(/\.\d+$/, "");
 
 export function fieldErrors(error: Error | null): Record<string, string> {
-  const faults = error?.message.matchAll(FAULT) ?? [];
+  const faults = error && namesFields(error) ? error.message.matchAll(FAULT) : [];
   return Object.fromEntries(Array.from(faults, ([, , path = "", fault = ""]) => [fieldOf(path), reword(fault)]));
 }
 
@@ -44,6 +47,7 @@ export function nameInWords(field: string): string {
 
 /** A refusal's message, with each field under the name that the page gives it. */
 export function inPlainWords(error: Error, labelOf: (field: string) => string = nameInWords): string {
+  if (!namesFields(error)) return error.message;
   return error.message.replace(
     FAULT,
     (_, separator: string, path: string, fault: string) => `${separator}${labelOf(fieldOf(path))}: ${reword(fault)}`,
