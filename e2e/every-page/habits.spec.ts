@@ -37,7 +37,7 @@ test("a form saves only what was changed, and shows both values of a conflict", 
 });
 
 test("an open page follows changes, and asks for nothing else while there are none", async ({ page, api }) => {
-  const wallet = await addWallet(api);
+  const wallet = await addWallet(api, { topUp: { target: "100" } });
   const hold = await wallet.post("holds", "5");
   await page.goto(`${wallet.path}?tab=holds`);
   await press(page, "Release");
@@ -91,7 +91,8 @@ test("a mapping's draft survives a link, a preset and another admin's save", asy
   const [first, second] = await api.list("/mapping-presets");
   await api.post("/sources", {
     slug: "shop",
-    provider: first.name,
+    provider: "configurable",
+    settings: { mapping: first.mapping },
     mode: "test",
     secret: "whsec_c2VjcmV0c2VjcmV0c2VjcmV0c2VjcmV0",
   });

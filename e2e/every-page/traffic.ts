@@ -31,6 +31,8 @@ export async function watchTraffic(page: Page) {
     reached: new Set<string>(),
     /** The field that refusals name. */
     field: undefined as string | undefined,
+    /** The browser does not show what is sent with a file, so a form says when that is only a preview. */
+    isPreviewing: false,
     /** Answers writes in place of the refusal. */
     answer: undefined as ((route: Route) => Promise<void>) | undefined,
     /** Waits until the page has drawn, and asks for nothing more. */
@@ -44,7 +46,8 @@ export async function watchTraffic(page: Page) {
   page.on("requestfailed", (request) => pending.delete(request));
   page.on("domcontentloaded", () => pending.clear());
   await page.route("**/api/**", async (route) => {
-    if (!isWrite(route.request())) return route.continue();
+    const hasFile = route.request().headers()["content-type"]?.startsWith("multipart/");
+    if (!isWrite(route.request()) || (hasFile && traffic.isPreviewing)) return route.continue();
     traffic.writes.push(route.request());
     traffic.reached.add(operationOf(route.request()));
     if (traffic.answer) return traffic.answer(route);

@@ -68,19 +68,19 @@ export async function tryForm(visit: Visit, form: Locator) {
   await changeSomethingElse(visit);
   expect(await valuesOf(form), "what was typed, after a change elsewhere").toEqual(typed);
 
-  const [named] = await form
-    .locator("[data-field] [name]")
-    .evaluateAll((controls: HTMLInputElement[]) =>
-      controls
-        .filter(({ name }) => /^[a-z][\w.]*$/.test(name))
-        .map((control) => ({
-          name: control.name,
-          label: control.closest("[data-field]").querySelector("label").textContent,
-        })),
-    );
+  const [named] = await form.locator("[data-field] [name]").evaluateAll((controls: HTMLInputElement[]) =>
+    controls
+      .filter(({ name }) => /^[a-z][\w.]*$/.test(name))
+      .map((control) => ({
+        name: control.name,
+        label: control.closest("[data-field]").querySelector("label").textContent,
+      })),
+  );
   traffic.field = named?.name;
   const isPreview = (await submit.textContent()) === "Preview";
+  traffic.isPreviewing = isPreview;
   let write = await doubleClick(visit, submit);
+  traffic.isPreviewing = false;
   if (isPreview) expect(write, "a write that was not previewed").toBeUndefined();
   if (isPreview && (await submit.textContent()) !== "Preview") write = await doubleClick(visit, submit);
   traffic.field = undefined;

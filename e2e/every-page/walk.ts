@@ -17,36 +17,52 @@ const BUTTONS = "button[type=button]:visible:enabled:not([role=tab], [aria-label
 
 export class Walk {
   private readonly addresses = new Map(ROUTES.map((route) => [route, route.includes("[") ? undefined : route]));
+  readonly faults: string[] = [];
+  private readonly left = new Set(ROUTES);
   private readonly tried = new Set<string>();
 
   constructor(private readonly visit: Visit) {}
 
-  /** `chosen` are records in states that have actions of their own. Gives the routes that no link led to. */
-  async everywhere(chosen: string[]): Promise<string[]> {
-    const left = new Set(ROUTES);
-    for (const href of chosen) {
-      left.delete(routeOf(href));
-      await this.through(href);
-    }
+  /** Goes through every page that it has not seen, and gives the routes that no link led to. */
+  async everywhere(): Promise<string[]> {
+    const { left } = this;
     for (;;) {
       const route = [...left].find((each) => this.addresses.get(each));
       if (!route) return [...left];
-      left.delete(route);
       await this.through(this.addresses.get(route));
     }
   }
 
-  private async through(href: string) {
+  async through(href: string) {
+    this.left.delete(routeOf(href));
     const { page, traffic } = this.visit;
-    await page.goto(href);
-    await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
-    await traffic.settle();
+    // Following a link is much quicker than loading the page.
+    await page.evaluate((to) => window.next.router.push(to), href);
+    await page.waitForURL(href);
+    await this.drawn();
     await this.tryAll(href);
     for (const tab of (await page.getByRole("tab").all()).slice(1)) {
       await tab.click();
       await traffic.settle();
       await this.tryAll(href);
     }
+  }
+
+  /** One page's fault must not hide those of the others. */
+  private async trial(title: string, run: () => Promise<void>) {
+    await test.step(title, run).catch(async (error) => {
+      this.faults.push(`${title}: ${error.message}`);
+      console.log(this.faults.at(-1)); // DEBUG
+      this.visit.traffic.answer = undefined;
+      await this.visit.page.reload();
+      await this.drawn();
+    });
+  }
+
+  private async drawn() {
+    const { page, traffic } = this.visit;
+    await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+    await traffic.settle();
   }
 
   private isNew(href: string, name: string) {
@@ -65,7 +81,7 @@ export class Walk {
 
     for (const form of await main.locator("form:not([role=search])").all())
       if (this.isNew(href, await form.locator("label").first().textContent()))
-        await test.step(`${href}: a form`, () => tryForm(this.visit, form));
+        await this.trial(`${href}: a form`, () => tryForm(this.visit, form));
     const firstRow = main.getByLabel("Select row 1", { exact: true });
     await this.tryButtons(href, main);
     if ((await firstRow.count()) !== 1 || !this.isNew(href, "selection")) return;
@@ -81,7 +97,7 @@ export class Walk {
         (name) => !/^(Clear|Load more|Select all|\d+\+? new)/.test(name) && this.isNew(href, name),
       );
       if (index < 0) return;
-      await test.step(`${href}: ${names[index]}`, () => this.tryButton(href, buttons.nth(index)));
+      await this.trial(`${href}: ${names[index]}`, () => this.tryButton(href, buttons.nth(index)));
     }
   }
 

@@ -40,6 +40,8 @@ const settingsFields = z.object({
     .describe("The source's `booksStartAt`, as a day in the company's time zone. For admins."),
 });
 const settingsView = settingsFields.extend({
+  // The source itself takes an earlier start than this form does.
+  booksStartOn: z.string().nullable().describe("The source's `booksStartAt`, as a day in the company's time zone."),
   canPull: z.boolean(),
   mappings: z.int().describe("How many layouts of file it remembers."),
 });
