@@ -1,4 +1,4 @@
-// Finds the payments of rows that name only a charge, among those that are known here only from their checkout.
+// Finds the payments of rows that name only a charge which is unknown here.
 import { sql } from "drizzle-orm";
 import type { Terms } from "@/db/formats/official";
 import type { Transaction } from "@/lib/kernel/context";
@@ -7,8 +7,21 @@ import type { Staging } from "./staging";
 
 const SAME_PAYMENT_MS = HOUR_MS;
 
+/** An earlier record that named both the charge and its payment has left a gap, which the row must not double. */
+export async function followGapsOfCharges(tx: Transaction, { official }: Staging, sourceId: number) {
+  await tx.db.execute(sql`
+    update ${official} o set key = named.external_id from (
+      select external_id, coalesce(
+        official #>> '{entries,0,alias}', official #>> '{records,0,reading,payment,aliases,0}'
+      ) as charge
+      from gaps where source_id = ${sourceId} and not healed and kind in ('missing_here', 'status_differs')
+    ) named
+    where o.key = named.charge and o.alias = o.key and named.external_id <> o.key
+      and not exists (select from payments where external_id = o.key and source_id = ${sourceId})`);
+}
+
 /**
- * The two share no id, so they are paired by currency, amount and time. The charge's id is dropped: kept as an alias,
+ * Among the payments that are known here only from their checkout. The two share no id, so they are paired by currency, amount and time. The charge's id is dropped: kept as an alias,
  * a wrong pairing would one day merge two payments.
  */
 export async function pairBareCharges(tx: Transaction, staging: Staging, sourceId: number, { from, to }: Terms) {

@@ -6,7 +6,7 @@ import { transaction, type Context, type Transaction } from "@/lib/kernel/contex
 import { HOUR_MS } from "@/lib/kernel/durations";
 import { Unreadable } from "@/lib/kernel/tables/unreadable";
 import { excerpt } from "@/lib/kernel/text";
-import { pairBareCharges } from "./bare-charges";
+import { followGapsOfCharges, pairBareCharges } from "./bare-charges";
 import { adoptOrphans } from "./orphans";
 import { lists } from "./rows";
 import type { StagedRow, Staging } from "./staging";
@@ -177,7 +177,9 @@ export async function sift(
     await tx.db.execute(sql`analyze ${staging.official} (key, in_range, currency)`);
     if (hasOrphans) await adoptOrphans(tx, staging, sourceId, terms);
     await resolveAliases(tx, staging, sourceId, hasAliases);
-    if (hasBareCharges) await pairBareCharges(tx, staging, sourceId, terms);
+    if (!hasBareCharges) return;
+    await followGapsOfCharges(tx, staging, sourceId);
+    await pairBareCharges(tx, staging, sourceId, terms);
   });
   // Postgres runs a full join in one process, so the steps that don't depend on each other go side by side.
   await Promise.all([

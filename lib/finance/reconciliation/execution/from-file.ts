@@ -38,6 +38,10 @@ function refuseOtherDays({ run, tally }: Job, dated: Span, timeZone: string): vo
   );
 }
 
+/** A file whose mapping has a type for refunds or disputes lists them, even in a period that has none. */
+const mappedParts = ({ types = {} }: Statement["table"]["mapping"]): string[] =>
+  Object.values(types).filter((type) => type === "refund" || type === "dispute");
+
 export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Promise<Gathered> {
   const { run, source } = job;
   const file = await requireFile(ctx, fileId);
@@ -70,7 +74,7 @@ export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Pr
         ...termsOf(job, file.createdAt.getTime()),
         listsAuthorized: table.layout.listsAuthorized,
         listsConverted,
-        lists: [...new Set([...(table.layout.lists ?? ["payment"]), ...reading.kinds])],
+        lists: [...new Set([...(table.layout.lists ?? ["payment"]), ...mappedParts(table.mapping), ...reading.kinds])],
         hasOwnPartIds: table.layout.hasOwnPartIds,
         refundGraceMs: provider.records?.statesRefunds ? undefined : provider.retryHorizonMs(source.settings),
       },

@@ -73,21 +73,25 @@ function seenAgain(known: Gap, described: Described, sighting: Sighting, now: Da
 /** Raises each gap once however often it is seen, and closes those that these sightings show to have healed. */
 export async function recordGaps(tx: Transaction, source: Source, sightings: Sighting[]): Promise<void> {
   await lockGaps(tx, source.id);
-  const externalIds = sightings.map(({ externalId }) => externalId);
+  const externalIds = sightings.flatMap(({ externalId, aliases = [] }) => [externalId, ...aliases]);
   const known = new Map<string, Gap[]>();
   // Asked by id alone: while a new source's gaps pour in, the planner would sooner scan all of that source's.
   const named = await tx.db.select().from(gaps).where(isAnyOf(gaps.externalId, externalIds));
   const stored = named.filter(({ sourceId }) => sourceId === source.id);
   for (const gap of stored) known.set(gap.externalId, [...(known.get(gap.externalId) ?? []), gap]);
+  // Two gaps for one missing payment could both be adjusted, so the one under its fuller name replaces the other.
+  const gapsOf = ({ externalId, aliases = [], recheckOf }: Sighting) => [
+    ...(known.get(externalId) ?? []),
+    ...aliases.flatMap((id) => known.get(id) ?? []).filter(({ kind }) => kind === "missing_here" && !recheckOf),
+  ];
 
   const seen = new Map<string, Gap>();
   const links: (typeof reconciliationGaps.$inferInsert)[] = [];
   const healed = new Map<string, Healing>();
   const replaced: (typeof replacedGaps.$inferInsert)[] = [];
   const now = tx.now();
-  for (const sighting of sightings.flatMap((one) => withPartsKept(one, known.get(one.externalId) ?? []))) {
-    const earlier = known.get(sighting.externalId) ?? [];
-    for (const gap of earlier) {
+  for (const sighting of sightings.flatMap((one) => withPartsKept(one, gapsOf(one)))) {
+    for (const gap of gapsOf(sighting)) {
       if (hasHealed(gap, sighting))
         healed.set(gap.id, { key: exceptionKeyOf(gap.id), because: whyHealed(gap, sighting) });
       // Either reconciliation may yet be undone, and what the other said must then stand.
@@ -96,6 +100,7 @@ export async function recordGaps(tx: Transaction, source: Source, sightings: Sig
         replaced.push({ replacedBy: sighting.reconciliationId, gapId, reconciliationId, official });
       }
     }
+    const earlier = known.get(sighting.externalId) ?? [];
     for (const described of sighting.described) {
       const before = earlier.find((gap) => gap.kind === described.kind);
       const gap = before ? seenAgain(before, described, sighting, now) : asNew(described, sighting, source.id, now);

@@ -7,6 +7,8 @@ import { describeGap, kindsOf, type Case, type Described } from "./describe";
 /** What one official record, or its absence, shows about one payment, movement or file. */
 export interface Sighting {
   externalId: string;
+  /** The payment's other ids. A record that gave only one of those may have found it missing already. */
+  aliases?: string[];
   origin: Gap["origin"];
   described: Described[];
   /** The kinds of gap that it could have shown. An earlier one of these that it does not show has healed. */
@@ -29,11 +31,18 @@ function describeParts({ source, externalId, ours }: Case, rows: Official): Desc
   return verdict.gap ? [describeGap(verdict.gap, { source, externalId, official, ours, verdict })] : [];
 }
 
+function aliasesOf({ externalId, official: { entries, records }, verdict }: Case): string[] {
+  if (!verdict.theirs?.status) return [];
+  const ids = [...entries.map(({ alias }) => alias), ...records.flatMap(({ reading }) => reading.payment?.aliases)];
+  return ids.filter((id): id is string => id !== undefined && id !== externalId);
+}
+
 /** Describes the gaps beforehand, so that the transaction which records them has little to compute. */
 export function sightingOf(found: Case, reconciliationId: string, missed: boolean): Sighting {
   const { externalId, official, verdict } = found;
   return {
     externalId,
+    aliases: aliasesOf(found),
     origin: official.origin,
     described: kindsOf(verdict).map((kind) => describeGap(kind, found)),
     clears: verdict.excuse ? verdict.checked.filter((kind) => ABOUT_LISTING.includes(kind)) : verdict.checked,
@@ -52,7 +61,9 @@ export const shows = ({ described }: Sighting, kind: GapKind): boolean => descri
 
 export function hasHealed(gap: Gap, sighting: Sighting): boolean {
   const { clears, recheckOf } = sighting;
-  if (gap.healed || shows(sighting, gap.kind)) return false;
+  if (gap.healed) return false;
+  if (gap.externalId !== sighting.externalId) return !outranks(gap, sighting);
+  if (shows(sighting, gap.kind)) return false;
   return recheckOf ? recheckOf.id === gap.id : clears.includes(gap.kind) && !outranks(gap, sighting);
 }
 
@@ -70,7 +81,7 @@ const ABOUT_THE_PAYMENT: readonly GapKind[] = ["missing_here", "status_differs",
  * outranks it, the refunds and disputes that only the file states become a gap of their own.
  */
 export function withPartsKept(sighting: Sighting, earlier: Gap[]): Sighting[] {
-  const { described, clears } = sighting;
+  const { externalId, described, clears } = sighting;
   const comparePartsOf = (official: Official) => sighting.comparePartsOf?.(official) ?? [];
   const ofThePayment = earlier.filter(({ kind }) => ABOUT_THE_PAYMENT.includes(kind));
   const outranked = described.find(({ kind }) =>
@@ -79,7 +90,7 @@ export function withPartsKept(sighting: Sighting, earlier: Gap[]): Sighting[] {
   if (outranked) return [{ ...sighting, described: [...described, ...comparePartsOf(outranked.official)] }];
   const kept = ofThePayment
     .filter((gap) => displaces(gap, sighting))
-    .map(({ externalId, official, reconciliationId }): Sighting => {
+    .map(({ official, reconciliationId }): Sighting => {
       const parts = comparePartsOf(official).filter(({ kind }) => !clears.includes(kind));
       return { externalId, origin: "file", described: parts, clears: [], reconciliationId, missed: false };
     });

@@ -1,0 +1,55 @@
+// Several official records about one payment, each of which says something that the others do not.
+import { expect, test } from "vitest";
+import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { serve } from "@/testing/loopback";
+import { HEADER, NOON, notified, row, startReconciling } from "@/testing/reconciliation";
+import { stripeApi } from "@/tools/fake-providers/stripe-api";
+
+const at = new Date(NOON);
+const payment = () => stripePayment(3000, "usd", { createdAt: at });
+const paymentsExport = (p) => `id,Created date (UTC),Amount,Currency,Status\n${p.chargeId},${NOON},30.00,usd,Paid`;
+const balanceReport = (p) =>
+  `balance_transaction_id,created_utc,reporting_category,currency,gross,payment_intent_id,charge_id
+txn_${p.id},${NOON},charge,usd,30.00,${p.id},${p.chargeId}`;
+
+const addStripe = async (app, objects) =>
+  app.addSource("stripe", { api: { baseUrl: await serve(stripeApi(objects).listener), key: "sk_live_sample" } });
+const openGaps = (app, source) => app.list("/gaps", { source: source.slug, status: "open" });
+const adjust = (app, { exception }) =>
+  app.api("POST", `/exceptions/${exception.id}/adjust`, { kind: "adjustment", reason: "checked", evidence: "ticket" });
+
+async function balanceOf(app, source) {
+  const transfers = await app.list("/ledger/transfers", { source: source.slug, account: "provider_balance" });
+  return transfers.reduce((sum, { debit, amount }) => sum + (debit === "provider_balance" ? 1 : -1) * amount, 0);
+}
+
+test("a missing payment is one gap, whichever of its ids each record gives and in either order", async () => {
+  const app = await startReconciling();
+  const pull = () => undefined;
+  for (const [first, second] of [
+    [paymentsExport, balanceReport],
+    [balanceReport, paymentsExport],
+    [paymentsExport, pull],
+    [pull, paymentsExport],
+  ]) {
+    const p = payment();
+    const source = await addStripe(app, [p.intent(), p.charge()]);
+    await adjust(app, (await app.reconcile(source, first(p))).gaps[0]);
+    await app.reconcile(source, second(p));
+    await app.apply(...(await openGaps(app, source)));
+    expect(await openGaps(app, source)).toEqual([]);
+    expect(await balanceOf(app, source), `${first.name}, then ${second.name}`).toBe(30);
+  }
+});
+
+test("a refund that a wrong file brought is a gap in a statement whose mapping has refunds, though it lists none", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  await app.deliver(source, notified("A", "110.00"));
+  await app.apply(...(await app.reconcile(source, `${HEADER},refunded\n${row("A", "110.00")},9.00`)).gaps);
+
+  const columns = Object.fromEntries([...HEADER.split(","), "type"].map((name) => [name, name]));
+  const mapping = { columns, types: { Sale: "payment", Return: "refund" } };
+  const run = await app.reconcile(source, `${HEADER},type\n${row("A", "110.00")},Sale`, { mapping });
+  expect(run.gaps).toMatchObject([{ kind: "refund_unlisted", amount: "9.00" }]);
+});
