@@ -1,8 +1,5 @@
 // Plays histories side by side in one installation, tick by tick, and checks each at the end.
 import { ACTIONS } from "./actions/all";
-import { saveMapping } from "./actions/mappings";
-import { deliver } from "./actions/notifications";
-import { bookFees, discard, upload } from "./actions/statements";
 import { checkInvoices, checkWallets } from "./checks/allocations";
 import { checkApp } from "./checks/app";
 import { readBooks, type Finding } from "./checks/books";
@@ -11,6 +8,7 @@ import { checkSource } from "./checks/source";
 import { BadReply, connect, type Client } from "./client";
 import type { History, Step } from "./history";
 import { install, serveOnLoopback, type Installation } from "./installation";
+import { bringLastEvidence } from "./last-evidence";
 import { TICKS, timeOf } from "./model/calendar";
 import { bookedAfter, clearDesk, closeMonth, type Closing } from "./month";
 import { APP_PATH, outside } from "./outside";
@@ -47,23 +45,6 @@ async function takeStep(world: World, step: Step): Promise<void> {
   world.action = step.action;
   world.trace.push(`tick ${world.tick}: ${JSON.stringify({ ...step, tick: undefined })}`);
   if (await action.act(world, step as never)) world.done.push(step.action);
-}
-
-/** Whatever the steps did, the right mapping, each notification that is not lost and a true statement come in the end. */
-async function bringLastEvidence(world: World): Promise<void> {
-  const { tick, accounts } = world;
-  world.action = "last evidence";
-  if (tick >= TICKS.lastMapping && tick <= TICKS.lastFees) world.trace.push(`tick ${tick}: the last evidence`);
-  if (tick === TICKS.lastMapping && world.wasRemapped) await saveMapping(world, { rebook: true, approved: true });
-  // A file that leaves a row out does not disprove it, so a file with a made-up row is discarded.
-  if (tick === TICKS.lastMapping)
-    for (const run of world.runs) if (run.hasMadeUpRow) await discard(world, run, "first");
-  if (tick === TICKS.lastNotifications)
-    for (const event of world.events)
-      if (!accounts.delivered.has(event.name) && !accounts.lost.has(event.name)) await deliver(world, event);
-  if (tick === TICKS.lastStatement) await upload(world, "first", world.truth.layouts[0]);
-  const last = world.runs.findLast(({ isFile }) => isFile);
-  if (tick === TICKS.lastFees && last) await bookFees(world, last, true);
 }
 
 /** A history ends at its first bad reply. */

@@ -22,6 +22,14 @@ export interface Proposal {
   onApproved(effect: Posting[], proposalId: string): void;
 }
 
+export interface Run {
+  id: string;
+  by: Who;
+  isFile?: true;
+  /** The payment of which its file states money that the last statement will only leave out, until it is discarded. */
+  invents?: string;
+}
+
 export class World {
   readonly accounts = new Accounts();
   readonly events: Event[];
@@ -31,7 +39,7 @@ export class World {
   readonly pages = new Map<object, unknown>();
   /** Those that were not seen to be approved or declined. */
   readonly proposals = new Set<Proposal>();
-  readonly runs: { id: string; by: Who; isFile?: true; hasMadeUpRow?: boolean }[] = [];
+  readonly runs: Run[] = [];
   /** What the app acknowledged, in order. */
   readonly heard: Message[] = [];
   /** The calls made so far, and notes between them. */

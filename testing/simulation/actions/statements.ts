@@ -7,7 +7,7 @@ import { flawed, FLAWS, MADE_UP, trueRows, type Flaw } from "../model/rows";
 import { CURRENCY, TROUBLED, type LayoutName } from "../model/truth";
 import { LAYOUTS } from "../providers/layouts";
 import type { Outcome } from "../replies";
-import type { Who, World } from "../world";
+import type { Run, Who, World } from "../world";
 import { action, chosen, GROUNDS, onPage, person, propose, track, type Person } from "./action";
 
 function fileOf(world: World, layout: LayoutName, { flaw, of }: Flaw): string | undefined {
@@ -20,6 +20,11 @@ function fileOf(world: World, layout: LayoutName, { flaw, of }: Flaw): string | 
   return lines[0] && [Object.keys(lines[0]), ...lines.map(Object.values)].map((cells) => cells.join()).join("\n");
 }
 
+function inventedIn({ truth }: World, layout: LayoutName, { flaw, of }: Flaw): string | undefined {
+  if (flaw === "made up") return MADE_UP;
+  return layout !== truth.layouts[0] && (flaw === "refunded" || flaw === "unpaid") ? of : undefined;
+}
+
 export async function upload(world: World, who: Who, layout: LayoutName, flaw: Flaw = {}) {
   const text = fileOf(world, layout, flaw);
   if (!text) return false;
@@ -30,19 +35,27 @@ export async function upload(world: World, who: Who, layout: LayoutName, flaw: F
   form.set("file", new Blob([text]), "statement.csv");
   world.trace.push(...text.split("\n").map((line) => `| ${line}`));
   const { id } = await world.as[who].call<{ id: string }>("POST", "/reconciliations", form);
-  return world.runs.push({ id, by: who, isFile: true, hasMadeUpRow: text.includes(MADE_UP) });
+  return world.runs.push({ id, by: who, isFile: true, invents: inventedIn(world, layout, flaw) });
 }
 
-export async function discard(world: World, run: World["runs"][number], who: Who) {
+export async function pull(world: World) {
+  const { id } = await world.as.first.call<{ id: string }>("POST", "/reconciliations", {
+    source: world.slug,
+    ...RANGE,
+  });
+  return world.runs.push({ id, by: "first" });
+}
+
+export async function discard(world: World, run: Run, who: Who) {
   const discarded = await world.as[who].attempt("POST", `/reconciliations/${run.id}/discard`, {
     reason: GROUNDS.reason,
   });
-  if (discarded) run.hasMadeUpRow = false;
+  if (discarded) run.invents = undefined;
   return discarded;
 }
 
 /** Finds the proposal to book what only a run's file states, or makes it anew. */
-export async function bookFees(world: World, run: World["runs"][number], approved: boolean) {
+export async function bookFees(world: World, run: Run, approved: boolean) {
   const client = world.as[run.by];
   const path = `/reconciliations/${run.id}`;
   const { bookings, error } = await client.call<{ bookings: string | null; error: string | null }>("GET", path);
@@ -88,13 +101,7 @@ export const statementActions = {
   pull: action(
     (dice, { provider }) =>
       dice.several(0, provider === "mapped" ? 0 : 1, () => ({ tick: dice.between(3, TICKS.last - 1) })),
-    async (world) => {
-      const { id } = await world.as.first.call<{ id: string }>("POST", "/reconciliations", {
-        source: world.slug,
-        ...RANGE,
-      });
-      return world.runs.push({ id, by: "first" });
-    },
+    pull,
   ),
 
   bookFees: onPage({ usually: 0.7, open: someRun, act: (world, run, { approved }) => bookFees(world, run, approved) }),

@@ -27,8 +27,8 @@ function weigh(world: World, books: Books, name: string) {
   const waiting = books.exceptions.filter(
     ({ kind, cause }) => kind === "payment_missing" && cause.includes(`${name},`),
   );
-  // A made-up row stands as evidence if its file was signed, and so could not be discarded.
-  const isUndisproved = !truth && world.runs.some(({ hasMadeUpRow }) => hasMadeUpRow);
+  // What a file invents stands as evidence if its file was signed, and so could not be discarded.
+  const isUndisproved = world.runs.some(({ invents }) => invents === name);
   const figures = truth ? figuresOf(truth) : { received: 0, refunded: 0, disputed: 0, fee: 0 };
   const agrees =
     sum(booked, ({ received }) => cents(received)) === figures.received &&
@@ -39,6 +39,7 @@ function weigh(world: World, books: Books, name: string) {
     name,
     truth,
     agrees,
+    isUndisproved,
     gaps,
     error: debited(own, ACCOUNT) - trueNet(truth),
     covered: isUndisproved ? Infinity : sum([...gaps, ...waiting], (exception) => ownedUp(world, exception)),
@@ -54,14 +55,14 @@ export const checkSource: Check = function* (world, books) {
   const weighed = [MADE_UP, ...world.truth.payments.map(({ name }) => name)].map((name) => weigh(world, books, name));
   // The ledger does not say which payment an adjustment is for, so each payment gives the range that it could bear.
   let [least, most] = [0, 0];
-  for (const { name, truth, agrees, gaps, error, covered, adjustable } of weighed) {
+  for (const { name, agrees, isUndisproved, gaps, error, covered, adjustable } of weighed) {
     const detail = `${name} is ${agrees ? "right" : `wrong by ${decimal(error)}`} in the ledger. Its gaps own up to ${decimal(covered)}, and at most ${decimal(adjustable)} was adjusted.`;
     const [low, high] = [Math.max(-error - covered, -adjustable), Math.min(-error + covered, adjustable)];
     if (agrees && error !== 0) yield { kind: "a payment and its transfers differ", detail };
     else if (!agrees && wasToldTheWholeTruth(world, name))
       yield { kind: "wrong though all its evidence was true", detail };
     else if (low > high) yield { kind: "a payment is wrong by more than its gaps say", detail };
-    else if (agrees && truth?.outcome === "paid" && gaps.some(({ status }) => status === "open"))
+    else if (agrees && !isUndisproved && gaps.some(({ status }) => status === "open"))
       yield { kind: "a gap is open on a payment that is right", detail };
     [least, most] = [least + Math.min(low, high), most + Math.max(low, high)];
   }

@@ -13,7 +13,7 @@ export const TICKS = {
   lastEvent: 15,
   /** Until here evidence comes as chance has it. */
   lastEvidence: 21,
-  lastMapping: 22,
+  lastMending: 22,
   lastNotifications: 23,
   lastStatement: 24,
   lastFees: 25,
