@@ -14,10 +14,15 @@ interface Reading {
 }
 
 /** A preview does real work and is what a person signs, so it stays as it was shown. */
-const isPreview = ({ queryHash }: Query) => /"preview"(:true|\])/.test(queryHash);
+const isPreview = ({ queryKey: [name], queryHash }: Query) =>
+  /preview/i.test(JSON.stringify(name)) || queryHash.includes('"preview":true');
 
-const isConstant = (query: Query) =>
-  query.observers.some(({ options }) => options.staleTime === "static" || options.staleTime === Infinity);
+/** What never changes, and what must not change behind the reader's back, such as figures that they are signing. */
+const staysAsRead = (query: Query) =>
+  query.observers.some(
+    ({ options: { staleTime, refetchOnWindowFocus } }) =>
+      staleTime === "static" || staleTime === Infinity || refetchOnWindowFocus === false,
+  );
 
 /** Keeps every query on the page up to date, until the function that it returns is called. Hidden tabs do not ask. */
 export function followChanges(queryClient: QueryClient): () => void {
@@ -34,7 +39,7 @@ export function followChanges(queryClient: QueryClient): () => void {
   let [lastMark, changedAt, isAsking] = ["", 0, false];
   function isDue(query: Query) {
     const { fetchStatus, data } = query.state;
-    const isFixed = data !== undefined && (query.meta?.followsItself === true || isConstant(query));
+    const isFixed = data !== undefined && staysAsRead(query);
     if (fetchStatus !== "idle" || isFixed || isPreview(query)) return false;
     const { startedAt, endedAt } = readings.get(query) ?? { startedAt: 0, endedAt: 0 };
     const age = performance.now() - endedAt;

@@ -66,7 +66,6 @@ export function useList<Input, Row extends { id: string }, Failure>(
     getNextPageParam: (page) => page.nextCursor,
     placeholderData: keepPreviousData,
     refetchOnWindowFocus: false,
-    meta: { followsItself: true },
   });
   const outdated = pages.isPlaceholderData;
   const head = useQuery({

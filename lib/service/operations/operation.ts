@@ -42,7 +42,7 @@ const authorized = (access: Access, route: Definition) =>
  */
 export const operation = (access: Access, { atOnce, ...route }: Definition & { atOnce?: boolean }) =>
   authorized(access, route).use(async ({ context: { ctx, actor, headers }, next, path }, input, reply) => {
-    const proceed = async (ctx: Context) => (await next({ context: { ctx } })).output as unknown;
+    const proceed = async (ctx: Context) => (await next({ context: { ctx } })).output;
     const isWrite = route.method !== "GET";
     if (atOnce || (isWrite && fieldsOf(input).preview === true)) return reply(await proceed(ctx));
     if (isWrite) return reply(await once(ctx, { actor, headers, path, input }, () => proceed(ctx)));
@@ -85,7 +85,7 @@ export const action = (access: Access, { audited = [], ...route }: ActionDefinit
       const output = await once(tx, { actor, headers, path, input }, async () => {
         const { output } = await proceed();
         await recordAudit(tx, actor, auditEntry(path, input, output, audited));
-        return output as unknown;
+        return output;
       });
       return { ...(await reply(output)), context: { ctx: tx } };
     }),
