@@ -53,3 +53,16 @@ test("a refund that a wrong file brought is a gap in a statement whose mapping h
   const run = await app.reconcile(source, `${HEADER},type\n${row("A", "110.00")},Sale`, { mapping });
   expect(run.gaps).toMatchObject([{ kind: "refund_unlisted", amount: "9.00" }]);
 });
+
+test("a fee that waits for approval goes when a later statement says that there was none", async () => {
+  const app = await startReconciling();
+  const [source, second] = [await app.addSource(), await app.addPerson("finance")];
+  await app.deliver(source, notified("A"), notified("B"));
+  await app.reconcile(source, `${HEADER},fee\n${row("A")},1.80\n${row("B")},0.25`);
+  await app.reconcile(source, `${HEADER},fee\n${row("A")},0.00\n${row("B")},`);
+
+  for (const { id } of await app.list("/approvals", { status: "pending" }))
+    await second.api("POST", `/approvals/${id}/approve`, {});
+  await app.settle();
+  expect(await app.balances(source)).toEqual(["PLN 20.00 received, 0.25 fees"]);
+});

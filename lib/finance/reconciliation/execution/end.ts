@@ -10,6 +10,7 @@ import { HOUR_MS } from "@/lib/kernel/durations";
 import { excerpt } from "@/lib/kernel/text";
 import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
 import { propose } from "@/lib/registers/proposals/propose";
+import { stagingOf } from "../compare/staging";
 import { settleOutages } from "../outages/follow-up";
 import { sendReport } from "../reports/send";
 import { bookingProposal, releaseBookings } from "../runs/bookings";
@@ -63,8 +64,8 @@ export function finishRun(
         await tx.db
           .insert(placedLines)
           .values({ reconciliationId: run.id, mapping, places: job.tally.buckets.lines() });
-      if (summary.booked.count > 0)
-        for (const each of [...(await replaceRestated(tx, run)), run]) await bookHeldRecords(tx, each);
+      for (const each of [...(await replaceRestated(tx, run, stagingOf(job.leaseId))), run])
+        await bookHeldRecords(tx, each);
       await healExceptions(tx, [{ key: missedKey(run), because: "The reconciliation has now run." }]);
       await settleOutages(tx, run);
       await sendReport(tx, run);

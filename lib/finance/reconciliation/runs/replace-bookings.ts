@@ -4,7 +4,9 @@ import { isAnyOf, updateMany } from "@/db/bulk";
 import type { OfficialRecord } from "@/db/formats/official";
 import { bookings, reconciliations, replacedBookings, type Reconciliation } from "@/db/schema/reconciliation";
 import type { Transaction } from "@/lib/kernel/context";
+import { PROCESSING_FEE_ID } from "@/lib/providers/toolkit/fees";
 import { withdrawWaiting } from "@/lib/registers/proposals/subjects";
+import type { Staging } from "../compare/staging";
 import { lockGaps } from "../gaps/record";
 import { bookingsSubject } from "./bookings";
 
@@ -16,15 +18,20 @@ interface Restated extends Record<string, unknown> {
   some: string[] | null;
 }
 
-const findRestated = (tx: Transaction, sourceId: number) =>
+/** A fee of nothing is never held, and is a later word all the same, so it is taken from the staged rows. */
+const findRestated = (tx: Transaction, { id, sourceId }: Reconciliation, { official }: Staging) =>
   tx.db.execute<Restated>(sql`
-    with stated as (
-      select held.id, reconciliation_id, released, item ->> 'id' as item,
-        max(reconciliation_id::text) over (partition by record #>> '{reading,payment,id}', item ->> 'id')::uuid as latest
+    with said as (
+      select held.id, reconciliation_id, released, record #>> '{reading,payment,id}' as payment, item ->> 'id' as item
       from reconciliation_bookings held
       join reconciliations runs on runs.id = reconciliation_id and runs.source_id = ${sourceId} and runs.status = 'done'
       cross join json_array_elements(coalesce(record #> '{reading,payment,facts}', record #> '{reading,movements}')) item
       where record #> '{reading,payment}' is null or item ->> 'kind' = 'fee'
+      union all
+      select null, ${id}::uuid, true, key, ${PROCESSING_FEE_ID} from ${official}
+      where fee = 0 and in_range and kind in ('payment', 'capture') and status = 'paid'
+    ), stated as (
+      select *, max(reconciliation_id::text) over (partition by payment, item)::uuid as latest from said
     )
     select id, reconciliation_id as "runId", max(latest::text) as "laterId",
       case when bool_or(latest = reconciliation_id) then json_agg(item) filter (where latest <> reconciliation_id) end as "some"
@@ -57,7 +64,11 @@ async function dropRestated(tx: Transaction, restated: Restated[]): Promise<void
  * For a reconciliation that has just finished. Drops what the source's reconciliations hold and a later one states
  * again, and withdraws their proposals. Gives the reconciliations whose proposal that was.
  */
-export async function replaceRestated(tx: Transaction, run: Reconciliation): Promise<Reconciliation[]> {
+export async function replaceRestated(
+  tx: Transaction,
+  run: Reconciliation,
+  staging: Staging,
+): Promise<Reconciliation[]> {
   await lockGaps(tx, run.sourceId);
   const holdsSome = sql`exists (select from ${bookings} where reconciliation_id = ${reconciliations.id})`;
   const others = await tx.db
@@ -66,7 +77,7 @@ export async function replaceRestated(tx: Transaction, run: Reconciliation): Pro
     .where(and(eq(reconciliations.sourceId, run.sourceId), ne(reconciliations.id, run.id), holdsSome));
   if (others.length === 0) return [];
 
-  const restated = await findRestated(tx, run.sourceId);
+  const restated = await findRestated(tx, run, staging);
   const withdrawn = new Set<string>();
   for (const [reconciliationId, replacedBy] of new Map(restated.map(({ runId, laterId }) => [runId, laterId]))) {
     const because = "A later reconciliation states the same fees or payouts.";
