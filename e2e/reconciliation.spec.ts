@@ -199,3 +199,52 @@ test("finance goes from an upload through mapping and fixing to sign-off", async
   await upload();
   await expect(page.getByText("Every gap is closed")).toBeVisible();
 });
+
+test("finance opens a file's buckets, says what a type means, and discards the file", async ({
+  product,
+  api,
+  page,
+}) => {
+  const day = new Date(Date.now() - DAY_MS).toISOString().slice(0, 10);
+  const notify = await addSource(product);
+  for (const id of ["SAME", "SHORT"]) await notify(id, "100.00", new Date(`${day}T12:00:00Z`));
+  const rows = ["SAME,Sale,100.00", "SHORT,Sale,104.00", "OUT-1,Payout,-150.00", "LEVY-1,Levy,-1.50"];
+  const file = ["Id,Type,Gross,Day", ...rows.map((row) => `${row},${day}T12:00:00Z`), "Total,,52.50,"].join("\n");
+  const columns = { id: "Id", type: "Type", amount: "Gross", date: "Day" };
+  const mapping = JSON.stringify({ columns, currency: "PLN", types: { Sale: "payment", Payout: "payout" } });
+  const body = new FormData();
+  for (const [name, value] of Object.entries({ source: "shop", from: day, to: new Date().toISOString(), mapping }))
+    body.set(name, value);
+  body.set("file", new Blob([file]), "statement.csv");
+  const headers = { authorization: `Bearer ${product.key}` };
+  const { id } = await (await fetch(`${product.url}/api/v1/reconciliations`, { method: "POST", headers, body })).json();
+
+  await page.goto(`/reconciliations/${id}`);
+  const buckets = page.getByRole("table", { name: "The file's rows" });
+  await expect(buckets.getByRole("row", { name: /^The whole file/ })).toHaveText(/5.*52\.50/);
+  await expectAccessible(page);
+  await buckets.getByRole("button", { name: "Not placed" }).click();
+  await expect(page.getByRole("table", { name: "Rows as the file has them" }).getByRole("row")).toHaveText([
+    /Line.*Gross/,
+    /5.*LEVY-1.*-1\.50/,
+  ]);
+  await expectAccessible(page);
+  await page.keyboard.press("Escape");
+
+  await page.getByRole("button", { name: "Say what they mean" }).click();
+  await page.getByLabel(/"Levy"/).selectOption("fee");
+  await page.getByRole("button", { name: "Reconcile" }).click();
+  await expect(page.getByText("1 open gap").first()).toBeVisible();
+  await expect(buckets).not.toContainText("Not placed");
+  await expect.poll(async () => (await api.get("/ledger/transfers?kind=fee")).data.length).toBe(1);
+
+  await page.getByRole("button", { name: "Discard" }).click();
+  await confirm(page, "Discard", { Reason: "Another shop's statement" });
+  await expect(page.getByText(/which leaves 2 open gaps/)).toBeVisible();
+  await page.getByRole("link", { name: "Open the gaps" }).click();
+  await page.getByRole("link", { name: "OUT-1" }).click();
+  await expect(page.getByRole("row", { name: /Change to the balance/ })).toHaveText(/Not listed.*150\.00/);
+  await page.getByRole("button", { name: "Apply" }).click();
+  await confirm(page, "Apply");
+  await expect(page.getByText("The official record was applied, and both sides agree.")).toBeVisible();
+});

@@ -227,3 +227,10 @@ test("a row finds its payment without an id in common: a refund without a parent
   const exported = ["id,Created date (UTC),Amount,Amount Refunded,Currency,Captured,Status", ...rows].join("\n");
   expect((await app.reconcile(stripe, exported)).found).toEqual([`missing_here ${paid[3].chargeId}`]);
 });
+
+test("a pull asks for an older payment that is still pending here", async () => {
+  const app = await startReconciling();
+  const source = await app.addPulledSource([transactionAt("SLOW", { createdAt: noon(27), paidAt: noon(29) })]);
+  await app.deliver(source, notified("SLOW", "10.00", { status: "PENDING", at: noon(27) }));
+  expect((await app.reconcile(source)).found).toEqual(["status_differs SLOW"]);
+});

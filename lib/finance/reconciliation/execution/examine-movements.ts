@@ -37,6 +37,12 @@ const unvouchedFor = (ctx: Context, job: Job, { from, to }: Terms): Promise<Move
         and external_id not in (${stagedIds(job)})`,
     );
 
+const restate = (tx: Transaction, { externalId, sourceId }: Movement, change: Partial<Movement>) =>
+  tx.db
+    .update(movements)
+    .set(change)
+    .where(and(eq(movements.externalId, externalId), eq(movements.sourceId, sourceId)));
+
 /** A row that is such a movement under another id gives it that id, and books nothing. */
 async function adopt(tx: Transaction, unvouched: Set<Movement>, stated: BalanceMovement) {
   const apart = ({ at }: Movement) => Math.abs(at.getTime() - stated.at);
@@ -46,10 +52,7 @@ async function adopt(tx: Transaction, unvouched: Set<Movement>, stated: BalanceM
   const booked = best(alike, (one) => [-apart(one), one.externalId]);
   if (!booked) return undefined;
   unvouched.delete(booked);
-  await tx.db
-    .update(movements)
-    .set({ externalId: stated.id })
-    .where(and(eq(movements.externalId, booked.externalId), eq(movements.sourceId, booked.sourceId)));
+  await restate(tx, booked, { externalId: stated.id, at: new Date(stated.at) });
   return booked;
 }
 
@@ -75,6 +78,9 @@ async function examineBatch(
     for (const stated of record.reading.movements ?? []) {
       const booked = known.get(movementKey(source.id, stated.id)) ?? (await adopt(tx, unvouched, stated));
       if (booked && (!booked.listed || (booked.listedBy ?? run.id) !== run.id)) confirmed.push(stated.id);
+      // A file may date a payout by its arrival. Under that day, the pull of that day would miss it.
+      if (booked && terms.origin === "pull" && booked.at.getTime() !== stated.at)
+        await restate(tx, booked, { at: new Date(stated.at) });
       // The provider's own word corrects the books. A file is a person's word, so its difference is a gap.
       const isGap = booked !== undefined && terms.origin === "file" && hasOtherMoney(booked, stated);
       const found = { kind: "movement_differs" as const, record: { ...record, reading: { movements: [stated] } } };
