@@ -234,3 +234,21 @@ test("a pull asks for an older payment that is still pending here", async () => 
   await app.deliver(source, notified("SLOW", "10.00", { status: "PENDING", at: noon(27) }));
   expect((await app.reconcile(source)).found).toEqual(["status_differs SLOW"]);
 });
+
+test("a refund that only a wrong file stated is questioned by the right one, and can be taken back", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  await app.deliver(source, ...["COLUMN", "ROW", "REAL"].map((id) => notified(id)), refund("REAL", "a", "1.00"));
+  const untilNow = { to: "2026-12-04" };
+  const others = [row("ROW"), row("REAL"), back("REAL", "1.00")];
+  await app.apply((await app.reconcile(source, withRefunded(`${row("COLUMN")},9.00`), untilNow)).gap("COLUMN"));
+  await app.apply(
+    ...(await app.reconcile(source, csv(...others, back("ROW", "4.00")))).gaps.filter((gap) => gap.canApply),
+  );
+  expect(await app.balances(source)).toEqual(["PLN 30.00 received, 14.00 refunded"]);
+
+  const run = await app.reconcile(source, csv(row("COLUMN"), ...others), untilNow);
+  expect(run.found).toEqual(["refund_unlisted COLUMN", "refund_unlisted ROW"]);
+  await app.apply(...run.gaps);
+  expect([await app.balances(source), await openGaps(app)]).toEqual([["PLN 30.00 received, 1.00 refunded"], []]);
+});

@@ -134,7 +134,7 @@ export function judge(source: Source, externalId: string, official: Official, ou
     const unmatched = matchings[index]?.unmatched;
     if (!unmatched || typeof missing === "object" || !lists(official, kind) || (kind === "refund" && total)) continue;
     checked.push(`${kind}_unlisted`);
-    unlisted.push(...unlistedParts(kind, official, unmatched));
+    unlisted.push(...unlistedParts(kind, official, unmatched, ours.facts));
   }
   if (statedAs.length === 0) {
     const excuse = missing === "timing" ? missing : undefined;

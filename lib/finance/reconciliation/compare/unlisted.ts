@@ -1,7 +1,9 @@
 // What is booked of a payment, and in no official record.
+import type { Fact, PartFact } from "@/db/formats/facts";
 import type { Official } from "@/db/formats/official";
-import type { Micros } from "@/db/micros";
+import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import type { Derived, Line } from "@/lib/books/payments/derive";
+import { best } from "@/lib/books/payments/ranking";
 import { sumOf } from "@/lib/kernel/money/amount";
 import { horizonOf, recentFrom } from "./horizon";
 import type { PartKind } from "./match-parts";
@@ -13,6 +15,8 @@ export interface Unlisted {
   at: number;
   /** The refunds or disputes, as `Official.sought` names them. */
   names: string[];
+  /** What takes them back, if nothing but a statement had ever said that they happened. */
+  undoing?: Fact[];
 }
 
 /** For a payment of which the records state at most refunds and disputes. */
@@ -28,12 +32,29 @@ export function unlistedPayment(official: Official, ours: Derived): Unlisted | "
     : { kind: "missing_at_provider", amount: received, at: paidAt, names: [] };
 }
 
-export function unlistedParts(kind: PartKind, official: Official, unmatched: Line[]): Unlisted[] {
+/** The fact that takes back a refund or dispute which only a statement stated. */
+function undoingOf({ kind, id, amount, at: movedAt }: Line, facts: Fact[]): Fact | undefined {
+  if (id === "") {
+    const totals = kind === "refund" ? facts.filter((fact) => fact.kind === "refund_total") : [];
+    const total = best(totals, ({ at }) => [at]);
+    if (total?.asOf === undefined) return undefined;
+    return { ...total, amount: toDecimal(toMicros(total.amount) - amount), at: total.at + 1, movedAt };
+  }
+  const said = facts.filter((fact): fact is PartFact => fact.kind === kind && fact.id === id);
+  const row = best(said, ({ stage, at }) => [stage, at]);
+  return row && said.every(({ standsIn }) => standsIn) ? { ...row, moved: false, at: row.at + 1 } : undefined;
+}
+
+export function unlistedParts(kind: PartKind, official: Official, unmatched: Line[], facts: Fact[]): Unlisted[] {
   const nameOf = ({ id }: Line) => `${kind}:${id}`;
+  // What a statement stated is not on its way to this one, however recently it was booked.
+  const endFor = (line: Line) => (undoingOf(line, facts) ? official.to : horizonOf(official));
   const isDue = (line: Line) =>
-    (line.at >= official.from && line.at < horizonOf(official)) || official.sought?.includes(nameOf(line));
+    (line.at >= official.from && line.at < endFor(line)) || official.sought?.includes(nameOf(line));
   const lines = unmatched.filter(isDue);
   if (lines.length === 0) return [];
   const [amount, at] = [sumOf(lines.map((line) => line.amount)), Math.max(...lines.map((line) => line.at))];
-  return [{ kind: `${kind}_unlisted`, amount, at, names: lines.map(nameOf) }];
+  const undone = lines.flatMap((line) => undoingOf(line, facts) ?? []);
+  const undoing = undone.length === lines.length ? undone : undefined;
+  return [{ kind: `${kind}_unlisted`, amount, at, names: lines.map(nameOf), undoing }];
 }

@@ -53,6 +53,8 @@ async function adopt(tx: Transaction, unvouched: Set<Movement>, stated: BalanceM
   if (!booked) return undefined;
   unvouched.delete(booked);
   await restate(tx, booked, { externalId: stated.id, at: new Date(stated.at) });
+  // The old id has had its transfer, so a record that comes under it after all is a correction.
+  await tx.db.insert(movements).values({ ...booked, amount: 0n, revision: booked.revision + 1, listedBy: null });
   return booked;
 }
 

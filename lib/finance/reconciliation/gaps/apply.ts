@@ -17,6 +17,7 @@ import { asPreviewed, proposalOutcome, propose, type Grounds } from "@/lib/regis
 import { exceptionSubject, subjectsWaitedOn, waitingAbout, withdrawWaiting } from "@/lib/registers/proposals/subjects";
 import { loadSources } from "@/lib/registers/sources/find";
 import { judge } from "../compare/judge";
+import { recordOfRows } from "../compare/records";
 import { loadOurs } from "../compare/sides";
 import { showSums } from "../sums";
 import { gapSelection, matchingGaps, type GapSelection } from "./filter";
@@ -57,7 +58,10 @@ async function submit(tx: Transaction, rows: Gap[], background: boolean): Promis
       const ours = oursFor(externalId);
       // With the revision, a record that was applied once and overruled since is no repeat when it is applied again.
       const named = (recordId: string) => (ours.payment ? `${recordId}@${ours.payment.revision}` : recordId);
-      const { records } = judge(source, externalId, official, ours);
+      const verdict = judge(source, externalId, official, ours);
+      const undoing = verdict.unlisted.find(({ kind }) => kind === gap.kind)?.undoing;
+      const mending = gap.kind.endsWith("_unlisted") ? [] : verdict.records;
+      const records = undoing ? [recordOfRows({ id: externalId, facts: undoing }, official.entries)] : mending;
       return records.map((record) => ({ id, record: { ...record, recordId: named(record.recordId) } }));
     });
     const stored = await submitRecords(

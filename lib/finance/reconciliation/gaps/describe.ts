@@ -4,7 +4,7 @@ import type { Sum } from "@/db/formats/reconciliation";
 import { toMicros, type Micros } from "@/db/micros";
 import type { Gap, GapKind } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
-import type { Derived } from "@/lib/books/payments/derive";
+import { derivePayment, type Derived } from "@/lib/books/payments/derive";
 import { formatAmount, spellAmount, sumOf } from "@/lib/kernel/money/amount";
 import { judge, type Verdict } from "../compare/judge";
 import { repeatedEntries } from "../compare/rows";
@@ -125,6 +125,8 @@ function officialSide({ theirs, checked }: Verdict): Side | null {
 
 /** Null where the record cannot mend it: it is not enough to unpay a payment, or to unsay a refund that was announced. */
 function fixOf(kind: PaymentGap, { source, externalId, official, ours, verdict }: Case): Sum[] | null {
+  const undoing = verdict.unlisted.find((unlisted) => unlisted.kind === kind)?.undoing;
+  if (undoing) return changeBetween(ours.derived, derivePayment([...ours.facts, ...undoing]));
   if (kind !== verdict.gap) return null;
   const { after } = verdict;
   const mends =
