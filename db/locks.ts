@@ -1,4 +1,5 @@
-import { sql } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm";
+import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { arrayOf } from "./bulk";
 import type { Database, DatabaseTransaction } from "./client";
 
@@ -25,4 +26,16 @@ export async function lockedRecords(db: Database, names: Iterable<string>): Prom
   const asked = arrayOf([...new Set(names)], "text");
   const rows = await db.execute<{ name: string }>(sql`select name from locked_records(${asked}) name`);
   return new Set(rows.map(({ name }) => name));
+}
+
+/** Finds out, without waiting, which of the rows another transaction has locked. Gives their ids and references. */
+export async function lockedRows(
+  db: Database,
+  table: PgTable & { id: PgColumn; reference: PgColumn },
+  among: SQL,
+): Promise<Set<string>> {
+  const rows = await db.execute<{ id: string; reference: string }>(sql`
+    with asked as materialized (select id, reference from ${table} where ${among})
+    select * from asked where (select true from ${table} where id = asked.id for no key update skip locked) is null`);
+  return new Set(rows.flatMap(({ id, reference }) => [id, reference]));
 }

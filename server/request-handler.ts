@@ -63,7 +63,8 @@ export function createRequestHandler(ctx: Context, pages?: RequestListener): Req
     if (pages && !url.startsWith("/api/")) {
       // No page takes a body, and Next would hold one in memory.
       if (method === "GET" || method === "HEAD") return pages(request, response);
-      return void response.writeHead(405, { allow: "GET, HEAD" }).end();
+      response.writeHead(405, { allow: "GET, HEAD" }).end();
+      return;
     }
 
     const incoming = { method, url, headers: request.headers as Headers, body: request };

@@ -30,6 +30,10 @@ begin
   end loop;
 end $$;
 
+-- A batch shares the lock of each reference in it. With 32 it stays within the 64 that Postgres allots a connection.
+create or replace function reference_lock(reference text) returns bigint language sql immutable
+  return hashtextextended('invoice references', 0) # (hashtext(reference) & 31);
+
 create table "clock" (
   "id" boolean primary key default true not null,
   "correction_ms" double precision default 0 not null,

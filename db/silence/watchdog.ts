@@ -58,13 +58,15 @@ function startWatchdog() {
     return quiet;
   }
 
-  /** What silenced one has most likely silenced the idle ones, and each would cost another query its patience. */
-  function destroy({ line, sentAt }: Suspect, now: number): void {
+  /** What silenced one has most likely silenced all that are as quiet, and each would cost another query its patience. */
+  function destroy({ line }: Suspect, workload: Workload | undefined, now: number): void {
     const owing = lines.owing();
     line.socket.destroy(silence());
-    for (const other of lines.all())
-      if (other.owner.url === line.owner.url && !owing.has(other) && quietOf(other, now).since <= sentAt + TICK_MS)
-        other.socket.destroy(silence());
+    for (const other of lines.all()) {
+      if (other.owner.url !== line.owner.url || now - quietOf(other, now).since < PATIENCE_MS) continue;
+      const sentAt = owing.get(other);
+      if (sentAt === undefined || workload?.(other.pid, now - sentAt) === false) other.socket.destroy(silence());
+    }
   }
 
   function judge(suspect: Suspect, workload: Workload | undefined): void {
@@ -76,7 +78,7 @@ function startWatchdog() {
       const pauseMs = Math.min(Math.max(PATIENCE_MS, waitedMs / 4), MAX_PAUSE_BETWEEN_PROBES_MS);
       Object.assign(quiet, { vouchedAt: now, nextProbeAt: now + pauseMs, doubted: false });
     } else if (workload ? quiet.doubted : now - Math.max(sentAt, quiet.since, quiet.vouchedAt) >= UNVOUCHED_LIMIT_MS) {
-      destroy(suspect, now);
+      destroy(suspect, workload, now);
     } else {
       Object.assign(quiet, { nextProbeAt: now + SECOND_OPINION_MS, doubted: workload !== undefined });
     }

@@ -107,8 +107,11 @@ export const IDLE_LIMIT_MS = 10_000;
 const STATEMENT_LIMIT_MS = 30_000;
 /** Whoever waits for a lock keeps a connection and its own locks from others. So it lets go after this long, and rests. */
 export const LOCK_WAIT_MS = 1000;
+export const BRIEF_WAIT_MS = 50;
 /** How long work is tried again while its records are locked. It outlasts a frozen process's locks. */
 export const LOCKED_LIMIT_MS = 25_000;
+
+type Work<T> = (tx: Transaction) => Promise<T>;
 
 interface Limits {
   statementLimitMs?: number;
@@ -116,36 +119,50 @@ interface Limits {
   lockWaitMs?: number;
 }
 
+async function tryTransaction<T>(ctx: Context, work: Work<T>, limits: Required<Limits>): Promise<T> {
+  const settings = `set local idle_in_transaction_session_timeout = ${IDLE_LIMIT_MS};
+    set local statement_timeout = ${limits.statementLimitMs}; set local lock_timeout = ${limits.lockWaitMs}`;
+  const onCommit: (() => void)[] = [];
+  const result = await ctx.db.transaction(async (db) => {
+    // The first statement follows the limits without waiting for their answer.
+    const limited = db.execute(sql.raw(settings)).execute();
+    return (await Promise.all([limited, work({ ...ctx, db, parent: { ctx, onCommit } })]))[1];
+  });
+  for (const callback of onCommit) callback();
+  return result;
+}
+
+/** Transactions that have met a lock, oldest first. While there are any, only the first waits in full. */
+const lockedOut = perProcess(() => new Set<{ since?: number }>());
+
 /** Runs `work` in a transaction, or in the one that `ctx` is in already. After a deadlock or a long wait for a lock it runs again. */
 export async function transaction<T>(
   ctx: Context,
-  work: (tx: Transaction) => Promise<T>,
+  work: Work<T>,
   { statementLimitMs = STATEMENT_LIMIT_MS, lockWaitMs }: Limits = {},
 ): Promise<T> {
   if (isTransaction(ctx)) return work(ctx);
   if (ctx.isSnapshot && ctx.root) return transaction(ctx.root, work, { statementLimitMs, lockWaitMs });
-  const limits = `set local idle_in_transaction_session_timeout = ${IDLE_LIMIT_MS};
-    set local statement_timeout = ${statementLimitMs}; set local lock_timeout = ${lockWaitMs ?? LOCK_WAIT_MS}`;
-  let lockedSince: number | undefined;
-  for (let races = 0; ;) {
-    const onCommit: (() => void)[] = [];
-    try {
-      const result = await ctx.db.transaction(async (db) => {
-        // The first statement follows the limits without waiting for their answer.
-        const limited = db.execute(sql.raw(limits)).execute();
-        return (await Promise.all([limited, work({ ...ctx, db, parent: { ctx, onCommit } })]))[1];
-      });
-      for (const callback of onCommit) callback();
-      return result;
-    } catch (error) {
-      if (isLockTimeout(error) && lockWaitMs === undefined) {
-        lockedSince ??= performance.now();
-        if (performance.now() - lockedSince >= LOCKED_LIMIT_MS) throw error;
-        await sleep(Math.random() * LOCK_WAIT_MS);
-      } else if (++races === MAX_TRIES || !(isContention(error) || error instanceof TryAgain)) {
-        throw error;
+  const waiter: { since?: number } = {};
+  try {
+    for (let races = 0; ;) {
+      const [first = waiter] = lockedOut(ctx);
+      const waitMs = lockWaitMs ?? (first === waiter ? LOCK_WAIT_MS : BRIEF_WAIT_MS);
+      try {
+        return await tryTransaction(ctx, work, { statementLimitMs, lockWaitMs: waitMs });
+      } catch (error) {
+        if (isLockTimeout(error) && lockWaitMs === undefined) {
+          waiter.since ??= performance.now();
+          if (performance.now() - waiter.since >= LOCKED_LIMIT_MS) throw error;
+          lockedOut(ctx).add(waiter);
+          await sleep(Math.random() * LOCK_WAIT_MS);
+        } else if (++races === MAX_TRIES || !(isContention(error) || error instanceof TryAgain)) {
+          throw error;
+        }
       }
     }
+  } finally {
+    lockedOut(ctx).delete(waiter);
   }
 }
 

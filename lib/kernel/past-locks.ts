@@ -1,14 +1,13 @@
 // Writes a batch so that neither a bad record nor a locked one holds up the rest.
 import { isLockTimeout, isOutage } from "@/db/errors";
-import { LOCK_WAIT_MS } from "./context";
+import { BRIEF_WAIT_MS, LOCK_WAIT_MS } from "./context";
 import { SECOND_MS } from "./durations";
 import { Refusal } from "./refusal";
 
-/** Once a lock has been waited for in vain, the next is most likely the same one. */
-export const BRIEF_WAIT_MS = 25;
+/** Once a lock has been waited for in vain, the next is most likely the same one, and gets only a brief wait. */
 const WARY_MS = 3 * SECOND_MS;
-/** When the search for what is locked has taken this long, whatever still meets a lock is set aside whole. */
-const SEARCH_LIMIT_MS = 2 * SECOND_MS;
+/** Enough to find a few records by halving. After this many waits, whatever still meets a lock is set aside whole. */
+const MAX_WAITS = 32;
 
 export const lockedTooLong = (): Refusal =>
   new Refusal(503, "Other work has kept this record locked for too long. Try again shortly.");
@@ -27,7 +26,8 @@ export function pastLocks<Item>(): (batch: Item[], steps: Steps<Item>) => Promis
   let waryUntil = 0;
 
   return (whole, steps) => {
-    let searchUntil: number | undefined;
+    let waits = 0;
+    let hasAsked = false;
 
     async function halve(batch: Item[]): Promise<void> {
       await attempt(batch.slice(0, batch.length >> 1));
@@ -35,25 +35,21 @@ export function pastLocks<Item>(): (batch: Item[], steps: Steps<Item>) => Promis
     }
 
     async function goAround(batch: Item[], waitedMs: number): Promise<unknown> {
-      const now = performance.now();
       // Only a full wait shows a stuck holder. Brief ones also end on ordinary traffic, and would keep it wary for good.
-      if (waitedMs === LOCK_WAIT_MS) waryUntil = now + WARY_MS;
-      searchUntil ??= now + SEARCH_LIMIT_MS;
-      if (now > searchUntil) return steps.setAside(batch);
+      if (waitedMs === LOCK_WAIT_MS) waryUntil = performance.now() + WARY_MS;
+      if (++waits > MAX_WAITS) return steps.setAside(batch);
+      if (hasAsked) return batch.length === 1 ? steps.setAside(batch) : halve(batch);
+      hasAsked = true;
       const isLocked = await steps.findLocked(batch);
-      const free = batch.filter((item) => !isLocked(item));
-      if (free.length < batch.length) {
-        await steps.setAside(batch.filter(isLocked));
-        return attempt(free);
-      }
-      if (waitedMs === LOCK_WAIT_MS) return attempt(batch);
-      return batch.length === 1 ? steps.setAside(batch) : halve(batch);
+      const locked = batch.filter(isLocked);
+      if (locked.length > 0) await steps.setAside(locked);
+      return attempt(batch.filter((item) => !isLocked(item)));
     }
 
     async function attempt(batch: Item[]): Promise<void> {
       const [first] = batch;
       if (first === undefined) return;
-      const lockWaitMs = performance.now() < waryUntil ? BRIEF_WAIT_MS : LOCK_WAIT_MS;
+      const lockWaitMs = waits > 0 || performance.now() < waryUntil ? BRIEF_WAIT_MS : LOCK_WAIT_MS;
       try {
         await steps.write(batch, lockWaitMs);
       } catch (error) {

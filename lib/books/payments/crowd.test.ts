@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { MAX_BATCH_ROWS } from "@/lib/intake/inbox/claim";
+import { processInbox } from "@/lib/intake/inbox/process";
 import { paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
 import { verify } from "@/lib/oversight/verification/run";
 import { startApp } from "@/testing/app";
@@ -30,4 +32,19 @@ test("a crowded payment is revised once a batch, and each transfer still names i
   expect(named).toHaveLength(100);
   const { results } = await verify(app.ctx, undefined, { rests: false });
   expect(results.flatMap(({ findings }) => findings)).toEqual([]);
+});
+
+test("another source does not queue behind a crowd, whose batches grow", async () => {
+  const app = await startApp();
+  const [crowded, other] = [await app.addSource(), await app.addSource()];
+  await app.send(crowded, paymenticTransaction("T", "PAID", "90000.00"));
+  const refund = (index) => paymenticRefund("T", `R${index}`, "DONE", "0.01");
+  for (let sent = 0; sent < 1200; sent += 100)
+    await Promise.all(Array.from({ length: 100 }, (_, index) => app.send(crowded, refund(sent + index))));
+  await app.send(other, paymenticTransaction("U", "PAID", "1.00"));
+  const queued = () => app.sql`select source_id, count(*)::int from notifications where state = 'queued' group by 1`;
+  await processInbox(app.ctx);
+  expect(await queued()).toEqual([{ source_id: crowded.id, count: 1201 - MAX_BATCH_ROWS }]);
+  await processInbox(app.ctx);
+  expect(await queued()).toEqual([]);
 });

@@ -1,14 +1,21 @@
 // Debits and holds share commits: those that arrive together are carried out in turn under one lock and written as a set.
 import { isAnyOf } from "@/db/bulk";
+import { lockedRows } from "@/db/locks";
 import { pipelined } from "@/db/pipelined";
-import { holds, type Entry, type Hold } from "@/db/schema/wallets";
+import { holds, wallets, type Entry, type Hold } from "@/db/schema/wallets";
 import type { Actor } from "@/lib/kernel/access";
-import { perProcess, transaction, withPreparedPlans, type Context, type Transaction } from "@/lib/kernel/context";
+import {
+  perProcess,
+  transaction,
+  withPreparedPlans,
+  withReservedPool,
+  type Context,
+  type Transaction,
+} from "@/lib/kernel/context";
 import { groupCommit } from "@/lib/kernel/group-commit";
 import { found, Refusal } from "@/lib/kernel/refusal";
 import { noEffects } from "@/lib/registers/effects/effects";
 import { earlierEntry, isAnyInWallet, nameIn, readUsedKeys, type InWallet, type Keyed, type UsedKeys } from "./keys";
-import { heldElsewhere } from "./locked/held-elsewhere";
 import { lockWallets, type LockedWallet } from "./locked/locked-wallet";
 import { auditEntries, checkMaySpend } from "./persons";
 import { saveWithEffects } from "./save";
@@ -142,10 +149,8 @@ const queue = perProcess((ctx) =>
     maxQueueWeight: MAX_QUEUED_ENTRIES,
     write: (commands, lockWaitMs) => write(ctx, commands, lockWaitMs),
     async findLocked(commands) {
-      const locked = await heldElsewhere(
-        ctx,
-        commands.map(({ walletId }) => walletId),
-      );
+      const ids = commands.map(({ walletId }) => walletId);
+      const locked = await lockedRows(withReservedPool(ctx).db, wallets, isAnyOf(wallets.id, ids));
       return ({ walletId }) => locked.has(walletId);
     },
   }),

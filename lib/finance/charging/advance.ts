@@ -86,10 +86,21 @@ function hear({ ctx, topUp, source }: Try, charge: Charge, kind: "lookup" | "rep
   });
 }
 
-/** Commits that the processor is about to be called, and then asks it to charge. */
+function awaitForgotten({ ctx, topUp, source }: Try, forgotten: Charge[]): Promise<void> {
+  return changeTopUp(ctx, topUp, async (locked, current, tx) => {
+    const ids = forgotten.map(({ externalId }) => externalId).join(", ");
+    const detail = `The processor has an earlier top-up for this wallet that is not credited yet (${ids}). This one waits for its money.`;
+    addStep(locked, current, "lookup", detail);
+    const records = forgotten.map(({ official }) => official);
+    await submitRecords(tx, source, "lookup", records);
+  });
+}
+
+/** Follows a lookup that found nothing. Commits that the processor is about to be called, and then asks it to charge. */
 async function send(attempt: Try): Promise<Charge | undefined> {
   const { ctx, topUp, calls, keyLifeMs } = attempt;
   const cleared = await changeTopUp(ctx, topUp, (locked, current) => {
+    addStep(locked, current, "lookup", "The processor has no charge under this key.");
     if (current.status !== "pending" || current.externalId !== null) return undefined;
     if (keyExpired(current, keyLifeMs, locked.now)) {
       withdraw(locked, current, "it waited too long.");
@@ -116,7 +127,7 @@ async function send(attempt: Try): Promise<Charge | undefined> {
 }
 
 async function resolve(attempt: Try): Promise<void> {
-  const { ctx, topUp, source, calls } = attempt;
+  const { ctx, topUp, calls } = attempt;
   const charges = await calls.lookUp(topUp, await lookBackTo(attempt));
   const own = charges.filter(({ key }) => key === topUp.id);
   let charge = own.find(({ state }) => state === "succeeded") ?? own[0];
@@ -125,16 +136,8 @@ async function resolve(attempt: Try): Promise<void> {
     // A wallet that was made again after a restore may not have been given its earlier top-ups yet.
     if (topUp.sends === 0 && charges.length > 0) while (await creditWaitingPayments(ctx));
     const forgotten = topUp.sends === 0 ? await forgottenAmong(attempt, charges) : [];
-    await changeTopUp(ctx, topUp, async (locked, current, tx) => {
-      const ids = forgotten.map(({ externalId }) => externalId).join(", ");
-      const detail = ids
-        ? `The processor has an earlier top-up for this wallet that is not credited yet (${ids}). This one waits for its money.`
-        : "The processor has no charge under this key.";
-      addStep(locked, current, "lookup", detail);
-      const records = forgotten.map(({ official }) => official);
-      if (ids) await submitRecords(tx, source, "lookup", records);
-    });
-    charge = forgotten.length === 0 ? await send(attempt) : undefined;
+    if (forgotten.length > 0) return awaitForgotten(attempt, forgotten);
+    charge = await send(attempt);
     if (!charge) return;
   }
 

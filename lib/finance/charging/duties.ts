@@ -63,7 +63,7 @@ async function advanceAtPace(ctx: Context, topUp: TopUp, pace: Pace): Promise<vo
     ctx.log.error({ err: error, key: topUp.id }, "a top-up will be tried again");
     return { wasRateLimited: false };
   });
-  pace.end(wasRateLimited);
+  pace.end({ wasRateLimited, isQueueing: ctx.client.stats.waiting > 0 });
 }
 
 /** Goes on claiming while calls are in flight, so that one that hangs delays no other wallet. */

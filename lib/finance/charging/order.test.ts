@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
-import { startWithProcessor } from "@/testing/wallets";
+import { readTopUp } from "@/lib/books/wallets/lock-top-ups";
+import { MINUTE_MS } from "@/lib/kernel/durations";
+import { serve } from "@/testing/loopback";
+import { crossed, startWithProcessor } from "@/testing/wallets";
+import { advanceTopUp } from "./advance";
 import { advanceDueTopUps } from "./duties";
 import { FIRST_IN_FLIGHT, Pace } from "./pace";
 
@@ -29,10 +33,25 @@ test("the pace rises while the processor keeps up, and falls once for a burst of
   function round(wasRateLimited) {
     const count = pace.room();
     for (let begun = 0; begun < count; begun++) pace.begin();
-    for (let ended = 0; ended < count; ended++) pace.end(wasRateLimited);
+    for (let ended = 0; ended < count; ended++) pace.end({ wasRateLimited });
   }
   for (let rounds = 0; rounds < 20; rounds++) round(false);
   expect(pace.room()).toBe(64);
   round(true);
   await expect.poll(() => pace.room()).toBe(44);
+});
+
+test("a charge that is refused for its rate is no decline, and is made once when the processor allows", async () => {
+  const { app, stripe, source, key, wait, statuses, expectOneChargeAndOneCredit } = await crossed("succeeded");
+  let limited = true;
+  const baseUrl = await serve((request, response) => {
+    if (!limited || request.method !== "POST") return stripe.listener(request, response);
+    response.writeHead(429).end(JSON.stringify({ error: { type: "invalid_request_error", code: "rate_limit" } }));
+  });
+  await app.api("PATCH", `/sources/${source.slug}`, { api: { baseUrl, key: stripe.apiKey } });
+  const result = await advanceTopUp(app.ctx, await readTopUp(app.ctx, key));
+  expect([result, await statuses()]).toEqual([{ wasRateLimited: true }, ["pending"]]);
+  limited = false;
+  for (const ms of [MINUTE_MS, 0]) await wait(ms);
+  await expectOneChargeAndOneCredit();
 });

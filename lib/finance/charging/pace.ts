@@ -1,4 +1,4 @@
-// How many top-ups are worked on at once at one processor: as many as it takes without asking us to slow down.
+// How many top-ups are worked on at once at one processor: as many as it, and our own database, keep up with.
 import { SECOND_MS } from "@/lib/kernel/durations";
 
 export const FIRST_IN_FLIGHT = 8;
@@ -27,12 +27,16 @@ export class Pace {
     this.inFlight++;
   }
 
-  /** The limit doubles with each round until the processor first objects, and then rises by one. */
-  end(wasRateLimited: boolean): void {
+  /**
+   * The limit doubles with each round until the processor first objects, and then rises by one. While work queues for
+   * the database, more in flight would only make each slower, the urgent ones too.
+   */
+  end({ wasRateLimited = false, isQueueing = false }): void {
     const now = performance.now();
+    if (isQueueing && this.limit > FIRST_IN_FLIGHT) this.limit--;
     if (!wasRateLimited) {
       // A trickle says nothing about what the processor would take.
-      if (2 * this.inFlight >= this.limit)
+      if (!isQueueing && 2 * this.inFlight >= this.limit)
         this.limit = Math.min(this.limit + (this.slowedAt === undefined ? 1 : 1 / this.limit), MAX_IN_FLIGHT);
     } else {
       this.restUntil = now + REST_MS;

@@ -52,17 +52,19 @@ const byArrival = <T extends Claimed>(rows: T[]): T[] => rows.sort((a, b) => (a.
 /**
  * Leases what is due, live traffic first, and commits that before any work, so that a crash leaves a trace.
  * A first try is counted here. A later one is marked `isRetry`, and `beginRetry` counts it.
+ * `passOver` names sources whose notifications are left for the next claim.
  */
 export async function claimBatch(
   ctx: Context,
   leaseId: string,
-  maxRows = MAX_BATCH_ROWS,
+  { maxRows = MAX_BATCH_ROWS, passOver = [] as number[] } = {},
 ): Promise<(Claimed & { isRetry: boolean })[]> {
   const now = ctx.now();
   // `for update` would block the receipts of repeats, through their foreign key.
   const due = (background: boolean, limit: ReturnType<typeof sql>) => sql`
     select id, body_bytes, tries from notifications
     where background = ${sql.raw(String(background))} and due_at <= ${now} and (lease_until is null or lease_until <= ${now})
+      ${passOver.length > 0 ? sql`and source_id <> all(${arrayOf(passOver, "integer")})` : sql``}
     order by due_at limit ${limit} for no key update skip locked`;
   const most = sql.raw(String(maxRows));
   const rows = await ctx.db.execute<Claimed & { isRetry: boolean }>(sql`

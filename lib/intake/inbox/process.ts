@@ -1,4 +1,6 @@
+import { CROWD } from "@/lib/books/payments/crowd";
 import { perProcess, transaction, withPreparedPlans, withReservedPool, type Context } from "@/lib/kernel/context";
+import { groupBy } from "@/lib/kernel/grouping";
 import { newId } from "@/lib/kernel/ids";
 import { pastLocks } from "@/lib/kernel/past-locks";
 import { bookBatch, type Outcome } from "./book-batch";
@@ -47,27 +49,33 @@ async function applyBatch(ctx: Context, whole: Claimed[], leaseId: string): Prom
   return outcomes.flat();
 }
 
-/**
- * Each batch reads all that was ever said about its payments. While a few payments fill the batches, the batches
- * double as those payments' facts do, which keeps the work in line with their number.
- */
-function nextBatchRows(outcomes: Outcome[]): number {
-  const paymentIds = outcomes.flatMap(({ paymentId }) => paymentId ?? []);
-  const isCrowded = paymentIds.length >= 50 * new Set(paymentIds).size;
-  return isCrowded ? Math.min(Math.max(2 * paymentIds.length, MAX_BATCH_ROWS), MAX_CROWDED_BATCH_ROWS) : MAX_BATCH_ROWS;
+/** Gives how many were claimed, and what came of those that were tried for the first time. */
+async function processBatch(ctx: Context, choice: Parameters<typeof claimBatch>[2], signal?: AbortSignal) {
+  const leaseId = newId(ctx.now());
+  const claimed = await claimBatch(withPreparedPlans(ctx), leaseId, choice);
+  const firstTries = claimed.filter(({ isRetry }) => !isRetry);
+  const outcomes = await applyBatch(ctx, firstTries, leaseId);
+  for (const batch of retryBatches(claimed.filter(({ isRetry }) => isRetry))) {
+    if (signal?.aborted) break;
+    await applyBatch(ctx, await beginRetry(ctx, batch, leaseId), leaseId);
+  }
+  return { count: claimed.length, outcomes };
 }
+
+/** Those that share their payment with very many others of the batch. */
+const crowdAmong = (outcomes: Outcome[]): Outcome[] =>
+  [...groupBy(outcomes, ({ paymentId }) => paymentId)].flatMap(([id, same]) => (id && same.length > CROWD ? same : []));
 
 /** Claims and processes one batch, and says whether there was one. */
 export async function processInbox(root: Context, signal?: AbortSignal): Promise<boolean> {
   const ctx = withReservedPool(root);
   const state = stateOf(ctx);
-  const leaseId = newId(ctx.now());
-  const claimed = await claimBatch(withPreparedPlans(ctx), leaseId, state.batchRows);
-  const firstTries = claimed.filter(({ isRetry }) => !isRetry);
-  state.batchRows = nextBatchRows(await applyBatch(ctx, firstTries, leaseId));
-  for (const batch of retryBatches(claimed.filter(({ isRetry }) => isRetry))) {
-    if (signal?.aborted) break;
-    await applyBatch(ctx, await beginRetry(ctx, batch, leaseId), leaseId);
-  }
-  return claimed.length > 0;
+  const { count, outcomes } = await processBatch(ctx, { maxRows: state.batchRows }, signal);
+  // Each batch reads all that was ever said about its payments. So a crowd's batches double as its facts do, which
+  // keeps the work in line with their number, and other sources get a turn after each.
+  const crowd = crowdAmong(outcomes);
+  state.batchRows = Math.min(Math.max(2 * crowd.length, MAX_BATCH_ROWS), MAX_CROWDED_BATCH_ROWS);
+  const passOver = [...new Set(crowd.map(({ source }) => source.id))];
+  if (passOver.length > 0) await processBatch(ctx, { maxRows: state.batchRows, passOver }, signal);
+  return count > 0;
 }

@@ -21,27 +21,33 @@ test("notifications about a locked payment, name or invoice step aside, and lose
   const app = await startApp(STILL);
   const source = await app.addSource();
   await app.api("POST", "/invoices", { reference: "held", amount: "10.00", currency: "PLN", mode: "live" });
-  await app.deliver(source, paymenticTransaction("OLD", "PAID", "10.00"));
+  await app.deliver(
+    source,
+    paymenticTransaction("OLD", "PAID", "10.00"),
+    paymenticTransaction("INVOICED", "PAID", "1.00", { externalReferenceId: "held" }),
+  );
   const states = async () =>
     Object.fromEntries(await app.sql`select state, count(*)::int from notifications group by 1`.values());
 
   const lock = async (db) => {
-    await db.execute(sql`select from payments for update; select from invoices for update`);
+    await db.execute(sql`select from payments where external_id = 'OLD' for update; select from invoices for update`);
     await lockRecords(db, [`payment:${source.id}:NEW`]);
   };
   await whileHeld(app, lock, async () => {
     const concerned = [
       paymenticRefund("OLD", "R", "DONE", "1.00"),
+      // It does not name the invoice, and is found by halving.
+      paymenticRefund("INVOICED", "R", "DONE", "1.00"),
       paymenticTransaction("NEW", "PAID", "10.00"),
       paymenticPaid("10.00", { externalReferenceId: "held" }),
     ];
     await app.deliver(source, ...concerned, ...Array.from({ length: 7 }, () => paymenticPaid()));
-    expect(await states()).toEqual({ applied: 8, queued: 3 });
+    expect(await states()).toEqual({ applied: 9, queued: 4 });
   });
 
   app.clock.advance(SECOND_MS);
   await app.drainInbox();
-  expect(await states()).toEqual({ applied: 11 });
+  expect(await states()).toEqual({ applied: 13 });
   expect(await app.sql`select distinct number, outcome from attempts`).toEqual([{ number: 1, outcome: "applied" }]);
 });
 

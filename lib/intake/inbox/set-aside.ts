@@ -1,26 +1,56 @@
 // A notification whose records another transaction has locked steps aside, and keeps its place in the queue.
 import { sql } from "drizzle-orm";
-import { arrayOf } from "@/db/bulk";
+import { arrayOf, isAnyOf } from "@/db/bulk";
+import { lockedRows } from "@/db/locks";
+import { invoices } from "@/db/schema/invoices";
+import { wallets } from "@/db/schema/wallets";
 import { ownIds } from "@/lib/books/payments/dossiers";
 import { findLockedNames, type Name } from "@/lib/books/payments/load";
+import { asUuid } from "@/lib/books/wallets/top-ups/uuid";
 import type { Context } from "@/lib/kernel/context";
 import { loadSources, type SourcesById } from "@/lib/registers/sources/find";
 import type { Claimed } from "./claim";
 import { translate } from "./translate";
 
-function namesIn(notification: Claimed, sources: SourcesById): Name[] {
+/** The payment, wallets and invoices that a notification names. */
+function namedIn(notification: Claimed, sources: SourcesById) {
   const { sourceId } = notification;
   const translated = translate(notification, sources(sourceId));
   const news = "reading" in translated ? translated.reading.payment : undefined;
-  return news ? [...ownIds(news), ...(news.links ?? [])].map((id) => ({ sourceId, id })) : [];
+  const details = news?.facts.filter((fact) => fact.kind === "detail") ?? [];
+  return {
+    payment: news ? [...ownIds(news), ...(news.links ?? [])].map((id): Name => ({ sourceId, id })) : [],
+    wallets: details.flatMap(({ wallet }) => wallet ?? []),
+    invoices: details.flatMap(({ reference }) => reference ?? []),
+  };
 }
 
-/** Knows of locked payments only. The batch must have got as far as a lock, which shows that it translates. */
+/** Knows of the records that they name. The batch must have got as far as a lock, which shows that it translates. */
 export async function findLocked(ctx: Context, batch: Claimed[]): Promise<(notification: Claimed) => boolean> {
   const sources = await loadSources(ctx, batch);
-  const names = new Map(batch.map((notification) => [notification, namesIn(notification, sources)]));
-  const isLocked = await findLockedNames(ctx, [...names.values()].flat());
-  return (notification) => names.get(notification)?.some(isLocked) ?? false;
+  const named = new Map(batch.map((notification) => [notification, namedIn(notification, sources)]));
+  const all = [...named.values()];
+  const isLocked = await findLockedNames(
+    ctx,
+    all.flatMap(({ payment }) => payment),
+  );
+  const walletNames = all.flatMap((one) => one.wallets);
+  const byName = sql`${isAnyOf(wallets.id, walletNames.map(asUuid))} or ${isAnyOf(wallets.reference, walletNames)}`;
+  const lockedWallets = await lockedRows(ctx.db, wallets, byName);
+  const lockedInvoices = await lockedRows(
+    ctx.db,
+    invoices,
+    isAnyOf(
+      invoices.reference,
+      all.flatMap((one) => one.invoices),
+    ),
+  );
+  const meetsLock = (one: (typeof all)[number]) =>
+    one.payment.some(isLocked) ||
+    one.wallets.some((name) => lockedWallets.has(name)) ||
+    one.invoices.some((name) => lockedInvoices.has(name));
+  const locked = new Set([...named].flatMap(([notification, one]) => (meetsLock(one) ? notification : [])));
+  return (notification) => locked.has(notification);
 }
 
 /**

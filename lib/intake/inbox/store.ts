@@ -1,10 +1,16 @@
 import { sql } from "drizzle-orm";
 import { arrayOf, inSource } from "@/db/bulk";
 import { receipts, type Origin } from "@/db/schema/inbox";
-import { LOCK_WAIT_MS, transaction, withPreparedPlans, type Context, type Transaction } from "@/lib/kernel/context";
+import {
+  BRIEF_WAIT_MS,
+  LOCK_WAIT_MS,
+  transaction,
+  withPreparedPlans,
+  type Context,
+  type Transaction,
+} from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
 import { CARRY_OVER } from "@/lib/kernel/group-commit";
-import { BRIEF_WAIT_MS } from "@/lib/kernel/past-locks";
 import { raiseExceptions } from "@/lib/registers/exceptions/raise";
 
 export const PROCESS_INBOX = "process inbox";

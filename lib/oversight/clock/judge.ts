@@ -20,8 +20,12 @@ export interface Readings {
 export const agree = (a: number, b: number): boolean => Math.abs(a - b) <= TOLERANCE_MS;
 
 /** A process that starts cannot know how long nothing ran. It takes the earliest reading that is not in the past. */
-function onStarting({ database, correction, seen }: Readings): number {
-  if (seen === null || (correction > 0 && database >= seen)) return 0;
+function onStarting({ database, correction, seen, machine }: Readings): number {
+  if (seen === null) return 0;
+  // By this machine's clock others were running a moment ago, and have not noticed the jump yet.
+  const lead = Math.min(...[database, database + correction].map((time) => Math.abs(time - seen)));
+  if (agree(machine, seen) && lead > LONGEST_SLEEP_MS) return machine - database;
+  if (correction > 0 && database >= seen) return 0;
   if (database + correction >= seen - TOLERANCE_MS) return correction;
   return database >= seen - TOLERANCE_MS ? 0 : seen - database;
 }
