@@ -15,8 +15,6 @@ interface Link {
   far: Socket;
   inTransaction: boolean;
   silent: boolean;
-  /** Statements begun in halves in this transaction. */
-  halves: number;
 }
 
 export type Relay = Awaited<ReturnType<typeof relayTo>>;
@@ -29,14 +27,14 @@ export async function relayTo(databaseUrl: string) {
 
   const server = createServer({ noDelay: true, allowHalfOpen: true }, (near) => {
     const far = path ? connect(path) : connect({ port: port[0], host: host[0], noDelay: true });
-    const link: Link = { near, far, inTransaction: false, silent: false, halves: 0 };
+    const link: Link = { near, far, inTransaction: false, silent: false };
     links.add(link);
     far.on("data", (chunk: Buffer) => {
       if (endsWith(chunk, IN_TRANSACTION)) link.inTransaction = true;
-      else if (endsWith(chunk, IDLE)) Object.assign(link, { inTransaction: false, halves: 0 });
+      else if (endsWith(chunk, IDLE)) link.inTransaction = false;
     });
     near.on("data", (chunk: Buffer) => {
-      if (link.inTransaction && !link.silent && endsWith(chunk, FLUSH)) relay.onHalfStatement(++link.halves);
+      if (link.inTransaction && !link.silent && endsWith(chunk, FLUSH)) relay.onHalfStatement(chunk);
     });
     far.on("error", () => link.silent || near.destroy());
     near.on("error", () => {});
@@ -55,8 +53,8 @@ export async function relayTo(databaseUrl: string) {
   const relay = {
     databaseUrl: Object.assign(new URL(databaseUrl), { host: own, search: "" }).href,
     openTransactions: () => live().filter(({ inTransaction }) => inTransaction).length,
-    /** Called while a client is between the halves of its transaction's nth statement. */
-    onHalfStatement: (_nth: number): unknown => undefined,
+    /** Called while a client is in a transaction, between the halves of a statement. */
+    onHalfStatement: (_firstHalf: Buffer): unknown => undefined,
     cut: () => live().forEach(drop),
     /** Nothing passes on the open connections ever again, not even their end. New ones work. Gives their number. */
     silence(): number {

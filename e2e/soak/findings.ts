@@ -1,6 +1,7 @@
 const EXAMPLES_KEPT = 5;
 
-export type FindingKind = "lost" | "doubled" | "out of order" | "wrong" | "stuck" | "crashed" | "unverified";
+export type FindingKind =
+  "lost" | "doubled" | "out of order" | "wrong" | "stuck" | "stalled" | "crashed" | "unverified";
 
 /** What went wrong, counted by kind, with a few examples of each. */
 export class Findings {

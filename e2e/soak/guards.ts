@@ -4,11 +4,14 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSyn
 import path from "node:path";
 import { ROOT } from "../support/processes";
 import type { FindingKind } from "./findings";
+import type { TrialName } from "./stalls/trials";
 
 interface Guard {
   removal: string;
   /** The soak must find at least one of these. */
   shows: FindingKind[];
+  /** The one fault that shows it, where the next fault of a mixed run could hide it. */
+  trial?: TrialName;
   patches: [RegExp, string][];
 }
 
@@ -51,6 +54,18 @@ export const GUARDS = {
       [/await calls\.lookUp\(topUp, await lookBackTo\(attempt\)\)/, "[]"],
       [/(paymentIntents\.create\(sent), \{ idempotencyKey: id\d* \}/, "$1"],
     ],
+  },
+  "silence-watchdog": {
+    removal: "A connection that has gone silent is waited for.",
+    shows: ["stalled"],
+    trial: "silence",
+    patches: [[/setInterval\(tick\d*, TICK_MS\d*\)\.unref\(\);/, ""]],
+  },
+  "frozen-sessions": {
+    removal: "A frozen process's transaction is left to Postgres's own timeouts.",
+    shows: ["stalled"],
+    trial: "frozen-worker",
+    patches: [[/then pg_terminate_backend\(pid\)/, "then false"]],
   },
 } satisfies Record<string, Guard>;
 

@@ -19,11 +19,15 @@ export class Member {
 
   constructor(
     readonly role: "web" | "worker",
-    readonly port: number,
-    readonly relay: Relay,
+    public port: number,
+    public relay: Relay,
     private readonly scratch: Scratch,
     private readonly findings: Findings,
   ) {}
+
+  get pid(): number | undefined {
+    return this.process?.pid;
+  }
 
   async start(): Promise<void> {
     const settings = { DATABASE_URL: this.relay.databaseUrl, PORT: String(this.port) };
@@ -41,8 +45,9 @@ export class Member {
       }
     }
     [this.isUp, this.mayEnd] = [true, this.isDismissed];
-    void this.process.exited.then(({ stderr }) => {
-      if (this.mayEnd) return;
+    const { process: started } = this;
+    void started.exited.then(({ stderr }) => {
+      if (this.mayEnd || this.process !== started) return;
       this.isUp = false;
       this.findings.add("crashed", `A ${this.role} process ended by itself: ${stderr.slice(-1500)}`);
       return this.start();
@@ -68,8 +73,22 @@ export class Member {
     this.isUp = true;
   }
 
+  /** Stops the process at once and for good, as a load balancer gives up on it. Gives the function that removes it. */
+  abandon(): () => Promise<void> {
+    const { process: frozen, relay } = this;
+    frozen?.signal("SIGSTOP");
+    this.isUp = false;
+    this.process = undefined;
+    for (const connection of [...this.requests, ...this.idle.splice(0)]) connection.close();
+    return async () => {
+      await frozen?.stop("SIGKILL");
+      relay.close();
+    };
+  }
+
   /** Undefined if the connection broke, which leaves the outcome unknown. */
   async post(request: Buffer): Promise<RawReply | undefined> {
+    if (!this.process) return undefined;
     let connection = this.idle.pop();
     while (connection && !connection.isOpen()) connection = this.idle.pop();
     connection ??= openConnection(this.port);

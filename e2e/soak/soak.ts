@@ -6,11 +6,13 @@ import { until } from "@/tools/scratch/until";
 import { addCustomers } from "./customers";
 import { makeFaults, type FaultCounts } from "./faults";
 import type { GuardName } from "./guards";
-import { judgeBooks, judgeNotifications, judgePayments, judgeWallets } from "./judge";
+import { judgeBooks, judgeDates, judgeNotifications, judgePayments, judgeWallets } from "./judge";
+import { judgeProgress, PROMISE_MS } from "./progress";
 import { Provider, SHOP } from "./provider";
 import { Receiver } from "./receiver";
 import { Staff } from "./staff";
 import { PATIENCE, setStage, type Defer, type Stage } from "./stage";
+import { runTrial, type TrialName } from "./stalls/trials";
 
 export interface SoakOptions {
   seed: string;
@@ -18,10 +20,17 @@ export interface SoakOptions {
   faults: number;
   pgbouncer?: boolean;
   without?: GuardName;
+  /** One fault in place of the mix, at this many times its usual size. */
+  trial?: TrialName;
+  size?: number;
   onProgress?(line: string): void;
 }
 
 export const SHORT_RUN = { seed: "1", notifications: 15_000, faults: 18 };
+
+/** A trial's ordinary traffic comes in bursts, so that batches of every size meet the fault. */
+const BURST = { notifications: 300, everyMs: 2000 };
+export const trialNotifications = (size: number): number => 3000 + 1000 * size;
 
 const PROVIDER_LANES = 128;
 const DEBIT_LANES = 64;
@@ -58,7 +67,7 @@ async function settle(stage: Stage, staff: Staff, onProgress: SoakOptions["onPro
 
 async function play(options: SoakOptions, defer: Defer) {
   const { seed, notifications, onProgress } = options;
-  const began = performance.now();
+  const [began, beganAt] = [performance.now(), new Date()];
   const stage = await setStage(options, defer);
   const provider = new Provider(seed, notifications);
   const receiver = new Receiver(seed, provider.status.length, stage.findings);
@@ -117,9 +126,7 @@ async function play(options: SoakOptions, defer: Defer) {
     allowed = (number + 1) * stretch;
     await until("traffic to flow", () => provider.sent >= (number + share) * stretch, { ...PATIENCE, everyMs: 5 });
   }
-  let faults: FaultCounts = {};
-  try {
-    faults = await makeFaults(stage, receiver, { seed, count: options.faults, cue });
+  async function finish(): Promise<void> {
     allowed = Infinity;
     onProgress?.("the last traffic");
     await Promise.all([paying, spending]);
@@ -130,17 +137,41 @@ async function play(options: SoakOptions, defer: Defer) {
     for (const which of ["a", "the last"])
       await until(`${which} reconciliation`, () => staff.reconcile(), { ...PATIENCE, everyMs: 250 });
     await settle(stage, staff, onProgress);
+  }
+  // Once a removed guard has shown as a stall, the rest would only wait for that to end.
+  const isCutShort = Boolean(options.trial && options.without);
+  let faults: FaultCounts = {};
+  let measured: Record<string, number> = {};
+  const progress = judgeProgress(stage);
+  defer(progress.stop);
+  function inBursts(): void {
+    const bursts = setInterval(() => {
+      allowed += BURST.notifications;
+    }, BURST.everyMs);
+    defer(() => clearInterval(bursts));
+  }
+  try {
+    if (options.trial) measured = await runTrial(stage, options.trial, options.size ?? 1, inBursts);
+    else faults = await makeFaults(stage, receiver, { seed, count: options.faults, cue });
+    if (isCutShort) await until("a stall", () => stage.findings.byKind.stalled, { limitMs: PROMISE_MS.concerned });
+    else await finish();
   } catch (error) {
     fail(error);
   }
+  flowing = false;
   const seconds = Math.round((performance.now() - began) / 1000);
 
+  Object.assign(measured, await progress.stop());
   await Promise.all(stage.members.map((member) => member.dismiss()));
+  await stage.endFaults();
   onProgress?.("judging");
-  await judgeNotifications(stage, provider);
-  await judgePayments(stage, provider, receiver);
-  await judgeWallets(stage, customers, receiver);
-  await judgeBooks(stage);
+  if (!isCutShort) {
+    await judgeNotifications(stage, provider);
+    await judgePayments(stage, provider, receiver);
+    await judgeWallets(stage, customers, receiver);
+    await judgeDates(stage, beganAt);
+    await judgeBooks(stage);
+  }
   const [{ crashed }] = await stage.scratch
     .sql`select count(*)::int as crashed from attempts where outcome = 'crashed'`;
   const traffic = {
@@ -159,7 +190,7 @@ async function play(options: SoakOptions, defer: Defer) {
     "attempts taken over from a worker": crashed as number,
     "messages sent again": receiver.repeats,
   };
-  return { seconds, traffic, faults, recovered, findings: stage.findings.byKind, log: stage.scratch.log() };
+  return { seconds, traffic, faults, recovered, measured, findings: stage.findings.byKind, log: stage.scratch.log() };
 }
 
 export type SoakResult = Awaited<ReturnType<typeof play>>;

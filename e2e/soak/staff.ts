@@ -1,7 +1,8 @@
 // What support and finance do meanwhile. None of it may change what the books come to, except to mend a gap.
+import { setTimeout as sleep } from "node:timers/promises";
 import { seededRandom } from "@/lib/oversight/samples/random";
 import { SHOP, type Provider } from "./provider";
-import type { Stage } from "./stage";
+import { NO_ANSWER_MS, type Stage } from "./stage";
 
 const REASON = "The soak";
 const BULK_REPLAY_SIZE = 200;
@@ -25,10 +26,11 @@ export class Staff {
 
   /** Undefined if a fault got in the way, or there was nothing left to do. */
   private async call(method: string, path: string, body?: object) {
-    const reply = await this.stage
+    const replied = this.stage
       .api()
       .call(method, path, body)
       .catch(() => undefined);
+    const reply = await Promise.race([replied, sleep(NO_ANSWER_MS, undefined, { ref: false })]);
     if (reply && reply.status < 300) return reply.json;
     if (reply && ![409, 503].includes(reply.status))
       this.stage.findings.add("wrong", `${method} ${path} was answered ${reply.status}: ${reply.json?.message}`);
