@@ -70,7 +70,9 @@ function* fieldsOf(value: unknown, path: string): Generator<[string, string]> {
     if (value.length > 0) yield [path, value.join(", ")];
   } else if (typeof value === "object" && value !== null) {
     for (const [name, inner] of Object.entries(value)) yield* fieldsOf(inner, path ? `${path}.${name}` : name);
-  } else if (value !== undefined && value !== "") yield [path, String(value)];
+  } else if (value !== undefined && value !== "") {
+    yield [path, typeof value === "string" ? value : JSON.stringify(value)];
+  }
 }
 
 /** Each field that differs, for the approver. */
