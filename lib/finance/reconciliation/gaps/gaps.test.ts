@@ -28,7 +28,8 @@ test("a closed gap keeps nothing of the customer, however often it is seen", asy
     await app.settle();
     return (await app.sql`select external_id from gaps where official::text like '%ann@%'`).map(Object.values).flat();
   };
-  await app.api("POST", "/gaps/accept", { ids: [run.gap("ACCEPTED").id], reason: "a test", evidence: "ticket 7" });
+  const allButOne = { status: "open", except: [run.gap("OPEN").id] };
+  await app.api("POST", "/gaps/accept", { ...allButOne, reason: "a test", evidence: "ticket 7" });
   expect(await holding()).toEqual(["OPEN"]);
   await app.reconcile(source);
   expect(await holding()).toEqual(["OPEN"]);
