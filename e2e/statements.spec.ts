@@ -48,10 +48,11 @@ test("a mixed statement in a code page is mapped once, and a new type is asked a
   await expect(page.getByRole("link", { name: "T1" })).toBeVisible();
 
   await upload(...rows, `A1;;Opłata miesięczna;${day} 13:00;-9,00;-9,00;PLN`);
+  await page.getByRole("button", { name: "Say what they mean" }).click();
   const question = page.getByLabel('"Opłata miesięczna" means');
   await question.selectOption("fee");
   await expectAccessible(page);
-  await page.getByRole("button", { name: "Compare again" }).click();
+  await page.getByRole("button", { name: "Reconcile", exact: true }).click();
   await expect(question).toBeHidden();
   await expect.poll(async () => (await product.api.get("/sources/shop/balances")).data[0]?.fees).toBe("9.00");
 });

@@ -133,6 +133,7 @@ test.describe(() => {
       await button("Preview").click();
       await expect(dialog).toContainText("Import 1 live wallet");
       await dialog.getByRole("button", { name: "Import" }).click();
+      await expect(dialog).toBeHidden();
       await expect(page.getByRole("row", { name: /globex/ })).toContainText("1,234.50");
       expect(JSON.stringify(await product.api.list("/approvals"))).toContain("customers.csv");
 

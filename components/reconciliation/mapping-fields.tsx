@@ -37,7 +37,7 @@ const FURTHER_COLUMNS: ColumnChoice[] = [
   ["feeCurrency", "Fee currency"],
   ["reference", "Your reference"],
   ["time", "Time of day"],
-  ["zone", "Time zone"],
+  ["zone", "Each row's time zone"],
 ];
 
 const ENCODING_LABELS: Partial<Record<Encoding, string>> = {
@@ -94,7 +94,7 @@ interface MeaningProps<Meaning extends string> {
   onChange: (meanings: Record<string, Meaning>) => void;
 }
 
-export function MeaningFields<Meaning extends string>({ words, options, meanings, onChange }: MeaningProps<Meaning>) {
+function MeaningFields<Meaning extends string>({ words, options, meanings, onChange }: MeaningProps<Meaning>) {
   if (words.length === 0) return null;
   return (
     <div className="grid grid-cols-[repeat(auto-fill,minmax(14rem,1fr))] items-end gap-4">

@@ -63,6 +63,9 @@ function MappingForm({ run, first }: { run: Run; first: FilePreview }) {
   const preview = query.data ?? first;
   const problem = query.error?.message ?? preview.error;
   const fields = { draft, preview, onChange: (change: Draft) => setDraft({ ...draft, ...change }) };
+  // A preview reads only the top of a long file, and the reconciliation has read all of it.
+  const foundLater = draft.columns?.type === first.mapping.columns?.type ? (run.summary?.unknownTypes ?? []) : [];
+  const typeWords = [...new Set([...preview.typeWords, ...foundLater])];
   const queries = useQueryClient();
   const asksEncoding = preview.question === "encoding";
   async function changeEncoding(encoding: Mapping["encoding"]) {
@@ -103,7 +106,7 @@ function MappingForm({ run, first }: { run: Run; first: FilePreview }) {
               </Button>
             </p>
           )}
-          {!asksEncoding && <WordFields {...fields} />}
+          {!asksEncoding && <WordFields {...fields} preview={{ ...preview, typeWords }} />}
           <FormatFields {...fields} />
         </div>
       </Section>
