@@ -66,3 +66,17 @@ test("a fee that waits for approval goes when a later statement says that there 
   await app.settle();
   expect(await app.balances(source)).toEqual(["PLN 20.00 received, 0.25 fees"]);
 });
+
+test("a gap about a refund also counts a fee that differs, both at risk and when it is adjusted", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource();
+  await app.deliver(source, notified("A", "100.00", { commission: "1.00" }));
+  const { gaps } = await app.reconcile(source, `${HEADER},refunded,fee\n${row("A", "100.00")},25.00,3.00`);
+  expect(gaps).toMatchObject([{ kind: "refund_differs", amount: "27.00" }]);
+
+  await adjust(app, gaps[0]);
+  expect(await balanceOf(app, source)).toBe(72);
+  const { id } = await app.api("POST", "/verifications");
+  await app.work();
+  expect(await app.api("GET", `/verifications/${id}`)).toMatchObject({ status: "passed" });
+});

@@ -151,13 +151,15 @@ function withLaterFields(first: { amount: Micros; cause: string; currency?: stri
   if (!theirs || kind !== gap || !ours.status || theirs.currency !== ours.currency) return first;
   const surplus = (field: "received" | "refunded" | "disputed", check: GapKind) =>
     checked.includes(check) ? theirs[field] - ours[field] : 0n;
+  const [theirFee = 0n, ourFee = 0n] = [theirs, ours].map(({ fees }) => fees.get(ours.currency ?? ""));
   const net = sizeOf(
     surplus("received", "amount_differs") -
       surplus("refunded", "refund_differs") -
-      surplus("disputed", "dispute_differs"),
+      surplus("disputed", "dispute_differs") -
+      (ourFee === 0n ? 0n : theirFee - ourFee),
   );
   if (net <= sizeOf(first.amount)) return first;
-  const cause = `${first.cause} With its refunds and disputes, the two differ by ${spellAmount(net, ours.currency ?? "")}.`;
+  const cause = `${first.cause} With its refunds, disputes and fees, the two differ by ${spellAmount(net, ours.currency ?? "")}.`;
   return { ...first, amount: net, cause };
 }
 

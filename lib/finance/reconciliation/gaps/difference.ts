@@ -53,8 +53,8 @@ function figureOf({ kind, sides, amount, currency }: Gap): Figure | undefined {
   if (kind === "listed_twice") return { parts: [], official: amount };
   if (kind === "missing_at_provider") return { parts: [...BALANCE_PARTS], official: 0n };
   const [ours, theirs] = [partsOf(sides.ours, currency), partsOf(sides.official, currency)];
-  // A fee that is new for a booked payment is no gap: its reconciliation books it.
-  const countsFees = kind === "fee_differs" || sides.ours?.status !== "paid";
+  // The first fee of a booked payment is no gap: its reconciliation books it.
+  const countsFees = kind === "fee_differs" || sides.ours?.status !== "paid" || ours.fee !== 0n;
   const parts = BALANCE_PARTS.filter(
     (part) => theirs[part] !== null && theirs[part] !== (ours[part] ?? 0n) && (part !== "fee" || countsFees),
   );

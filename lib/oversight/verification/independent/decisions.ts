@@ -36,7 +36,8 @@ const OF_GAP = sql`(
       then (g.sides #>> '{official,amount}')::numeric - coalesce((g.sides #>> '{ours,amount}')::numeric, 0)
     when g.kind = 'missing_at_provider' then booked.refunded + booked.disputed + booked.fees - booked.received
     else ${stillDiffers("received")} - ${stillDiffers("refunded")} - ${stillDiffers("disputed")}
-      - case when g.kind = 'fee_differs' or g.sides #>> '{ours,status}' is distinct from 'paid' then ${stillDiffers("fees")} else 0 end
+      - case when g.kind = 'fee_differs' or g.sides #>> '{ours,status}' is distinct from 'paid' or ours.fees <> 0
+        then ${stillDiffers("fees")} else 0 end
   end
   from gaps g,
     lateral ${figuresOf(sql`g.sides -> 'official'`)} theirs(received, refunded, disputed, fees),
