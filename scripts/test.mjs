@@ -3,4 +3,5 @@ import { setUp } from "./set-up.mjs";
 
 await setUp({ nextRoutes: true });
 await run("vitest", ["run"]);
+await run(process.execPath, ["scripts/simulate.mjs"]);
 await run("playwright", ["test"]);
