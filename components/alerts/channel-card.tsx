@@ -28,7 +28,7 @@ export function ChannelCard({ title, description, channel, children }: ChannelCa
         <div className="flex items-center gap-2">
           <h3 className="font-semibold">{title}</h3>
           {!channel && <StatusBadge status="not_set_up" />}
-          {channel && <StatusBadge status={channel.failingSince ? "retrying" : "active"} />}
+          {channel && <StatusBadge status={(channel.failingSince ?? channel.refusal) ? "retrying" : "active"} />}
         </div>
         <p className="mt-0.5 text-muted">{description}</p>
         {channel && <p className="mt-2 font-mono text-xs wrap-anywhere">{channel.target}</p>}
@@ -36,6 +36,11 @@ export function ChannelCard({ title, description, channel, children }: ChannelCa
       {channel?.failingSince && (
         <Banner tone="warning" title={`${plural(channel.waiting, "alert")} waiting`}>
           Failing since <Time value={channel.failingSince} format="minute" />: {channel.lastFailure}
+        </Banner>
+      )}
+      {channel?.refusal && !channel.failingSince && (
+        <Banner tone="warning" title="Some alerts are refused">
+          {channel.refusal}
         </Banner>
       )}
       {channel && test.data && (

@@ -33,6 +33,8 @@ export const ADVICE: Record<ExceptionKind, string> = {
     "Match a payment that came under another reference, move the invoice's due date, or write off the rest. This closes itself when the rest is paid.",
   message_undelivered: "Mend the endpoint, then replay the message from its page. This closes itself on delivery.",
   endpoint_gone: "Ask whoever runs the endpoint whether it has moved, and change or resume it on its page.",
+  sending_paused:
+    "Your app has not been told about these payments. Resume sending, and this closes itself. If the pause must go on, snooze this.",
   gap: "Open the gap to compare both sides. There you can apply the official record, adjust, or accept the difference.",
   missed_notification: "Open what was missed and recover it. It goes through the inbox, so it cannot be booked twice.",
   file_needed: "Export the period from the provider's dashboard, and upload it as a reconciliation.",

@@ -35,7 +35,12 @@ function RescheduleDialog({ id, severity }: Exception) {
     >
       <FieldRow>
         <SelectField name="severity" label="Severity" options={SEVERITIES} defaultValue={severity} />
-        <TextField type="datetime-local" name="dueAt" label="New due time" hint="In your local time. Optional." />
+        <TextField
+          type="datetime-local"
+          name="dueAt"
+          label="New due time"
+          hint="In your local time. If empty, a higher severity brings it forward."
+        />
       </FieldRow>
     </ActionDialog>
   );

@@ -21,6 +21,12 @@ function judge({ exceptions: { all }, inbox, outbox }: Overview): { tone: Tone; 
     return { tone: "info", title: `${plural(all.snoozed, "exception is", "exceptions are")} snoozed`, href };
   if (outbox.failingEndpoints > 0)
     return { tone: "warning", title: "Booked, but not being passed on", href: "/endpoints" };
+  if (outbox.heldByPause > 0)
+    return {
+      tone: "warning",
+      title: `Sending is paused: ${plural(outbox.heldByPause, "message waits", "messages wait")}`,
+      href: "/endpoints",
+    };
   return { tone: "success", title: "No money is stuck" };
 }
 

@@ -7,6 +7,7 @@ import { useAction } from "@/components/api/use-action";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/page";
+import { formatCapped } from "./health";
 import { describeReply, ReplyBody } from "./reply";
 import type { Endpoint, Reply } from "./types";
 
@@ -32,13 +33,14 @@ function Verdict({ reply, onAcceptAny }: { reply: Reply; onAcceptAny: () => void
   );
 }
 
-export function EndpointTest({ endpoint: { id } }: { endpoint: Endpoint }) {
+export function EndpointTest({ endpoint: { id, health } }: { endpoint: Endpoint }) {
   const test = useAction(() => client.endpoints.test({ id }));
   const acceptAny = useAction(() => client.endpoints.update({ id, ack: "any_2xx" }), {
     success: "Any 2xx now acknowledges",
     onSuccess: () => test.mutate(),
   });
   const reply = test.data;
+  const waiting = health.queued + health.retrying;
   return (
     <Section
       title="Test"
@@ -49,6 +51,13 @@ export function EndpointTest({ endpoint: { id } }: { endpoint: Endpoint }) {
         </Button>
       }
     >
+      {health.failingSince && waiting > 0 && (
+        <Banner tone={health.undelivered > 0 ? "warning" : undefined}>
+          If the test is acknowledged, the waiting messages ({formatCapped(waiting)}) start to leave at once.
+          {health.undelivered > 0 &&
+            ` They go ahead of the undelivered ones (${formatCapped(health.undelivered)}). To keep the order, choose Recover instead.`}
+        </Banner>
+      )}
       {reply && (
         <>
           <Verdict reply={reply} onAcceptAny={() => acceptAny.mutate()} />

@@ -3,12 +3,12 @@
 import type { ComponentProps } from "react";
 import { api, type Inputs } from "@/components/api/client";
 import { useList } from "@/components/api/use-list";
-import { ModeBadge, StatusBadge } from "@/components/ui/badge";
+import { ModeBadge } from "@/components/ui/badge";
 import { DataList } from "@/components/ui/list/data-list";
 import { PhoneLine } from "@/components/ui/list/phone-line";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { MessageProgress } from "./message-progress";
+import { MessageBadge, MessageProgress } from "./message-progress";
 import type { Message } from "./types";
 
 const ENDPOINT: Column<Message> = {
@@ -33,7 +33,7 @@ const COLUMNS: Column<Message>[] = [
       </>
     ),
   },
-  { header: "State", width: 125, cell: ({ state }) => <StatusBadge status={state} /> },
+  { header: "State", width: 125, cell: (message) => <MessageBadge message={message} /> },
   {
     header: "About",
     width: 148,
@@ -45,7 +45,8 @@ const COLUMNS: Column<Message>[] = [
     header: "Progress",
     hideBelow: "sm",
     cell: (message) => (
-      <span className="text-muted">
+      <span className="text-muted" title={message.lastFailure ?? undefined}>
+        {message.lastFailure && <span className="text-ink">{message.lastFailure} </span>}
         <MessageProgress message={message} />
       </span>
     ),

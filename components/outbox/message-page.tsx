@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { ModeBadge, StatusBadge } from "@/components/ui/badge";
+import { ModeBadge } from "@/components/ui/badge";
 import { Id } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/facts";
 import { JsonViewer } from "@/components/ui/json-viewer";
@@ -12,6 +12,7 @@ import { DetailLayout, PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Time } from "@/components/ui/time";
 import { MessageOutcome } from "./message-outcome";
+import { MessageBadge } from "./message-progress";
 import { MessageTimeline } from "./message-timeline";
 import { ReplayDialog } from "./replay-dialog";
 import type { MessageDetail } from "./types";
@@ -70,7 +71,7 @@ function Detail({ message }: { message: MessageDetail }) {
         back={BACK}
         badges={
           <>
-            <StatusBadge status={message.state} />
+            <MessageBadge message={message} />
             <ModeBadge mode={endpoint.mode} />
           </>
         }

@@ -1,5 +1,6 @@
 "use client";
 
+import { StatusBadge, statusTone } from "@/components/ui/badge";
 import { plural } from "@/components/ui/format";
 import { useTimeFormat } from "@/components/ui/time";
 import { MAX_ATTEMPTS } from "@/lib/registers/outbox/schedule";
@@ -12,10 +13,20 @@ const HELD = {
   endpoint_removed: "Never sent again: the endpoint was removed",
 };
 
+const hasFailedReplay = ({ state, lastFailure }: Message) => state === "delivered" && lastFailure !== null;
+
+export const messageTone = (message: Message) => (hasFailedReplay(message) ? "warning" : statusTone(message.state));
+
+export function MessageBadge({ message }: { message: Message }) {
+  const label = hasFailedReplay(message) ? "Replay failed" : undefined;
+  return <StatusBadge status={message.state} tone={messageTone(message)} label={label} />;
+}
+
 /** Where a message stands, in one line. */
 export function MessageProgress({ message }: { message: Message }) {
   const formatTime = useTimeFormat();
   const { state, attempts, behind, heldBy, nextAttemptAt, givesUpAt } = message;
+  if (hasFailedReplay(message)) return "Delivered earlier. The last replay failed, and is not tried again";
   if (state === "delivered")
     return attempts === 1 ? "Acknowledged at once" : `Acknowledged, ${plural(attempts, "attempt")}`;
   if (behind) return `Waiting behind ${behind.type}`;

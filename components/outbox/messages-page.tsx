@@ -1,5 +1,6 @@
 "use client";
 
+import { useState } from "react";
 import { useMe } from "@/components/api/me";
 import { ButtonLink } from "@/components/ui/button";
 import { AllClear, NothingYet } from "@/components/ui/empty";
@@ -11,9 +12,10 @@ import { OutboxPaused } from "./outbox-paused";
 import { RecoverDialog } from "./recover-dialog";
 import { useEndpointOptions, useOutbox } from "./use-endpoints";
 
+const TROUBLES = ["undelivered", "retrying", "queued"] as const;
+
 export function MessagesPage() {
   const { can } = useMe();
-  const tab = useTab(["undelivered", "retrying", "queued", "delivered", "all"]);
   const filters = useFilters({ q: filter.text, endpoint: filter.text });
   const endpoints = useEndpointOptions();
   const { data: outbox, dataUpdatedAt } = useOutbox();
@@ -22,6 +24,10 @@ export function MessagesPage() {
     retrying: outbox.retrying,
     queued: outbox.waiting - outbox.retrying,
   };
+  // The page opens where the trouble is, and stays there while that clears.
+  const [landing, setLanding] = useState<(typeof TROUBLES)[number]>();
+  if (counts && !landing) setLanding(TROUBLES.find((state) => counts[state] > 0) ?? "undelivered");
+  const tab = useTab([...TROUBLES, "delivered", "all"], "tab", landing);
   const empty =
     outbox?.endpoints === 0 || tab.value === "all" || tab.value === "delivered" ? (
       <NothingYet

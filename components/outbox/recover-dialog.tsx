@@ -10,6 +10,7 @@ import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
 import { formatCount, plural } from "@/components/ui/format";
 import { usePreferences } from "@/components/ui/preferences";
+import { formatCapped } from "./health";
 import { useEndpoints } from "./use-endpoints";
 
 /** Reads a `datetime-local` field. Left empty, it gives a time before every message. */
@@ -50,6 +51,9 @@ function RecoveryFields({ endpointId, utc }: { endpointId?: string; utc: boolean
         {counts
           ? `${plural(counts.undelivered + counts.retrying, "message")} will be sent: ${formatCount(counts.undelivered)} undelivered, ${formatCount(counts.retrying)} retrying.`
           : (error?.message ?? "Counting…")}
+        {endpoint &&
+          endpoint.health.queued > 0 &&
+          ` Up to ${formatCapped(endpoint.health.queued)} more are waiting, and leave as soon as these are acknowledged.`}
         {endpoint?.paused && " They wait until the endpoint is resumed."}
       </Banner>
     </>

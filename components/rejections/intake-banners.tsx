@@ -43,6 +43,7 @@ function Rejected({ health, name }: { health: Health; name: string }) {
           {can("admin") && !isPast && (
             <ButtonLink href={`/sources/${source}?tab=connection`}>Mend the secret</ButtonLink>
           )}
+          {can("triage") && <DismissDialog source={source} />}
           {can("triage") && <ReadmitDialog source={source} />}
         </>
       }
@@ -60,6 +61,19 @@ function Rejected({ health, name }: { health: Health; name: string }) {
         </p>
       )}
     </Banner>
+  );
+}
+
+function DismissDialog({ source }: { source: string }) {
+  return (
+    <ActionDialog
+      title="Dismiss this warning"
+      description="For requests that did not come from the provider. They stay in the list, and the warning returns with the next one. If one claims a payment, its exception stays open."
+      trigger={<Button>Dismiss</Button>}
+      submitLabel="Dismiss"
+      success="Dismissed"
+      onSubmit={(form) => client.rejections.dismiss({ slug: source, reason: form.text("reason") })}
+    />
   );
 }
 

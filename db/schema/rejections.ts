@@ -17,6 +17,8 @@ export const rejections = pgTable(
     firstReceivedAt: instant().notNull(),
     receivedAt: instant().notNull(),
     tries: integer().notNull(),
+    /** How many of its tries a person has set aside as junk. One more try brings it back. */
+    dismissedTries: integer().notNull().default(0),
     cause: text().notNull(),
     /** The cause without its figures. */
     fault: text().notNull(),

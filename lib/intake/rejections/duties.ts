@@ -37,7 +37,7 @@ async function watchSource(ctx: Context, source: Source): Promise<void> {
     "rejecting",
     rejecting || claims.length > 0,
     { kind: "source_rejecting", fault, cause, amount: claims[0]?.amount, currency: claims[0]?.currency },
-    "Requests verify again, and no rejected payment is left out.",
+    "Rejections have stopped or were dismissed, and no rejected payment is left out.",
   );
   report(
     "repeating",

@@ -91,7 +91,7 @@ async function readArrivals(ctx: Context, sourceId: number, since: Date) {
 async function readRejections(ctx: Context, source: Source, lastVerifiedAt: Date | null) {
   const now = ctx.now();
   const stillRetried = sql`first_received_at > ${later(now, -retryHorizonMs(source))}`;
-  const inRun = sql`received_at > ${lastVerifiedAt ?? new Date(0)}`;
+  const inRun = sql`tries > 0 and received_at > ${lastVerifiedAt ?? new Date(0)}`;
   const lastDay = sql`from rejection_totals where source_id = ${source.id} and hour > ${later(now, -DAY_MS)}`;
   const [row] = await ctx.db.execute<{
     kept: number;
@@ -104,7 +104,8 @@ async function readRejections(ctx: Context, source: Source, lastVerifiedAt: Date
     lastCause: string | null;
   }>(sql`
     with kept as materialized (
-      select cause, tries, first_received_at, received_at, external_id is not null and not ${hasArrived} as missing
+      select cause, tries - dismissed_tries as tries, first_received_at, received_at,
+        tries > dismissed_tries and external_id is not null and not ${hasArrived} as missing
       from rejections where source_id = ${source.id}
     )
     select count(*)::int as kept, coalesce(sum(tries) filter (where ${inRun}), 0)::int as "sinceVerified",

@@ -35,7 +35,7 @@ const flows = perProcess(() => new Map<number, Flow>());
 /** Keeps each try of a request up to this many, and the latest, so that a later one cannot displace a genuine one. */
 const MAX_EARLIER_TRIES = 8;
 
-type NewRejection = Omit<Rejection, "earlierTries">;
+type NewRejection = Omit<Rejection, "earlierTries" | "dismissedTries">;
 
 const HAS_ROOM = sql`cardinality(rejections.earlier_tries) < ${MAX_EARLIER_TRIES}`;
 

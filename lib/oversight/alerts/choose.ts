@@ -1,5 +1,5 @@
 import { ALERT_STAGES, type Alert, type AlertStage } from "@/db/schema/alerts";
-import { DAY_MS, MINUTE_MS } from "@/lib/kernel/durations";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
 import type { OpenWork } from "@/lib/registers/exceptions/open-work";
 
 const FIRST_PAUSE_MS = 5 * MINUTE_MS;
@@ -51,7 +51,9 @@ function isNews(share: Share, known: Alert, now: Date): boolean {
   const sinceToldMs = now.getTime() - known.toldAt.getTime();
   if (known.count === 0 || rank(share.stage) > rank(known.stage)) return true;
   if (share.stage === "overdue" && sinceToldMs >= DAY_MS) return true;
-  const pauseMs = Math.min(FIRST_PAUSE_MS * PAUSE_GROWTH ** (known.timesTold - 1), DAY_MS);
+  // An urgent exception is due in four hours, so it cannot wait a day to be mentioned.
+  const longestMs = share.work.some(({ severity }) => severity === "urgent") ? HOUR_MS : DAY_MS;
+  const pauseMs = Math.min(FIRST_PAUSE_MS * PAUSE_GROWTH ** (known.timesTold - 1), longestMs);
   return share.count > known.count && sinceToldMs >= pauseMs;
 }
 

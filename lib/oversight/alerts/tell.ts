@@ -12,13 +12,30 @@ import type { ExceptionKind } from "@/lib/registers/exceptions/kinds";
 import { openWork } from "@/lib/registers/exceptions/open-work";
 import { readChannels } from "@/lib/registers/outbox/notices/channels";
 import { notify } from "@/lib/registers/outbox/notices/notify";
-import { planAlerts, type AlertPlan } from "./choose";
+import { planAlerts, type AlertPlan, type Share } from "./choose";
 import { wordAllClear, wordDigest, wordNews, type Item } from "./wording";
 
 /** Each item of an alert costs a query or two; the rest wait for the next round. */
 const MAX_ITEMS_PER_ROUND = 500;
 
 const adminIds = (people: User[]) => people.filter(({ role }) => role === "admin").map(({ id }) => id);
+
+const MAX_URGENT_NAMED = 3;
+
+/** The urgent ones among several, the latest first. A flood in which all are urgent has none to single out. */
+async function urgentAmong(tx: Transaction, { groupId, ownerId, count, work }: Share) {
+  const urgent = work.reduce((sum, each) => sum + (each.severity === "urgent" ? each.count : 0), 0);
+  if (count === 1 || urgent === 0 || (urgent === count && count > MAX_URGENT_NAMED)) return [];
+  const rows = await tx.db
+    .select({ id: exceptions.id, cause: exceptions.cause })
+    .from(exceptions)
+    .where(
+      and(isOpen, eq(exceptions.groupId, groupId), eq(exceptions.ownerId, ownerId), eq(exceptions.severity, "urgent")),
+    )
+    .orderBy(desc(exceptions.dueAt), desc(exceptions.id))
+    .limit(MAX_URGENT_NAMED);
+  return rows.map(({ id, cause }) => ({ cause, url: `${tx.settings.publicUrl}/exceptions/${id}` }));
+}
 
 async function newsItem(
   tx: Transaction,
@@ -45,7 +62,12 @@ async function newsItem(
   if (assigned?.userId === share.ownerId && share.stage === "assigned") return [];
   const nameOf = (id: string | null) => people.find((person) => person.id === id)?.name ?? null;
   const assignment = assigned && { by: nameOf(assigned.userId), note: assigned.note };
-  const words = wordNews(share, { ownerName: nameOf(share.ownerId) ?? "", example, assignment });
+  const words = wordNews(share, {
+    ownerName: nameOf(share.ownerId) ?? "",
+    example,
+    assignment,
+    urgent: await urgentAmong(tx, share),
+  });
   return [{ ...words, userIds: [share.ownerId, ...(share.escalates ? adminIds(people) : [])] }];
 }
 

@@ -34,10 +34,11 @@ export interface Particulars {
   ownerName: string;
   /** One of the share's exceptions. */
   example?: { id: string; cause: string };
+  urgent: { cause: string; url: string }[];
   assignment?: { by: string | null; note: string | null };
 }
 
-export function wordNews(share: Share, { ownerName, example, assignment }: Particulars): Omit<Item, "userIds"> {
+export function wordNews(share: Share, { ownerName, example, assignment, urgent }: Particulars): Omit<Item, "userIds"> {
   const [work] = share.work;
   const single = share.count === 1 ? example : undefined;
   const dueAt = new Date(Math.min(...share.work.map((each) => each.dueAt.getTime())));
@@ -47,6 +48,7 @@ export function wordNews(share: Share, { ownerName, example, assignment }: Parti
     heading: `${STAGE_WORDS[share.stage]}: ${titleOf(work)}${many}`,
     lines: [
       excerpt(single?.cause ?? work.fault),
+      ...urgent.map(({ cause, url }) => `Urgent: ${excerpt(cause)} ${url}`),
       ...atRisk(share),
       `Owner: ${ownerName}. ${share.stage === "overdue" ? "It was due" : "Due"} ${spellTime(dueAt)}.`,
       ...(handed ? [excerpt(handed)] : []),

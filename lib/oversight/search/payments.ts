@@ -23,7 +23,10 @@ function readDeliveries(ctx: Context, rows: Payment[]): Promise<Delivery[]> {
       select count(*)::int as sent, count(*) filter (where state in ('queued', 'retrying'))::int as waiting,
         count(*) filter (where state = 'undelivered')::int as undelivered
       from (
-        select (select state from backlog where seq = messages.seq and not acknowledged) as state
+        select (
+          select case when removed_at is null then state else 'undelivered' end
+          from backlog join endpoints on endpoints.id = backlog.endpoint_id
+          where seq = messages.seq and not acknowledged) as state
         from messages where subject_id = given.payment_id
       ) states
     ) counts order by position`);

@@ -37,6 +37,7 @@ export const EXCEPTION_KINDS = {
   invoice_short: kind("Invoice short at its due date", "finance", "normal"),
   message_undelivered: kind("Message undelivered", "support", "normal", OPERATIONAL),
   endpoint_gone: kind("Endpoint says it is gone", "support", "urgent", OPERATIONAL),
+  sending_paused: kind("Sending is still paused", "support", "urgent", OPERATIONAL),
   gap: kind("Reconciliation gap", "finance", "normal"),
   missed_notification: kind("Missed during an outage", "support", "normal"),
   file_needed: kind("A statement is needed", "finance", "normal"),

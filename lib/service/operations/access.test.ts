@@ -40,7 +40,7 @@ const WHO_MAY: Record<string, string> = {
     simulator.sendSamples wallets.resume verifications.start
     exceptions.assign exceptions.close exceptions.snooze exceptions.reschedule exceptions.comment exceptions.reopen
     exceptionGroups.assign exceptionGroups.snooze exceptionGroups.close
-    replays.preview replays.start replays.cancel rejections.readmit gaps.apply gaps.applyMany`,
+    replays.preview replays.start replays.cancel rejections.readmit rejections.dismiss gaps.apply gaps.applyMany`,
 
   "finance admin": `
     ledger.setCodes ledger.record months.stateBalance months.pullBalance months.close months.pack

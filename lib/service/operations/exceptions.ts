@@ -7,11 +7,11 @@ import { differenceView, showDifference } from "@/lib/finance/mending/difference
 import { byId, instant, reason } from "@/lib/kernel/api/fields";
 import { pageOf, paging } from "@/lib/kernel/api/paging";
 import type { Transaction } from "@/lib/kernel/context";
-import { Refusal } from "@/lib/kernel/refusal";
 import { changeExceptions, lockOpenException } from "@/lib/registers/exceptions/change";
 import { exceptionFilter } from "@/lib/registers/exceptions/filter";
 import { eventView, MAX_EVENTS_SHOWN, readHistory } from "@/lib/registers/exceptions/history";
 import { listExceptions } from "@/lib/registers/exceptions/list";
+import { rescheduleException } from "@/lib/registers/exceptions/reschedule";
 import { assignExceptions, reopenException, snoozeExceptions } from "@/lib/registers/exceptions/triage";
 import { exceptionView, readException } from "@/lib/registers/exceptions/view";
 import { requireFile } from "@/lib/registers/files/read";
@@ -81,10 +81,9 @@ const reschedule = action(
 )
   .input(byId.extend({ severity: z.enum(SEVERITIES).optional(), dueAt: instant.optional(), reason }))
   .output(exceptionView)
-  .handler(({ context: { ctx, actor }, input: { id, severity, dueAt, reason } }) => {
-    if (!severity && !dueAt) throw new Refusal(400, "dueAt: is required, unless severity is given");
-    const event = { type: "rescheduled", userId: actor.userId, severity, until: dueAt, note: reason } as const;
-    return whileOpen(ctx, id, () => changeExceptions(ctx, itself(id), { severity, dueAt }, event));
+  .handler(async ({ context: { ctx, actor }, input }) => {
+    await rescheduleException(ctx, actor, input);
+    return readException(ctx, input.id);
   });
 
 const comment = action("triage", route("comments", "Add a comment to an exception's history", "fileId"))

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { dismissRejections } from "@/lib/intake/rejections/dismiss";
 import { intakeHealthView, readIntakeHealth } from "@/lib/intake/rejections/health";
 import {
   listRejections,
@@ -47,6 +48,19 @@ export const rejectionOperations = {
       .input(z.object({ slug: sourceSlug }))
       .output(intakeHealthView)
       .handler(async ({ context: { ctx }, input }) => readIntakeHealth(ctx, await findSource(ctx, input.slug))),
+
+    dismiss: action("triage", {
+      method: "POST",
+      path: "/sources/{slug}/dismiss-rejections",
+      summary: "Stop warning about a source's rejections so far",
+      description: "They stay stored. A new or repeated one counts again.",
+      tags,
+    })
+      .input(z.object({ slug: sourceSlug, reason }))
+      .output(z.object({ changed: z.int() }))
+      .handler(async ({ context: { ctx }, input }) => ({
+        changed: await dismissRejections(ctx, await findSource(ctx, input.slug)),
+      })),
 
     readmit: action("triage", {
       method: "POST",

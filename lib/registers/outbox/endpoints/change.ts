@@ -1,5 +1,5 @@
-import { and, eq, isNull } from "drizzle-orm";
-import { backlog, endpoints, messages, type Endpoint } from "@/db/schema/outbox";
+import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
+import { backlog, endpoints, type Endpoint } from "@/db/schema/outbox";
 import type { Transaction } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
 import { found } from "@/lib/kernel/refusal";
@@ -19,30 +19,34 @@ export async function lockEndpoint(tx: Transaction, id: string): Promise<Endpoin
   return found(endpoint, "endpoint");
 }
 
-/** Whatever a person changes may be the cure, so it also ends the endpoint's rest. */
+/** Whatever a person changes may be the cure, so it also ends the endpoint's rest. A new address is tried at once. */
 export async function changeEndpoint(
   tx: Transaction,
-  { id }: Endpoint,
+  { id, url }: Endpoint,
   changes: Partial<Endpoint> = {},
 ): Promise<void> {
   await tx.db
     .update(endpoints)
     .set({ ...changes, restUntil: null })
     .where(eq(endpoints.id, id));
+  if (changes.url !== undefined && changes.url !== url)
+    await tx.db
+      .update(backlog)
+      .set({ ready: true, dueAt: null })
+      .where(and(eq(backlog.endpointId, id), isNotNull(backlog.dueAt)));
   wake(tx, OUTBOX_DUTY);
 }
 
 /** Removes an endpoint. Its messages stay on record. Those that were waiting are never sent. */
 export async function removeEndpoint(tx: Transaction, endpoint: Endpoint): Promise<void> {
   await changeEndpoint(tx, endpoint, { removedAt: tx.now() });
-  const undelivered = await tx.db
-    .select({ id: messages.id })
-    .from(backlog)
-    .innerJoin(messages, and(eq(messages.endpointId, backlog.endpointId), eq(messages.seq, backlog.seq)))
-    .where(and(eq(backlog.endpointId, endpoint.id), eq(backlog.state, "undelivered")));
-  const keys = new Set([goneKey(endpoint), ...undelivered.map(({ id }) => undeliveredKey(endpoint, id))]);
+  const undelivered = await tx.db.execute<{ key: string }>(sql`
+    select key from exceptions where status = 'open' and kind = 'message_undelivered'
+      and (select endpoint_id from messages where id = split_part(exceptions.key, ':', 2)) = ${endpoint.id}`);
+  const keys = [goneKey(endpoint), ...undelivered.map(({ key }) => key)];
+  if (endpoint.kind !== "webhook") keys.push(undeliveredKey(endpoint, ""));
   await healExceptions(
     tx,
-    [...keys].map((key) => ({ key, because: `${endpoint.name} was removed.` })),
+    keys.map((key) => ({ key, because: `${endpoint.name} was removed.` })),
   );
 }

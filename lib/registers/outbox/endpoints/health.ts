@@ -3,6 +3,7 @@ import { endpoints } from "@/db/schema/outbox";
 import type { Context } from "@/lib/kernel/context";
 import { inIndexOrder } from "../backlog";
 import { COUNT_LIMIT } from "../limits";
+import { isSwitchedOff } from "../sending/lease";
 import { isWebhook } from "./change";
 import { backlogFigures } from "./list";
 import { statusOf } from "./status";
@@ -13,6 +14,7 @@ export const outboxHealthView = z.object({
   endpoints: z.int(),
   failingEndpoints: z.int().describe("Those whose status is `failing` or `down`."),
   waiting: count,
+  heldByPause: z.int().describe("Those of `waiting` whose endpoint is paused, or all while the outbox is."),
   retrying: count,
   undelivered: count,
   oldestWaitingAt: z.date().nullable(),
@@ -21,7 +23,7 @@ export const outboxHealthView = z.object({
 export async function outboxHealth(ctx: Context): Promise<z.infer<typeof outboxHealthView>> {
   const rows = await inIndexOrder(ctx, ({ db }) =>
     db
-      .select({ paused: endpoints.paused, failures: endpoints.failures, ...backlogFigures })
+      .select({ paused: endpoints.paused, isHeld: isSwitchedOff, failures: endpoints.failures, ...backlogFigures })
       .from(endpoints)
       .where(isWebhook),
   );
@@ -31,6 +33,7 @@ export async function outboxHealth(ctx: Context): Promise<z.infer<typeof outboxH
     endpoints: rows.length,
     failingEndpoints: rows.filter((row) => ["failing", "down"].includes(statusOf(row, row))).length,
     waiting: total("queued") + total("retrying"),
+    heldByPause: rows.reduce((sum, row) => sum + (row.isHeld ? row.queued + row.retrying : 0), 0),
     retrying: total("retrying"),
     undelivered: total("undelivered"),
     oldestWaitingAt: waitingSince.length > 0 ? new Date(Math.min(...waitingSince)) : null,

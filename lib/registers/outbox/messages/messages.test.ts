@@ -41,15 +41,24 @@ test("a replay of an undelivered message is one more attempt, whose outcome is t
   expect(await openExceptions(app)).toEqual([]);
 });
 
-test("a delivered message can be sent once more, and is not retried if that fails", async () => {
+test("a delivered message can be sent once more, and a failure of that is an exception for the replayer", async () => {
   const app = await startApp({ now: START });
   const endpoint = await addEndpoint(app);
   await announcer(app)("a1");
   await send(app);
-  endpoint.answer = refuse;
-  await app.api("POST", `/messages/${endpoint.requests[0].id}/replay`, { reason });
-  await runOutTheSchedule(app);
+  const [support, { id }] = [await app.addPerson("support"), endpoint.requests[0]];
+  async function replay(answer) {
+    endpoint.answer = answer;
+    await support.api("POST", `/messages/${id}/replay`, { reason });
+    await runOutTheSchedule(app);
+    return openExceptions(app);
+  }
+  expect(await replay(refuse)).toMatchObject([{ owner: { id: support.id }, link: `/messages/${id}` }]);
   expect(await endpoint.messages({ state: "delivered" })).toMatchObject([{ attempts: 2, lastFailure: "HTTP 503." }]);
+  expect(await replay(acknowledge)).toEqual([]);
+  expect(await replay(refuse)).toHaveLength(1);
+  await app.api("DELETE", `/endpoints/${endpoint.id}`);
+  expect(await openExceptions(app)).toEqual([]);
 });
 
 test("a replay passes a dead endpoint's backlog, but never an earlier message about its record", async () => {

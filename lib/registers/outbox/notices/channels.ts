@@ -51,6 +51,10 @@ export const channelView = z.object({
   target: z.string().describe("The host that it sends to."),
   smtp: smtp.nullable(),
   waiting: z.int(),
+  refusal: z
+    .string()
+    .nullable()
+    .describe("Why the latest alert that is still being retried failed, even if others get through."),
   failingSince: z.date().nullable(),
   lastFailure: z.string().nullable(),
 });
@@ -67,8 +71,12 @@ export async function listChannels(
   kinds: readonly ChannelKind[] = CHANNEL_KINDS,
 ): Promise<ChannelView[]> {
   const waiting = sql<number>`${countInState(sql`endpoints.id`, "queued")} + ${countInState(sql`endpoints.id`, "retrying")}`;
+  const refusal = sql<string | null>`(
+    select concat_ws(': ', substring(body from '"to":"([^"]*)"'), failure)
+    from (select endpoint_id, seq, attempts from backlog where endpoint_id = endpoints.id and state = 'retrying' order by seq desc limit 1) line
+    join messages using (endpoint_id, seq) join message_attempts using (endpoint_id, seq) where number = line.attempts)`;
   const rows = await ctx.db
-    .select({ ...getTableColumns(endpoints), waiting })
+    .select({ ...getTableColumns(endpoints), waiting, refusal })
     .from(endpoints)
     .where(isChannel(kinds))
     .orderBy(endpoints.kind);

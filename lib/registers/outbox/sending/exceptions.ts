@@ -18,6 +18,13 @@ export const undelivered = (endpoint: Endpoint, message: Outgoing, failure: stri
   link: endpoint.kind === "webhook" ? `/messages/${message.id}` : "/settings/alerts",
 });
 
+/** The message stays delivered, but whoever replayed it wanted the app to have it again. */
+export const replayFailed = (endpoint: Endpoint, message: Outgoing, failure: string): ExceptionDraft => ({
+  ...undelivered(endpoint, message, failure),
+  cause: `${endpoint.name} did not acknowledge a replay of ${message.type}, which it had acknowledged before. ${failure}`,
+  fault: `${endpoint.name} did not acknowledge a replay`,
+});
+
 export const gone = (endpoint: Endpoint): ExceptionDraft => ({
   key: goneKey(endpoint),
   kind: "endpoint_gone",

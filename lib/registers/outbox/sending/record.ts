@@ -8,7 +8,7 @@ import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/rais
 import { headOfSubject } from "../backlog";
 import { MAX_ATTEMPTS, waitBeforeMs } from "../schedule";
 import type { Reply } from "../transports/transport";
-import { gone, goneKey, undelivered, undeliveredKey } from "./exceptions";
+import { gone, goneKey, replayFailed, undelivered, undeliveredKey } from "./exceptions";
 import { afterReply, FAILURES_OF_AN_OUTAGE, type Standing } from "./pace";
 import type { Outgoing } from "./pick";
 
@@ -119,13 +119,18 @@ export async function recordAttempts(tx: Transaction, endpoint: Endpoint, attemp
   if (recovered) await endOutage(tx, endpoint);
   if (endpoint.removedAt) return standing;
 
-  const mended = delivered.filter(({ message }) => message.attempts >= MAX_ATTEMPTS);
+  const replays = delivered.filter(({ message }) => message.acknowledged || message.attempts >= MAX_ATTEMPTS);
   await healExceptions(
     tx,
-    mended.map(({ message }) => ({ key: undeliveredKey(endpoint, message.id), because: "A replay was acknowledged." })),
+    replays
+      .filter(({ reply }) => reply.failure === null)
+      .map(({ message }) => ({ key: undeliveredKey(endpoint, message.id), because: "A replay was acknowledged." })),
   );
   await raiseExceptions(tx, [
     ...givenUp.map(({ message, reply }) => undelivered(endpoint, message, reply.failure ?? "")),
+    ...replays.flatMap(({ message, reply: { failure } }) =>
+      failure === null ? [] : replayFailed(endpoint, message, failure),
+    ),
     ...(isGone ? [gone(endpoint)] : []),
   ]);
   return standing;
