@@ -178,7 +178,7 @@ test("finance goes from an upload through mapping and fixing to sign-off", async
   await confirm(page, "Apply");
   await page.getByRole("link", { name: "ONLY-HERE" }).click();
   await page.getByRole("button", { name: "Adjust" }).click();
-  await expect(page.getByRole("dialog").getByLabel("Currency")).toHaveValue("PLN");
+  await expect(page.getByRole("dialog").getByLabel("Amount in PLN")).toHaveValue("1.00");
   await page.keyboard.press("Escape");
   await page.getByRole("button", { name: "Accept" }).click();
   await confirm(page, "Accept", { Reason: "Our own test payment", Evidence: "Ticket 1042" });
