@@ -25,14 +25,20 @@ export function GapBadge({ gap: { status, appliedAt, proposed, exception } }: { 
   return <StatusBadge status={exception.severity === "urgent" ? "urgent" : "open"} />;
 }
 
+const PART_FIELDS: Partial<Record<Gap["kind"], "refunded" | "disputed">> = {
+  refund_differs: "refunded",
+  refund_unlisted: "refunded",
+  dispute_differs: "disputed",
+  dispute_unlisted: "disputed",
+};
+
 /** One side's value of whatever the gap is about: the status, fee, refund, dispute or amount. */
 function DifferingValue({ gap, side }: { gap: Gap; side: Gap["ours"] }) {
   if (!side) return <span className="text-muted">None</span>;
   if (gap.kind === "status_differs") return humanize(side.status ?? "paid");
   const fee = side.fees?.[0];
   if (gap.kind === "fee_differs") return fee ? <Amount value={fee.amount} currency={fee.currency} /> : "None";
-  const value =
-    gap.kind === "refund_differs" ? side.refunded : gap.kind === "dispute_differs" ? side.disputed : side.amount;
+  const value = side[PART_FIELDS[gap.kind] ?? "amount"];
   return value && <Amount value={value} currency={side.currency} />;
 }
 

@@ -41,6 +41,3 @@ export interface UnknownEntry {
 export type Entry = PaymentEntry | MovementEntry | AsideEntry | UnknownEntry;
 
 export type Listed = "payment" | "refund" | "dispute" | BalanceMovement["kind"];
-
-export const isAboutPayment = (entry: Entry): entry is PaymentEntry =>
-  entry.kind !== "movement" && entry.kind !== "aside" && entry.kind !== "unknown";

@@ -48,7 +48,10 @@ export class FileSums {
     this.summedRows++;
     const amount = toMicros(signed.amount);
     let running = this.sums.get(signed.currency);
-    if (!running) this.sums.set(signed.currency, (running = { ...NOTHING }));
+    if (!running) {
+      running = { ...NOTHING };
+      this.sums.set(signed.currency, running);
+    }
     running.all += amount;
     if (amount < 0n) running.negative += amount;
     if (!isPaid) running.unpaid += amount;
