@@ -15,6 +15,8 @@ function describeControls(form: Locator) {
   );
 }
 
+export const SECRET = "sk_test_for_a_trial";
+
 const SAMPLES = {
   amount: "1,50",
   currency: "USD",
@@ -22,13 +24,14 @@ const SAMPLES = {
   "datetime-local": "2020-01-15T12:00",
   email: "someone@example.com",
   number: "1",
+  password: SECRET,
   url: "http://127.0.0.1:9/hook",
 };
 
 /** Gives a value to each field that the form needs. */
 export async function fillRequired(form: Locator) {
   for (const { index, name, kind, isMissing } of await describeControls(form)) {
-    if (!isMissing && name !== "evidence") continue;
+    if (!isMissing && name !== "evidence" && name !== "api.key") continue;
     const control = form.locator(CONTROLS).nth(index);
     if (kind === "checkbox" || kind === "radio") await control.check();
     else if (kind === "select-one") await control.selectOption({ index: 1 });

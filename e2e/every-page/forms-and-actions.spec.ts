@@ -66,10 +66,7 @@ test("the actions on open records withstand a double click, a refusal and a chan
 });
 
 test("so do those on every other page", async () => {
-  const unvisited = await walk.everywhere();
-  console.log(
-    `Writes reached: ${[...visit.traffic.reached].sort().join(" ")}. Not visited: ${unvisited.join(" ")} Conflicted ${[...visit.conflicted]}`,
-  ); // DEBUG
+  await walk.everywhere();
   expect(walk.faults).toEqual([]);
 });
 

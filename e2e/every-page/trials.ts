@@ -1,7 +1,7 @@
 // What every form and every action must withstand.
 import { expect, type Locator, type Page } from "@playwright/test";
-import { leavesOf } from "@/lib/kernel/api/edits";
-import { fieldToVary, fillRequired } from "./fill";
+import { isSame, leavesOf, valueAt } from "@/lib/kernel/api/edits";
+import { fieldToVary, fillRequired, SECRET } from "./fill";
 import { inputOf, operationOf, REFUSAL, type Traffic } from "./traffic";
 
 export interface Visit {
@@ -35,7 +35,9 @@ async function tryConflict(visit: Visit, form: Locator, vary: (step: number) => 
   const { page, traffic, conflicted } = visit;
   const [theirs] = traffic.writes;
   const { was, ...sent } = inputOf(theirs);
-  const changed = leavesOf(was).filter(([path, before]) => path.reduce((at, name) => at?.[name], sent) !== before);
+  const changed = leavesOf(was).filter(
+    ([path, before]) => !isSame(valueAt(sent, path), before) && valueAt(sent, path) !== SECRET,
+  );
   expect(changed.length, "fields that were changed without being touched").toBeLessThanOrEqual(1);
   const rival = await page.request.post(theirs.url(), { data: theirs.postDataJSON() });
   expect(rival.status(), await rival.text()).toBe(200);

@@ -23,12 +23,12 @@ export class Walk {
 
   constructor(private readonly visit: Visit) {}
 
-  /** Goes through every page that it has not seen, and gives the routes that no link led to. */
-  async everywhere(): Promise<string[]> {
+  /** Goes through every page that it has not seen and that some link leads to. */
+  async everywhere() {
     const { left } = this;
     for (;;) {
       const route = [...left].find((each) => this.addresses.get(each));
-      if (!route) return [...left];
+      if (!route) return;
       await this.through(this.addresses.get(route));
     }
   }
@@ -52,7 +52,6 @@ export class Walk {
   private async trial(title: string, run: () => Promise<void>) {
     await test.step(title, run).catch(async (error) => {
       this.faults.push(`${title}: ${error.message}`);
-      console.log(this.faults.at(-1)); // DEBUG
       this.visit.traffic.answer = undefined;
       await this.visit.page.reload();
       await this.drawn();
