@@ -27,39 +27,39 @@ export function pastLocks<Item>(): (batch: Item[], steps: Steps<Item>) => Promis
 
   return (whole, steps) => {
     let waits = 0;
-    let hasAsked = false;
 
-    async function halve(batch: Item[]): Promise<void> {
-      await attempt(batch.slice(0, batch.length >> 1));
-      await attempt(batch.slice(batch.length >> 1));
+    async function halve(batch: Item[], lockWaitMs: number): Promise<void> {
+      await attempt(batch.slice(0, batch.length >> 1), lockWaitMs);
+      await attempt(batch.slice(batch.length >> 1), lockWaitMs);
     }
 
     async function goAround(batch: Item[], waitedMs: number): Promise<unknown> {
       // Only a full wait shows a stuck holder. Brief ones also end on ordinary traffic, and would keep it wary for good.
       if (waitedMs === LOCK_WAIT_MS) waryUntil = performance.now() + WARY_MS;
       if (++waits > MAX_WAITS) return steps.setAside(batch);
-      if (hasAsked) return batch.length === 1 ? steps.setAside(batch) : halve(batch);
-      hasAsked = true;
+      if (waits > 1) return batch.length === 1 ? steps.setAside(batch) : halve(batch, BRIEF_WAIT_MS);
       const isLocked = await steps.findLocked(batch);
       const locked = batch.filter(isLocked);
       if (locked.length > 0) await steps.setAside(locked);
-      return attempt(batch.filter((item) => !isLocked(item)));
+      // What the rest meet is most likely ordinary traffic, which costs less to wait for than to search for.
+      const isUnexplained = locked.length === 0 && waitedMs === LOCK_WAIT_MS;
+      const rest = batch.filter((item) => !isLocked(item));
+      return attempt(rest, isUnexplained ? BRIEF_WAIT_MS : LOCK_WAIT_MS);
     }
 
-    async function attempt(batch: Item[]): Promise<void> {
+    async function attempt(batch: Item[], lockWaitMs: number): Promise<void> {
       const [first] = batch;
       if (first === undefined) return;
-      const lockWaitMs = waits > 0 || performance.now() < waryUntil ? BRIEF_WAIT_MS : LOCK_WAIT_MS;
       try {
         await steps.write(batch, lockWaitMs);
       } catch (error) {
         if (isOutage(error)) throw error;
         if (isLockTimeout(error)) await goAround(batch, lockWaitMs);
         else if (batch.length === 1) await steps.failAlone(first, error);
-        else await halve(batch);
+        else await halve(batch, lockWaitMs);
       }
     }
 
-    return attempt(whole);
+    return attempt(whole, performance.now() < waryUntil ? BRIEF_WAIT_MS : LOCK_WAIT_MS);
   };
 }

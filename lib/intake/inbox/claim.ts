@@ -10,6 +10,8 @@ export const MAX_BATCH_ROWS = 500;
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
 /** How long work stays with a worker that may have died. A late worker finds its lease gone and writes nothing. */
 export const LEASE_MS = 8 * SECOND_MS;
+/** A larger batch takes longer. Taken over, it would be done again in small ones, each of which reads all the facts. */
+const CROWDED_LEASE_MS = 24 * SECOND_MS;
 
 /** A notification with all that processing needs. Times are Postgres's text. */
 export type Claimed = {
@@ -73,7 +75,7 @@ export async function claimBatch(
       select id, tries > 0 as "isRetry", sum(body_bytes) over (rows unbounded preceding) - body_bytes as bytes_before
       from (select * from live union all select * from bulk) due
     )
-    update notifications n set lease_id = ${leaseId}, lease_until = ${later(now, LEASE_MS)},
+    update notifications n set lease_id = ${leaseId}, lease_until = ${later(now, maxRows > MAX_BATCH_ROWS ? CROWDED_LEASE_MS : LEASE_MS)},
       tries = greatest(n.tries, 1), attempts = n.attempts + (n.tries = 0)::integer
     where n.id = any(array(select id from picked where bytes_before < ${MAX_BATCH_BYTES}))
     returning n.id in (select id from picked where "isRetry") as "isRetry", ${CLAIMED_COLUMNS}`);
