@@ -41,7 +41,7 @@ export const importedFile = z.object({
     .describe("Each line that is not empty and is no wallet's."),
   notRead: z.array(z.string()).describe("Columns whose header means nothing here, and other sheets."),
 });
-export type ImportedFile = z.infer<typeof importedFile>;
+type ImportedFile = z.infer<typeof importedFile>;
 type PassedOver = ImportedFile["passedOver"][number];
 
 const passed = ({ line, cells }: Row, as: PassedOver["as"]): PassedOver => ({

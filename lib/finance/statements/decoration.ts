@@ -9,7 +9,7 @@ import type { Table } from "./table";
 
 const COUNT_LABEL = /^(?:count|liczba|anzahl)\b|^\d+ \p{L}+$/iu;
 
-export const DECORATIONS = { header: "The header again", total: "A total", note: "A note" };
+const DECORATIONS = { header: "The header again", total: "A total", note: "A note" };
 
 function statedTotal(cells: StatementCells, { layout }: Table, label = ""): AsideEntry["total"] {
   // "Subtotal" or "Total for March" may be about any of the rows.

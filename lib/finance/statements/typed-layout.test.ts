@@ -32,8 +32,16 @@ const TYPES = {
 test("each row of a mixed statement is read by its type, and an unknown type stops only its own", async () => {
   const { suggested: columns } = await preview(MIXED);
   expect(columns).toEqual({
-    ...{ id: "Transaction ID", parentId: "Reference Txn ID", type: "Type", status: "Status" },
-    ...{ amount: "Gross", fee: "Fee", currency: "Currency", date: "Date", time: "Time", zone: "TimeZone" },
+    id: "Transaction ID",
+    parentId: "Reference Txn ID",
+    type: "Type",
+    status: "Status",
+    amount: "Gross",
+    fee: "Fee",
+    currency: "Currency",
+    date: "Date",
+    time: "Time",
+    zone: "TimeZone",
   });
   expect((await preview(MIXED, { mapping: { columns } })).typeWords).toEqual([...Object.keys(TYPES), "Cashback"]);
   expect(await read(MIXED, { columns, types: TYPES })).toEqual([

@@ -35,12 +35,10 @@ test("a month ties out beside a reserve and debits that were on their way at its
   const entered = (p, type = "payment") =>
     p.balanceTransaction("", p.charge().amount, 100, { type, source: p.chargeId, reporting_category: "charge" });
   const failure = failed.balanceTransaction("back", -9000, 400, {
-    ...{
-      type: "payment_failure_refund",
-      source: failed.chargeId,
-      reporting_category: "charge_failure",
-      created: seconds(ended),
-    },
+    type: "payment_failure_refund",
+    source: failed.chargeId,
+    reporting_category: "charge_failure",
+    created: seconds(ended),
   });
   const reserved = (name, change, balance_type) =>
     card.balanceTransaction(name, change, 0, { reporting_category: "risk_reserved_funds", balance_type });

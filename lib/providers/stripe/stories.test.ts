@@ -107,7 +107,10 @@ test("a dispute that is settled in another currency keeps the share that was not
 test("a refund between two captures is booked", () => {
   const charge = p.charge({ captured: false, amount_captured: 7000, amount_refunded: 4000 });
   expect(books(event("charge.refunded", charge, 5, { version: BEFORE_BASIL }))).toMatchObject({
-    ...{ status: "paid", received: "70", refunded: "40", problems: [] },
+    status: "paid",
+    received: "70",
+    refunded: "40",
+    problems: [],
   });
 });
 
