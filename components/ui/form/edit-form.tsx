@@ -34,12 +34,20 @@ type Settled = Record<string, { now: unknown; stays: boolean }>;
  */
 export function EditForm<Saved extends object, Fields extends Values>(props: EditFormProps<Saved, Fields>) {
   const { fieldsOf = (saved) => saved, read, save, success = "Saved", onDone, children } = props;
-  const [held, hold] = useState<Saved>();
+  const [opened, setOpened] = useState(props.saved);
+  /** What this form has saved since it took the record. The person may type again before that is read back. */
+  const [sent, setSent] = useState<[string[], unknown][]>([]);
   const [typed, setTyped] = useState<Fields>();
-  const [saves, setSaves] = useState(0);
+  const [isHeld, setHeld] = useState(false);
+  const keystrokes = useRef(0);
   const settled = useRef<Settled>({});
-  const opened = held ?? props.saved;
-  const before = fieldsOf(opened);
+  const version = JSON.stringify(fieldsOf(opened));
+  if (!isHeld && JSON.stringify(fieldsOf(props.saved)) !== version) {
+    setOpened(props.saved);
+    setSent([]);
+  }
+  const known = leavesOf(fieldsOf(opened) as Values).filter(([, value]) => value != null);
+  const before = valuesOf([...known, ...sent]);
 
   async function submit(form: FormValues, element: HTMLFormElement) {
     const fields = read(form, opened);
@@ -53,7 +61,10 @@ export function EditForm<Saved extends object, Fields extends Values>(props: Edi
     if (emptied) throw new Error(`${emptied[0].join(".")}: must not be empty`);
 
     const changed = changedFields(before, fields).filter(([path]) => !settlement(path)?.stays);
-    if (changed.length === 0) return false;
+    if (changed.length === 0) {
+      setHeld(false);
+      return false;
+    }
     const all = leavesOf(fields).map(([path, value]): [string[], unknown] => [
       path,
       settlement(path)?.stays ? settlement(path)?.now : value,
@@ -62,7 +73,10 @@ export function EditForm<Saved extends object, Fields extends Values>(props: Edi
       ...valuesOf(leaves),
       was: valuesOf(leaves.map(([path]) => [path, wasAt(path)])),
     });
+    const keystrokesBefore = keystrokes.current;
     await save(withWas(changed) as Parameters<typeof save>[0], withWas(all) as Parameters<typeof save>[1]);
+    setSent([...sent, ...changed]);
+    setHeld(keystrokes.current !== keystrokesBefore);
     return true;
   }
 
@@ -83,20 +97,19 @@ export function EditForm<Saved extends object, Fields extends Values>(props: Edi
       explain={explain}
       onCancel={onDone}
       onChange={() => {
-        hold(opened);
+        keystrokes.current++;
+        setHeld(true);
         settled.current = {};
       }}
       onSuccess={(wasSent) => {
         if (wasSent) toast.success(success);
         else toast.info("Nothing was changed");
         settled.current = {};
-        hold(undefined);
-        setSaves(saves + 1);
         onDone?.();
       }}
     >
       {/* Fields take their values when they mount. */}
-      <Fragment key={`${saves} ${JSON.stringify(before)}`}>{children(opened)}</Fragment>
+      <Fragment key={version}>{children(opened)}</Fragment>
     </Form>
   );
 }
