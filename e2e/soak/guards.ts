@@ -51,7 +51,7 @@ export const GUARDS = {
     removal: "A top-up is sent with no look-up and no idempotency key.",
     shows: ["doubled"],
     patches: [
-      [/await calls\.lookUp\(topUp, await lookBackTo\(attempt\)\)/, "[]"],
+      [/await calls\.lookUp\(topUp, await lookBackTo\(attempt\d*\)\)/, "[]"],
       [/(paymentIntents\.create\(sent), \{ idempotencyKey: id\d* \}/, "$1"],
     ],
   },
