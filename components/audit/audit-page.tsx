@@ -14,7 +14,8 @@ import { PageHeader } from "@/components/ui/page";
 import { Tabs, useTab } from "@/components/ui/tabs";
 import { Time } from "@/components/ui/time";
 import { describeAction } from "./describe";
-import { EntryPanel, type AuditEntry } from "./entry-panel";
+import { EntryPanel } from "./entry-panel";
+import { EntryAmounts, FirstRecord, type AuditEntry } from "./entry-records";
 
 export function AuditPage() {
   return (
@@ -42,7 +43,6 @@ function AuditList() {
   const people = useQuery(api.people.list.queryOptions({ input: { includeRemoved: true } })).data?.data ?? [];
   const actions = useQuery(api.audit.actions.queryOptions({ input: {} })).data?.data ?? [];
   const [opened, setOpened] = useState<AuditEntry>();
-  const nameOf = (subject: string | null) => people.find(({ id }) => id === subject)?.name;
   return (
     <Tabs {...tab} label="Who acted">
       <DataList
@@ -70,10 +70,13 @@ function AuditList() {
               </>
             ),
           },
+          { header: "Record", hideBelow: "md", cell: (entry) => <FirstRecord entry={entry} /> },
           {
-            header: "Subject",
+            header: "Amount",
+            width: 170,
+            align: "right",
             hideBelow: "md",
-            cell: ({ subject }) => nameOf(subject) ?? <span className="font-mono text-xs">{subject}</span>,
+            cell: (entry) => <EntryAmounts entry={entry} />,
           },
           { header: "Reason", hideBelow: "lg", cell: (entry) => entry.reason },
           {

@@ -1,12 +1,11 @@
-import type { Outputs } from "@/components/api/client";
 import { Id } from "@/components/ui/copy";
 import { SidePanel } from "@/components/ui/dialog";
 import { Facts } from "@/components/ui/facts";
+import { formatCount } from "@/components/ui/format";
 import { JsonViewer } from "@/components/ui/json-viewer";
 import { Time } from "@/components/ui/time";
-import { describeAction, pageOfSubject } from "./describe";
-
-export type AuditEntry = Outputs["audit"]["list"]["data"][number];
+import { describeAction } from "./describe";
+import { EntryAmounts, RecordLink, type AuditEntry } from "./entry-records";
 
 export function EntryPanel({ entry, onClose }: { entry: AuditEntry; onClose: () => void }) {
   return (
@@ -17,7 +16,18 @@ export function EntryPanel({ entry, onClose }: { entry: AuditEntry; onClose: () 
           Who: entry.user ? `${entry.user.name} (${entry.user.email})` : "The server's command line or settings",
           Through: entry.user !== null && (entry.key ? `The API key “${entry.key.name}”` : "The dashboard"),
           Operation: <code>{entry.action}</code>,
-          Subject: <Id value={entry.subject} href={pageOfSubject(entry)} />,
+          Records: entry.records.length > 0 && (
+            <ul className="flex flex-col gap-1">
+              {entry.records.map((record) => (
+                <li key={record.id}>
+                  <RecordLink record={record} />
+                </li>
+              ))}
+              {entry.moreRecords > 0 && <li className="text-muted">and {formatCount(entry.moreRecords)} more</li>}
+            </ul>
+          ),
+          Amount: entry.amounts.length > 0 && <EntryAmounts entry={entry} />,
+          Id: entry.subject !== null && <Id value={entry.subject} />,
           Reason: entry.reason,
         }}
       />

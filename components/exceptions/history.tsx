@@ -3,8 +3,9 @@
 import { AlarmClock, CalendarClock, MessageSquare, RotateCcw, Scale, UserCheck, UserRound } from "lucide-react";
 import { client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { FileLink, Prose } from "@/components/evidence/evidence";
+import { FileLink, Prose, readEvidence } from "@/components/evidence/evidence";
 import { TextArea } from "@/components/ui/form/fields";
+import { FileDrop } from "@/components/ui/form/file-drop";
 import { Form } from "@/components/ui/form/form";
 import { humanize } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
@@ -42,6 +43,8 @@ function headingOf(event: Event, until: string | null): Pick<TimelineEntry, "tit
       return { title: `${by?.name} commented`, icon: MessageSquare };
     case "proposed":
       return { title: `${by?.name} made a proposal`, tone: "info", icon: UserCheck };
+    case "applied":
+      return { title: `${by?.name} applied the official record`, icon: UserCheck };
     case "adjusted":
       return {
         title: by ? `${by.name} changed what explains it` : "Its adjustment followed the evidence",
@@ -85,9 +88,12 @@ export function History({ id, history }: { id: string; history: Event[] }) {
           className="mt-2 border-t pt-4"
           submitLabel="Add the comment"
           reset
-          onSubmit={(form) => client.exceptions.comment({ id, text: form.text("text") })}
+          onSubmit={async (form) =>
+            client.exceptions.comment({ id, text: form.text("text"), fileId: (await readEvidence(form)).fileId })
+          }
         >
           <TextArea name="text" label="Comment" rows={2} required />
+          <FileDrop name="file" label="File for the comment" hint="Optional. Up to 25 MiB." />
         </Form>
       )}
     </Section>

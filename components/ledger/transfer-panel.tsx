@@ -5,6 +5,7 @@ import Link from "next/link";
 import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { ProposalCard } from "@/components/approvals/proposal-card";
+import { FileLink } from "@/components/evidence/evidence";
 import { NotificationContent } from "@/components/inbox/notification-content";
 import { useNotification } from "@/components/inbox/use-notification";
 import { SourceLink } from "@/components/lookups/source-name";
@@ -39,7 +40,7 @@ export function TransferPanel({ id, onClose }: { id: string; onClose: () => void
 }
 
 function TransferDetail({ transfer }: { transfer: Transfer }) {
-  const { belongsAt, notificationId, proposalId } = transfer;
+  const { belongsAt, notificationId, proposalId, statement } = transfer;
   const { can } = useMe();
   const facts = {
     Movement: describeTransfer(transfer),
@@ -55,6 +56,8 @@ function TransferDetail({ transfer }: { transfer: Transfer }) {
     Invoice: linkTo("/invoices", transfer.invoiceId, "Open the invoice"),
     Wallet: linkTo("/wallets", transfer.walletId, "Open the wallet"),
     Notification: linkTo("/inbox", notificationId, "Open the notification"),
+    File: statement && <FileLink file={statement.file} />,
+    Reconciliation: statement && linkTo("/reconciliations", statement.reconciliationId, "Open the reconciliation"),
     Key: <Id value={transfer.key} />,
   };
   return (

@@ -19,6 +19,8 @@ import type { Gap, GapSelection } from "./types";
 const KINDS = Object.keys(GAP_TITLES) as Gap["kind"][];
 
 export function GapBadge({ gap: { status, appliedAt, proposed, exception } }: { gap: Gap }) {
+  if (exception.resolution === "healed")
+    return <StatusBadge status="done" label={appliedAt ? "Applied" : "Closed itself"} />;
   if (status === "closed") return <StatusBadge status="done" label={humanize(exception.resolution ?? "closed")} />;
   if (appliedAt) return <StatusBadge status="queued" label="Applying" />;
   if (proposed) return <StatusBadge status="pending" label="Proposed" />;

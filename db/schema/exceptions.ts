@@ -124,6 +124,7 @@ export const EVENT_TYPES = [
   "snoozed",
   "commented",
   "proposed",
+  "applied",
   "adjusted",
   "closed",
 ] as const;

@@ -154,8 +154,12 @@ export const corrections = pgTable(
       .references(() => users.id),
     reason: text().notNull(),
     body: bytes(),
+    proposalId: uuid(),
   },
-  (table) => [index("corrections_by_notification").on(table.notificationId)],
+  (table) => [
+    index("corrections_by_notification").on(table.notificationId),
+    index("corrections_by_proposal").on(table.proposalId, table.id),
+  ],
 );
 
 /** Counts of notifications by arrival time and state. A trigger appends differences; a duty folds them. */

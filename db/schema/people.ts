@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
-import { boolean, check, index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
-import { bytes, instant, keyText, oneOf } from "../columns";
+import { boolean, check, index, integer, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { bytes, instant, keyText, MODES, money, oneOf } from "../columns";
 
 export const PERSON_ROLES = ["admin", "finance", "support", "viewer"] as const;
 export const ROLES = [...PERSON_ROLES, "app"] as const;
@@ -116,5 +116,21 @@ export const auditLog = pgTable(
     index("audit_log_by_user").on(table.userId, table.id),
     index("audit_log_by_action").on(table.action, table.id),
     index("audit_log_by_subject").on(table.subject, table.id),
+  ],
+);
+
+/** The records that one entry's action changed, each with the amount that was at stake then. */
+export const auditRecords = pgTable(
+  "audit_records",
+  {
+    entryId: uuid().notNull(),
+    recordId: uuid().notNull(),
+    amount: money(),
+    currency: text(),
+    mode: text({ enum: MODES }),
+  },
+  (table) => [
+    primaryKey({ columns: [table.entryId, table.recordId] }),
+    index("audit_records_by_record").on(table.recordId),
   ],
 );

@@ -119,6 +119,9 @@ export const gaps = pgTable(
     index("gaps_applied")
       .on(table.id)
       .where(sql`${table.open} and ${table.notificationId} is not null`),
+    index("gaps_by_notification")
+      .on(table.notificationId)
+      .where(sql`${table.notificationId} is not null`),
     index("gaps_to_apply")
       .on(table.id)
       .where(sql`${table.appliedAt} is not null and ${table.notificationId} is null`),
@@ -163,6 +166,12 @@ export const bookings = pgTable(
       .where(sql`${table.released}`),
   ],
 );
+
+/** The reconciliation from whose file a held record went into the inbox. */
+export const statementBookings = pgTable("statement_bookings", {
+  notificationId: uuid().primaryKey(),
+  reconciliationId: uuid().notNull(),
+});
 
 /** A reconciliation some of whose held records were dropped, since a later one states the same fees or payouts. */
 export const replacedBookings = pgTable("replaced_bookings", {

@@ -33,7 +33,7 @@ async function notificationOf(tx: Transaction, exceptionId: string) {
 export async function storeCorrections(
   tx: Transaction,
   given: { notificationId: string; body: string }[],
-  { userId, reason }: Word,
+  { userId, reason, proposalId }: Word,
 ) {
   const at = tx.now();
   const rows = given.map(({ notificationId, body }) => ({
@@ -42,6 +42,7 @@ export async function storeCorrections(
     at,
     userId,
     reason,
+    proposalId,
     body: Buffer.from(body),
   }));
   await insertMany(tx.db, corrections, rows);

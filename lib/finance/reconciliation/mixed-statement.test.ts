@@ -41,6 +41,16 @@ test("a mixed statement gives only true gaps, and the meaning of a new type is a
   expect(await app.balances(source)).toEqual(["PLN 180.00 received, 20.00 refunded, 30.00 disputed, 9.00 fees"]);
   expect(await movements(app)).toEqual(["conversion -10 EUR", "conversion 43 PLN", "fee 9 PLN", "payout 60 PLN"]);
   expect(await app.openExceptions(source)).toEqual([]);
+
+  for (const [kind, proposalKind] of Object.entries({
+    dispute: "apply_statement_rows",
+    payout: "book_statement_fees",
+  })) {
+    const [{ id }] = await app.list("/ledger/journal", { kind, mode: "live" });
+    const { statement, proposalId } = await app.api("GET", `/ledger/transfers/${id}`);
+    expect(statement).toMatchObject({ reconciliationId: first.id, file: { size: file.length } });
+    expect((await app.api("GET", `/approvals/${proposalId}`)).kind).toBe(proposalKind);
+  }
 });
 
 test("a dispute that a later statement gives back under another id is undone", async () => {

@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, lt, not, sql } from "drizzle-orm";
+import { and, desc, eq, gte, lt, not, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { apiKeys, auditLog, users } from "@/db/schema/people";
 import { id, instant, person } from "@/lib/kernel/api/fields";
@@ -6,11 +6,18 @@ import { olderThan, toPage, type Page } from "@/lib/kernel/api/paging";
 import type { Context } from "@/lib/kernel/context";
 import { CSV_PAGE_ROWS, type CsvSource } from "@/lib/kernel/exports/csv";
 import { idFloor } from "@/lib/kernel/ids";
+import { explainEntries, explanationView } from "./explain";
+import { isUuid } from "./records";
 
 export const auditFilter = z.object({
   user: id.optional().describe("A person's id. Takes in what their keys did."),
   action: z.string().max(100).optional().describe("An operation's name, such as `sources.create`."),
-  subject: z.string().trim().max(255).optional().describe("The id or slug of the record that was acted on."),
+  subject: z
+    .string()
+    .trim()
+    .max(255)
+    .optional()
+    .describe("The id or slug of the record that was acted on, alone or in a selection."),
   by: z.enum(["people", "apps"]).optional().describe("`apps`: keys with the role `app`. `people`: all else."),
   from: instant.optional(),
   to: instant.optional().describe("Excluded."),
@@ -25,10 +32,17 @@ export const auditEntryView = z.object({
   subject: z.string().nullable(),
   reason: z.string().nullable(),
   details: z.string().nullable().describe("JSON. Fields that may be secret are only named."),
+  ...explanationView.shape,
 });
 
 type Filter = z.infer<typeof auditFilter>;
 type Entry = z.infer<typeof auditEntryView>;
+
+const isAbout = (subject: string): SQL =>
+  isUuid(subject)
+    ? sql`${auditLog.id} in (select id from audit_log where subject = ${subject}
+        union all select entry_id from audit_records where record_id = ${subject}::uuid)`
+    : eq(auditLog.subject, subject);
 
 export async function listAudit(
   ctx: Context,
@@ -48,7 +62,7 @@ export async function listAudit(
       and(
         user ? eq(auditLog.userId, user) : undefined,
         action ? eq(auditLog.action, action) : undefined,
-        subject ? eq(auditLog.subject, subject) : undefined,
+        subject ? isAbout(subject) : undefined,
         by && (by === "apps" ? eq(auditLog.byApp, true) : not(auditLog.byApp)),
         from && gte(auditLog.id, idFloor(from)),
         to && lt(auditLog.id, idFloor(to)),
@@ -58,7 +72,8 @@ export async function listAudit(
     .orderBy(desc(auditLog.id))
     .limit(limit + 1);
   const entries = rows.map(({ entry, ...who }) => ({ ...entry, ...who }));
-  return toPage(entries, limit, (entry) => entry.id);
+  const { data, nextCursor } = toPage(entries, limit, (entry) => entry.id);
+  return { data: await explainEntries(ctx, data), nextCursor };
 }
 
 /** Hops along the index from one name to the next, where `distinct` would read the whole log. */
@@ -85,5 +100,18 @@ export const auditCsv = (ctx: Context, filter: Filter): CsvSource<Entry> => ({
     { header: "Subject", text: (entry) => entry.subject },
     { header: "Reason", text: (entry) => entry.reason },
     { header: "Details", text: (entry) => entry.details },
+    { header: "Records", text: ({ records }) => records.map(({ name }) => name).join("; ") },
+    {
+      header: "Links",
+      text: ({ records }) => records.flatMap(({ link }) => (link ? ctx.settings.publicUrl + link : [])).join(" "),
+    },
+    { header: "More records", number: ({ moreRecords }) => moreRecords || null },
+    {
+      header: "Amounts",
+      text: ({ amounts }) =>
+        amounts
+          .map(({ amount, currency, mode }) => `${amount} ${currency}${mode === "test" ? " (test)" : ""}`)
+          .join("; "),
+    },
   ],
 });

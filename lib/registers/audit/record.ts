@@ -1,7 +1,9 @@
-import { auditLog } from "@/db/schema/people";
+import { insertMany } from "@/db/bulk";
+import { auditLog, auditRecords } from "@/db/schema/people";
 import type { Actor } from "@/lib/kernel/access";
 import type { Context } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
+import { takeActedOn } from "./acted-on";
 
 export interface AuditEntry {
   /** An operation's name, such as `sources.create`. */
@@ -21,10 +23,11 @@ export async function recordAudit(
   { details, ...entry }: AuditEntry,
 ): Promise<void> {
   const at = ctx.now();
+  const id = newId(at);
   const text =
     details && JSON.stringify(details, (_, value: unknown) => (typeof value === "bigint" ? String(value) : value));
   await ctx.db.insert(auditLog).values({
-    id: newId(at),
+    id,
     at,
     userId: actor.userId,
     keyId: actor.keyId,
@@ -32,4 +35,9 @@ export async function recordAudit(
     ...entry,
     details: text,
   });
+  await insertMany(
+    ctx.db,
+    auditRecords,
+    takeActedOn(ctx).map((record) => ({ ...record, entryId: id })),
+  );
 }

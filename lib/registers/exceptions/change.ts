@@ -1,9 +1,12 @@
 import { and, eq, inArray, sql, type SQL } from "drizzle-orm";
 import { givenRows } from "@/db/bulk";
+import type { Mode } from "@/db/columns";
+import { toMicros } from "@/db/micros";
 import { exceptionEvents, exceptions, type Exception, type Resolution } from "@/db/schema/exceptions";
 import type { Context, Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { Refusal } from "@/lib/kernel/refusal";
+import { noteActedOn } from "@/lib/registers/audit/acted-on";
 import { requireFile } from "@/lib/registers/files/read";
 import { recordAcceptances } from "./acceptances";
 
@@ -26,13 +29,32 @@ export async function changeExceptions(
       ? chosen
       : tx.db.update(exceptions).set(values).where(inArray(exceptions.id, chosen)).returning({ id: exceptions.id });
   const { names, given } = givenRows(exceptionEvents, [{ ...event, id: newId(at), at }]);
-  const [row] = await tx.db.execute<{ count: number }>(sql`
+  const rows = await tx.db.execute<{
+    id: string;
+    amount: string | null;
+    currency: string | null;
+    mode: Mode | null;
+  }>(sql`
     with changed as (${changed.getSQL()}), told as (
       insert into ${exceptionEvents} (exception_id, ${sql.raw(names.join(", "))})
       select changed.id, given.* from changed, ${given}
     )
-    select count(*)::int as count from changed`);
-  return row?.count ?? 0;
+    select before.* from changed, lateral (
+      select id, amount::text, currency, coalesce(
+        (select mode from sources where id = exceptions.source_id),
+        (select mode from exception_groups where id = exceptions.group_id)) as mode
+      from exceptions where id = changed.id limit 1) before`);
+  if (event.userId)
+    noteActedOn(
+      tx,
+      rows.map(({ id, amount, currency, mode }) => ({
+        recordId: id,
+        amount: amount === null ? null : toMicros(amount),
+        currency,
+        mode,
+      })),
+    );
+  return rows.length;
 }
 
 export interface Closure {

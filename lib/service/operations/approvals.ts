@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withChanges } from "@/lib/finance/mending/corrected";
 import { byId, reason } from "@/lib/kernel/api/fields";
 import { pageOf } from "@/lib/kernel/api/paging";
 import { postingView } from "@/lib/registers/ledger/view";
@@ -14,12 +15,17 @@ export const approvalOperations = {
     list: operation("read", { method: "GET", path: "/approvals", summary: "List proposals, newest first", tags })
       .input(proposalQuery)
       .output(pageOf(proposalView))
-      .handler(({ context: { ctx, actor }, input }) => listProposals(ctx, actor, input)),
+      .handler(async ({ context: { ctx, actor }, input }) => {
+        const { data, nextCursor } = await listProposals(ctx, actor, input);
+        return { data: await Promise.all(data.map((proposal) => withChanges(ctx, actor, proposal))), nextCursor };
+      }),
 
     get: operation("read", { method: "GET", path: "/approvals/{id}", summary: "Read a proposal", tags })
       .input(byId)
       .output(proposalView)
-      .handler(({ context: { ctx, actor }, input }) => readProposal(ctx, actor, input.id)),
+      .handler(async ({ context: { ctx, actor }, input }) =>
+        withChanges(ctx, actor, await readProposal(ctx, actor, input.id)),
+      ),
 
     preview: operation("finance", {
       method: "GET",

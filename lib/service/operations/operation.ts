@@ -57,10 +57,13 @@ const textOf = (value: unknown) => (typeof value === "string" ? value : undefine
 function auditEntry(path: readonly string[], input: unknown, output: unknown, audited: string[]) {
   const { id, slug, reason, preview, was, ...rest } = fieldsOf(input);
   const given = Object.entries(rest).filter(([, value]) => value !== undefined);
-  const { id: madeId, proposalId, changed } = fieldsOf(output);
+  // An answer with a status of its own holds its fields in `body`.
+  const answer = fieldsOf(isGroup(fieldsOf(output).body) ? fieldsOf(output).body : output);
+  const { id: madeId, changed } = answer;
+  const proposalId = answer.proposalId ?? fieldsOf(answer.proposal).proposalId;
   return {
     action: path.join("."),
-    subject: textOf(id) ?? textOf(slug) ?? textOf(madeId) ?? textOf(proposalId),
+    subject: textOf(id) ?? textOf(slug) ?? textOf(rest.month) ?? textOf(madeId) ?? textOf(proposalId),
     reason: textOf(reason),
     details: {
       ...Object.fromEntries(given.map(([name, value]) => [name, audited.includes(name) ? value : "(given)"])),

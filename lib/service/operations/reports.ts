@@ -6,7 +6,7 @@ import { accountView, codeChange, listAccounts, setCode } from "@/lib/finance/re
 import { ageingRow, readAgeing, readTimeToClose, timeToCloseRow } from "@/lib/finance/reports/exception-ageing";
 import { journalFilter, journalRow, listJournal, readTransfer } from "@/lib/finance/reports/journal";
 import { booksMode } from "@/lib/finance/reports/scope";
-import { proposalBehind } from "@/lib/finance/reports/transfer-origin";
+import { originView, readOrigin } from "@/lib/finance/reports/transfer-origin";
 import { readTrialBalance } from "@/lib/finance/reports/trial-balance";
 import { asOpened, byId, day } from "@/lib/kernel/api/fields";
 import { onePage, pageOf, paging } from "@/lib/kernel/api/paging";
@@ -61,10 +61,10 @@ const accountTotals = reading("/ledger/account-totals", "Add up an account's tra
 
 const transfer = reading("/ledger/transfers/{id}", "Read a transfer, with what it rests on")
   .input(byId)
-  .output(journalRow.extend({ proposalId: z.string().nullable().describe("If it was made on a person's word.") }))
+  .output(journalRow.extend(originView.shape))
   .handler(async ({ context: { ctx }, input }) => {
     const row = await readTransfer(ctx, input.id);
-    return { ...row, proposalId: (await proposalBehind(ctx, row)) ?? null };
+    return { ...row, ...(await readOrigin(ctx, row)) };
   });
 
 const record = action("finance", {

@@ -124,7 +124,12 @@ const wallets = {
       return transaction(ctx, async (tx) => {
         const outcome = await propose(tx, actor, importProposal, read.wallets, input);
         const { mode, source, reason, preview } = input;
-        if (!preview) await recordAudit(tx, actor, { action: "wallets.importFile", reason, details: { mode, source } });
+        if (!preview)
+          await recordAudit(tx, actor, {
+            action: "wallets.importFile",
+            reason,
+            details: { mode, source, proposalId: outcome.proposalId },
+          });
         return { ...outcome, ...read };
       });
     }),

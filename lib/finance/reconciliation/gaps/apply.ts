@@ -11,6 +11,7 @@ import { transaction, type Context, type Transaction } from "@/lib/kernel/contex
 import { wake } from "@/lib/kernel/duty";
 import { Refusal } from "@/lib/kernel/refusal";
 import { restate } from "@/lib/registers/decisions/follow";
+import { changeExceptions } from "@/lib/registers/exceptions/change";
 import { showPosting } from "@/lib/registers/ledger/view";
 import { proposalKind, type Posting } from "@/lib/registers/proposals/kind";
 import { asPreviewed, proposalOutcome, propose, type Grounds } from "@/lib/registers/proposals/propose";
@@ -112,9 +113,14 @@ async function foresee(ctx: Context, where: SQL | undefined): Promise<Posting[]>
   return [...booked, ...adjustments.map((decision) => showPosting(restate(decision, 0n, "", ctx.now())))];
 }
 
-async function markApplied(tx: Transaction, where: SQL | undefined): Promise<void> {
+async function markApplied(
+  tx: Transaction,
+  where: SQL | undefined,
+  by: { userId: string; note: string },
+): Promise<void> {
   const at = tx.now();
   await tx.db.execute(sql`set local statement_timeout = '10min'`);
+  await changeExceptions(tx, exceptionsOf(where), {}, { type: "applied", ...by });
   await tx.db.update(gaps).set({ appliedAt: at }).where(where);
   if (await submitAppliedGaps(tx, eq(gaps.appliedAt, at))) wake(tx, APPLY_GAPS);
 }
@@ -172,11 +178,11 @@ export const gapProposal = proposalKind({
       links: [found.count === 1 ? `/gaps/${found.id}` : list, ...runs.map(({ id }) => `/reconciliations/${id}`)],
     };
   },
-  async carryOut(tx, input) {
+  async carryOut(tx, input, { userId, reason }) {
     const where = await proposed(tx, input);
     await count(tx, where);
     const effect = await foresee(tx, where);
-    await markApplied(tx, where);
+    await markApplied(tx, where, { userId, note: reason });
     return effect;
   },
 });
@@ -203,6 +209,7 @@ export async function applyGaps(tx: Transaction, actor: Actor, selection: GapSel
   const because = "The provider's own record was applied instead.";
   const withdraws = await withdrawWaiting(tx, subjects, { userId: actor.userId, because });
   const outcome = { ...shown, ...(await foreseen()), status: "applied" as const, withdraws };
-  await markApplied(tx, and(where, eq(gaps.origin, "pull")));
+  const pulled = and(where, eq(gaps.origin, "pull"));
+  await markApplied(tx, pulled, { userId: actor.userId, note: grounds.reason });
   return outcome;
 }

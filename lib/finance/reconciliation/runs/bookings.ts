@@ -2,7 +2,7 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
 import { insertMany } from "@/db/bulk";
-import { bookings, reconciliations } from "@/db/schema/reconciliation";
+import { bookings, reconciliations, statementBookings } from "@/db/schema/reconciliation";
 import { sources } from "@/db/schema/sources";
 import { submitRecords } from "@/lib/intake/inbox/submit";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
@@ -56,7 +56,11 @@ export async function submitBookings(ctx: Context, reconciliationId?: string): P
     if (rows.length === 0) return false;
     const { run, source } = await readWithSource(tx, id);
     const records = rows.map(({ record }) => record);
-    await submitRecords(tx, source, run.fileId ? "file" : "pull", records, { background: true });
+    const stored = await submitRecords(tx, source, run.fileId ? "file" : "pull", records, { background: true });
+    const booked = run.fileId
+      ? stored.flatMap(({ notificationId }) => (notificationId ? { notificationId, reconciliationId: id } : []))
+      : [];
+    await insertMany(tx.db, statementBookings, booked, sql`on conflict do nothing`);
     return true;
   });
 }
