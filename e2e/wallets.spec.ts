@@ -23,7 +23,9 @@ test("the last crossing is found and its key copied", async ({ page, api, person
   await expectAccessible(page);
   await page.getByRole("link", { name: /acme/ }).click();
   await expect(page.getByRole("figure")).toContainText("Floor 20.00 USD");
-  await page.getByRole("button", { name: "Copy its idempotency key" }).click();
+  await page.getByRole("button", { name: "Copy the top-up's key" }).click();
+  expect(await clipboard(page)).toBe(topUpKey);
+  await page.getByRole("button", { name: "Copy the debit's key" }).click();
   expect(await clipboard(page)).toBe("last-crossing");
   await expectAccessible(page);
 
@@ -87,7 +89,7 @@ test.describe(() => {
     await button("Try a test wallet").click();
     await simulate("times_out");
     await button("Debit").click();
-    const open = page.getByRole("status").filter({ hasText: "A top-up of 100.00 USD is open" });
+    const open = page.getByRole("status").filter({ hasText: "A top-up of 85.00 USD is open" });
     await open.getByRole("button", { name: "Check now" }).click();
     await expect(open).toContainText("answer is not known yet");
     await expectAccessible(page);

@@ -43,7 +43,7 @@ function describePreview({ outcome, transfers }: Preview): { tone: Tone; title: 
   if (outcome === "ignored") return { tone: "neutral", title: "It will be ignored, and nothing will move." };
   if (outcome === "waiting") return { tone: "info", title: "It will wait for its payment. Nothing will move yet." };
   if (outcome === "applied") return { tone: "info", title: "Its payment will be updated, but no money will move." };
-  return { tone: "success", title: "Already booked, nothing will move." };
+  return { tone: "success", title: "Already processed, nothing will move." };
 }
 
 function ReplayPreview({ id }: { id: string }) {

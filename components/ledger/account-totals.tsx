@@ -3,8 +3,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Inputs, type Outputs } from "@/components/api/client";
 import { Amount } from "@/components/ui/amount";
-import { humanize, plural } from "@/components/ui/format";
+import { plural } from "@/components/ui/format";
 import { Table, type Column } from "@/components/ui/table";
+import { ledgerLabel } from "@/lib/registers/ledger/labels";
 
 type Total = Outputs["ledger"]["accountTotals"]["totals"][number];
 
@@ -32,7 +33,7 @@ export function AccountTotals({ input }: { input: Inputs["ledger"]["accountTotal
   const totals = useQuery(api.ledger.accountTotals.queryOptions({ input })).data?.totals ?? [];
   if (totals.length === 0) return null;
   const count: Column<Total> = {
-    header: humanize(input.account),
+    header: ledgerLabel(input.account),
     cell: (total) => plural(total.transfers, "transfer"),
   };
   return (

@@ -8,10 +8,10 @@ import { ExportLink } from "@/components/exports/export-link";
 import { Button } from "@/components/ui/button";
 import { EditDialog } from "@/components/ui/form/edit-form";
 import { FieldRow, TextField } from "@/components/ui/form/fields";
-import { humanize } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
+import { ledgerLabel } from "@/lib/registers/ledger/labels";
 import { journalPath } from "./links";
 import { AccountName, CODE_COLUMN } from "./trial-balance";
 
@@ -85,7 +85,7 @@ function CodesDialog({ accounts }: { accounts: Account[] }) {
             <TextField
               key={fieldOf(row)}
               name={fieldOf(row)}
-              label={row.source ? `Balance of ${row.source}` : humanize(row.account)}
+              label={row.source ? `Balance of ${row.source}` : ledgerLabel(row.account)}
               defaultValue={row.code ?? ""}
               maxLength={64}
               mono

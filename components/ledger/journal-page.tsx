@@ -7,11 +7,17 @@ import { NothingYet } from "@/components/ui/empty";
 import { filter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { ACCOUNTS, TRANSFER_KINDS } from "@/db/ledger-words";
 import { GROUP_NAMES, MOVEMENT_GROUPS } from "@/lib/finance/reports/movement-groups";
+import { ledgerLabel } from "@/lib/registers/ledger/labels";
 import { AccountTotals } from "./account-totals";
 import { DayFilter, ModeSelect, useBooksMode } from "./filters";
 import { Journal } from "./journal";
 
-const MOVEMENTS = [...TRANSFER_KINDS, ...GROUP_NAMES.map((value) => ({ value, label: MOVEMENT_GROUPS[value].title }))];
+const labelled = <Name extends string>(names: readonly Name[]) =>
+  names.map((value) => ({ value, label: ledgerLabel(value) }));
+const MOVEMENTS = [
+  ...labelled(TRANSFER_KINDS),
+  ...GROUP_NAMES.map((value) => ({ value, label: MOVEMENT_GROUPS[value].title })),
+];
 
 export function JournalPage() {
   const mode = useBooksMode();
@@ -36,7 +42,7 @@ export function JournalPage() {
         <>
           <ModeSelect {...mode} />
           <SourceFilter {...filters.bind("source")} />
-          <SelectFilter label="Account" options={ACCOUNTS} {...filters.bind("account")} />
+          <SelectFilter label="Account" options={labelled(ACCOUNTS)} {...filters.bind("account")} />
           <SelectFilter label="Movement" options={MOVEMENTS} {...filters.bind("kind")} />
           <SelectFilter label="Currency" options={currencies} {...filters.bind("currency")} />
           <span className="flex flex-wrap gap-2">

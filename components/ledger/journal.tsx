@@ -6,11 +6,12 @@ import { useList } from "@/components/api/use-list";
 import { SOURCE_COLUMN } from "@/components/lookups/source-name";
 import { Amount } from "@/components/ui/amount";
 import { Badge } from "@/components/ui/badge";
-import { formatDay, humanize } from "@/components/ui/format";
+import { formatDay } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
 import type { Column } from "@/components/ui/table";
 import { usePanel } from "@/components/ui/use-panel";
-import { describeTransfer, TransferPanel } from "./transfer-panel";
+import { ledgerLabel, movementLabel } from "@/lib/registers/ledger/labels";
+import { TransferPanel } from "./transfer-panel";
 
 type Row = Outputs["ledger"]["journal"]["data"][number];
 
@@ -21,14 +22,14 @@ const COLUMNS: Column<Row>[] = [
     header: "Movement",
     cell: (row) => (
       <>
-        {describeTransfer(row)} {row.belongsAt && <Badge tone="warning">Belongs earlier</Badge>}
+        {movementLabel(row)} {row.belongsAt && <Badge tone="warning">Belongs earlier</Badge>}
       </>
     ),
   },
   { header: "For", hideBelow: "md", cell: (row) => row.reference ?? row.externalId ?? row.memo },
   { ...SOURCE_COLUMN, cell: ({ source, mode }) => source && SOURCE_COLUMN.cell({ source, mode }) },
-  { header: "Debit", width: 140, hideBelow: "md", cell: (row) => humanize(row.debit) },
-  { header: "Credit", width: 140, hideBelow: "md", cell: (row) => humanize(row.credit) },
+  { header: "Debit", width: 165, hideBelow: "md", cell: (row) => ledgerLabel(row.debit) },
+  { header: "Credit", width: 165, hideBelow: "md", cell: (row) => ledgerLabel(row.credit) },
   {
     header: "Amount",
     width: 130,

@@ -14,14 +14,12 @@ import { Banner } from "@/components/ui/banner";
 import { Id } from "@/components/ui/copy";
 import { SidePanel } from "@/components/ui/dialog";
 import { Facts } from "@/components/ui/facts";
-import { formatDay, humanize } from "@/components/ui/format";
+import { formatDay } from "@/components/ui/format";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Time } from "@/components/ui/time";
+import { ledgerLabel, movementLabel } from "@/lib/registers/ledger/labels";
 
 type Transfer = Outputs["ledger"]["transfer"];
-
-export const describeTransfer = ({ kind, reversal }: Pick<Transfer, "kind" | "reversal">) =>
-  `${humanize(kind)}${reversal ? ", reversed" : ""}`;
 
 const linkTo = (page: string, id: string | null, text: string) =>
   id && (
@@ -43,10 +41,10 @@ function TransferDetail({ transfer }: { transfer: Transfer }) {
   const { belongsAt, notificationId, proposalId, statement } = transfer;
   const { can } = useMe();
   const facts = {
-    Movement: describeTransfer(transfer),
+    Movement: movementLabel(transfer),
     Amount: <Amount value={transfer.amount} currency={transfer.currency} />,
-    Debit: humanize(transfer.debit),
-    Credit: humanize(transfer.credit),
+    Debit: ledgerLabel(transfer.debit),
+    Credit: ledgerLabel(transfer.credit),
     "In the books on": formatDay(transfer.day),
     "Took effect": <Time value={transfer.effectiveAt} format="exact" />,
     Recorded: <Time value={transfer.recordedAt} format="exact" />,

@@ -6,6 +6,7 @@ import { NothingYet } from "@/components/ui/empty";
 import { humanize, isZero } from "@/components/ui/format";
 import { Table, type Column } from "@/components/ui/table";
 import { toDecimal, toMicros } from "@/db/micros";
+import { ledgerLabel } from "@/lib/registers/ledger/labels";
 import { journalPath } from "./links";
 
 type Row = Outputs["ledger"]["trialBalance"]["data"][number];
@@ -15,7 +16,7 @@ export function AccountName({ account, source }: Pick<Row, "account" | "source">
   const nameOf = useSourceName();
   return (
     <>
-      {humanize(account)}
+      {ledgerLabel(account)}
       {source && ` · ${nameOf(source)}`}
     </>
   );

@@ -1,11 +1,18 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
 import { Link2 } from "lucide-react";
-import { client } from "@/components/api/client";
+import { api, client } from "@/components/api/client";
 import { ProposalDialog } from "@/components/approvals/proposal-dialog";
 import { Button } from "@/components/ui/button";
+import { QueryBoundary } from "@/components/ui/query-boundary";
 import { PartField } from "./part-field";
 import { InvoicePicker, PaymentPicker } from "./record-picker";
+
+function PaymentsFor({ invoiceId }: { invoiceId: string }) {
+  const query = useQuery(api.invoices.get.queryOptions({ input: { id: invoiceId } }));
+  return <QueryBoundary query={query}>{(invoice) => <PaymentPicker fits={invoice} />}</QueryBoundary>;
+}
 
 /** Asks for whichever of the payment and the invoice is not given. */
 export function MatchDialog({
@@ -34,7 +41,7 @@ export function MatchDialog({
         return client.invoices.match({ ...pair, amount: form.optional("amount"), exceptionId, ...grounds });
       }}
     >
-      {!paymentId && <PaymentPicker />}
+      {!paymentId && (invoiceId ? <PaymentsFor invoiceId={invoiceId} /> : <PaymentPicker />)}
       {!invoiceId && <InvoicePicker />}
       <PartField />
     </ProposalDialog>

@@ -2,9 +2,9 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useDeferredValue, useState, type ReactNode } from "react";
-import { client } from "@/components/api/client";
+import { client, type Inputs } from "@/components/api/client";
 import { Amount } from "@/components/ui/amount";
-import { TextField } from "@/components/ui/form/fields";
+import { Checkbox, TextField } from "@/components/ui/form/fields";
 
 const MAX_OFFERED = 5;
 
@@ -12,14 +12,16 @@ interface RecordPickerProps {
   name: string;
   label: string;
   hint: string;
+  /** Whatever else the search depends on. */
+  scope?: object;
   search: (q: string) => Promise<{ id: string; label: string; note: ReactNode }[]>;
 }
 
-function RecordPicker({ name, label, hint, search }: RecordPickerProps) {
+function RecordPicker({ name, label, hint, scope, search }: RecordPickerProps) {
   const [typed, setTyped] = useState("");
   const q = useDeferredValue(typed.trim());
   const { data, error } = useQuery({
-    queryKey: ["pick", name, q],
+    queryKey: ["pick", name, q, scope],
     queryFn: () => search(q),
     placeholderData: keepPreviousData,
     gcTime: 0,
@@ -54,8 +56,8 @@ function RecordPicker({ name, label, hint, search }: RecordPickerProps) {
   );
 }
 
-async function searchPayments(q: string) {
-  const { data } = await client.payments.list({ q, status: "paid", limit: MAX_OFFERED });
+async function searchPayments(q: string, scope: Inputs["payments"]["list"]) {
+  const { data } = await client.payments.list({ ...scope, q, status: "paid", limit: MAX_OFFERED });
   return data.map(({ id, externalId, reference, received, currency }) => ({
     id,
     label: reference ? `${externalId} (${reference})` : externalId,
@@ -87,9 +89,25 @@ export function WalletPicker() {
   );
 }
 
-export function PaymentPicker() {
+/** Offers only payments that fit the invoice or wallet, if that is given. */
+export function PaymentPicker({ fits }: { fits?: Pick<Inputs["payments"]["list"], "currency" | "mode"> }) {
+  const [all, setAll] = useState(false);
+  const scope = { currency: fits?.currency, mode: fits?.mode, unmatched: !all };
   return (
-    <RecordPicker name="paymentId" label="Payment" hint="By id, reference, email or amount." search={searchPayments} />
+    <>
+      <RecordPicker
+        name="paymentId"
+        label="Payment"
+        hint="By id, reference, email or amount."
+        scope={scope}
+        search={(q) => searchPayments(q, scope)}
+      />
+      <Checkbox
+        label="Also show those that already pay an invoice"
+        checked={all}
+        onChange={(event) => setAll(event.target.checked)}
+      />
+    </>
   );
 }
 

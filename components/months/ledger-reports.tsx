@@ -7,10 +7,11 @@ import { ExportLink } from "@/components/exports/export-link";
 import { Journal } from "@/components/ledger/journal";
 import { journalPath } from "@/components/ledger/links";
 import { AccountName, CODE_COLUMN, sideColumn, TrialBalance } from "@/components/ledger/trial-balance";
-import { formatDay, humanize } from "@/components/ui/format";
+import { formatDay } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
+import { ledgerLabel } from "@/lib/registers/ledger/labels";
 import { MissingCodes } from "./missing-codes";
 import type { ReportProps } from "./month";
 
@@ -37,7 +38,7 @@ const inEntries = (lines: DailyLine[]) =>
   lines.map((line, index) => ({ ...line, opensEntry: entryOf(line) !== entryOf(lines[index - 1]) }));
 
 const entryName = ({ day, kind }: DailyLine) =>
-  `${formatDay(day, { day: "numeric", month: "short" })} · ${humanize(kind)}`;
+  `${formatDay(day, { day: "numeric", month: "short" })} · ${ledgerLabel(kind)}`;
 
 const DAILY_COLUMNS: Column<ReturnType<typeof inEntries>[number]>[] = [
   {

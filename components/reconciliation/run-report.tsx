@@ -7,17 +7,18 @@ import { Amount } from "@/components/ui/amount";
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { AllClear } from "@/components/ui/empty";
-import { humanize, plural } from "@/components/ui/format";
+import { plural } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { Table, type Column } from "@/components/ui/table";
 import { Tabs, useTab } from "@/components/ui/tabs";
+import { ledgerLabel } from "@/lib/registers/ledger/labels";
 import { GapList } from "./gap-list";
 import { RunBuckets } from "./run-buckets";
 import { CurrencyTotals } from "./run-totals";
 import type { Run, Summary } from "./types";
 
 const SUM_COLUMNS: Column<Summary["booked"]["sums"][number]>[] = [
-  { header: "Movement", cell: (sum) => humanize(sum.kind) },
+  { header: "Movement", cell: (sum) => ledgerLabel(sum.kind) },
   { header: "Amount", align: "right", cell: (sum) => <Amount value={sum.amount} currency={sum.currency} /> },
 ];
 

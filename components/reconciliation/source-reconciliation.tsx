@@ -9,14 +9,14 @@ import { useAction } from "@/components/api/use-action";
 import { useCompanyCalendar } from "@/components/lookups/company-calendar";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Facts } from "@/components/ui/facts";
-import { AmountField } from "@/components/ui/form/amount-field";
 import { EditDialog } from "@/components/ui/form/edit-form";
-import { FieldRow, Switch, TextArea, TextField } from "@/components/ui/form/fields";
+import { FieldRow, Switch, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { formatDay, formatDecimal } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { addDays } from "@/lib/kernel/calendar/days";
+import { readReportFields, ReportFields } from "./report-fields";
 
 type Settings = Outputs["reconciliations"]["settings"] & { slug: string };
 
@@ -34,11 +34,7 @@ function SettingsDialog({ slug, ...settings }: Settings) {
       saved={settings}
       read={(form) => ({
         daily: form.checked("daily"),
-        readers: form
-          .text("readers")
-          .split(/[\s,;]+/)
-          .filter(Boolean),
-        urgentAbove: form.optional("urgentAbove") ?? null,
+        ...readReportFields(form),
         booksStartOn: isAdmin ? (form.optional("booksStartOn") ?? null) : undefined,
       })}
       save={(changes) => client.reconciliations.configure({ slug, ...changes })}
@@ -51,18 +47,7 @@ function SettingsDialog({ slug, ...settings }: Settings) {
             defaultChecked={daily}
             hint={canPull ? "An hour after the day ends." : "Once the source has an API key."}
           />
-          <TextArea
-            name="readers"
-            label="Readers of the report"
-            hint="Email addresses. Each gets every report."
-            defaultValue={readers.join("\n")}
-          />
-          <AmountField
-            name="urgentAbove"
-            label="Urgent above"
-            hint="A larger gap, in its own currency, is urgent."
-            defaultValue={urgentAbove}
-          />
+          <ReportFields readers={readers} urgentAbove={urgentAbove} />
           {isAdmin && (
             <TextField
               name="booksStartOn"

@@ -6,6 +6,7 @@ import { client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useSources } from "@/components/lookups/source-filter";
 import { useProviders, type Provider } from "@/components/lookups/use-providers";
+import { readReportFields, ReportFields } from "@/components/reconciliation/report-fields";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
 import { Choices } from "@/components/ui/form/choices";
@@ -98,6 +99,7 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
           secret: secret.text,
           settings: readProviderSettings(provider, form) ?? { preset: provider.preset },
           ...readOwners(form),
+          ...(mode === "live" && readReportFields(form)),
         })
       }
       onSuccess={(source) => router.push(`/sources/${source.slug}${needsMapping ? "/mapping" : ""}`)}
@@ -121,14 +123,14 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
           <TextField
             name="slug"
             label="Slug"
-            hint="Ends its URL, and cannot be changed later."
+            hint="The last part of its URL. It cannot be changed later."
             mono
             required
             value={slug}
             onChange={(event) => setTyped({ ...typed, slug: event.target.value })}
           />
         </FieldRow>
-        <ProviderSettingFields key={provider.title} provider={provider} />
+        <ProviderSettingFields key={provider.title} provider={provider} asksReference={mode === "live"} />
       </Section>
       <Section title="2. Give the provider this URL" card>
         {taken ? (
@@ -167,6 +169,15 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
       <Section title="4. Name its owners" card>
         <OwnerFields />
       </Section>
+      {mode === "live" && (
+        <Section
+          title="5. Say who hears of differences"
+          description="Optional. You can change this later in the source's settings."
+          card
+        >
+          <ReportFields />
+        </Section>
+      )}
     </Form>
   );
 }

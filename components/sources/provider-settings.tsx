@@ -19,9 +19,19 @@ function propertiesOf({ settings, configured }: Provider) {
 
 const isNumber = ({ type }: Property) => type === "integer" || type === "number";
 
-/** A new source is asked only the settings that are choices, such as how it captures: its first payment needs them. */
-export function ProviderSettingFields({ provider, source }: { provider: Provider; source?: Source }) {
-  const asked = propertiesOf(provider).filter(([, property]) => source ?? property.enum);
+/** A new source is asked only what its first payment needs: the choices, and where the order number is. */
+export function ProviderSettingFields({
+  provider,
+  source,
+  asksReference,
+}: {
+  provider: Provider;
+  source?: Source;
+  asksReference?: boolean;
+}) {
+  const asked = propertiesOf(provider).filter(
+    ([key, property]) => source ?? property.enum ?? (asksReference && key === "referenceKey"),
+  );
   return asked.map(([key, property]) => {
     const field = { name: `settings.${key}`, label: property.title ?? humanize(key), hint: property.description };
     const value = source ? source.settings[key] : property.default;

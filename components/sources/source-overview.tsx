@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { api, type Outputs } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
 import { NOTIFICATION_COLUMNS, notificationHref, type NotificationRow } from "@/components/inbox/columns";
 import { OutcomeHistogram } from "@/components/inbox/outcome-histogram";
 import type { Provider, Source } from "@/components/lookups/use-providers";
@@ -19,6 +20,7 @@ import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { FirstNotification } from "./first-notification";
+import { ReferenceKeys } from "./reference-keys";
 
 const LATEST_SHOWN = 8;
 
@@ -36,8 +38,11 @@ export function SourceOverview({ source, provider }: { source: Source; provider:
       input: { source: source.slug, limit: LATEST_SHOWN },
     }),
   );
+  const ids = latest.data?.data.map(({ id }) => id) ?? [];
+  const asksReference = useMe().can("admin") && "referenceKey" in source.settings && ids.length < LATEST_SHOWN;
   return (
     <>
+      {asksReference && <ReferenceKeys source={source} ids={ids} />}
       {Boolean(latest.data?.data.length) && <IntakeHealth source={source.slug} />}
       <DetailLayout aside={<Details source={source} provider={provider} />}>
         <QueryBoundary query={latest}>

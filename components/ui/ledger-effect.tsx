@@ -1,8 +1,8 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { ledgerLabel, movementLabel } from "@/lib/registers/ledger/labels";
 import { Amount } from "./amount";
-import { humanize } from "./format";
 import { Table, type Column } from "./table";
 import { Time, type Instant } from "./time";
 
@@ -20,15 +20,10 @@ export interface LedgerLine {
 const COLUMNS: Column<LedgerLine>[] = [
   {
     header: "Movement",
-    cell: (line) => (
-      <span className="font-medium">
-        {humanize(line.kind)}
-        {line.reversal && ", reversed"}
-      </span>
-    ),
+    cell: (line) => <span className="font-medium">{movementLabel(line)}</span>,
   },
-  { header: "Debit", cell: (line) => humanize(line.debit) },
-  { header: "Credit", cell: (line) => humanize(line.credit) },
+  { header: "Debit", cell: (line) => ledgerLabel(line.debit) },
+  { header: "Credit", cell: (line) => ledgerLabel(line.credit) },
   { header: "Amount", align: "right", cell: (line) => <Amount value={line.amount} currency={line.currency} /> },
 ];
 

@@ -7,12 +7,16 @@ import { v4 } from "uuid";
 import { client } from "@/components/api/client";
 import { useAction } from "@/components/api/use-action";
 import { Button } from "@/components/ui/button";
+import { AmountField } from "@/components/ui/form/amount-field";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { readSettings, SettingsFields } from "./settings-fields";
 import type { Wallet } from "./status";
 
 export const MODES = ["test", "live"] as const;
+
+/** The debit that a test wallet offers takes this below the usual floor. */
+const TEST_BALANCE = "60";
 
 function NewWalletFields() {
   const [mode, setMode] = useState<Wallet["mode"]>("test");
@@ -34,6 +38,9 @@ function NewWalletFields() {
           onChange={({ target }) => setMode(target.value === "live" ? "live" : "test")}
         />
       </FieldRow>
+      {mode === "test" && (
+        <AmountField name="testBalance" label="Starts with" hint="Test money." defaultValue={TEST_BALANCE} />
+      )}
       <SettingsFields mode={mode} />
     </>
   );
@@ -56,6 +63,7 @@ export function NewWalletDialog() {
           reference: form.text("reference"),
           currency: form.text("currency"),
           mode: form.choice("mode", MODES),
+          testBalance: form.optional("testBalance"),
           ...readSettings(form),
         })
       }
@@ -75,6 +83,7 @@ export function TryWalletButton() {
         reference,
         currency: "USD",
         mode: "test",
+        testBalance: TEST_BALANCE,
         topUp: { target: "100" },
       }),
     { onSuccess: ({ id }) => router.push(`/wallets/${id}`) },

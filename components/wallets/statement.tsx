@@ -67,13 +67,20 @@ const COLUMNS: Column<Entry>[] = [
   { header: "Entry", cell: (entry) => <Description entry={entry} /> },
   { header: "Change", width: FINE_AMOUNT_WIDTH, align: "right", cell: (entry) => <Change entry={entry} /> },
   {
-    header: "Available",
+    header: "Balance",
     width: FINE_AMOUNT_WIDTH,
     align: "right",
     hideBelow: "sm",
+    cell: ({ balance, currency }) => <Amount value={balance} currency={currency} />,
+  },
+  {
+    header: "Available",
+    width: FINE_AMOUNT_WIDTH,
+    align: "right",
+    hideBelow: "lg",
     cell: ({ available, currency }) => <Amount value={available} currency={currency} />,
   },
-  { header: "Idempotency key", width: 200, hideBelow: "md", cell: (entry) => <Id value={keyOf(entry)} /> },
+  { header: "Idempotency key", width: 160, hideBelow: "md", cell: (entry) => <Id value={keyOf(entry)} /> },
   {
     header: "When",
     width: 124,
@@ -88,14 +95,16 @@ export function LastCrossing({ wallet: { id } }: { wallet: Wallet }) {
   const input = { id, only: "crossings", limit: 1 } as const;
   const entry = useQuery(api.wallets.entries.queryOptions({ input })).data?.data[0];
   if (!entry) return null;
-  const key = keyOf(entry);
   return (
     <section aria-label="Last crossing" className="card flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-2.5">
       <p className="min-w-0 flex-1 basis-64">
         <span className="font-medium">Last crossed the floor</span> <Time value={entry.at} />: a{" "}
         {kindOf(entry).toLowerCase()} left {formatAmount(entry.available, entry.currency)} available.
       </p>
-      {key && <CopyButton value={key} label="Copy its idempotency key" showLabel />}
+      {entry.topUpKey && <CopyButton value={entry.topUpKey} label="Copy the top-up's key" showLabel />}
+      {entry.idempotencyKey && (
+        <CopyButton value={entry.idempotencyKey} label={`Copy the ${kindOf(entry).toLowerCase()}'s key`} showLabel />
+      )}
       {entry.topUpKey && (
         <ButtonLink size="sm" href={topUpPath(id, entry.topUpKey)}>
           Its top-up

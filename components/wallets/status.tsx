@@ -21,7 +21,7 @@ export const WalletBadge = ({ state }: Pick<Wallet, "state">) => (
 );
 
 export function TopUpBadge({ status, declineCode }: Pick<TopUp, "status" | "declineCode">) {
-  if (declineCode === "not_sent") return <StatusBadge status="not_sent" />;
+  if (declineCode === "not_sent" || declineCode === "given_up") return <StatusBadge status={declineCode} />;
   return <StatusBadge status={status} label={status === "verified" ? "Verify OK" : undefined} />;
 }
 

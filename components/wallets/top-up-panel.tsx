@@ -38,7 +38,7 @@ export const useTopUp = (id: string) => useQuery(api.topUps.get.queryOptions({ i
 export function outcomeOf({ status, sends, needsDecision, declineReason, credited, failure }: TopUp): string {
   if (status === "settled") return "The funds were confirmed and credited.";
   if (status === "declined")
-    return `${declineReason ?? ""}${credited ? " Its money came all the same, and was credited." : ""}`;
+    return `${declineReason ?? ""}${credited ? " Its money arrived anyway, and was credited." : ""}`;
   if (needsDecision)
     return "The processor gives no outcome, and it is too old to be sent again, so a person must decide.";
   if (status === "verified") return "Verify OK: the processor accepted it, and the funds are not confirmed yet.";
@@ -58,7 +58,7 @@ export function TopUpActions({ topUp: { id, needsDecision } }: { topUp: TopUp })
       )}
       {needsDecision && me.can("finance") && (
         <ActionDialog
-          title="Give this top-up up"
+          title="Give up on this top-up"
           description="First make sure that the processor's own dashboard shows no charge for it that is paid or still processing: the wallet then opens a new top-up if it needs one."
           trigger={<Button>Give up</Button>}
           submitLabel="Give up"
@@ -70,9 +70,10 @@ export function TopUpActions({ topUp: { id, needsDecision } }: { topUp: TopUp })
   );
 }
 
-function entriesOf({ timeline, nextTryAt }: Detail): TimelineEntry[] {
+function entriesOf({ timeline, nextTryAt, declineCode }: Detail): TimelineEntry[] {
   const steps = timeline.map(({ at, kind, detail, notificationId }) => ({
     ...STEPS[kind],
+    ...(kind === "declined" && declineCode === "given_up" && { title: "Given up" }),
     at,
     foldKey: kind + detail,
     detail: notificationId ? (
@@ -97,7 +98,11 @@ export function TopUpDetail({ topUpKey }: { topUpKey: string }) {
             <span className="ml-auto flex gap-2">{topUp.nextTryAt && <TopUpActions topUp={topUp} />}</span>
           </div>
           <p>{outcomeOf(topUp)}</p>
-          <Section title="Why was this charged?">
+          <Section
+            title={
+              topUp.status === "settled" || topUp.credited ? "Why was this charged?" : "Why was this top-up started?"
+            }
+          >
             <p>{topUp.why}</p>
           </Section>
           <Facts

@@ -29,7 +29,7 @@ export function TryIt({ wallet: { id, currency, topUp } }: { wallet: Wallet }) {
   return (
     <Section
       title="Try it"
-      description="No real money moves. A debit that reaches the floor opens a top-up, and so does one that is refused for funds."
+      description="No real money moves. A debit that reaches the floor opens a top-up, and so does one that is refused for lack of money, unless it is more than the target."
       card
     >
       <form

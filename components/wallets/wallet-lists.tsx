@@ -9,10 +9,11 @@ import { Button } from "@/components/ui/button";
 import { Id } from "@/components/ui/copy";
 import { NothingYet } from "@/components/ui/empty";
 import { AmountField } from "@/components/ui/form/amount-field";
-import { FieldRow, TextField } from "@/components/ui/form/fields";
+import { FieldRow, Select, TextField } from "@/components/ui/form/fields";
 import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
-import { formatAmount, formatDay } from "@/components/ui/format";
+import { formatAmount, formatDay, humanize } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
+import { filter, useFilters } from "@/components/ui/list/filters";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
 import { TopUpBadge, topUpPath, type TopUp, type Wallet } from "./status";
@@ -52,8 +53,10 @@ export function TopUps({ wallet: { id, topUp }, onOpen }: { wallet: Wallet; onOp
   );
 }
 
-function ReleaseHold({ id, amount, currency }: Hold) {
-  if (!useMe().can("finance")) return null;
+function ReleaseHold({ id, amount, currency, status }: Hold) {
+  const canRelease = useMe().can("finance");
+  if (status !== "open") return <span className="text-muted">{humanize(status)}</span>;
+  if (!canRelease) return null;
   return (
     <FormDialog
       title="Release this hold"
@@ -77,11 +80,25 @@ const HOLD_COLUMNS: Column<Hold>[] = [
   { header: "Action", width: 100, align: "right", cell: (hold) => <ReleaseHold {...hold} /> },
 ];
 
+const CLOSED = ["captured", "released", "expired"] as const;
+
 export function Holds({ wallet: { id } }: { wallet: Wallet }) {
+  const filters = useFilters({ holds: filter.oneOf(CLOSED) });
+  const status = filters.values.holds;
   return (
     <DataList
-      label="Open holds"
-      list={useList(api.holds.list, { id })}
+      label={`${humanize(status ?? "open")} holds`}
+      filters={filters}
+      toolbar={
+        <Select
+          aria-label="Which holds"
+          placeholder="Open"
+          options={CLOSED}
+          value={status ?? ""}
+          onChange={({ target }) => filters.set({ holds: CLOSED.find((each) => each === target.value) })}
+        />
+      }
+      list={useList(api.holds.list, { id, status })}
       columns={HOLD_COLUMNS}
       empty={
         <NothingYet title="Nothing is held">
@@ -122,6 +139,7 @@ const CHARGE_COLUMNS: Column<Charge>[] = [
 ];
 
 export function RecurringCharges({ wallet: { id, currency, mode } }: { wallet: Wallet }) {
+  const filters = useFilters({ charges: filter.oneOf(["ended"]) });
   const canAdd = useMe().can(mode === "live" ? "admin" : "finance");
   const add = (
     <FormDialog
@@ -138,7 +156,7 @@ export function RecurringCharges({ wallet: { id, currency, mode } }: { wallet: W
         })
       }
     >
-      <TextField name="reference" label="For" hint="A phone number or a campaign, say." required />
+      <TextField name="reference" label="For" hint="For example, a phone number or a campaign." required />
       <FieldRow>
         <AmountField name="amount" label={`${currency} a month`} required />
         <TextField name="nextDueOn" type="date" label="First due" hint="If empty, it is posted now." />
@@ -148,7 +166,17 @@ export function RecurringCharges({ wallet: { id, currency, mode } }: { wallet: W
   return (
     <DataList
       label="Recurring charges"
-      list={useList(api.recurringCharges.list, { id })}
+      list={useList(api.recurringCharges.list, { id, ended: filters.values.charges === "ended" })}
+      filters={filters}
+      toolbar={
+        <Select
+          aria-label="Which charges"
+          placeholder="Running"
+          options={["ended"]}
+          value={filters.values.charges ?? ""}
+          onChange={({ target }) => filters.set({ charges: target.value ? "ended" : undefined })}
+        />
+      }
       columns={CHARGE_COLUMNS}
       actions={canAdd ? add : undefined}
       empty={<NothingYet title="No recurring charges">A monthly fee is posted once for each period.</NothingYet>}

@@ -15,6 +15,7 @@ import { ImportDialog } from "./import-dialog";
 import { MODES, NewWalletDialog, TryWalletButton } from "./new-wallet";
 import { WALLET_STATES, WalletBadge, type Wallet } from "./status";
 import { StopBanner, StopDialog } from "./stop";
+import { SwitchOnDialog } from "./switch-on-dialog";
 
 const STATES = Object.keys(WALLET_STATES) as Wallet["state"][];
 const PAUSES = { declined: "Declined", disputed: "Disputed", capped: "Cap reached", stopped: "Stopped" };
@@ -80,6 +81,7 @@ export function WalletsPage() {
         filters={filters}
         columns={COLUMNS}
         href={({ id }) => `/wallets/${id}`}
+        bulkActions={canWrite ? (selection) => <SwitchOnDialog selection={selection} /> : undefined}
         toolbar={
           <>
             <SearchFilter {...filters.bind("q")} placeholder="Reference or id" />

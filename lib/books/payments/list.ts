@@ -1,10 +1,10 @@
-import { and, desc, eq, isNotNull, isNull, or, type SQL } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, or, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
 import { amongNewest, ofSources } from "@/db/newest-ids";
 import { PAYMENT_STATUSES, paymentAliases, payments } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
-import { instant, mode, sourceSlug } from "@/lib/kernel/api/fields";
+import { currency, instant, mode, sourceSlug } from "@/lib/kernel/api/fields";
 import { olderThan, paging, toPage } from "@/lib/kernel/api/paging";
 import { hasId, searchText, startsWith } from "@/lib/kernel/api/searching";
 import type { Context } from "@/lib/kernel/context";
@@ -18,6 +18,8 @@ export const paymentQuery = z.object({
   source: sourceSlug.optional(),
   mode: mode.optional(),
   status: z.enum(PAYMENT_STATUSES).optional(),
+  currency: currency.optional(),
+  unmatched: z.boolean().optional().describe("Leaves out those whose money all pays invoices already."),
   from: instant.optional().describe("Paid at or after this; created, if it is not paid."),
   to: instant.optional().describe("Paid before this; created, if it is not paid."),
   q: searchText.optional().describe("The start of an id or a reference, or a whole email address or amount."),
@@ -51,6 +53,13 @@ export async function listPayments(ctx: Context, query: z.infer<typeof paymentQu
   const shown = and(
     isNotNull(payments.status),
     isNull(payments.mergedInto),
+    query.currency ? eq(payments.currency, query.currency) : undefined,
+    query.unmatched
+      ? or(
+          isNull(payments.invoiceId),
+          sql`${payments.allocated} < ${payments.received} - ${payments.refunded} - ${payments.disputed}`,
+        )
+      : undefined,
     dated ? undefined : olderThan(payments.id, cursor),
   );
   const matching = and(shown, q ? await paymentsMatching(ctx, q) : undefined, status && eq(payments.status, status));

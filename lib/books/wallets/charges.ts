@@ -1,4 +1,4 @@
-import { and, desc, eq, isNull, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { insertMany } from "@/db/bulk";
 import { toMicros } from "@/db/micros";
@@ -94,12 +94,21 @@ export async function endCharge(ctx: Context, id: string) {
   return readCharge(ctx, id);
 }
 
-export async function listCharges(ctx: Context, { id, cursor, limit }: { id: string; cursor?: string; limit: number }) {
+export async function listCharges(
+  ctx: Context,
+  { id, ended, cursor, limit }: { id: string; ended?: boolean; cursor?: string; limit: number },
+) {
   const { currency } = await readWallet(ctx, id);
   const rows = await ctx.db
     .select()
     .from(recurringCharges)
-    .where(and(eq(recurringCharges.walletId, id), stillOwing, olderThan(recurringCharges.id, cursor)))
+    .where(
+      and(
+        eq(recurringCharges.walletId, id),
+        ended ? isNotNull(recurringCharges.endedOn) : stillOwing,
+        olderThan(recurringCharges.id, cursor),
+      ),
+    )
     .orderBy(desc(recurringCharges.id))
     .limit(limit + 1);
   return toPage(

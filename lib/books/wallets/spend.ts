@@ -36,9 +36,14 @@ function checkCanSpend(locked: LockedWallet, amount: Micros): void {
     );
   if (amount > available) {
     noteNeed(locked, { cause: "refused", refusedAmount: amount });
+    const { topUpsOn, target } = wallet;
+    const uncovered =
+      topUpsOn && target !== null && amount > target
+        ? ` No top-up opens for it, because it is more than the wallet's target of ${spell(target)}.`
+        : "";
     throw refusal(
       "insufficient_funds",
-      `Funds are short: ${spell(amount)} is needed and ${spell(available)} is available.`,
+      `Funds are short: ${spell(amount)} is needed and ${spell(available)} is available.${uncovered}`,
     );
   }
 }

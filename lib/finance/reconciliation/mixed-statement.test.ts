@@ -46,7 +46,7 @@ test("a mixed statement gives only true gaps, and the meaning of a new type is a
     dispute: "apply_statement_rows",
     payout: "book_statement_fees",
   })) {
-    const [{ id }] = await app.list("/ledger/journal", { kind, mode: "live" });
+    const [{ id }] = await app.list("/ledger/transfers", { kind, mode: "live" });
     const { statement, proposalId } = await app.api("GET", `/ledger/transfers/${id}`);
     expect(statement).toMatchObject({ reconciliationId: first.id, file: { size: file.length } });
     expect((await app.api("GET", `/approvals/${proposalId}`)).kind).toBe(proposalKind);

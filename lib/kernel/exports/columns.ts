@@ -68,7 +68,10 @@ function columnsUnder(object: z.ZodObject, parent: string[], readParent: Read): 
     if (isPricedList(schema) && "currency" in object.shape) return pricedColumns(header, read);
     if (!(schema instanceof z.ZodString) || !(TOTALLED.has(name) || UNTOTALLED.has(name)))
       return [{ header, text: (row) => asText(read(row)) }];
+    // A journal's rows run in both directions, so only the sums of each account's side mean anything.
+    const hasSides = name === "amount" && "debit" in object.shape && "credit" in object.shape;
     const money = (row: unknown) => ({
+      totals: hasSides ? [`Debit ${asText(fieldsOf(row).debit)}`, `Credit ${asText(fieldsOf(row).credit)}`] : undefined,
       amount: read(row) as string | null,
       currency: parent.length === 0 && TOTALLED.has(name) ? (fieldsOf(row).currency as string | null) : null,
       mode: fieldsOf(row).mode as Mode | undefined,

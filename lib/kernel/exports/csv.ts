@@ -16,6 +16,8 @@ export interface Money {
   currency: Maybe<string>;
   /** Test money gets totals of its own. */
   mode?: Maybe<Mode>;
+  /** The control totals that it counts towards, if not the one named after its column. */
+  totals?: string[];
 }
 
 /** `text` is for anything that a person or a provider wrote. `money` writes the decimal alone, and is totalled. */
@@ -30,6 +32,8 @@ export interface CsvSource<Row> {
   columns: CsvColumn<Row>[];
   /** Each page is a query of its own, so a slow reader holds no snapshot and no connection. */
   readPage: (cursor: string | undefined) => Promise<Page<Row>>;
+  /** More control totals, read after the last page. */
+  readClosingLines?: () => Promise<string[]>;
 }
 
 /** Excel reads UTF-8 only after this mark. */
@@ -49,13 +53,15 @@ function toCell<Row>(column: CsvColumn<Row>, row: Row, totals: Totals): string {
   if ("text" in column) return guarded(column.text(row) ?? "");
   if ("number" in column) return String(column.number(row) ?? "");
   if ("instant" in column) return column.instant(row)?.toISOString() ?? "";
-  const { amount, currency, mode } = column.money(row);
+  const { amount, currency, mode, totals: names = [column.header] } = column.money(row);
   if (!amount || !DECIMAL.test(amount)) return guarded(amount ?? "");
   if (!currency) return amount;
   const test = mode === "test";
-  const key = `${column.header} ${currency} ${test}`;
-  const sum = (totals.get(key)?.sum ?? 0n) + toMicros(amount);
-  totals.set(key, { header: column.header, currency, test, sum });
+  for (const header of names) {
+    const key = `${header} ${currency} ${test}`;
+    const sum = (totals.get(key)?.sum ?? 0n) + toMicros(amount);
+    totals.set(key, { header, currency, test, sum });
+  }
   return amount;
 }
 
@@ -63,7 +69,7 @@ function toCell<Row>(column: CsvColumn<Row>, row: Row, totals: Totals): string {
  * The file, a page at a time. It ends in control totals, so one that was cut short shows. They are text in the first
  * column, where a spreadsheet's sum of an amount column does not count them.
  */
-export async function* csvChunks<Row>({ columns, readPage }: CsvSource<Row>): AsyncGenerator<string> {
+export async function* csvChunks<Row>({ columns, readPage, readClosingLines }: CsvSource<Row>): AsyncGenerator<string> {
   const totals: Totals = new Map();
   let head = BYTE_ORDER_MARK + toLines([columns.map(({ header }) => guarded(header))]);
   let count = 0;
@@ -79,7 +85,7 @@ export async function* csvChunks<Row>({ columns, readPage }: CsvSource<Row>): As
     ({ header, currency, test, sum }) => `${header} ${spellAmount(sum, currency)}${test ? " (test)" : ""}`,
   );
   const blanks = columns.slice(1).map(() => "");
-  const lines = [...sums.sort(), `${count} ${count === 1 ? "row" : "rows"}`];
+  const lines = [...sums.sort(), ...((await readClosingLines?.()) ?? []), `${count} ${count === 1 ? "row" : "rows"}`];
   yield toLines(lines.map((line) => [`Control total: ${line}`, ...blanks]));
 }
 

@@ -7,9 +7,10 @@ export const TOP_UP_METADATA_KEY = "quittance_top_up";
 const metadataKey = z.string().trim().min(1).max(40);
 
 export const stripeSettings = z.strictObject({
-  referenceKey: metadataKey
-    .default("reference")
-    .meta({ title: "Reference key", description: "The metadata key that holds your reference for a payment." }),
+  referenceKey: metadataKey.default("reference").meta({
+    title: "Reference key",
+    description: "The metadata key that holds your order number or other reference for a payment.",
+  }),
   walletKey: metadataKey
     .default("wallet")
     .meta({ title: "Wallet key", description: "The metadata key that names the wallet which a payment credits." }),

@@ -45,7 +45,7 @@ const WHO_MAY: Record<string, string> = {
   "finance admin": `
     ledger.setCodes ledger.record months.stateBalance months.pullBalance months.close months.pack
     audit.list audit.actions audit.export
-    topUps.giveUp topUps.setStop wallets.import wallets.importFile
+    topUps.giveUp topUps.setStop wallets.import wallets.importFile wallets.switchTopUpsOn
     decisions.reverse payments.creditWallet invoices.writeOff
     exceptionGroups.correct exceptionGroups.adjust
     exceptions.correct exceptions.adjust invoices.match approvals.preview approvals.approve approvals.decline

@@ -28,7 +28,7 @@ const bySlug = z.object({ slug: sourceSlug });
 
 const day = z.iso.date().regex(/^2/, "must lie in this millennium");
 
-const settingsFields = z.object({
+export const settingsFields = z.object({
   daily: z.boolean().describe("Pull each day's records once it has ended. It needs an API key."),
   readers: z.array(z.email().max(254)).max(MAX_READERS).describe("Who gets each report by email."),
   urgentAbove: amount

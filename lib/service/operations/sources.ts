@@ -1,6 +1,8 @@
 import { gt } from "drizzle-orm";
 import { z } from "zod";
+import { toMicros } from "@/db/micros";
 import { sources } from "@/db/schema/sources";
+import { readSettings, saveSettings } from "@/lib/finance/reconciliation/settings";
 import { asOpened, sourceSlug } from "@/lib/kernel/api/fields";
 import { onePage, pageOf, paging, toPage } from "@/lib/kernel/api/paging";
 import { balanceView, readBalances } from "@/lib/registers/sources/balances";
@@ -10,6 +12,7 @@ import { listProviders, providerView } from "@/lib/registers/sources/providers";
 import { changeSource, createSource } from "@/lib/registers/sources/save";
 import { showSource, sourceView } from "@/lib/registers/sources/view";
 import { action, edit, operation } from "./operation";
+import { settingsFields } from "./reconciliation";
 
 const tags = ["Sources"];
 const bySlug = z.object({ slug: sourceSlug });
@@ -22,6 +25,8 @@ const audited = [
   "financeOwnerId",
   "booksStartAt",
   "overlapHours",
+  "readers",
+  "urgentAbove",
 ];
 
 export const sourceOperations = {
@@ -59,9 +64,18 @@ export const sourceOperations = {
       .handler(async ({ context: { ctx }, input }) => showSource(ctx, await findSource(ctx, input.slug))),
 
     create: action("admin", { method: "POST", path: "/sources", summary: "Add a source", tags, audited })
-      .input(newSourceInput)
+      .input(newSourceInput.extend(settingsFields.pick({ readers: true, urgentAbove: true }).partial().shape))
       .output(sourceView)
-      .handler(async ({ context: { ctx, actor }, input }) => showSource(ctx, await createSource(ctx, actor, input))),
+      .handler(async ({ context: { ctx, actor }, input: { readers = [], urgentAbove, ...input } }) => {
+        const source = await createSource(ctx, actor, input);
+        if (readers.length > 0 || urgentAbove)
+          await saveSettings(ctx, {
+            ...(await readSettings(ctx, source.id)),
+            readers,
+            urgentAbove: urgentAbove ? toMicros(urgentAbove) : null,
+          });
+        return showSource(ctx, source);
+      }),
 
     update: edit("admin", {
       method: "PATCH",

@@ -4,6 +4,7 @@ import { createWallets } from "@/lib/books/wallets/create";
 import { requestCredit } from "@/lib/books/wallets/credit";
 import { editableSettings } from "@/lib/books/wallets/editable";
 import { entriesCsv, exportFilter } from "@/lib/books/wallets/export";
+import { giveTestBalance, switchTopUpsOn } from "@/lib/books/wallets/first-steps";
 import { importProposal } from "@/lib/books/wallets/import";
 import { importedFile, importFileInput, readImportFile } from "@/lib/books/wallets/import-file";
 import {
@@ -30,7 +31,7 @@ import {
 } from "@/lib/books/wallets/statement";
 import { entryView, showEntry, walletView } from "@/lib/books/wallets/view";
 import { resumeTopUps } from "@/lib/finance/charging/intervene";
-import { asOpened, byId, id, reason } from "@/lib/kernel/api/fields";
+import { asOpened, byId, id, positiveAmount, reason } from "@/lib/kernel/api/fields";
 import { pageOf, paging } from "@/lib/kernel/api/paging";
 import { transaction } from "@/lib/kernel/context";
 import { csvOutput, csvReply, csvRoute } from "@/lib/kernel/exports/csv";
@@ -40,6 +41,7 @@ import { proposalFields, proposalOutcome, propose } from "@/lib/registers/propos
 import { action, edit, operation } from "./operation";
 import { holdOperations, usageOperations } from "./wallet-usage";
 
+const MAX_SWITCHED = 1000;
 const SETTINGS = Object.keys(walletSettings.shape);
 
 const read = (path: `/${string}`, summary: string) => operation("app_read", { method: "GET", path, summary });
@@ -65,13 +67,14 @@ const wallets = {
     method: "POST",
     path: "/wallets",
     summary: "Create a wallet",
-    audited: Object.keys(newWallet.shape),
+    audited: [...Object.keys(newWallet.shape), "testBalance"],
   })
-    .input(newWallet)
+    .input(newWallet.extend({ testBalance: positiveAmount.optional().describe("What a test wallet starts with.") }))
     .output(walletView)
     .handler(async ({ context: { ctx, actor }, input }) => {
-      const [wallet] = await createWallets(ctx, actor, [input]);
-      return getWallet(ctx, found(wallet, "wallet").id);
+      const wallet = found((await createWallets(ctx, actor, [input]))[0], "wallet");
+      if (input.testBalance) await giveTestBalance(ctx, actor, wallet, input.testBalance);
+      return getWallet(ctx, wallet.id);
     }),
 
   update: edit("app_write", {
@@ -88,6 +91,16 @@ const wallets = {
       await changeSettings(ctx, actor, input.id, input);
       return getWallet(ctx, input.id);
     }),
+
+  switchTopUpsOn: action("finance", {
+    method: "POST",
+    path: "/wallets/switch-top-ups-on",
+    summary: "Switch top-ups on for many wallets",
+    description: "Each that is at its floor is charged at once.",
+  })
+    .input(z.object({ ids: z.array(id).min(1).max(MAX_SWITCHED), reason }))
+    .output(z.object({ changed: z.int(), withoutPaymentMethod: z.int() }))
+    .handler(({ context, input }) => switchTopUpsOn(context.ctx, input.ids)),
 
   resume: action("triage", {
     method: "POST",
@@ -197,7 +210,7 @@ const wallets = {
 
 const recurringCharges = {
   list: read("/wallets/{id}/recurring-charges", "List a wallet's recurring charges")
-    .input(z.object({ id, ...paging }))
+    .input(z.object({ id, ended: z.boolean().optional().describe("List the ended ones instead."), ...paging }))
     .output(pageOf(chargeView))
     .handler(({ context, input }) => listCharges(context.ctx, input)),
 
