@@ -52,7 +52,7 @@ test("a source is added, and a record is found, investigated and replayed", asyn
   await test.step("replay it", async () => {
     await page.keyboard.press("r");
     const dialog = page.getByRole("dialog", { name: "Replay this notification" });
-    await expect(dialog.getByText("Already booked, nothing will move.")).toBeVisible();
+    await expect(dialog.getByText("Already processed, nothing will move.")).toBeVisible();
     await page.keyboard.type("Customer asked, ticket 88");
     await dialog.getByLabel("Owner").selectOption(sam.id);
     await expectAccessible(page);
@@ -68,11 +68,11 @@ test("a source is added, and a record is found, investigated and replayed", asyn
   await panel.getByRole("region", { name: "Details" }).locator("a[href^='/payments/']").click();
   await expect(page.getByRole("heading", { name: "1,234.50 PLN" })).toBeVisible();
   await expect(page.getByRole("table", { name: "Notifications" })).toContainText("2 receipts");
-  await expect(page.getByRole("table", { name: "Transfers" })).toContainText("Collections");
+  await expect(page.getByRole("table", { name: "Ledger entries" })).toContainText("Unallocated payments");
   await page.getByRole("button", { name: "Theme" }).click();
   await page.getByRole("menuitem", { name: "Dark" }).click();
   await page.reload();
-  await expect(page.getByRole("table", { name: "Transfers" })).toBeVisible();
+  await expect(page.getByRole("table", { name: "Ledger entries" })).toBeVisible();
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(20, 21, 25)");
   await expectAccessible(page);
 });

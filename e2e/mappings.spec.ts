@@ -62,7 +62,7 @@ test("an invented provider goes from a pasted sample to a booked payment", async
     await field("Status").fill("charge.state");
     await expect(tryIt).toContainText('charge.state must be a word that the mapping gives a meaning, but is "cleared"');
     await field("Paid").fill("cleared");
-    await expect(tryIt.getByRole("table", { name: "Transfers" })).toContainText("129.50 EUR");
+    await expect(tryIt.getByRole("table", { name: "Ledger entries" })).toContainText("129.50 EUR");
     await expectAccessible(page);
     expect(await balances()).toEqual([]);
     await save("Describe Tollgate", 2, "It changes nothing");
@@ -76,7 +76,7 @@ test("an invented provider goes from a pasted sample to a booked payment", async
     await field("Sample").selectOption({ label: "exception · charge.changed · n-2" });
     await expect(tryIt).toContainText("It would become an exception");
     await field("Paid").fill("cleared, swept");
-    await expect(tryIt.getByRole("table", { name: "Transfers" })).toContainText("10.00 EUR");
+    await expect(tryIt.getByRole("table", { name: "Ledger entries" })).toContainText("10.00 EUR");
     await save("Swept means paid", 3, "Newly booked: 1");
     await expect.poll(balances).toEqual(["139.50"]);
   });

@@ -96,7 +96,7 @@ test("a figure of the trial balance leads to the bytes behind it, and its list e
   const { totals } = parseCsv(await download(page, page.getByRole("link", { name: "Export" })));
   expect(totals).toEqual(["Amount 1.50 PLN", "1 row"]);
   await page.getByRole("link", { name: "Fee", exact: true }).click();
-  await expect(page.getByRole("dialog", { name: "Transfer" })).toContainText(/"commission":\s*"1.50"/);
+  await expect(page.getByRole("dialog", { name: "Ledger entry" })).toContainText(/"commission":\s*"1.50"/);
   await expectAccessible(page);
 
   await page.goto(`/ledger?asOf=${MONTH}-14`);

@@ -172,7 +172,7 @@ test("an admin sets a source's retention, and erases a customer", async ({ produ
   await dialog.getByLabel("Payments").fill("order-1");
   await dialog.getByLabel("Reason").fill("Request 7");
   await expectAccessible(page);
-  await dialog.getByRole("button", { name: "Erase for good" }).click();
+  await dialog.getByRole("button", { name: "Erase permanently" }).click();
   await expect(page.getByRole("row", { name: /Request 7/ })).toContainText("Done");
   expect(await product.sql`select from receipts where body is not null`).toHaveLength(0);
 });

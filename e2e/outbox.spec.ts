@@ -150,7 +150,7 @@ test("support follows an outage to undelivered messages, and recovers them", asy
     .getByRole("link")
     .click();
   await page.getByRole("button", { name: "Replay" }).click();
-  await expect(page.getByText("A later message has superseded this one")).toBeVisible();
+  await expect(page.getByText("A later message has replaced this one")).toBeVisible();
 
   Object.assign(shop, { answer: acknowledge, requests: [] });
   await product.startWorker();

@@ -28,7 +28,7 @@ export function Banners() {
     <>
       {worker.stoppedSince && (
         <Banner tone="danger" role="alert" title="No worker is running">
-          Notifications are stored, but none has been booked or passed on since{" "}
+          Notifications are stored, but none has been booked or sent to your app since{" "}
           <Time value={worker.stoppedSince} format="minute" />. Start <code>quittance worker</code> on the server.
         </Banner>
       )}

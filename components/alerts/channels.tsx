@@ -21,7 +21,7 @@ const trigger = (channel: Channel | undefined) =>
 
 function EmailChannel({ channel }: { channel: Channel | undefined }) {
   return (
-    <ChannelCard title="Email" description="Each person hears of their own work." channel={channel}>
+    <ChannelCard title="Email" description="Each person gets alerts about their own work." channel={channel}>
       <EditDialog
         title="Alerts by email"
         description="Through your own SMTP server."
@@ -68,7 +68,7 @@ function EmailChannel({ channel }: { channel: Channel | undefined }) {
 
 function SlackChannel({ channel }: { channel: Channel | undefined }) {
   return (
-    <ChannelCard title="Slack" description="One room hears of everything, with the owner's name." channel={channel}>
+    <ChannelCard title="Slack" description="One channel gets every alert, with the owner's name." channel={channel}>
       <FormDialog
         title="Alerts by Slack"
         description="Or any chat that takes Slack's incoming webhooks, such as Mattermost."

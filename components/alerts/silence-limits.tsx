@@ -74,7 +74,7 @@ function QuietLimitDialog({ source }: { source: Source }) {
           type="number"
           min={0}
           label="Hours"
-          hint="Leave it empty to go by a live source's own history. 0 turns this alert off."
+          hint="Leave it empty to use a live source's own history. 0 turns this alert off."
           defaultValue={quietHours ?? ""}
         />
       )}

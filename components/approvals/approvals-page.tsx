@@ -16,7 +16,7 @@ export function ApprovalsPage() {
     <>
       <PageHeader
         title="Approvals"
-        description="Money that moves on a person's word needs a second person with the finance role."
+        description="When a person moves money by hand, a second person with the finance role must approve it."
       />
       <Tabs {...tab} label="Proposals" labels={{ pending: "Waiting" }}>
         <Proposals status={tab.value} />

@@ -124,7 +124,7 @@ function Preview({ outcome, children }: { outcome: ProposalOutcome; children: Re
       <Banner tone={outcome.needsApproval ? "info" : "warning"}>
         {outcome.needsApproval
           ? "Nothing moves until a second person with the finance role approves."
-          : "Nobody else has the finance role, so this goes through at once and is marked as unreviewed."}
+          : "Nobody else has the finance role, so this is done at once and is marked as unreviewed."}
       </Banner>
     </>
   );

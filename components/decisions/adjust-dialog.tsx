@@ -32,7 +32,7 @@ export function AdjustDialog({ kind, ...dialog }: AdjustProps) {
       description={
         isWriteOff
           ? "Gives up money that will not come. If it comes after all, the write-off is taken back."
-          : "Explains the difference by a transfer to or from Adjustments. If later evidence ends the difference, it is taken back."
+          : "Explains the difference by an entry in the Adjustments account. If later evidence ends the difference, it is taken back."
       }
       trigger={
         <Button icon={isWriteOff ? Eraser : Scale} shortcut={isWriteOff ? "w" : "d"}>

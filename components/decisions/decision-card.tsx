@@ -23,8 +23,8 @@ const WHAT_REVERSING_DOES: Record<Decision["kind"], string> = {
   match: "The money goes back to where the payment's own reference puts it.",
   credit: "The money leaves the wallet, even if that takes it below zero.",
   grant: "The credit is taken back, even if that takes the wallet below zero.",
-  adjustment: "Its transfer is reversed, and the difference opens again.",
-  write_off: "Its transfer is reversed, and the money is owed again.",
+  adjustment: "Its ledger entry is reversed, and the difference opens again.",
+  write_off: "Its ledger entry is reversed, and the money is owed again.",
   acceptance: "The exception opens again.",
 };
 

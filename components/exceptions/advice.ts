@@ -2,8 +2,8 @@ import type { ExceptionKind } from "@/lib/registers/exceptions/kinds";
 
 export const ADVICE: Record<ExceptionKind, string> = {
   invalid_data:
-    "Nothing of it is booked, unless the cause says so. If the mapping was wrong, mend it; if the source's settings were, mend them and replay. If the provider's data is wrong, finance can correct it. If it was sent in error, dismiss it.",
-  processing_failed: "Nothing of it is booked. Find the error's cause in the worker's log, mend that, and replay.",
+    "Nothing of it is booked, unless the cause says so. If the mapping was wrong, correct it; if the source's settings were, correct them and replay. If the provider's data is wrong, finance can correct it. If it was sent in error, dismiss it.",
+  processing_failed: "Nothing of it is booked. Find the error's cause in the worker's log, fix it, and replay.",
   mapping_unapplied:
     "These notifications have no body left, so the changed mapping could not read them. Reconcile their period against the provider's records, then close this.",
   conflicting_repeat:
@@ -16,7 +16,7 @@ export const ADVICE: Record<ExceptionKind, string> = {
   failed_after_paid:
     "Look the payment up at the provider. If the money went back, reconcile its day and apply the official record, which takes it out of the books. If it stayed, accept this.",
   payment_overdue:
-    "Look the payment up at the provider, or reconcile the days since it began: this closes itself once its outcome is booked. If nothing came of it, accept this.",
+    "Look the payment up at the provider, or reconcile the days since it began: this closes itself once its outcome is booked. If it was never paid, accept this.",
   refund_unclear:
     "Check the payment's refunds at the provider. Accept this if the booked sum is right; otherwise reconcile against a new statement and apply its record.",
   over_refunded: "Check the refunds at the provider. If the excess really left, write it off or accept it.",
@@ -24,14 +24,14 @@ export const ADVICE: Record<ExceptionKind, string> = {
   conflicting_wallets:
     "Ask the customer or your app which wallet was meant. Accept this if the credited one is right; otherwise credit the payment to the other.",
   decision_misfit:
-    "It was made before the upgrade, and the evidence does not bear it out. Open it, and reverse it unless you know that it is right.",
+    "It was made before the upgrade, and the evidence does not support it. Open it, and reverse it unless you know that it is right.",
   invoice_overpaid:
     "Refund the excess at the provider, or match a payment to the invoice that it was meant for: either closes this. To keep the excess, post an adjustment.",
   invoice_currency:
     "If the invoice is in the wrong currency, cancel it and register it again. Otherwise refund the payment, match it to another invoice, or accept it.",
   invoice_short:
     "Match a payment that came under another reference, move the invoice's due date, or write off the rest. This closes itself when the rest is paid.",
-  message_undelivered: "Mend the endpoint, then replay the message from its page. This closes itself on delivery.",
+  message_undelivered: "Fix the endpoint, then replay the message from its page. This closes itself on delivery.",
   endpoint_gone: "Ask whoever runs the endpoint whether it has moved, and change or resume it on its page.",
   sending_paused:
     "Your app has not been told about these payments. Resume sending, and this closes itself. If the pause must go on, snooze this.",
@@ -43,7 +43,7 @@ export const ADVICE: Record<ExceptionKind, string> = {
   top_up_surprise:
     "The money is booked. Check it at the processor, and refund it there if the customer should not have been charged.",
   top_ups_refused:
-    "Mend the account at the processor, or the source's API key. This closes itself once a top-up is accepted.",
+    "Fix the account at the processor, or the source's API key. This closes itself once a top-up is accepted.",
   top_up_capped: "Check that the wallet's usage is genuine before you raise its cap.",
   wallet_taken_back:
     "A refund or dispute took back money that the wallet had been given. Check its balance, and collect what is owed.",
@@ -52,16 +52,16 @@ export const ADVICE: Record<ExceptionKind, string> = {
   wallet_suspended: "Ask the customer to pay, or credit the wallet.",
   approval_waiting: "Open the proposal, and approve or decline it. This then closes itself.",
   second_look:
-    "This could get round a second approver. Check that it was meant, and close this. Whoever did it cannot.",
+    "This could be a way to avoid a second person's approval. Check that it was intended, and close this. The person who did it cannot close it.",
   worker_stopped:
     "Notifications are still stored, but nothing is booked or sent. Start the worker again; this closes itself.",
   backlog_growing: "Nothing is lost. Check the worker's log and the database's load, or add a worker.",
   clock_wrong: "Set the clock right, and keep it so with NTP. This then closes itself.",
   source_quiet: "Check that the provider still sends to this source's address, and reconcile the quiet period.",
-  source_rejecting: "Compare the source's secret with the provider's. Once it is mended, admit the rejected requests.",
+  source_rejecting: "Compare the source's secret with the provider's. Once it is correct, admit the rejected requests.",
   acknowledgements_lost:
     "Nothing is booked twice. Check the proxy in front of Quittance for timeouts, redirects and rewritten replies.",
-  reconciliation_missed: "Open the source's reconciliations, mend what stopped the last run, and run it again.",
+  reconciliation_missed: "Open the source's reconciliations, fix what stopped the last run, and run it again.",
   verification_failed:
     "Do not close the month. Look at the records that it names, and verify again once they are explained.",
   restored: "Reconcile the time since the backup was taken, then close this.",

@@ -97,7 +97,9 @@ export function GroupMendDialogs({
           onSuccess={onDone}
           propose={(_, grounds) => client.exceptionGroups.adjust({ ...chosen(grounds), kind, ...grounds })}
         >
-          <p>Each exception's whole difference gets a transfer of its own. One that has no difference stays open.</p>
+          <p>
+            Each exception's whole difference gets a ledger entry of its own. One that has no difference stays open.
+          </p>
         </AdjustDialog>
       ))}
     </>

@@ -50,7 +50,7 @@ function CorrectDialog({ id, notificationId }: { id: string; notificationId: str
   return (
     <ProposalDialog
       title="Correct the data"
-      description="The correction is a record of its own, and is processed in the body's place. The stored bytes never change."
+      description="The correction is a record of its own, and is processed instead of the original body. The stored bytes never change."
       placement="wide"
       trigger={
         <Button icon={PencilLine} shortcut="e">

@@ -122,7 +122,7 @@ function WakeButton({ target, onDone }: TriageProps) {
 
 const RESOLUTIONS = [
   { value: "dismissed", label: "Dismissed: it is not a real problem" },
-  { value: "resolved", label: "Resolved: it was put right elsewhere" },
+  { value: "resolved", label: "Resolved: it was fixed elsewhere" },
   { value: "accepted", label: "Accepted: it is real, and stays as it is" },
 ] as const;
 

@@ -69,7 +69,7 @@ function checksOf({ inbox, outbox, exceptions, troubledWallets }: Overview): Che
 export function Checks({ overview }: { overview: Overview }) {
   const now = useNow();
   return (
-    <Section title="Along the way">
+    <Section title="From provider to your app">
       <ul className="card divide-y overflow-hidden">
         {checksOf(overview).map(({ label, count, href, tone, since, countLimit }) => {
           const shownTone = count > 0 ? tone : "success";

@@ -20,7 +20,7 @@ function judge({ exceptions: { all }, inbox, outbox }: Overview): { tone: Tone; 
   if (all.snoozed > 0)
     return { tone: "info", title: `${plural(all.snoozed, "exception is", "exceptions are")} snoozed`, href };
   if (outbox.failingEndpoints > 0)
-    return { tone: "warning", title: "Booked, but not being passed on", href: "/endpoints" };
+    return { tone: "warning", title: "Booked, but not reaching your app", href: "/endpoints" };
   if (outbox.heldByPause > 0)
     return {
       tone: "warning",

@@ -36,7 +36,7 @@ export function InboxPage() {
 
   return (
     <>
-      <PageHeader title="Inbox" description="Every notification that a source sent, and what became of it." />
+      <PageHeader title="Inbox" description="Every notification that a source sent, and what happened to it." />
       <DataList
         label="Notifications"
         list={list}

@@ -7,7 +7,7 @@ function describeTransfers(transfers: LedgerLine[]) {
   const [first, ...others] = transfers;
   if (!first) return undefined;
   const kind = `${first.kind.replaceAll("_", " ")}${first.reversal ? " reversal" : ""}`;
-  const more = others.length > 0 ? `, and ${plural(others.length, "more transfer")}` : "";
+  const more = others.length > 0 ? `, and ${plural(others.length, "more entry", "more entries")}` : "";
   return `${/^[aeio]/.test(kind) ? "an" : "a"} ${kind} of ${formatAmount(first.amount, first.currency)}${more}`;
 }
 

@@ -34,7 +34,7 @@ export function AccountTotals({ input }: { input: Inputs["ledger"]["accountTotal
   if (totals.length === 0) return null;
   const count: Column<Total> = {
     header: ledgerLabel(input.account),
-    cell: (total) => plural(total.transfers, "transfer"),
+    cell: (total) => plural(total.transfers, "entry", "entries"),
   };
   return (
     <Table label="Totals" rows={totals} columns={[count, side("Debits", "debit"), side("Credits", "credit"), NET]} />

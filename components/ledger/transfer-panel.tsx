@@ -31,7 +31,7 @@ const linkTo = (page: string, id: string | null, text: string) =>
 export function TransferPanel({ id, onClose }: { id: string; onClose: () => void }) {
   const transfer = useQuery(api.ledger.transfer.queryOptions({ input: { id } }));
   return (
-    <SidePanel title="Transfer" open onClose={onClose}>
+    <SidePanel title="Ledger entry" open onClose={onClose}>
       <QueryBoundary query={transfer}>{(data) => <TransferDetail transfer={data} />}</QueryBoundary>
     </SidePanel>
   );
@@ -46,7 +46,7 @@ function TransferDetail({ transfer }: { transfer: Transfer }) {
     Debit: ledgerLabel(transfer.debit),
     Credit: ledgerLabel(transfer.credit),
     "In the books on": formatDay(transfer.day),
-    "Took effect": <Time value={transfer.effectiveAt} format="exact" />,
+    "Booking time": <Time value={transfer.effectiveAt} format="exact" />,
     Recorded: <Time value={transfer.recordedAt} format="exact" />,
     Memo: transfer.memo,
     Source: transfer.source && <SourceLink slug={transfer.source} />,
@@ -62,7 +62,7 @@ function TransferDetail({ transfer }: { transfer: Transfer }) {
     <>
       {belongsAt && (
         <Banner tone="warning" title="It belongs to a closed month">
-          It happened on <Time value={belongsAt} format="exact" />, and took effect on the first open day.
+          It happened on <Time value={belongsAt} format="exact" />, and is booked on the first open day.
         </Banner>
       )}
       <Facts facts={Object.fromEntries(Object.entries(facts).filter(([, value]) => value))} />

@@ -76,7 +76,7 @@ export function MappingEditor({ slug, current }: { slug: string; current: Versio
         <span className="ml-auto flex items-center gap-2">
           {unsaved && (
             <Badge tone={faultCount > 0 ? "danger" : "warning"}>
-              {faultCount > 0 ? `${plural(faultCount, "field")} to mend` : "Not saved"}
+              {faultCount > 0 ? `${plural(faultCount, "field")} to correct` : "Not saved"}
             </Badge>
           )}
           {!unsaved && !isInUse && <Badge tone="warning">Not in use</Badge>}

@@ -48,7 +48,7 @@ export function SamplePanel({ slug, partial, ...given }: SamplePanelProps) {
           Paste or choose a sample. Its fields are then offered as you type, and you see here what it would book.
         </p>
       );
-    if (!mapping) return <Banner tone="warning">Mend the marked fields to try the sample.</Banner>;
+    if (!mapping) return <Banner tone="warning">Correct the marked fields to try the sample.</Banner>;
     if (error) return <Banner tone="danger">{error.message}</Banner>;
     return (
       <>

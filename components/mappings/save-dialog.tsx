@@ -36,7 +36,7 @@ function Preview({ impact, outcome }: Awaited<ReturnType<typeof previewSave>>) {
         <Banner tone={outcome.needsApproval ? "info" : "warning"}>
           {outcome.needsApproval
             ? "The present mapping stays in use, and nothing moves, until a second person with the finance role approves."
-            : "Nobody else has the finance role, so this goes through at once and is marked as unreviewed."}
+            : "Nobody else has the finance role, so this is done at once and is marked as unreviewed."}
         </Banner>
       )}
     </>

@@ -23,7 +23,7 @@ export function UnfinishedWork({ slug }: { slug: string }) {
       )}
       {Boolean(failed.data?.data.length) && (
         <Banner tone="warning" title="Some notifications ended as exceptions">
-          Choose one as the sample, and mend the mapping. Saving it books all that it can then read.
+          Choose one as the sample, and correct the mapping. Saving it books all that it can then read.
         </Banner>
       )}
     </>

@@ -12,7 +12,7 @@ export function MonthsHeader({ actions }: { actions?: ReactNode }) {
     <>
       <PageHeader
         title="Month end"
-        description="Tie out each month, sign it off, and hand the auditor one file."
+        description="Check each month's totals, sign it off, and give the auditor one file."
         actions={actions}
       />
       <LinkTabs label="Month end" links={TABS} />

@@ -33,7 +33,7 @@ function AllOrTicked({ name, everyLabel, options, chosen = [] }: AllOrTickedProp
         checked={every}
         required={ticked.length === 0}
         onChange={(event) => setEvery(event.target.checked)}
-        hint={!every && ticked.length === 0 && "Tick at least one below, or this."}
+        hint={!every && ticked.length === 0 && "Choose this, or at least one below."}
       />
       {!every && (
         <div className="grid grid-cols-[repeat(auto-fill,minmax(11rem,1fr))] gap-2 pl-6.5">

@@ -64,7 +64,7 @@ export function EndpointsPage() {
     <>
       <PageHeader
         title="Endpoints"
-        description="Where your own app hears of each change: once, in one format, signed and in order."
+        description="Where your own app is told of each change: once, in one format, signed and in order."
         actions={
           <>
             {Boolean(query.data?.data.length) && <ExportLink of={api.endpoints.list} />}

@@ -57,12 +57,12 @@ function Detail({ message }: { message: MessageDetail }) {
       </Link>
     ),
     Written: <Time value={message.createdAt} format="exact" />,
-    "Superseded by": supersededBy ? (
+    "Replaced by": supersededBy ? (
       <Link className="link" href={`/messages/${supersededBy.id}`}>
         {supersededBy.type}
       </Link>
     ) : undefined,
-    Body: message.expired && "Past retention",
+    Body: message.expired && "No longer kept",
   };
   return (
     <>

@@ -43,7 +43,7 @@ export function MessagesPage() {
     <>
       <PageHeader
         title="Messages"
-        description="What your own app was sent, and what has not got through."
+        description="What your own app was sent, and what has not been delivered."
         actions={can("triage") && endpoints.length > 0 && <RecoverDialog endpointId={filters.values.endpoint} />}
       />
       <OutboxPaused />

@@ -12,7 +12,7 @@ function Warnings({ message: { state, supersededBy, heldBy } }: { message: Messa
   return (
     <>
       {supersededBy && (
-        <Banner tone="warning" title="A later message has superseded this one">
+        <Banner tone="warning" title="A later message has replaced this one">
           Your app was already sent{" "}
           <Link className="link" href={`/messages/${supersededBy.id}`}>
             {supersededBy.type}

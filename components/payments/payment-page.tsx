@@ -96,7 +96,7 @@ function PaymentBody({ payment }: { payment: Payment }) {
         <Section title="Notifications">
           <PaymentNotifications id={payment.id} />
         </Section>
-        <Section title="Transfers">
+        <Section title="Ledger entries">
           <LedgerEffect transfers={payment.transfers} empty="No money has moved." />
         </Section>
       </DetailLayout>

@@ -86,7 +86,7 @@ export function PaymentsPage() {
   const list = useList(api.payments.list, filters.values);
   return (
     <>
-      <PageHeader title="Payments" description="One row for each payment, however many notifications spoke of it." />
+      <PageHeader title="Payments" description="One row for each payment, however many notifications mention it." />
       <DataList
         label="Payments"
         list={list}

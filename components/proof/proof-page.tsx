@@ -46,7 +46,7 @@ export function ProofPage() {
     <>
       <PageHeader
         title="Proof"
-        description="Every day Quittance works the books out again from what it stored, and compares."
+        description="Every day Quittance calculates the books again from what it stored, and compares."
         actions={
           useMe().can("triage") && (
             <Button variant="primary" pending={start.isPending || isRunning} onClick={() => start.mutate()}>

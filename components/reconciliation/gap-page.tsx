@@ -24,8 +24,7 @@ import type { Gap } from "./types";
 
 function adviceFor({ kind, origin, appliedAt, canApply, proposed }: Gap): string {
   if (appliedAt) return "The official record was applied. The gap closes by itself once the inbox has booked it.";
-  if (proposed)
-    return "A proposal to mend it waits for a second person. Withdraw or decline that to do something else.";
+  if (proposed) return "A proposal to fix it waits for a second person. Withdraw or decline that to do something else.";
   if (kind === "movement_unlisted")
     return "If the provider dates it otherwise, the statement that lists it closes this. If it never happened, applying takes it out of the books.";
   if (kind === "refund_unlisted" || kind === "dispute_unlisted")
@@ -35,11 +34,11 @@ function adviceFor({ kind, origin, appliedAt, canApply, proposed }: Gap): string
   if (kind === "total_differs")
     return "Export the statement again, and discard this one. If the total counts something else, accept it.";
   if (canApply && origin === "file")
-    return "Applying the row mends it. A file is a person's word, so that needs the finance role.";
-  if (canApply) return "Applying the provider's record mends it.";
+    return "Applying the row corrects the books. It comes from an uploaded file, so it needs the finance role.";
+  if (canApply) return "Applying the provider's record corrects the books.";
   if (kind === "listed_twice")
     return "If the provider really paid twice, post an adjustment. Otherwise accept it, or upload a corrected file.";
-  return "No official record can mend this. Ask the provider, then post an adjustment or accept it with evidence.";
+  return "No official record can fix this. Ask the provider, then post an adjustment or accept it with evidence.";
 }
 
 function Adjustments({ exceptionId }: { exceptionId: string }) {

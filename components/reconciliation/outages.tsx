@@ -75,7 +75,7 @@ export function RecentOutages({ source }: { source?: string }) {
   );
   if (outages.length === 0) return null;
   return (
-    <Section title="Recent outages" description="Times in which notifications could not get in.">
+    <Section title="Recent outages" description="Times when notifications could not be received.">
       <Table label="Recent outages" rows={outages} columns={COLUMNS} />
     </Section>
   );

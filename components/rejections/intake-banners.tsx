@@ -19,7 +19,7 @@ export function IntakeBanners({ health }: { health: Health }) {
     <>
       {hasBanner(health) && <Rejected health={health} name={name} />}
       {(health.repeating || health.late) && (
-        <Banner tone="warning" title={`Acknowledgements to ${name} may not be getting through`}>
+        <Banner tone="warning" title={`Acknowledgements to ${name} may not be arriving`}>
           {health.provider} is sending notifications {health.repeating ? "again" : "late"}. Nothing is booked twice, but
           check the proxy in front of Quittance for timeouts and rewritten replies.
         </Banner>
@@ -41,7 +41,7 @@ function Rejected({ health, name }: { health: Health; name: string }) {
       action={
         <>
           {can("admin") && !isPast && (
-            <ButtonLink href={`/sources/${source}?tab=connection`}>Mend the secret</ButtonLink>
+            <ButtonLink href={`/sources/${source}?tab=connection`}>Check the secret</ButtonLink>
           )}
           {can("triage") && <DismissDialog source={source} />}
           {can("triage") && <ReadmitDialog source={source} />}
@@ -81,7 +81,7 @@ export function ReadmitDialog({ source, small }: { source: string; small?: boole
   return (
     <ActionDialog
       title="Admit rejected requests"
-      description="Each is verified again with the source's present secret, as of its arrival. Forgeries stay out."
+      description="Each is verified again with the source's present secret, as of its arrival. Those that still fail stay rejected."
       trigger={small ? <Button size="sm">Verify again</Button> : <Button variant="primary">Verify again</Button>}
       preview={<ReadmitPreview source={source} />}
       submitLabel="Admit"

@@ -62,7 +62,7 @@ export function RejectionsPage() {
     <>
       <PageHeader
         title="Rejections"
-        description="Requests that failed verification. Nothing in them is booked. If the secret was wrong, mend it and admit them."
+        description="Requests that failed verification. Nothing in them is booked. If the secret was wrong, correct it and admit them."
         actions={<SourceFilter {...filters.bind("source")} />}
       />
       {healths.map((health) => (

@@ -17,7 +17,7 @@ export function EraseDialog() {
     <ActionDialog
       title="Erase a customer"
       trigger={<Button size="sm">Erase a customer</Button>}
-      submitLabel="Erase for good"
+      submitLabel="Erase permanently"
       success="Erasure started"
       danger
       onSubmit={(form) =>

@@ -30,7 +30,7 @@ export function SourceRetention({ slug }: { slug: string }) {
         {({ days }) => (
           <p className="card px-4 py-3">
             {days === null
-              ? "Raw bodies and headers are kept for good."
+              ? "Raw bodies and headers are kept forever."
               : `Raw bodies and headers expire after ${plural(days, "day")}. Identities, amounts and the ledger stay.`}
           </p>
         )}
@@ -59,7 +59,7 @@ function PeriodDialog({ slug, days, minimumDays }: { slug: string } & Outputs["r
             label="Days"
             min={minimumDays}
             defaultValue={opened.days ?? ""}
-            hint={`At least ${minimumDays}, for as long as the provider retries. Leave it empty to keep them for good.`}
+            hint={`At least ${minimumDays}, for as long as the provider retries. Leave it empty to keep them forever.`}
           />
           <p className="text-muted">
             Older bodies are removed at once and cannot be brought back. One that is unfinished, or has an open

@@ -9,9 +9,9 @@ export const PERSON_ROLES = ["admin", "finance", "support", "viewer"] as const s
 export const ROLE_RIGHTS: Record<Role, string> = {
   admin: "Everything, including people, sources, endpoints and alerts.",
   finance: "All that support does, and moves money with a second person's approval. Reads the audit log.",
-  support: "Investigates, replays, assigns and closes. Moves no money on their own word.",
+  support: "Investigates, replays, assigns and closes. Cannot move money by hand.",
   viewer: "Reads only, and never raw bodies, which hold personal data.",
-  app: "Registers invoices and works wallets, and nothing else.",
+  app: "Registers invoices and manages wallets, and nothing else.",
 };
 
 export function RoleField({ roles, defaultValue }: { roles: readonly Role[]; defaultValue: Role }) {

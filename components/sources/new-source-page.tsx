@@ -171,7 +171,7 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
       </Section>
       {mode === "live" && (
         <Section
-          title="5. Say who hears of differences"
+          title="5. Say who is told of differences"
           description="Optional. You can change this later in the source's settings."
           card
         >

@@ -16,7 +16,7 @@ const OVERLAPS = [
   { value: "24", label: "24 hours" },
   { value: "1", label: "1 hour" },
   { value: "168", label: "7 days" },
-  { value: "0", label: "No time: it is wrong, or has leaked" },
+  { value: "0", label: "Not at all: it is wrong, or has leaked" },
 ];
 
 const SECRET_INPUT = { type: "password", autoComplete: "new-password", mono: true } as const;
@@ -71,7 +71,7 @@ export function SigningSecret({ source: { slug, secretVerified, previousSecretUn
       }
     >
       <p className="text-muted">
-        Stored encrypted, and never shown. After mending a wrong one,{" "}
+        Stored encrypted, and never shown. After correcting a wrong one,{" "}
         <Link className="link" href={`/rejections?source=${slug}`}>
           admit what was rejected
         </Link>

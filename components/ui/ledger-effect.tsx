@@ -28,7 +28,7 @@ const COLUMNS: Column<LedgerLine>[] = [
 ];
 
 const EFFECTIVE: Column<LedgerLine> = {
-  header: "Took effect",
+  header: "Booking time",
   align: "right",
   hideBelow: "sm",
   cell: (line) => <Time value={line.effectiveAt} format="minute" />,
@@ -42,5 +42,5 @@ export function LedgerEffect({
   empty?: ReactNode;
 }) {
   const columns = transfers.some((line) => line.effectiveAt) ? [...COLUMNS, EFFECTIVE] : COLUMNS;
-  return <Table label="Transfers" rows={transfers} columns={columns} empty={empty} />;
+  return <Table label="Ledger entries" rows={transfers} columns={columns} empty={empty} />;
 }

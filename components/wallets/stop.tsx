@@ -40,7 +40,7 @@ export function StopBanner() {
   );
   return (
     <Banner tone="warning" title="All top-ups are stopped" action={canLift && lift}>
-      No card is charged, so wallets may run dry.
+      No card is charged, so wallets may run out of money.
     </Banner>
   );
 }

@@ -116,7 +116,7 @@ function EndCharge({ id, reference, endedOn }: Charge) {
   return (
     <ActionDialog
       title={`End the charge for ${reference}`}
-      description="Periods that have fallen due stay owed."
+      description="Months that are already due must still be paid."
       trigger={<Button size="sm">End</Button>}
       submitLabel="End the charge"
       success="Ended"

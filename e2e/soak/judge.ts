@@ -82,7 +82,7 @@ export async function judgeDates({ scratch: { sql }, findings }: Stage, began: D
   const outside = (column: string) =>
     sql`${sql(column)} not between ${began}::timestamptz - interval '1 min' and now() + interval '1 min'`;
   const rows = await sql`
-    select 'Transfer ' || key as what, recorded_at as at from transfers where ${outside("recorded_at")}
+    select 'Ledger entry ' || key as what, recorded_at as at from transfers where ${outside("recorded_at")}
     union all select 'Wallet entry ' || id, at from wallet_entries where ${outside("at")}
     union all select 'Notification ' || external_id, received_at from notifications where ${outside("received_at")}`;
   for (const { what, at } of rows) findings.add("wrong", `${what} is dated ${at.toISOString()}`);

@@ -6,7 +6,7 @@ export function TimeZoneField({ name, defaultValue }: { name: string; defaultVal
     <SelectField
       name={name}
       label="Time zone"
-      hint="The books' days and months are cut in this zone. It is fixed once a month is closed."
+      hint="The books' days and months start at midnight in this zone. It is fixed once a month is closed."
       defaultValue={defaultValue}
       options={[...zones].map((zone) => ({ value: zone, label: zone.replaceAll("_", " ") }))}
     />

@@ -81,7 +81,7 @@ export async function addCharge(ctx: Context, actor: Actor, walletId: string, in
   return readCharge(ctx, id);
 }
 
-/** Ends a recurring charge. Periods that have fallen due stay owed. */
+/** Ends a recurring charge. Months that are already due must still be paid. */
 export async function endCharge(ctx: Context, id: string) {
   const { walletId } = await readCharge(ctx, id);
   await changeWallet(ctx, walletId, async (locked, tx) => {

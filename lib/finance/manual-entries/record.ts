@@ -79,7 +79,7 @@ async function noteMovement(
   if (stated)
     throw new Refusal(
       409,
-      `amount: a statement lists ${TITLES[kind]} of this amount at about that time (${stated.externalId}), which is booked. If this is another, reconcile the statement that lists it`,
+      `amount: a statement lists ${TITLES[kind]} of this amount at about that time (${stated.externalId}), which is booked. If this is a different one, reconcile the statement that lists it`,
     );
   const externalId = `recorded:${kind}:${currency}:${reference.toLowerCase()}`;
   const row = { externalId, sourceId, kind, currency, amount, at, asOf: tx.now(), revision: 0, listed: false };

@@ -123,7 +123,7 @@ async function healConflicts(tx: Transaction, notificationIds: string[]): Promis
     .where(
       and(isAnyOf(exceptions.notificationId, notificationIds), eq(exceptions.kind, "conflicting_repeat"), noneLeft),
     );
-  const because = "Under the mended mapping the bodies no longer conflict.";
+  const because = "Under the corrected mapping the bodies no longer conflict.";
   await healExceptions(
     tx,
     settled.map(({ key }) => ({ key, because })),

@@ -17,7 +17,7 @@ function spellClaims(claims: UnbookedClaims[]): string {
   const count = claims.reduce((sum, claim) => sum + claim.count, 0);
   const sums = claims.flatMap(({ amount, currency }) => (currency ? spellAmount(amount, currency) : []));
   const worth = sums.length > 0 ? `, for up to ${sums.join(" and ")}` : "";
-  return ` Rejected requests that speak of money and have not come in since: ${count}${worth}.`;
+  return ` Rejected requests that mention money and have not been accepted since: ${count}${worth}.`;
 }
 
 async function watchSource(ctx: Context, source: Source): Promise<void> {

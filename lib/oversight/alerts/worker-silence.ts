@@ -30,7 +30,7 @@ export async function watchWorker(ctx: Context): Promise<boolean> {
   const { stoppedSince } = await workerState(ctx);
   if (!stoppedSince || !confirmSilence(ctx, KEY, stoppedSince)) return false;
   const cause =
-    `No worker has run since ${spellTime(stoppedSince)}. Notifications are stored, but none is booked or passed on. ` +
+    `No worker has run since ${spellTime(stoppedSince)}. Notifications are stored, but none is booked or sent to your app. ` +
     "Start `quittance worker`, or have a scheduler call /api/process.";
   await transaction(ctx, (tx) =>
     raiseExceptions(tx, [{ key: KEY, kind: "worker_stopped", fault: "No worker is running.", cause }]),

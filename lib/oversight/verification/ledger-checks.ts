@@ -4,7 +4,7 @@ import { BEFORE_ANY_ID, queryCheck, SIGNED_AMOUNT, type Check } from "./contract
 
 /** A transfer's two entries are one row, so what could be out of balance is the totals that every report reads. */
 export const ledgerCheck: Check = {
-  claim: "The ledger balances: each day's debits and credits, account by account, equal that day's transfers.",
+  claim: "The ledger balances: each day's debits and credits, account by account, equal that day's entries.",
   async step(snapshot, cursor) {
     const { timeZone } = await readCompany(snapshot);
     const startOf = (day: ReturnType<typeof sql>) => sql`((${day})::timestamp at time zone ${timeZone})`;
@@ -41,7 +41,7 @@ export const ledgerCheck: Check = {
         .map(({ movement, excess }) => ({
           record: `The totals of ${next.day}`,
           link: "/ledger",
-          fault: `For ${movement}, they differ from the transfers by ${excess}.`,
+          fault: `For ${movement}, they differ from the entries by ${excess}.`,
         })),
       next: next.day,
     };

@@ -4,7 +4,7 @@ import { BEFORE_ANY_ID, queryCheck, SIGNED_AMOUNT, stretchOf, type Check, type J
 const INTO_WALLETS = sql.raw("case when credit = 'wallets' then amount else -amount end");
 
 export const walletEntriesCheck = queryCheck(
-  "Each wallet entry follows on from the one before it, and equals its transfer.",
+  "Each wallet entry follows on from the one before it, and equals its ledger entry.",
   (cursor) => {
     const [walletId, sequence] = cursor?.split(" ") ?? [BEFORE_ANY_ID, "0"];
     return sql`

@@ -1,6 +1,7 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 
-export const MISMATCH = "The signature does not match: the secret is another, or the request was changed on its way.";
+export const MISMATCH =
+  "The signature does not match: the request was signed with a different secret, or was changed after signing.";
 
 export const missingHeader = (name: string): string => `The header ${name} is missing.`;
 

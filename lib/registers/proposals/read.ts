@@ -35,7 +35,7 @@ export const proposalView = z.object({
 
 export const proposalQuery = z.object({
   status: z.enum(PROPOSAL_STATUSES).optional(),
-  exception: id.optional().describe("Those that mend it, alone or with its group."),
+  exception: id.optional().describe("Those that fix it, alone or with its group."),
   link: z
     .string()
     .max(500)

@@ -60,7 +60,7 @@ const applyMany = action("triage", {
   method: "POST",
   path: "/gaps/apply",
   summary: "Apply the official records of the selected gaps",
-  description: "Gaps that their record cannot mend are left open. A large selection is worked off in the background.",
+  description: "Gaps that their record cannot fix are left open. A large selection is worked off in the background.",
   audited: SELECTORS,
 })
   .input(gapSelection.extend(proposalFields))

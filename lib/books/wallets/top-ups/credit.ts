@@ -118,7 +118,7 @@ export function creditTopUp(
       surprise(locked, payment, "A top-up of another amount", cause);
     }
   } else {
-    addStep(locked, topUp, "credited", `${spell(amount)} came all the same, and was credited under this key.`);
+    addStep(locked, topUp, "credited", `${spell(amount)} arrived anyway, and was credited under this key.`);
     tell(locked, "wallet.credited", { amount: show(locked, amount), paymentId, key: topUp.id });
     const cause = `${spell(amount)} came for top-up ${topUp.id} after it was declined, and was credited to wallet ${locked.wallet.reference}.`;
     surprise(locked, payment, "Money came after a decline", cause);

@@ -33,7 +33,7 @@ export const applyOutcome = proposalOutcome.extend({
     .describe(
       "A record from the provider's API is `applied`. One from a file is `pending` or `unreviewed`, as any proposal.",
     ),
-  count: z.int().describe("How many of the selected gaps are open and can be mended by their record."),
+  count: z.int().describe("How many of the selected gaps are open and can be fixed by their record."),
 });
 
 const applicable = and(sql`${gaps.open}`, isNotNull(gaps.fix), isNull(gaps.appliedAt));
@@ -139,7 +139,7 @@ async function count(ctx: Context, where: SQL | undefined) {
   if (!row?.count)
     throw new Refusal(
       409,
-      "Nothing here can be applied: it is closed, applied already, changed since, or cannot be mended by its record.",
+      "Nothing here can be applied: it is closed, applied already, changed since, or cannot be fixed by its record.",
     );
   return row;
 }
@@ -193,10 +193,7 @@ export async function applyGaps(tx: Transaction, actor: Actor, selection: GapSel
   const found = await count(tx, where);
   if (found.fromFiles > 0) {
     if (!may(actor.role, "finance"))
-      throw new Refusal(
-        403,
-        `A row of an uploaded file is a person's word, and needs the finance role; yours is ${actor.role}.`,
-      );
+      throw new Refusal(403, `A row of an uploaded file needs the finance role; yours is ${actor.role}.`);
     const input = { selection, seenAt: new Date(found.changedAt).getTime() };
     return { ...(await propose(tx, actor, gapProposal, input, grounds)), count: found.count };
   }

@@ -123,7 +123,7 @@ function officialSide({ theirs, checked }: Verdict): Side | null {
   };
 }
 
-/** Null where the record cannot mend it: it is not enough to unpay a payment, or to unsay a refund that was announced. */
+/** Null where the record cannot fix it: it is not enough to unpay a payment, or to unsay a refund that was announced. */
 function fixOf(kind: PaymentGap, { source, externalId, official, ours, verdict }: Case): Sum[] | null {
   const undoing = verdict.unlisted.find((unlisted) => unlisted.kind === kind)?.undoing;
   if (undoing) return changeBetween(ours.derived, derivePayment([...ours.facts, ...undoing]));

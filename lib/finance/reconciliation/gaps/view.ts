@@ -25,7 +25,7 @@ export const gapView = z.object({
   lines: z.array(z.int()).describe("Where a file lists it."),
   ours: sideView.nullable(),
   official: sideView.nullable(),
-  canApply: z.boolean().describe("Whether it is open, and its official record would mend it."),
+  canApply: z.boolean().describe("Whether it is open, and its official record would fix it."),
   proposed: z.boolean().describe("A proposal to apply or adjust it waits for a second person."),
   appliedAt: z.date().nullable(),
   reconciliationId: z.string().describe("The last one that saw it."),

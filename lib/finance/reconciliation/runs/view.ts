@@ -35,10 +35,10 @@ export const reconciliationView = z.object({
   status: z.enum(RECONCILIATION_STATUSES),
   progress: progressView.nullable(),
   error: z.string().nullable(),
-  question: z.enum(QUESTIONS).nullable().describe("The part of a mapping that would mend the error."),
+  question: z.enum(QUESTIONS).nullable().describe("The part of a mapping that would fix the error."),
   summary: summaryView.nullable(),
   openGaps: z.int().describe(`Counted up to ${MAX_GAPS_COUNTED}.`),
-  canApply: z.boolean().describe("Some open gap of it can be mended by its official record."),
+  canApply: z.boolean().describe("Some open gap of it can be fixed by its official record."),
   bookings: z
     .enum(["held", "proposed", "queued"])
     .nullable()

@@ -30,12 +30,12 @@ const IS_ACCOUNTED_FOR = sql`case
 end`;
 
 export const balancesCheck: Check = {
-  claim: "Each transfer on a source's balance comes from a payment, a movement, an entry by hand or a decision.",
+  claim: "Each ledger entry on a source's balance comes from a payment, a movement, an entry by hand or a decision.",
   async step({ db }, cursor) {
     const [stretch] = await db.execute<{ seen: number; last: string; checked: number; findings: Finding[] }>(sql`
       select count(*)::integer as seen, max(t.id::text collate "C") as last, count(*) filter (where added <> 0)::integer as checked,
         coalesce(json_agg(json_build_object(
-          'record', 'Transfer ' || t.key,
+          'record', 'Ledger entry ' || t.key,
           'link', '/ledger/journal?mode=' || t.mode || '&kind=' || t.kind,
           'fault', format('It changes a source''s balance by %s, and nothing accounts for it.', ${money(sql`added`, sql`t.currency`)})
         )) filter (where case when added <> 0 then not ${IS_ACCOUNTED_FOR} end), '[]') as findings

@@ -60,6 +60,6 @@ export async function readMessageDetail(ctx: Context, id: string): Promise<z.inf
 export async function readMessageBody(ctx: Context, id: string): Promise<string> {
   const query = ctx.db.select({ body: messages.body }).from(messages).where(eq(messages.id, id));
   const { body } = found((await (ctx.parent ? query.for("share") : query))[0], "message");
-  if (body === null) throw new Refusal(410, "This message's body has outlived retention.");
+  if (body === null) throw new Refusal(410, "This message's body is no longer kept.");
   return body;
 }
