@@ -8,13 +8,13 @@ import { proposalKind } from "@/lib/registers/proposals/kind";
 import { sumTransfers } from "@/lib/registers/proposals/sum-transfers";
 import { adjustmentTerms, describePlan, planAdjustment, postAdjustments, type Plan } from "./adjust";
 import { lockDifferences, readDifferences } from "./differences";
-import { describeMended, lockStillOpen, mendedIds } from "./mend-many";
+import { describeMended, mendedIds, stillOpen } from "./mend-many";
 
 const schema = adjustmentTerms.extend(mendedIds);
 
 async function planEach(tx: Transaction, input: z.infer<typeof schema>): Promise<Plan[]> {
   await lockDifferences(tx, input.ids);
-  const openIds = (await lockStillOpen(tx, input.ids)).map(({ row }) => row.id);
+  const openIds = (await stillOpen(tx, input.ids, { lock: true })).map(({ row }) => row.id);
   const differences = [...(await readDifferences(tx, openIds)).values()];
   const plans = differences
     .filter(({ unexplained, gap }) => unexplained !== 0n && !gap?.appliedAt)

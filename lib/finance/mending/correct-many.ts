@@ -4,9 +4,9 @@ import { isAnyOf } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
 import { notifications } from "@/db/schema/inbox";
 import { readUnclaimed } from "@/lib/intake/inbox/claim";
-import { previewReplay, queueReplays } from "@/lib/intake/inbox/replay";
+import { queueReplays } from "@/lib/intake/inbox/replay";
 import { translate } from "@/lib/intake/inbox/translate";
-import type { Transaction } from "@/lib/kernel/context";
+import { TryAgain, type Transaction } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
 import { closeExceptions } from "@/lib/registers/exceptions/change";
 import { showPosting } from "@/lib/registers/ledger/view";
@@ -15,8 +15,8 @@ import { sumTransfers } from "@/lib/registers/proposals/sum-transfers";
 import { loadSources } from "@/lib/registers/sources/find";
 import { bodyChanges } from "./body-changes";
 import { bodyEdit, describeEdit, editBody } from "./body-edit";
-import { storeCorrections } from "./correct";
-import { describeMended, lockStillOpen, mendedIds } from "./mend-many";
+import { previewCorrections, storeCorrections } from "./correct";
+import { describeMended, mendedIds, stillOpen } from "./mend-many";
 
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
 
@@ -37,7 +37,7 @@ async function readBodies(tx: Transaction, ids: string[]) {
 
 /** Those that the edits make valid. The others are left as they are, and their exceptions stay open. */
 async function mendable(tx: Transaction, { ids, edits }: z.infer<typeof schema>) {
-  const open = new Map((await lockStillOpen(tx, ids)).map(({ row }) => [row.notificationId, row]));
+  const open = new Map((await stillOpen(tx, ids, { lock: false })).map(({ row }) => [row.notificationId, row]));
   const stored = await readBodies(
     tx,
     [...open.keys()].filter((id) => id !== null),
@@ -51,7 +51,7 @@ async function mendable(tx: Transaction, { ids, edits }: z.infer<typeof schema>)
     if (!exception || body === undefined) return [];
     const translated = translate({ ...notification, correction: Buffer.from(body) }, sources(notification.sourceId));
     if ("invalid" in translated) why = translated.invalid.message;
-    return "invalid" in translated ? [] : { exception, notificationId: notification.id, before, body };
+    return "invalid" in translated ? [] : { exception, notification, notificationId: notification.id, before, body };
   });
   if (mended.length === 0) throw new Refusal(422, `That makes none of them valid. ${why}`);
   return { mended, left: open.size - mended.length };
@@ -81,11 +81,13 @@ export const groupCorrectionProposal = proposalKind({
   async carryOut(tx, input, word) {
     const { mended } = await mendable(tx, input);
     const ids = mended.map(({ notificationId }) => notificationId);
+    const { effects } = await previewCorrections(tx, mended);
     await storeCorrections(tx, mended, word);
-    const { effects } = await previewReplay(tx, ids);
-    const closed = mended.map(({ exception }) => exception.id);
-    await closeExceptions(tx, isAnyOf(exceptions.id, closed), { ...word, resolution: "corrected" });
     await queueReplays(tx, word, ids, { reason: word.reason });
+    const closed = mended.map(({ exception }) => exception.id);
+    const count = await closeExceptions(tx, isAnyOf(exceptions.id, closed), { ...word, resolution: "corrected" });
+    // Somebody closed one of them meanwhile, so its notification is to be left alone.
+    if (count !== closed.length) throw new TryAgain();
     return sumTransfers(effects.transfers).map(showPosting);
   },
 });

@@ -3,13 +3,15 @@ import { z } from "zod";
 import { insertMany, updateMany } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
 import { corrections, notifications } from "@/db/schema/inbox";
-import { readUnclaimed } from "@/lib/intake/inbox/claim";
-import { previewReplay, queueReplays } from "@/lib/intake/inbox/replay";
+import { bookBatch } from "@/lib/intake/inbox/book-batch";
+import { readUnclaimed, type Claimed } from "@/lib/intake/inbox/claim";
+import { queueReplays } from "@/lib/intake/inbox/replay";
 import { byId } from "@/lib/kernel/api/fields";
-import type { Transaction } from "@/lib/kernel/context";
+import { rehearse, type Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { Refusal } from "@/lib/kernel/refusal";
 import { closeExceptions, lockOpenException } from "@/lib/registers/exceptions/change";
+import { readException } from "@/lib/registers/exceptions/view";
 import { showPosting } from "@/lib/registers/ledger/view";
 import { proposalKind, type Word } from "@/lib/registers/proposals/kind";
 import { bodyChanges } from "./body-changes";
@@ -21,12 +23,19 @@ export const correctionInput = byId.extend({
 });
 
 async function notificationOf(tx: Transaction, exceptionId: string) {
-  const { notificationId } = await lockOpenException(tx, exceptionId);
+  const { notificationId, status, closedBecause } = await readException(tx, exceptionId);
+  if (status === "closed") throw new Refusal(409, `This exception is closed already: ${closedBecause}`);
   const [notification] = await readUnclaimed(tx, notificationId ? [notificationId] : []);
   if (!notification) throw new Refusal(422, "This exception is not about a notification.");
   if (notification.origin !== "webhook")
     throw new Refusal(422, "Only what a provider sent can be corrected. This is one of its official records.");
   return notification;
+}
+
+/** It comes before anything is written, since payments are locked before notifications and exceptions. */
+export function previewCorrections(tx: Transaction, given: { notification: Claimed; body: string }[]) {
+  const corrected = given.map(({ notification, body }) => ({ ...notification, correction: Buffer.from(body) }));
+  return rehearse(tx, (inner) => bookBatch(inner, corrected));
 }
 
 /** Processing then reads each correction in place of the stored bytes, which stay as they came. */
@@ -67,13 +76,14 @@ export const correctionProposal = proposalKind({
     };
   },
   async carryOut(tx, { id, body }, word) {
-    const { id: notificationId } = await notificationOf(tx, id);
-    await storeCorrections(tx, [{ notificationId, body }], word);
-    const { outcomes, effects } = await previewReplay(tx, [notificationId]);
+    const notification = await notificationOf(tx, id);
+    const { outcomes, effects } = await previewCorrections(tx, [{ notification, body }]);
     const [result] = outcomes;
     if (result?.outcome === "invalid") throw new Refusal(422, `The corrected body is invalid too: ${result.note}`);
+    await storeCorrections(tx, [{ notificationId: notification.id, body }], word);
+    await queueReplays(tx, word, [notification.id], { reason: word.reason });
+    await lockOpenException(tx, id);
     await closeExceptions(tx, eq(exceptions.id, id), { ...word, resolution: "corrected" });
-    await queueReplays(tx, word, [notificationId], { reason: word.reason });
     return effects.transfers.map(showPosting);
   },
 });

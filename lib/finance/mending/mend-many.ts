@@ -29,11 +29,11 @@ export async function chooseMended(tx: Transaction, where: SQL | undefined, ifNo
   return rows.map((row) => row.id);
 }
 
-export async function lockStillOpen(tx: Transaction, ids: string[]): Promise<SelectedException[]> {
-  const open = await selectExceptions(tx)
+export async function stillOpen(tx: Transaction, ids: string[], { lock }: { lock: boolean }) {
+  const query = selectExceptions(tx)
     .where(and(isAnyOf(exceptions.id, ids), isOpen))
-    .orderBy(exceptions.id)
-    .for("no key update", { of: exceptions });
+    .orderBy(exceptions.id);
+  const open: SelectedException[] = await (lock ? query.for("no key update", { of: exceptions }) : query);
   if (open.length === 0) throw new Refusal(409, "All of these exceptions are closed already.");
   return open;
 }

@@ -10,7 +10,9 @@ import { noteActedOn } from "@/lib/registers/audit/acted-on";
 import { requireFile } from "@/lib/registers/files/read";
 import { recordAcceptances } from "./acceptances";
 
-type EventDraft = Omit<typeof exceptionEvents.$inferInsert, "exceptionId" | "id" | "at">;
+type Event = typeof exceptionEvents.$inferInsert;
+/** `id` and `at` are for an event that is written after what followed it. */
+type EventDraft = Omit<Event, "exceptionId" | "id" | "at"> & Partial<Pick<Event, "id" | "at">>;
 
 export const isOpen = eq(exceptions.status, "open");
 
@@ -28,7 +30,7 @@ export async function changeExceptions(
     Object.keys(values).length === 0
       ? chosen
       : tx.db.update(exceptions).set(values).where(inArray(exceptions.id, chosen)).returning({ id: exceptions.id });
-  const { names, given } = givenRows(exceptionEvents, [{ ...event, id: newId(at), at }]);
+  const { names, given } = givenRows(exceptionEvents, [{ id: newId(at), at, ...event }]);
   const rows = await tx.db.execute<{
     id: string;
     amount: string | null;

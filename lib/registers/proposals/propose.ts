@@ -120,15 +120,16 @@ export async function propose<Input>(
 
   const because = `A newer proposal replaced it: ${summary}`;
   const withdraws = await takeSubjects(tx, [request, ...subjects], { userId, because, replacedBy: proposalId });
+  const done = needsApproval ? await rehearsed() : asPreviewed(await carryOut(tx), digest);
+  // Exceptions are locked last, and their histories still have the proposal before what it did.
   const mended = exceptionsAmong(subjects);
   if (mended.length > 0)
     await changeExceptions(
       tx,
       isAnyOf(exceptions.id, mended),
       {},
-      { type: "proposed", userId, note: summary, proposalId },
+      { id: proposalId, at: now, type: "proposed", userId, note: summary, proposalId },
     );
-  const done = needsApproval ? await rehearsed() : asPreviewed(await carryOut(tx), digest);
   const status = needsApproval ? "pending" : "unreviewed";
   await tx.db.insert(proposals).values({
     id: proposalId,
