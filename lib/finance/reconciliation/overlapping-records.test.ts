@@ -54,17 +54,19 @@ test("a refund that a wrong file brought is a gap in a statement whose mapping h
   expect(run.gaps).toMatchObject([{ kind: "refund_unlisted", amount: "9.00" }]);
 });
 
-test("a fee that waits for approval goes when a later statement says that there was none", async () => {
+test("a fee that waits for approval goes when a later statement says that there was none, or a corrected one leaves it out", async () => {
   const app = await startReconciling();
   const [source, second] = [await app.addSource(), await app.addPerson("finance")];
-  await app.deliver(source, notified("A"), notified("B"));
-  await app.reconcile(source, `${HEADER},fee\n${row("A")},1.80\n${row("B")},0.25`);
+  await app.deliver(source, notified("A"), notified("B"), notified("C"));
+  await app.reconcile(source, `${HEADER},fee\n${row("A")},1.80\n${row("B")},0.40\n${row("C")},0.25`);
   await app.reconcile(source, `${HEADER},fee\n${row("A")},0.00\n${row("B")},`);
+  // One with no column for fees says nothing of them.
+  await app.reconcile(source, [HEADER, row("A"), row("B"), row("C")].join("\n"));
 
   for (const { id } of await app.list("/approvals", { status: "pending" }))
     await second.api("POST", `/approvals/${id}/approve`, {});
   await app.settle();
-  expect(await app.balances(source)).toEqual(["PLN 20.00 received, 0.25 fees"]);
+  expect(await app.balances(source)).toEqual(["PLN 30.00 received, 0.25 fees"]);
 });
 
 test("a gap about a refund also counts a fee that differs, both at risk and when it is adjusted", async () => {

@@ -3,6 +3,7 @@ import { and, eq, ne, sql } from "drizzle-orm";
 import { isAnyOf, updateMany } from "@/db/bulk";
 import type { OfficialRecord } from "@/db/formats/official";
 import { bookings, reconciliations, replacedBookings, type Reconciliation } from "@/db/schema/reconciliation";
+import { placedLines } from "@/db/schema/reconciliation-rows";
 import type { Transaction } from "@/lib/kernel/context";
 import { PROCESSING_FEE_ID } from "@/lib/providers/toolkit/fees";
 import { withdrawWaiting } from "@/lib/registers/proposals/subjects";
@@ -18,18 +19,33 @@ interface Restated extends Record<string, unknown> {
   some: string[] | null;
 }
 
-/** A fee of nothing is never held, and is a later word all the same, so it is taken from the staged rows. */
-const findRestated = (tx: Transaction, { id, sourceId }: Reconciliation, { official }: Staging) =>
+/**
+ * A fee of nothing is never held, and is a later word all the same, so it is taken from the staged rows. So is no fee at
+ * all, where a file of the same layout and period lists the payment again: that is a corrected file.
+ */
+const findRestated = (tx: Transaction, { id, sourceId, from, to }: Reconciliation, { official }: Staging) =>
   tx.db.execute<Restated>(sql`
-    with said as (
-      select held.id, reconciliation_id, released, record #>> '{reading,payment,id}' as payment, item ->> 'id' as item
-      from reconciliation_bookings held
+    with held as (
+      select booking.id, reconciliation_id, released, record #>> '{reading,payment,id}' as payment, item ->> 'id' as item
+      from reconciliation_bookings booking
       join reconciliations runs on runs.id = reconciliation_id and runs.source_id = ${sourceId} and runs.status = 'done'
       cross join json_array_elements(coalesce(record #> '{reading,payment,facts}', record #> '{reading,movements}')) item
       where record #> '{reading,payment}' is null or item ->> 'kind' = 'fee'
+    ), listed as (
+      select key, fee from ${official} where in_range and kind in ('payment', 'capture') and status = 'paid'
+    ), files as (
+      select id, jsonb_build_array(summary -> 'layout', summary -> 'cannotCheck', lines.mapping) as form
+      from reconciliations join ${placedLines} lines on lines.reconciliation_id = id
+      where source_id = ${sourceId} and "from" >= ${from} and "to" <= ${to}
+    ), corrected as (
+      select id from files where id < ${id} and form = (select form from files where id = ${id})
+    ), said as (
+      select * from held
       union all
-      select null, ${id}::uuid, true, key, ${PROCESSING_FEE_ID} from ${official}
-      where fee = 0 and in_range and kind in ('payment', 'capture') and status = 'paid'
+      select null, ${id}::uuid, true, key, ${PROCESSING_FEE_ID} from listed where fee = 0
+      union all
+      select null, ${id}::uuid, true, payment, item from held
+      where reconciliation_id in (select id from corrected) and payment in (select key from listed)
     ), stated as (
       select *, max(reconciliation_id::text) over (partition by payment, item)::uuid as latest from said
     )
