@@ -54,7 +54,7 @@ function ExceptionDetail({ exception }: { exception: Outputs["exceptions"]["get"
           can("triage") && (
             <TriageActions
               kinds={[kind]}
-              target={{ selection: { ids: [id] }, count: 1 }}
+              target={{ selection: { ids: [id] }, count: 1, amount: exception.amount ?? undefined }}
               snoozed={snoozedUntil !== null}
             />
           )

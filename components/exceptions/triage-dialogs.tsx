@@ -18,6 +18,8 @@ import { isFinanceToClose, type ExceptionKind } from "@/lib/registers/exceptions
 interface Target {
   selection: Omit<Inputs["exceptionGroups"]["assign"], "ownerId" | "reason">;
   count: number;
+  /** At risk, where it is one exception. */
+  amount?: string;
 }
 
 interface TriageProps {
@@ -31,6 +33,7 @@ function useHeldTarget(latest: Target) {
   const onOpenChange = (open: boolean) => open && hold(latest);
   return {
     selection: target.selection,
+    amount: target.amount,
     subject: target.count === 1 ? "the exception" : plural(target.count, "exception"),
     onOpenChange,
   };
@@ -127,7 +130,7 @@ const RESOLUTIONS = [
 ] as const;
 
 function CloseDialog({ target, onDone }: TriageProps) {
-  const { selection, subject, onOpenChange } = useHeldTarget(target);
+  const { selection, amount, subject, onOpenChange } = useHeldTarget(target);
   return (
     <FormDialog
       title={`Close ${subject}`}
@@ -147,7 +150,7 @@ function CloseDialog({ target, onDone }: TriageProps) {
           "resolution",
           RESOLUTIONS.map(({ value }) => value),
         );
-        const closure = { resolution, reason: form.text("reason"), ...(await readEvidence(form)) };
+        const closure = { resolution, amount, reason: form.text("reason"), ...(await readEvidence(form)) };
         return changeAll(() => client.exceptionGroups.close({ ...selection, ...closure }));
       }}
     >

@@ -5,7 +5,7 @@ import { adjustmentTerms } from "@/lib/finance/mending/adjust";
 import { groupAdjustmentProposal } from "@/lib/finance/mending/adjust-many";
 import { editFields, groupCorrectionProposal } from "@/lib/finance/mending/correct-many";
 import { chooseMended, MAX_MENDED } from "@/lib/finance/mending/mend-many";
-import { byId, id, instant, reason } from "@/lib/kernel/api/fields";
+import { amount, byId, id, instant, reason } from "@/lib/kernel/api/fields";
 import { pageOf } from "@/lib/kernel/api/paging";
 import { exceptionSelection, groupFilter, selected } from "@/lib/registers/exceptions/filter";
 import {
@@ -26,7 +26,12 @@ export const tags = ["Exceptions"];
 
 export const assignment = { ownerId: id, reason: reason.optional() };
 export const snoozing = { until: instant.nullable().describe("Null ends the snooze."), reason: reason.optional() };
-export const closure = { resolution: z.enum(PLAIN_RESOLUTIONS), reason, ...evidenceFields };
+export const closure = {
+  resolution: z.enum(PLAIN_RESOLUTIONS),
+  reason,
+  ...evidenceFields,
+  amount: amount.optional().describe("The amount at risk that you saw. The call is refused if it is another now."),
+};
 
 /** Bounds one transaction. */
 const MAX_CHANGED = 50_000;
