@@ -10,6 +10,7 @@ import { EvidenceFields, readEvidence, requireEvidence } from "@/components/evid
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
+import type { FormValues } from "@/components/ui/form/values";
 import { formatAmount, plural } from "@/components/ui/format";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import type { ProposalOutcome } from "@/lib/registers/proposals/propose";
@@ -54,6 +55,12 @@ function Preview<Shown extends Pick<ProposalOutcome, "digest" | "withdraws">>({
       )}
     </QueryBoundary>
   );
+}
+
+function digestSeen(form: FormValues): string {
+  const digest = form.optional("digest");
+  if (!digest) throw new Error("Nothing was done, since the preview has not loaded. Read it first.");
+  return digest;
 }
 
 function ApplyPreview({ selection }: { selection: GapSelection }) {
@@ -111,7 +118,7 @@ export function ApplyDialog({
       }
       submitLabel="Apply"
       preview={<ApplyPreview selection={selection} />}
-      onSubmit={(form) => apply(selection, { reason: form.text("reason"), digest: form.optional("digest") })}
+      onSubmit={async (form) => apply(selection, { reason: form.text("reason"), digest: digestSeen(form) })}
       success={({ status, count }) =>
         status === "pending" ? "Sent for approval" : `Applied ${plural(count, "record")}`
       }
@@ -137,7 +144,7 @@ export function AcceptDialog({ selection, onDone }: DialogProps) {
         return client.gaps.accept({
           ...selection,
           reason: form.text("reason"),
-          digest: form.optional("digest"),
+          digest: digestSeen(form),
           ...(await readEvidence(form)),
         });
       }}
