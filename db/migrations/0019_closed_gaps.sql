@@ -1,0 +1,1 @@
+create index gaps_closed_unhealed on gaps (id) where not open and not healed;

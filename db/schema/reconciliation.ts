@@ -112,6 +112,9 @@ export const gaps = pgTable(
     index("gaps_open")
       .on(table.id)
       .where(sql`${table.open}`),
+    index("gaps_closed_unhealed")
+      .on(table.id)
+      .where(sql`not ${table.open} and not ${table.healed}`),
     index("gaps_open_by_time")
       .on(table.sourceId, table.at)
       .where(sql`${table.open}`),

@@ -3,7 +3,7 @@ import { insertMany } from "@/db/bulk";
 import { notifications } from "@/db/schema/inbox";
 import { paymentAliases } from "@/db/schema/payments";
 import { aliasesOf, type Alias } from "@/lib/books/payments/aliases";
-import { ownIds } from "@/lib/books/payments/dossiers";
+import { ownIds, type Dossier, type Dossiers } from "@/lib/books/payments/dossiers";
 import { fileReports, type Filing, type Report } from "@/lib/books/payments/file-reports";
 import { lockDossiers } from "@/lib/books/payments/load";
 import type { Transaction } from "@/lib/kernel/context";
@@ -13,6 +13,17 @@ import { gatherDecisions } from "./payment-decisions";
 import { savePayments } from "./save-payments";
 
 const spell = ({ paymentId, alias }: Alias): string => `${paymentId}:${alias}`;
+
+/** By the payment that notifications were filed under before, those that they are filed under now. */
+function refilings(dossiers: Dossiers, reports: Report[], { verdicts }: Filing): Map<string, Set<Dossier>> {
+  const readAs = new Map<string, Set<Dossier>>();
+  for (const { notificationId, previousPaymentId } of reports) {
+    if (!previousPaymentId) continue;
+    const now = dossiers.survivorOf(verdicts.get(notificationId)?.paymentId ?? previousPaymentId);
+    if (now) readAs.set(previousPaymentId, (readAs.get(previousPaymentId) ?? new Set<Dossier>()).add(now));
+  }
+  return readAs;
+}
 
 /** Brings payments up to date with what notifications report. The caller stores the facts and writes the effects. */
 export async function bookPayments(
@@ -33,6 +44,7 @@ export async function bookPayments(
     tx,
     dossiers,
     names.map(({ id }) => id),
+    refilings(dossiers, reports, filing),
     effects,
   );
   await savePayments(tx, filing.changes, decisions, effects);

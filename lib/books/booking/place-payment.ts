@@ -22,11 +22,13 @@ import {
   isUnreversed,
   lockDecisions,
   markReversed,
+  misfitKeyOf,
   newDecision,
   saveDecisions,
 } from "@/lib/registers/decisions/record";
 import { summaryOf } from "@/lib/registers/decisions/summary";
 import { closeExceptions, lockOpenException } from "@/lib/registers/exceptions/change";
+import type { ExceptionKind } from "@/lib/registers/exceptions/kinds";
 import { readException } from "@/lib/registers/exceptions/view";
 import { showPosting } from "@/lib/registers/ledger/view";
 import { proposalKind, type Word } from "@/lib/registers/proposals/kind";
@@ -40,6 +42,8 @@ export const placementFields = {
 };
 const placement = z.object({ paymentId: id, ...placementFields });
 type Placement = z.infer<typeof placement>;
+
+const isPlacement = inArray(decisions.kind, ["match", "credit"]);
 
 interface Target {
   kind: "match" | "credit";
@@ -79,7 +83,7 @@ async function plan(tx: Transaction, input: Placement, target: Target) {
   const payment = await lockPayment(tx, input.paymentId, target);
   const amount = input.amount === undefined ? null : wholeAmount(input.amount, target.currency);
   const ofPayment = eq(decisions.paymentId, payment.id);
-  const earlier = await lockDecisions(tx, ofPayment, inArray(decisions.kind, ["match", "credit"]), isUnreversed);
+  const earlier = await lockDecisions(tx, ofPayment, isPlacement, isUnreversed);
   const replaced = earlier.filter(replaces(target, amount));
   const parts = earlier.filter((decision) => decision.amount !== null && !replaced.includes(decision));
   const left = keptOf(payment) - sumOf(parts.map(({ standing }) => standing));
@@ -104,6 +108,15 @@ async function describe(tx: Transaction, input: Placement, target: Target) {
   };
 }
 
+/** No placement ends their cause, but it is the answer that they ask for. */
+const ANSWERED_BY_PLACING: ExceptionKind[] = ["paid_late", "conflicting_wallets"];
+
+/** An upgrade raises a match or a credit that does not fit. A new one settles that, but not an adjustment. */
+async function isAboutPlacement(tx: Transaction, paymentId: string, exceptionKey: string): Promise<boolean> {
+  const placements = await lockDecisions(tx, eq(decisions.paymentId, paymentId), isPlacement);
+  return placements.some((decision) => misfitKeyOf(decision.id) === exceptionKey);
+}
+
 async function carryOut(tx: Transaction, input: Placement, word: Word, target: Target) {
   const { payment, amount, replaced } = await plan(tx, input, target);
   const exception = input.exceptionId ? await readException(tx, input.exceptionId) : undefined;
@@ -119,14 +132,16 @@ async function carryOut(tx: Transaction, input: Placement, word: Word, target: T
 
   const place = (inner: Transaction) => reallocate(inner, [payment.id]);
   if (exception) {
-    const { raised, transfers } = await rehearse(tx, place);
+    const { raised, healed, transfers } = await rehearse(tx, place);
     const ofItsInvoice = transfers.some(({ invoiceId }) => invoiceId && invoiceId === exception.invoiceId);
     if (exception.paymentId ? exception.paymentId !== payment.id : !ofItsInvoice)
       throw new Refusal(422, `The exception is about neither this payment nor this ${target.noun}.`);
     const { id, key } = await lockOpenException(tx, exception.id);
-    // One that mends only a part leaves the exception open, for the rest.
-    if (!raised.some((draft) => draft.key === key))
-      await closeExceptions(tx, eq(exceptions.id, id), { ...word, resolution: "matched" });
+    const isMendedInPart = raised.some((draft) => draft.key === key);
+    const isAnswer = ANSWERED_BY_PLACING.includes(exception.kind) || (await isAboutPlacement(tx, payment.id, key));
+    if (!isMendedInPart && !isAnswer && !healed.some((healing) => healing.key === key))
+      throw new Refusal(422, `exceptionId: a ${kind} does not mend this exception. Leave it out`);
+    if (!isMendedInPart) await closeExceptions(tx, eq(exceptions.id, id), { ...word, resolution: "matched" });
   }
   const { transfers } = await place(tx);
   if (transfers.length === 0 && !exception)

@@ -11,3 +11,11 @@ export function netOf(payment: Payment | undefined, parts: BalancePart[], inCurr
   );
   return sumOf(counted.map(({ kind, amount }) => (kind === "payment" ? amount : -amount)));
 }
+
+/** Then no amount in `inCurrency` explains those parts: it would count the payment a second time. */
+export const isPaidInOtherCurrency = (
+  payment: Payment | undefined,
+  parts: BalancePart[],
+  inCurrency: string,
+): boolean =>
+  payment !== undefined && payment.received > 0n && payment.currency !== inCurrency && parts.includes("payment");

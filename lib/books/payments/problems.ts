@@ -1,6 +1,6 @@
 import { toMicros, type Micros } from "@/db/micros";
 import { MINUTE_MS } from "@/lib/kernel/durations";
-import { spellAmount } from "@/lib/kernel/money/amount";
+import { spellAmount, sumOf } from "@/lib/kernel/money/amount";
 import type { StatusFact } from "@/lib/providers/contract/facts";
 import type { Part } from "./parts";
 import { best } from "./ranking";
@@ -44,6 +44,17 @@ function failedAfterPaid(statuses: StatusFact[]): boolean {
   return statuses.some((fact) => fact.status === "failed" && fact.weight !== 0 && isLater(fact));
 }
 
+/** An exception has one currency, so its amount is that of all the parts which are in the first one's. */
+function foreignParts(foreign: Part[], own: string): Problem[] {
+  const strays = foreign.filter(({ moved }) => moved);
+  const currency = strays[0]?.currency;
+  if (!currency) return [];
+  const each = strays.map((part) => `${part.kind} ${part.id} is of ${spellAmount(part.amount, part.currency ?? own)}`);
+  const cause = `The ${each.join(" and the ")}, but the payment is in ${own}. ${strays.length > 1 ? "They are" : "It is"} not booked.`;
+  const amount = sumOf(strays.map((part) => (part.currency === currency ? part.amount : 0n)));
+  return [{ kind: "currency_differs", cause, amount, currency }];
+}
+
 export function findProblems(findings: Findings): Problem[] {
   const { current, statuses, foreign, received, refunded, disputed, unclear } = findings;
   const { currency } = current;
@@ -85,11 +96,8 @@ export function findProblems(findings: Findings): Problem[] {
     problems.push({ kind: "refund_unclear", cause, amount: unclear, currency });
   }
 
-  const stray = foreign.find(({ moved }) => moved);
-  if (stray?.currency) {
-    const cause = `The ${stray.kind} ${stray.id} is of ${spellAmount(stray.amount, stray.currency)}, but the payment is in ${currency}. It is not booked.`;
-    problems.push({ kind: "currency_differs", cause, amount: stray.amount, currency: stray.currency });
-  }
+  problems.push(...foreignParts(foreign, currency));
+
   const { named, chosen } = findings.wallets;
   const others = [...new Set(named)].filter((name) => name !== chosen).sort();
   if (others.length > 0 && received > 0n) {

@@ -9,13 +9,11 @@ import { changeInvoices, lockInvoices } from "@/lib/books/invoices/settle";
 import type { Transaction } from "@/lib/kernel/context";
 import { magnitudeOf, spellAmount } from "@/lib/kernel/money/amount";
 import { explainedBy, nameOf, sideFor } from "@/lib/registers/decisions/follow";
-import { lockDecisions } from "@/lib/registers/decisions/record";
+import { lockDecisions, misfitKeyOf } from "@/lib/registers/decisions/record";
 import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
 import type { ExceptionDraft } from "@/lib/registers/exceptions/raise";
 import { repriceExceptions } from "@/lib/registers/exceptions/reprice";
 import { readDifferences, type Difference } from "./differences";
-
-export const misfitKeyOf = (decisionId: string): string => `decision:${decisionId}`;
 
 function whyMisfit(decision: Decision, amount: string): string {
   if (decision.kind === "match")

@@ -13,16 +13,15 @@ import { spellAmount } from "@/lib/kernel/money/amount";
 import { found, Refusal } from "@/lib/kernel/refusal";
 import { explainedBy, nameOf, restate } from "@/lib/registers/decisions/follow";
 import { canReverse, readDecision } from "@/lib/registers/decisions/read";
-import { lockDecisions, markReversed, saveDecisions } from "@/lib/registers/decisions/record";
+import { lockDecisions, markReversed, misfitKeyOf, saveDecisions } from "@/lib/registers/decisions/record";
 import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
 import { healExceptions } from "@/lib/registers/exceptions/raise";
 import { repriceExceptions } from "@/lib/registers/exceptions/reprice";
-import { reopenException } from "@/lib/registers/exceptions/triage";
+import { reopenException, reopenMatched } from "@/lib/registers/exceptions/triage";
 import type { TransferDraft } from "@/lib/registers/ledger/post";
 import { showPosting } from "@/lib/registers/ledger/view";
 import { proposalKind, type Word } from "@/lib/registers/proposals/kind";
 import { lockDifferences, readDifferences } from "./differences";
-import { misfitKeyOf } from "./inherited";
 
 /** `seen` was read before any lock. */
 type Reversal = (tx: Transaction, seen: Decision, word: Word) => Promise<TransferDraft[]>;
@@ -39,7 +38,9 @@ const reversePlacement: Reversal = async (tx, seen, word) => {
   const paymentIds = seen.paymentId ? [seen.paymentId] : [];
   await tx.db.select({ id: payments.id }).from(payments).where(isAnyOf(payments.id, paymentIds)).for("no key update");
   await saveDecisions(tx, [markReversed(await lockReversible(tx, seen), word, tx.now())]);
-  return (await reallocate(tx, paymentIds)).transfers;
+  const { transfers } = await reallocate(tx, paymentIds);
+  if (seen.exceptionId) await reopenMatched(tx, word, seen.exceptionId, word.reason);
+  return transfers;
 };
 
 /** It takes the wallet below zero if the credit was spent. */

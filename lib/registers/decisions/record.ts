@@ -45,6 +45,9 @@ export function newDecision({ proposalId, userId, reason, evidence, fileId }: Wo
 
 export const insertDecisions = (tx: Transaction, rows: Decision[]) => insertMany(tx.db, decisions, rows);
 
+/** The key of the exception which says that a decision from an upgrade does not fit. */
+export const misfitKeyOf = (decisionId: string): string => `decision:${decisionId}`;
+
 export const isUnreversed = isNull(decisions.reversedAt);
 
 /** Oldest first. Lock their payment, wallet or invoice before this, and exceptions after. */

@@ -1,11 +1,11 @@
 // What a person does to open exceptions without touching the books. Each verb takes a condition, for one or for many.
 import { and, eq, ne, not, sql, type SQL } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
-import { exceptions, PLAIN_RESOLUTIONS } from "@/db/schema/exceptions";
+import { exceptions, PLAIN_RESOLUTIONS, type Exception } from "@/db/schema/exceptions";
 import { may, type Actor } from "@/lib/kernel/access";
 import type { Transaction } from "@/lib/kernel/context";
 import { DAY_MS, later } from "@/lib/kernel/durations";
-import { Refusal } from "@/lib/kernel/refusal";
+import { found, Refusal } from "@/lib/kernel/refusal";
 import { reverseAcceptance } from "./acceptances";
 import { changeExceptions, closeExceptions, type Closure } from "./change";
 import { isFinanceToClose, KIND_NAMES } from "./kinds";
@@ -75,6 +75,23 @@ export async function closePlainly(
   return closeExceptions(tx, and(where, not(forFinance)), { ...closure, userId: actor.userId }, limit);
 }
 
+async function reopen(tx: Transaction, userId: string, row: Exception, reason: string): Promise<void> {
+  const chooseOwner = await ownerChooser(tx);
+  const { kind } = await readException(tx, row.id);
+  const raisedAt = tx.now();
+  const ownerId = chooseOwner(kind, row.sourceId, row.ownerId);
+  const opened = { ...NOT_CLOSED, ownerId, raisedAt, dueAt: dueTime(raisedAt, row.severity), snoozedUntil: null };
+  await changeExceptions(
+    tx,
+    eq(exceptions.id, row.id),
+    { ...opened, reopenings: row.reopenings + 1 },
+    { type: "reopened", userId, ownerId, note: reason },
+  );
+}
+
+const lockException = async (tx: Transaction, id: string): Promise<Exception> =>
+  found((await tx.db.select().from(exceptions).where(eq(exceptions.id, id)).for("no key update"))[0], "exception");
+
 /** Undoes a closure that moved no money, while the cause is still there. */
 export async function reopenException(
   tx: Transaction,
@@ -82,21 +99,17 @@ export async function reopenException(
   id: string,
   reason: string,
 ): Promise<void> {
-  const chooseOwner = await ownerChooser(tx);
-  const { kind } = await readException(tx, id);
-  const [row] = await tx.db.select().from(exceptions).where(eq(exceptions.id, id)).for("no key update");
-  if (row?.status !== "closed") throw new Refusal(409, "This exception is open.");
+  const row = await lockException(tx, id);
+  if (row.status !== "closed") throw new Refusal(409, "This exception is open.");
   if (row.resolution !== "healed" && !PLAIN_RESOLUTIONS.some((plain) => plain === row.resolution))
     throw new Refusal(409, "Its closure changed the books, so reverse that decision instead.");
   if (row.causeGone) throw new Refusal(409, "Its cause is gone. It reopens by itself if the cause returns.");
   await reverseAcceptance(tx, id, { userId, reason });
-  const raisedAt = tx.now();
-  const ownerId = chooseOwner(kind, row.sourceId, row.ownerId);
-  const opened = { ...NOT_CLOSED, ownerId, raisedAt, dueAt: dueTime(raisedAt, row.severity), snoozedUntil: null };
-  await changeExceptions(
-    tx,
-    eq(exceptions.id, id),
-    { ...opened, reopenings: row.reopenings + 1 },
-    { type: "reopened", userId, ownerId, note: reason },
-  );
+  await reopen(tx, userId, row, reason);
+}
+
+/** For a match or a credit that is reversed: what it answered is a question again, if its cause is still there. */
+export async function reopenMatched(tx: Transaction, { userId }: Pick<Actor, "userId">, id: string, reason: string) {
+  const row = await lockException(tx, id);
+  if (row.resolution === "matched" && !row.causeGone) await reopen(tx, userId, row, reason);
 }

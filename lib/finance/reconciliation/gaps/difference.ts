@@ -7,7 +7,7 @@ import { toMicros, type Micros } from "@/db/micros";
 import { BALANCE_PARTS, decisions, type BalancePart } from "@/db/schema/decisions";
 import { payments, type Payment } from "@/db/schema/payments";
 import type { Gap } from "@/db/schema/reconciliation";
-import { netOf } from "@/lib/books/payments/net";
+import { isPaidInOtherCurrency, netOf } from "@/lib/books/payments/net";
 import type { Context, Transaction } from "@/lib/kernel/context";
 import { groupBy } from "@/lib/kernel/grouping";
 import { sumOf } from "@/lib/kernel/money/amount";
@@ -84,8 +84,8 @@ export async function readGapDifferences(ctx: Context, rows: Gap[]): Promise<Map
   const paymentOf = await paymentsOf(ctx, rows);
   for (const gap of rows) {
     const figure = gap.healed ? undefined : figureOf(gap);
-    if (!figure) continue;
     const payment = paymentOf.get(gap.id);
+    if (!figure || isPaidInOtherCurrency(payment, figure.parts, gap.currency)) continue;
     const amount = figure.official - netOf(payment, figure.parts, gap.currency);
     differences.set(gap.exceptionId, { ...figure, amount, paymentId: payment?.id ?? null });
   }

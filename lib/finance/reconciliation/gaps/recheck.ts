@@ -1,7 +1,8 @@
-import { and, eq, sql, type SQL } from "drizzle-orm";
+import { and, or, sql, type SQL } from "drizzle-orm";
 import { isAnyOf, updateMany } from "@/db/bulk";
 import { gaps } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
+import { submitRecords } from "@/lib/intake/inbox/submit";
 import { perProcess, transaction, type Context } from "@/lib/kernel/context";
 import { idFloor } from "@/lib/kernel/ids";
 import { loadSources } from "@/lib/registers/sources/find";
@@ -14,12 +15,16 @@ const LOOKED_AT_PER_TURN = 2000;
 const RECHECKED_AT_ONCE = 250;
 const START = idFloor(new Date(0));
 
-/** Where this process's two rounds stand: of all open gaps, and the quicker one of those that were applied. */
-const cursors = perProcess(() => ({ all: START, applied: START }));
+/** Closed by a person, and still a difference. While an adjustment stands, it follows the payment by itself. */
+const isLeftAsItWas = sql`not open and not healed and not exists (
+  select from decisions where exception_id = gaps.exception_id and follows and standing > 0)`;
+
+/** Where this process's rounds stand: of all open gaps, the quicker one of those that were applied, and of closed ones. */
+const cursors = perProcess(() => ({ all: START, applied: START, closed: START }));
 
 type Changed = { id: string; sourceId: number; changed: boolean };
 
-async function nextInRound(ctx: Context, round: "all" | "applied", among: SQL): Promise<Changed[]> {
+async function nextInRound(ctx: Context, round: "all" | "applied" | "closed", among: SQL): Promise<Changed[]> {
   const rows = await ctx.db.execute<Changed>(sql`
     select gaps.id, gaps.source_id as "sourceId",
       case when gaps.kind in ${MOVEMENT_GAPS} then gaps.seen_revision is distinct from (
@@ -39,9 +44,11 @@ function recheck(ctx: Context, source: Source, ids: string[]): Promise<void> {
     const rows = await tx.db
       .select()
       .from(gaps)
-      .where(and(isAnyOf(gaps.id, ids), eq(gaps.open, true)));
+      .where(and(isAnyOf(gaps.id, ids), or(sql`open`, isLeftAsItWas)));
     const sightings = await sightAgain(tx, source, rows);
     await recordGaps(tx, source, sightings);
+    const fees = sightings.flatMap(({ pulledFees = [] }) => pulledFees);
+    if (fees.length > 0) await submitRecords(tx, source, "pull", fees);
     await updateMany(
       tx.db,
       gaps,
@@ -51,13 +58,14 @@ function recheck(ctx: Context, source: Source, ids: string[]): Promise<void> {
 }
 
 /**
- * Compares again the open gaps whose payments have changed. Going round them costs intake nothing, as a trigger on
+ * Compares again the open and the accepted gaps whose payments have changed. Going round them costs intake nothing, as a trigger on
  * payments would, and cannot miss a change that commits late.
  */
 export async function recheckGaps(ctx: Context): Promise<boolean> {
   const changed = await nextInRound(ctx, "all", sql`open`);
   if (cursors(ctx).all !== START)
     changed.push(...(await nextInRound(ctx, "applied", sql`open and notification_id is not null`)));
+  changed.push(...(await nextInRound(ctx, "closed", isLeftAsItWas)));
   if (changed.length === 0) return false;
   const sources = await loadSources(ctx, changed);
   for (const sourceId of new Set(changed.map((gap) => gap.sourceId))) {

@@ -51,9 +51,11 @@ const OF_EXCESS_REFUND = sql`(
 
 /** A refund or a dispute in another currency than its payment's is not booked. */
 const OF_FOREIGN_PART = sql`(
-  select -max(fact.amount) from payments p join notifications n on n.payment_id = p.id,
-    json_to_recordset(n.facts #> '{payment,facts}') fact(kind text, currency text, amount numeric, moved boolean)
-  where p.id = d.payment_id and fact.moved and fact.kind <> 'fee' and fact.currency = d.currency and fact.currency <> p.currency)`;
+  select -sum(amount) from (
+    select max(fact.amount) as amount from payments p join notifications n on n.payment_id = p.id,
+      json_to_recordset(n.facts #> '{payment,facts}') fact(kind text, id text, currency text, amount numeric, moved boolean)
+    where p.id = d.payment_id and fact.moved and fact.kind <> 'fee' and fact.currency = d.currency and fact.currency <> p.currency
+    group by fact.kind, fact.id) parts)`;
 
 const DIFFERENCE = sql`coalesce(case
   when d.invoice_id is not null then (select ${paidTo(sql`d.invoice_id`)} - amount from invoices where id = d.invoice_id)
