@@ -93,7 +93,7 @@ export function History({ id, history }: { id: string; history: Event[] }) {
           }
         >
           <TextArea name="text" label="Comment" rows={2} required />
-          <FileDrop name="file" label="File for the comment" hint="Optional. Up to 25 MiB." />
+          <FileDrop name="file" label="File" hint="Optional. Up to 25 MiB." />
         </Form>
       )}
     </Section>

@@ -38,7 +38,7 @@ export const placementFields = {
   amount: positiveAmount
     .optional()
     .describe("A part of the payment. If absent, all that other such parts leave of it, now and later."),
-  exceptionId: id.optional().describe("Closes this exception, if that mends it. Needs evidence."),
+  exceptionId: id.optional().describe("Closes this exception, if that fixes it. Needs evidence."),
 };
 const placement = z.object({ paymentId: id, ...placementFields });
 type Placement = z.infer<typeof placement>;

@@ -91,7 +91,7 @@ export async function propose<Input>(
   { reason, evidence, fileId, exceptionId, preview, digest }: Grounds,
 ): Promise<ProposalOutcome> {
   if (!may(actor.role, "finance"))
-    throw new Refusal(403, `Moving money on a person's word needs the finance role; yours is ${actor.role}.`);
+    throw new Refusal(403, `Moving money by hand needs the finance role; yours is ${actor.role}.`);
   if (fileId) await requireFile(tx, fileId);
   const now = tx.now();
   const { userId } = actor;

@@ -92,7 +92,7 @@ const GRANTED = sql`(
 
 /** Matches and credits are checked with their payments. One that came from an upgrade is judged at the next start. */
 export const decisionsCheck = queryCheck(
-  "Each decision's transfers come to what stands of it, and each adjustment or write-off still has its difference.",
+  "Each decision's ledger entries add up to its current amount, and each adjustment or write-off still has its difference.",
   (cursor) => sql`
     select d.id as cursor, format('%s of %s', replace(initcap(d.kind), '_O', '-o'), ${spell(sql`d.amount`)}) as record,
       '/decisions/' || d.id as link,
