@@ -1,43 +1,25 @@
 // Turns a file's rows about one payment into facts that sit well with what notifications said, or will say.
 import type { Fact, PartFact, PaymentNews, StatusFact } from "@/db/formats/facts";
 import type { Official, PaymentEntry } from "@/db/formats/official";
-import { toDecimal, toMicros, type Micros } from "@/db/micros";
+import { toDecimal, toMicros } from "@/db/micros";
 import { PAYMENT_STATUSES } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
-import { derivePayment } from "@/lib/books/payments/derive";
 import { best } from "@/lib/books/payments/ranking";
-import { greatest } from "@/lib/kernel/money/amount";
 import { providerOf } from "@/lib/providers/registry";
 import { PROCESSING_FEE_ID } from "@/lib/providers/toolkit/fees";
-import { inOrder, undoes } from "./rows";
+import { afterCaptures, isRiseInRange, type Stated } from "./captures";
+import { inOrder, isTaking } from "./rows";
 import type { Ours } from "./sides";
 
-type Stated = Pick<StatusFact, "status" | "currency" | "at" | "early" | "takesBack"> & { amount: Micros };
+const isCapture = ({ kind }: PaymentEntry) => kind === "capture";
 
-/** What had come in before a row took some of it back, where the row that brought it is in another statement. */
-function takenBefore(reversal: PaymentEntry, { facts, derived }: Ours): Micros {
-  const size = -toMicros(reversal.amount);
-  if (reversal.currency !== derived.currency) return size;
-  const own = derivePayment(facts.filter((fact) => fact.kind !== "status" || fact.weight !== 2));
-  const isLetGo = own.amount === own.received + size;
-  const isBooked = own.parts.some(({ kind, id, moved }) => kind === "capture" && id === reversal.partId && !moved);
-  return isLetGo || isBooked ? own.received + size : greatest(own.received, size);
-}
-
-/** Where a payment's captures and their reversals leave it. */
-function afterCaptures(captures: PaymentEntry[], ours: Ours): Stated | undefined {
-  const [first] = captures;
-  if (!first || (captures.every(undoes) && !ours.derived.status)) return undefined;
-  const { currency } = first;
-  let balance = undoes(first) ? takenBefore(first, ours) : 0n;
-  let [most, opening, at] = [balance, first, first.when.from];
-  for (const row of captures) {
-    if (balance === 0n) opening = row;
-    balance = greatest(balance + toMicros(row.amount), 0n);
-    [most, at] = [greatest(most, balance), row.when.from];
-  }
-  if (balance > 0n) return { status: "paid", currency, amount: balance, at: opening.when.from, early: opening.early };
-  return { status: "failed", currency, amount: most, at, takesBack: true };
+/**
+ * The rows of other statements that bear on these: the payment's other captures, and, for a refund or dispute of a
+ * payment that is not booked yet, the row that says it was paid.
+ */
+function rowsBeside(own: PaymentEntry[], { elsewhere = [] }: Official, { derived }: Ours): PaymentEntry[] {
+  if (own.some(isCapture)) return elsewhere.filter(isCapture);
+  return own.some(isTaking) || derived.status === "paid" || derived.wasTakenBack ? [] : elsewhere.filter(isTaking);
 }
 
 function statusFact(entries: PaymentEntry[], official: Official, ours: Ours): StatusFact[] {
@@ -46,10 +28,8 @@ function statusFact(entries: PaymentEntry[], official: Official, ours: Ours): St
     entries.filter(({ kind }) => kind === "payment"),
     ({ status, line }) => [PAYMENT_STATUSES.indexOf(status), line],
   );
-  const isCapture = ({ kind }: PaymentEntry) => kind === "capture";
-  const captures = entries.some(isCapture)
-    ? inOrder([...entries, ...(official.elsewhere ?? [])].filter(isCapture))
-    : [];
+  const captures = inOrder(entries.filter(isCapture));
+  const ownCaptures = captures.filter((row) => official.entries.includes(row));
   const stated: Stated | undefined = whole
     ? { ...whole, amount: toMicros(whole.amount), at: whole.when.from }
     : afterCaptures(captures, ours);
@@ -67,6 +47,7 @@ function statusFact(entries: PaymentEntry[], official: Official, ours: Ours): St
     (official.listsAuthorized && isSameMoney && amount === derived.amount) ||
     (official.listsConverted && !isSameMoney) ||
     (!whole && captures.every(isKnownCapture)) ||
+    (isSameMoney && amount < derived.received && isRiseInRange(ownCaptures, official, ours)) ||
     (isSameMoney && amount < derived.received && captures.some(({ instalment }) => instalment));
   if (agrees && status === "paid" && derived.status === "paid")
     [currency, amount] = [derived.currency ?? currency, derived.received];
@@ -101,17 +82,16 @@ function feeFacts(entries: PaymentEntry[]): PartFact[] {
 export function newsOfEntries(
   source: Source,
   externalId: string,
-  entries: PaymentEntry[],
+  own: PaymentEntry[],
   parts: PartFact[],
   official: Official,
   ours: Ours,
 ): PaymentNews {
+  const entries = [...own, ...rowsBeside(own, official, ours)];
   const named = entries.find(({ reference }) => reference);
   const aliases = [...new Set(entries.flatMap(({ alias }) => (alias && alias !== externalId ? alias : [])))];
   const status = statusFact(entries, official, ours);
-  // The fee of a debit's first row could not be booked while the debit was pending, and is due with its failure.
-  const begun = status[0]?.takesBack ? (official.elsewhere?.filter(({ early }) => early) ?? []) : [];
-  const facts = [...status, ...parts, ...refundTotal(entries, official, ours), ...feeFacts([...begun, ...entries])];
+  const facts = [...status, ...parts, ...refundTotal(entries, official, ours), ...feeFacts(entries)];
   if (named && !ours.derived.reference)
     facts.push({ kind: "detail", reference: named.reference, referenceRank: 9, at: named.when.from });
   return { id: externalId, provisional: providerOf(source).isProvisionalId?.(externalId) ?? false, aliases, facts };

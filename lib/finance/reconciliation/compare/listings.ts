@@ -8,13 +8,14 @@ import { listings } from "@/db/schema/reconciliation-rows";
 import type { Derived } from "@/lib/books/payments/derive";
 import type { Context } from "@/lib/kernel/context";
 import { DAY_MS } from "@/lib/kernel/durations";
-import { countedRows, isTaking, lists, undoes } from "./rows";
+import { countedRows, isTaking, lists, sumOfRows, undoes } from "./rows";
 
-/** The rows to keep: those of refunds, disputes and reversals, and of a payment that the books date on other days. */
-export function rowsToKeep(official: Official, { paidAt }: Derived): PaymentEntry[] {
+/** The rows to keep: all but those that give the whole of a payment on the days on which it is booked. */
+export function rowsToKeep(official: Official, { paidAt, received }: Derived): PaymentEntry[] {
   const rows = countedRows(official).filter(({ status }) => status === "paid");
   const isOfTheseDays = paidAt !== null && paidAt >= official.from && paidAt < official.to;
-  return isOfTheseDays && rows.every((row) => isTaking(row) && !undoes(row)) ? [] : rows;
+  const isWhole = rows.every(({ kind }) => kind === "payment") || sumOfRows(rows) === received;
+  return isOfTheseDays && isWhole && rows.every((row) => isTaking(row) && !undoes(row)) ? [] : rows;
 }
 
 interface Listing {

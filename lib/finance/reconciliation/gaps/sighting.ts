@@ -1,5 +1,6 @@
 import type { Official } from "@/db/formats/official";
 import type { Gap, GapKind } from "@/db/schema/reconciliation";
+import { PROCESSING_FEE_ID } from "@/lib/providers/toolkit/fees";
 import { judge } from "../compare/judge";
 import { GAP_TITLES } from "../titles";
 import { describeGap, kindsOf, type Case, type Described } from "./describe";
@@ -13,6 +14,8 @@ export interface Sighting {
   described: Described[];
   /** The kinds of gap that it could have shown. An earlier one of these that it does not show has healed. */
   clears: readonly GapKind[];
+  /** For a file, the ids of the fees that its rows state. */
+  fees?: string[];
   reconciliationId: string;
   missed: boolean;
   /** For a recheck, the one gap that it is about. Its official record says nothing about the payment's other gaps. */
@@ -37,6 +40,9 @@ function aliasesOf({ externalId, official: { entries, records }, verdict }: Case
   return ids.filter((id): id is string => id !== undefined && id !== externalId);
 }
 
+const feesIn = ({ entries }: Official): string[] =>
+  entries.flatMap(({ fee, feeId = PROCESSING_FEE_ID }) => (fee === undefined ? [] : feeId));
+
 /** Describes the gaps beforehand, so that the transaction which records them has little to compute. */
 export function sightingOf(found: Case, reconciliationId: string, missed: boolean): Sighting {
   const { externalId, official, verdict } = found;
@@ -46,6 +52,7 @@ export function sightingOf(found: Case, reconciliationId: string, missed: boolea
     origin: official.origin,
     described: kindsOf(verdict).map((kind) => describeGap(kind, found)),
     clears: verdict.excuse ? verdict.checked.filter((kind) => ABOUT_LISTING.includes(kind)) : verdict.checked,
+    fees: official.origin === "file" ? feesIn(official) : undefined,
     reconciliationId,
     missed,
     comparePartsOf: (rows) => describeParts(found, rows),
@@ -60,11 +67,14 @@ export const outranks = (gap: Gap, { origin }: Sighting): boolean =>
 export const shows = ({ described }: Sighting, kind: GapKind): boolean => described.some((gap) => gap.kind === kind);
 
 export function hasHealed(gap: Gap, sighting: Sighting): boolean {
-  const { clears, recheckOf } = sighting;
+  const { clears, fees, recheckOf } = sighting;
   if (gap.healed) return false;
   if (gap.externalId !== sighting.externalId) return !outranks(gap, sighting);
   if (shows(sighting, gap.kind)) return false;
-  return recheckOf ? recheckOf.id === gap.id : clears.includes(gap.kind) && !outranks(gap, sighting);
+  if (recheckOf) return recheckOf.id === gap.id;
+  // The fee of a later refund says nothing of the payment's own.
+  if (gap.kind === "fee_differs" && fees && feesIn(gap.official).some((id) => !fees.includes(id))) return false;
+  return clears.includes(gap.kind) && !outranks(gap, sighting);
 }
 
 /** The sighting closes a file's gap, or states it anew. */

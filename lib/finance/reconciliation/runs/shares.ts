@@ -5,7 +5,7 @@ import type { Micros } from "@/db/micros";
 import type { Derived } from "@/lib/books/payments/derive";
 import { sumOf } from "@/lib/kernel/money/amount";
 import { PART_FIELDS } from "../compare/judge";
-import { countedRows, sumOfRows } from "../compare/rows";
+import { countedRows, isTaking, sumOfRows } from "../compare/rows";
 import type { Case } from "../gaps/describe";
 import { RULES } from "./buckets";
 
@@ -33,7 +33,8 @@ const paidShare = ({ status, received }: Derived): Share => ({
 export function sharesOf({ official, ours: { derived }, verdict }: Case): { official: Share; ours: Share } {
   const { theirs, checked, differences, excuse } = verdict;
   if (!theirs) return { official: noShare(), ours: excuse ? paidShare(derived) : noShare() };
-  const [stated, booked] = theirs.status ? [paidShare(theirs), paidShare(derived)] : [noShare(), noShare()];
+  const isStated = theirs.status !== null && (official.origin === "pull" || official.entries.some(isTaking));
+  const [stated, booked] = isStated ? [paidShare(theirs), paidShare(derived)] : [noShare(), noShare()];
   const rows = countedRows(official).filter(({ currency }) => currency === theirs.currency);
   const captures = rows.filter(({ kind }) => kind === "capture");
   if (captures.length > 0 && (derived.currency ?? theirs.currency) === theirs.currency) {
