@@ -150,7 +150,7 @@ export function EncodingField({ value, onChange }: { value?: Encoding; onChange:
 
 export function FormatFields({ draft, preview, onChange }: FieldsProps) {
   const choice = (
-    field: Exclude<keyof Draft, "columns" | "statuses" | "types">,
+    field: Exclude<keyof Draft, "columns" | "statuses" | "types" | "signed" | "negativeFees">,
     label: string,
     options: Option[],
     otherwise = "As the file shows",

@@ -110,6 +110,8 @@ export type PaymentNews = z.infer<typeof paymentNews>;
 /** A change to the provider's balance that belongs to no payment. Of all that is said under its id, the latest stands. */
 export const balanceMovement = z.object({
   id: z.string(),
+  /** Where `id` is made from a row's amount or day: what stays the same when a later statement corrects those. */
+  series: z.string().optional(),
   kind: z.enum(MOVEMENT_KINDS),
   /** Positive when money leaves the provider's balance. */
   amount: z.string(),

@@ -34,6 +34,14 @@ export const storedStatementMapping = z.strictObject({
   statuses: z.record(z.string().max(200), z.enum(STATUS_MEANINGS)).optional().describe("What the file's words mean."),
   types: z.record(z.string().max(200), z.enum(ROW_TYPES)).optional().describe("What the file's types of row mean."),
   unit: z.enum(["major", "minor"]).optional().describe("`minor` if amounts are in cents."),
+  signed: z
+    .boolean()
+    .optional()
+    .describe("Money that leaves is negative. For a file that has no such amount to show it."),
+  negativeFees: z
+    .boolean()
+    .optional()
+    .describe("A fee that was charged is negative. For a file that has no payment's fee."),
   timeZone: z.string().optional(),
   ...fileFormat.shape,
   sheet: z.string().max(200).optional(),

@@ -16,10 +16,12 @@ create table movements (
   as_of timestamp with time zone not null,
   revision integer not null,
   listed boolean not null,
-  listed_by uuid,
+  listed_by json,
+  series text collate "C",
   constraint movements_external_id_source_id_pk primary key (external_id, source_id)
 );
 create index movements_by_time on movements (source_id, at) where kind <> 'conversion';
+create index movements_by_series on movements (series) where series is not null;
 create index movements_unlisted on movements (source_id, at) where not listed;
 
 -- Until now a movement was only its transfer, under the key balance:<source>:<id> or recorded:<source>:<what>.

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { boolean, index, integer, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { boolean, index, integer, json, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { instant, keyText, money } from "../columns";
 import type { BalanceMovement } from "../formats/facts";
 import { sources } from "./sources";
@@ -23,14 +23,18 @@ export const movements = pgTable(
     revision: integer().notNull(),
     /** False while no official record lists it: a person recorded it, or its statement was discarded. */
     listed: boolean().notNull(),
-    /** The reconciliation that lists it, while only one does. */
-    listedBy: uuid(),
+    /** The reconciliations that it rests on, if it rests on any that could be discarded. */
+    listedBy: json().$type<string[]>(),
+    series: keyText(),
   },
   (table) => [
     primaryKey({ columns: [table.externalId, table.sourceId] }),
     index("movements_by_time")
       .on(table.sourceId, table.at)
       .where(sql`${table.kind} <> 'conversion'`),
+    index("movements_by_series")
+      .on(table.series)
+      .where(sql`${table.series} is not null`),
     index("movements_unlisted")
       .on(table.sourceId, table.at)
       .where(sql`not ${table.listed}`),

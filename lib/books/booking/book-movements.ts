@@ -74,7 +74,8 @@ export async function bookMovements(
       asOf,
       revision,
       listed: true,
-      listedBy: movement.listedBy ?? null,
+      listedBy: movement.listedBy ? [movement.listedBy] : null,
+      series: movement.series ?? before?.series ?? null,
     });
     if (shares.length > 0) applied.add(notificationId);
     for (const [index, { at, ...share }] of shares.entries())
@@ -89,8 +90,8 @@ export async function bookMovements(
       });
   }
   const replacing = sql`on conflict (external_id, source_id) do update set
-    (kind, currency, amount, at, as_of, revision, listed, listed_by) = (excluded.kind, excluded.currency,
-      excluded.amount, excluded.at, excluded.as_of, excluded.revision, excluded.listed, excluded.listed_by)`;
+    (kind, currency, amount, at, as_of, revision, listed, listed_by, series) = (excluded.kind, excluded.currency,
+      excluded.amount, excluded.at, excluded.as_of, excluded.revision, excluded.listed, excluded.listed_by, excluded.series)`;
   await insertMany(tx.db, movements, [...written.values()], replacing);
   return applied;
 }

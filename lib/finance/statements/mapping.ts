@@ -14,12 +14,7 @@ export const statementMapping = storedStatementMapping.extend({
 export type Mapping = z.infer<typeof statementMapping>;
 
 /** What holds for the next file of this layout too. Numbers and dates depend on who saved it, so each file settles its own. */
-export const lastingPartOf = ({ columns, currency, statuses, types, unit, timeZone, encoding }: Mapping): Mapping => ({
-  columns,
-  currency,
-  statuses,
-  types,
-  unit,
-  timeZone,
-  encoding,
-});
+export function lastingPartOf(mapping: Mapping): Mapping {
+  const { columns, currency, statuses, types, unit, signed, negativeFees, timeZone, encoding } = mapping;
+  return { columns, currency, statuses, types, unit, signed, negativeFees, timeZone, encoding };
+}

@@ -6,8 +6,8 @@ import { AmbiguousCell, Unreadable } from "@/lib/kernel/tables/unreadable";
 import type { Entry } from "@/lib/providers/contract/entries";
 import { AMOUNT_FIELDS, StatementCells } from "@/lib/providers/contract/layout";
 import { asDecoration } from "./decoration";
+import { findSigns, type ShownSigns } from "./signs";
 import { searchTable, unrecognised, type Knowledge, type Table } from "./table";
-import { findSigns } from "./typed-layout";
 
 export interface ReadOptions extends Knowledge {
   mode: Mode;
@@ -20,6 +20,8 @@ export interface Statement {
   table: Table;
   /** Throws `Unreadable` at the first bad row. */
   entries: AsyncGenerator<Entry[]>;
+  /** Known once the entries are read. */
+  shownSigns(): ShownSigns;
 }
 
 export async function* rowsUnder({ sheet, line }: Header): AsyncGenerator<Row[]> {
@@ -76,8 +78,11 @@ export function statementOf(table: Table, options: ReadOptions): Statement {
 
   const decoration = () => asDecoration(cells, table);
 
+  let shown: ShownSigns = {};
+
   async function* entries(): AsyncGenerator<Entry[]> {
-    if (table.mapping.columns?.type) cells.signs = await findSigns(cells, rowsUnder(table));
+    if (table.mapping.columns?.type)
+      ({ signs: cells.signs, shown } = await findSigns(cells, rowsUnder(table), table.mapping));
     for await (const rows of rowsUnder(table)) {
       const read: Entry[] = [];
       for (const row of rows) {
@@ -88,7 +93,7 @@ export function statementOf(table: Table, options: ReadOptions): Statement {
       yield read;
     }
   }
-  return { table, entries: entries() };
+  return { table, entries: entries(), shownSigns: () => shown };
 }
 
 /** Streams a CSV file or a workbook. The statement can be read only while `work` runs. */

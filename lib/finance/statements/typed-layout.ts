@@ -1,38 +1,16 @@
 // A mapped statement with a column of types, which may mix payments with anything else that moves the balance.
 import { toMicros } from "@/db/micros";
-import { plainWord, type Row } from "@/lib/kernel/tables/sheet";
+import { plainWord } from "@/lib/kernel/tables/sheet";
 import { shortHash } from "@/lib/kernel/text";
 import type { Entry, Signed } from "@/lib/providers/contract/entries";
 import type { BalanceMovement } from "@/lib/providers/contract/facts";
-import {
-  isZero,
-  negated,
-  unsigned,
-  type Layout,
-  type Signs,
-  type StatementCells,
-} from "@/lib/providers/contract/layout";
+import { isZero, negated, unsigned, type Layout, type StatementCells } from "@/lib/providers/contract/layout";
 import { isPart, PASSED_OVER, ROW_MEANINGS, rowTypes } from "@/lib/providers/contract/row-types";
 import { amountIn, feeCurrencyOf, grossOf, optionalGross } from "./mapped-cells";
 import { hasMoved, NOT_MOVED, plainLayout, readPart, readPayment } from "./plain-layout";
 
-const NEGATIVE = /^[^\d]*[-(\u2212\u2013].*[1-9]|[1-9].*-\D*$/;
 const DONE_STAGE = 1;
 const UNDONE_STAGE = 2;
-
-/** Reads on until the file has shown both: a negative amount, and the sign of a payment's fee. */
-export async function findSigns(cells: StatementCells, rows: AsyncIterable<Row[]>): Promise<Signs> {
-  let amounts = !cells.has("amount");
-  let fees = cells.has("fee") ? undefined : false;
-  for await (const batch of rows)
-    for (cells.row of batch) {
-      amounts ||= NEGATIVE.test(cells.text("amount"));
-      if (fees === undefined && !isZero(cells.text("fee")) && cells.text("type") && cells.rowType() === "payment")
-        fees = NEGATIVE.test(cells.text("fee"));
-      if (amounts && fees !== undefined) return { amounts, fees };
-    }
-  return { amounts, fees: fees ?? false };
-}
 
 /** Negative if it was given back. */
 function feeOf(cells: StatementCells, rowCurrency: string): Signed | undefined {
@@ -41,23 +19,30 @@ function feeOf(cells: StatementCells, rowCurrency: string): Signed | undefined {
   return fee && !isZero(fee) ? { amount: cells.signs.fees ? negated(fee) : fee, currency } : undefined;
 }
 
-/** The same in every file that has the row. The two sides of a conversion, or several fees, may share the file's id. */
-function movementIdOf(cells: StatementCells, kind: BalanceMovement["kind"], { amount, currency }: Signed): string {
+/**
+ * The same in every file that has the row. A payout's id is its own. Any other row may carry an id that others share,
+ * such as its payment's, so its day tells it apart.
+ */
+function identityOf(cells: StatementCells, kind: BalanceMovement["kind"], { amount, currency }: Signed) {
   const given = cells.optionalId("id");
-  const type = plainWord(cells.text("type"));
-  const content = given ? [given, type, currency] : [cells.when().from, type, toMicros(amount), currency];
-  const name = `${given || kind}:${shortHash(content.join("|"))}`;
-  return `${name}:${cells.occurrence(name)}`;
+  const at = cells.when().from;
+  const series = [given || at, plainWord(cells.text("type")), currency, amount.startsWith("-")].join("|");
+  const own = given ? (kind === "payout" ? "" : new Date(at).toISOString().slice(0, 10)) : toMicros(amount);
+  const name = `${given || kind}:${shortHash(`${series}|${own}`)}`;
+  return { id: `${name}:${cells.occurrence(name)}`, series: shortHash(series) };
 }
 
 function readMovement(cells: StatementCells, kind: BalanceMovement["kind"], signed: Signed): Entry {
   const common = { at: cells.when().from, memo: `${cells.word("type")} ${cells.optionalId("parentId")}`.trim() };
+  const given = kind === "payout" && cells.optionalId("id");
+  if (given && cells.occurrence([given, common.at, toMicros(signed.amount), signed.currency].join("|")) > 1)
+    return cells.stopped(signed, undefined, "An earlier line lists the same payout.");
   const fee = feeOf(cells, signed.currency);
-  const id = movementIdOf(cells, kind, signed);
+  const { id, series } = identityOf(cells, kind, signed);
   const movements: BalanceMovement[] = [
-    { id, kind, amount: negated(signed.amount), currency: signed.currency, ...common },
+    { id, series, kind, amount: negated(signed.amount), currency: signed.currency, ...common },
   ];
-  if (fee) movements.push({ id: `${id}:fee`, kind: "fee", ...fee, ...common });
+  if (fee) movements.push({ id: `${id}:fee`, series: `${series}:fee`, kind: "fee", ...fee, ...common });
   return { line: cells.row.line, kind: "movement", movements };
 }
 
@@ -66,8 +51,9 @@ function readTakenBack(cells: StatementCells, kind: "refund" | "dispute", signed
   const stage = part.amount.startsWith("-") ? UNDONE_STAGE : DONE_STAGE;
   const fee = feeOf(cells, signed.currency);
   const feeId = fee && `${kind}:${stage}:${part.partId ?? part.when.from}`;
-  // With no parent, the id may be the row's own or its payment's.
-  const sought = cells.optionalId("parentId") ? {} : ({ orphan: true, partId: part.externalId } as const);
+  // With no other id beside it, the id may be the row's own or its payment's.
+  const hasParent = cells.optionalId("parentId") !== "" && cells.optionalId("parentId") !== cells.optionalId("id");
+  const sought = hasParent ? {} : ({ orphan: true, partId: part.externalId } as const);
   return { ...part, ...sought, stage, fee: fee?.amount, feeCurrency: fee?.currency, feeId };
 }
 

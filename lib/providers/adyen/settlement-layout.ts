@@ -52,10 +52,13 @@ function readMovement(cells: StatementCells, kind: BalanceMovement["kind"]): Mov
   const paymentId = cells.optionalId("id");
   const content = `${plainWord(cells.text("type"))}:${shortHash([batch, paymentId, plainWord(memo), amount, currency].join("|"))}`;
   const id = paymentId ? content : `${content}:${cells.occurrence(content)}`;
+  const series = shortHash([plainWord(cells.text("type")), batch, paymentId, plainWord(memo), currency].join("|"));
   const common = { currency, at: whenOf(cells).from, memo };
   const fee = (kind === "platform_transfer" && sumOfCells(cells, FEE_FIELDS)) || "0";
-  const movements: BalanceMovement[] = [{ id, kind, amount: toDecimal(toMicros(amount) - toMicros(fee)), ...common }];
-  if (!isZero(fee)) movements.push({ id: `${id}:fee`, kind: "fee", amount: fee, ...common });
+  const movements: BalanceMovement[] = [
+    { id, series, kind, amount: toDecimal(toMicros(amount) - toMicros(fee)), ...common },
+  ];
+  if (!isZero(fee)) movements.push({ id: `${id}:fee`, series: `${series}:fee`, kind: "fee", amount: fee, ...common });
   return { line: cells.row.line, kind: "movement", movements };
 }
 

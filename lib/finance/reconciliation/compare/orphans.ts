@@ -12,8 +12,18 @@ const SAME_REFUND_MS = 2 * DAY_MS;
 
 const isOrphan = sql`o.kind in ('refund', 'dispute') and o.key = o.rest::json ->> 'partId' and o.rest::json ->> 'orphan' is not null`;
 
+/** Such a row's id is its payment's, and so says nothing of which refund or dispute it is. */
+const nameByPayment = (tx: Transaction, { official }: Staging, sourceId: number) =>
+  tx.db.execute(sql`
+    update ${official} o set rest = (o.rest::jsonb - 'orphan' - 'partId')::text
+    where ${isOrphan} and o.key in (
+      select key from ${official} where kind = 'payment'
+      union all select external_id from payments where source_id = ${sourceId})`);
+
 /** By the part's id. Where the file's ids are its own, the nth row of an amount is then the nth such booked part. */
-export async function adoptOrphans(tx: Transaction, { official }: Staging, sourceId: number, terms: Terms) {
+export async function adoptOrphans(tx: Transaction, staging: Staging, sourceId: number, terms: Terms) {
+  const { official } = staging;
+  if (terms.hasOwnPartIds) await nameByPayment(tx, staging, sourceId);
   const booked = (since: number) =>
     sql`transfers where kind in ('refund', 'dispute') and source_id = ${sourceId} and effective_at >= ${new Date(since)}`;
   await tx.db.execute(sql`

@@ -11,6 +11,7 @@ import { Unreadable } from "@/lib/kernel/tables/unreadable";
 import { InvalidData } from "@/lib/providers/contract/provider";
 import { ApiFailure } from "@/lib/providers/contract/records";
 import { loadSources } from "@/lib/registers/sources/find";
+import { lists } from "../compare/rows";
 import { sift } from "../compare/sift";
 import { dropAbandonedStaging, requireStaging, StagingLost, stagingOf } from "../compare/staging";
 import { claimRun, LeaseLost, renewLease, updateLeased, type Job } from "../runs/lease";
@@ -57,6 +58,7 @@ async function compare(ctx: Context, job: Job): Promise<void> {
   await requireStaging(ctx, job.leaseId);
   const { file, terms } = gathered;
   const summary = tally.summary(gathered);
+  if (!lists(terms, "payment")) summary.listsNoPayments = true;
   if (file) {
     summary.rows = tally.buckets.close(file.sums.count, file.sums.byCurrency());
     summary.unknownTypes = file.unknownTypes();

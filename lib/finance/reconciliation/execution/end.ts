@@ -67,7 +67,7 @@ export function finishRun(
       for (const each of [...(await replaceRestated(tx, run, stagingOf(job.leaseId))), run])
         await bookHeldRecords(tx, each);
       await healExceptions(tx, [{ key: missedKey(run), because: "The reconciliation has now run." }]);
-      await settleOutages(tx, run);
+      if (!summary.listsNoPayments) await settleOutages(tx, run);
       await sendReport(tx, run);
     },
     { statementLimitMs: HOUR_MS },

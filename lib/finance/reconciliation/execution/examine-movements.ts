@@ -1,5 +1,5 @@
 // Matches the official payouts, fees and other movements one to one with those that are booked.
-import { and, eq, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
 import type { BalanceMovement } from "@/db/formats/facts";
 import type { OfficialRecord, Terms } from "@/db/formats/official";
@@ -8,12 +8,21 @@ import type { Bucket } from "@/db/formats/words";
 import { movements, type Movement } from "@/db/schema/movements";
 import { loadMovements, movementKey } from "@/lib/books/booking/book-movements";
 import { isHistory } from "@/lib/books/payments/change";
-import { best } from "@/lib/books/payments/ranking";
-import { SAME_MOVEMENT_MS } from "@/lib/finance/manual-entries/record";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { horizonOf } from "../compare/horizon";
+import {
+  adopt,
+  allStaged,
+  hasOtherMoney,
+  isListedBy,
+  loadUnmatched,
+  noteListed,
+  restate,
+  takeCorrected,
+  within,
+} from "../compare/match-movements";
 import { stagedMovements, stagingOf, type StagedMovements } from "../compare/staging";
-import { absenceOf, hasOtherMoney, movementSighting } from "../gaps/movement-gaps";
+import { absenceOf, movementSighting } from "../gaps/movement-gaps";
 import { lockGaps, recordGaps } from "../gaps/record";
 import type { Sighting } from "../gaps/sighting";
 import { holdBookings } from "../runs/bookings";
@@ -22,48 +31,12 @@ import { sumsOfCorrection } from "../sums";
 
 const BATCH_ROWS = 500;
 
-const within = (from: number, to: number) => sql`at >= ${new Date(from)} and at < ${new Date(to)}`;
-
-const stagedIds = ({ leaseId }: Job) =>
-  sql`select one ->> 'id' from ${stagingOf(leaseId).movements}, json_array_elements(item #> '{record,reading,movements}') one`;
-
-/** Booked on a person's word or from a statement that was discarded, and not in these records under the same id. */
-const unvouchedFor = (ctx: Context, job: Job, { from, to }: Terms): Promise<Movement[]> =>
-  ctx.db
-    .select()
-    .from(movements)
-    .where(
-      sql`source_id = ${job.source.id} and not listed and amount <> 0 and ${within(from - SAME_MOVEMENT_MS, to + SAME_MOVEMENT_MS)}
-        and external_id not in (${stagedIds(job)})`,
-    );
-
-const restate = (tx: Transaction, { externalId, sourceId }: Movement, change: Partial<Movement>) =>
-  tx.db
-    .update(movements)
-    .set(change)
-    .where(and(eq(movements.externalId, externalId), eq(movements.sourceId, sourceId)));
-
-/** A row that is such a movement under another id gives it that id, and books nothing. */
-async function adopt(tx: Transaction, unvouched: Set<Movement>, stated: BalanceMovement) {
-  const apart = ({ at }: Movement) => Math.abs(at.getTime() - stated.at);
-  const alike = [...unvouched].filter(
-    (booked) => booked.kind === stated.kind && !hasOtherMoney(booked, stated) && apart(booked) <= SAME_MOVEMENT_MS,
-  );
-  const booked = best(alike, (one) => [-apart(one), one.externalId]);
-  if (!booked) return undefined;
-  unvouched.delete(booked);
-  await restate(tx, booked, { externalId: stated.id, at: new Date(stated.at) });
-  // The old id has had its transfer, so a record that comes under it after all is a correction.
-  await tx.db.insert(movements).values({ ...booked, amount: 0n, revision: booked.revision + 1, listedBy: null });
-  return booked;
-}
-
 async function examineBatch(
   tx: Transaction,
   job: Job,
   terms: Terms,
   batch: StagedMovements[],
-  unvouched: Set<Movement>,
+  unmatched: Set<Movement>,
 ) {
   const { run, source, tally } = job;
   await lockGaps(tx, source.id);
@@ -77,9 +50,11 @@ async function examineBatch(
     const news: BalanceMovement[] = [];
     const shares: Sum[] = [];
     let differs = false;
-    for (const stated of record.reading.movements ?? []) {
-      const booked = known.get(movementKey(source.id, stated.id)) ?? (await adopt(tx, unvouched, stated));
-      if (booked && (!booked.listed || (booked.listedBy ?? run.id) !== run.id)) confirmed.push(stated.id);
+    for (const given of record.reading.movements ?? []) {
+      const same = known.get(movementKey(source.id, given.id)) ?? (await adopt(tx, unmatched, given));
+      const corrected = same ? undefined : takeCorrected(unmatched, given, terms);
+      const [booked, stated] = corrected ? [corrected, { ...given, id: corrected.externalId }] : [same, given];
+      if (booked && (!booked.listed || booked.listedBy)) confirmed.push(stated.id);
       // A file may date a payout by its arrival. Under that day, the pull of that day would miss it.
       if (booked && terms.origin === "pull" && booked.at.getTime() !== stated.at)
         await restate(tx, booked, { at: new Date(stated.at) });
@@ -96,11 +71,7 @@ async function examineBatch(
     if (news.length > 0) held.push({ ...record, reading: { movements: news } });
     results.push({ row, shares, bucket: differs ? "gap" : news.length > 0 ? "booked" : "agreed" });
   }
-  // One that two reconciliations list does not depend on either.
-  await tx.db
-    .update(movements)
-    .set({ listed: true, listedBy: sql`case when not listed then ${run.id}::uuid end` })
-    .where(and(isAnyOf(movements.externalId, confirmed), eq(movements.sourceId, source.id)));
+  await noteListed(tx, run, terms, confirmed);
   await recordGaps(tx, source, sightings);
   await holdBookings(tx, run.id, held);
   // Counted once the transaction has committed, since it may be tried again.
@@ -122,13 +93,14 @@ async function examineBatch(
 async function unlistedMovements(ctx: Context, job: Job, terms: Terms): Promise<Sighting[]> {
   const { run } = job;
   const isDue = sql`${isAnyOf(movements.kind, terms.lists ?? [])} and ${within(terms.from, horizonOf(terms))} and at < ${run.to}`;
-  const isStaged = run.undoing === "discard" ? sql`false` : sql`external_id in (${stagedIds(job)})`;
+  const isStaged =
+    run.undoing === "discard" ? sql`false` : sql`external_id in (${allStaged(stagingOf(job.leaseId), "id")})`;
   const candidates = await ctx.db
     .select()
     .from(movements)
     .where(
       sql`source_id = ${job.source.id} and kind <> 'conversion' and amount <> 0 and not ${isStaged}
-        and ${terms.origin === "pull" ? isDue : sql`not listed and (${isDue} or listed_by = ${run.id})`}`,
+        and ${terms.origin === "pull" ? isDue : sql`not listed and (${isDue} or ${isListedBy(run.id)})`}`,
     )
     .orderBy(movements.at, movements.externalId);
   // An entry by hand and the one that undid it need no record.
@@ -152,16 +124,16 @@ async function unlistedMovements(ctx: Context, job: Job, terms: Terms): Promise<
 }
 
 export async function examineMovements(ctx: Context, job: Job, terms: Terms): Promise<void> {
-  let unvouched = new Set(await unvouchedFor(ctx, job, terms));
+  let unmatched = await loadUnmatched(ctx, stagingOf(job.leaseId), job.source.id, terms);
   for await (const batch of stagedMovements(ctx, job.leaseId, BATCH_ROWS)) {
     job.signal.throwIfAborted();
     const { count, left } = await transaction(ctx, async (tx) => {
       await renewLease(tx, job);
-      const left = new Set(unvouched);
+      const left = new Set(unmatched);
       return { count: await examineBatch(tx, job, terms, batch, left), left };
     });
     count();
-    unvouched = left;
+    unmatched = left;
   }
   await raiseUnlisted(ctx, job, terms);
 }

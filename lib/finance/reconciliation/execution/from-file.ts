@@ -65,7 +65,7 @@ export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Pr
     refuseOtherDays(job, reading.dated, options.timeZone);
     if (reading.notes > Math.max(job.tally.records, MAX_ROWS_PASSED_OVER))
       throw new Unreadable("Most rows under the header have neither an id nor a date.", "columns");
-    await rememberMapping(ctx, source, table);
+    await rememberMapping(ctx, source, { ...table, mapping: { ...table.mapping, ...statement.shownSigns() } });
     const has = (field: Field) => table.columns[field] !== undefined;
     const listsConverted = table.layout.listsConverted?.(has);
     const provider = providerOf(source);

@@ -1,10 +1,10 @@
 // Gaps about a payout, an account fee or another movement that belongs to no payment.
-import type { BalanceMovement } from "@/db/formats/facts";
 import type { Official, OfficialRecord, Terms } from "@/db/formats/official";
 import { toMicros } from "@/db/micros";
 import type { Movement } from "@/db/schema/movements";
 import type { Gap } from "@/db/schema/reconciliation";
 import { spellAmount } from "@/lib/kernel/money/amount";
+import { hasOtherMoney } from "../compare/match-movements";
 import { sumsOfCorrection } from "../sums";
 import { describePlainGap, type Described } from "./describe";
 import type { Sighting } from "./sighting";
@@ -14,9 +14,6 @@ type MovementGap = (typeof MOVEMENT_GAPS)[number];
 
 export const isAboutMovement = (gap: Gap): gap is Gap & { kind: MovementGap } =>
   MOVEMENT_GAPS.some((kind) => kind === gap.kind);
-
-export const hasOtherMoney = (booked: Movement, { amount, currency }: BalanceMovement): boolean =>
-  booked.amount !== toMicros(amount) || (booked.amount !== 0n && booked.currency !== currency);
 
 /** What a record that leaves a movement out says of it. */
 export function absenceOf({ externalId: id, kind, currency, at }: Movement): OfficialRecord {

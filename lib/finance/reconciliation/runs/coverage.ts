@@ -48,7 +48,7 @@ export async function dayStates(ctx: Context, source: Source, firstDay: string, 
   const runs = await ctx.db
     .select({ id, from, to: sql`least(${to}, ${asOf})`.mapWith(to), signedAt })
     .from(reconciliations)
-    .where(and(eq(sourceId, source.id), eq(status, "done"), overlaps))
+    .where(and(eq(sourceId, source.id), eq(status, "done"), overlaps, sql`summary -> 'listsNoPayments' is null`))
     .orderBy(id);
   const edges = (edge: keyof Span) =>
     arrayOf(

@@ -2,7 +2,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import { exceptions } from "@/db/schema/exceptions";
 import { closings } from "@/db/schema/months";
-import { movements } from "@/db/schema/movements";
 import {
   bookings,
   reconciliations,
@@ -18,6 +17,7 @@ import type { Transaction } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
 import { Refusal } from "@/lib/kernel/refusal";
 import { subjectsWaitedOn, withdrawWaiting } from "@/lib/registers/proposals/subjects";
+import { forgetListed } from "../compare/match-movements";
 import { lockGaps } from "../gaps/record";
 import { bookingsSubject } from "./bookings";
 import { requeueRun, requireUploader, RUN_DUTIES } from "./start";
@@ -42,7 +42,7 @@ async function lockEnded(tx: Transaction, { id, sourceId }: Reconciliation): Pro
 async function startUndoing(
   tx: Transaction,
   { userId }: Actor,
-  { id }: Reconciliation,
+  { id, sourceId }: Reconciliation,
   change: Pick<Reconciliation, "undoing"> & { mapping?: Mapping; requestedBy?: string },
 ): Promise<void> {
   const itsGaps = sql`${exceptions.id} in (select exception_id from gaps where reconciliation_id = ${id})`;
@@ -53,7 +53,7 @@ async function startUndoing(
   await tx.db.delete(bookings).where(eq(bookings.reconciliationId, id));
   await tx.db.delete(replacedBookings).where(eq(replacedBookings.reconciliationId, id));
   await tx.db.delete(placedLines).where(eq(placedLines.reconciliationId, id));
-  await tx.db.update(movements).set({ listed: false }).where(eq(movements.listedBy, id));
+  await forgetListed(tx, { id, sourceId });
   const anew = { status: "running", tries: 0, error: null, question: null, finishedAt: null, summary: null } as const;
   await tx.db
     .update(reconciliations)
@@ -62,12 +62,26 @@ async function startUndoing(
   wake(tx, RUN_DUTIES.file);
 }
 
+/** An earlier statement gave up its waiting fees and payouts for this one's, so it is read again to propose them anew. */
+async function reviveReplaced(tx: Transaction, actor: Actor, { id }: Reconciliation): Promise<void> {
+  const earlier = await tx.db
+    .select()
+    .from(reconciliations)
+    .where(
+      sql`id in (select reconciliation_id from ${replacedBookings} where replaced_by = ${id})
+        and status = 'done' and signed_at is null and file_id is not null
+        and not exists (select from ${closings} closed where closed.reconciliations -> reconciliations.id::text is not null)`,
+    );
+  for (const run of earlier) await startUndoing(tx, actor, run, { undoing: "again" });
+}
+
 /** A pull is run again only if it failed: a new one says what the provider holds now. */
 export async function runAgain(tx: Transaction, actor: Actor, id: string, mapping?: Mapping): Promise<void> {
   const run = await requireRun(tx, id);
   if (run.fileId) {
     requireUploader(actor);
-    return startUndoing(tx, actor, await lockEnded(tx, run), { undoing: "again", mapping, requestedBy: actor.userId });
+    await startUndoing(tx, actor, await lockEnded(tx, run), { undoing: "again", mapping, requestedBy: actor.userId });
+    return reviveReplaced(tx, actor, run);
   }
   if (!(await requeueRun(tx, run, actor.userId)))
     throw new Refusal(409, `A pull can be run again only if it failed; this one is ${run.status}.`);
@@ -77,6 +91,7 @@ export async function discardRun(tx: Transaction, actor: Actor, id: string): Pro
   const run = await requireRun(tx, id);
   if (!run.fileId) throw new Refusal(409, "A pull is the provider's own word, and cannot be discarded.");
   await startUndoing(tx, actor, await lockEnded(tx, run), { undoing: "discard" });
+  await reviveReplaced(tx, actor, run);
   await tx.db
     .update(outages)
     .set({ reconciliationId: null, followedUp: false })

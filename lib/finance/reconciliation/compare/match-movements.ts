@@ -1,0 +1,96 @@
+// Finds the booked movement that a record is about, where the two have different ids.
+import { and, eq, sql } from "drizzle-orm";
+import { isAnyOf } from "@/db/bulk";
+import type { BalanceMovement } from "@/db/formats/facts";
+import type { Terms } from "@/db/formats/official";
+import { toMicros } from "@/db/micros";
+import { movements, type Movement } from "@/db/schema/movements";
+import { best } from "@/lib/books/payments/ranking";
+import { SAME_MOVEMENT_MS } from "@/lib/finance/manual-entries/record";
+import type { Context, Transaction } from "@/lib/kernel/context";
+import type { Staging } from "./staging";
+
+export const hasOtherMoney = (booked: Movement, { amount, currency }: BalanceMovement): boolean =>
+  booked.amount !== toMicros(amount) || (booked.amount !== 0n && booked.currency !== currency);
+
+export const within = (from: number, to: number) => sql`at >= ${new Date(from)} and at < ${new Date(to)}`;
+
+export const allStaged = (staging: Staging, field: "id" | "series") =>
+  sql`select one ->> ${field}::text from ${staging.movements}, json_array_elements(item #> '{record,reading,movements}') one`;
+
+/**
+ * The booked movements that these records may state under another id: those booked on a person's word or from a
+ * statement that was discarded, and those of a series that the records have.
+ */
+export async function loadUnmatched(ctx: Context, staging: Staging, sourceId: number, { from, to }: Terms) {
+  const unstaged = sql`source_id = ${sourceId} and amount <> 0 and external_id not in (${allStaged(staging, "id")})`;
+  const found = new Map<string, Movement>();
+  for (const likely of [
+    sql`not listed and ${within(from - SAME_MOVEMENT_MS, to + SAME_MOVEMENT_MS)}`,
+    sql`series in (${allStaged(staging, "series")})`,
+  ])
+    for (const booked of await ctx.db.select().from(movements).where(and(unstaged, likely)))
+      found.set(booked.externalId, booked);
+  return new Set(found.values());
+}
+
+export const restate = (tx: Transaction, { externalId, sourceId }: Movement, change: Partial<Movement>) =>
+  tx.db
+    .update(movements)
+    .set(change)
+    .where(and(eq(movements.externalId, externalId), eq(movements.sourceId, sourceId)));
+
+const apart = ({ at }: Movement, stated: BalanceMovement) => Math.abs(at.getTime() - stated.at);
+
+function takeNearest(unmatched: Set<Movement>, stated: BalanceMovement, fits: (booked: Movement) => boolean) {
+  const booked = best([...unmatched].filter(fits), (one) => [-apart(one, stated), one.externalId]);
+  if (booked) unmatched.delete(booked);
+  return booked;
+}
+
+/** A record gives its id to a movement of the same money that nothing vouches for, and books nothing. */
+export async function adopt(tx: Transaction, unmatched: Set<Movement>, stated: BalanceMovement) {
+  const booked = takeNearest(
+    unmatched,
+    stated,
+    (one) =>
+      !one.listed && one.kind === stated.kind && !hasOtherMoney(one, stated) && apart(one, stated) <= SAME_MOVEMENT_MS,
+  );
+  if (!booked) return undefined;
+  await restate(tx, booked, { externalId: stated.id, series: stated.series ?? null, at: new Date(stated.at) });
+  // The old id has had its transfer, so a record that comes under it after all is a correction.
+  await tx.db.insert(movements).values({ ...booked, amount: 0n, revision: booked.revision + 1, listedBy: null });
+  return booked;
+}
+
+/** The movement of its series that a row corrects. The same money on other days is not one: it has moved again. */
+export const takeCorrected = (unmatched: Set<Movement>, stated: BalanceMovement, { from, to }: Terms) =>
+  takeNearest(
+    unmatched,
+    stated,
+    (one) =>
+      one.series === stated.series &&
+      (hasOtherMoney(one, stated) || (one.at.getTime() >= from && one.at.getTime() < to)),
+  );
+
+/** Notes that a reconciliation lists these movements. Those that a pull lists depend on no statement. */
+export function noteListed(tx: Transaction, run: { id: string; sourceId: number }, { origin }: Terms, ids: string[]) {
+  const own = sql`jsonb_build_array(${run.id}::text)`;
+  const withThis = sql`(case when listed then (listed_by::jsonb - ${run.id}::text) || ${own} else ${own} end)::json`;
+  return tx.db
+    .update(movements)
+    .set({ listed: true, listedBy: origin === "pull" ? null : withThis })
+    .where(and(isAnyOf(movements.externalId, ids), eq(movements.sourceId, run.sourceId)));
+}
+
+export const isListedBy = (reconciliationId: string) => sql`listed_by::jsonb @> to_jsonb(${reconciliationId}::text)`;
+
+/** Takes a reconciliation's word back. A movement that rested on it alone keeps its name, so that it is questioned. */
+export function forgetListed(tx: Transaction, { id, sourceId }: { id: string; sourceId: number }) {
+  const hasOthers = sql`json_array_length(listed_by) > 1`;
+  const others = sql`case when ${hasOthers} then (listed_by::jsonb - ${id}::text)::json else listed_by end`;
+  return tx.db
+    .update(movements)
+    .set({ listed: hasOthers, listedBy: others })
+    .where(and(eq(movements.sourceId, sourceId), isListedBy(id)));
+}
