@@ -64,3 +64,38 @@ test("captures in different statements add up", async () => {
     expect([await app.balances(stripe), await causes(app, stripe)]).toEqual([["USD 100.00 received, 2.50 fees"], []]);
   }
 });
+
+test("a payment that is settled again after a reversal is charged its fee again", async () => {
+  const app = await startReconciling();
+  const source = await app.addSource("adyen");
+  await app.deliver(source, adyenEvent("AUTHORISATION", "P", 10000, on(10)));
+  const settled = "Settled,P,EUR,,100,EUR,,99,1";
+  const rows = [
+    [10, settled],
+    [15, "SettledReversed,P,EUR,100,,EUR,100,,"],
+    [20, settled],
+  ];
+  for (const [day, rest] of [...rows, ...rows]) await app.apply(...(await batch(app, source, day, rest)).gaps);
+  expect([await app.balances(source), await causes(app, source)]).toEqual([["EUR 100.00 received, 2.00 fees"], []]);
+});
+
+test("a refund's row in the balance's currency alone is matched, or is a gap", async () => {
+  const app = await startReconciling();
+  const [source, p] = [await app.addSource("stripe"), stripePayment(10000, "eur", { createdAt: on(10).at })];
+  const refund = p.refund("a", 3000);
+  await app.deliver(source, stripeEvent("payment_intent.succeeded", p.intent(), on(10)));
+  const header = "balance_transaction_id,created_utc,currency,gross,reporting_category,source_id,payment_intent_id";
+  const report = (day, rest) =>
+    app.reconcile(source, `${header}\ntxn_${day},${noon(day)},usd,${rest},${refund.id},${p.id}`, only(day));
+  expect((await report(15, "-32.40,refund")).gaps).toMatchObject([
+    { kind: "refund_differs", amount: "32.40", currency: "USD", canApply: false },
+  ]);
+  await app.deliver(source, stripeEvent("refund.created", refund, on(15)));
+  await app.settle();
+  expect([await app.balances(source), await causes(app, source)]).toEqual([
+    ["EUR 100.00 received, 30.00 refunded"],
+    [],
+  ]);
+  await app.apply(...(await report(20, "32.10,refund_failure")).gaps);
+  expect([await app.balances(source), await causes(app, source)]).toEqual([["EUR 100.00 received"], []]);
+});

@@ -8,7 +8,7 @@ import { best } from "@/lib/books/payments/ranking";
 import { providerOf } from "@/lib/providers/registry";
 import { PROCESSING_FEE_ID } from "@/lib/providers/toolkit/fees";
 import { afterCaptures, isRiseInRange, type Stated } from "./captures";
-import { inOrder, isTaking } from "./rows";
+import { inOrder, isTaking, undoes } from "./rows";
 import type { Ours } from "./sides";
 
 const isCapture = ({ kind }: PaymentEntry) => kind === "capture";
@@ -69,9 +69,14 @@ function refundTotal(entries: PaymentEntry[], { asOf, to, refundGraceMs = 0 }: O
 /** A payment that is settled again after a reversal, or in instalments, is charged again. */
 function feeFacts(entries: PaymentEntry[]): PartFact[] {
   const counts = new Map<string, number>();
-  return inOrder(entries).flatMap(({ kind, status, fee, feeId = PROCESSING_FEE_ID, feeCurrency, when }) => {
+  const reversed = new Set<string | undefined>();
+  return inOrder(entries).flatMap((row) => {
+    const { kind, status, partId, fee, feeId = PROCESSING_FEE_ID, feeCurrency, when } = row;
+    // The row that was reversed may be in a statement that is not remembered, since it plainly agreed.
+    const isAgain = isCapture(row) && !undoes(row) && reversed.has(partId);
+    if (isCapture(row) && undoes(row)) reversed.add(partId);
     if (fee === undefined || status !== "paid") return [];
-    const count = (counts.get(feeId) ?? 0) + 1;
+    const count = (counts.get(feeId) ?? Number(isAgain)) + 1;
     counts.set(feeId, count);
     const id = count > 1 && kind !== "payment" ? `${feeId}:${count}` : feeId;
     return { kind: "fee", id, amount: fee, currency: feeCurrency, moved: true, stage: 0, at: when.from };

@@ -85,6 +85,12 @@ function isOutdated(state: { amount: Micros; moved: boolean }, at: number, part:
   return part.moved !== state.moved && part.at > at + HOUR_MS;
 }
 
+/** A row in the balance's currency says only whether the money went back. A part that came back in part has both rows. */
+function convertedState({ first, rows }: Claim, part: Part, said: PartFact[]): { amount: Micros; moved: boolean } {
+  const isPartlyBack = part.moved && said.some((fact) => toMicros(fact.amount) > part.amount);
+  return { amount: part.amount, moved: isPartlyBack || !undoes(rows.at(-1) ?? first) };
+}
+
 /** `horizon`: what was booked from then on, the file need not know. */
 export function matchParts(
   kind: PartKind,
@@ -114,17 +120,23 @@ export function matchParts(
   // Of some refunds only their running total is known.
   const rest = parts.some(({ id }) => id === "") ? undefined : lines.find(({ id }) => id === "");
   const totalledAt = Math.max(...facts.map((fact) => (fact.kind === "refund_total" ? fact.at : 0)));
+  const hasRelease = facts.some((fact) => fact.kind === "status" && fact.released);
   let untold = rest?.amount ?? 0n;
   const differences: Difference[] = [];
   for (const claim of claims) {
     const { first, part } = claim;
     const last = claim.rows.at(-1) ?? first;
     const said = facts.filter((fact): fact is PartFact => fact.kind === kind && fact.id === part?.id);
-    const state = stateOf(claim, said);
-    const isCovered = !part && state.moved && state.amount <= untold && first.when.from < totalledAt + DAY_MS;
-    if (isCovered || (!part && isConverted(claim))) untold = isCovered ? untold - state.amount : 0n;
-    if (isCovered || isConverted(claim)) continue;
-    if (part && (part.currency ?? derived.currency ?? first.currency) === first.currency) {
+    const converted = isConverted(claim);
+    const state = converted && part ? convertedState(claim, part, said) : stateOf(claim, said);
+    const currency = (converted && part && (part.currency ?? derived.currency)) || first.currency;
+    const fitsTotal = converted ? rest !== undefined : state.amount <= untold;
+    if (!part && state.moved && fitsTotal && first.when.from < totalledAt + DAY_MS) {
+      untold = converted ? 0n : untold - state.amount;
+      continue;
+    }
+    if (converted && !part && (undoes(last) || (kind === "refund" && hasRelease))) continue;
+    if (part && (part.currency ?? derived.currency ?? currency) === currency) {
       const isAsMuch = state.amount === part.amount || (first.instalment && state.amount < part.amount);
       if ((isAsMuch && state.moved === part.moved) || isOutdated(state, last.when.from, part, said)) continue;
     }
@@ -138,7 +150,7 @@ export function matchParts(
     const until = official.asOf + (official.refundGraceMs ?? 0);
     const standsIn = !part && byAmount(claim) ? { until, besides: parts.map((other) => other.id) } : undefined;
     differences.push({
-      fact: { kind, id, amount, currency: first.currency, moved, stage: last.stage ?? 0, at: last.when.from, standsIn },
+      fact: { kind, id, amount, currency, moved, stage: last.stage ?? 0, at: last.when.from, standsIn },
       rows: claim.rows,
       surplus: (moved ? state.amount : 0n) - (part ? movedAmount(part) : 0n),
     });

@@ -44,6 +44,12 @@ function rowsAtOdds({ entries }: Official, { differences }: Verdict): string {
   return " The row that differs is in a statement of another period.";
 }
 
+/** A refund or dispute that is not booked, and whose row gives only what it cost in the balance's currency. */
+const convertedPart = ({ listsConverted }: Official, ours: Derived, { gap, differences }: Verdict) =>
+  differences.find(
+    ({ fact }) => listsConverted && gap === `${fact.kind}_differs` && fact.moved && fact.currency !== ours.currency,
+  )?.fact;
+
 function explain(kind: PaymentGap, { externalId, official, ours: { derived: ours }, verdict }: Case) {
   const theirs = verdict.theirs ?? ours;
   const currency = theirs.currency ?? "";
@@ -56,6 +62,12 @@ function explain(kind: PaymentGap, { externalId, official, ours: { derived: ours
     amount: theirs[field] - ours[field],
     cause: differs(what, spell(theirs[field]), spell(ours[field])) + rowsAtOdds(official, verdict),
   });
+  const converted = kind === verdict.gap && convertedPart(official, ours, verdict);
+  if (converted) {
+    const amount = toMicros(converted.amount);
+    const cause = `The file lists a ${converted.kind} of ${spellAmount(amount, converted.currency ?? "")} on ${externalId} that is not booked. To book it, pull those days, or export the report with the customer_facing columns.`;
+    return { amount, cause, currency: converted.currency };
+  }
   switch (kind) {
     case "missing_here":
       return theirs.status
@@ -127,7 +139,7 @@ function officialSide({ theirs, checked }: Verdict): Side | null {
 function fixOf(kind: PaymentGap, { source, externalId, official, ours, verdict }: Case): Sum[] | null {
   const undoing = verdict.unlisted.find((unlisted) => unlisted.kind === kind)?.undoing;
   if (undoing) return changeBetween(ours.derived, derivePayment([...ours.facts, ...undoing]));
-  if (kind !== verdict.gap) return null;
+  if (kind !== verdict.gap || convertedPart(official, ours.derived, verdict)) return null;
   const { after } = verdict;
   const mends =
     kind === "missing_here" ? after.derived.status !== null : judge(source, externalId, official, after).gap !== kind;
