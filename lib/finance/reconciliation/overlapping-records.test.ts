@@ -1,5 +1,6 @@
 // Several official records about one payment, each of which says something that the others do not.
 import { expect, test } from "vitest";
+import { stripeEvent } from "@/lib/oversight/samples/stripe";
 import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
 import { serve } from "@/testing/loopback";
 import { HEADER, NOON, notified, row, startReconciling } from "@/testing/reconciliation";
@@ -40,6 +41,18 @@ test("a missing payment is one gap, whichever of its ids each record gives and i
     expect(await openGaps(app, source)).toEqual([]);
     expect(await balanceOf(app, source), `${first.name}, then ${second.name}`).toBe(30);
   }
+});
+
+test("a gap under a charge's id heals when a later file gives the PaymentIntent's", async () => {
+  const app = await startReconciling();
+  const [p, source] = [payment(), await app.addSource("stripe")];
+  await app.reconcile(source, paymentsExport(p).replace("30.00", "29.70"));
+  await app.deliver(source, stripeEvent("payment_intent.succeeded", p.intent(), { at }));
+  await app.settle();
+  expect(await openGaps(app, source)).toMatchObject([{ kind: "amount_differs", externalId: p.chargeId }]);
+
+  await app.reconcile(source, balanceReport(p));
+  expect(await openGaps(app, source)).toEqual([]);
 });
 
 test("a refund that a wrong file brought is a gap in a statement whose mapping has refunds, though it lists none", async () => {

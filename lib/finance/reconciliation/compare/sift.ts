@@ -113,7 +113,10 @@ async function nameSuspects(tx: Transaction, staging: Staging, sourceId: number,
     ${withPartsDue(sourceId, terms)}
     union
     select external_id from gaps where source_id = ${sourceId} and not healed
-      and exists (select from ${official} where key = external_id and in_range)`);
+      and exists (select from ${official} where key = external_id and in_range)
+    union
+    select key from ${official} where in_range and alias <> key
+      and alias in (select external_id from gaps where source_id = ${sourceId} and not healed)`);
   await tx.db.execute(sql`analyze ${names}`);
 }
 

@@ -12,7 +12,7 @@ import { readSettings } from "../settings";
 import { GAP_TITLES } from "../titles";
 import type { Described } from "./describe";
 import { followGaps } from "./difference";
-import { displaces, hasHealed, outranks, withPartsKept, type Sighting } from "./sighting";
+import { displaces, hasHealed, outranks, shows, withPartsKept, type Sighting } from "./sighting";
 
 const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
 
@@ -79,11 +79,12 @@ export async function recordGaps(tx: Transaction, source: Source, sightings: Sig
   const named = await tx.db.select().from(gaps).where(isAnyOf(gaps.externalId, externalIds));
   const stored = named.filter(({ sourceId }) => sourceId === source.id);
   for (const gap of stored) known.set(gap.externalId, [...(known.get(gap.externalId) ?? []), gap]);
-  // Two gaps for one missing payment could both be adjusted, so the one under its fuller name replaces the other.
-  const gapsOf = ({ externalId, aliases = [], recheckOf }: Sighting) => [
-    ...(known.get(externalId) ?? []),
-    ...aliases.flatMap((id) => known.get(id) ?? []).filter(({ kind }) => kind === "missing_here" && !recheckOf),
-  ];
+  // Two gaps for one payment could both be adjusted, so the one under its fuller name replaces the other.
+  function gapsOf(sighting: Sighting): Gap[] {
+    const { externalId, aliases = [], clears, recheckOf } = sighting;
+    const isReplaced = ({ kind }: Gap) => !recheckOf && (clears.includes(kind) || shows(sighting, kind));
+    return [...(known.get(externalId) ?? []), ...aliases.flatMap((id) => known.get(id) ?? []).filter(isReplaced)];
+  }
 
   const seen = new Map<string, Gap>();
   const links: (typeof reconciliationGaps.$inferInsert)[] = [];
