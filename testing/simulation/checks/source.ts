@@ -55,14 +55,14 @@ export const checkSource: Check = function* (world, books) {
   const weighed = [MADE_UP, ...world.truth.payments.map(({ name }) => name)].map((name) => weigh(world, books, name));
   // The ledger does not say which payment an adjustment is for, so each payment gives the range that it could bear.
   let [least, most] = [0, 0];
-  for (const { name, agrees, isUndisproved, gaps, error, covered, adjustable } of weighed) {
+  for (const { name, truth, agrees, isUndisproved, gaps, error, covered, adjustable } of weighed) {
     const detail = `${name} is ${agrees ? "right" : `wrong by ${decimal(error)}`} in the ledger. Its gaps own up to ${decimal(covered)}, and at most ${decimal(adjustable)} was adjusted.`;
     const [low, high] = [Math.max(-error - covered, -adjustable), Math.min(-error + covered, adjustable)];
     if (agrees && error !== 0) yield { kind: "a payment and its transfers differ", detail };
     else if (!agrees && wasToldTheWholeTruth(world, name))
       yield { kind: "wrong though all its evidence was true", detail };
     else if (low > high) yield { kind: "a payment is wrong by more than its gaps say", detail };
-    else if (agrees && !isUndisproved && gaps.some(({ status }) => status === "open"))
+    else if (agrees && !isUndisproved && truth?.outcome === "paid" && gaps.some(({ status }) => status === "open"))
       yield { kind: "a gap is open on a payment that is right", detail };
     [least, most] = [least + Math.min(low, high), most + Math.max(low, high)];
   }
