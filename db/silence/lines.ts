@@ -12,6 +12,14 @@ export interface Line<Owner> {
   pid: number;
 }
 
+/** What a line has not answered. */
+export interface Owed {
+  /** When its oldest open query was sent, by `performance.now()`. */
+  sentAt: number;
+  /** Null for one that is still being described. */
+  statements: (string | null)[];
+}
+
 type Target = { path: string } | { host: string; port: number };
 
 /** Follows the connections that are opened through its `open`, and the queries that they have not answered. */
@@ -41,14 +49,15 @@ export function followLines<Owner>() {
   return {
     all: (): Line<Owner>[] => [...lines.values()],
 
-    /** When each line that owes an answer was sent its oldest open query, by `performance.now()`. */
-    owing(): Map<Line<Owner>, number> {
-      const since = new Map<Line<Owner>, number>();
-      for (const { connection, sent } of queries) {
+    owing(): Map<Line<Owner>, Owed> {
+      const owing = new Map<Line<Owner>, Owed>();
+      for (const { connection, sent, query } of queries) {
         const line = lines.get(connection);
-        if (line && sent !== null) since.set(line, Math.min(sent, since.get(line) ?? sent));
+        if (!line || sent === null) continue;
+        const { sentAt = sent, statements = [] } = owing.get(line) ?? {};
+        owing.set(line, { sentAt: Math.min(sent, sentAt), statements: [...statements, query] });
       }
-      return since;
+      return owing;
     },
 
     async open(owner: Owner, target: Target, limitMs: number): Promise<Socket> {

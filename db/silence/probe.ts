@@ -1,25 +1,37 @@
 // Asks Postgres, on a new connection, what it is working on. That tells a slow statement from a silent connection.
 import { setTimeout as sleep } from "node:timers/promises";
 import postgres, { type Sql } from "postgres";
+import type { Owed } from "./lines";
 
 const ANSWER_LIMIT_MS = 4000;
 /** Behind a pooler, a younger statement may be anybody's. */
 const LEAST_AGE_MS = 500;
 const SLACK_MS = 1000;
+const TELLING_CHARS = 200;
 
-/** Whether Postgres is at work for the connection with this process id, which has waited this long. */
-export type Workload = (pid: number, waitedMs: number) => boolean;
+/** Whether Postgres is at work for the connection with this process id. */
+export type Workload = (pid: number, owed: Owed) => boolean;
+
+/** Postgres shows only the start of a long statement, and a pooler may put a comment before it. */
+const mayBeAmong = (shown: string, statements: Owed["statements"]): boolean =>
+  statements.some((sent) => sent === null || sent.startsWith(shown) || shown.includes(sent.slice(0, TELLING_CHARS)));
 
 async function readWorkload(client: Sql): Promise<Workload> {
-  const rows = await client<{ pid: number; own: boolean; age: number | null }[]>`
-    select pid, pid = pg_backend_pid() as own, extract(epoch from clock_timestamp() - query_start)::float * 1000 as age
+  const rows = await client<{ pid: number; own: boolean; age: number | null; query: string }[]>`
+    select pid, pid = pg_backend_pid() as own, query,
+      extract(epoch from clock_timestamp() - query_start)::float * 1000 as age
     from pg_stat_activity
     where datname = current_database() and usename = session_user
       and state in ('active', 'disabled') and wait_event_type is distinct from 'Client'`;
   if (rows.some(({ pid, own }) => own && pid === rows.state.pid)) return (pid) => rows.some((row) => row.pid === pid);
-  // A pooler hides which backend serves whom, so any statement of about the right age may be the one.
-  return (_, waitedMs) =>
-    rows.some(({ own, age }) => !own && (age === null || (age >= LEAST_AGE_MS && age <= waitedMs + SLACK_MS)));
+  // A pooler hides which backend serves whom, so any with the same text and about the right age may be the one.
+  return (_, { sentAt, statements }) => {
+    const mostAgeMs = performance.now() - sentAt + SLACK_MS;
+    return rows.some(
+      ({ own, age, query }) =>
+        !own && (age === null || (age >= LEAST_AGE_MS && age <= mostAgeMs && mayBeAmong(query, statements))),
+    );
+  };
 }
 
 /** Undefined if Postgres did not say. A server that is full is asked through `pool`. */

@@ -2,7 +2,7 @@
 // long as Postgres says that it is working on it, so no caller has to guess how long its work will take.
 import type { Socket } from "node:net";
 import type { Sql } from "postgres";
-import { followLines, type Line } from "./lines";
+import { followLines, type Line, type Owed } from "./lines";
 import { probe, type Workload } from "./probe";
 
 const TICK_MS = 250;
@@ -38,7 +38,7 @@ interface Quiet {
 interface Suspect {
   line: Line<Pool>;
   quiet: Quiet;
-  sentAt: number;
+  owed: Owed;
 }
 
 const silence = () =>
@@ -64,17 +64,18 @@ function startWatchdog() {
     line.socket.destroy(silence());
     for (const other of lines.all()) {
       if (other.owner.url !== line.owner.url || now - quietOf(other, now).since < PATIENCE_MS) continue;
-      const sentAt = owing.get(other);
-      if (sentAt === undefined || workload?.(other.pid, now - sentAt) === false) other.socket.destroy(silence());
+      const owed = owing.get(other);
+      if (!owed || workload?.(other.pid, owed) === false) other.socket.destroy(silence());
     }
   }
 
   function judge(suspect: Suspect, workload: Workload | undefined): void {
-    const { line, quiet, sentAt } = suspect;
+    const { line, quiet, owed } = suspect;
+    const { sentAt } = owed;
     const now = performance.now();
     if (quietOf(line, now) !== quiet) return;
     const waitedMs = now - sentAt;
-    if (workload?.(line.pid, waitedMs)) {
+    if (workload?.(line.pid, owed)) {
       const pauseMs = Math.min(Math.max(PATIENCE_MS, waitedMs / 4), MAX_PAUSE_BETWEEN_PROBES_MS);
       Object.assign(quiet, { vouchedAt: now, nextProbeAt: now + pauseMs, doubted: false });
     } else if (workload ? quiet.doubted : now - Math.max(sentAt, quiet.since, quiet.vouchedAt) >= UNVOUCHED_LIMIT_MS) {
@@ -88,10 +89,11 @@ function startWatchdog() {
     const owing = lines.owing();
     return lines.all().flatMap((line) => {
       const quiet = quietOf(line, now);
-      const sentAt = owing.get(line);
+      const owed = owing.get(line);
       const travelMs = (line.socket.bytesWritten - quiet.bytesWritten) / SLOWEST_BYTES_PER_MS;
-      const dueAt = sentAt === undefined ? quiet.since + QUIET_LIMIT_MS : Math.max(sentAt, quiet.since) + PATIENCE_MS;
-      return now >= Math.max(dueAt + travelMs, quiet.nextProbeAt) ? { line, quiet, sentAt: sentAt ?? quiet.since } : [];
+      const dueAt = owed ? Math.max(owed.sentAt, quiet.since) + PATIENCE_MS : quiet.since + QUIET_LIMIT_MS;
+      if (now < Math.max(dueAt + travelMs, quiet.nextProbeAt)) return [];
+      return { line, quiet, owed: owed ?? { sentAt: quiet.since, statements: [null] } };
     });
   }
 

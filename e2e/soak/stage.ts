@@ -17,7 +17,7 @@ import { copyWithoutGuard, type GuardName } from "./guards";
 import { Member } from "./member";
 import { PROMISE_MS } from "./progress";
 import { atWorstMoment } from "./worst-moment";
-import { startPgBouncer } from "./pgbouncer";
+import { startPgBouncer } from "@/testing/pgbouncer";
 import { relayTo } from "@/testing/relay";
 
 /** Longer than any lease, freeze or recovery. What makes no progress for this long is stuck. */

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { freePort, launch } from "@/tools/scratch/launch";
-import { relayTo } from "@/testing/relay";
+import { relayTo } from "./relay";
 
 export const findPgBouncer = (): string | undefined =>
   [...(process.env.PATH ?? "").split(path.delimiter), "/usr/sbin"]
