@@ -3,7 +3,7 @@ import { DAY_MS, MINUTE_MS } from "@/lib/kernel/durations";
 
 /** Clocks that are closer than this agree. */
 export const TOLERANCE_MS = MINUTE_MS;
-/** When a machine wakes from sleep, all its clocks leap ahead together. Up to this far, that is believed. */
+/** A paused virtual machine's clocks leap ahead together, and its uptime does not. Up to this far, that is believed. */
 const LONGEST_SLEEP_MS = DAY_MS;
 
 export interface Readings {
@@ -15,6 +15,8 @@ export interface Readings {
   /** Where this process's own clock has got to. Absent if that has not been set under this correction. */
   steady?: number;
   machine: number;
+  /** How long this machine has slept since `steady` was set, which stands still meanwhile. */
+  slept?: number;
 }
 
 export const agree = (a: number, b: number): boolean => Math.abs(a - b) <= TOLERANCE_MS;
@@ -32,11 +34,13 @@ function onStarting({ database, correction, seen, machine }: Readings): number {
 
 /** What must be added to the database's clock from now on. */
 export function correctionFor(readings: Readings): number {
-  const { database, correction, seen, steady, machine } = readings;
+  const { database, correction, seen, steady, machine, slept = 0 } = readings;
   if (steady === undefined) return onStarting(readings);
   const expected = Math.max(steady, seen ?? steady);
-  if (agree(database, expected)) return 0;
-  if (agree(database + correction, expected)) return correction;
-  const slept = correction === 0 && database > expected && database - expected <= LONGEST_SLEEP_MS;
-  return slept && agree(database, machine) ? 0 : expected - database;
+  // Uptime only bears a leap out. By itself it moves no time.
+  const isExpected = (time: number) => agree(time, expected) || agree(time, Math.max(steady + slept, expected));
+  if (isExpected(database)) return 0;
+  if (isExpected(database + correction)) return correction;
+  const mayHaveSlept = correction === 0 && database > expected && database - expected <= LONGEST_SLEEP_MS;
+  return mayHaveSlept && agree(database, machine) ? 0 : expected - database;
 }

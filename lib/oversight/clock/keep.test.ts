@@ -1,3 +1,4 @@
+import os from "node:os";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { processInbox } from "@/lib/intake/inbox/process";
 import { closeContext, openContext } from "@/lib/kernel/context";
@@ -58,6 +59,18 @@ test("a machine's own clock changes nothing, and is reported", async () => {
   expect(await causes()).toEqual([]);
 });
 
+test("a machine that has slept for a weekend wakes to the right time", async () => {
+  const { app, startProcess, minutesAhead, causes } = await setUp();
+  const processes = [await startProcess(), await startProcess()];
+  const [sleptMs, realNow, realUptime] = [3 * DAY_MS, Date.now, os.uptime];
+  onTestFinished(() => vi.restoreAllMocks());
+  vi.spyOn(Date, "now").mockImplementation(() => realNow() + sleptMs);
+  vi.spyOn(os, "uptime").mockImplementation(() => realUptime() + sleptMs / 1000);
+  await shiftDatabaseClock(app.sql, sleptMs);
+  for (const ctx of [...processes, ...processes]) await keepTime(ctx);
+  expect([new Set(processes.map(minutesAhead)), await causes()]).toEqual([new Set([sleptMs / MINUTE_MS]), []]);
+});
+
 test("a clock that was wrong from the start is set back by a person, and queued work does not wait", async () => {
   const { app, startProcess, minutesAhead, causes } = await setUp();
   const source = await app.addSource();
@@ -83,6 +96,7 @@ test.each([
   ["a night's sleep", { database: 9 * HOUR_MS, machine: 9 * HOUR_MS, steady: 0 }, 0],
   ["the same leap of the database alone", { database: 9 * HOUR_MS, machine: 0, steady: 0 }, -9 * HOUR_MS],
   ["a leap of 40 days on one machine", { database: 40 * DAY_MS, machine: 40 * DAY_MS, steady: 0 }, -40 * DAY_MS],
+  ["a leap of the uptime alone", { database: 0, steady: 0, slept: 3 * DAY_MS }, 0],
   ["a process that slept while others ran", { database: 3 * DAY_MS, seen: 3 * DAY_MS, steady: 0 }, 0],
   ["a start after a year switched off", { database: 365 * DAY_MS, machine: 365 * DAY_MS }, 0],
   ["a start in the moment of a jump", { database: 40 * DAY_MS }, -40 * DAY_MS],

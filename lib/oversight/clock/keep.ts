@@ -1,4 +1,5 @@
 // Every process takes the time from the database. A jump of that clock is cancelled, for all of them, and reported.
+import os from "node:os";
 import { and, eq, inArray, sql } from "drizzle-orm";
 import { clock } from "@/db/schema/clock";
 import { perProcess, withReservedPool, type Context } from "@/lib/kernel/context";
@@ -13,7 +14,10 @@ import { tellOfClocks } from "./tell";
 const MAX_ROUND_TRIP_MS = 5 * SECOND_MS;
 const VOUCH_EVERY_MS = 5 * SECOND_MS;
 
-const stateOf = perProcess((): { revision?: number; wasSetBack?: boolean } => ({}));
+const stateOf = perProcess((): { revision?: number; wasSetBack?: boolean; sleepMarkMs?: number } => ({}));
+
+/** Grows only while the machine sleeps, which its uptime counts and Linux's `performance.now` does not. */
+const readSleepMark = (): number => os.uptime() * SECOND_MS - performance.now();
 
 /** Says whether it did. Another process may have changed the row since it was read, or be changing it now. */
 async function change(ctx: Context, revision: number, values: Partial<typeof clock.$inferInsert>): Promise<boolean> {
@@ -30,16 +34,24 @@ async function change(ctx: Context, revision: number, values: Partial<typeof clo
 /** Gives the correction in force, unless the clock could not be set this time. */
 async function synchronize(ctx: Context, own: SteadyClock): Promise<number | undefined> {
   const state = stateOf(ctx);
-  const askedAt = performance.now();
+  const [askedAt, sleepMarkMs] = [performance.now(), readSleepMark()];
   const [row] = await ctx.db
     .select({ clock, database: sql<number>`extract(epoch from database_time())::float * 1000` })
     .from(clock);
   const { clock: shared, database } = found(row, "clock");
-  if (performance.now() - askedAt > MAX_ROUND_TRIP_MS) return undefined;
+  if (performance.now() - askedAt + readSleepMark() - sleepMarkMs > MAX_ROUND_TRIP_MS) return undefined;
 
   const [nowMs, seen] = [own.now().getTime(), shared.seenAt?.getTime() ?? null];
   const steady = state.revision === shared.revision ? nowMs : undefined;
-  const correctionMs = correctionFor({ database, correction: shared.correctionMs, seen, steady, machine: Date.now() });
+  const slept = Math.max(0, sleepMarkMs - (state.sleepMarkMs ?? sleepMarkMs));
+  const correctionMs = correctionFor({
+    database,
+    correction: shared.correctionMs,
+    seen,
+    steady,
+    slept,
+    machine: Date.now(),
+  });
   const timeMs = database + correctionMs;
   const isNews = correctionMs !== shared.correctionMs;
   const revision = shared.revision + Number(isNews);
@@ -50,7 +62,7 @@ async function synchronize(ctx: Context, own: SteadyClock): Promise<number | und
   if (state.revision !== undefined && agree(timeMs, nowMs)) own.approach(timeMs, latestMs);
   else own.set(timeMs, latestMs);
   if (state.revision !== undefined && !agree(timeMs, nowMs) && timeMs < nowMs) state.wasSetBack = true;
-  state.revision = revision;
+  Object.assign(state, { revision, sleepMarkMs });
   // A process that has just started may have walked into a jump which the others are about to cancel.
   if (steady !== undefined && timeMs - (seen ?? 0) >= VOUCH_EVERY_MS)
     await change(ctx, revision, { seenAt: new Date(timeMs) });
