@@ -98,7 +98,8 @@ export function GroupMendDialogs({
           propose={(_, grounds) => client.exceptionGroups.adjust({ ...chosen(grounds), kind, ...grounds })}
         >
           <p>
-            Each exception's whole difference gets a ledger entry of its own. One that has no difference stays open.
+            Each exception&apos;s whole difference gets a ledger entry of its own. One that has no difference stays
+            open.
           </p>
         </AdjustDialog>
       ))}

@@ -49,7 +49,8 @@ export async function lockWalletsOf(
   const names = changes.flatMap(({ after }) => after.walletReference ?? []);
   const { ofTopUps, named } = await findWallets(tx, keys, names);
   const ids = [...walletIds, ...[...ofTopUps, ...named].map(({ id }) => id)];
-  const byId: PayableWallets["byId"] = ids.length > 0 ? await lockWallets(tx, ids, effects) : new Map();
+  const byId: PayableWallets["byId"] =
+    ids.length > 0 ? await lockWallets(tx, ids, effects) : new Map<string, LockedWallet>();
   const allLocked = [...byId.values()];
   const known: PayableWallets["topUps"] = await lockTopUps(tx, [
     ...keys,
