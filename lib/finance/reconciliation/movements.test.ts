@@ -34,6 +34,10 @@ test("a row without an id of its own corrects the booked one, and is not booked 
     expect([(await app.reconcile(source, file(120))).found, await booked(app, source, "payout")]).toEqual([[], 120]);
   }
   expect([(await app.reconcile(adyen, report(30, 8))).found, await booked(app, adyen, "payout")]).toEqual([[], 150]);
+
+  await app.addPerson("finance");
+  for (const amount of [70, 75]) await app.reconcile(adyen, report(amount, 9));
+  expect(await app.list("/approvals", { status: "pending" })).toMatchObject([{ effect: [{ amount: "75.00" }] }]);
 });
 
 test("fees that share an id are each booked, and a payout that is listed twice is booked once", async () => {

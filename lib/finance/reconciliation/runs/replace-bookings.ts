@@ -21,12 +21,14 @@ interface Restated extends Record<string, unknown> {
 
 /**
  * A fee of nothing is never held, and is a later word all the same, so it is taken from the staged rows. So is no fee at
- * all, where a file of the same layout and period lists the payment again: that is a corrected file.
+ * all, where a file of the same layout and period lists the payment again: that is a corrected file. A movement
+ * whose id is made from its amount is stated again by one of its series and time.
  */
 const findRestated = (tx: Transaction, { id, sourceId, from, to }: Reconciliation, { official }: Staging) =>
   tx.db.execute<Restated>(sql`
     with held as (
-      select booking.id, reconciliation_id, released, record #>> '{reading,payment,id}' as payment, item ->> 'id' as item
+      select booking.id, reconciliation_id, released, record #>> '{reading,payment,id}' as payment, item ->> 'id' as item,
+        (item ->> 'series') || ' ' || (item ->> 'at') as occasion
       from reconciliation_bookings booking
       join reconciliations runs on runs.id = reconciliation_id and runs.source_id = ${sourceId} and runs.status = 'done'
       cross join json_array_elements(coalesce(record #> '{reading,payment,facts}', record #> '{reading,movements}')) item
@@ -40,12 +42,13 @@ const findRestated = (tx: Transaction, { id, sourceId, from, to }: Reconciliatio
     ), corrected as (
       select id from files where id < ${id} and form = (select form from files where id = ${id})
     ), said as (
-      select * from held
+      select id, reconciliation_id, released, payment, item from held
       union all
       select null, ${id}::uuid, true, key, ${PROCESSING_FEE_ID} from listed where fee = 0
       union all
       select null, ${id}::uuid, true, payment, item from held
       where reconciliation_id in (select id from corrected) and payment in (select key from listed)
+        or reconciliation_id < ${id} and occasion in (select occasion from held where reconciliation_id = ${id})
     ), stated as (
       select *, max(reconciliation_id::text) over (partition by payment, item)::uuid as latest from said
     )
