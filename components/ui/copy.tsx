@@ -2,9 +2,10 @@
 
 import { Check, Copy } from "lucide-react";
 import Link from "next/link";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { toast } from "sonner";
 import { Button } from "./button";
+import { useKeepOpen } from "./dialog";
 import { useUnsaved } from "./unsaved";
 
 const CONFIRMATION_MS = 1500;
@@ -71,12 +72,16 @@ export function CopyBlock({ value, label, onCopied }: CopyProps) {
   );
 }
 
-/** A secret that cannot be shown again. Leaving the page asks first, until it has been copied. */
+/** A secret that cannot be shown again. Until it has been copied, leaving the page asks first and Escape does nothing. */
 export function ShownOnce({ value, label }: { value: string; label: string }) {
   const [isCopied, setCopied] = useState(false);
   useUnsaved(!isCopied, "This is shown only once, and you have not copied it. Leave anyway?");
+  useKeepOpen(!isCopied);
+  const block = useRef<HTMLDivElement>(null);
+  // A second Enter then copies the secret, where on "Done" it would throw it away.
+  useEffect(() => block.current?.querySelector("button")?.focus(), []);
   return (
-    <div onCopy={() => setCopied(true)}>
+    <div ref={block} onCopy={() => setCopied(true)}>
       <CopyBlock value={value} label={label} onCopied={() => setCopied(true)} />
     </div>
   );

@@ -3,7 +3,7 @@
 import { Dialog as Base } from "@base-ui/react/dialog";
 import clsx from "clsx";
 import { X } from "lucide-react";
-import { createContext, useId, useMemo, useRef, type ReactElement, type ReactNode } from "react";
+import { createContext, use, useEffect, useId, useMemo, useRef, type ReactElement, type ReactNode } from "react";
 import { Button } from "./button";
 import { ShortcutScope } from "./shortcut";
 
@@ -36,9 +36,17 @@ interface DialogState {
   noteDismissal: () => void;
   /** From now on a click outside does not close it. */
   pin: () => void;
+  /** Escape does not close it, until the function that this returns is called. */
+  keepOpen: () => () => void;
 }
 
 export const DialogContext = createContext<DialogState | undefined>(undefined);
+
+/** While this is true, Escape does not close the dialog around it. Its buttons still do. */
+export function useKeepOpen(isNeeded: boolean): void {
+  const dialog = use(DialogContext);
+  useEffect(() => (isNeeded ? dialog?.keepOpen() : undefined), [dialog, isNeeded]);
+}
 
 export function Dialog({
   title,
@@ -53,6 +61,7 @@ export function Dialog({
   // A stray click must not throw away what was typed, or a secret that is shown once.
   const pinned = useRef(false);
   const dismissed = useRef(false);
+  const keepers = useRef(0);
   const context = useMemo<DialogState>(
     () => ({
       isDismissed: () => dismissed.current,
@@ -61,6 +70,10 @@ export function Dialog({
       },
       pin() {
         pinned.current = true;
+      },
+      keepOpen() {
+        keepers.current++;
+        return () => void keepers.current--;
       },
     }),
     [],
@@ -71,6 +84,7 @@ export function Dialog({
       onOpenChange={(open, change) => {
         const isSecondClick = change.event instanceof MouseEvent && change.event.detail > 1;
         if (change.reason === "outside-press" && (pinned.current || isSecondClick)) return change.cancel();
+        if (change.reason === "escape-key" && keepers.current > 0) return change.cancel();
         dismissed.current = !open;
         state.onOpenChange?.(open);
       }}

@@ -7,7 +7,7 @@ import { fieldErrors, inPlainWords } from "@/components/api/errors";
 import { useAction, type ActionOptions } from "@/components/api/use-action";
 import { Banner } from "../banner";
 import { Button } from "../button";
-import { DialogContext } from "../dialog";
+import { DialogContext, useKeepOpen } from "../dialog";
 import { discardSilently, useUnsaved } from "../unsaved";
 import { labelOf } from "./labels";
 import { readForm, type FormValues } from "./values";
@@ -76,6 +76,8 @@ export function Form<Result>({
     },
   });
   useUnsaved(isEdited && !form.disposable);
+  // What has been sent cannot be called back, and its answer may be shown only once.
+  useKeepOpen(action.isPending);
   useLastWord(action.error ? plain(action.error) : isEdited && action.isIdle ? CUT_SHORT : undefined);
   return (
     <form
@@ -113,6 +115,7 @@ export function Form<Result>({
       <div className={clsx("flex gap-2", onCancel && "justify-end")}>
         {onCancel && (
           <Button
+            disabled={action.isPending}
             onClick={() => {
               dialog?.noteDismissal();
               onCancel();
