@@ -6,6 +6,9 @@ export function statusOf(error: unknown) {
   return error instanceof ORPCError ? error.status : undefined;
 }
 
+/** False when no answer came or the server failed, so that the write may have been carried out. */
+export const isRefusal = (error: unknown) => (statusOf(error) ?? 500) < 500;
+
 /** The fields for which an edit was refused, because someone else had changed them. */
 export function conflictsOf(error: unknown): Conflict[] {
   const details: unknown = error instanceof ORPCError ? error.data : undefined;

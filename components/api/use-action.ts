@@ -5,7 +5,7 @@ import { useRef } from "react";
 import { toast } from "sonner";
 import { v4 } from "uuid";
 import { asAttempt } from "./attempt";
-import { inPlainWords, statusOf } from "./errors";
+import { inPlainWords, isRefusal } from "./errors";
 
 export interface ActionOptions<Result> {
   /** The toast after a success. */
@@ -36,7 +36,7 @@ export function useAction<Input = void, Result = unknown>(
     onError: onError ?? ((error) => void toast.error(inPlainWords(error))),
     onSettled(_, error) {
       isRunning.current = false;
-      if (!error || (statusOf(error) ?? 500) < 500) attemptId.current = undefined;
+      if (!error || isRefusal(error)) attemptId.current = undefined;
       void queryClient.invalidateQueries();
     },
   });

@@ -2,6 +2,7 @@
 
 import { useState, type ReactNode } from "react";
 import { toast } from "sonner";
+import { isRefusal } from "@/components/api/errors";
 import { EvidenceFields, readEvidence, requireEvidence } from "@/components/evidence/evidence";
 import { Banner } from "@/components/ui/banner";
 import { Dialog, type DialogProps } from "@/components/ui/dialog";
@@ -84,7 +85,8 @@ function ProposalForm<Outcome extends ProposalOutcome>({
     if (!preview) return setPreviewed({ version, outcome: await propose(form, { reason, preview: true }) });
     const grounds = { reason, digest: preview.digest, ...(await readEvidence(form)) };
     const outcome = await propose(form, grounds).catch((error: unknown) => {
-      setPreviewed(undefined);
+      // After a lost answer the same request must go again. A new preview would lead to a second proposal.
+      if (isRefusal(error)) setPreviewed(undefined);
       throw error;
     });
     toast.success(outcome.status === "pending" ? "Sent for approval" : "Done, and marked as unreviewed");
