@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { SelectField, type Labelled } from "@/components/ui/form/fields";
@@ -31,20 +32,23 @@ export function UserPicker({
   access = "triage",
 }: UserPickerProps) {
   const me = useMe();
-  const chosen = defaultValue ?? me.id;
+  const [picked, setPicked] = useState<string>();
+  const chosen = picked ?? defaultValue ?? me.id;
   const options = usePeople()
     .filter((user) => user.id === chosen || may(user.role, access))
     .map((user) => ({ value: user.id, label: `${user.name} (${user.id === me.id ? "you" : user.email})` }));
-  // A select takes its default when it mounts, so it mounts again once the people have loaded.
+  // A select that lacks its value shows its first option, and would send that.
+  if (!options.some(({ value }) => value === chosen))
+    options.unshift({ value: chosen, label: options.length > 0 ? "Somebody who is not listed" : "Loading…" });
   return (
     <SelectField
-      key={options.length}
       required
       name={name}
       label={label}
       hint={hint}
-      defaultValue={chosen}
-      options={options.length > 0 ? options : [{ value: chosen, label: "Loading…" }]}
+      value={chosen}
+      onChange={(event) => setPicked(event.target.value)}
+      options={options}
     />
   );
 }

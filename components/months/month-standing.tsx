@@ -12,8 +12,8 @@ import { formatMonth, type Month } from "./month";
 
 /** A balance without the provider's figure blocks nothing, but nor has it been shown to be right. */
 function NothingBlocks({ month }: { month: string }) {
-  const balances =
-    useQuery(api.months.providerBalances.queryOptions({ input: { month, mode: "live" } })).data?.data ?? [];
+  const balances = useQuery(api.months.providerBalances.queryOptions({ input: { month, mode: "live" } })).data?.data;
+  if (!balances) return <Banner>Nothing blocks the close.</Banner>;
   const unchecked = balances.filter(({ difference }) => difference === null);
   if (unchecked.length === 0) return <Banner tone="success">Nothing blocks the close.</Banner>;
   return (

@@ -48,6 +48,9 @@ function ProcessorFields({ mode, topUp }: { mode: Wallet["mode"]; topUp?: Wallet
   const real = topUp?.simulated ? undefined : topUp;
   const [source, setSource] = useState(real?.source ?? "");
   const maySimulate = mode === "test" && !real;
+  // Its own source stays a choice after losing its API key, or no other setting could be saved.
+  if (real && !options.some(({ value }) => value === real.source))
+    options.push({ value: real.source, label: real.source });
   return (
     <>
       <SelectField

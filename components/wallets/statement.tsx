@@ -10,7 +10,7 @@ import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { CopyButton, Id } from "@/components/ui/copy";
 import { NothingYet } from "@/components/ui/empty";
-import { formatAmount, formatCount, humanize, isZero } from "@/components/ui/format";
+import { formatAmount, formatCount, formatDecimal, humanize, isZero } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters, type Range } from "@/components/ui/list/filters";
 import { PhoneLine } from "@/components/ui/list/phone-line";
@@ -59,7 +59,7 @@ function Change({ entry: { amount, heldChange, currency } }: { entry: Entry }) {
   if (!isZero(amount)) return <Amount value={amount} currency={currency} signed />;
   const freed = heldChange.startsWith("-");
   return (
-    <span className="text-muted tabular-nums">{`${heldChange.replace("-", "")} ${freed ? "freed" : "held"}`}</span>
+    <span className="text-muted tabular-nums">{`${formatDecimal(heldChange.replace("-", ""), currency)} ${freed ? "freed" : "held"}`}</span>
   );
 }
 
