@@ -6,7 +6,7 @@ import { freePort, launch } from "@/tools/scratch/launch";
 import { QUITTANCE } from "../support/processes";
 import { watchTraffic } from "./traffic";
 import type { Visit } from "./trials";
-import { Walk } from "./walk";
+import { ROUTES, Walk } from "./walk";
 
 /** The operations that the pages' edit forms call, read from their source. */
 async function editedOperations() {
@@ -16,7 +16,7 @@ async function editedOperations() {
   return [...new Set(calls.map(([, operation]) => operation))].sort();
 }
 
-test.describe.configure({ mode: "serial", timeout: 300_000 });
+test.describe.configure({ mode: "serial", timeout: 420_000 });
 
 let folder: string, demo: ReturnType<typeof launch>, visit: Visit, walk: Walk;
 
@@ -45,7 +45,7 @@ test.afterAll(async () => {
   await rm(folder, { recursive: true });
 });
 
-test("the actions on open records withstand a double click, a refusal and a change made elsewhere", async () => {
+test("the walk goes through records that are open, and so have actions", async () => {
   const invoice = await make("/invoices", { reference: "UNPAID-1", amount: "10", currency: "USD", mode: "live" });
   const wallet = await make("/wallets", {
     reference: "trial",
@@ -53,6 +53,7 @@ test("the actions on open records withstand a double click, a refusal and a chan
     mode: "test",
     topUp: { target: "100" },
   });
+  const proposal = await first("/approvals?status=pending");
   for (const href of [
     `/invoices/${invoice.id}`,
     `/wallets/${wallet.id}`,
@@ -60,13 +61,19 @@ test("the actions on open records withstand a double click, a refusal and a chan
     `/exceptions/${(await first("/exceptions?status=open&kind=invalid_data")).id}`,
     `/gaps/${(await first("/gaps?status=open")).id}`,
     `/messages/${(await first("/messages?state=undelivered")).id}`,
+    "/approvals",
+    `/approvals/${proposal.id}`,
+    "/sources/paddle/mapping",
   ])
     await walk.through(href);
-  expect(walk.faults).toEqual([]);
+  await make(`/approvals/${proposal.id}/approve`, { reason: "Checked" });
+  await walk.through(`/decisions/${(await first("/decisions")).id}`);
 });
 
-test("so do those on every other page", async () => {
-  await walk.everywhere();
+// A failure would skip the pages after it, so the faults are gathered for the last tests.
+for (const route of ROUTES) test(`the walk goes through ${route}`, () => walk.once(route));
+
+test("every form and action withstood a double click, a refusal and a change made elsewhere", () => {
   expect(walk.faults).toEqual([]);
 });
 

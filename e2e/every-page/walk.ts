@@ -4,9 +4,10 @@ import { expect, test, type Locator } from "@playwright/test";
 import { REFUSAL } from "./traffic";
 import { doubleClick, tryForm, type Visit } from "./trials";
 
-const ROUTES = readdirSync("app/(dashboard)", { recursive: true, encoding: "utf8" })
+export const ROUTES = readdirSync("app/(dashboard)", { recursive: true, encoding: "utf8" })
   .filter((file) => file.endsWith("page.tsx"))
   .map((file) => `/${file}`.replace(/\/?page\.tsx$/, "") || "/")
+  .sort()
   // A fixed address, such as /sources/new, goes before the pattern that it also fits.
   .sort((one, other) => Number(one.includes("[")) - Number(other.includes("[")));
 
@@ -23,14 +24,12 @@ export class Walk {
 
   constructor(private readonly visit: Visit) {}
 
-  /** Goes through every page that it has not seen and that some link leads to. */
-  async everywhere() {
-    const { left } = this;
-    for (;;) {
-      const route = [...left].find((each) => this.addresses.get(each));
-      if (!route) return;
-      await this.through(this.addresses.get(route));
-    }
+  /** Goes through a page of this route, unless it has been through one. Some link must have led to it. */
+  async once(route: string) {
+    if (!this.left.has(route)) return;
+    const href = this.addresses.get(route);
+    if (href) await this.through(href);
+    else this.faults.push(`${route}: no page links to it`);
   }
 
   async through(href: string) {
@@ -52,6 +51,7 @@ export class Walk {
   private async trial(title: string, run: () => Promise<void>) {
     await test.step(title, run).catch(async (error) => {
       this.faults.push(`${title}: ${error.message}`);
+      console.log(this.faults.at(-1));
       this.visit.traffic.answer = undefined;
       await this.visit.page.reload();
       await this.drawn();
