@@ -39,14 +39,14 @@ async function addSource(stage: Stage, provider: "paymentic" | "stripe") {
     return stage.insist(postRequest(`/api/hooks/${slug}`, headers, body));
   }
 
-  /** Waits for all to be processed. Gives how long that took, and the books' cents. */
+  /** Waits for all to be processed once; the staff's replays never end. Gives how long that took, and the books' cents. */
   async function settled() {
     const { sql } = stage.scratch;
     const began = performance.now();
     const ofSource = sql`source_id = (select id from sources where slug = ${slug})`;
     const totals = () =>
       sql`select sum(received) as received, sum(refunded) as refunded from payments where ${ofSource}
-        having not exists (select from notifications where ${ofSource} and state in ('queued', 'retrying'))`.catch(
+        having not exists (select from notifications where ${ofSource} and state in ('queued', 'retrying') and processed_at is null)`.catch(
         () => [],
       );
     const row = await until(`${slug} to be booked`, async () => (await totals())[0], { ...PATIENCE, everyMs: 250 });

@@ -54,18 +54,22 @@ const byArrival = <T extends Claimed>(rows: T[]): T[] => rows.sort((a, b) => (a.
 /**
  * Leases what is due, live traffic first, and commits that before any work, so that a crash leaves a trace.
  * A first try is counted here. A later one is marked `isRetry`, and `beginRetry` counts it.
- * `passOver` names sources whose notifications are left for the next claim.
+ * `passOver` names sources whose notifications are left for the next claim, and `recall` those whose set-aside ones
+ * are taken before their time.
  */
 export async function claimBatch(
   ctx: Context,
   leaseId: string,
-  { maxRows = MAX_BATCH_ROWS, passOver = [] as number[] } = {},
+  { maxRows = MAX_BATCH_ROWS, passOver = [] as number[], recall = [] as number[] } = {},
 ): Promise<(Claimed & { isRetry: boolean })[]> {
   const now = ctx.now();
+  const orRecalled =
+    recall.length > 0 ? sql`or (lease_id is null and source_id = any(${arrayOf(recall, "integer")}))` : sql``;
   // `for update` would block the receipts of repeats, through their foreign key.
   const due = (background: boolean, limit: ReturnType<typeof sql>) => sql`
     select id, body_bytes, tries from notifications
-    where background = ${sql.raw(String(background))} and due_at <= ${now} and (lease_until is null or lease_until <= ${now})
+    where background = ${sql.raw(String(background))} and due_at <= ${now}
+      and (lease_until is null or lease_until <= ${now} ${orRecalled})
       ${passOver.length > 0 ? sql`and source_id <> all(${arrayOf(passOver, "integer")})` : sql``}
     order by due_at limit ${limit} for no key update skip locked`;
   const most = sql.raw(String(maxRows));

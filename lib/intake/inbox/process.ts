@@ -12,7 +12,11 @@ import { findLocked, setAside } from "./set-aside";
 /** As many as are booked in about a second. */
 const MAX_CROWDED_BATCH_ROWS = 8 * MAX_BATCH_ROWS;
 
-const stateOf = perProcess(() => ({ write: pastLocks<Claimed>(), batchRows: MAX_BATCH_ROWS }));
+const stateOf = perProcess(() => ({
+  write: pastLocks<Claimed>(),
+  batchRows: MAX_BATCH_ROWS,
+  crowdedSources: [] as number[],
+}));
 
 /** Gives the outcomes of those whose lease still held. */
 async function commit(ctx: Context, batch: Claimed[], leaseId: string, lockWaitMs: number): Promise<Outcome[]> {
@@ -70,12 +74,18 @@ const crowdAmong = (outcomes: Outcome[]): Outcome[] =>
 export async function processInbox(root: Context, signal?: AbortSignal): Promise<boolean> {
   const ctx = withReservedPool(root);
   const state = stateOf(ctx);
-  const { count, outcomes } = await processBatch(ctx, { maxRows: state.batchRows }, signal);
+  // Other workers set a crowd aside while this one holds its payment. Left to come back alone, it would come in bits.
+  const { count, outcomes } = await processBatch(
+    ctx,
+    { maxRows: state.batchRows, recall: state.crowdedSources },
+    signal,
+  );
   // Each batch reads all that was ever said about its payments. So a crowd's batches double as its facts do, which
   // keeps the work in line with their number, and other sources get a turn after each.
   const crowd = crowdAmong(outcomes);
   state.batchRows = Math.min(Math.max(2 * crowd.length, MAX_BATCH_ROWS), MAX_CROWDED_BATCH_ROWS);
   const passOver = [...new Set(crowd.map(({ source }) => source.id))];
+  state.crowdedSources = passOver;
   if (passOver.length > 0) await processBatch(ctx, { maxRows: state.batchRows, passOver }, signal);
   return count > 0;
 }
