@@ -34,7 +34,7 @@ test("a crowded payment is revised once a batch, and each transfer still names i
   expect(results.flatMap(({ findings }) => findings)).toEqual([]);
 });
 
-test("another source does not queue behind a crowd, whose batches grow and take in what was set aside", async () => {
+test("another source does not queue behind a crowd, whose batches grow, outlast a lock and gather what was set aside", async () => {
   const app = await startApp();
   const [crowded, other] = [await app.addSource(), await app.addSource()];
   await app.send(crowded, paymenticTransaction("T", "PAID", "90000.00"));
@@ -45,8 +45,18 @@ test("another source does not queue behind a crowd, whose batches grow and take 
   const queued = () => app.sql`select source_id, count(*)::int from notifications where state = 'queued' group by 1`;
   await processInbox(app.ctx);
   expect(await queued()).toEqual([{ source_id: crowded.id, count: 1201 - MAX_BATCH_ROWS }]);
-  // As another worker would, on meeting this one's lock.
-  await app.sql`update notifications set lease_until = due_at + interval '1 hour' where state = 'queued'`;
+
+  await app.sql.begin(async (anotherWorker) => {
+    await anotherWorker`select from payments for update`;
+    await processInbox(app.ctx);
+  });
+  expect(await queued()).toHaveLength(1);
+  // These come back alone, and the batch that books them must not have shrunk.
+  await app.sql`
+    update notifications set lease_until = case when id in (select id from notifications where state = 'queued' limit 600)
+      then null else due_at + interval '1 hour' end where state = 'queued'`;
+  await processInbox(app.ctx);
+  expect(await queued()).toEqual([{ source_id: crowded.id, count: 101 }]);
   await processInbox(app.ctx);
   expect(await queued()).toEqual([]);
 });

@@ -83,7 +83,9 @@ export async function processInbox(root: Context, signal?: AbortSignal): Promise
   // Each batch reads all that was ever said about its payments. So a crowd's batches double as its facts do, which
   // keeps the work in line with their number, and other sources get a turn after each.
   const crowd = crowdAmong(outcomes);
-  state.batchRows = Math.min(Math.max(2 * crowd.length, MAX_BATCH_ROWS), MAX_CROWDED_BATCH_ROWS);
+  // Two workers take turns at a crowd's lock. If each began small again after losing it, neither's batches would grow.
+  const leastRows = count - outcomes.length > CROWD ? state.batchRows : MAX_BATCH_ROWS;
+  state.batchRows = Math.min(Math.max(2 * crowd.length, leastRows), MAX_CROWDED_BATCH_ROWS);
   const passOver = [...new Set(crowd.map(({ source }) => source.id))];
   state.crowdedSources = passOver;
   if (passOver.length > 0) await processBatch(ctx, { maxRows: state.batchRows, passOver }, signal);
