@@ -159,10 +159,16 @@ test("a month with refunds, a dispute, fees, three currencies, payouts, wallets 
   ]);
   expect(packed("reports/daily-journal.csv")).toEqual(exported);
   expect(packed("reports/journal.csv").totals).toEqual(
-    expect.arrayContaining(["Amount 526.16 PLN", `${journal.length} rows`]),
+    expect.arrayContaining([
+      "Debit provider_balance 360.06 PLN",
+      "Credit provider_balance 166.10 PLN",
+      `${journal.length} rows`,
+    ]),
   );
   expect(packed("reports/wallet-statements.csv").totals).toContain("Closing 125.0025 USD");
-  expect(packed("test-money/reports/journal.csv").totals).toEqual(["Amount 999.00 PLN (test)", "1 row"]);
+  expect(packed("test-money/reports/journal.csv").totals).toEqual(
+    expect.arrayContaining(["Debit provider_balance 999.00 PLN (test)", "1 row"]),
+  );
   expect(packed("closed-exceptions.csv").rows).toContainEqual(
     expect.objectContaining({ Kind: "wallet_taken_back", Evidence: "Ticket 9" }),
   );

@@ -18,7 +18,7 @@ import { columnsOf } from "@/lib/kernel/exports/columns";
 import { CSV_PAGE_ROWS, csvChunks, type CsvSource } from "@/lib/kernel/exports/csv";
 import { safeName, zipReply, type ZipFile } from "@/lib/kernel/exports/zip";
 import { Refusal } from "@/lib/kernel/refusal";
-import { auditCsv } from "@/lib/registers/audit/list";
+import { storedAuditCsv } from "@/lib/registers/audit/list";
 import { readFile, requireFile } from "@/lib/registers/files/read";
 import { approvalsCsv, closuresCsv } from "./pack-records";
 import { reconciliationFiles } from "./reconciliations";
@@ -97,7 +97,7 @@ async function* packFiles(ctx: Context, period: Period, closing: Closing): Async
   const span = { month: period.month, from: period.from, to: later(closing.closedAt, 1) };
   yield { name: "closed-exceptions.csv", content: csvChunks(closuresCsv(ctx, span, fileIds)) };
   yield { name: "approvals.csv", content: csvChunks(approvalsCsv(ctx, span, fileIds)) };
-  yield { name: "audit-log.csv", content: csvChunks(auditCsv(ctx, span)) };
+  yield { name: "audit-log.csv", content: csvChunks(storedAuditCsv(ctx, span)) };
   for (const id of fileIds)
     yield { name: `evidence/${id} ${safeName((await requireFile(ctx, id)).name)}`, content: readFile(ctx, id) };
 }

@@ -61,7 +61,8 @@ export const walletsAccountCheck: Check = {
 
 /** A record that named only the wallet, or a person, may have brought the money before the key was known. */
 const CREDITED_BEFORE_KEY = sql`exists (
-  select from transfers where payment_id = t.payment_id and wallet_id = t.wallet_id and kind = 'wallet_allocation' offset 0)`;
+  select from transfers where payment_id = t.payment_id and wallet_id = t.wallet_id and kind = 'wallet_allocation'
+    and key <> 'top_up:' || t.id offset 0)`;
 
 export const topUpsCheck = queryCheck(
   "Each settled top-up has exactly one credit, and no other has any that it does not record.",

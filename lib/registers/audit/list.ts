@@ -88,7 +88,8 @@ export async function listAuditActions(ctx: Context): Promise<string[]> {
   return rows.map((row) => row.action);
 }
 
-export const auditCsv = (ctx: Context, filter: Filter): CsvSource<Entry> => ({
+/** Only what was stored when each entry was made, so that the same span always gives the same file. */
+export const storedAuditCsv = (ctx: Context, filter: Filter): CsvSource<Entry> => ({
   readPage: (cursor) => listAudit(ctx, { ...filter, cursor, limit: CSV_PAGE_ROWS }),
   columns: [
     { header: "Id", text: (entry) => entry.id },
@@ -100,6 +101,14 @@ export const auditCsv = (ctx: Context, filter: Filter): CsvSource<Entry> => ({
     { header: "Subject", text: (entry) => entry.subject },
     { header: "Reason", text: (entry) => entry.reason },
     { header: "Details", text: (entry) => entry.details },
+  ],
+});
+
+/** With the records' names as they are today. */
+export function auditCsv(ctx: Context, filter: Filter): CsvSource<Entry> {
+  const stored = storedAuditCsv(ctx, filter);
+  const columns: CsvSource<Entry>["columns"] = [
+    ...stored.columns,
     { header: "Records", text: ({ records }) => records.map(({ name }) => name).join("; ") },
     {
       header: "Links",
@@ -113,5 +122,6 @@ export const auditCsv = (ctx: Context, filter: Filter): CsvSource<Entry> => ({
           .map(({ amount, currency, mode }) => `${amount} ${currency}${mode === "test" ? " (test)" : ""}`)
           .join("; "),
     },
-  ],
-});
+  ];
+  return { ...stored, columns };
+}
