@@ -126,7 +126,7 @@ test("finance writes off a shortfall with a file, and a second person approves",
 
   await fay.bringToFront();
   await expect(fay.getByRole("list", { name: "History" })).toContainText("Fay Lund closed it as written off");
-  await expect(fay.getByRole("article")).toContainText("Gus Hale");
+  await expect(fay.getByRole("region", { name: "Decisions" })).toContainText("approved by Gus Hale");
 });
 
 async function tabTo(target: Locator) {
