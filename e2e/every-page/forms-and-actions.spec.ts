@@ -78,6 +78,6 @@ test("every form and action withstood a double click, a refusal and a change mad
 });
 
 test("the walk met every edit form, and most writes", async () => {
-  expect([...visit.conflicted].sort()).toEqual(await editedOperations());
+  expect.soft([...visit.conflicted].sort()).toEqual(await editedOperations());
   expect(visit.traffic.reached.size).toBeGreaterThan(45);
 });

@@ -16,6 +16,14 @@ const routeOf = (href: string) =>
 
 const BUTTONS = "button[type=button]:visible:enabled:not([role=tab], [aria-label^=Copy], [data-repeats], form *)";
 
+/** Two sections may each have a "Change", while rows that only unfold are all alike. */
+const namesOf = (buttons: Element[]) =>
+  buttons.map((button) =>
+    button.matches("li > [aria-expanded]:not([aria-haspopup])")
+      ? "Unfold"
+      : `${button.ariaLabel ?? button.textContent} (${button.closest("section")?.ariaLabel ?? "page"})`,
+  );
+
 export class Walk {
   private readonly addresses = new Map(ROUTES.map((route) => [route, route.includes("[") ? undefined : route]));
   readonly faults: string[] = [];
@@ -91,7 +99,7 @@ export class Walk {
   private async tryButtons(href: string, within: Locator) {
     const buttons = within.locator(BUTTONS);
     for (;;) {
-      const names = await buttons.evaluateAll((all) => all.map((button) => button.ariaLabel ?? button.textContent));
+      const names = await buttons.evaluateAll(namesOf);
       const index = names.findIndex(
         (name) => !/^(Clear|Load more|Select all|\d+\+? new)/.test(name) && this.isNew(href, name),
       );
