@@ -41,7 +41,9 @@ async function replayDump(settings: Settings, major: number, file: string): Prom
     yield "begin;\n";
     yield* reader.child.stdout;
     await reader.finished;
-    yield `do $$ begin
+    // The dump empties the search path, and the triggers that the pause fires need it.
+    yield `reset search_path;
+    do $$ begin
       if not exists (select from public.backups where key_hash = '${keyHash(settings)}') then raise '${WRONG_KEY}'; end if;
     end $$;
     update public.company set top_ups_stopped = true, outbox_paused = true;
