@@ -186,7 +186,9 @@ test("the reference finds an operation and a message, and asks nothing of any ot
   await page.goto("/reference");
   await page.getByRole("combobox", { name: "Group" }).selectOption("Top-ups");
   await expect(page.getByRole("main").getByRole("heading", { level: 2 })).toHaveText(["Top-ups"]);
+  await expect(page).toHaveURL(/group=/);
   await page.getByRole("combobox", { name: "Group" }).selectOption("");
+  await expect(page).not.toHaveURL(/group=/);
   await page.getByRole("searchbox").fill("notifications replay");
   await page.getByRole("button", { name: "/notifications/{id}/replay" }).click();
   await expect(page.getByText(`curl -X POST '${product.url}/api/v1/notifications/<id>/replay'`)).toBeVisible();
