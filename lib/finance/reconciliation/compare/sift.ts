@@ -106,17 +106,19 @@ function withPartsDue(sourceId: number, terms: Terms): SQL {
 
 /** Payments with several rows, and those with a gap that may have healed, are suspects however well they agree. */
 async function nameSuspects(tx: Transaction, staging: Staging, sourceId: number, terms: Terms, awaited: string[]) {
-  const { official, repeats, differences, names } = staging;
+  const { official, repeats, differences, totals, names } = staging;
+  // Postgres hashes the subquery's side, so that is the gaps and not the rows.
+  const unhealed = sql`select external_id from gaps where source_id = ${sourceId} and not healed`;
+  // Postgres asks this once, and spares a file without aliases a pass over its rows.
+  const anyHasAlias = sql`exists (select from ${totals} where aliases > 0)`;
   await tx.db.execute(sql`
     create unlogged table ${names} as
     select key from ${differences} union select key from ${repeats} union select unnest(${arrayOf(awaited, "text")})
     ${withPartsDue(sourceId, terms)}
     union
-    select external_id from gaps where source_id = ${sourceId} and not healed
-      and exists (select from ${official} where key = external_id and in_range)
+    select key from ${official} where in_range and key in (${unhealed})
     union
-    select key from ${official} where in_range and alias <> key
-      and alias in (select external_id from gaps where source_id = ${sourceId} and not healed)`);
+    select key from ${official} where ${anyHasAlias} and in_range and alias <> key and alias in (${unhealed})`);
   await tx.db.execute(sql`analyze ${names}`);
 }
 
@@ -144,7 +146,7 @@ async function gatherSuspects(tx: Transaction, { official, names, suspects }: St
 
 const totalsOf = (rows: SQL) => sql`
   select in_range, currency, status, kind, signed_currency, count(*), sum(amount) as amount, sum(refunded) as refunded,
-    sum(signed) as signed
+    sum(signed) as signed, count(alias) as aliases
   from ${rows} group by 1, 2, 3, 4, 5`;
 
 const totalAll = (tx: Transaction, { official, totals }: Staging) =>
