@@ -121,3 +121,50 @@ test("a payment is split over two invoices, and another is credited to a wallet"
   await expect.poll(async () => (await api.list("/replays"))[0].status).toBe("done");
   expect([(await api.get(wallet)).balance, await atRisk(api)]).toEqual(["50.00", []]);
 });
+
+test("nonsense cannot be written off, and a write-off gives way to the payment", async ({ product, api, person }) => {
+  const { fay, decide, decisions } = await twoInFinance(person);
+  const shop = await addShop(product);
+  await shop.pay(paymenticPaid("thirty-three"));
+  await expect.poll(() => atRisk(api)).toHaveLength(1);
+  await fay.goto(`/exceptions/${(await api.list("/exceptions"))[0].id}`);
+  await expect(fay.getByRole("button", { name: "Correct the data" })).toBeVisible();
+  await expect(fay.getByRole("button", { name: /Write off|Adjust/ })).toHaveCount(0);
+
+  const invoice = await bill(api, "FV/1", "5.00");
+  await fay.goto(invoice);
+  const dialog = await fillIn(fay, "Write off", { ...GROUNDS, "Amount in PLN": "4.9961" });
+  await button(dialog, "Preview").click();
+  await expect(dialog).toContainText("2 decimals");
+  await dialog.getByRole("button", { name: "Cancel" }).click();
+
+  await decide(invoice, "Write off");
+  await shop.pay(paymenticTransaction("A", "PAID", "5.00", { externalReferenceId: "FV/1" }));
+  await expect(decisions).toContainText("No effect now");
+  await expect(fay.locator("header").getByText("Paid", { exact: true })).toBeVisible();
+});
+
+test.describe("with no worker to settle a top-up", () => {
+  test.use({ settings: { QUITTANCE_WORKER: "off" } });
+
+  test("a credit by hand asks about the top-up that is open", async ({ api, person }) => {
+    const { page: fay } = await person("finance", "Fay Lund");
+    const topUp = { target: "100.00", paymentMethod: "succeeds" };
+    const { id } = await api.post("/wallets", {
+      reference: "acme",
+      currency: "USD",
+      mode: "test",
+      testBalance: "25",
+      topUp,
+    });
+    await api.post(`/wallets/${id}/debits`, { amount: "6.00", idempotencyKey: "usage" });
+    await fay.goto(`/wallets/${id}`);
+    const dialog = await fillIn(fay, "Grant a credit", { Reason: "It is stuck", "Amount in USD": "81" });
+    const override = dialog.getByRole("checkbox", { name: "Credit it on top of the open top-up" });
+    await expect(override).toHaveJSProperty("required", true);
+    await override.check();
+    await submit(dialog, "Preview", "Send for approval");
+    const [{ details }] = await api.list("/approvals");
+    expect(details).toMatchObject([{ label: "On top of the open top-up" }]);
+  });
+});

@@ -94,7 +94,7 @@ test("a figure of the trial balance leads to the bytes behind it, and its list e
   await expect(page.getByRole("row", { name: /Order 7/ })).toHaveCount(1);
   await expect(page.getByRole("table", { name: "Totals" })).toContainText(/1 entry.*1\.50 PLN debit/);
   const { totals } = parseCsv(await download(page, page.getByRole("link", { name: "Export" })));
-  expect(totals).toEqual(["Debit fees 1.50 PLN", "Credit provider_balance 1.50 PLN", "1 row"]);
+  expect(totals).toEqual(["Credit provider_balance 1.50 PLN", "Debit fees 1.50 PLN", "1 row"]);
   await page.getByRole("link", { name: "Fee", exact: true }).click();
   await expect(page.getByRole("dialog", { name: "Ledger entry" })).toContainText(/"commission":\s*"1.50"/);
   await expectAccessible(page);
