@@ -7,6 +7,7 @@ import { exceptionEvents, exceptionGroups, exceptions, type Exception, type Seve
 import type { Transaction } from "@/lib/kernel/context";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
 import { newId } from "@/lib/kernel/ids";
+import { magnitudeOf } from "@/lib/kernel/money/amount";
 import { excerpt } from "@/lib/kernel/text";
 import { faultOf } from "./fault";
 import { EXCEPTION_KINDS, FAILURE_KINDS, type ExceptionKind } from "./kinds";
@@ -79,7 +80,7 @@ function described(draft: ExceptionDraft, groupId: string) {
     kind,
     groupId,
     cause: excerpt(draft.cause, MAX_CAUSE_CHARS),
-    amount: priced ? (amount < 0n ? -amount : amount) : null,
+    amount: priced ? magnitudeOf(amount) : null,
     currency: priced ? currency : null,
     sourceId: draft.sourceId ?? null,
     notificationId: draft.notificationId ?? null,

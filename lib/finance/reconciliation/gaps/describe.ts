@@ -5,7 +5,7 @@ import { toMicros, type Micros } from "@/db/micros";
 import type { Gap, GapKind } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
 import { derivePayment, type Derived } from "@/lib/books/payments/derive";
-import { formatAmount, spellAmount, sumOf } from "@/lib/kernel/money/amount";
+import { formatAmount, magnitudeOf, spellAmount, sumOf } from "@/lib/kernel/money/amount";
 import { judge, type Verdict } from "../compare/judge";
 import { repeatedEntries } from "../compare/rows";
 import type { Unlisted } from "../compare/unlisted";
@@ -164,20 +164,18 @@ function withLaterFields(first: { amount: Micros; cause: string; currency?: stri
   const surplus = (field: "received" | "refunded" | "disputed", check: GapKind) =>
     checked.includes(check) ? theirs[field] - ours[field] : 0n;
   const [theirFee = 0n, ourFee = 0n] = [theirs, ours].map(({ fees }) => fees.get(ours.currency ?? ""));
-  const net = sizeOf(
+  const net = magnitudeOf(
     surplus("received", "amount_differs") -
       surplus("refunded", "refund_differs") -
       surplus("disputed", "dispute_differs") -
       (ourFee === 0n ? 0n : theirFee - ourFee),
   );
-  if (net <= sizeOf(first.amount)) return first;
+  if (net <= magnitudeOf(first.amount)) return first;
   const cause = `${first.cause} With its refunds, disputes and fees, the two differ by ${spellAmount(net, ours.currency ?? "")}.`;
   return { ...first, amount: net, cause };
 }
 
 const dayIn = ({ from, to }: Official, at: number): Date => new Date(Math.min(Math.max(at, from), to - 1));
-
-const sizeOf = (amount: Micros): Micros => (amount < 0n ? -amount : amount);
 
 export function describeGap(kind: PaymentGap, found: Case): Described {
   const { externalId, official, ours, verdict } = found;
@@ -199,7 +197,7 @@ export function describeGap(kind: PaymentGap, found: Case): Described {
     origin: official.origin,
     holdsRecord: official.records.length > 0,
     at: dayIn(official, at),
-    amount: sizeOf(explained.amount),
+    amount: magnitudeOf(explained.amount),
     currency,
     fix,
     paymentId: ours.payment?.id ?? null,
@@ -230,7 +228,7 @@ export function describePlainGap(
     origin: official.origin,
     holdsRecord: false,
     at: dayIn(official, at),
-    amount: sizeOf(facts.amount),
+    amount: magnitudeOf(facts.amount),
     fix: null,
     paymentId: null,
     seenRevision: null,
