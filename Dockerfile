@@ -12,7 +12,9 @@ COPY --from=build /package /opt/quittance
 RUN ln -s /opt/quittance/bin/quittance.mjs /usr/local/bin/quittance
 USER node
 WORKDIR /home/node
-ENV HOST=0.0.0.0 PORT=3000
+# A volume that is mounted here takes this folder's owner.
+RUN mkdir -m 700 backups
+ENV HOST=0.0.0.0 PORT=3000 QUITTANCE_BACKUP_DIR=/home/node/backups
 EXPOSE 3000
 ENTRYPOINT ["quittance"]
 CMD ["start"]

@@ -17,6 +17,8 @@ services:
       QUITTANCE_ADMIN_KEY: ${QUITTANCE_ADMIN_KEY:-}
       QUITTANCE_POOL_SIZE: ${QUITTANCE_POOL_SIZE:-}
       QUITTANCE_LOG_LEVEL: ${QUITTANCE_LOG_LEVEL:-}
+    volumes:
+      - backups:/home/node/backups
     healthcheck:
       test: [CMD, node, -e, "fetch('http://127.0.0.1:3000/api/health').then((reply) => process.exit(reply.ok ? 0 : 1))"]
       interval: 10s
@@ -40,4 +42,5 @@ services:
       retries: 30
 
 volumes:
+  backups:
   postgres:

@@ -1,6 +1,5 @@
 // Notifications received and applied per second, beside job queues that do the same writes.
 import assert from "node:assert/strict";
-import type { StoryProvider } from "@/lib/oversight/samples/stories";
 import { inRounds, report, type Bench } from "./support/bench";
 import { sendPayments, withSide, type Side } from "./support/intake-sides";
 import { addEndpoint, delivered, startReceiver } from "./support/receiver";
@@ -9,7 +8,7 @@ import { addEndpoint, delivered, startReceiver } from "./support/receiver";
 const PAYMENTS = { paymentic: 18_000, stripe: 12_000 };
 const SLOW_SIDES_SHARE = 1 / 8;
 
-const perSecond = (bench: Bench, side: Side, provider: StoryProvider, payments: number) => () =>
+const perSecond = (bench: Bench, side: Side, provider: string, payments: number) => () =>
   withSide(bench, side, provider, async (scratch, shop) => (await sendPayments(scratch, shop, payments)).perSecond);
 
 /** The clock stops when the last message is acknowledged and its attempt stored. */

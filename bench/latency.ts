@@ -1,7 +1,7 @@
 // How soon a notification is acknowledged under load, and booked when nothing else is going on.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { openConnection } from "@/tools/scratch/connection";
 import type { Scratch } from "@/tools/scratch/installation";
 import { column, inRounds, median, percentile, report, spread, type Bench } from "./support/bench";

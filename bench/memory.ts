@@ -1,7 +1,7 @@
 // The server's resident memory under a backlog, during an export, and when more comes than it can store.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { openConnection } from "@/tools/scratch/connection";
 import type { Scratch } from "@/tools/scratch/installation";
 import { until } from "@/tools/scratch/until";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { runMigrations } from "graphile-worker";
 import { transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
-import { newTransactionId, paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { newTransactionId, paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import { enqueueMessages, type MessageDraft } from "@/lib/registers/outbox/enqueue";
 import { MAX_IN_FLIGHT } from "@/lib/registers/outbox/sending/pace";
@@ -74,7 +74,7 @@ const deliveriesPerSecond =
       const { url, arrivals, close } = await startReceiver();
       const { secret } = await addEndpoint(scratch, url);
       await writeMessages(scratch, count);
-      const queue = scratch.sql(await start(scratch, { url, secret }));
+      const queue = scratch.sql(await start(scratch, { url, secret: secret ?? "" }));
       await until("every message to arrive", () => arrivals.size === count, { limitMs: 600_000 });
       await until(
         "every result to be stored",

@@ -9,10 +9,13 @@ const BENCHMARKS = [
   "outbox",
   "debits",
   "reconciliation",
+  "bank",
+  "journal",
   "replay",
   "memory",
   "footprint",
   "pages",
+  "search",
   "browser",
   "stored",
 ];

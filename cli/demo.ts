@@ -8,18 +8,19 @@ import { servePages } from "@/server/pages";
 import { createRequestHandler } from "@/server/request-handler";
 import { openDemo } from "@/tools/demo/demo";
 import { DOOR_PATH, withDoor } from "@/tools/demo/door";
-import { createScratchCluster } from "@/tools/scratch/cluster";
+import { createScratchCluster, type ScratchCluster } from "@/tools/scratch/cluster";
 import { freePort } from "@/tools/scratch/launch";
 import { withContext } from "./installation";
 import { stopSignal } from "./stop-signal";
 
 /** Next's own routes read the environment too, so nothing of a real installation is left in it. */
-function replaceSettings(port: number, databaseUrl: string): Settings {
+function replaceSettings(port: number, { databaseUrl, folder }: ScratchCluster): Settings {
   for (const name of Object.keys(process.env)) if (name.startsWith("QUITTANCE_")) process.env[name] = "";
   Object.assign(process.env, {
     HOST: "127.0.0.1",
     PORT: String(port),
     DATABASE_URL: databaseUrl,
+    QUITTANCE_BACKUP_DIR: `${folder}/backups`,
     QUITTANCE_SECRET_KEY: randomBytes(32).toString("hex"),
     QUITTANCE_PRIVATE_HOSTS: "127.0.0.1",
     QUITTANCE_LOG_LEVEL: "error",
@@ -61,7 +62,7 @@ export async function demo(): Promise<void> {
   console.error("Making a throwaway database with a few weeks of history. This takes a moment.");
   const cluster = await createScratchCluster();
   try {
-    await withContext(replaceSettings(port, cluster.databaseUrl), (ctx) => show(ctx, stopping.signal));
+    await withContext(replaceSettings(port, cluster), (ctx) => show(ctx, stopping.signal));
   } catch (error) {
     if (!stopping.signal.aborted) throw error;
   } finally {

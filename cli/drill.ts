@@ -1,19 +1,12 @@
-import path from "node:path";
-import { loadLaunchSettings } from "@/lib/kernel/settings";
 import { version } from "@/package.json";
 import { playScene, SCENES, type SceneResult } from "@/tools/drill/drill";
-import { createScratchCluster } from "@/tools/scratch/cluster";
 import { prepareScratch } from "@/tools/scratch/installation";
 import { EXIT, UsageError } from "./exit-codes";
 import { endProgress, progress, report, type OutputOptions } from "./output";
+import { describeScene, QUITTANCE, scratchServer } from "./scratch";
 import { stopSignal } from "./stop-signal";
 
-const QUITTANCE = [process.execPath, path.join(import.meta.dirname, "..", "bin", "quittance.mjs")];
-
-const describe = ({ claim, observations, failure }: SceneResult): string =>
-  [`${failure ? "FAILED" : "PASSED"}  ${claim}`, ...observations, ...(failure ? [failure] : [])].join("\n        ");
-
-/** Each scene gets a scratch database: on the server at DATABASE_URL if that is set, else on a throwaway cluster. */
+/** Each scene gets a scratch database of its own. */
 export async function drill(names: string[], options: OutputOptions): Promise<void> {
   const scenes = (names.length > 0 ? names : Object.keys(SCENES)).map((name) => {
     const scene = Object.hasOwn(SCENES, name) ? SCENES[name] : undefined;
@@ -21,8 +14,7 @@ export async function drill(names: string[], options: OutputOptions): Promise<vo
       throw new UsageError(`There is no demonstration "${name}". There are: ${Object.keys(SCENES).join(", ")}.`);
     return scene;
   });
-  const { databaseUrl } = loadLaunchSettings(process.env);
-  const server = databaseUrl ? { databaseUrl, remove: async () => {} } : await createScratchCluster();
+  const server = await scratchServer();
   const interruption = new AbortController();
   void stopSignal().then(() => interruption.abort(new Error("The drill was interrupted.")));
   const results: SceneResult[] = [];
@@ -52,6 +44,6 @@ export async function drill(names: string[], options: OutputOptions): Promise<vo
   const passed = results.filter(({ failure }) => !failure).length;
   const heading = `Quittance ${version}: drill of ${at}\nNode ${process.version}; ${database}`;
   const closing = `${passed} of ${results.length} passed. One passes only if the books also verify afterwards.`;
-  report(options, { version, at, database, results }, [heading, ...results.map(describe), closing].join("\n\n"));
+  report(options, { version, at, database, results }, [heading, ...results.map(describeScene), closing].join("\n\n"));
   if (passed < results.length) process.exitCode = EXIT.needsAttention;
 }

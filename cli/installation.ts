@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { connect } from "@/db/client";
+import { findHome } from "@/db/home";
 import { migrate } from "@/db/migrate";
 import { closeContext, openContext, type Context } from "@/lib/kernel/context";
 import { errorMessage } from "@/lib/kernel/log";
@@ -11,7 +12,7 @@ import { clusterFolder } from "@/lib/service/host/postgres/private-cluster";
 import { prepareInstallation } from "@/lib/service/host/startup";
 
 /** The bundle in dist/ is as deep as this file, so one relative path serves both. */
-const MIGRATIONS_FOLDER = path.join(import.meta.dirname, "..", "db", "migrations");
+export const MIGRATIONS_FOLDER = path.join(import.meta.dirname, "..", "db", "migrations");
 
 type Work<T> = (ctx: Context, setupLink?: string) => Promise<T>;
 
@@ -22,9 +23,8 @@ function unusable(error: unknown): never {
 }
 
 async function isSetUp(databaseUrl: string): Promise<boolean> {
-  const { client } = connect(databaseUrl, 1);
-  const tables = await client`select where to_regclass('company') is not null`.finally(() => client.end());
-  return tables.length > 0;
+  const { db, client } = connect(databaseUrl, 1);
+  return (await findHome(db).finally(() => client.end())).isSetUp;
 }
 
 export async function withContext<T>(settings: Settings, work: Work<T>): Promise<T> {

@@ -1,13 +1,17 @@
 // Each command loads its code when it is run, so that a short one does not wait for the server's.
-import { Command, CommanderError } from "commander";
+import { Argument, Command, CommanderError, Option } from "commander";
 import { errorMessage } from "@/lib/kernel/log";
+import { SCENARIOS, type Scenario } from "@/lib/oversight/samples/scenario-names";
 import { description, version } from "@/package.json";
-import { instant } from "./arguments";
+import { instant, localUrl } from "./arguments";
+import type { CheckStripeOptions } from "./check-stripe";
 import { EXIT, UsageError } from "./exit-codes";
 import type { ExportOptions } from "./export";
+import type { ListenOptions } from "./listen";
 import type { OutputOptions } from "./output";
 import type { ReconcileOptions } from "./reconcile";
 import type { ReplayOptions } from "./replay";
+import type { SendOptions } from "./send";
 
 const program = new Command("quittance").description(description).version(version).exitOverride();
 
@@ -32,9 +36,25 @@ const task = (usage: string, summary: string) =>
 
 program.commandsGroup("Through the API, with QUITTANCE_URL and QUITTANCE_API_KEY:");
 
-task("send <source>", "send signed sample traffic to a test source").action(
-  async (source: string, options: OutputOptions) => (await import("./send")).send(source, options),
-);
+task("send <source>", "send signed sample traffic, or one payment's scenario, to a test source")
+  .addArgument(new Argument("[scenario]", "what happens to the payment").choices(SCENARIOS))
+  .option("--reference <text>", "the payment's reference, such as an order in your app")
+  .action(async (source: string, scenario: Scenario | undefined, options: SendOptions) =>
+    (await import("./send")).send(source, scenario, options),
+  );
+
+program
+  .command("listen <source>")
+  .description("forward a test source's messages to this machine, until stopped")
+  .requiredOption("--forward-to <url>", "a port with a path, such as 4242/webhook, or a URL", localUrl)
+  .addOption(
+    new Option("--format <format>", "Quittance's messages, or the provider's own notifications")
+      .choices(["quittance", "provider"])
+      .default("quittance"),
+  )
+  .option("--types <types...>", "only these types")
+  .option("--any-2xx", "take any 2xx reply as an acknowledgement")
+  .action(async (source: string, options: ListenOptions) => (await import("./listen")).listen(source, options));
 
 task("replay [ids...]", "process notifications again, by id or by filter")
   .option("--source <slug>", "only this source's")
@@ -70,6 +90,10 @@ task("verify", "check that the books are whole, while Quittance runs").action(as
 task("drill [names...]", "repeat, crash and replay on a scratch database, and print a report").action(
   async (names: string[], options: OutputOptions) => (await import("./drill")).drill(names, options),
 );
+
+task("check-stripe", "try top-ups, events and a pull against the Stripe test account of STRIPE_API_KEY")
+  .option("--api-url <url>", "another address for Stripe's API, such as a proxy's")
+  .action(async (options: CheckStripeOptions) => (await import("./check-stripe")).checkStripe(options));
 
 task("reset-admin <email>", "make a person an admin, and print a link that sets their password").action(
   async (email: string, options: OutputOptions) => (await import("./reset-admin")).reset(email, options),

@@ -1,12 +1,17 @@
+import { readRules } from "@/lib/oversight/auth/rules";
 import { resetAdmin } from "@/lib/oversight/people/reset";
 import { withExistingInstallation } from "./installation";
 import { report, type OutputOptions } from "./output";
 
 export async function reset(email: string, options: OutputOptions): Promise<void> {
-  const link = await withExistingInstallation((ctx) => resetAdmin(ctx, email));
+  const { link, passwordsSwitchedOn } = await withExistingInstallation(async (ctx) => ({
+    passwordsSwitchedOn: !(await readRules(ctx)).passwords,
+    link: await resetAdmin(ctx, email),
+  }));
+  const note = passwordsSwitchedOn ? "Passwords were switched off, and are now on again for everyone.\n" : "";
   report(
     options,
-    { link },
-    `${email} is an admin, and can choose a password with this link, which works once:\n  ${link}`,
+    { link, passwordsSwitchedOn },
+    `${note}${email} is an admin, and can choose a password with this link, which works once:\n  ${link}`,
   );
 }

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
-import { loadBackup, markRestored } from "@/lib/service/host/backups/restore";
+import { loadBackup } from "@/lib/service/host/backups/load";
+import { markRestored } from "@/lib/service/host/backups/restore";
 import { openInstallation, storeSecretKey } from "@/lib/service/host/postgres/installation";
 import { UsageError } from "./exit-codes";
-import { withContext, withExistingInstallation } from "./installation";
+import { MIGRATIONS_FOLDER, withContext, withExistingInstallation } from "./installation";
 import { report, type OutputOptions } from "./output";
 
 export async function restore(file: string, options: OutputOptions & { keyFile?: string }): Promise<void> {
@@ -14,7 +15,7 @@ export async function restore(file: string, options: OutputOptions & { keyFile?:
   const installation = await openInstallation({ ...process.env, QUITTANCE_SECRET_KEY: key });
   try {
     console.error(`Restoring ${file}…`);
-    const takenAt = await loadBackup(installation.settings, file);
+    const takenAt = await loadBackup(installation.settings, file, MIGRATIONS_FOLDER);
     if (options.keyFile && !process.env.DATABASE_URL) await storeSecretKey(installation.settings.dataDir, key);
     const lost = await withContext(installation.settings, (ctx) => markRestored(ctx, takenAt));
     report(options, lost, `Restored. ${lost.advice}`);

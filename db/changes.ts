@@ -2,26 +2,33 @@
 import { sql } from "drizzle-orm";
 import { arrayOf } from "./bulk";
 import type { Database, DatabaseTransaction } from "./client";
+import { isOwn } from "./home";
 
 /** These are written while nothing happens. What a person changes in them is counted by its audit entry. */
 const UNCOUNTED_TABLES = [
   "api_keys",
   "clock",
+  "event_lists",
   "intake_heartbeat",
   "migrations",
+  "own_relations",
   "password_tries",
   "record_locks",
   "request_replies",
+  "search_queue",
   "sessions",
+  "shadow_watch",
+  "sign_in_challenges",
   "source_watches",
+  "used_codes",
   "watch",
 ];
 
-/** Gives every table that lacks it the counting trigger, so that no migration can forget it. */
+/** Gives each of Quittance's tables that lacks it the counting trigger, so that no migration can forget it. */
 export async function countChanges(db: DatabaseTransaction): Promise<void> {
   const tables = await db.execute<{ name: string }>(sql`
     select relname as name from pg_class
-    where relnamespace = (select pronamespace from pg_proc where oid = to_regproc('count_change'))
+    where ${isOwn}
       and relkind in ('r', 'p') and not relispartition and pg_get_userbyid(relowner) = current_user
       and relname <> all(${arrayOf(UNCOUNTED_TABLES, "text")})
       and not exists (select from pg_trigger where tgrelid = pg_class.oid and tgname = 'count_change')`);

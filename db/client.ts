@@ -2,6 +2,7 @@ import type { PgDatabase } from "drizzle-orm/pg-core";
 import { drizzle, type PostgresJsQueryResultHKT } from "drizzle-orm/postgres-js";
 import postgres from "postgres";
 import { IDLE_SECONDS, watchedSockets } from "./silence/watchdog";
+import { preferringTls } from "./tls";
 
 /** The pool, or a transaction on one of its connections. */
 export type Database = PgDatabase<PostgresJsQueryResultHKT>;
@@ -17,7 +18,8 @@ const QUEUE_LIMIT_SECONDS = 30;
 
 type PoolOptions = postgres.Options<Record<string, never>>;
 
-export function openPool(url: string, options: PoolOptions): postgres.Sql {
+export function openPool(givenUrl: string, options: PoolOptions): postgres.Sql {
+  const url = preferringTls(givenUrl);
   const client: postgres.Sql = postgres(url, {
     socket: watchedSockets({ url, client: () => client }, CONNECT_TIMEOUT_SECONDS * 1000),
     connect_timeout: CONNECT_TIMEOUT_SECONDS,

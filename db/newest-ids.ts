@@ -40,10 +40,17 @@ export function amongNewest(table: PgTable & { id: PgColumn; sourceId: PgColumn 
   ))`;
 }
 
-/** One source, or each of them by name: the indexes that begin with the source are no use without one. */
-export async function ofSources(db: Database, column: PgColumn, sourceId?: number): Promise<SQL> {
+/** One source, or each of a mode or of all by name: the indexes that begin with the source are no use without one. */
+export async function ofSources(
+  db: Database,
+  column: PgColumn,
+  { sourceId, mode }: Partial<Pick<Walk, "sourceId" | "mode">> = {},
+): Promise<SQL> {
   if (sourceId !== undefined) return eq(column, sourceId);
-  const all = await db.select({ id: sources.id }).from(sources);
+  const all = await db
+    .select({ id: sources.id })
+    .from(sources)
+    .where(mode && eq(sources.mode, mode));
   return isAnyOf(
     column,
     all.map(({ id }) => id),

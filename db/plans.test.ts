@@ -1,6 +1,6 @@
 // Some queries are worded to keep the planner on one index. Each test gives it the statistics that would mislead it.
 import { expect, test } from "vitest";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { addEndpoint } from "@/testing/outbox";
 import { copyRow, explainReads, recordStatements } from "@/testing/plans";

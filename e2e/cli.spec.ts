@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { newTransactionId, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { newTransactionId, paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { freePort } from "@/tools/scratch/launch";
 import { addShop } from "./support/payments";
 import { expect, test } from "./support/test";
@@ -7,7 +7,7 @@ import { expect, test } from "./support/test";
 test("send and replay do their work, and their exit codes tell a script what happened", async ({ product }) => {
   await addShop(product, "test");
   const sent = await product.command(["send", "shop", "--json"]);
-  expect([sent.code, JSON.parse(sent.stdout)]).toMatchObject([0, { payments: 5 }]);
+  expect([sent.code, JSON.parse(sent.stdout)]).toMatchObject([0, { payments: 6 }]);
   await expect.poll(() => product.api.list("/notifications", { state: "queued" })).toEqual([]);
 
   const [{ id }] = await product.api.list("/notifications", { state: "applied" });

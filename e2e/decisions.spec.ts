@@ -1,7 +1,7 @@
 // What people decide stays right when later evidence comes. Each test has two people in finance, with a browser each.
-import { paymenticPaid, paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { paymenticPaid, paymenticRefund, paymenticTransaction } from "@/lib/providers/paymentic/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import {
   approveWhatWaitsOn,
   button,
@@ -100,7 +100,7 @@ test("a payment is split over two invoices, and another is credited to a wallet"
   await shop.expectReceived("100.00");
   const payment = `/payments/${(await api.list("/payments"))[0].id}`;
   await decide(payment, "Match to an invoice", { pick: "FV/2", Amount: "30" });
-  await expect(fay.getByRole("region", { name: "Details" })).toContainText(/30\.00 PLN\s*to invoice\s*FV\/2/);
+  await expect(fay.getByRole("region", { name: "Money" })).toContainText(/30\.00 PLN\s*to invoice\s*FV\/2/);
   await expectAccessible(fay);
   for (const invoice of invoices) expect((await api.get(invoice)).status).toBe("paid");
 

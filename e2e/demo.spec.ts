@@ -3,6 +3,8 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { expect, test, type Page } from "@playwright/test";
 import { DESTINATIONS } from "@/components/shell/navigation";
+import { addMonths } from "@/lib/kernel/calendar/months";
+import { readJournalFile } from "@/testing/journal-readers";
 import { freePort, launch } from "@/tools/scratch/launch";
 import { expectAccessible } from "./support/accessibility";
 import { QUITTANCE } from "./support/processes";
@@ -12,6 +14,7 @@ test.describe.configure({ mode: "serial" });
 /** The pages on which any table would not do, with something that they must show. */
 const CONTENT = {
   "/": (main) => main.getByText(/USD at risk/),
+  "/bank": (main) => main.getByRole("article", { name: "Cash in EUR" }),
   "/proof": (main) => main.getByText("Nothing is lost and nothing is doubled"),
   "/rejections": (main) => main.getByRole("table", { name: "Rejections" }).getByRole("cell"),
   "/reference": (main) => main.getByText("/wallets").filter({ visible: true }),
@@ -72,6 +75,18 @@ for (const { label, href } of DESTINATIONS)
     expect(faults).toEqual([]);
   });
 
+test("each kind of money problem is open, and people are at work on them", async () => {
+  const kinds = async () => (await read("/exceptions?status=open&limit=200")).data.map(({ kind }) => kind);
+  const shown = ["dispute", "fraud_warning", "refund_failed", "refund_overdue", "paid_twice", "by_hand"];
+  await expect.poll(kinds, { timeout: 60_000 }).toEqual(expect.arrayContaining(shown));
+  const [{ paymentId }] = (await read("/exceptions?kind=by_hand")).data;
+  expect((await read(`/payments/${paymentId}/notes`)).data).toHaveLength(1);
+  expect((await read("/people")).data.filter(({ absence }) => absence?.isNow)).toHaveLength(1);
+  expect(await read("/me/digest")).toMatchObject({ wanted: true });
+  const { id } = (await read("/endpoints")).data.find(({ name }) => name === "Help desk");
+  expect((await read(`/messages?endpoint=${id}&state=delivered`)).data[0].type).toMatch(/^exception\./);
+});
+
 test("the providers go on sending", async () => {
   const newest = async () => (await read("/payments?limit=1")).data[0].id;
   await expect.poll(newest, { timeout: 60_000 }).not.toBe(await newest());
@@ -119,6 +134,24 @@ test("the books verify, and last month can be closed", async () => {
   // On the first days of a month, what was left for the visitor belongs to the last one.
   const kinds = (await read(`/months/${month}`)).blockers.map(({ kind }) => kind);
   expect(now.getUTCDate() > 2 ? kinds : kinds.filter((kind) => kind === "balance_differences")).toEqual([]);
+  const payouts = (await read("/payouts?mode=live&limit=200")).data.filter(({ sentAt }) => sentAt < `${month}-27`);
+  expect(payouts.filter(({ status }) => status === "arrived").length).toBeGreaterThan(8);
+  expect(payouts.filter(({ status }) => !["arrived", "failed"].includes(status))).toEqual([]);
+});
+
+test("last month, once closed, gives a file for each general ledger", async () => {
+  const month = addMonths(new Date().toISOString().slice(0, 7), -1);
+  const waive = (await read(`/months/${month}`)).blockers.map(({ id }) => id);
+  const data = { signedAs: "The controller", note: "Left for the visitor", waive };
+  await expect(await page.request.post(`/api/v1/months/${month}/close`, { data })).toBeOK();
+  const names = { xero: "xero-", quickbooks: "quickbooks-", datev: "EXTF_" };
+  for (const format of ["xero", "quickbooks", "datev"] as const) {
+    const reply = await page.request.get(`/api/v1/months/${month}/journal-file?format=${format}`);
+    await expect(reply).toBeOK();
+    const name = `${names[format]}${month}.csv`;
+    expect(reply.headers()["content-disposition"]).toContain(name);
+    expect(readJournalFile(format, name, await reply.body()).length).toBeGreaterThan(40);
+  }
 });
 
 test("Ctrl-C removes everything", async () => {

@@ -1,4 +1,4 @@
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { addShop } from "./support/payments";
 import { expect, expectAccessible, test } from "./support/test";
 

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { addShop } from "./support/payments";
 import { addPerson } from "./support/people";
 import { expect, expectAccessible, test } from "./support/test";

@@ -1,4 +1,4 @@
-import { stripeSigned } from "@/lib/oversight/samples/stripe";
+import { stripeSigned } from "@/lib/providers/stripe/samples";
 import { expect, test } from "./support/test";
 
 test("a live source is asked for its readers, and offers the keys of its first notification", async ({ page, api }) => {

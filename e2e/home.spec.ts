@@ -1,4 +1,4 @@
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { raise } from "@/testing/alerts";
 import { expect, expectAccessible, test } from "./support/test";
 
@@ -18,7 +18,14 @@ test("Home says what is stuck and whose it is, and the search finds a payment by
   await expect.poll(async () => (await api.get("/payments")).data.length).toBe(2);
   await page.goto("/");
   await expect(page.getByRole("heading", { name: "No money is stuck" })).toBeVisible();
-  await expect(page.getByRole("table", { name: "Live money" })).toContainText("2,469.00");
+  await expect(page.getByRole("table", { name: "Money in these days" })).toContainText("2,469.00");
+  await page.getByRole("combobox", { name: "Range" }).selectOption("7");
+  await expect(page).toHaveURL(/firstDay=/);
+  await page.getByRole("link", { name: "100% succeeded" }).click();
+  await expect(page.getByRole("main").getByRole("row", { name: /ORDER-1/ })).toHaveCount(2);
+  await page.getByRole("navigation", { name: "Related lists" }).getByRole("link", { name: "Refunds" }).click();
+  await expect(page.getByRole("navigation", { name: "Main" }).locator("[aria-current]")).toHaveText("Payments");
+  await page.goto("/");
 
   const sam = await person("support", "Sam Reed");
   await raise(product.ctx, { ownerId: sam.id, amount: 40_000_000n, currency: "EUR", severity: "urgent" });

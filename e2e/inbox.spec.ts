@@ -1,4 +1,4 @@
-import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { expect, expectAccessible, test } from "./support/test";
 
 const SECRET = "the-signing-key-of-the-shop";

@@ -13,6 +13,12 @@ const pages = readdirSync(path.join(ROOT, "app"), { recursive: true, encoding: "
   .filter((file) => path.basename(file) === "page.tsx")
   .map((file) => `/${file.replace(/\(\w+\)\/|\/?page\.tsx/g, "").replace(/\[.+?\]/g, "x")}`);
 
+const AN_APP = `import { createClient, type Payment } from "quittance/client";
+export async function amounts(url: string, key: string): Promise<string[]> {
+  const payments: Payment[] = (await createClient({ url, key }).payments.list({ status: "paid" })).data;
+  return payments.map(({ amount }) => amount);
+}`;
+
 test("the tarball installs in an empty folder, books a payment and serves every page, for an ordinary user", async ({
   home,
   page,
@@ -40,6 +46,18 @@ test("the tarball installs in an empty folder, books a payment and serves every 
   const shop = await addShop(home);
   expect(await shop.pay()).toBe(200);
   await shop.expectReceived("10.00");
+
+  writeFileSync(path.join(home.folder, "app.mts"), AN_APP);
+  const compiler = [process.execPath, path.join(ROOT, "node_modules/typescript/bin/tsc")];
+  const compiled = await home.run(
+    [...compiler, "--strict", "--module", "nodenext", "app.mts"],
+    {},
+    { cwd: home.folder },
+  ).exited;
+  expect(compiled.code, compiled.stdout).toBe(0);
+  const script = `import { amounts } from "./app.mjs"; console.log(await amounts("${home.url}", "${home.key}"))`;
+  const used = await home.run([process.execPath, "--input-type=module", "-e", script], {}, { cwd: home.folder }).exited;
+  expect(used.stdout, used.stderr).toContain("10.00");
 
   const assets = new Set<string>();
   for (const address of pages) {

@@ -167,7 +167,7 @@ test("a second person's approval of a mended mapping mends the books", async ({ 
   expect(await received()).toBe("13639.00");
 
   await approver.page.goto("/sources/tollgate/mapping");
-  await approver.page.getByRole("link", { name: "Open the proposal" }).click();
+  await approver.page.getByRole("link", { name: "Open the proposal" }).first().click();
   await expect(approver.page.getByText("major → minor")).toBeVisible();
   await approver.page.getByRole("button", { name: "Approve" }).click();
   await approver.page

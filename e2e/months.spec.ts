@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { addMonths } from "@/lib/kernel/calendar/months";
-import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { parseCsv, unzip } from "@/testing/downloads";
 import { addShop } from "./support/payments";
 import { expect, expectAccessible, test } from "./support/test";
@@ -57,7 +57,7 @@ test("a controller ties out a month, closes it and downloads the pack", async ({
   await expectAccessible(page);
 
   await page.getByRole("button", { name: "Close the month" }).click();
-  await expect(dialog).toContainText("Some accounts have no code");
+  await expect(dialog).toContainText("The journal for your general ledger is not ready");
   await dialog.getByLabel(/Waive: .* never reconciled/).check();
   await dialog.getByLabel("Why").fill("The provider sends no statement");
   await dialog.getByLabel("Your full name").fill("A Controller");
@@ -83,8 +83,8 @@ test("a controller ties out a month, closes it and downloads the pack", async ({
 test("a figure of the trial balance leads to the bytes behind it, and its list exports", async ({ page, product }) => {
   await shopWithAPayment(product);
   await page.goto("/ledger/accounts");
-  await page.getByRole("button", { name: "Set codes" }).click();
-  await page.getByRole("dialog").getByLabel("Fees").fill("6100");
+  await page.getByRole("button", { name: "Set accounts" }).click();
+  await page.getByRole("dialog").getByLabel("Code of Fees", { exact: true }).fill("6100");
   await page.getByRole("button", { name: "Save" }).click();
   await page.getByRole("link", { name: "Trial balance" }).click();
   await expect(page.getByRole("row", { name: /Fees/ })).toContainText(/6100.*1\.50/);

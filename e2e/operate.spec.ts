@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { connect, createServer } from "node:net";
 import path from "node:path";
 import postgres from "postgres";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { createScratchDatabase } from "@/tools/scratch/cluster";
 import { addShop } from "./support/payments";
 import { PASSWORD, signIn } from "./support/people";

@@ -8,7 +8,7 @@ import {
   paymenticPaid,
   paymenticRefund,
   paymenticTransaction,
-} from "@/lib/oversight/samples/paymentic";
+} from "@/lib/providers/paymentic/samples";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import { sendDue } from "@/lib/registers/outbox/sending/send-due";
 import { expect, expectAccessible, test as base } from "./support/test";
@@ -130,7 +130,7 @@ test("support follows an outage to undelivered messages, and recovers them", asy
   await expect(page.getByRole("group", { name: "Reply" })).toHaveText("upstream is gone");
   await expectAccessible(page);
   await page.getByRole("link", { name: "order-1" }).click();
-  await expect(page.getByText("has not been told everything yet: 2 messages are waiting")).toBeVisible();
+  await expect(page.getByText("has not been told everything yet: a message is waiting")).toBeVisible();
   const paymentPage = page.url();
 
   // The outage outlasts the schedule, on a sender whose clock runs an hour at a time. It ends in time for the refund.

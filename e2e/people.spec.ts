@@ -27,6 +27,7 @@ test.describe("on a new installation", () => {
     await field(page, "Time zone").selectOption("Europe/Warsaw");
     await expectAccessible(page);
     await button(page, "Set up").click();
+    await button(page, "Not now").click();
     await expect(page.getByRole("link", { name: "Add a source" })).toBeVisible();
     await expectAccessible(page);
 
@@ -64,7 +65,7 @@ test("a person is invited, makes a key, and is removed, and the audit log has it
   await field(sam, "Password").fill(PASSWORD);
   await button(sam, "Join").click();
   await expect(sam.getByRole("heading", { name: "Home" })).toBeVisible();
-  await sam.goto("/settings/password");
+  await sam.goto("/settings/account");
   await field(sam, "Current password").fill(PASSWORD);
   await field(sam, "New password").fill("a second long password");
   await button(sam, "Change password").click();
@@ -93,7 +94,7 @@ test("a person is invited, makes a key, and is removed, and the audit log has it
   await sam.close();
 
   await page.goto("/audit");
-  await page.getByText("People: remove").last().click();
+  await page.getByRole("cell", { name: "People: remove" }).click();
   await expect(page.getByRole("dialog")).toContainText("Left the company");
   await page.keyboard.press("Escape");
   await field(page, "Person").selectOption({ label: "Sam Reed" });
@@ -104,12 +105,11 @@ test("a person is invited, makes a key, and is removed, and the audit log has it
   const csv = await readFile(await (await download).path(), "utf8");
   expect(csv.match(/(people|keys)\.\w+/g)).toEqual([
     "keys.create",
-    "people.signIn",
     "people.changePassword",
     "people.signIn",
     "people.join",
   ]);
-  expect(csv).toContain("Control total: 5 rows");
+  expect(csv).toContain("Control total: 4 rows");
 });
 
 test("an invitation is emailed, and a removed admin's app key passes to the successor", async ({

@@ -5,7 +5,7 @@ import path from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import iconv from "iconv-lite";
 import { DAY_MS, HOUR_MS } from "@/lib/kernel/durations";
-import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import { paymenticApi } from "@/tools/fake-providers/paymentic-api";
 import { freePort } from "@/tools/scratch/launch";
@@ -46,6 +46,7 @@ const received = async (api) => (await api.get("/sources/shop/balances")).data[0
 async function confirm(page, button, fields = { Reason: "Checked in the provider's panel" }) {
   const dialog = page.getByRole("dialog");
   for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label, { exact: true }).fill(value);
+  await expect(dialog.getByRole("status", { name: "Loading" })).toHaveCount(0);
   await dialog.getByRole("button", { name: button, exact: true }).click();
   await expect(dialog).toBeHidden();
 }

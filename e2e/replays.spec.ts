@@ -1,5 +1,5 @@
 import { SLICE } from "@/lib/intake/replays/run";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { addShop } from "./support/payments";
 import { expect, test } from "./support/test";
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { expect } from "@playwright/test";
 import { HOUR_MS, later } from "@/lib/kernel/durations";
-import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import { paymenticApi } from "@/tools/fake-providers/paymentic-api";
 import { fakeStripeProcessor } from "@/tools/fake-providers/stripe-processor";

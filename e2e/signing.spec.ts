@@ -63,7 +63,7 @@ test("a corrected file withdraws the first one's fees, and is signed once its ow
   await shopWith100(product);
   const wrong = await upload(api, withFee("20.00"));
   await controller.page.goto(wrong);
-  await controller.page.getByRole("link", { name: "Open the proposal" }).click();
+  await controller.page.getByRole("link", { name: "Open the proposal" }).first().click();
   const stale = await fillIn(controller.page, "Approve");
   await expect(stale).toContainText("20.00");
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { runningPostmaster } from "@/lib/service/host/postgres/postmaster";
 import { clusterFolder } from "@/lib/service/host/postgres/private-cluster";
 import { freePort } from "@/tools/scratch/launch";

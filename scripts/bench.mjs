@@ -1,5 +1,5 @@
 import { run } from "./run.mjs";
 import { setUp } from "./set-up.mjs";
 
-await setUp({ nextRoutes: false });
+await setUp({ whole: false });
 await run(process.execPath, ["--import", "tsx", "bench/run.ts", ...process.argv.slice(2)]);

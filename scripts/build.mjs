@@ -8,4 +8,4 @@ if (process.env.npm_config_global === "true" && path.basename(root).startsWith("
   process.exit(1);
 }
 
-await setUp({ nextRoutes: true });
+await setUp({ whole: true });

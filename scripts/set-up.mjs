@@ -12,13 +12,15 @@ const BUNDLING = { absWorkingDir: root, bundle: true, packages: "external", form
 
 /**
  * The packaged server answers /api itself, so for it a change to server code leaves the pages as they are.
- * `nextRoutes` also brings the copies of those routes that plain `next start` serves up to date.
+ * `whole` also brings up to date what it does without: the copies of those routes that plain `next start` serves, and
+ * the client that the package exports.
  */
-export async function setUp({ nextRoutes }) {
+export async function setUp({ whole }) {
   await withFolderLock(root, async () => {
     await installDependencies();
     await buildCommand();
-    await buildNext(nextRoutes);
+    if (whole) await updateClient();
+    await buildNext(whole);
   });
 }
 
@@ -31,13 +33,22 @@ async function buildCommand() {
   writeStamp("dist", current);
 }
 
-async function buildNext(nextRoutes) {
+/** A change to the operations rebuilds the command, which empties this folder too. */
+async function updateClient() {
+  const current = fingerprint(["scripts/build-client.mjs"]);
+  if (readStamp("dist/client").includes(current)) return;
+  const { buildClient } = await import("./build-client.mjs");
+  await buildClient(path.join(root, "dist", "client"));
+  writeStamp("dist/client", current);
+}
+
+async function buildNext(whole) {
   const common = [...TOOLCHAIN, ...NEXT_FILES, ...sourceFiles("app", "components", "public")];
   const everything = fingerprint([...common, ...sourceFiles("server", "lib", "db")]);
   const built = readStamp(".next");
   if (built.includes(everything)) return;
   const pages = fingerprint([...common, ...(await importedByPages())]);
-  if (!nextRoutes && built.includes(pages)) return;
+  if (!whole && built.includes(pages)) return;
 
   console.error("Building the dashboard…");
   await run("next", ["build"], { env: { NODE_ENV: "production" }, stdout: "ignore" });

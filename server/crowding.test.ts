@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { PassThrough } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MAX_BODY_BYTES } from "@/lib/intake/receiving/receive";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { addWallet } from "@/testing/wallets";
 import { readBody } from "./read-body";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DAY_MS } from "@/lib/kernel/durations";
 import { forged } from "@/lib/oversight/samples/mishaps";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { verify } from "@/lib/oversight/verification/run";
 import { startApp } from "@/testing/app";
 import { fuzzRandom } from "@/testing/fuzz";
@@ -58,7 +58,7 @@ test("no input to any operation gets a 5xx, fails the worker or spoils the books
   await furnish(app, url);
   await app.addPerson("support");
   // Whatever names a place to call leads to this test's own server, or is left out.
-  const pinned = { url, api: undefined, host: undefined };
+  const pinned = { fetchRates: false, url, api: undefined, host: undefined, issuer: url, tenant: undefined };
 
   const { paths } = await app.api("GET", "/openapi.json");
   const operations = Object.entries(paths)

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { adyenBatch } from "@/lib/oversight/samples/adyen";
-import { paymenticEvent } from "@/lib/oversight/samples/paymentic";
 import { verify } from "@/lib/oversight/verification/run";
 import { startApp } from "@/testing/app";
+import { connectSource } from "@/testing/fake-account";
 import { fuzzRandom, ODD_TEXTS, oddValue, spoilBytes, spoilField } from "@/testing/fuzz";
 import { SUBJECTS } from "@/testing/providers";
 
@@ -10,29 +9,23 @@ const RUNS = 200;
 const RUNS_A_PAYMENT = 6;
 const HEADER_TEXTS = ODD_TEXTS.filter((text) => /^[ -\xff]*$/.test(text));
 
-/** Adyen signs fields and not bytes, so its odd values go in before the signing. */
-function oddAdyen(body, random) {
-  const { amount, eventCode, pspReference, originalReference } =
-    JSON.parse(body).notificationItems[0].NotificationRequestItem;
-  const item = { eventCode, pspReference, originalReference, ...amount, merchantReference: "order" };
-  return adyenBatch([{ ...item, [random.pick(Object.keys(item))]: oddValue(random) }]);
-}
-
 test.each(Object.entries(SUBJECTS))(
   "%s: any request is answered, and what is taken is finished or owned",
   async (name, subject) => {
     const random = fuzzRandom(name);
     const app = await startApp({ env: { QUITTANCE_LOG_LEVEL: "silent" } });
-    const source = await app.addSource(subject.provider, { settings: subject.settings });
+    const { settings } = subject;
+    const { source, account, address } = await connectSource(app, subject.provider, { settings, account: name });
     await app.api("POST", "/endpoints", { url: `${app.url}/unused`, mode: "live", originals: true, paused: true });
 
     const requests = Array.from({ length: RUNS }, (_, run) => {
       const id = `P${Math.floor(run / RUNS_A_PAYMENT)}`;
-      const genuine = random.pick([...subject.paid(id), ...(subject.refunded?.(id) ?? [])])(source.secret);
+      if (run % RUNS_A_PAYMENT === 0) account?.objects.push(...(subject.records?.(id) ?? []));
+      const genuine = address(random.pick([...subject.paid(id), ...(subject.refunded?.(id) ?? [])]))(source.secret);
       const { headers, body } = genuine;
-      const event = headers["x-paymentic-event"];
-      const sign = event ? (bytes) => paymenticEvent(event, bytes) : subject.signed;
-      const signedOdd = () => (sign ? sign(spoilField(body.toString(), random)) : oddAdyen(body, random));
+      const sign = subject.signed && ((bytes) => address(subject.signed(bytes, genuine)));
+      const spoil = (fields) => ({ ...fields, [random.pick(Object.keys(fields))]: oddValue(random) });
+      const signedOdd = () => subject.signedOdd?.(genuine, spoil) ?? sign(spoilField(body.toString(), random));
       return random.pick([
         () => genuine,
         signedOdd,

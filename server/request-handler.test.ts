@@ -4,7 +4,7 @@ import { request } from "node:http";
 import { describe, expect, test } from "vitest";
 import { MAX_BODY_BYTES } from "@/lib/intake/receiving/receive";
 import { MINUTE_MS } from "@/lib/kernel/durations";
-import { paymenticEvent, paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticEvent, paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { stampClientAddress } from "./client-address";
 

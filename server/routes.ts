@@ -47,8 +47,8 @@ async function dispatch(ctx: Context, incoming: Incoming): Promise<Response> {
 
 export async function answerApi(ctx: Context, incoming: Incoming): Promise<Response> {
   const response = await dispatch(ctx, incoming).catch((error: unknown) => {
-    const { status, message } = refusalFor(ctx, error);
-    return Response.json({ message }, { status });
+    const { status, message, details } = refusalFor(ctx, error);
+    return Response.json({ message, data: details }, { status });
   });
   for (const [name, value] of API_HEADERS) if (!response.headers.has(name)) response.headers.set(name, value);
   return response;

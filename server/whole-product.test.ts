@@ -2,9 +2,9 @@
 import { get } from "node:http";
 import { expect, test } from "vitest";
 import { DAY_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { startApp } from "@/testing/app";
 import { notified, startReconciling, HEADER } from "@/testing/reconciliation";
 import { addWallet } from "@/testing/wallets";

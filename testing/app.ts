@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { onTestFinished } from "vitest";
+import { makeCalls } from "@/lib/intake/calls/run";
 import { processInbox } from "@/lib/intake/inbox/process";
 import { closeContext, openContext } from "@/lib/kernel/context";
 import { loadSettings } from "@/lib/kernel/settings";
 import { createKey } from "@/lib/oversight/auth/keys";
 import { addUser } from "@/lib/oversight/people/add";
-import { randomHex } from "@/lib/oversight/samples/notification";
+import { randomHex } from "@/lib/providers/sampling/notification";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import { prepareInstallation } from "@/lib/service/host/startup";
 import { runDueWork, startWorker } from "@/lib/service/worker/worker";
@@ -75,7 +76,8 @@ export async function startApp({ now = undefined, env = {}, database = undefined
   }
 
   async function drainInbox() {
-    while (await processInbox(ctx));
+    do while (await processInbox(ctx));
+    while (await makeCalls(ctx));
   }
 
   return {

@@ -1,22 +1,33 @@
 export const PASSWORD = "correct horse battery";
 
-/** What a browser does at /api/auth, and with the cookie that it gets there. */
+/** What a browser does at /api/auth, and with the cookies that it gets there. */
 export function browserSession(url, headers = {}) {
-  let cookie = "";
-  async function request(method, path, body?) {
-    const reply = await fetch(url + path, {
-      method,
-      headers: { "content-type": "application/json", cookie, ...headers },
-      body: body && JSON.stringify(body),
+  const jar = new Map();
+  const cookie = () => [...jar].map((pair) => pair.join("=")).join("; ");
+
+  /** One request, with no redirect followed. */
+  async function visit(address, init: RequestInit = {}) {
+    const reply = await fetch(new URL(address, url), {
+      ...init,
+      redirect: "manual",
+      headers: { cookie: cookie(), ...headers, ...init.headers },
     });
-    const cookies = reply.headers.getSetCookie();
-    if (cookies.length > 0) cookie = cookies.map((each) => each.split(";")[0]).join("; ");
-    return { status: reply.status, cookies, json: await reply.json() };
+    for (const [, name, value] of reply.headers.getSetCookie().map((each) => each.match(/^([^=]+)=([^;]*)/)))
+      if (value) jar.set(name, value);
+      else jar.delete(name);
+    return reply;
   }
-  const auth = (route, body) => request("POST", `/api/auth/${route}`, body);
+
+  async function request(method, path, body?) {
+    const init = { method, headers: { "content-type": "application/json" }, body: body && JSON.stringify(body) };
+    const reply = await visit(path, init);
+    return { status: reply.status, cookies: reply.headers.getSetCookie(), json: await reply.json() };
+  }
+  const auth = (route, body = {}) => request("POST", `/api/auth/${route}`, body);
   return {
     auth,
-    cookie: () => cookie,
+    cookie,
+    visit,
     call: (method, path, body?) => request(method, `/api/v1${path}`, body),
     me: () => request("GET", "/api/v1/me"),
     signIn: (email, password = PASSWORD) => auth("sign-in", { email, password }),

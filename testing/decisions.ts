@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { paymenticRefund } from "@/lib/oversight/samples/paymentic";
+import { paymenticRefund } from "@/lib/providers/paymentic/samples";
 import { verify } from "@/lib/oversight/verification/run";
 import { addInvoice, GROUNDS } from "./exceptions";
 import { csv, notified, startReconciling } from "./reconciliation";

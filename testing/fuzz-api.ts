@@ -1,5 +1,5 @@
 // Makes inputs from the API's own schemas: mostly valid, so that they get past validation, and often extreme.
-import type { Random } from "@/lib/oversight/samples/random";
+import type { Random } from "@/lib/providers/sampling/random";
 import { ODD_TEXTS, oddValue } from "./fuzz";
 
 const ODD_SHARE = 0.06;

@@ -1,4 +1,4 @@
-import { seededRandom, type Random } from "@/lib/oversight/samples/random";
+import { seededRandom, type Random } from "@/lib/providers/sampling/random";
 
 /** `FUZZ_SEED=2 npx vitest run fuzz` tries other inputs. */
 export const fuzzRandom = (name: string) => seededRandom(`${process.env.FUZZ_SEED ?? 1}:${name}`);

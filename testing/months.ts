@@ -1,7 +1,7 @@
 import { expect } from "vitest";
-import { paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { paymenticRefund, paymenticTransaction } from "@/lib/providers/paymentic/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { stripeApi } from "@/tools/fake-providers/stripe-api";
 import { fakeStripeProcessor } from "@/tools/fake-providers/stripe-processor";
 import { startApp } from "./app";

@@ -1,5 +1,5 @@
 import { recheckGaps } from "@/lib/finance/reconciliation/gaps/recheck";
-import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { paymenticApi } from "@/tools/fake-providers/paymentic-api";
 import { startApp } from "./app";
 import { serve } from "./loopback";

@@ -51,7 +51,7 @@ export async function relayTo(databaseUrl: string) {
 
   const own = `127.0.0.1:${(server.address() as AddressInfo).port}`;
   const relay = {
-    databaseUrl: Object.assign(new URL(databaseUrl), { host: own, search: "" }).href,
+    databaseUrl: Object.assign(new URL(databaseUrl), { host: own, search: "sslmode=disable" }).href,
     openTransactions: () => live().filter(({ inTransaction }) => inTransaction).length,
     /** Called while a client is in a transaction, between the halves of a statement. */
     onHalfStatement: (_firstHalf: Buffer): unknown => undefined,

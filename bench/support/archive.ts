@@ -1,19 +1,19 @@
 // Two installations with the same mix of records, one a hundred times the other. Benchmarks in one run share them.
 import { mangled } from "@/lib/oversight/samples/mishaps";
-import type { StoryProvider } from "@/lib/oversight/samples/stories";
 import { DUTIES } from "@/lib/service/worker/duties";
 import type { Scratch } from "@/tools/scratch/installation";
 import type { Bench } from "./bench";
 import { sendAll } from "./load";
 import { multiply } from "./multiply";
 import { addEndpoint, delivered, startReceiver } from "./receiver";
+import { indexQueued } from "./search-terms";
 import { openScratch } from "./sides";
 import { addShop, checkBooks, drained, makeTraffic, requestOf } from "./traffic";
 
 const FEW = 20_000;
 const MANY = 2_000_000;
 /** About 10,000 notifications. The last source is the rare one. */
-const SOURCES: [slug: string, provider: StoryProvider, payments: number][] = [
+const SOURCES: [slug: string, provider: string, payments: number][] = [
   ["shop", "paymentic", 3400],
   ["cards", "stripe", 750],
   ["rare", "adyen", 5],
@@ -54,6 +54,8 @@ async function build(bench: Bench, notifications: number) {
   });
   for (const duty of DUTIES)
     if (duty.name.startsWith("fold ")) await duty.run(scratch.ctx, new AbortController().signal);
+  await scratch.sql`insert into search_queue (record_id, kind) select id, 'payment' from payments order by id`;
+  await indexQueued(scratch);
   await scratch.sql`vacuum analyze`;
   await scratch.sql`checkpoint`;
   return { scratch, size: (await count()).toLocaleString("en") };

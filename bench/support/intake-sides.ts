@@ -1,5 +1,4 @@
 import path from "node:path";
-import type { StoryProvider } from "@/lib/oversight/samples/stories";
 import type { Scratch } from "@/tools/scratch/installation";
 import { until } from "@/tools/scratch/until";
 import type { Bench } from "./bench";
@@ -58,7 +57,7 @@ export const warmUp = (bench: Bench, scratch: Scratch, shop: Shop) =>
 export function withSide<T>(
   bench: Bench,
   side: Side,
-  provider: StoryProvider,
+  provider: string,
   work: (scratch: Scratch, shop: Shop) => Promise<T>,
 ): Promise<T> {
   return withScratch(bench, async (scratch) => {

@@ -11,6 +11,7 @@ export type Sample = Record<
   | "payment"
   | "externalId"
   | "reference"
+  | "part"
   | "amount"
   | "transfer"
   | "message"
@@ -27,7 +28,7 @@ export const drawSamples = ({ sql }: Scratch, count: number) => sql<Sample[]>`
     to_char(received_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:00:00"Z"') as from,
     to_char(received_at at time zone 'UTC' + '1 day', 'YYYY-MM-DD"T"HH24:00:00"Z"') as to,
     to_char(received_at, 'YYYY-MM-DD') as day,
-    p.id as payment, p.external_id as "externalId", p.reference, p.amount::numeric(12, 2)::text,
+    p.id as payment, p.external_id as "externalId", p.reference, right(p.reference, 7) as part, p.amount::numeric(12, 2)::text,
     (select id from transfers where payment_id = p.id limit 1) as transfer,
     m.id as message, m.seq::text, m.endpoint_id as endpoint, e.id as exception, e.group_id as group,
     coalesce((select id from invoices where id > n.id order by id limit 1), (select id from invoices limit 1)) as invoice
@@ -88,11 +89,18 @@ export const PAGE_QUERIES = `
   /payments?q=ORDER&status=canceled
   /payments?q=ORDER&source=rare
   /payments?q=nobody@example.com
+  /payments?q=nowak
+  /payments?reference={reference}
   /payments/{payment}
+  /payments/{payment}/story
   /search?q={externalId}
   /search?q={reference}
   /search?q={notification}
   /search?q=ORDER
+  /search?q={part}
+  /search?q=nowak
+  /search?q=anna.rossi@example.com
+  /search?q=team
   /search?q={amount}
   /search?q={amount}+CHF
   /endpoints

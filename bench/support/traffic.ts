@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import type { Source } from "@/db/schema/sources";
 import { transaction } from "@/lib/kernel/context";
 import { disorder } from "@/lib/oversight/samples/mishaps";
-import type { SimulatedNotification } from "@/lib/oversight/samples/notification";
+import type { SimulatedNotification } from "@/lib/providers/sampling/notification";
 import { newSecret } from "@/lib/oversight/samples/samplers";
-import { tellStories, totalsOf, type StoryOptions, type StoryProvider } from "@/lib/oversight/samples/stories";
+import { tellStories, totalsOf, type StoryOptions } from "@/lib/oversight/samples/stories";
 import { readBalances } from "@/lib/registers/sources/balances";
 import { createSource } from "@/lib/registers/sources/save";
 import { postRequest } from "@/tools/scratch/connection";
@@ -21,7 +21,7 @@ export interface Shop {
   secret: string;
 }
 
-export async function addShop(scratch: Scratch, provider: StoryProvider, slug = "shop"): Promise<Shop> {
+export async function addShop(scratch: Scratch, provider: string, slug = "shop"): Promise<Shop> {
   const secret = newSecret(provider);
   const admin = await adminOf(scratch);
   const source = await transaction(scratch.ctx, (tx) =>
@@ -38,7 +38,7 @@ export function requestOf({ source, secret }: Shop, notification: SimulatedNotif
 /** Signed requests for `count` payments: several notifications each, out of order, with repeats. */
 export function makeTraffic(shop: Shop, count: number, options: Partial<StoryOptions> = {}) {
   const stories = tellStories({
-    provider: shop.source.provider as StoryProvider,
+    provider: shop.source.provider,
     seed: Math.random(),
     count,
     ...options,

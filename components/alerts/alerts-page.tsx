@@ -10,7 +10,7 @@ import { Channels } from "./channels";
 import { SourceLimits, WorkerLimits } from "./silence-limits";
 
 export function AlertsPage() {
-  const isAdmin = useMe().can("admin");
+  const seesChannels = useMe().can("read_admin");
   const limits = useQuery(api.alerts.limits.queryOptions());
   return (
     <div className="flex max-w-4xl flex-col gap-7">
@@ -18,7 +18,7 @@ export function AlertsPage() {
         title="Channels"
         description="Owners hear when an exception becomes theirs, is urgent or is overdue, and again when it is clear. Overdue work also reaches the admins."
       >
-        {isAdmin ? <Channels /> : <p>Only an admin can set up channels.</p>}
+        {seesChannels ? <Channels /> : <p>Only an admin can set up channels.</p>}
       </Section>
       <QueryBoundary query={limits}>
         {(data) => (

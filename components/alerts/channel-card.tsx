@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { client, type Outputs } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
 import { useAction } from "@/components/api/use-action";
 import { StatusBadge } from "@/components/ui/badge";
 import { Banner } from "@/components/ui/banner";
@@ -21,6 +22,7 @@ interface ChannelCardProps {
 }
 
 export function ChannelCard({ title, description, channel, children }: ChannelCardProps) {
+  const isAdmin = useMe().can("admin");
   const test = useAction((kind: Channel["kind"]) => client.channels.test({ kind }));
   return (
     <div role="group" aria-label={title} className="card flex min-w-0 flex-col gap-3 p-4">
@@ -52,25 +54,27 @@ export function ChannelCard({ title, description, channel, children }: ChannelCa
           {test.data.detail}
         </Banner>
       )}
-      <div className="flex flex-wrap gap-2">
-        {children}
-        {channel && (
-          <>
-            <Button pending={test.isPending} onClick={() => test.mutate(channel.kind)}>
-              Send a test
-            </Button>
-            <FormDialog
-              title={`Stop alerts by ${title}`}
-              description="Alerts that are still waiting for it will not be sent."
-              trigger={<Button variant="ghost">Remove</Button>}
-              danger
-              submitLabel="Remove"
-              onSubmit={() => client.channels.remove({ kind: channel.kind })}
-              onSuccess={() => test.reset()}
-            />
-          </>
-        )}
-      </div>
+      {isAdmin && (
+        <div className="flex flex-wrap gap-2">
+          {children}
+          {channel && (
+            <>
+              <Button pending={test.isPending} onClick={() => test.mutate(channel.kind)}>
+                Send a test
+              </Button>
+              <FormDialog
+                title={`Stop alerts by ${title}`}
+                description="Alerts that are still waiting for it will not be sent."
+                trigger={<Button variant="ghost">Remove</Button>}
+                danger
+                submitLabel="Remove"
+                onSubmit={() => client.channels.remove({ kind: channel.kind })}
+                onSuccess={() => test.reset()}
+              />
+            </>
+          )}
+        </div>
+      )}
     </div>
   );
 }

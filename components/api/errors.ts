@@ -15,6 +15,12 @@ export function conflictsOf(error: unknown): Conflict[] {
   return (details as { conflicts?: Conflict[] } | undefined)?.conflicts ?? [];
 }
 
+/** What the person must do about their sign-in before the call can succeed. */
+export function needOf(error: unknown) {
+  const details: unknown = error instanceof ORPCError ? error.data : undefined;
+  return (details as { needs?: "recent_sign_in" | "second_factor" } | undefined)?.needs;
+}
+
 /** The API words invalid input as "field: fault; field: fault". */
 const FAULT = /(^|; )([a-z][\w.]*): ([^;]+)/g;
 

@@ -1,5 +1,5 @@
 import { QueryCache, QueryClient } from "@tanstack/react-query";
-import { statusOf } from "./errors";
+import { needOf, statusOf } from "./errors";
 
 const RETRIES_MAX = 2;
 
@@ -8,6 +8,7 @@ export function createQueryClient(onSignedOut: () => void) {
     queryCache: new QueryCache({
       onError(error) {
         const { pathname, search } = window.location;
+        if (needOf(error) === "second_factor") return window.location.replace("/second-factor");
         if (statusOf(error) !== 401 || pathname === "/sign-in") return;
         onSignedOut();
         // A full load, so that nothing of the ended session stays in memory.

@@ -24,7 +24,11 @@ export function AuditPage() {
         title="Audit log"
         description="What every person and API key did. No entry can be changed or deleted."
       />
-      {useMe().can("finance") ? <AuditList /> : <Banner>The audit log is open to admins and finance.</Banner>}
+      {useMe().can("read_finance") ? (
+        <AuditList />
+      ) : (
+        <Banner>The audit log is open to admins, finance and auditors.</Banner>
+      )}
     </>
   );
 }

@@ -1,3 +1,5 @@
+import { ORPCError } from "@orpc/client";
+
 /** Calls a route under /api/auth. A refusal becomes an error with the server's words. */
 export async function callAuth<Reply = unknown>(route: string, body: object): Promise<Reply> {
   const response = await fetch(`/api/auth/${route}`, {
@@ -5,9 +7,14 @@ export async function callAuth<Reply = unknown>(route: string, body: object): Pr
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
   });
-  const reply = (await response.json().catch(() => ({}))) as Reply & { message?: string };
-  if (!response.ok) throw new Error(reply.message ?? `The server answered ${response.status}.`);
-  return reply;
+  const reply = (await response.json().catch(() => ({}))) as Reply & { message?: string; data?: unknown };
+  if (response.ok) return reply;
+  const { status } = response;
+  throw new ORPCError("REFUSED", {
+    status,
+    message: reply.message ?? `The server answered ${status}.`,
+    data: reply.data,
+  });
 }
 
 export async function signOut(): Promise<void> {

@@ -26,6 +26,8 @@ const WHAT_REVERSING_DOES: Record<Decision["kind"], string> = {
   adjustment: "Its ledger entry is reversed, and the difference opens again.",
   write_off: "Its ledger entry is reversed, and the money is owed again.",
   acceptance: "The exception opens again.",
+  line_match: "What it booked is taken back, and the line is matched afresh by its own text.",
+  set_aside: "The line is matched afresh by its own text, or waits for a person.",
 };
 
 function ReverseDialog({ id, kind }: Decision) {

@@ -9,12 +9,12 @@ import { PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { DecisionCard, type Decision } from "./decision-card";
 
-function Records({ paymentId, invoiceId, walletId, exceptionId }: Decision) {
-  const ids = { payment: paymentId, invoice: invoiceId, wallet: walletId, exception: exceptionId };
+function Records({ paymentId, invoiceId, walletId, exceptionId, lineId }: Decision) {
+  const ids = { payment: paymentId, invoice: invoiceId, wallet: walletId, exception: exceptionId, line: lineId };
   return Object.entries(ids).map(
     ([noun, id]) =>
       id && (
-        <ButtonLink key={noun} href={`/${noun}s/${id}`}>
+        <ButtonLink key={noun} href={noun === "line" ? `/bank/lines/${id}` : `/${noun}s/${id}`}>
           Open the {noun}
         </ButtonLink>
       ),

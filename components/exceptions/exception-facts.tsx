@@ -51,7 +51,7 @@ export function ExceptionFacts({ exception }: { exception: Exception }) {
   const { source, notificationId, paymentId, invoiceId, walletId, link, snoozedUntil, closedAt, reopenings } =
     exception;
   const links = {
-    "The record that it is about": link,
+    [exception.kind === "paid_twice" ? "The first payment" : "The record that it is about"]: link,
     "The notification": notificationId && `/inbox/${notificationId}`,
     "The payment": paymentId && `/payments/${paymentId}`,
     "The invoice": invoiceId && `/invoices/${invoiceId}`,

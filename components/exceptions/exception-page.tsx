@@ -86,7 +86,7 @@ function NextStep({ exception }: { exception: Outputs["exceptions"]["get"] }) {
       <div className="flex flex-wrap gap-2 empty:hidden">
         {link && (
           <ButtonLink variant="primary" href={link}>
-            Open the record
+            {kind === "paid_twice" ? "Open the first payment" : "Open the record"}
           </ButtonLink>
         )}
         {can("triage") && notificationId && isReplayable(kind) && (

@@ -5,6 +5,7 @@ import { useState, type ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useList } from "@/components/api/use-list";
+import { MODES } from "@/components/lookups/modes";
 import { SourceFilter } from "@/components/lookups/source-filter";
 import { usePeople } from "@/components/lookups/user-picker";
 import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
@@ -12,7 +13,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { AllClear, NothingYet } from "@/components/ui/empty";
 import { plural } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
-import { filter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import { filter, RangeFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import type { Selection } from "@/components/ui/list/selection";
 import { PageHeader } from "@/components/ui/page";
 import { Loading } from "@/components/ui/query-boundary";
@@ -134,13 +135,23 @@ function Groups({ view, openCount, filters, toolbar }: ListProps & { view: OpenV
 }
 
 function Closed({ filters, toolbar }: ListProps) {
-  const list = useList(api.exceptions.list, { status: "closed", ...filters.values });
+  const own = useFilters({ mode: filter.oneOf(MODES), from: filter.instant, to: filter.instant });
+  const list = useList(api.exceptions.list, { status: "closed", ...filters.values, ...own.values });
   return (
     <DataList
       label="Closed exceptions"
       list={list}
-      filters={filters}
-      toolbar={toolbar}
+      filters={{
+        active: filters.active || own.active,
+        clear: () => [filters, own].forEach(({ clear }) => clear()),
+      }}
+      toolbar={
+        <>
+          {toolbar}
+          <SelectFilter label="Mode" options={MODES} {...own.bind("mode")} />
+          <RangeFilter value={own.values} onChange={own.set} />
+        </>
+      }
       columns={CLOSED_COLUMNS}
       href={(row) => `/exceptions/${row.id}`}
       empty={<NothingYet title="Nothing has been closed yet" />}

@@ -66,8 +66,13 @@ function CorrectDialog({ id, notificationId }: { id: string; notificationId: str
   );
 }
 
-const CAN_BE_MATCHED: ExceptionKind[] = ["paid_late", "wallet_not_credited"];
-const CAN_BE_CREDITED: ExceptionKind[] = ["wallet_not_credited", "conflicting_wallets", "invoice_overpaid"];
+const CAN_BE_MATCHED: ExceptionKind[] = ["paid_late", "paid_twice", "wallet_not_credited"];
+const CAN_BE_CREDITED: ExceptionKind[] = [
+  "wallet_not_credited",
+  "conflicting_wallets",
+  "invoice_overpaid",
+  "paid_twice",
+];
 
 /** The closures that move money, as far as they suit this exception. */
 export function MendDialogs({ exception }: { exception: Outputs["exceptions"]["get"] }) {

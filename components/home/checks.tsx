@@ -37,7 +37,7 @@ function checksOf({ inbox, outbox, exceptions, troubledWallets }: Overview): Che
     ofKind("Sources being rejected", "source_rejecting", exceptions.rejectingSources),
     { ...inState("Notifications queued", "queued", inbox.behind ? "danger" : "info"), since: inbox.dueSince },
     inState("Notifications retrying", "retrying", "warning"),
-    inState("Waiting for their payment", "waiting", "info"),
+    inState("Waiting for a payment or a provider", "waiting", "info"),
     { label: "Failing endpoints", count: outbox.failingEndpoints, href: "/endpoints", tone: "warning" },
     {
       label: "Messages waiting",

@@ -7,10 +7,11 @@ import { DetailLayout, PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Checks } from "./checks";
 import { FirstSteps } from "./first-steps";
+import { Notifications } from "./notifications";
 import { Causes, Owners } from "./open-work";
 import type { Overview } from "./overview";
+import { Trends } from "./trends";
 import { Verdict } from "./verdict";
-import { Volume } from "./volume";
 
 export function HomePage() {
   const overview = useQuery(api.home.get.queryOptions());
@@ -35,8 +36,9 @@ function Home({ overview }: { overview: Overview }) {
           <DetailLayout aside={<Checks overview={overview} />}>
             {exceptions.owners.length > 0 && <Owners {...exceptions} />}
             {exceptions.causes.length > 0 && <Causes {...exceptions} />}
-            <Volume {...overview} />
+            <Notifications />
           </DetailLayout>
+          {started.notification && <Trends />}
         </>
       )}
     </>

@@ -14,11 +14,12 @@ const nameOf = ({ payment }: NotificationRow) => payment?.reference ?? payment?.
 
 export const NOTIFICATION_COLUMNS = {
   type: {
-    header: "Type",
+    header: "Notification",
     cell: (row) => (
       <>
-        <span title={row.type}>
-          {row.type} {row.receipts > 1 && <Badge>{row.receipts} receipts</Badge>}
+        <span title={row.said ? `${row.said} (${row.type})` : row.type}>
+          {row.said ?? row.type} {row.receipts > 1 && <Badge>{row.receipts} receipts</Badge>}{" "}
+          {row.said && <span className="text-xs text-muted">{row.type}</span>}
         </span>
         <PhoneLine about={nameOf(row)} at={row.receivedAt} />
       </>

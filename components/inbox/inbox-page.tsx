@@ -5,6 +5,7 @@ import { useState } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useList } from "@/components/api/use-list";
+import { MODES } from "@/components/lookups/modes";
 import { SourceFilter } from "@/components/lookups/source-filter";
 import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
 import { ButtonLink } from "@/components/ui/button";
@@ -23,6 +24,7 @@ export function InboxPage() {
   const filters = useFilters({
     q: filter.text,
     source: filter.text,
+    mode: filter.oneOf(MODES),
     state: filter.oneOf(STATES),
     type: filter.text,
     from: filter.instant,
@@ -57,6 +59,7 @@ export function InboxPage() {
           <>
             <SearchFilter {...filters.bind("q")} placeholder="Search ids and references" />
             <SourceFilter {...filters.bind("source")} />
+            <SelectFilter label="Mode" options={MODES} {...filters.bind("mode")} />
             <SelectFilter label="State" options={STATES} {...filters.bind("state")} />
             <SelectFilter
               label="Type"

@@ -1,6 +1,6 @@
 "use client";
 
-import { ArrowDownToLine, Copy, Pencil, RotateCcw } from "lucide-react";
+import { ArrowDownToLine, Copy, Pencil, PhoneOutgoing, RotateCcw } from "lucide-react";
 import Link from "next/link";
 import { formatDuration } from "@/components/ui/format";
 import { Timeline, type TimelineEntry } from "@/components/ui/timeline";
@@ -13,6 +13,7 @@ type Step = Notification["timeline"][number];
 
 export const ORIGIN_LABELS: Record<Notification["origin"], string> = {
   webhook: "Received and verified",
+  listed: "Never came, and was fetched from the provider's list of events",
   pull: "Pulled from the provider's API",
   file: "Read from an uploaded file",
   lookup: "Looked up at the provider",
@@ -26,6 +27,13 @@ const ATTEMPTS: Record<AttemptOutcome, { title: string; tone: Tone }> = {
   invalid: { title: "Invalid data", tone: "danger" },
   failed: { title: "Failed", tone: "warning" },
   crashed: { title: "The worker stopped while processing it", tone: "warning" },
+};
+
+const CALLS: Record<Extract<Step, { step: "call" }>["outcome"], { title: string; tone: Tone }> = {
+  answered: { title: "Called the provider", tone: "info" },
+  unknown: { title: "Called the provider, which could not confirm it yet", tone: "warning" },
+  failed: { title: "A call to the provider failed", tone: "warning" },
+  crashed: { title: "The worker stopped while it called the provider", tone: "warning" },
 };
 
 function receiptEntry(
@@ -51,8 +59,11 @@ function entryOf(step: Step, origin: Notification["origin"]): TimelineEntry {
     case "attempt": {
       const mapping = step.mappingVersion === null ? "" : `, mapping version ${step.mappingVersion}`;
       const detail = `Attempt ${step.number}${mapping}${step.note ? `: ${step.note}` : ""}`;
-      return { at, detail, ...ATTEMPTS[step.outcome], foldKey: `${step.outcome} ${step.note ?? ""}` };
+      const title = step.outcome === "waiting" && step.note ? "Waiting for the provider" : ATTEMPTS[step.outcome].title;
+      return { at, detail, ...ATTEMPTS[step.outcome], title, foldKey: `${step.outcome} ${step.note ?? ""}` };
     }
+    case "call":
+      return { at, detail: step.note, icon: PhoneOutgoing, ...CALLS[step.outcome], foldKey: `call ${step.note}` };
     case "correction":
       return { at, title: `Corrected by ${step.by.name}`, detail: step.reason, icon: Pencil, tone: "info" };
     case "replay": {

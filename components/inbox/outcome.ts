@@ -55,7 +55,9 @@ export function outcomeOf({
       ? "Ignored under the present mapping. What it had booked was taken back."
       : "Stored and ignored: it means nothing to the ledger.",
     queued: "Stored safely, and waiting its turn to be processed.",
-    waiting: "It came before its payment, and will be booked when that arrives.",
+    waiting: last?.note
+      ? "It waits for the provider's answer, and its money is booked when that comes."
+      : "It came before its payment, and will be booked when that arrives.",
     retrying: "Processing failed, and will be tried again by itself.",
     exception: booked
       ? `It needs a person. ${rebooked ?? `Earlier it booked ${booked}.`}`

@@ -41,7 +41,11 @@ function describePreview({ outcome, transfers }: Preview): { tone: Tone; title: 
   if (transfers.length > 0) return { tone: "warning", title: "This will move money." };
   if (outcome === "invalid") return { tone: "danger", title: "It will fail again, and nothing will move." };
   if (outcome === "ignored") return { tone: "neutral", title: "It will be ignored, and nothing will move." };
-  if (outcome === "waiting") return { tone: "info", title: "It will wait for its payment. Nothing will move yet." };
+  if (outcome === "waiting")
+    return {
+      tone: "info",
+      title: "It will wait for its payment, or for the provider's answer. Nothing will move yet.",
+    };
   if (outcome === "applied") return { tone: "info", title: "Its payment will be updated, but no money will move." };
   return { tone: "success", title: "Already processed, nothing will move." };
 }

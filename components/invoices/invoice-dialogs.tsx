@@ -3,6 +3,7 @@
 import { Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { client } from "@/components/api/client";
+import { MODES } from "@/components/lookups/modes";
 import { Button } from "@/components/ui/button";
 import { AmountField } from "@/components/ui/form/amount-field";
 import { EditDialog } from "@/components/ui/form/edit-form";
@@ -11,8 +12,6 @@ import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
 import type { FormValues } from "@/components/ui/form/values";
 import { localClock } from "@/components/ui/time";
 import { isSame } from "@/lib/kernel/api/edits";
-
-const MODES = ["live", "test"] as const;
 
 const dayOf = (time?: Date | null) => (time ? localClock(time).slice(0, 10) : "");
 
@@ -26,6 +25,22 @@ function readDueDate(form: FormValues) {
   return day ? new Date(`${day}T23:59:59.999`) : undefined;
 }
 
+type Particulars = Record<"customer" | "issuedOn", string | null>;
+
+function CustomerFields({ customer, issuedOn }: Partial<Particulars>) {
+  return (
+    <FieldRow>
+      <TextField
+        name="customer"
+        label="Customer"
+        hint="Optional. As their bank names them."
+        defaultValue={customer ?? ""}
+      />
+      <TextField type="date" name="issuedOn" label="Issue date" hint="Optional." defaultValue={issuedOn ?? ""} />
+    </FieldRow>
+  );
+}
+
 async function register(form: FormValues) {
   const terms = {
     reference: form.text("reference"),
@@ -34,12 +49,17 @@ async function register(form: FormValues) {
     mode: form.choice("mode", MODES),
     dueAt: readDueDate(form),
     description: form.optional("description"),
+    customer: form.optional("customer"),
+    issuedOn: form.optional("issuedOn"),
   };
   const invoice = await client.invoices.create(terms);
   // The API answers a repeat with the first invoice, which may lack what was typed now.
-  const isKept = (field: "description" | "dueAt") => terms[field] === undefined || isSame(terms[field], invoice[field]);
-  if (!isKept("description") || !isKept("dueAt"))
-    throw new Error("reference: belongs to an invoice with another description or due date, which was not changed");
+  const isKept = (field: "description" | "dueAt" | "customer" | "issuedOn") =>
+    terms[field] === undefined || isSame(terms[field], invoice[field]);
+  if (!(["description", "dueAt", "customer", "issuedOn"] as const).every(isKept))
+    throw new Error(
+      "reference: belongs to an invoice with another description, customer or date, which was not changed",
+    );
   return invoice;
 }
 
@@ -67,6 +87,7 @@ export function NewInvoiceDialog() {
         <DueDateField hint="Optional. A shortfall is raised when it ends." />
         <SelectField name="mode" label="Mode" hint="Test money never pays a live invoice." options={MODES} />
       </FieldRow>
+      <CustomerFields />
       <TextField name="description" label="Description" hint="Optional." />
     </FormDialog>
   );
@@ -85,6 +106,20 @@ export function DueDateDialog({ id, dueAt }: { id: string; dueAt: Date | null })
       save={(_, whole) => client.invoices.update({ id, ...whole })}
     >
       {(opened) => <DueDateField hint="Leave it empty for none." dueAt={opened.dueAt} />}
+    </EditDialog>
+  );
+}
+
+export function CustomerDialog({ id, customer, issuedOn }: Particulars & { id: string }) {
+  return (
+    <EditDialog
+      title="Customer and issue date"
+      trigger={<Button size="sm">Change</Button>}
+      saved={{ customer, issuedOn }}
+      read={(form) => ({ customer: form.optional("customer") ?? null, issuedOn: form.optional("issuedOn") ?? null })}
+      save={(changes) => client.invoices.update({ id, ...changes })}
+    >
+      {(opened) => <CustomerFields {...opened} />}
     </EditDialog>
   );
 }

@@ -13,14 +13,14 @@ import { Amount } from "@/components/ui/amount";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
 import { Id } from "@/components/ui/copy";
 import { Facts } from "@/components/ui/facts";
-import { isZero } from "@/components/ui/format";
+import { formatDay, isZero } from "@/components/ui/format";
 import { LedgerEffect } from "@/components/ui/ledger-effect";
 import { DetailLayout, PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Stat, Stats } from "@/components/ui/stat";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { CancelInvoiceDialog, DueDateDialog } from "./invoice-dialogs";
+import { CancelInvoiceDialog, CustomerDialog, DueDateDialog } from "./invoice-dialogs";
 
 type Invoice = Outputs["invoices"]["get"];
 
@@ -88,10 +88,16 @@ function InvoiceDetail({ invoice }: { invoice: Invoice }) {
       </Stats>
       <DetailLayout
         aside={
-          <Section title="Facts" card>
+          <Section
+            title="Facts"
+            actions={can("finance") && status !== "canceled" && <CustomerDialog {...invoice} />}
+            card
+          >
             <Facts
               facts={{
                 Id: <Id value={id} />,
+                Customer: can("read_customers") && invoice.customer,
+                Issued: invoice.issuedOn && formatDay(invoice.issuedOn),
                 Registered: <Time value={invoice.createdAt} format="minute" />,
                 Due: <Time value={invoice.dueAt} format="minute" />,
                 "Paid in full": <Time value={invoice.paidAt} format="minute" />,

@@ -5,8 +5,10 @@ import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useList } from "@/components/api/use-list";
 import { Due } from "@/components/exceptions/columns";
+import { MODES } from "@/components/lookups/modes";
 import { Amount } from "@/components/ui/amount";
 import { ModeBadge, StatusBadge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { isZero } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
@@ -14,10 +16,10 @@ import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/
 import { PageHeader } from "@/components/ui/page";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
+import { ImportInvoicesDialog } from "./import-invoices-dialog";
 import { NewInvoiceDialog } from "./invoice-dialogs";
 
 const STATUSES = ["open", "partly_paid", "overdue", "paid", "overpaid", "canceled"] as const;
-const MODES = ["live", "test"] as const;
 
 const COLUMNS: Column<Outputs["invoices"]["create"]>[] = [
   {
@@ -28,6 +30,7 @@ const COLUMNS: Column<Outputs["invoices"]["create"]>[] = [
       </>
     ),
   },
+  { header: "Customer", hideBelow: "md", cell: (row) => row.customer },
   { header: "Status", width: 120, cell: (row) => <StatusBadge status={row.status} /> },
   {
     header: "Amount",
@@ -55,14 +58,25 @@ const COLUMNS: Column<Outputs["invoices"]["create"]>[] = [
 
 export function InvoicesPage() {
   const { can } = useMe();
-  const filters = useFilters({ q: filter.text, status: filter.oneOf(STATUSES), mode: filter.oneOf(MODES) });
+  const filters = useFilters({
+    q: filter.text,
+    customer: filter.text,
+    status: filter.oneOf(STATUSES),
+    mode: filter.oneOf(MODES),
+  });
   const list = useList(api.invoices.list, filters.values);
   return (
     <>
       <PageHeader
         title="Invoices"
         description="What you expect to be paid. Payments are matched by reference."
-        actions={can("app_write") && <NewInvoiceDialog />}
+        actions={
+          <>
+            <ButtonLink href="/invoices/ageing">Ageing</ButtonLink>
+            {can("finance") && <ImportInvoicesDialog />}
+            {can("app_write") && <NewInvoiceDialog />}
+          </>
+        }
       />
       <DataList
         label="Invoices"
@@ -72,7 +86,7 @@ export function InvoicesPage() {
         href={(row) => `/invoices/${row.id}`}
         toolbar={
           <>
-            <SearchFilter placeholder="Search by reference" {...filters.bind("q")} />
+            <SearchFilter placeholder="Search by reference or customer" {...filters.bind("q")} />
             <SelectFilter label="Status" options={STATUSES} {...filters.bind("status")} />
             <SelectFilter label="Mode" options={MODES} {...filters.bind("mode")} />
           </>

@@ -2,46 +2,52 @@
 
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
-import { api, client, type Outputs } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { ExportLink } from "@/components/exports/export-link";
-import { Button } from "@/components/ui/button";
-import { EditDialog } from "@/components/ui/form/edit-form";
-import { FieldRow, TextField } from "@/components/ui/form/fields";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
-import { ledgerLabel } from "@/lib/registers/ledger/labels";
+import { ACCOUNTS } from "@/db/ledger-words";
+import { AccountsDialog, NarrowDialog, useAccountTitle, type Account } from "./account-dialogs";
 import { journalPath } from "./links";
-import { AccountName, CODE_COLUMN } from "./trial-balance";
+import { CODE_COLUMN } from "./trial-balance";
 
-type Account = Outputs["ledger"]["accounts"]["data"][number];
+function AccountLink({ row }: { row: Account }) {
+  const title = useAccountTitle()(row);
+  const account = ACCOUNTS.find((account) => account === row.account);
+  if (!account || row.movement === "revaluation") return title;
+  const filters = { source: row.source, currency: row.currency ?? undefined, kind: row.movement ?? undefined };
+  return (
+    <Link className="link" href={journalPath({ account, ...filters })}>
+      {title}
+    </Link>
+  );
+}
+
+const NONE = <span className="text-muted">—</span>;
 
 const COLUMNS: Column<Account>[] = [
-  {
-    header: "Account",
-    cell: ({ account, source }) => (
-      <Link className="link" href={journalPath({ account, source })}>
-        <AccountName account={account} source={source} />
-      </Link>
-    ),
-  },
-  CODE_COLUMN,
-  { header: "Holds", hideBelow: "sm", cell: ({ meaning }) => <span className="text-muted">{meaning}</span> },
+  { header: "Account", cell: (row) => <AccountLink row={row} /> },
+  { ...CODE_COLUMN, width: 90 },
+  { header: "Name", cell: ({ name }) => <span className="wrap-anywhere">{name ?? NONE}</span> },
+  { header: "Tax code", hideBelow: "sm", cell: ({ taxCode }) => taxCode ?? NONE },
+  { header: "Holds", hideBelow: "md", cell: ({ meaning }) => <span className="text-muted">{meaning}</span> },
 ];
 
 export function AccountsPage() {
   const accounts = useQuery(api.ledger.accounts.queryOptions({ input: {} }));
-  const { can } = useMe();
+  const isFinance = useMe().can("finance");
   return (
     <QueryBoundary query={accounts}>
       {({ data }) => (
         <Section
           title="Accounts"
-          description="The codes are those of your general ledger. The daily journal is exported under them."
+          description="Where each account is in your general ledger. Xero and DATEV go by code, and QuickBooks by name. The narrowest row that fits a line counts."
           actions={
             <>
-              {can("finance") && <CodesDialog accounts={data} />}
+              {isFinance && <AccountsDialog accounts={data} />}
+              {isFinance && <NarrowDialog />}
               <ExportLink of={api.ledger.accounts} />
             </>
           }
@@ -50,49 +56,5 @@ export function AccountsPage() {
         </Section>
       )}
     </QueryBoundary>
-  );
-}
-
-const fieldOf = ({ account, source }: Account) => `${account}:${source ?? ""}`;
-
-function CodesDialog({ accounts }: { accounts: Account[] }) {
-  return (
-    <EditDialog
-      title="Account codes"
-      description="A source without a code uses that of the provider balance. Closed months keep the codes that they had."
-      trigger={<Button>Set codes</Button>}
-
-      success="Codes saved"
-      saved={accounts}
-      fieldsOf={(rows) => Object.fromEntries(rows.map((row) => [fieldOf(row), row.code]))}
-      read={(form, rows) => Object.fromEntries(rows.map((row) => [fieldOf(row), form.optional(fieldOf(row)) ?? null]))}
-      save={(changes) =>
-        client.ledger.setCodes({
-          was: changes.was,
-          codes: accounts
-            .filter((row) => fieldOf(row) in changes)
-            .map((row) => ({
-              account: row.account,
-              source: row.source ?? undefined,
-              code: changes[fieldOf(row)] ?? "",
-            })),
-        })
-      }
-    >
-      {(rows) => (
-        <FieldRow>
-          {rows.map((row) => (
-            <TextField
-              key={fieldOf(row)}
-              name={fieldOf(row)}
-              label={row.source ? `Balance of ${row.source}` : ledgerLabel(row.account)}
-              defaultValue={row.code ?? ""}
-              maxLength={64}
-              mono
-            />
-          ))}
-        </FieldRow>
-      )}
-    </EditDialog>
   );
 }

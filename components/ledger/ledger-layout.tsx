@@ -10,6 +10,8 @@ const TABS = [
   { href: "/ledger", label: "Trial balance" },
   { href: "/ledger/journal", label: "Journal" },
   { href: "/ledger/accounts", label: "Accounts" },
+  { href: "/ledger/rates", label: "Exchange rates" },
+  { href: "/ledger/set-up", label: "Journal set-up" },
 ];
 
 export function LedgerLayout({ children }: { children: ReactNode }) {

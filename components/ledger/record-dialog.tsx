@@ -3,7 +3,7 @@
 import { client } from "@/components/api/client";
 import { ProposalDialog } from "@/components/approvals/proposal-dialog";
 import { useCompanyCalendar } from "@/components/lookups/company-calendar";
-import { useSourceOptions } from "@/components/lookups/source-filter";
+import { useProviderSourceOptions } from "@/components/lookups/source-filter";
 import { Button } from "@/components/ui/button";
 import { AmountField } from "@/components/ui/form/amount-field";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
@@ -11,7 +11,7 @@ import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 const KINDS = ["payout", "fee", "opening_balance"] as const;
 
 export function RecordDialog({ day }: { day?: string }) {
-  const sources = useSourceOptions();
+  const sources = useProviderSourceOptions();
   const today = useCompanyCalendar()?.today;
   return (
     <ProposalDialog

@@ -12,7 +12,7 @@ import { journalPath } from "./links";
 type Row = Outputs["ledger"]["trialBalance"]["data"][number];
 type Side = "debit" | "credit";
 
-export function AccountName({ account, source }: Pick<Row, "account" | "source">) {
+export function AccountName({ account, source }: { account: string; source: string | null }) {
   const nameOf = useSourceName();
   return (
     <>

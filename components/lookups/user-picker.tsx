@@ -36,7 +36,10 @@ export function UserPicker({
   const chosen = picked ?? defaultValue ?? me.id;
   const options = usePeople()
     .filter((user) => user.id === chosen || may(user.role, access))
-    .map((user) => ({ value: user.id, label: `${user.name} (${user.id === me.id ? "you" : user.email})` }));
+    .map(({ id, name, email, absence }) => ({
+      value: id,
+      label: `${name} (${id === me.id ? "you" : email})${absence?.isNow ? ", away" : ""}`,
+    }));
   // A select that lacks its value shows its first option, and would send that.
   if (!options.some(({ value }) => value === chosen))
     options.unshift({ value: chosen, label: options.length > 0 ? "Somebody who is not listed" : "Loading…" });

@@ -14,8 +14,8 @@ export interface FieldSpec {
   label: string;
   hint?: string;
   placeholder?: string;
-  /** `paths` and `words` are lists with commas between. `text` is kept as typed, spaces and all. */
-  as: "path" | "paths" | "words" | "text" | "number" | "flag" | readonly Option[];
+  /** `paths` and `words` are lists with commas between. `text` is kept as typed, spaces and all, and an empty `name` is absent. */
+  as: "path" | "paths" | "words" | "name" | "text" | "number" | "flag" | readonly Option[];
 }
 
 interface DraftFieldsProps {
@@ -83,5 +83,22 @@ export function DraftFields({ specs, at, values, onChange }: DraftFieldsProps) {
         );
       })}
     </div>
+  );
+}
+
+interface ConditionFieldsProps extends Pick<DraftFieldsProps, "at" | "specs"> {
+  condition: unknown;
+  onChange: (condition: Values | undefined) => void;
+}
+
+/** An optional condition, which is absent while both its fields are empty. */
+export function ConditionFields({ condition, onChange, ...given }: ConditionFieldsProps) {
+  const isEmpty = ({ path, is }: Values) => path === undefined && !(Array.isArray(is) && is.length > 0);
+  return (
+    <DraftFields
+      {...given}
+      values={(condition ?? {}) as Values}
+      onChange={(changed) => onChange(isEmpty(changed) ? undefined : changed)}
+    />
   );
 }

@@ -10,6 +10,7 @@ export type Values = Record<string, unknown>;
 export interface Draft {
   title?: string;
   verify: Values;
+  fetch?: Values;
   delivery: Values;
   acknowledge: Values;
   rules: Values[];

@@ -97,7 +97,7 @@ export function MappingEditor({ slug, current }: { slug: string; current: Versio
       <div className="@container">
         <div className="grid grid-cols-1 items-start gap-8 @4xl:grid-cols-[minmax(0,1fr)_26rem]">
           <div className="min-w-0 @4xl:sticky @4xl:top-26 @4xl:order-last @4xl:max-h-[calc(100dvh-7.5rem)] @4xl:overflow-y-auto">
-            <SamplePanel slug={slug} mapping={triable} partial={!mapping} />
+            <SamplePanel slug={slug} mapping={triable} partial={!mapping} fetches={draft.fetch !== undefined} />
           </div>
           <div className="flex min-w-0 flex-col gap-7">
             <FaultsContext value={faults}>

@@ -2,37 +2,16 @@
 
 import { Plus } from "lucide-react";
 import { Button } from "@/components/ui/button";
-import { Choices } from "@/components/ui/form/choices";
 import { TextField } from "@/components/ui/form/fields";
 import { humanize } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
-import { mappingSchema } from "@/db/formats/mapping/schema";
 import { PART_KINDS } from "@/db/formats/mapping/words";
-import type { Draft, Values } from "./draft";
-import { DraftFields } from "./draft-fields";
+import type { Draft } from "./draft";
+import { ConditionFields, DraftFields } from "./draft-fields";
+import { FetchFields } from "./fetch-fields";
 import { RuleCard } from "./rule-card";
-import {
-  ACKNOWLEDGE_FIELDS,
-  DELIVERY_FIELDS,
-  HMAC_FIELDS,
-  STANDARD_FIELDS,
-  TEST_MONEY_FIELDS,
-  TIMESTAMP_FIELDS,
-  TOKEN_FIELDS,
-} from "./specs";
-
-const METHODS = [
-  { value: "hmac", label: "HMAC signature" },
-  { value: "token", label: "Shared token" },
-  { value: "standard", label: "Standard Webhooks" },
-] as const;
-
-const STARTS = { hmac: { signature: "header:x-signature" }, token: { header: "x-token" }, standard: {} };
-
-function verifyFields({ method, timestamp }: Values) {
-  if (method === "hmac") return timestamp ? [...HMAC_FIELDS, ...TIMESTAMP_FIELDS] : HMAC_FIELDS;
-  return method === "token" ? TOKEN_FIELDS : STANDARD_FIELDS;
-}
+import { ACKNOWLEDGE_FIELDS, DELIVERY_FIELDS, TEST_MONEY_FIELDS } from "./specs";
+import { VerifyFields } from "./verify-fields";
 
 interface MappingFormProps {
   draft: Draft;
@@ -42,7 +21,6 @@ interface MappingFormProps {
 
 export function MappingForm({ draft, onChange }: MappingFormProps) {
   const { verify, delivery, acknowledge, rules } = draft;
-  const method = METHODS.find(({ value }) => value === verify.method)?.value ?? "hmac";
   return (
     <>
       <Section title="1. Verify the sender" card>
@@ -52,25 +30,14 @@ export function MappingForm({ draft, onChange }: MappingFormProps) {
           defaultValue={draft.title}
           onChange={(event) => onChange({ ...draft, title: event.target.value.trim() || undefined })}
         />
-        <Choices
-          label="Method"
-          options={METHODS}
-          value={method}
-          onChange={(chosen) =>
-            onChange({ ...draft, verify: mappingSchema.shape.verify.parse({ method: chosen, ...STARTS[chosen] }) })
-          }
-        />
-        <DraftFields
-          key={method}
-          at="verify"
-          specs={verifyFields(verify)}
-          values={verify}
-          onChange={(changed) => onChange({ ...draft, verify: changed })}
-        />
+        <VerifyFields verify={verify} onChange={(changed) => onChange({ ...draft, verify: changed })} />
+        <FetchFields fetch={draft.fetch} onChange={(fetch, reshaped) => onChange({ ...draft, fetch }, reshaped)} />
       </Section>
       <Section
         title="2. Tell notifications apart"
-        description="A path is a field such as data.items[0].id or a header such as header:x-event-id. Of several paths with | between them, the first that has a value is used."
+        description={
+          'A path is a field such as data.items[0].id or a header such as header:x-event-id. links[rel=up].href after "/" picks from a list and cuts the text. Of several paths with | between them, the first that has a value is used.'
+        }
         card
       >
         <DraftFields
@@ -79,7 +46,12 @@ export function MappingForm({ draft, onChange }: MappingFormProps) {
           values={delivery}
           onChange={(changed) => onChange({ ...draft, delivery: changed })}
         />
-        <TestMoney delivery={delivery} onChange={(changed) => onChange({ ...draft, delivery: changed })} />
+        <ConditionFields
+          at="delivery.testWhen"
+          specs={TEST_MONEY_FIELDS}
+          condition={delivery.testWhen}
+          onChange={(testWhen) => onChange({ ...draft, delivery: { ...delivery, testWhen } })}
+        />
       </Section>
       <Section
         title="3. Read the money"
@@ -95,7 +67,7 @@ export function MappingForm({ draft, onChange }: MappingFormProps) {
           />
         ))}
         <div className="flex flex-wrap gap-2">
-          {["payment", ...PART_KINDS, "ignore"].map((kind) => (
+          {["payment", ...PART_KINDS, "fraud_warning", "ignore"].map((kind) => (
             <Button
               key={kind}
               icon={Plus}
@@ -116,17 +88,5 @@ export function MappingForm({ draft, onChange }: MappingFormProps) {
         />
       </Section>
     </>
-  );
-}
-
-function TestMoney({ delivery, onChange }: { delivery: Values; onChange: (delivery: Values) => void }) {
-  const isEmpty = ({ path, is }: Values) => path === undefined && !(Array.isArray(is) && is.length > 0);
-  return (
-    <DraftFields
-      at="delivery.testWhen"
-      specs={TEST_MONEY_FIELDS}
-      values={(delivery.testWhen ?? {}) as Values}
-      onChange={(testWhen) => onChange({ ...delivery, testWhen: isEmpty(testWhen) ? undefined : testWhen })}
-    />
   );
 }

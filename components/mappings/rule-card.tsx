@@ -4,7 +4,7 @@ import { Plus, Trash2, X } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { humanize } from "@/components/ui/format";
-import { PART_MEANINGS, PAYMENT_MEANINGS } from "@/db/formats/mapping/words";
+import { PART_MEANINGS, PART_STATES, PAYMENT_MEANINGS } from "@/db/formats/mapping/words";
 import type { Values } from "./draft";
 import { DraftFields, FaultsContext } from "./draft-fields";
 import { CONDITION_FIELDS, ruleFields } from "./specs";
@@ -17,12 +17,13 @@ const PART_LABELS: Record<string, string> = {
 };
 
 interface StatusWordsProps {
+  legend: string;
   meanings: readonly string[];
   statuses: Record<string, string>;
   onChange: (statuses: Record<string, string>) => void;
 }
 
-function StatusWords({ meanings, statuses, onChange }: StatusWordsProps) {
+function StatusWords({ legend, meanings, statuses, onChange }: StatusWordsProps) {
   const [lists, setLists] = useState<Values>(() =>
     Object.fromEntries(
       meanings.map((meaning) => [meaning, Object.keys(statuses).filter((word) => statuses[word] === meaning)]),
@@ -47,9 +48,7 @@ function StatusWords({ meanings, statuses, onChange }: StatusWordsProps) {
 
   return (
     <fieldset className="border-t pt-3">
-      <legend className="float-left mb-2 w-full text-muted">
-        The provider&apos;s words for each status, with commas between. Any other word becomes an exception.
-      </legend>
+      <legend className="float-left mb-2 w-full text-muted">{legend}</legend>
       <div className="clear-left">
         <FaultsContext
           value={Object.fromEntries(
@@ -81,9 +80,10 @@ interface RuleCardProps {
 }
 
 export function RuleCard({ index, rule, onChange, onRemove }: RuleCardProps) {
-  const title = `Rule ${index + 1}: ${String(rule.kind)}`;
+  const title = `Rule ${index + 1}: ${String(rule.kind).replace("_", " ")}`;
   const when = (rule.when ?? []) as Values[];
-  const readsWords = typeof rule.status === "string" && !rule.status.trim().startsWith("=");
+  const isPath = (field: unknown) => typeof field === "string" && !field.trim().startsWith("=");
+  const states = rule.kind === "refund" || rule.kind === "dispute" ? PART_STATES[rule.kind] : undefined;
   return (
     <div role="group" aria-label={title} className="card flex flex-col gap-3 p-4">
       <div className="flex items-start gap-2">
@@ -116,11 +116,20 @@ export function RuleCard({ index, rule, onChange, onRemove }: RuleCardProps) {
         </div>
       ))}
       <DraftFields at={`rules.${index}`} specs={ruleFields(rule.kind)} values={rule} onChange={onChange} />
-      {readsWords && (
+      {isPath(rule.status) && (
         <StatusWords
+          legend="The provider's words for each status, with commas between. Any other word becomes an exception."
           meanings={rule.kind === "payment" ? PAYMENT_MEANINGS : PART_MEANINGS}
           statuses={(rule.statuses ?? {}) as Record<string, string>}
           onChange={(statuses) => onChange({ ...rule, statuses })}
+        />
+      )}
+      {states && isPath(rule.state ?? rule.status) && (
+        <StatusWords
+          legend="Optional: its words for how it stands. With any other word, the money tells."
+          meanings={states}
+          statuses={(rule.states ?? {}) as Record<string, string>}
+          onChange={(words) => onChange({ ...rule, states: Object.keys(words).length > 0 ? words : undefined })}
         />
       )}
     </div>

@@ -27,9 +27,10 @@ interface SamplePanelProps {
   mapping: Mapping | undefined;
   /** True if unfinished rules were left out of the mapping that is tried. */
   partial: boolean;
+  fetches: boolean;
 }
 
-export function SamplePanel({ slug, partial, ...given }: SamplePanelProps) {
+export function SamplePanel({ slug, partial, fetches, ...given }: SamplePanelProps) {
   const [picked, setPicked] = useState<Sample>();
   const mapping = useSettled(given.mapping);
   const sample = useSettled(picked);
@@ -60,7 +61,7 @@ export function SamplePanel({ slug, partial, ...given }: SamplePanelProps) {
 
   return (
     <Section title="Try it" card>
-      <SamplePicker slug={slug} onChange={setPicked} />
+      <SamplePicker slug={slug} fetches={fetches} onChange={setPicked} />
       <div aria-live="polite" className="flex min-w-0 flex-col gap-3">
         {result()}
       </div>

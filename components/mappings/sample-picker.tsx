@@ -26,10 +26,17 @@ function useStoredSamples(source: string) {
   ];
 }
 
-export function SamplePicker({ slug, onChange }: { slug: string; onChange: (sample: Sample | undefined) => void }) {
+interface SamplePickerProps {
+  slug: string;
+  /** The mapping fetches a record, which a pasted sample must bring along. */
+  fetches: boolean;
+  onChange: (sample: Sample | undefined) => void;
+}
+
+export function SamplePicker({ slug, fetches, onChange }: SamplePickerProps) {
   const stored = useStoredSamples(slug);
   const [chosen, setChosen] = useState({ value: PASTED, label: "One that I paste" });
-  const [pasted, setPasted] = useState({ headers: "", body: "" });
+  const [pasted, setPasted] = useState({ headers: "", body: "", answer: "" });
   // What is chosen stays on offer when newer notifications push it off the list.
   const options = [
     ...new Map(
@@ -37,11 +44,11 @@ export function SamplePicker({ slug, onChange }: { slug: string; onChange: (samp
     ).values(),
   ];
 
-  function change(next: typeof chosen, { headers, body }: typeof pasted) {
+  function change(next: typeof chosen, { headers, body, answer }: typeof pasted) {
     setChosen(next);
-    setPasted({ headers, body });
+    setPasted({ headers, body, answer });
     const [kind, id = ""] = next.value.split(" ");
-    if (kind === PASTED) onChange(body ? { body, headers: parseHeaderLines(headers) } : undefined);
+    if (kind === PASTED) onChange(body ? { body, headers: parseHeaderLines(headers), answer } : undefined);
     else onChange(kind === "rejection" ? { rejectionId: id } : { notificationId: id });
   }
 
@@ -73,6 +80,17 @@ export function SamplePicker({ slug, onChange }: { slug: string; onChange: (samp
             value={pasted.body}
             onChange={(event) => change(chosen, { ...pasted, body: event.target.value })}
           />
+          {fetches && (
+            <TextArea
+              label="Sample record"
+              mono
+              rows={4}
+              spellCheck={false}
+              placeholder="The JSON that the provider answers. Nothing is fetched here."
+              value={pasted.answer}
+              onChange={(event) => change(chosen, { ...pasted, answer: event.target.value })}
+            />
+          )}
         </>
       )}
     </>

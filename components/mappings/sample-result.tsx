@@ -23,7 +23,7 @@ const OUTCOMES: Partial<Record<Preview["outcome"], { tone: Tone; title: string }
 };
 
 function Signature({ signature }: Pick<Preview, "signature">) {
-  if (!signature) return <Banner tone="neutral">Its token was verified on arrival, and is not kept.</Banner>;
+  if (!signature) return <Banner tone="neutral">Its credential was verified on arrival, and is not kept.</Banner>;
   if (!signature.cause) return <Banner tone="success" title="The sender is verified" />;
   return (
     <Banner tone="danger" title="It would be rejected">
@@ -37,19 +37,22 @@ function Signature({ signature }: Pick<Preview, "signature">) {
   );
 }
 
-function rowsOf({
-  kind,
-  id,
-  status,
-  amount,
-  received,
-  currency,
-  moved,
-  reference,
-  wallet,
-  email,
-}: Fact): [string, ReactNode][] {
-  if (kind === "detail") return Object.entries({ Reference: reference, Wallet: wallet, Email: email });
+function detailRows({ reference, wallet, email, customerName, customerId, metadata, method, failure }: Fact) {
+  const joined = (...words: (string | undefined)[]) => words.filter(Boolean).join(", ") || undefined;
+  return Object.entries({
+    Reference: reference,
+    Wallet: wallet,
+    Email: email,
+    Customer: joined(customerName, customerId),
+    Metadata: joined(...Object.entries(metadata ?? {}).map(([key, value]) => `${key}: ${value}`)),
+    Method: joined(method?.type, method?.brand, method?.last4),
+    Failure: joined(failure?.code, failure?.message),
+  });
+}
+
+function rowsOf(fact: Fact): [string, ReactNode][] {
+  const { kind, id, status, amount, received, currency, moved } = fact;
+  if (kind === "detail") return detailRows(fact);
   const value = received ?? amount ?? "0";
   const money = currency ? <Amount value={value} currency={currency} /> : value;
   const label = kind === "status" ? "Payment" : `${humanize(kind)} ${id}`;
@@ -65,13 +68,14 @@ function rowsOf({
 }
 
 export function SampleResult({ preview }: { preview: Preview }) {
-  const { signature, externalId, type, sentAt, outcome, payment, transfers } = preview;
+  const { signature, externalId, events, type, sentAt, outcome, payment, transfers } = preview;
   return (
     <>
       <Signature signature={signature} />
       <Banner {...OUTCOMES[outcome]}>{noteOf(preview)}</Banner>
       <Facts
         facts={{
+          Events: events > 1 ? `${events} in this request, of which this is one` : undefined,
           Notification: <code className="text-xs">{externalId}</code>,
           Type: type,
           Time: sentAt && <Time value={sentAt} format="exact" />,

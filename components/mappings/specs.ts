@@ -1,8 +1,7 @@
 // The editor's fields, under the names that they have in a mapping.
-import { ALGORITHMS, ENCODINGS } from "@/db/formats/mapping/words";
 import type { FieldSpec } from "./draft-fields";
 
-const TIME_FORMATS = [
+export const TIME_FORMATS = [
   { value: "iso", label: "ISO 8601" },
   { value: "seconds", label: "Unix seconds" },
   { value: "milliseconds", label: "Unix milliseconds" },
@@ -16,58 +15,19 @@ const UNITS = [
   { value: "millionths", label: "Always millionths" },
 ];
 
-const KEY_FORMS = [
-  { value: "text", label: "As text" },
-  { value: "hex", label: "Decoded from hex" },
-  { value: "base64", label: "Decoded from base64" },
-];
-
-const TOLERANCE: FieldSpec = {
-  name: "toleranceSeconds",
-  label: "Tolerance",
-  as: "number",
-  hint: "Seconds; 0 accepts any age.",
-};
-
-export const HMAC_FIELDS: FieldSpec[] = [
-  { name: "signature", label: "Signature", as: "path", placeholder: "header:x-signature" },
-  {
-    name: "algorithm",
-    label: "Algorithm",
-    as: ALGORITHMS.map((value) => ({ value, label: value.replace("sha", "SHA-") })),
-  },
-  { name: "encoding", label: "Encoding", as: ENCODINGS },
-  { name: "key", label: "Secret is used", as: KEY_FORMS },
-  { name: "prefix", label: "Prefix", as: "text", hint: "Before the signature, such as sha256=" },
-  { name: "separator", label: "Separator", as: "text", hint: "Between entries, as in t=1,v1=ab" },
-  {
-    name: "signed",
-    label: "Signed text",
-    as: "text",
-    hint: "With {body}, {timestamp}, {header:name} or {field:path}.",
-  },
-  { name: "timestamp", label: "Timestamp", as: "path", hint: "If one is signed." },
-];
-
-export const TIMESTAMP_FIELDS: FieldSpec[] = [
-  { name: "timestampPrefix", label: "Timestamp prefix", as: "text", hint: "Such as t=" },
-  { name: "timestampFormat", label: "Timestamp format", as: TIME_FORMATS },
-  TOLERANCE,
-];
-
-export const TOKEN_FIELDS: FieldSpec[] = [
-  { name: "header", label: "Header", as: "text", placeholder: "x-callback-token" },
-  { name: "prefix", label: "Prefix", as: "text", hint: "Before the token, such as Bearer and a space." },
-];
-
-export const STANDARD_FIELDS = [TOLERANCE];
-
 export const DELIVERY_FIELDS: FieldSpec[] = [
+  {
+    name: "events",
+    label: "List of events",
+    as: "path",
+    hint: "If a request holds several. A dot is the body itself.",
+  },
   { name: "id", label: "Notification id", as: "paths", hint: "One path, or several that together make one." },
   { name: "type", label: "Event type", as: "path" },
   { name: "volatile", label: "Differs in a repeat", as: "paths", hint: "Counters and the like." },
   { name: "time", label: "Event time", as: "path", hint: "The time of arrival, if empty." },
   { name: "timeFormat", label: "Time format", as: TIME_FORMATS },
+  { name: "timeOffset", label: "Time offset", as: "name", hint: "Such as +07:00, for a time that states none." },
   { name: "retryHours", label: "Hours of retries", as: "number", hint: "How long a refund waits for its payment." },
 ];
 
@@ -119,6 +79,14 @@ const PAYMENT_FIELDS: FieldSpec[] = [
   { name: "received", label: "Received", as: "path", hint: "If it may differ from the amount." },
   { name: "fee", label: "Fee", as: "path" },
   { name: "tax", label: "Tax", as: "path", hint: "If the provider keeps it. A wallet is credited without it." },
+  { name: "customerName", label: "Customer's name", as: "path" },
+  { name: "customerId", label: "Customer's id", as: "path" },
+  { name: "metadata", label: "Metadata", as: "path", hint: "An object, whose text and numbers are kept." },
+  { name: "method", label: "Method", as: "path", hint: "How it was paid, such as card." },
+  { name: "brand", label: "Card brand or bank", as: "path" },
+  { name: "last4", label: "Last four digits", as: "path" },
+  { name: "failureCode", label: "Failure code", as: "path" },
+  { name: "failureMessage", label: "Failure in words", as: "path" },
 ];
 
 const PART_FIELDS: FieldSpec[] = [
@@ -130,5 +98,34 @@ const PART_FIELDS: FieldSpec[] = [
   { name: "negative", label: "Amounts have a minus sign", as: "flag" },
 ];
 
-export const ruleFields = (kind: unknown): FieldSpec[] =>
-  kind === "ignore" ? MATCHING : kind === "payment" ? PAYMENT_FIELDS : PART_FIELDS;
+const state = (constant: string): FieldSpec => ({
+  name: "state",
+  label: "How it stands",
+  as: "path",
+  hint: `If not in the status. A path, or a constant such as ${constant}`,
+});
+
+const RULE_FIELDS: Record<string, FieldSpec[]> = {
+  ignore: MATCHING,
+  payment: PAYMENT_FIELDS,
+  refund: [
+    ...PART_FIELDS,
+    state("=canceled"),
+    { name: "reason", label: "Why it failed", as: "path" },
+    { name: "bankReference", label: "Bank reference", as: "path", hint: "What the customer's bank can trace." },
+  ],
+  dispute: [
+    ...PART_FIELDS,
+    state("=under_review"),
+    { name: "reason", label: "Reason", as: "path" },
+    { name: "respondBy", label: "Deadline", as: "path", hint: "An ISO 8601 or a Unix time." },
+  ],
+  fraud_warning: [
+    ...MATCHING,
+    PAYMENT_ID,
+    { name: "id", label: "Its own id", as: "path" },
+    { name: "reason", label: "Reason", as: "path" },
+  ],
+};
+
+export const ruleFields = (kind: unknown): FieldSpec[] => RULE_FIELDS[String(kind)] ?? PART_FIELDS;

@@ -4,13 +4,13 @@ import { Lock } from "lucide-react";
 import { useState } from "react";
 import { client } from "@/components/api/client";
 import { statusOf } from "@/components/api/errors";
+import { JournalReadiness } from "@/components/general-ledger/readiness";
 import { Amount } from "@/components/ui/amount";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
 import { Checkbox, TextArea, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import type { FormValues } from "@/components/ui/form/values";
-import { MissingCodes } from "./missing-codes";
 import { formatMonth, type Month } from "./month";
 
 const isBarred = ({ blockers }: Month) => blockers.some(({ waivable }) => !waivable);
@@ -73,7 +73,7 @@ export function CloseDialog({ month: latest }: { month: Month }) {
         {locksEarlierMonths &&
           " As this is the first close, it also locks every earlier month and fixes the time zone."}
       </Banner>
-      <MissingCodes month={seen} mode="live" />
+      <JournalReadiness month={month} />
       <ClosingBalances balances={seen.balances} />
       {blockers.map(({ id, text, waivable }) =>
         waivable ? (

@@ -12,7 +12,6 @@ import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { ledgerLabel } from "@/lib/registers/ledger/labels";
-import { MissingCodes } from "./missing-codes";
 import type { ReportProps } from "./month";
 
 export function MonthTrialBalance({ month: { month, lastDay }, mode }: ReportProps) {
@@ -71,10 +70,9 @@ export function DailyJournal({ month, mode }: ReportProps) {
   return (
     <Section
       title="Daily journal"
-      description="To import into your general ledger. The lines of one day, movement and currency balance."
+      description="In the ledger's own currencies, and not rounded. The file to import is under General ledger."
       actions={<ExportLink of={api.months.dailyJournal} input={input} />}
     >
-      <MissingCodes month={month} mode={mode} />
       <QueryBoundary query={lines}>
         {({ data }) => (
           <Table

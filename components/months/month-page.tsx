@@ -4,11 +4,13 @@ import { useQuery } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
 import { api, restUrl } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { MonthJournal } from "@/components/general-ledger/month-journal";
 import { ModeSelect, useBooksMode } from "@/components/ledger/filters";
 import { DownloadLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Tabs, useTab } from "@/components/ui/tabs";
+import { BankReports } from "./bank-reports";
 import { CloseDialog } from "./close-dialog";
 import { DailyJournal, LateArrivals, MonthTrialBalance } from "./ledger-reports";
 import { formatMonth, MonthBadge, type Month } from "./month";
@@ -18,10 +20,12 @@ import { WalletReports } from "./wallet-reports";
 
 const REPORTS = {
   providers: ProviderBalances,
+  bank: BankReports,
   wallets: WalletReports,
   trial_balance: MonthTrialBalance,
   daily_journal: DailyJournal,
   late_arrivals: LateArrivals,
+  general_ledger: MonthJournal,
 };
 
 export function MonthPage() {
@@ -32,8 +36,16 @@ export function MonthPage() {
 
 function MonthDetail({ month }: { month: Month }) {
   const mode = useBooksMode();
-  const tab = useTab(["providers", "wallets", "trial_balance", "daily_journal", "late_arrivals"]);
-  const isFinance = useMe().can("finance");
+  const tab = useTab([
+    "providers",
+    "bank",
+    "wallets",
+    "trial_balance",
+    "daily_journal",
+    "late_arrivals",
+    "general_ledger",
+  ]);
+  const { can } = useMe();
   const Report = REPORTS[tab.value];
   return (
     <>
@@ -45,8 +57,8 @@ function MonthDetail({ month }: { month: Month }) {
         actions={
           <>
             <ModeSelect {...mode} />
-            {isFinance && month.status === "open" && !month.closeFirst && <CloseDialog month={month} />}
-            {isFinance && month.status === "closed" && (
+            {can("finance") && month.status === "open" && !month.closeFirst && <CloseDialog month={month} />}
+            {can("read_finance") && month.status === "closed" && (
               <DownloadLink variant="primary" href={restUrl(`/months/${month.month}/pack`)}>
                 Download the pack
               </DownloadLink>

@@ -11,7 +11,8 @@ import { EditDialog } from "@/components/ui/form/edit-form";
 import { SelectField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { Menu } from "@/components/ui/menu";
-import { editableFields, EndpointFields, readEndpointFields } from "./endpoint-fields";
+import { EndpointFields } from "./endpoint-fields";
+import { editableFields, readEndpointFields, toInput } from "./endpoint-values";
 import { formatCapped } from "./health";
 import { SigningSecret } from "./signing-secret";
 import type { Endpoint } from "./types";
@@ -31,6 +32,7 @@ export function EndpointActions({ endpoint }: { endpoint: Endpoint }) {
   const toggle = useAction(() => client.endpoints.update({ id, paused: !paused }), {
     success: (now) => (now.paused ? "Paused. Its messages wait." : "Resumed"),
   });
+  const rotate = { label: "Rotate the secret", icon: KeyRound, onSelect: () => setOpen("rotate") };
   const unsent = health.queued + health.retrying + health.undelivered;
   return (
     <>
@@ -46,13 +48,13 @@ export function EndpointActions({ endpoint }: { endpoint: Endpoint }) {
         saved={endpoint}
         fieldsOf={editableFields}
         read={readEndpointFields}
-        save={(changes) => client.endpoints.update({ id, ...changes })}
+        save={(changes) => client.endpoints.update({ id, ...toInput(changes) })}
       >
         {(opened) => <EndpointFields endpoint={opened} />}
       </EditDialog>
       <Menu
         items={[
-          { label: "Rotate the secret", icon: KeyRound, onSelect: () => setOpen("rotate") },
+          ...(endpoint.format === "quittance" ? [rotate] : []),
           { label: "Remove", icon: Trash2, danger: true, onSelect: () => setOpen("remove") },
         ]}
       />

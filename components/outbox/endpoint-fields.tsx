@@ -5,60 +5,118 @@ import { useState } from "react";
 import { api } from "@/components/api/client";
 import { useSources } from "@/components/lookups/source-filter";
 import { UserPicker } from "@/components/lookups/user-picker";
-import { Checkbox, FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
-import type { FormValues } from "@/components/ui/form/values";
+import { Checkbox, FieldRow, SelectField, TextArea, TextField } from "@/components/ui/form/fields";
+import { MAX_RATE_LIMIT } from "@/lib/registers/outbox/limits";
+import { AllOrTicked } from "./all-or-ticked";
+import { ACK_RULES, ackLabel, FORMAT_LABELS, FORMATS } from "./endpoint-values";
 import type { Endpoint } from "./types";
 
-export const ACK_LABELS = { exact: "200 with the text OK, or an empty 202", any_2xx: "Any 2xx" };
-const ACK_RULES = ["exact", "any_2xx"] as const;
-
-interface AllOrTickedProps {
-  name: string;
-  everyLabel: string;
-  options: { value: string; label: string }[];
-  chosen?: string[];
+interface FormatFieldsProps {
+  endpoint?: Endpoint;
+  mode: string;
 }
 
-/** A choice between every option, later ones included, and only those that are ticked. */
-function AllOrTicked({ name, everyLabel, options, chosen = [] }: AllOrTickedProps) {
-  const [every, setEvery] = useState(chosen.length === 0);
-  const [ticked, setTicked] = useState(chosen);
-  // What is chosen stays in the form even if the list of options has not loaded.
-  const unlisted = chosen.filter((value) => !options.some((option) => option.value === value));
-  const offered = [...options, ...unlisted.map((value) => ({ value, label: value }))];
+function useSourceOptions({ endpoint, mode }: FormatFieldsProps) {
+  const sources = (useSources().data?.data ?? []).filter(
+    (source) => source.mode === mode && (!source.archivedAt || endpoint?.sources?.includes(source.slug)),
+  );
+  return sources.map(({ slug, name }) => ({ value: slug, label: name }));
+}
+
+function OwnFormatFields({ endpoint, mode }: FormatFieldsProps) {
+  const types = useQuery(api.messages.types.queryOptions({ input: {}, staleTime: Infinity })).data?.data ?? [];
   return (
-    <div className="flex flex-col gap-2">
-      <Checkbox
-        label={everyLabel}
-        checked={every}
-        required={ticked.length === 0}
-        onChange={(event) => setEvery(event.target.checked)}
-        hint={!every && ticked.length === 0 && "Choose this, or at least one below."}
+    <>
+      <AllOrTicked
+        name="sources"
+        everyLabel={`Every ${mode} source`}
+        options={useSourceOptions({ endpoint, mode })}
+        chosen={endpoint?.sources}
       />
-      {!every && (
-        <div className="grid grid-cols-[repeat(auto-fill,minmax(11rem,1fr))] gap-2 pl-6.5">
-          {offered.map(({ value, label }) => (
-            <Checkbox
-              key={value}
-              name={name}
-              value={value}
-              label={label}
-              checked={ticked.includes(value)}
-              onChange={({ target }) =>
-                setTicked(target.checked ? [...ticked, value] : ticked.filter((each) => each !== value))
-              }
-            />
-          ))}
-        </div>
+      <AllOrTicked
+        name="types"
+        everyLabel="Every type of message but exceptions"
+        options={types.filter(({ selectable }) => selectable).map(({ type }) => ({ value: type, label: type }))}
+        chosen={endpoint?.types}
+      />
+      <Checkbox
+        name="originals"
+        label="Also the providers’ original notifications"
+        hint="Sent as notification.received, including those that mean nothing to the ledger."
+        defaultChecked={endpoint?.originals}
+      />
+    </>
+  );
+}
+
+function ProviderFormatFields({ endpoint, mode }: FormatFieldsProps) {
+  const sources = useSourceOptions({ endpoint, mode });
+  const [borrows, setBorrows] = useState(endpoint?.borrowsSecret ?? true);
+  const hasOwn = endpoint?.borrowsSecret === false;
+  return (
+    <>
+      {!endpoint && (
+        <SelectField
+          name="source"
+          label="Source"
+          required
+          placeholder={sources.length > 0 ? "Choose one" : `There is no ${mode} source`}
+          options={sources}
+        />
       )}
-    </div>
+      <TextField
+        name="types"
+        label="Event types"
+        mono
+        placeholder="All"
+        hint="The provider’s own names, with commas between. One may end in *, as invoice.* does."
+        defaultValue={endpoint?.types.join(", ")}
+      />
+      <Checkbox
+        name="borrowsSecret"
+        label="Sign with the source’s secret"
+        hint="A handler that the provider used to call already has it."
+        checked={borrows}
+        onChange={(event) => setBorrows(event.target.checked)}
+      />
+      {!borrows && (
+        <TextField
+          name="secret"
+          type="password"
+          label="The handler’s secret"
+          required={!hasOwn}
+          hint={hasOwn && "Leave it empty to keep the stored one."}
+        />
+      )}
+    </>
+  );
+}
+
+function HeaderFields({ names = [] }: { names?: string[] }) {
+  return (
+    <>
+      <TextArea
+        name="headers"
+        label="Headers"
+        mono
+        rows={2}
+        spellCheck={false}
+        placeholder="Authorization: Bearer …"
+        hint={
+          names.length > 0
+            ? `Stored: ${names.join(", ")}. What you type replaces them all. Leave it empty to keep them.`
+            : "One to a line. The values are stored as secrets, and never shown again."
+        }
+      />
+      {names.length > 0 && <Checkbox name="dropsHeaders" label="Remove the stored headers" />}
+    </>
   );
 }
 
 export function EndpointFields({ endpoint }: { endpoint?: Endpoint }) {
   const [mode, setMode] = useState<string>(endpoint?.mode ?? "live");
-  const sources = (useSources().data?.data ?? []).filter((source) => source.mode === mode);
-  const types = useQuery(api.messages.types.queryOptions({ input: {}, staleTime: Infinity })).data?.data ?? [];
+  const [format, setFormat] = useState<string>(endpoint?.format ?? "quittance");
+  const FormatFields = format === "provider" ? ProviderFormatFields : OwnFormatFields;
   return (
     <>
       <TextField
@@ -81,33 +139,39 @@ export function EndpointFields({ endpoint }: { endpoint?: Endpoint }) {
           />
         )}
       </FieldRow>
+      {!endpoint && (
+        <SelectField
+          name="format"
+          label="Format"
+          options={FORMATS.map((value) => ({ value, label: FORMAT_LABELS[value] }))}
+          hint={
+            format === "provider"
+              ? "For a handler that was written for the provider. It works unchanged."
+              : "payment.paid and its like, the same for every provider."
+          }
+          value={format}
+          onChange={(event) => setFormat(event.target.value)}
+        />
+      )}
+      <FormatFields key={mode} endpoint={endpoint} mode={mode} />
       <FieldRow>
         <SelectField
           name="ack"
           label="Acknowledges with"
-          options={ACK_RULES.map((value) => ({ value, label: ACK_LABELS[value] }))}
+          options={ACK_RULES.map((value) => ({ value, label: ackLabel(format, value) }))}
           defaultValue={endpoint?.ack}
         />
         <UserPicker defaultValue={endpoint?.owner.id} hint="Gets the exception when a message is undelivered." />
       </FieldRow>
-      <AllOrTicked
-        key={mode}
-        name="sources"
-        everyLabel={`Every ${mode} source`}
-        options={sources.map(({ slug, name }) => ({ value: slug, label: name }))}
-        chosen={endpoint?.sources}
-      />
-      <AllOrTicked
-        name="types"
-        everyLabel="Every type of message"
-        options={types.filter(({ selectable }) => selectable).map(({ type }) => ({ value: type, label: type }))}
-        chosen={endpoint?.types}
-      />
-      <Checkbox
-        name="originals"
-        label="Also the providers’ original notifications"
-        hint="Sent as notification.received, including those that mean nothing to the ledger."
-        defaultChecked={endpoint?.originals}
+      <HeaderFields names={endpoint?.headerNames} />
+      <TextField
+        name="rateLimit"
+        type="number"
+        min={1}
+        max={MAX_RATE_LIMIT}
+        label="Most requests a second"
+        placeholder="No limit"
+        defaultValue={endpoint?.rateLimit ?? undefined}
       />
       <Checkbox
         name="strictOrder"
@@ -118,18 +182,3 @@ export function EndpointFields({ endpoint }: { endpoint?: Endpoint }) {
     </>
   );
 }
-
-export function editableFields({ url, name, ack, owner, sources, types, originals, strictOrder }: Endpoint) {
-  return { url, name, ack, ownerId: owner.id, sources, types, originals, strictOrder };
-}
-
-export const readEndpointFields = (form: FormValues) => ({
-  url: form.text("url"),
-  name: form.optional("name"),
-  ack: form.choice("ack", ACK_RULES),
-  ownerId: form.text("ownerId"),
-  sources: form.all("sources"),
-  types: form.all("types"),
-  originals: form.checked("originals"),
-  strictOrder: form.checked("strictOrder"),
-});

@@ -33,7 +33,7 @@ function Verdict({ reply, onAcceptAny }: { reply: Reply; onAcceptAny: () => void
   );
 }
 
-export function EndpointTest({ endpoint: { id, health } }: { endpoint: Endpoint }) {
+export function EndpointTest({ endpoint: { id, format, health } }: { endpoint: Endpoint }) {
   const test = useAction(() => client.endpoints.test({ id }));
   const acceptAny = useAction(() => client.endpoints.update({ id, ack: "any_2xx" }), {
     success: "Any 2xx now acknowledges",
@@ -44,7 +44,7 @@ export function EndpointTest({ endpoint: { id, health } }: { endpoint: Endpoint 
   return (
     <Section
       title="Test"
-      description="Sends one signed endpoint.test message, which is not retried."
+      description={`Sends one signed ${format === "provider" ? "quittance.test notification" : "endpoint.test message"}, which is not retried.`}
       actions={
         <Button icon={Send} pending={test.isPending} onClick={() => test.mutate()}>
           Send a test

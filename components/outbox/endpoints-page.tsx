@@ -5,7 +5,7 @@ import Link from "next/link";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { ExportLink } from "@/components/exports/export-link";
-import { ModeBadge } from "@/components/ui/badge";
+import { Badge, ModeBadge } from "@/components/ui/badge";
 import { NothingYet } from "@/components/ui/empty";
 import { PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
@@ -19,12 +19,12 @@ import { useEndpoints } from "./use-endpoints";
 const COLUMNS: Column<Endpoint>[] = [
   {
     header: "Endpoint",
-    cell: ({ id, name, mode, url }) => (
+    cell: ({ id, name, mode, url, format }) => (
       <div className="wrap-anywhere">
         <Link className="font-medium hover:underline" href={`/endpoints/${id}`}>
           {name}
         </Link>{" "}
-        <ModeBadge mode={mode} />
+        <ModeBadge mode={mode} /> {format === "provider" && <Badge>Pass-through</Badge>}
         <div className="line-clamp-1 font-mono text-xs text-muted">{url}</div>
       </div>
     ),
@@ -64,7 +64,7 @@ export function EndpointsPage() {
     <>
       <PageHeader
         title="Endpoints"
-        description="Where your own app is told of each change: once, in one format, signed and in order."
+        description="Where your own app is told of each change: once, signed and in order, in Quittance’s format or the provider’s own."
         actions={
           <>
             {Boolean(query.data?.data.length) && <ExportLink of={api.endpoints.list} />}
@@ -80,7 +80,8 @@ export function EndpointsPage() {
           ) : (
             <NothingYet title="No endpoints yet" icon={Webhook}>
               {isAdmin ? "Add" : "An admin can add"} the URL at which your app listens. It is then sent payment.paid and
-              its like, whichever provider took the money.
+              its like, whichever provider took the money. A handler that was written for a provider can get that
+              provider’s own notifications instead.
             </NothingYet>
           )
         }

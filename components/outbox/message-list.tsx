@@ -25,10 +25,10 @@ const ENDPOINT: Column<Message> = {
 const COLUMNS: Column<Message>[] = [
   {
     header: "Type",
-    width: 165,
+    width: 220,
     cell: ({ type, about, createdAt }) => (
       <>
-        {type}
+        <span title={type}>{type}</span>
         <PhoneLine about={about} at={createdAt} />
       </>
     ),

@@ -27,7 +27,14 @@ const SUBJECT_PAGES: Record<string, string> = {
   top_up: "/wallets/",
 };
 
-function subjectHref({ type, subjectId, about }: MessageDetail) {
+const ORIGINS = {
+  received: "Received from the provider",
+  fetched: "Lost, then fetched from the provider",
+  composed: "Lost, then composed from an official record",
+};
+
+function subjectHref({ type, subjectId, about, notificationId }: MessageDetail) {
+  if (notificationId) return subjectId === notificationId ? `/inbox/${subjectId}` : `/payments/${subjectId}`;
   if (type.startsWith("notification.")) return `/inbox?q=${encodeURIComponent(about ?? "")}`;
   const page = SUBJECT_PAGES[type.split(".")[0] ?? ""];
   return page && page + subjectId;
@@ -37,18 +44,30 @@ function Body({ id }: { id: string }) {
   const query = useQuery(api.messages.body.queryOptions({ input: { id } }));
   return (
     <Section title="What is sent">
-      <QueryBoundary query={query}>{({ body }) => <JsonViewer text={body} label="Body" />}</QueryBoundary>
+      <QueryBoundary query={query}>
+        {({ body, headers }) => (
+          <>
+            <JsonViewer text={body} label="Body" />
+            {headers && <JsonViewer text={JSON.stringify(headers)} label="Headers, before signing" />}
+          </>
+        )}
+      </QueryBoundary>
     </Section>
   );
 }
 
 function Detail({ message }: { message: MessageDetail }) {
   const { can } = useMe();
-  const { id, endpoint, supersededBy } = message;
+  const { id, endpoint, supersededBy, origin } = message;
   const mayReplay = can("triage") && !message.behind && !message.expired && !endpoint.removed;
   const facts = {
     Id: <Id value={id} />,
     About: <Id value={message.about ?? message.subjectId} href={subjectHref(message)} />,
+    Origin: origin ? (
+      <Link className="link" href={`/inbox/${message.notificationId}`}>
+        {ORIGINS[origin]}
+      </Link>
+    ) : undefined,
     Endpoint: endpoint.removed ? (
       `${endpoint.name} (removed)`
     ) : (

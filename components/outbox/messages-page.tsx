@@ -2,9 +2,11 @@
 
 import { useState } from "react";
 import { useMe } from "@/components/api/me";
+import { MODES } from "@/components/lookups/modes";
+import { SourceFilter } from "@/components/lookups/source-filter";
 import { ButtonLink } from "@/components/ui/button";
 import { AllClear, NothingYet } from "@/components/ui/empty";
-import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
+import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader } from "@/components/ui/page";
 import { Tabs, useTab } from "@/components/ui/tabs";
 import { MessageList } from "./message-list";
@@ -16,7 +18,14 @@ const TROUBLES = ["undelivered", "retrying", "queued"] as const;
 
 export function MessagesPage() {
   const { can } = useMe();
-  const filters = useFilters({ q: filter.text, endpoint: filter.text });
+  const filters = useFilters({
+    q: filter.text,
+    endpoint: filter.text,
+    source: filter.text,
+    mode: filter.oneOf(MODES),
+    from: filter.instant,
+    to: filter.instant,
+  });
   const endpoints = useEndpointOptions();
   const { data: outbox, dataUpdatedAt } = useOutbox();
   const counts = outbox && {
@@ -56,6 +65,9 @@ export function MessagesPage() {
             <>
               <SearchFilter {...filters.bind("q")} placeholder="Whole id or reference" />
               <SelectFilter label="Endpoint" options={endpoints} {...filters.bind("endpoint")} />
+              <SourceFilter {...filters.bind("source")} />
+              <SelectFilter label="Mode" options={MODES} {...filters.bind("mode")} />
+              <RangeFilter value={filters.values} onChange={filters.set} />
             </>
           }
         />

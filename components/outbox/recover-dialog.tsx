@@ -11,10 +11,8 @@ import { ActionDialog } from "@/components/ui/form/form-dialog";
 import { formatCount, plural } from "@/components/ui/format";
 import { usePreferences } from "@/components/ui/preferences";
 import { formatCapped } from "./health";
+import { toInstant } from "./typed-time";
 import { useEndpoints } from "./use-endpoints";
-
-/** Reads a `datetime-local` field. Left empty, it gives a time before every message. */
-const toInstant = (typed: string, utc: boolean) => new Date(typed ? `${typed}${utc ? "Z" : ""}` : 0);
 
 function RecoveryFields({ endpointId, utc }: { endpointId?: string; utc: boolean }) {
   const endpoints = useEndpoints().data?.data ?? [];
@@ -65,7 +63,7 @@ export function RecoverDialog({ endpointId }: { endpointId?: string }) {
   return (
     <ActionDialog
       title="Recover failed messages"
-      description="Sends them again, oldest first, under the same ids. Later messages may have overtaken undelivered ones; each carries its revision, so your app can tell."
+      description="Sends them again, oldest first, under the same ids. Later messages may have overtaken undelivered ones; one in Quittance’s format carries its revision, so your app can tell."
       trigger={<Button icon={History}>Recover</Button>}
       submitLabel="Recover"
       preview={<RecoveryFields endpointId={endpointId} utc={utc} />}

@@ -1,23 +1,19 @@
 "use client";
 
-import { api, type Outputs } from "@/components/api/client";
+import { api } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
 import { useList } from "@/components/api/use-list";
+import { MODES } from "@/components/lookups/modes";
 import { SourceFilter } from "@/components/lookups/source-filter";
-import { SOURCE_COLUMN } from "@/components/lookups/source-name";
-import { Amount } from "@/components/ui/amount";
 import { ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
-import { isZero } from "@/components/ui/format";
 import { DataList } from "@/components/ui/list/data-list";
 import { filter, RangeFilter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
-import { PhoneLine } from "@/components/ui/list/phone-line";
 import { PageHeader } from "@/components/ui/page";
-import type { Column } from "@/components/ui/table";
-import { Time } from "@/components/ui/time";
 import type { PaymentStatus } from "@/db/schema/payments";
-import { PaymentStatusBadge } from "./payment-status";
+import { AskDialog } from "./ask-provider";
+import { PAYMENT_COLUMNS } from "./columns";
 
-const MODES = ["live", "test"] as const;
 const STATUSES = [
   "paid",
   "pending",
@@ -26,53 +22,6 @@ const STATUSES = [
   "canceled",
   "expired",
 ] as const satisfies readonly PaymentStatus[];
-
-const unlessZero = (value: string, currency: string) => (
-  <Amount value={isZero(value) ? null : value} currency={currency} />
-);
-
-const COLUMNS: Column<Outputs["payments"]["list"]["data"][number]>[] = [
-  {
-    header: "Payment",
-    cell: (row) => (
-      <>
-        <span className="font-mono text-xs" title={row.externalId}>
-          {row.externalId}
-        </span>
-        <PhoneLine at={row.createdAt} />
-      </>
-    ),
-  },
-  {
-    header: "Reference",
-    width: 164,
-    hideBelow: "md",
-    cell: (row) => row.reference ?? <span className="text-muted">—</span>,
-  },
-  {
-    header: "Amount",
-    width: 128,
-    align: "right",
-    cell: (row) => <Amount value={row.amount} currency={row.currency} className="font-medium" />,
-  },
-  { header: "Status", width: 112, cell: (row) => <PaymentStatusBadge status={row.status} /> },
-  {
-    header: "Refunded",
-    width: 124,
-    align: "right",
-    hideBelow: "md",
-    cell: (row) => unlessZero(row.refunded, row.currency),
-  },
-  {
-    header: "Disputed",
-    width: 124,
-    align: "right",
-    hideBelow: "lg",
-    cell: (row) => unlessZero(row.disputed, row.currency),
-  },
-  SOURCE_COLUMN,
-  { header: "Created", width: 104, align: "right", hideBelow: "sm", cell: (row) => <Time value={row.createdAt} /> },
-];
 
 export function PaymentsPage() {
   const filters = useFilters({
@@ -83,19 +32,24 @@ export function PaymentsPage() {
     from: filter.instant,
     to: filter.instant,
   });
+  const canAsk = useMe().can("triage");
   const list = useList(api.payments.list, filters.values);
   return (
     <>
-      <PageHeader title="Payments" description="One row for each payment, however many notifications mention it." />
+      <PageHeader
+        title="Payments"
+        description="One row for each payment, however many notifications mention it."
+        actions={canAsk && <AskDialog />}
+      />
       <DataList
         label="Payments"
         list={list}
         filters={filters}
-        columns={COLUMNS}
+        columns={Object.values(PAYMENT_COLUMNS)}
         href={({ id }) => `/payments/${id}`}
         toolbar={
           <>
-            <SearchFilter {...filters.bind("q")} placeholder="Id, reference, email or amount" />
+            <SearchFilter {...filters.bind("q")} placeholder="Order, customer, amount or id" />
             <SourceFilter {...filters.bind("source")} />
             <SelectFilter label="Mode" options={MODES} {...filters.bind("mode")} />
             <SelectFilter label="Status" options={STATUSES} {...filters.bind("status")} />

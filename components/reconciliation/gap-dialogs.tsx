@@ -66,13 +66,19 @@ function digestSeen(form: FormValues): string {
 function ApplyPreview({ selection }: { selection: GapSelection }) {
   return (
     <Preview name={["apply preview", selection]} read={() => apply(selection, { reason: "preview", preview: true })}>
-      {({ count, effect, needsApproval }) => (
+      {({ count, unconfirmed, effect, needsApproval }) => (
         <>
           <p>
             {plural(count, "official record")} will go through the inbox, so a late notification books nothing twice.
             Your app is told as usual.
           </p>
-          <ProposedEffect effect={effect} />
+          {(unconfirmed === 0 || effect.length > 0) && <ProposedEffect effect={effect} />}
+          {unconfirmed > 0 && (
+            <Banner tone="warning" title={`${plural(unconfirmed, "payment")} must still be confirmed at the provider`}>
+              Quittance will now accept that money there, unless the source leaves this to your shop, and books it once
+              it is confirmed.
+            </Banner>
+          )}
           {needsApproval && (
             <Banner>
               A file is a person&apos;s word: nothing moves until a second person with the finance role approves.

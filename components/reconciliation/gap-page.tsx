@@ -26,8 +26,8 @@ function adviceFor({ kind, origin, appliedAt, canApply, proposed }: Gap): string
   if (appliedAt) return "The official record was applied. The gap closes by itself once the inbox has booked it.";
   if (proposed) return "A proposal to fix it waits for a second person. Withdraw or decline that to do something else.";
   if (kind === "movement_unlisted")
-    return "If the provider dates it otherwise, the statement that lists it closes this. If it never happened, applying takes it out of the books.";
-  if (kind === "refund_unlisted" || kind === "dispute_unlisted")
+    return "If the provider dates it otherwise, the statement that lists it closes this. Applying takes out of the books what no record vouches for.";
+  if (kind === "capture_unlisted" || kind === "refund_unlisted" || kind === "dispute_unlisted")
     return "The statement that lists it closes this, even one of a later period. If none does, ask the provider, then post an adjustment or accept it.";
   if (kind === "row_unplaced")
     return "Open the reconciliation and map the file again, or upload a corrected one. Otherwise post an adjustment or accept it.";

@@ -28,7 +28,7 @@ const FIELDS: Field[] = [
     marks: ["status_differs", "missing_here", "missing_at_provider"],
     show: ({ status }) => status && <StatusBadge status={status} />,
   },
-  { name: "Amount", marks: ["amount_differs", "currency_differs"], show: money("amount") },
+  { name: "Amount", marks: ["amount_differs", "currency_differs", "capture_unlisted"], show: money("amount") },
   { name: "Refunded", marks: ["refund_differs", "refund_unlisted"], show: money("refunded") },
   { name: "Disputed", marks: ["dispute_differs", "dispute_unlisted"], show: money("disputed") },
   {

@@ -36,6 +36,8 @@ const FURTHER_COLUMNS: ColumnChoice[] = [
   ["fee", "Fee"],
   ["feeCurrency", "Fee currency"],
   ["reference", "Your reference"],
+  ["email", "Customer's email"],
+  ["customerName", "Customer's name"],
   ["time", "Time of day"],
   ["zone", "Each row's time zone"],
 ];
@@ -46,7 +48,7 @@ const ENCODING_LABELS: Partial<Record<Encoding, string>> = {
   "windows-1252": "Western (Windows-1252)",
 };
 
-const verbatim = (values: readonly string[]) =>
+export const verbatim = (values: readonly string[]) =>
   [...new Set(values)].filter(Boolean).map((value) => ({ value, label: value }));
 
 export function ColumnFields({ draft, preview, onChange }: FieldsProps) {

@@ -6,7 +6,7 @@ import { useState } from "react";
 import { api, client, restUrl } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useCompanyCalendar } from "@/components/lookups/company-calendar";
-import { useSourceOptions, useSources } from "@/components/lookups/source-filter";
+import { useProviderSourceOptions, useSources } from "@/components/lookups/source-filter";
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
@@ -55,7 +55,7 @@ function RunForm({ today, timeZone }: { today: string; timeZone: string }) {
   const router = useRouter();
   const given = useSearchParams();
   const mayUpload = useMe().can("finance");
-  const options = useSourceOptions();
+  const options = useProviderSourceOptions(given.get("source"));
   const [slug, setSlug] = useState(given.get("source") ?? options[0]?.value ?? "");
   const [hasFile, setHasFile] = useState(false);
   const canPull = useQuery(api.reconciliations.settings.queryOptions({ input: { slug } })).data?.canPull;

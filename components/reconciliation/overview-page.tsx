@@ -3,7 +3,7 @@
 import { Plus } from "lucide-react";
 import { useMe } from "@/components/api/me";
 import { useCompanyCalendar } from "@/components/lookups/company-calendar";
-import { SourceFilter, useSourceOptions } from "@/components/lookups/source-filter";
+import { SourceFilter, useProviderSourceOptions } from "@/components/lookups/source-filter";
 import { ButtonLink } from "@/components/ui/button";
 import { filter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader } from "@/components/ui/page";
@@ -19,7 +19,7 @@ export function OverviewPage() {
   const { can } = useMe();
   const filters = useFilters({ source: filter.text });
   const { source } = filters.values;
-  const sources = useSourceOptions().filter(({ value }) => !source || value === source);
+  const sources = useProviderSourceOptions(source).filter(({ value }) => !source || value === source);
   const calendar = useCompanyCalendar();
   const tab = useTab(["runs", "outages"]);
   const query = source ? `?source=${source}` : "";
@@ -32,6 +32,7 @@ export function OverviewPage() {
         actions={
           <>
             <SourceFilter {...filters.bind("source")} />
+            <ButtonLink href="/reconciliations/shadow">Shadow comparisons</ButtonLink>
             <ButtonLink href={`/gaps${query}`}>Open gaps</ButtonLink>
             {can("triage") && (
               <ButtonLink variant="primary" icon={Plus} href={`/reconciliations/new${query}`}>

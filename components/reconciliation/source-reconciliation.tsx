@@ -45,7 +45,7 @@ function SettingsDialog({ slug, ...settings }: Settings) {
             name="daily"
             label="Pull every day"
             defaultChecked={daily}
-            hint={canPull ? "An hour after the day ends." : "Once the source has an API key."}
+            hint={canPull ? "An hour after the provider has listed the whole day." : "Once the source has an API key."}
           />
           <ReportFields readers={readers} urgentAbove={urgentAbove} />
           {isAdmin && (

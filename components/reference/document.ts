@@ -1,5 +1,7 @@
 // The part of OpenAPI 3.1 that Quittance's own document uses.
 export interface Schema {
+  /** The name of a record, such as `Payment`. */
+  title?: string;
   type?: string | string[];
   format?: string;
   description?: string;
@@ -46,6 +48,24 @@ export interface OpenApiDocument {
   webhooks: Paths;
 }
 
+const SCHEMAS = "#/components/schemas/";
+
+/** The document with each named schema written out where it is used. One that holds itself is only named there. */
+export function writeOutSchemas(document: OpenApiDocument & { components: { schemas: Record<string, Schema> } }) {
+  const visit = (node: unknown, within: string[]): unknown => {
+    if (Array.isArray(node)) return node.map((item) => visit(item, within));
+    if (typeof node !== "object" || node === null) return node;
+    const { $ref, ...beside } = node as { $ref?: string };
+    if (!$ref?.startsWith(SCHEMAS))
+      return Object.fromEntries(Object.entries(node).map(([key, value]) => [key, visit(value, within)]));
+    const title = $ref.slice(SCHEMAS.length);
+    const schema = within.includes(title) ? {} : document.components.schemas[title];
+    return visit({ ...schema, ...beside, title }, [...within, title]);
+  };
+  const { components, ...rest } = document;
+  return visit(rest, []) as OpenApiDocument;
+}
+
 /** For an outgoing message, `path` is its type. */
 export type Operation = OperationObject & { method: string; path: string; isMessage: boolean };
 
@@ -60,7 +80,9 @@ export function groupOperations(document: OpenApiDocument, search: string): [str
   const groups = new Map<string, Operation[]>();
   for (const operation of [...flatten(document.paths, false), ...flatten(document.webhooks, true)]) {
     const title = operation.tags[0];
-    const text = [title, operation.method, operation.path, operation.summary].join(" ").toLowerCase();
+    const { method, path, operationId, summary, description, parameters = [] } = operation;
+    const names = parameters.map(({ name }) => name);
+    const text = [title, method, path, operationId, summary, description, ...names].join(" ").toLowerCase();
     if (words.every((word) => text.includes(word))) groups.set(title, [...(groups.get(title) ?? []), operation]);
   }
   return [...groups];

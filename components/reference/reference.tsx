@@ -8,7 +8,7 @@ import { NoMatch } from "@/components/ui/empty";
 import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { groupOperations, type OpenApiDocument } from "./document";
+import { groupOperations, writeOutSchemas, type OpenApiDocument } from "./document";
 import { TextWithCode } from "./fields";
 import { OperationEntry } from "./operation-entry";
 
@@ -17,7 +17,7 @@ const DOCUMENT_URL = restUrl("/openapi.json");
 async function fetchDocument(): Promise<OpenApiDocument> {
   const reply = await fetch(DOCUMENT_URL);
   if (!reply.ok) throw new Error(`The OpenAPI document could not be read (${reply.status}).`);
-  return (await reply.json()) as OpenApiDocument;
+  return writeOutSchemas((await reply.json()) as Parameters<typeof writeOutSchemas>[0]);
 }
 
 export function Reference() {
@@ -49,7 +49,7 @@ function Operations({ openApi }: { openApi: OpenApiDocument }) {
   return (
     <>
       <div className="flex flex-wrap gap-2">
-        <SearchFilter {...filters.bind("q")} placeholder="Path or summary" />
+        <SearchFilter {...filters.bind("q")} placeholder="Path, word or filter" />
         <SelectFilter
           label="Group"
           options={titles.map((value) => ({ value, label: value }))}

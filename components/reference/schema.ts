@@ -14,7 +14,7 @@ export function describeType(schema: Schema): string {
     if (variant.enum) return variant.enum.map((value) => JSON.stringify(value));
     if (variant.contentMediaType) return "file";
     if (variant.items) return `list of ${describeType(variant.items)}`;
-    return variant.format ?? variant.type ?? (variant.allOf ? "object" : "any");
+    return variant.title ?? variant.format ?? variant.type ?? (variant.allOf ? "object" : "any");
   });
   return [...new Set(names)].join(" | ");
 }

@@ -85,7 +85,9 @@ export function ReadmitDialog({ source, small }: { source: string; small?: boole
       trigger={small ? <Button size="sm">Verify again</Button> : <Button variant="primary">Verify again</Button>}
       preview={<ReadmitPreview source={source} />}
       submitLabel="Admit"
-      success={({ admitted }: { admitted: number }) => `${plural(admitted, "request")} admitted`}
+      success={({ admitted, held }: { admitted: number; held: number }) =>
+        `${plural(admitted, "request")} admitted${held > 0 ? `, and ${formatCount(held)} to be asked about` : ""}`
+      }
       onSubmit={(form) => client.rejections.readmit({ slug: source, reason: form.text("reason") })}
     />
   );
@@ -97,11 +99,13 @@ function ReadmitPreview({ source }: { source: string }) {
   );
   return (
     <QueryBoundary query={query}>
-      {({ admitted, stillRejected }) => (
-        <Banner role="status" tone={admitted > 0 ? "success" : "warning"}>
-          {admitted > 0
-            ? `${formatCount(admitted)} of ${formatCount(admitted + stillRejected)} now verify, and would go into the inbox.`
-            : "None verifies with the present secret. An admin can change it on the source's page."}
+      {({ admitted, held, stillRejected }) => (
+        <Banner role="status" tone={admitted + held > 0 ? "success" : "warning"}>
+          {admitted > 0 &&
+            `${formatCount(admitted)} of ${formatCount(admitted + held + stillRejected)} now verify, and would go into the inbox. `}
+          {held > 0 && `The provider would be asked again about ${plural(held, "request")}.`}
+          {admitted + held === 0 &&
+            "None verifies with the present secret. An admin can change it on the source's page."}
         </Banner>
       )}
     </QueryBoundary>

@@ -54,7 +54,9 @@ export function RejectionsPage() {
   const list = useList(api.rejections.list, filters.values);
   const [opened, setOpened] = useState<Rejection>();
   const { source } = filters.values;
-  const sources = (useSources().data?.data ?? []).filter(({ slug }) => !source || slug === source);
+  const sources = (useSources().data?.data ?? []).filter(({ slug, archivedAt }) =>
+    source ? slug === source : !archivedAt,
+  );
   const healths = useQueries({ queries: sources.map(({ slug }) => healthQuery(slug)) }).flatMap(
     ({ data }) => data ?? [],
   );

@@ -12,13 +12,13 @@ import { QueryBoundary } from "@/components/ui/query-boundary";
 import { EraseDialog, RecentErasures } from "./erasures";
 
 export function SourceRetention({ slug }: { slug: string }) {
-  const isAdmin = useMe().can("admin");
+  const { can } = useMe();
   const policy = useQuery(api.retention.get.queryOptions({ input: { slug } }));
   return (
     <Section
       title="Retention"
       actions={
-        isAdmin && (
+        can("admin") && (
           <>
             {policy.data && <PeriodDialog slug={slug} {...policy.data} />}
             <EraseDialog />
@@ -35,7 +35,7 @@ export function SourceRetention({ slug }: { slug: string }) {
           </p>
         )}
       </QueryBoundary>
-      {isAdmin && <RecentErasures />}
+      {can("read_admin") && <RecentErasures />}
     </Section>
   );
 }

@@ -6,11 +6,13 @@ import Link from "next/link";
 import { useRouter, useSearchParams } from "next/navigation";
 import { useEffect } from "react";
 import { api } from "@/components/api/client";
+import { useMe } from "@/components/api/me";
+import { AskDialog } from "@/components/payments/ask-provider";
 import { ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { PageHeader } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { HitSummary, SEARCH_HINT, type Hit } from "./hit-summary";
+import { HitSummary, keyOf, SEARCH_HINT, type Hit } from "./hit-summary";
 
 const PAGE_HITS = 50;
 
@@ -42,6 +44,7 @@ export function SearchPage() {
 }
 
 function Hits({ q, hits, more }: { q: string; hits: Hit[]; more: boolean }) {
+  const canAsk = useMe().can("triage");
   if (hits.length === 0) {
     return (
       <NothingYet
@@ -49,6 +52,7 @@ function Hits({ q, hits, more }: { q: string; hits: Hit[]; more: boolean }) {
         title="No record matches"
         action={
           <>
+            {canAsk && <AskDialog externalId={q} />}
             <ButtonLink href="/rejections">Look at rejections</ButtonLink>
             <ButtonLink href="/reconciliations">Reconcile with the provider</ButtonLink>
           </>
@@ -62,7 +66,7 @@ function Hits({ q, hits, more }: { q: string; hits: Hit[]; more: boolean }) {
     <>
       <ul aria-label="Results" className="card max-w-4xl divide-y overflow-hidden">
         {hits.map((hit) => (
-          <li key={hit.id}>
+          <li key={keyOf(hit)}>
             <Link href={hit.page} prefetch={false} className="flex px-4 py-2.5 -outline-offset-2 hover:bg-canvas">
               <HitSummary hit={hit} />
             </Link>

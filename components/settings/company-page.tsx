@@ -17,22 +17,33 @@ export function CompanyPage() {
     <div className="max-w-xl">
       <Section title="Company" description={!isAdmin && "Only an admin can change these."} card>
         <QueryBoundary query={company}>
-          {({ name, timeZone }) =>
+          {({ name, timeZone, homeCurrency }) =>
             isAdmin ? (
               <EditForm
-                saved={{ name, timeZone }}
-                read={(form) => ({ name: form.text("name"), timeZone: form.text("timeZone") })}
+                saved={{ name, timeZone, homeCurrency }}
+                read={(form) => ({
+                  name: form.text("name"),
+                  timeZone: form.text("timeZone"),
+                  homeCurrency: form.optional("homeCurrency")?.toUpperCase() ?? null,
+                })}
                 save={(changes) => client.company.update(changes)}
               >
                 {(opened) => (
                   <>
                     <TextField name="name" label="Name" defaultValue={opened.name} required />
                     <TimeZoneField name="timeZone" defaultValue={opened.timeZone} />
+                    <TextField
+                      name="homeCurrency"
+                      label="Home currency"
+                      hint="That of your general ledger, such as EUR. Journals that are fixed keep theirs."
+                      defaultValue={opened.homeCurrency ?? ""}
+                      maxLength={3}
+                    />
                   </>
                 )}
               </EditForm>
             ) : (
-              <Facts facts={{ Name: name || null, "Time zone": timeZone }} />
+              <Facts facts={{ Name: name || null, "Time zone": timeZone, "Home currency": homeCurrency }} />
             )
           }
         </QueryBoundary>

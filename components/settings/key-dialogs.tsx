@@ -5,11 +5,15 @@ import { client, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { Button } from "@/components/ui/button";
 import { CopyBlock, ShownOnce } from "@/components/ui/copy";
-import { TextField } from "@/components/ui/form/fields";
+import { SelectField, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
+import { plural } from "@/components/ui/format";
 import type { Role } from "@/db/schema/people";
 import { covers } from "@/lib/kernel/access";
+import { DAY_MS, later } from "@/lib/kernel/durations";
 import { PERSON_ROLES, RoleField } from "./roles";
+
+const LIFETIMES = [1, 7, 30, 90, 365].map((days) => ({ value: String(days), label: `After ${plural(days, "day")}` }));
 
 export function NewKeyDialog() {
   const me = useMe();
@@ -26,7 +30,12 @@ export function NewKeyDialog() {
         </Button>
       }
       submitLabel="Make the key"
-      onSubmit={(form) => client.keys.create({ name: form.text("name"), role: form.choice("role", roles) })}
+      onSubmit={(form) => {
+        const days = form.number("days");
+        // To the hour, so that a second try after a lost answer is the same request.
+        const expiresAt = days ? later(new Date(new Date().setMinutes(0, 0, 0)), days * DAY_MS) : undefined;
+        return client.keys.create({ name: form.text("name"), role: form.choice("role", roles), expiresAt });
+      }}
       result={({ key }) => (
         <>
           <p>Copy the key now. Only its hash is stored, so it cannot be shown again.</p>
@@ -41,11 +50,14 @@ export function NewKeyDialog() {
     >
       <TextField name="name" label="Name" hint="The program that will use it." required />
       <RoleField roles={roles} defaultValue={me.can("admin") ? "app" : "viewer"} />
+      <SelectField name="days" label="Expires" placeholder="Never" options={LIFETIMES} />
     </FormDialog>
   );
 }
 
-export function RevokeKeyDialog({ apiKey }: { apiKey: Outputs["keys"]["list"]["data"][number] }) {
+type Key = Outputs["keys"]["list"]["data"][number];
+
+export function RevokeKeyDialog({ apiKey }: { apiKey: Key }) {
   return (
     <FormDialog
       title={`Revoke ${apiKey.name}`}

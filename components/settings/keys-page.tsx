@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { ExportLink } from "@/components/exports/export-link";
+import { Badge } from "@/components/ui/badge";
 import { humanize } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
@@ -12,13 +13,20 @@ import { Time } from "@/components/ui/time";
 import { NewKeyDialog, RevokeKeyDialog } from "./key-dialogs";
 
 export function KeysPage() {
-  const isAdmin = useMe().can("admin");
+  const me = useMe();
+  const isAdmin = me.can("admin");
   const keys = useQuery(api.keys.list.queryOptions({ input: {} }));
   return (
     <div className="max-w-4xl">
       <Section
         title="API keys"
-        description={isAdmin ? "Everyone's keys. Give your own app one with the role App." : "Your own keys."}
+        description={
+          isAdmin
+            ? "Everyone's keys. Give your own app one with the role App."
+            : me.can("read_admin")
+              ? "Everyone's keys."
+              : "Your own keys."
+        }
         actions={
           <>
             <ExportLink of={api.keys.list} />
@@ -48,11 +56,27 @@ export function KeysPage() {
                 { header: "Owner", hideBelow: "sm", cell: ({ owner }) => owner.name },
                 { header: "Made", hideBelow: "md", cell: ({ createdAt }) => <Time value={createdAt} format="day" /> },
                 {
+                  header: "Expires",
+                  hideBelow: "sm",
+                  cell: ({ expiresAt }) =>
+                    !expiresAt ? (
+                      "Never"
+                    ) : expiresAt.getTime() <= keys.dataUpdatedAt ? (
+                      <Badge>Expired</Badge>
+                    ) : (
+                      <Time value={expiresAt} format="minute" />
+                    ),
+                },
+                {
                   header: "Last used",
                   hideBelow: "sm",
                   cell: ({ lastUsedAt }) => (lastUsedAt ? <Time value={lastUsedAt} /> : "Never"),
                 },
-                { header: "", align: "right", cell: (key) => <RevokeKeyDialog key={key.id} apiKey={key} /> },
+                {
+                  header: "",
+                  align: "right",
+                  cell: (key) => (isAdmin || key.owner.id === me.id) && <RevokeKeyDialog key={key.id} apiKey={key} />,
+                },
               ]}
             />
           )}

@@ -12,7 +12,8 @@ import { SelectField, TextField } from "@/components/ui/form/fields";
 import { ActionDialog, FormDialog } from "@/components/ui/form/form-dialog";
 import { plural } from "@/components/ui/format";
 import { Time } from "@/components/ui/time";
-import { covers } from "@/lib/kernel/access";
+import type { Role } from "@/db/schema/people";
+import { may } from "@/lib/kernel/access";
 import { PERSON_ROLES, RoleField } from "./roles";
 
 export type Person = Outputs["people"]["list"]["data"][number];
@@ -40,6 +41,19 @@ function showLink({ email, link, linkExpiresAt, emailed, emailFailure }: Outputs
   );
 }
 
+function LastDayField({ role, lastDay }: { role: Role; lastDay?: string | null }) {
+  if (may(role, "triage")) return null;
+  return (
+    <TextField
+      name="lastDay"
+      type="date"
+      label="Last day"
+      hint="Optional. After it their access ends, with their sessions and keys."
+      defaultValue={lastDay ?? ""}
+    />
+  );
+}
+
 export function InviteDialog() {
   return (
     <FormDialog
@@ -55,13 +69,16 @@ export function InviteDialog() {
           email: form.text("email"),
           name: form.optional("name"),
           role: form.choice("role", PERSON_ROLES),
+          lastDay: form.optional("lastDay"),
         })
       }
       result={showLink}
     >
       <TextField name="email" type="email" label="Email" required />
       <TextField name="name" label="Name" hint="Optional. They can change it when they join." />
-      <RoleField roles={PERSON_ROLES} defaultValue="support" />
+      <RoleField roles={PERSON_ROLES} defaultValue="support">
+        {(role) => <LastDayField role={role} />}
+      </RoleField>
     </FormDialog>
   );
 }
@@ -75,13 +92,20 @@ export function EditPersonDialog({ person, onClose }: PersonDialogProps) {
       onOpenChange={onClose}
 
       saved={person}
-      read={(form) => ({ name: form.text("name"), role: form.choice("role", PERSON_ROLES) })}
+      read={(form) => ({
+        name: form.text("name"),
+        role: form.choice("role", PERSON_ROLES),
+        lastDay: form.optional("lastDay") ?? null,
+      })}
       save={(changes) => client.people.update({ id: person.id, ...changes })}
     >
-      {({ name, role }) => (
+      {({ name, role, lastDay, roleFromGroups }) => (
         <>
           <TextField name="name" label="Name" defaultValue={name} required />
-          <RoleField roles={PERSON_ROLES} defaultValue={role} />
+          <RoleField roles={roleFromGroups ? [role] : PERSON_ROLES} defaultValue={role}>
+            {(chosen) => <LastDayField role={chosen} lastDay={lastDay} />}
+          </RoleField>
+          {roleFromGroups && <Banner>Their role comes from their groups, so change it at the issuer.</Banner>}
         </>
       )}
     </EditDialog>
@@ -92,7 +116,7 @@ export function ResetDialog({ person, onClose }: PersonDialogProps) {
   return (
     <FormDialog
       title={`A new link for ${person.name}`}
-      description="Their password, sessions and earlier links end now. Their API keys go on working."
+      description="Their password, second factors, single sign-on, sessions and earlier links end now. Their API keys go on working."
       open
       onOpenChange={onClose}
       submitLabel="Make their link"
@@ -108,8 +132,8 @@ export function RemoveDialog({ person, people, onClose }: PersonDialogProps) {
   const theirs = keys.filter(({ owner }) => owner.id === person.id);
   const theirKeys = theirs.filter(({ role }) => role !== "app");
   const appKeys = theirs.filter(({ role }) => role === "app");
-  const needed = person.role === "admin" ? "finance" : person.role;
-  const heirs = people.filter(({ id, role }) => id !== person.id && role !== "viewer" && covers(role, needed));
+  const needed = may(person.role, "finance") ? "finance" : "triage";
+  const heirs = people.filter(({ id, role }) => id !== person.id && may(role, needed));
   return (
     <ActionDialog
       title={`Remove ${person.name}`}

@@ -36,6 +36,13 @@ const EXCEPTION_KEYS = {
   "Write off": "W",
 };
 
+const BANK_LINE_KEYS = {
+  "Take a suggestion": "1 2 3",
+  "Match or split": "M",
+  "Set aside": "A",
+  "Next unmatched line": "N",
+};
+
 function useGoTo(enabled: boolean) {
   const router = useRouter();
   useEffect(() => {
@@ -97,6 +104,7 @@ export function KeyboardHelp() {
       />
       <KeyList title="On any page" keys={Object.entries(KEYS)} />
       <KeyList title="On an exception" keys={Object.entries(EXCEPTION_KEYS)} />
+      <KeyList title="On a bank line" keys={Object.entries(BANK_LINE_KEYS)} />
       <KeyList title="Go to" keys={DESTINATIONS.map(({ label, key }) => [label, `G ${key.toUpperCase()}`])} />
     </Dialog>
   );

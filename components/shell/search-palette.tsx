@@ -7,7 +7,7 @@ import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
 import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
-import { HitSummary, SEARCH_HINT } from "@/components/search/hit-summary";
+import { HitSummary, keyOf, SEARCH_HINT } from "@/components/search/hit-summary";
 import { Dialog } from "@/components/ui/dialog";
 import { Kbd } from "@/components/ui/shortcut";
 import { mayDiscard } from "@/components/ui/unsaved";
@@ -42,7 +42,7 @@ export function SearchPalette() {
         >
           <Search className="size-3.5" />
           <span className="flex-1 truncate text-left">
-            Search<span className="max-md:hidden"> an id, reference, email or amount</span>
+            Search<span className="max-md:hidden"> an order, a customer, an amount or an id</span>
           </span>
           <span aria-hidden className="max-md:hidden">
             <Kbd>Ctrl K</Kbd>
@@ -80,14 +80,14 @@ function Palette({ onDone }: { onDone: () => void }) {
   const resultsPage = `/search?q=${encodeURIComponent(text)}`;
   const exact = hits?.filter((hit) => hit.exact) ?? [];
   const partial = hits?.filter((hit) => !hit.exact) ?? [];
-  const values = [...exact.map(({ id }) => id), ...pages.map(({ href }) => href), ...partial.map(({ id }) => id)];
+  const values = [...exact.map(keyOf), ...pages.map(({ href }) => href), ...partial.map(keyOf)];
   function go(page: string) {
     onDone();
     if (mayDiscard()) router.push(page);
   }
   const showHits = (some: typeof exact) =>
     some.map((hit) => (
-      <Command.Item key={hit.id} value={hit.id} className={ITEM} onSelect={() => go(hit.page)}>
+      <Command.Item key={keyOf(hit)} value={keyOf(hit)} className={ITEM} onSelect={() => go(hit.page)}>
         <HitSummary hit={hit} />
       </Command.Item>
     ));

@@ -17,6 +17,7 @@ import { ThemeSwitch, ZoneSwitch } from "./display-switches";
 import { KeyboardHelp } from "./keyboard";
 import { Logo } from "./logo";
 import { SearchPalette } from "./search-palette";
+import { SectionTabs } from "./section-tabs";
 import { Sidebar } from "./sidebar";
 
 export function Shell({ children }: { children: ReactNode }) {
@@ -51,6 +52,7 @@ export function Shell({ children }: { children: ReactNode }) {
             {me.data ? (
               <>
                 <Banners />
+                <SectionTabs />
                 {children}
               </>
             ) : me.error && statusOf(me.error) !== 401 ? (

@@ -6,13 +6,13 @@ import { usePathname } from "next/navigation";
 import { use } from "react";
 import { MeContext } from "@/components/api/me";
 import { formatCount } from "@/components/ui/format";
-import { isOpenTo, NAVIGATION } from "./navigation";
+import { isOpenTo, menuItemOf, NAVIGATION } from "./navigation";
 import { useWaiting } from "./use-waiting";
 
 export function Sidebar({ onNavigate }: { onNavigate?: () => void }) {
   const me = use(MeContext);
   const waiting = useWaiting(me);
-  const section = `/${usePathname().split("/")[1] ?? ""}`.replace(/^\/gaps$/, "/reconciliations");
+  const section = menuItemOf(usePathname())?.href;
   return (
     <nav aria-label="Main" className="flex flex-col gap-3">
       {NAVIGATION.map(({ title, destinations }) => (

@@ -8,14 +8,15 @@ import { useSources } from "@/components/lookups/source-filter";
 import { useProviders, type Provider } from "@/components/lookups/use-providers";
 import { readReportFields, ReportFields } from "@/components/reconciliation/report-fields";
 import { Banner } from "@/components/ui/banner";
-import { Button } from "@/components/ui/button";
 import { Choices } from "@/components/ui/form/choices";
 import { FieldRow, TextField } from "@/components/ui/form/fields";
 import { Form } from "@/components/ui/form/form";
 import { PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import type { Mode } from "@/db/columns";
+import { readApi } from "./api-fields";
 import { ConnectGuide } from "./connect-guide";
+import { NewSourceKeys } from "./new-source-keys";
 import { ProviderSettingFields, readProviderSettings } from "./provider-settings";
 import { OwnerFields, readOwners } from "./source-settings";
 
@@ -48,10 +49,6 @@ const slugOf = (name: string) =>
     .replace(/^-|-$/g, "")
     .slice(0, 64);
 
-/** A new secret in hexadecimal, which every provider accepts. */
-const randomSecret = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(32)), (byte) => byte.toString(16).padStart(2, "0")).join("");
-
 export function NewSourcePage() {
   const providers = useProviders();
   const isAdmin = useMe().can("admin");
@@ -76,7 +73,6 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
   const [chosenTitle, setChosenTitle] = useState<string>();
   const [mode, setMode] = useState<Mode>("test");
   const [typed, setTyped] = useState<{ name?: string; slug?: string }>({});
-  const [secret, setSecret] = useState({ text: "", madeUp: false });
   const existing = useSources().data?.data ?? [];
   const provider = providers.find(({ title }) => title === chosenTitle) ?? providers[0];
   if (!provider) return null;
@@ -90,19 +86,24 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
     <Form
       className="max-w-3xl gap-7"
       submitLabel="Add source"
-      onSubmit={(form) =>
-        client.sources.create({
+      onSubmit={async (form) => {
+        const api = readApi(form);
+        const hasApi = Object.values(api).some(Boolean);
+        const source = await client.sources.create({
           provider: provider.name,
           mode,
           name,
           slug,
-          secret: secret.text,
+          secret: form.optional("secret"),
+          api: hasApi ? api : undefined,
           settings: readProviderSettings(provider, form) ?? { preset: provider.preset },
           ...readOwners(form),
           ...(mode === "live" && readReportFields(form)),
-        })
-      }
-      onSuccess={(source) => router.push(`/sources/${source.slug}${needsMapping ? "/mapping" : ""}`)}
+        });
+        const isToTest = hasApi && !form.checked("madeUp");
+        return `/sources/${source.slug}${needsMapping ? "/mapping" : isToTest ? "?test=credentials" : ""}`;
+      }}
+      onSuccess={(href) => router.push(href)}
     >
       <Section title="1. Choose the provider" card>
         <Choices
@@ -141,30 +142,8 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
           <ConnectGuide provider={provider} url={url} />
         )}
       </Section>
-      <Section title="3. Enter its secret" card>
-        <TextField
-          name="secret"
-          label="Signing secret"
-          hint={
-            secret.madeUp
-              ? "Copy it now if you will sign requests yourself: it is never shown again."
-              : `${provider.guide.secret} It is stored encrypted.`
-          }
-          type={secret.madeUp ? "text" : "password"}
-          autoComplete="new-password"
-          mono
-          required
-          value={secret.text}
-          onChange={(event) => setSecret({ text: event.target.value, madeUp: false })}
-        />
-        {mode === "test" && (
-          <p className="flex flex-wrap items-center gap-2 text-muted">
-            Only looking around? You need no provider account.
-            <Button size="sm" onClick={() => setSecret({ text: randomSecret(), madeUp: true })}>
-              Make up a secret
-            </Button>
-          </p>
-        )}
+      <Section title="3. Enter its keys" card>
+        <NewSourceKeys key={provider.title} provider={provider} mode={mode} />
       </Section>
       <Section title="4. Name its owners" card>
         <OwnerFields />

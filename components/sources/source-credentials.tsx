@@ -1,6 +1,7 @@
 "use client";
 
 import Link from "next/link";
+import { useState } from "react";
 import { client } from "@/components/api/client";
 import { EarlierOverlap } from "@/components/lookups/earlier-overlap";
 import type { Provider, Source } from "@/components/lookups/use-providers";
@@ -11,6 +12,8 @@ import { SelectField, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { Section } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
+import { ApiAddressField, ApiFields, readApi, SECRET_INPUT } from "./api-fields";
+import { CredentialsTest } from "./credentials-test";
 
 const OVERLAPS = [
   { value: "24", label: "24 hours" },
@@ -19,17 +22,16 @@ const OVERLAPS = [
   { value: "0", label: "Not at all: it is wrong, or has leaked" },
 ];
 
-const SECRET_INPUT = { type: "password", autoComplete: "new-password", mono: true } as const;
-
 interface CredentialProps {
   source: Source;
   provider: Provider;
 }
 
-export function SigningSecret({ source: { slug, secretVerified, previousSecretUntil }, provider }: CredentialProps) {
+export function SigningSecret({ source, provider }: CredentialProps) {
+  const { slug, hasSecret, secretVerified, previousSecretUntil } = source;
   return (
     <Section
-      title="Signing secret"
+      title={provider.guide.secretLabel ?? "Signing secret"}
       card
       actions={
         <>
@@ -45,21 +47,21 @@ export function SigningSecret({ source: { slug, secretVerified, previousSecretUn
             />
           )}
           <FormDialog
-            title="Rotate the signing secret"
-            trigger={<Button>Rotate</Button>}
-            submitLabel="Rotate"
+            title={hasSecret ? "Rotate the signing secret" : "Add a signing secret"}
+            trigger={<Button>{hasSecret ? "Rotate" : "Add a secret"}</Button>}
+            submitLabel={hasSecret ? "Rotate" : "Save"}
             success="The new secret is in use"
             onSubmit={(form) =>
               client.sources.update({
                 slug,
                 secret: form.text("secret"),
-                overlapHours: secretVerified ? form.number("overlapHours") : undefined,
+                overlapHours: hasSecret && secretVerified ? form.number("overlapHours") : undefined,
               })
             }
           >
             <EarlierOverlap until={previousSecretUntil} />
             <TextField name="secret" label="New secret" hint={provider.guide.secret} required {...SECRET_INPUT} />
-            {secretVerified ? (
+            {!hasSecret ? null : secretVerified ? (
               <SelectField name="overlapHours" label="Accept the previous secret for" options={OVERLAPS} />
             ) : (
               <p className="text-muted">
@@ -71,7 +73,9 @@ export function SigningSecret({ source: { slug, secretVerified, previousSecretUn
       }
     >
       <p className="text-muted">
-        Stored encrypted, and never shown. After correcting a wrong one,{" "}
+        {hasSecret
+          ? "Stored encrypted, and never shown. After correcting a wrong one,"
+          : "This source has none. After adding one,"}{" "}
         <Link className="link" href={`/rejections?source=${slug}`}>
           admit what was rejected
         </Link>
@@ -86,15 +90,21 @@ export function SigningSecret({ source: { slug, secretVerified, previousSecretUn
   );
 }
 
-export function ApiCredentials({ source: { slug, api }, provider }: CredentialProps) {
-  if (!provider.api) return null;
+export function ApiCredentials({ source, provider }: CredentialProps) {
+  const { slug, api } = source;
+  const [saves, setSaves] = useState(0);
+  const needed = provider.api;
+  if (!needed) return null;
+  const ids = needed.fields.flatMap(({ name, label }) =>
+    name === "key" ? [] : [[label, api?.[name] ?? undefined] as const],
+  );
   return (
     <Section
       title="API key"
       card
       actions={
         <>
-          {api && (
+          {api && !needed.requiredBecause && (
             <FormDialog
               title="Remove the API key?"
               description="Reconciliation will need files, and nothing more can be looked up or charged through this source."
@@ -108,37 +118,15 @@ export function ApiCredentials({ source: { slug, api }, provider }: CredentialPr
           <EditDialog
             title={`${provider.title}'s API`}
             trigger={<Button>{api ? "Change" : "Add a key"}</Button>}
-
             success="The API key is saved"
             saved={{ api }}
-            read={(form) => ({
-              api: {
-                key: form.optional("api.key"),
-                pointId: form.optional("api.pointId"),
-                baseUrl: form.optional("api.baseUrl") ?? null,
-              },
-            })}
-            save={(_, whole) => client.sources.update({ slug, ...whole })}
+            read={(form) => ({ api: readApi(form) })}
+            save={(_, whole) => client.sources.update({ slug, ...whole }).then(() => setSaves(saves + 1))}
           >
             {({ api }) => (
               <>
-                <TextField
-                  name="api.key"
-                  label="API key"
-                  hint={api && "Leave it empty to keep the stored key. A new address needs it again."}
-                  required={!api}
-                  {...SECRET_INPUT}
-                />
-                {provider.api?.needsPointId && (
-                  <TextField name="api.pointId" label="Point id" mono required defaultValue={api?.pointId ?? ""} />
-                )}
-                <TextField
-                  name="api.baseUrl"
-                  label="API address"
-                  hint="Leave it empty for the provider's own."
-                  type="url"
-                  defaultValue={api?.baseUrl ?? ""}
-                />
+                <ApiFields api={needed} values={api} hasKey={api !== null} />
+                <ApiAddressField value={api?.baseUrl} />
               </>
             )}
           </EditDialog>
@@ -146,13 +134,17 @@ export function ApiCredentials({ source: { slug, api }, provider }: CredentialPr
       }
     >
       {api ? (
-        <Facts
-          facts={{
-            Key: "Stored encrypted",
-            Address: api.baseUrl ?? "The provider's own",
-            "Point id": api.pointId ?? undefined,
-          }}
-        />
+        <>
+          <Facts
+            facts={{
+              Key: "Stored encrypted",
+              Address: api.baseUrl ?? "The provider's own",
+              ...Object.fromEntries(ids),
+            }}
+          />
+          {/* A result is about the credentials that were tested, so it goes when they change. */}
+          <CredentialsTest key={saves} source={source} />
+        </>
       ) : (
         <p className="text-muted">
           With a key, Quittance reconciles against {provider.title}&apos;s records every day, and can recover what was

@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { useRouter } from "next/navigation";
+import { useRouter, useSearchParams } from "next/navigation";
 import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { NOTIFICATION_COLUMNS, notificationHref, type NotificationRow } from "@/components/inbox/columns";
@@ -19,8 +19,10 @@ import { DetailLayout, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
+import { CredentialsTest } from "./credentials-test";
 import { FirstNotification } from "./first-notification";
 import { ReferenceKeys } from "./reference-keys";
+import { WaitingCalls } from "./waiting-calls";
 
 const LATEST_SHOWN = 8;
 
@@ -38,13 +40,17 @@ export function SourceOverview({ source, provider }: { source: Source; provider:
       input: { source: source.slug, limit: LATEST_SHOWN },
     }),
   );
+  const isAdmin = useMe().can("admin");
+  const isJustAdded = useSearchParams().has("test") && isAdmin;
   const ids = latest.data?.data.map(({ id }) => id) ?? [];
-  const asksReference = useMe().can("admin") && "referenceKey" in source.settings && ids.length < LATEST_SHOWN;
+  const asksReference = isAdmin && "referenceKey" in source.settings && ids.length < LATEST_SHOWN;
   return (
     <>
       {asksReference && <ReferenceKeys source={source} ids={ids} />}
       {Boolean(latest.data?.data.length) && <IntakeHealth source={source.slug} />}
       <DetailLayout aside={<Details source={source} provider={provider} />}>
+        {isJustAdded && source.api && <CredentialsTest source={source} atOnce />}
+        <WaitingCalls source={source} />
         <QueryBoundary query={latest}>
           {({ data }) =>
             data.length === 0 ? (
@@ -97,18 +103,30 @@ function Activity({ slug, latest }: { slug: string; latest: NotificationRow[] })
 
 function Details({ source, provider }: { source: Source; provider: Provider }) {
   const nameOf = usePersonName();
+  const { limits = [] } = provider.guide;
   return (
-    <Section title="Details" card>
-      <Facts
-        facts={{
-          Provider: source.providerTitle,
-          URL: <Id value={source.url} />,
-          "Owner in support": nameOf(source.supportOwnerId),
-          "Owner in finance": nameOf(source.financeOwnerId),
-          "API key": provider.api ? (source.api ? "Stored" : "None") : undefined,
-          Added: <Time value={source.createdAt} format="day" />,
-        }}
-      />
-    </Section>
+    <>
+      <Section title="Details" card>
+        <Facts
+          facts={{
+            Provider: source.providerTitle,
+            URL: <Id value={source.url} />,
+            "Owner in support": nameOf(source.supportOwnerId),
+            "Owner in finance": nameOf(source.financeOwnerId),
+            "API key": provider.api ? (source.api ? "Stored" : "None") : undefined,
+            Added: <Time value={source.createdAt} format="day" />,
+          }}
+        />
+      </Section>
+      {limits.length > 0 && (
+        <Section title="What is not checked" card>
+          <ul className="flex list-disc flex-col gap-1 pl-5 text-muted">
+            {limits.map((limit) => (
+              <li key={limit}>{limit}</li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </>
   );
 }

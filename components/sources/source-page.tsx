@@ -13,7 +13,9 @@ import { PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Tabs, useTab } from "@/components/ui/tabs";
 import { ConnectGuide } from "./connect-guide";
+import { FurtherKeys } from "./further-keys";
 import { SampleTrafficButton } from "./sample-traffic";
+import { ArchivedBanner, ArchiveSection } from "./source-archive";
 import { ApiCredentials, SigningSecret } from "./source-credentials";
 import { SourceOverview } from "./source-overview";
 import { GeneralSettings } from "./source-settings";
@@ -35,14 +37,42 @@ export function SourcePage({ slug }: { slug: string }) {
           </>
         }
       />
+      {query.data && <ArchivedBanner source={query.data} />}
       <QueryBoundary query={query}>
         {(source) => (
           <QueryBoundary query={providers}>
-            {() => provider && <SourceTabs source={source} provider={provider} />}
+            {() =>
+              source.provider === "bank" ? (
+                <BankSource source={source} />
+              ) : (
+                provider && <SourceTabs source={source} provider={provider} />
+              )
+            }
           </QueryBoundary>
         )}
       </QueryBoundary>
     </>
+  );
+}
+
+function BankSource({ source }: { source: Source }) {
+  const isAdmin = useMe().can("admin");
+  return (
+    <div className="flex max-w-3xl flex-col gap-7">
+      <Banner
+        action={
+          <>
+            <ButtonLink href={`/payments?source=${source.slug}`}>Its payments</ButtonLink>
+            <ButtonLink href="/bank/statements">Bank statements</ButtonLink>
+          </>
+        }
+      >
+        Customers&apos; transfers are booked under this source. They come from bank statements, so there is nothing to
+        connect.
+      </Banner>
+      <SourceRetention slug={source.slug} />
+      {isAdmin && <GeneralSettings source={source} />}
+    </div>
   );
 }
 
@@ -61,6 +91,7 @@ function SourceTabs({ source, provider }: { source: Source; provider: Provider }
             <>
               <SigningSecret source={source} provider={provider} />
               <ApiCredentials source={source} provider={provider} />
+              <FurtherKeys source={source} provider={provider} />
             </>
           ) : (
             <Banner>Only an admin can change the signing secret or the API key.</Banner>
@@ -76,6 +107,7 @@ function SourceTabs({ source, provider }: { source: Source; provider: Provider }
           )}
           <SourceReconciliation slug={source.slug} />
           <SourceRetention slug={source.slug} />
+          {isAdmin && !source.archivedAt && source.provider !== "bank" && <ArchiveSection source={source} />}
         </div>
       )}
     </Tabs>

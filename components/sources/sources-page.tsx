@@ -6,12 +6,13 @@ import { api } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { ExportLink } from "@/components/exports/export-link";
 import { useSources } from "@/components/lookups/source-filter";
+import type { Source } from "@/components/lookups/use-providers";
 import { usePersonName } from "@/components/lookups/user-picker";
 import { ModeBadge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
 import { ListTable } from "@/components/ui/list/list-table";
-import { PageHeader } from "@/components/ui/page";
+import { PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Time } from "@/components/ui/time";
 
@@ -22,9 +23,33 @@ function LastNotification({ slug }: { slug: string }) {
   return last ? <Time value={last.receivedAt} /> : <span className="text-muted">None yet</span>;
 }
 
+function SourceTable({ label, sources }: { label: string; sources: Source[] }) {
+  const nameOf = usePersonName();
+  if (sources.length === 0) return <p className="text-muted">No source is in use.</p>;
+  return (
+    <ListTable
+      label={label}
+      rows={sources.map((source) => ({ ...source, id: source.slug }))}
+      href={({ slug }) => `/sources/${slug}`}
+      columns={[
+        { header: "Name", cell: (row) => row.name },
+        { header: "Mode", width: 70, cell: (row) => <ModeBadge mode={row.mode} always /> },
+        { header: "Provider", width: 170, hideBelow: "sm", cell: (row) => row.providerTitle },
+        { header: "Owner in support", width: 170, hideBelow: "md", cell: (row) => nameOf(row.supportOwnerId) },
+        { header: "Owner in finance", width: 170, hideBelow: "lg", cell: (row) => nameOf(row.financeOwnerId) },
+        {
+          header: "Last notification",
+          width: 124,
+          align: "right",
+          cell: (row) => <LastNotification slug={row.slug} />,
+        },
+      ]}
+    />
+  );
+}
+
 export function SourcesPage() {
   const sources = useSources();
-  const nameOf = usePersonName();
   const add = useMe().can("admin") && (
     <ButtonLink href="/sources/new" variant="primary" icon={Plus}>
       Add a source
@@ -38,7 +63,7 @@ export function SourcesPage() {
         actions={
           Boolean(sources.data?.data.length) && (
             <>
-              <ExportLink of={api.sources.list} />
+              <ExportLink of={api.sources.list} input={{ state: "all" }} />
               {add}
             </>
           )
@@ -51,24 +76,14 @@ export function SourcesPage() {
               Add a test source and send it sample traffic to see Quittance work. You need no provider account for that.
             </NothingYet>
           ) : (
-            <ListTable
-              label="Sources"
-              rows={data.map((source) => ({ ...source, id: source.slug }))}
-              href={({ slug }) => `/sources/${slug}`}
-              columns={[
-                { header: "Name", cell: (row) => row.name },
-                { header: "Mode", width: 70, cell: (row) => <ModeBadge mode={row.mode} always /> },
-                { header: "Provider", width: 170, hideBelow: "sm", cell: (row) => row.providerTitle },
-                { header: "Owner in support", width: 170, hideBelow: "md", cell: (row) => nameOf(row.supportOwnerId) },
-                { header: "Owner in finance", width: 170, hideBelow: "lg", cell: (row) => nameOf(row.financeOwnerId) },
-                {
-                  header: "Last notification",
-                  width: 124,
-                  align: "right",
-                  cell: (row) => <LastNotification slug={row.slug} />,
-                },
-              ]}
-            />
+            <>
+              <SourceTable label="Sources" sources={data.filter(({ archivedAt }) => !archivedAt)} />
+              {data.some(({ archivedAt }) => archivedAt) && (
+                <Section title="Archived">
+                  <SourceTable label="Archived sources" sources={data.filter(({ archivedAt }) => archivedAt)} />
+                </Section>
+              )}
+            </>
           )
         }
       </QueryBoundary>

@@ -17,7 +17,7 @@ const useChargingProviders = () => useProviders().data?.filter(({ canCharge }) =
 export function useProcessorOptions(mode: Wallet["mode"]) {
   const charging = useChargingProviders().map(({ name }) => name);
   return (useSources().data?.data ?? [])
-    .filter((source) => source.mode === mode && charging.includes(source.provider) && source.api)
+    .filter((source) => source.mode === mode && charging.includes(source.provider) && source.api && !source.archivedAt)
     .map(({ slug, name }) => ({ value: slug, label: name }));
 }
 

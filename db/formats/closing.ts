@@ -9,6 +9,9 @@ export const BLOCKER_KINDS = [
   "unbooked_records",
   "waiting_approvals",
   "balance_differences",
+  "payouts_in_transit",
+  "unmatched_lines",
+  "days_without_statement",
 ] as const;
 export type BlockerKind = (typeof BLOCKER_KINDS)[number];
 

@@ -8,6 +8,7 @@ export const ENCODINGS = [
   "windows-1252",
   "ISO-8859-1",
   "ISO-8859-2",
+  "CP852",
   "macintosh",
 ] as const;
 export type Encoding = (typeof ENCODINGS)[number];

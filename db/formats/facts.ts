@@ -2,7 +2,8 @@
 // Amounts are plain decimals in major units, currencies upper-case ISO 4217, times milliseconds since the epoch.
 import { z } from "zod";
 import { MOVEMENT_KINDS } from "../ledger-words";
-import { PAYMENT_STATUSES } from "./words";
+import { payoutNews } from "./payouts";
+import { DISPUTE_STATES, PAYMENT_STATUSES, REFUND_STATES } from "./words";
 
 /** The highest status wins, then the highest weight, then the latest. */
 export const statusFact = z.object({
@@ -55,10 +56,35 @@ export const partFact = z.object({
   standsIn: z.object({ until: z.number(), besides: z.array(z.string()) }).optional(),
   /** The provider's word, to show. */
   status: z.string().optional(),
+  /** How a refund or a dispute stands. A fact that knows only of money, as a statement's row does, leaves it out. */
+  state: z.enum([...REFUND_STATES, ...DISPUTE_STATES]).optional(),
+  /** Orders the facts about its state where `stage`, which orders those about its money, cannot. */
+  progress: z.number().optional(),
+  /** A dispute's case, whose money is reported apart under other ids. That it has `moved` is only presumed. */
+  moneyApart: z.literal(true).optional(),
+  /** Why a refund failed, or why the customer disputes, in the provider's words. */
+  reason: z.string().optional(),
+  /** What the customer's bank can trace a refund by, such as an acquirer reference number. */
+  bankReference: z.string().optional(),
+  /** The provider's deadline for answering a dispute. */
+  respondBy: z.number().optional(),
   at: z.number(),
   createdAt: z.number().optional(),
 });
 export type PartFact = z.infer<typeof partFact>;
+
+/** The card's issuer suspects fraud. No money moves, but a dispute is likely to follow. */
+export const fraudWarningFact = z.object({
+  kind: z.literal("fraud_warning"),
+  id: z.string(),
+  /** The kind of fraud, in the provider's words. */
+  reason: z.string().optional(),
+  /** The provider says that nothing is left to do, as after a full refund or a dispute. */
+  ended: z.literal(true).optional(),
+  at: z.number(),
+  createdAt: z.number().optional(),
+});
+export type FraudWarningFact = z.infer<typeof fraudWarningFact>;
 
 /** All that was refunded up to `at`, released authorisations included. */
 export const refundTotalFact = z.object({
@@ -76,6 +102,34 @@ export const refundTotalFact = z.object({
 });
 export type RefundTotalFact = z.infer<typeof refundTotalFact>;
 
+/** How the customer paid, or tried to. */
+export const paymentMethod = z.object({
+  /** In lower case: card, blik, bank_transfer, paypal, or the provider's own word. */
+  type: z.string(),
+  /** The card's scheme or the bank, in lower case. */
+  brand: z.string().optional(),
+  last4: z.string().optional(),
+});
+export type PaymentMethod = z.infer<typeof paymentMethod>;
+
+/** Why one try at paying failed. It has a code, words, or both. */
+export const tryFailure = z.object({
+  code: z.string().optional(),
+  message: z.string().optional(),
+  /** The provider's id for the try, by which two reports of one try are told from two tries. */
+  tryId: z.string().optional(),
+});
+export type TryFailure = z.infer<typeof tryFailure>;
+
+/** A part of a bank transfer, and the invoice or the wallet that it is for. */
+export const statedShare = z.object({
+  kind: z.enum(["invoice", "wallet"]),
+  id: z.string(),
+  amount: z.string(),
+});
+export type StatedShare = z.infer<typeof statedShare>;
+
+/** No money depends on the customer, the metadata, the method or the failure. The inbox cuts them to size. */
 export const detailFact = z.object({
   kind: z.literal("detail"),
   reference: z.string().optional(),
@@ -84,14 +138,32 @@ export const detailFact = z.object({
   /** A wallet's id or reference. */
   wallet: z.string().optional(),
   topUpKey: z.string().optional(),
+  /** They take the place of what the reference would find. The latest list counts, even an empty one. */
+  shares: z.array(statedShare).optional(),
   email: z.string().optional(),
+  customerName: z.string().optional(),
+  /** The provider's id for the customer. */
+  customerId: z.string().optional(),
+  metadata: z.record(z.string(), z.string()).optional(),
+  /** Beside a `failure`, it is the method of that try. */
+  method: paymentMethod.optional(),
+  failure: tryFailure.optional(),
   /** The connected account that holds the payment, where a source hears from several. */
   account: z.string().optional(),
   at: z.number(),
 });
 export type DetailFact = z.infer<typeof detailFact>;
 
-const factFormat = z.discriminatedUnion("kind", [statusFact, partFact, refundTotalFact, detailFact]);
+export const particularsFormat = detailFact.pick({
+  customerName: true,
+  customerId: true,
+  metadata: true,
+  method: true,
+  failure: true,
+});
+export type Particulars = z.infer<typeof particularsFormat>;
+
+const factFormat = z.discriminatedUnion("kind", [statusFact, partFact, fraudWarningFact, refundTotalFact, detailFact]);
 export type Fact = z.infer<typeof factFormat>;
 
 export const paymentNews = z.object({
@@ -112,6 +184,10 @@ export const balanceMovement = z.object({
   id: z.string(),
   /** Where `id` is made from a row's amount or day: what stays the same when a later statement corrects those. */
   series: z.string().optional(),
+  /** How `id` was made, if it is not the provider's own. Ids that were made another way may mean the same movement. */
+  way: z.string().optional(),
+  /** The series and the time under which release 0.1.0 would have booked it. */
+  formerly: z.object({ series: z.string(), at: z.number() }).optional(),
   kind: z.enum(MOVEMENT_KINDS),
   /** Positive when money leaves the provider's balance. */
   amount: z.string(),
@@ -122,6 +198,10 @@ export const balanceMovement = z.object({
   asOf: z.number().optional(),
   /** The reconciliation that read it. */
   listedBy: z.string().optional(),
+  /** Of a fee: the id of the payment that it may have been charged for. */
+  feeOf: z.string().optional(),
+  /** Only of a payout. */
+  payout: payoutNews.optional(),
 });
 export type BalanceMovement = z.infer<typeof balanceMovement>;
 

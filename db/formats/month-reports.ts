@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { MODES } from "../columns";
 import { ACCOUNTS, TRANSFER_KINDS } from "../ledger-words";
+import { PAYOUT_STATUSES } from "./payouts";
 import { FIGURE_ORIGINS } from "./words";
 
 export const trialBalanceRow = z.object({
@@ -56,14 +57,57 @@ export const dailyJournalRow = z.object({
   transfers: z.int(),
 });
 
+export const cashRow = z.object({
+  place: z.enum(["provider", "in_transit", "bank"]),
+  name: z.string().describe("Of the source or the bank account."),
+  source: z.string().nullable(),
+  accountId: z.string().nullable(),
+  mode: z.enum(MODES),
+  currency: z.string(),
+  balance: z.string().nullable().describe("Null for a bank account whose statements do not tell."),
+  coveredThrough: z.string().nullable().describe("For a bank account, the day that its balance is of."),
+});
+
+export const monthPayoutRow = z.object({
+  id: z.string(),
+  externalId: z.string(),
+  source: z.string(),
+  mode: z.enum(MODES),
+  status: z.enum(PAYOUT_STATUSES),
+  sentOn: z.string(),
+  expectedOn: z.string(),
+  arrivedOn: z.string().nullable(),
+  account: z.string().nullable().describe("The bank account that shows it."),
+  currency: z.string(),
+  amount: z.string(),
+  inTransit: z.string().describe("At the month's end."),
+});
+
+export const bankLooseEndRow = z.object({
+  kind: z.enum(["unmatched_lines", "days_without_statement"]),
+  account: z.string().nullable(),
+  currency: z.string(),
+  firstDay: z.string(),
+  lastDay: z.string(),
+  lines: z.int().nullable(),
+  amount: z.string().nullable().describe("Of the lines. Credits and debits both add to it."),
+});
+
 export const monthReports = z.object({
   trialBalance: z.array(trialBalanceRow),
   providerBalances: z.array(providerBalanceRow),
   walletRollForward: z.array(walletRollRow),
   dailyJournal: z.array(dailyJournalRow),
+  cash: z.array(cashRow),
+  payouts: z.array(monthPayoutRow),
+  bankLooseEnds: z.array(bankLooseEndRow),
 });
 export type Reports = z.infer<typeof monthReports>;
 export type ReportName = keyof Reports;
 
-export const keptReports = z.record(z.enum(MODES), monthReports);
+/** A month that release 0.1.0 closed has no reports on the bank. */
+export const keptReports = z.record(
+  z.enum(MODES),
+  monthReports.partial({ cash: true, payouts: true, bankLooseEnds: true }),
+);
 export type KeptReports = z.infer<typeof keptReports>;

@@ -1,6 +1,6 @@
 // What a provider's API or statement says of a payment, as gaps and held bookings keep it.
 import { z } from "zod";
-import { balanceMovement, readingFormat } from "./facts";
+import { balanceMovement, particularsFormat, readingFormat } from "./facts";
 import { PAYMENT_STATUSES } from "./words";
 
 export const officialRecord = z.object({
@@ -37,6 +37,10 @@ export const paymentEntry = z.object({
   stage: z.number().optional(),
   /** The row may have been written when a debit began, so it does not outrank the payment's own notifications. */
   early: z.literal(true).optional(),
+  /** It may be a debit that is still on its way, whose outcome is known by this time. */
+  dueBy: z.number().optional(),
+  /** The batch, or payout, that settled it. */
+  batch: z.string().optional(),
   /** One of several instalments, so it may state less than is booked. */
   instalment: z.literal(true).optional(),
   status: z.enum(PAYMENT_STATUSES),
@@ -50,6 +54,8 @@ export const paymentEntry = z.object({
   /** Absent for the payment's own fee. */
   feeId: z.string().optional(),
   reference: z.string().optional(),
+  /** Who paid and how. Only a gap keeps it, and only for as long as it would keep a pulled record. */
+  payer: particularsFormat.extend({ email: z.string().optional() }).optional(),
   /** The first and last millisecond that the row's date may mean. */
   when: z.object({ from: z.number(), to: z.number() }),
   /** Its conversion into the currency of the provider's balance. */
@@ -86,7 +92,9 @@ export const officialFormat = termsFormat.extend({
   elsewhere: z.array(paymentEntry).optional(),
   /** Another record speaks for the payment itself, so only the rows' refunds and disputes count. */
   partsOnly: z.literal(true).optional(),
-  /** Booked refunds and disputes, as `kind:id`, that no record has listed, whatever their date. */
+  /** It was begun in one statement's days and paid in another's, and the other statement does not list it. */
+  isUnlistedNextDoor: z.literal(true).optional(),
+  /** Booked captures, refunds and disputes, as `kind:id`, that no record has listed, whatever their date. */
   sought: z.array(z.string()).optional(),
 });
 export type Official = z.infer<typeof officialFormat>;

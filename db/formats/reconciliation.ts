@@ -38,7 +38,10 @@ export const summaryView = z.object({
   agreed: z.int().describe("Payments on which both sides agree."),
   outside: z.int().describe("Rows of a file that lie outside the range, and were not compared."),
   gaps: z.int(),
-  listsNoPayments: z.literal(true).optional().describe("As a file of payouts. Its days do not count as checked."),
+  listsNoPayments: z
+    .literal(true)
+    .optional()
+    .describe("As a file of payouts, or a pull of known payments only. Its days do not count as checked."),
   totals: z.array(
     z.object({
       currency: z.string(),

@@ -23,6 +23,8 @@ export const storedStatementMapping = z.strictObject({
       fee: header.optional(),
       feeCurrency: header.optional(),
       reference: header.optional(),
+      email: header.optional(),
+      customerName: header.optional(),
     })
     .refine(({ amount, credit, debit }) => (amount ? !credit && !debit : credit && debit), {
       path: ["amount"],

@@ -4,6 +4,17 @@
 export const PAYMENT_STATUSES = ["pending", "failed", "authorized", "expired", "canceled", "paid"] as const;
 export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
 
+/** `canceled` was called off by the merchant; `failed` was meant to reach the customer and did not. */
+export const REFUND_STATES = ["pending", "succeeded", "failed", "canceled"] as const;
+export type RefundState = (typeof REFUND_STATES)[number];
+
+/**
+ * Of one that is `withheld`, only that its money was taken is known. `closed` ended with no ruling, as an inquiry does
+ * that never became a chargeback.
+ */
+export const DISPUTE_STATES = ["needs_response", "under_review", "withheld", "won", "lost", "closed"] as const;
+export type DisputeState = (typeof DISPUTE_STATES)[number];
+
 export const GAP_KINDS = [
   "missing_here",
   "missing_at_provider",
@@ -14,6 +25,7 @@ export const GAP_KINDS = [
   "dispute_differs",
   "fee_differs",
   "listed_twice",
+  "capture_unlisted",
   "refund_unlisted",
   "dispute_unlisted",
   "movement_differs",

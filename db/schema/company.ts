@@ -9,6 +9,8 @@ export const company = pgTable(
     id: boolean().primaryKey().default(true),
     name: text().notNull().default(""),
     timeZone: text().notNull().default("UTC"),
+    /** What journals for the general ledger are valued in. The ledger itself stays in its own currencies. */
+    homeCurrency: text(),
     /** Something sealed with the secret key, to tell at start whether the key is the right one. */
     keyCheck: bytes(),
     /** The end of the last closed month. No transfer may take effect before it. */

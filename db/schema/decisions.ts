@@ -9,8 +9,18 @@ import { users } from "./people";
 /**
  * A `match` gives a payment's money to an invoice, and a `credit` gives it to a wallet. A `grant` credits a wallet with
  * no payment behind it. An `acceptance` closes an exception and leaves the books as they are; triggers keep those.
+ * A `line_match` says what a bank line is for, and a `set_aside` that it is none of these books' business.
  */
-export const DECISION_KINDS = ["match", "credit", "grant", "adjustment", "write_off", "acceptance"] as const;
+export const DECISION_KINDS = [
+  "match",
+  "credit",
+  "grant",
+  "adjustment",
+  "write_off",
+  "acceptance",
+  "line_match",
+  "set_aside",
+] as const;
 export type DecisionKind = (typeof DECISION_KINDS)[number];
 
 export const SIDES = ["debit", "credit"] as const;

@@ -16,9 +16,15 @@ export const NOTIFICATION_STATES = [
 ] as const;
 export type NotificationState = (typeof NOTIFICATION_STATES)[number];
 
-/** How it reached the inbox: sent by the provider, pulled from its API, read from a file, or looked up singly. */
-export const ORIGINS = ["webhook", "pull", "file", "lookup"] as const;
+/**
+ * How it reached the inbox: sent by the provider, found in its list of events, pulled from its API, read from a file,
+ * or looked up singly.
+ */
+export const ORIGINS = ["webhook", "listed", "pull", "file", "lookup"] as const;
 export type Origin = (typeof ORIGINS)[number];
+
+/** A notification that the provider made. The others are official records, which come already read. */
+export const isProvidersOwn = (origin: Origin): boolean => origin === "webhook" || origin === "listed";
 
 /** The inbox, which is also the queue. The bytes are in `receipts`, so that the row that changes stays narrow. */
 export const notifications = pgTable(
@@ -53,6 +59,8 @@ export const notifications = pgTable(
     facts: json().$type<Reading>(),
     paymentId: uuid(),
     correctionId: uuid(),
+    /** The call to the provider whose answer is read beside the body. */
+    answerId: uuid(),
     /** Set by a replay; until then the source's owner answers for it. */
     ownerId: uuid(),
   },
@@ -181,3 +189,14 @@ export const inboxTotals = pgTable(
       .where(sql`not ${table.folded}`),
   ],
 );
+
+/** How far a provider's own list of events has been searched for those that never came. */
+export const eventLists = pgTable("event_lists", {
+  sourceId: integer()
+    .primaryKey()
+    .references(() => sources.id),
+  readThrough: instant().notNull(),
+  dueAt: instant().notNull(),
+  /** Failed readings in a row. */
+  failures: integer().notNull().default(0),
+});

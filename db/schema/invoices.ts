@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { boolean, check, index, integer, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { boolean, check, date, index, integer, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { instant, keyText, MODES, money, oneOf } from "../columns";
 import { users } from "./people";
 
@@ -13,6 +13,8 @@ export const invoices = pgTable(
     reference: keyText().notNull(),
     mode: text({ enum: MODES }).notNull(),
     description: text(),
+    customer: text(),
+    issuedOn: date(),
     currency: text().notNull(),
     amount: money().notNull(),
     /** The sum of its allocations. */
@@ -42,6 +44,9 @@ export const invoices = pgTable(
       .on(table.reference, table.mode)
       .where(sql`${table.status} <> 'canceled'`),
     index("invoices_by_reference").on(table.reference),
+    index("invoices_by_customer")
+      .on(sql`lower(${table.customer}) collate "C"`)
+      .where(sql`${table.customer} is not null`),
     index("invoices_by_status").on(table.status, table.id),
     index("invoices_short")
       .on(table.id)

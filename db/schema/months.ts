@@ -2,10 +2,10 @@ import { date, index, integer, json, pgTable, primaryKey, text, unique, uuid } f
 import { instant, money } from "../columns";
 import type { KeptReconciliations, SignOff } from "../formats/closing";
 import type { ReportedGap } from "../formats/gaps";
+import { JOURNAL_ACCOUNTS, JOURNAL_MOVEMENTS } from "../formats/general-ledger";
 import type { KeptReports } from "../formats/month-reports";
 import { FIGURE_ORIGINS } from "../formats/words";
 import { files } from "./files";
-import { ACCOUNTS } from "./ledger";
 import { users } from "./people";
 import { sources } from "./sources";
 
@@ -70,13 +70,21 @@ export const providerFigures = pgTable(
   (table) => [index("provider_figures_by_day").on(table.day, table.sourceId)],
 );
 
-/** The accounts' codes in the company's general ledger. A source's provider balance may have its own. */
+/** Where each account is in the company's general ledger, in all or for one source, currency or movement. */
 export const accountCodes = pgTable(
   "account_codes",
   {
-    account: text({ enum: ACCOUNTS }).notNull(),
+    account: text({ enum: JOURNAL_ACCOUNTS }).notNull(),
     sourceId: integer().references(() => sources.id),
-    code: text().notNull(),
+    currency: text(),
+    movement: text({ enum: JOURNAL_MOVEMENTS }),
+    code: text(),
+    name: text(),
+    taxCode: text(),
   },
-  (table) => [unique("account_codes_one_each").on(table.account, table.sourceId).nullsNotDistinct()],
+  (table) => [
+    unique("account_codes_one_each")
+      .on(table.account, table.sourceId, table.currency, table.movement)
+      .nullsNotDistinct(),
+  ],
 );

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { boolean, index, integer, json, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { instant, keyText, money } from "../columns";
 import type { BalanceMovement } from "../formats/facts";
+import type { EarlierFigure } from "../formats/movements";
 import { sources } from "./sources";
 
 /** Each payout, account fee or other movement of a balance, as the latest evidence states it and the ledger holds it. */
@@ -26,6 +27,14 @@ export const movements = pgTable(
     /** The reconciliations that it rests on, if it rests on any that could be discarded. */
     listedBy: json().$type<string[]>(),
     series: keyText(),
+    /** How its id was made. Null if it is the provider's own. */
+    way: text(),
+    /** It holds no money, and is only another id of this movement. */
+    sameAs: keyText(),
+    /** Of a fee in a row of its own: the id of the payment that the row names. */
+    feeOf: keyText(),
+    /** Oldest first. If the statement that corrected it is discarded, the last of these that still stands is right. */
+    earlier: json().$type<EarlierFigure[]>(),
   },
   (table) => [
     primaryKey({ columns: [table.externalId, table.sourceId] }),
@@ -35,6 +44,12 @@ export const movements = pgTable(
     index("movements_by_series")
       .on(table.series)
       .where(sql`${table.series} is not null`),
+    index("movements_by_twin")
+      .on(table.sameAs)
+      .where(sql`${table.sameAs} is not null`),
+    index("movements_fees_of_payments")
+      .on(table.sourceId, table.feeOf)
+      .where(sql`${table.feeOf} is not null`),
     index("movements_unlisted")
       .on(table.sourceId, table.at)
       .where(sql`not ${table.listed}`),

@@ -17,6 +17,10 @@ import { users } from "./people";
 /** The kinds other than `webhook` are the channels that carry alerts and reports. */
 export const ENDPOINT_KINDS = ["webhook", "email", "slack"] as const;
 export const ACK_RULES = ["exact", "any_2xx"] as const;
+export const ENDPOINT_FORMATS = ["quittance", "provider"] as const;
+/** Of a message with the format `provider`: the provider sent it, listed it when asked, or would have sent it. */
+export const MESSAGE_ORIGINS = ["received", "fetched", "composed"] as const;
+export type MessageOrigin = (typeof MESSAGE_ORIGINS)[number];
 export const BACKLOG_STATES = ["queued", "retrying", "undelivered"] as const;
 
 const sequence = () => bigint({ mode: "number" });
@@ -54,11 +58,26 @@ export const endpoints = pgTable(
     lastFailure: text(),
     /** Nothing is sent before this. */
     restUntil: instant(),
+    format: text({ enum: ENDPOINT_FORMATS }).notNull().default("quittance"),
+    /** It signs with its source's secret, whatever that is at the time, and its own is empty. */
+    borrowsSecret: boolean().notNull().default(false),
+    /** A JSON object, with names in lower case. */
+    sealedHeaders: bytes(),
+    /** Requests a second. */
+    rateLimit: integer(),
+    /** Set for a listener, which fetches its messages and is never called. It is removed after this time. */
+    listensUntil: instant(),
   },
   (table) => [
     check("endpoints_kind", oneOf(table.kind, ENDPOINT_KINDS)),
     check("endpoints_mode", oneOf(table.mode, MODES)),
     check("endpoints_ack", oneOf(table.ack, ACK_RULES)),
+    check("endpoints_format", oneOf(table.format, ENDPOINT_FORMATS)),
+    check(
+      "endpoints_provider_of_one_source",
+      sql`${table.format} <> 'provider' or cardinality(${table.sourceIds}) = 1`,
+    ),
+    check("endpoints_listen_in_test", sql`${table.listensUntil} is null or ${table.mode} = 'test'`),
     uniqueIndex("endpoints_one_channel_of_a_kind")
       .on(table.kind)
       .where(sql`${table.kind} <> 'webhook' and ${table.removedAt} is null`),
@@ -80,10 +99,19 @@ export const messages = pgTable(
     /** Null once it has outlived retention. */
     body: text(),
     createdAt: instant().notNull(),
+    /** This and the next two are set only with the format `provider`. */
+    origin: text({ enum: MESSAGE_ORIGINS }),
+    /** The notification that it copies, or the official record that showed it to be missing. */
+    notificationId: uuid(),
+    /** A hash of its endpoint and of the provider's id for it, or of what it says if it only stands in. */
+    newsKey: keyText(),
   },
   (table) => [
     primaryKey({ columns: [table.endpointId, table.seq] }),
     index("messages_by_subject").on(table.subjectId),
+    uniqueIndex("messages_news_once")
+      .on(table.newsKey)
+      .where(sql`${table.newsKey} is not null`),
     index("messages_with_body")
       .on(table.createdAt)
       .where(sql`${table.body} is not null`),
@@ -113,6 +141,8 @@ export const backlog = pgTable(
     acknowledged: boolean().notNull().default(false),
     /** Who answers for a replay's outcome. */
     ownerId: uuid(),
+    /** From a backfill, so other subjects' messages pass it. */
+    background: boolean().notNull().default(false),
   },
   (table) => [
     check("backlog_state", oneOf(table.state, BACKLOG_STATES)),
@@ -129,6 +159,9 @@ export const backlog = pgTable(
     index("backlog_urgent")
       .on(table.endpointId, table.seq)
       .where(sql`${table.urgent}`),
+    index("backlog_background")
+      .on(table.endpointId)
+      .where(sql`${table.background}`),
     index("backlog_due")
       .on(table.endpointId, table.dueAt)
       .where(sql`${table.dueAt} is not null`),
@@ -182,4 +215,53 @@ export const endpointHours = pgTable(
     durationMs: bigint({ mode: "number" }).notNull(),
   },
   (table) => [primaryKey({ columns: [table.endpointId, table.hour] })],
+);
+
+const endpointId = () =>
+  uuid()
+    .notNull()
+    .references(() => endpoints.id);
+
+export const backfills = pgTable("backfills", {
+  id: uuid().primaryKey(),
+  endpointId: endpointId(),
+  since: instant().notNull(),
+  userId: uuid()
+    .notNull()
+    .references(() => users.id),
+  reason: text().notNull(),
+  requestedAt: instant().notNull(),
+  /** The table that it is reading, and the last id that it has read there. */
+  stage: text({ enum: ["notifications", "invoices"] }).notNull(),
+  readThrough: uuid().notNull(),
+  written: integer().notNull().default(0),
+  /** Notifications that could not be sent, because their bodies are no longer kept. */
+  expired: integer().notNull().default(0),
+  endedAt: instant(),
+  stopped: boolean().notNull().default(false),
+});
+
+export type Backfill = typeof backfills.$inferSelect;
+
+/** A payment that an official record changed, until the endpoint's handler has been told of that. */
+export const missedNotifications = pgTable(
+  "missed_notifications",
+  {
+    paymentId: uuid().notNull(),
+    endpointId: endpointId(),
+    /** What happened earlier is not this endpoint's business. */
+    since: instant().notNull(),
+    background: boolean().notNull().default(false),
+    /** Null once it is known that the handler cannot be told. */
+    dueAt: instant(),
+    tries: integer().notNull().default(0),
+    /** Why it has not been told. */
+    cause: text(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.paymentId, table.endpointId] }),
+    index("missed_notifications_due")
+      .on(table.dueAt)
+      .where(sql`${table.dueAt} is not null`),
+  ],
 );

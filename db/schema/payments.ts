@@ -1,6 +1,8 @@
 import { sql } from "drizzle-orm";
 import { boolean, check, index, integer, json, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
 import { instant, keyText, money, oneOf } from "../columns";
+import type { Particulars, StatedShare } from "../formats/facts";
+import type { Parts } from "../formats/parts";
 import { PAYMENT_STATUSES, type PaymentStatus } from "../formats/words";
 import { sources } from "./sources";
 
@@ -27,9 +29,13 @@ export const payments = pgTable(
     fees: json().$type<Record<string, string>>(),
     reference: keyText(),
     email: keyText(),
+    particulars: json().$type<Particulars>(),
+    parts: json().$type<Parts>(),
     /** The wallet and the top-up that the provider's record names. */
     walletReference: text(),
     topUpKey: text(),
+    /** What a bank transfer is for. */
+    shares: json().$type<StatedShare[]>(),
     /** The connected account that holds it, where its source hears from several. */
     account: keyText(),
     /** How much was given on, and where to. These are derived, and name one of each where it was split. */

@@ -1,8 +1,9 @@
 import { sql } from "drizzle-orm";
-import { boolean, check, index, integer, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { boolean, check, date, index, integer, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { bytes, instant, keyText, MODES, money, oneOf } from "../columns";
 
-export const PERSON_ROLES = ["admin", "finance", "support", "viewer"] as const;
+/** Where someone's groups give several roles, the first of these wins. */
+export const PERSON_ROLES = ["admin", "finance", "support", "auditor", "viewer"] as const;
 export const ROLES = [...PERSON_ROLES, "app"] as const;
 export type PersonRole = (typeof PERSON_ROLES)[number];
 export type Role = (typeof ROLES)[number];
@@ -20,8 +21,17 @@ export const users = pgTable(
     updatedAt: instant().notNull(),
     /** A removed user keeps their row, since history names them. */
     removedAt: instant(),
+    /** Written by better-auth, once a code from their authenticator app has been seen. */
+    twoFactorEnabled: boolean().notNull().default(false),
+    /** They then come in only through the issuer, where their groups are checked. */
+    roleFromGroups: boolean().notNull().default(false),
+    /** Of their access, in the company's time zone. */
+    lastDay: date(),
   },
-  (table) => [check("users_role", oneOf(table.role, PERSON_ROLES))],
+  (table) => [
+    check("users_role", oneOf(table.role, PERSON_ROLES)),
+    check("users_with_work_have_no_last_day", sql`${table.lastDay} is null or ${table.role} in ('auditor', 'viewer')`),
+  ],
 );
 
 export type User = typeof users.$inferSelect;
@@ -39,6 +49,9 @@ export const credentials = pgTable("credentials", {
   updatedAt: instant().notNull(),
 });
 
+export const SIGN_IN_METHODS = ["password", "passkey", "sso"] as const;
+export type SignInMethod = (typeof SIGN_IN_METHODS)[number];
+
 /** Written by better-auth. A token is of no use without the cookie's signature, whose key is not in the database. */
 export const sessions = pgTable(
   "sessions",
@@ -49,6 +62,9 @@ export const sessions = pgTable(
     expiresAt: instant().notNull(),
     ipAddress: text(),
     userAgent: text(),
+    /** Null until Quittance has admitted the session. */
+    method: text({ enum: SIGN_IN_METHODS }),
+    signedInAt: instant(),
     createdAt: instant().notNull(),
     updatedAt: instant().notNull(),
   },
@@ -70,7 +86,7 @@ export const joinLinks = pgTable(
   (table) => [check("join_links_name_a_user", sql`${table.userId} is not null or ${table.purpose} = 'set_up'`)],
 );
 
-/** Recent wrong passwords, for one account or from one address. */
+/** Recent wrong passwords or codes, for one account or from one address. */
 export const passwordTries = pgTable("password_tries", {
   name: text().primaryKey(),
   count: integer().notNull(),
@@ -90,6 +106,7 @@ export const apiKeys = pgTable(
     createdAt: instant().notNull(),
     lastUsedAt: instant(),
     revokedAt: instant(),
+    expiresAt: instant(),
   },
   (table) => [check("api_keys_role", oneOf(table.role, ROLES))],
 );

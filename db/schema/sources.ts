@@ -12,13 +12,17 @@ export const sources = pgTable(
     mode: text({ enum: MODES }).notNull(),
     /** The provider's own options, in the shape of its `settings` schema. */
     settings: jsonb().$type<Record<string, unknown>>().notNull(),
+    /** Of the empty text, where a provider needs no secret and the source has none. */
     sealedSecret: bytes().notNull(),
     /** Whether any request has verified under the present secret. */
     secretVerified: boolean().notNull().default(false),
     sealedPreviousSecret: bytes(),
     previousSecretUntil: instant(),
+    /** JSON: named secrets that are accepted too, as for another currency, each with any API credentials of its own. */
+    sealedFurtherKeys: bytes(),
     /** Null means the provider's usual address for the source's mode. */
     apiBaseUrl: text(),
+    apiClientId: text(),
     apiPointId: text(),
     sealedApiKey: bytes(),
     supportOwnerId: uuid()
@@ -29,6 +33,9 @@ export const sources = pgTable(
       .references(() => users.id),
     /** What happened before this is history: booked, but it raises no gap, credits no wallet and is not sent on. */
     booksStartAt: instant(),
+    /** Its references repeat by design, so none of its payments counts as a double. */
+    referencesRepeat: boolean().notNull().default(false),
+    archivedAt: instant(),
     createdAt: instant().notNull(),
   },
   (table) => [check("sources_mode", oneOf(table.mode, MODES))],

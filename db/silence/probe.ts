@@ -35,16 +35,35 @@ async function readWorkload(client: Sql): Promise<Workload> {
 }
 
 /** Undefined if Postgres did not say. A server that is full is asked through `pool`. */
-export async function probe(url: string, pool: Sql): Promise<Workload | undefined> {
+async function ask<T>(url: string, pool: Sql, question: (client: Sql) => Promise<T>): Promise<T | undefined> {
   const connection = { application_name: "quittance" };
   const client = postgres(url, { max: 1, prepare: false, connect_timeout: 2, fetch_types: false, connection });
   const isFull = (error: unknown) => error instanceof postgres.PostgresError && error.code === "53300";
-  const answer = readWorkload(client)
-    .catch((error: unknown) => (isFull(error) ? readWorkload(pool) : undefined))
+  const answer = question(client)
+    .catch((error: unknown) => (isFull(error) ? question(pool) : undefined))
     .catch(() => undefined);
   try {
     return await Promise.race([answer, sleep(ANSWER_LIMIT_MS, undefined, { ref: false })]);
   } finally {
     void client.end({ timeout: 1 });
   }
+}
+
+export const probe = (url: string, pool: Sql): Promise<Workload | undefined> => ask(url, pool, readWorkload);
+
+/**
+ * Postgres never hears that a silent connection was closed. Its backend would keep its locks, and its place among the
+ * server's connections, of which a few such faults would leave none.
+ */
+export async function endBackends(url: string, pool: Sql, pids: number[]): Promise<void> {
+  await ask(url, pool, async (client) => {
+    const own = await client<{ pid: number }[]>`select pg_backend_pid() as pid`;
+    // A pooler makes its process ids up.
+    if (own[0]?.pid !== own.state.pid) return;
+    await client`
+      select pg_terminate_backend(pid) from pg_stat_activity
+      where pid in ${client(pids)} and datname = current_database() and usename = session_user
+        and application_name like 'quittance%' and wait_event_type = 'Client'
+        and state_change < clock_timestamp() - ${LEAST_AGE_MS} * interval '1 ms'`;
+  });
 }

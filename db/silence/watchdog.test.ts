@@ -14,10 +14,10 @@ async function relayedPool(url = process.env.QUITTANCE_TEST_DATABASE_URL) {
   return { relay, client };
 }
 
-test("a silent connection is closed with its idle neighbours, while a slow statement runs to its end", async () => {
+test("a silent connection is closed at both ends with its idle neighbours, while a slow statement runs to its end", async () => {
   const [{ relay, client }, slow] = [await relayedPool(), await relayedPool()];
   const slept = slow.client`select pg_sleep(4), ${"done"} as word`.execute();
-  await Promise.all([1, 2, 3].map(() => client`select pg_sleep(0.05)`));
+  const backends = await Promise.all([1, 2, 3].map(() => client`select pg_backend_pid() as pid, pg_sleep(0.05)`));
 
   const failure = await client
     .begin(async (tx) => {
@@ -27,7 +27,8 @@ test("a silent connection is closed with its idle neighbours, while a slow state
     .catch((error) => error);
   expect([isOutage(failure), failure.cause.message]).toEqual([true, expect.stringContaining("went silent")]);
   await expect.poll(() => client.stats.connections).toBe(0);
-  expect(await client`select 1 as one`).toEqual([{ one: 1 }]);
+  const pids = backends.map(([{ pid }]) => pid);
+  await expect.poll(() => client`select pid from pg_stat_activity where pid in ${client(pids)}`).toEqual([]);
   expect(await slept).toMatchObject([{ word: "done" }]);
 });
 

@@ -3,7 +3,7 @@
 import type { Socket } from "node:net";
 import type { Sql } from "postgres";
 import { followLines, type Line, type Owed } from "./lines";
-import { probe, type Workload } from "./probe";
+import { endBackends, probe, type Workload } from "./probe";
 
 const TICK_MS = 250;
 /** Postgres is asked about a query that has brought nothing back for this long. */
@@ -61,12 +61,16 @@ function startWatchdog() {
   /** What silenced one has most likely silenced all that are as quiet, and each would cost another query its patience. */
   function destroy({ line }: Suspect, workload: Workload | undefined, now: number): void {
     const owing = lines.owing();
-    line.socket.destroy(silence());
-    for (const other of lines.all()) {
-      if (other.owner.url !== line.owner.url || now - quietOf(other, now).since < PATIENCE_MS) continue;
+    const { url } = line.owner;
+    const silent = lines.all().filter((other) => {
+      if (other === line) return true;
+      if (other.owner.url !== url || now - quietOf(other, now).since < PATIENCE_MS) return false;
       const owed = owing.get(other);
-      if (!owed || workload?.(other.pid, owed) === false) other.socket.destroy(silence());
-    }
+      return !owed || workload?.(other.pid, owed) === false;
+    });
+    const pids = silent.filter(({ socket }) => !socket.destroyed).map(({ pid }) => pid);
+    for (const { socket } of silent) socket.destroy(silence());
+    if (pids.length > 0) void endBackends(url, line.owner.client(), pids);
   }
 
   function judge(suspect: Suspect, workload: Workload | undefined): void {

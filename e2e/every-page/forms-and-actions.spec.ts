@@ -54,7 +54,9 @@ test("the walk goes through records that are open, and so have actions", async (
     topUp: { target: "100" },
   });
   const proposal = await first("/approvals?status=pending");
+  const paid = (await (await visit.page.request.get("/api/v1/payments?status=paid&limit=200")).json()).data;
   for (const href of [
+    `/payments/${paid.find(({ customer }) => customer?.email).id}`,
     `/invoices/${invoice.id}`,
     `/wallets/${wallet.id}`,
     `/wallets/${(await first("/wallets?q=account-1260")).id}`,

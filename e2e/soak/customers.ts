@@ -1,6 +1,6 @@
 // The app that debits wallets, and the card processor that tops them up. Each keeps its own account, in cents.
 import { setTimeout as sleep } from "node:timers/promises";
-import { seededRandom } from "@/lib/oversight/samples/random";
+import { seededRandom } from "@/lib/providers/sampling/random";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import { fakeStripeProcessor, type ChargeOutcome, type Intent } from "@/tools/fake-providers/stripe-processor";
 import { postRequest } from "@/tools/scratch/connection";

@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS } from "@/lib/kernel/durations";
-import { seededRandom, type Random } from "@/lib/oversight/samples/random";
+import { seededRandom, type Random } from "@/lib/providers/sampling/random";
 import { shiftDatabaseClock } from "@/testing/clock";
 import { until } from "@/tools/scratch/until";
 import type { Member } from "./member";

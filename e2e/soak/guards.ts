@@ -51,7 +51,7 @@ export const GUARDS = {
     removal: "A top-up is sent with no look-up and no idempotency key.",
     shows: ["doubled"],
     patches: [
-      [/await calls\.lookUp\(topUp, await lookBackTo\(attempt\d*\)\)/, "[]"],
+      [/await calls\d*\.lookUp\(topUp\d*, await lookBackTo\(attempt\d*\)\)/, "[]"],
       [/(paymentIntents\.create\(sent), \{ idempotencyKey: id\d* \}/, "$1"],
     ],
   },
@@ -79,7 +79,9 @@ export function copyWithoutGuard(name: GuardName, folder: string): string[] {
     cpSync(path.join(ROOT, own), path.join(copy, own), { recursive: true });
   for (const shared of ["node_modules", ".next", "db"]) symlinkSync(path.join(ROOT, shared), path.join(copy, shared));
 
-  const files = readdirSync(path.join(copy, "dist")).map((file) => path.join(copy, "dist", file));
+  const files = readdirSync(path.join(copy, "dist"))
+    .filter((file) => file.endsWith(".js"))
+    .map((file) => path.join(copy, "dist", file));
   for (const [pattern, replacement] of GUARDS[name].patches as Guard["patches"]) {
     const matching = files.filter((file) => pattern.test(readFileSync(file, "utf8")));
     assert.equal(matching.length, 1, `The build has changed: bring ${pattern} in e2e/soak/guards.ts up to date.`);

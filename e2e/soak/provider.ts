@@ -1,9 +1,9 @@
 // Paymentic's side. It keeps its own account of each payment, in cents, with none of the product's code.
 import { DAY_MS, HOUR_MS, later } from "@/lib/kernel/durations";
-import type { SimulatedNotification } from "@/lib/oversight/samples/notification";
-import type { SimulatedTransaction } from "@/lib/oversight/samples/official";
-import { paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
-import { seededRandom } from "@/lib/oversight/samples/random";
+import type { SimulatedNotification } from "@/lib/providers/sampling/notification";
+import type { SimulatedTransaction } from "@/lib/providers/sampling/official";
+import { paymenticRefund, paymenticTransaction } from "@/lib/providers/paymentic/samples";
+import { seededRandom } from "@/lib/providers/sampling/random";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import { paymenticApi } from "@/tools/fake-providers/paymentic-api";
 import { postRequest } from "@/tools/scratch/connection";

@@ -1,6 +1,6 @@
 // The app's endpoint. It judges order as messages come, and keeps a few bytes for each payment.
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { seededRandom } from "@/lib/oversight/samples/random";
+import { seededRandom } from "@/lib/providers/sampling/random";
 import { centsOf, type Findings } from "./findings";
 import { numberOf, STATUSES } from "./provider";
 

@@ -1,6 +1,6 @@
 // What support and finance do meanwhile. None of it may change what the books come to, except to mend a gap.
 import { setTimeout as sleep } from "node:timers/promises";
-import { seededRandom } from "@/lib/oversight/samples/random";
+import { seededRandom } from "@/lib/providers/sampling/random";
 import { SHOP, type Provider } from "./provider";
 import { NO_ANSWER_MS, type Stage } from "./stage";
 

@@ -77,6 +77,8 @@ export async function setStage(options: { pgbouncer?: boolean; without?: GuardNa
     resent: 0,
     /** When a process was last silenced or frozen for good. */
     struckAt: 0,
+    /** Since when Postgres has been up. Nothing is promised while it recovers. */
+    postgresUpAt: 0,
     /** For ending a fault that would stand in the judges' way. */
     beforeJudging: (end: () => unknown) => void endings.push(end),
     endFaults: () => Promise.all(endings.splice(0).map((end) => end())),
@@ -87,7 +89,7 @@ export async function setStage(options: { pgbouncer?: boolean; without?: GuardNa
       const deadline = performance.now() + PATIENCE.limitMs;
       for (let since = performance.now(); ;) {
         const reply = await lessBusy().post(request);
-        const isLate = performance.now() - since > PROMISE_MS.concerned;
+        const isLate = performance.now() - Math.max(since, stage.postgresUpAt) > PROMISE_MS.concerned;
         if (isLate)
           findings.add(
             "stalled",
@@ -139,12 +141,14 @@ export async function setStage(options: { pgbouncer?: boolean; without?: GuardNa
       const running = () => runningPostmaster(clusterFolder(folder));
       const before = running();
       assert.ok(before, "Postgres ended by itself.");
+      stage.postgresUpAt = Infinity;
       process.kill(before.pid, "SIGQUIT");
       await until(
         "Postgres to recover",
         () => running()?.pid !== before.pid && running()?.status === "ready",
         PATIENCE,
       );
+      stage.postgresUpAt = performance.now();
     },
   };
   return stage;

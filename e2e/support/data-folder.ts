@@ -25,6 +25,7 @@ async function prepareFolder() {
     folder,
     dataDir: path.join(folder, ".quittance"),
     url,
+    key,
     api: apiClient(url, key),
     run,
     command: (args: string[], more?: Environment) => run([...QUITTANCE, ...args], more).exited,

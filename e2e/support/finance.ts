@@ -1,7 +1,7 @@
 // Steps of people in finance, around a shop that was paid last month.
 import { expect } from "@playwright/test";
 import { addMonths } from "@/lib/kernel/calendar/months";
-import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { addShop } from "./payments";
 
 export const MONTH = addMonths(new Date().toISOString().slice(0, 7), -1);
@@ -46,6 +46,6 @@ export async function submit(dialog, ...names) {
 
 export async function approveWhatWaitsOn(page, path) {
   await page.goto(path);
-  await page.getByRole("link", { name: "Open the proposal" }).click();
+  await page.getByRole("link", { name: "Open the proposal" }).first().click();
   await submit(await fillIn(page, "Approve"), "Approve and post");
 }

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import type { Api } from "./api";
 
 const SECRET = "0123456789abcdef".repeat(4);

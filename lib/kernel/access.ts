@@ -2,15 +2,21 @@ import type { Role } from "@/db/schema/people";
 
 /** Who may call an operation. Every operation names one of these. */
 export const ACCESS = {
-  read: ["admin", "finance", "support", "viewer"],
+  read: ["admin", "finance", "support", "auditor", "viewer"],
   /** Raw bodies hold personal data. */
-  read_bodies: ["admin", "finance", "support"],
+  read_bodies: ["admin", "finance", "support", "auditor"],
+  /** A payment's customer, metadata and last four digits. The app gets them in its messages too. */
+  read_customers: ["admin", "finance", "support", "auditor", "app"],
+  /** What finance reads and support does not, such as the audit log and a month's pack. */
+  read_finance: ["admin", "finance", "auditor"],
+  /** How the installation is set up, such as its backups and everyone's keys. Never a secret. */
+  read_admin: ["admin", "auditor"],
   /** Replay, assign, comment, close: work that moves no money on the person's own word. */
   triage: ["admin", "finance", "support"],
   finance: ["admin", "finance"],
   admin: ["admin"],
   /** Invoices and wallets, which the user's own app works. */
-  app_read: ["admin", "finance", "support", "viewer", "app"],
+  app_read: ["admin", "finance", "support", "auditor", "viewer", "app"],
   app_write: ["admin", "finance", "app"],
 } satisfies Record<string, Role[]>;
 
@@ -21,6 +27,7 @@ export interface Actor {
   userId: string;
   role: Role;
   keyId?: string;
+  session?: { id: string; signedInAt: Date };
 }
 
 export const may = (role: Role, access: Access): boolean => (ACCESS[access] as Role[]).includes(role);

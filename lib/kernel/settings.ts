@@ -40,6 +40,7 @@ const variables = z.object({
   QUITTANCE_PUBLIC_URL: origin.optional(),
   QUITTANCE_TRUSTED_PROXIES: wholeNumber(0, 10).default(0),
   QUITTANCE_DATA_DIR: z.string().default(".quittance"),
+  QUITTANCE_BACKUP_DIR: z.string().optional(),
   QUITTANCE_SECRET_KEY: key.optional(),
   QUITTANCE_ADMIN_EMAIL: z.email("must be an email address").optional(),
   QUITTANCE_ADMIN_KEY: key.optional(),
@@ -80,6 +81,9 @@ export function loadLaunchSettings(env: Environment) {
     databaseUrl: given.DATABASE_URL,
     secretKey: given.QUITTANCE_SECRET_KEY,
     dataDir: path.resolve(/* turbopackIgnore: true */ given.QUITTANCE_DATA_DIR),
+    backupDir: path.resolve(
+      /* turbopackIgnore: true */ given.QUITTANCE_BACKUP_DIR ?? `${given.QUITTANCE_DATA_DIR}/backups`,
+    ),
     adminEmail: given.QUITTANCE_ADMIN_EMAIL,
     adminKey: given.QUITTANCE_ADMIN_KEY,
     worker: given.QUITTANCE_WORKER === "on",

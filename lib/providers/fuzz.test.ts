@@ -51,7 +51,7 @@ const spliced = (text) =>
 
 describe.each(Object.entries(SUBJECTS))("%s", (_name, subject) => {
   const source = bareSource(subject.provider, subject.settings);
-  const genuine = [...subject.paid("P1"), ...(subject.refunded?.("P1") ?? [])].map(source.arrive);
+  const genuine = [...subject.paid("P1"), ...(subject.refunded?.("P1") ?? [])].map((one) => source.arrive(one));
   const anyGenuine = fc.constantFrom(...genuine);
 
   const withOddBody = anyGenuine.chain((arrival) =>
@@ -85,6 +85,29 @@ describe.each(Object.entries(SUBJECTS))("%s", (_name, subject) => {
       SEEDED,
     );
   });
+
+  const answered = genuine.filter(({ answer }) => answer?.body.toString().startsWith("{"));
+  if (answered.length > 0)
+    test("any answer gives storable facts, a reason to ignore it, or invalid data", () => {
+      const withOddAnswer = fc
+        .constantFrom(...answered)
+        .chain(({ answer, ...arrival }) =>
+          fc
+            .oneof({ weight: 8, arbitrary: spoilt(answer.body.toString()) }, spliced(answer.body.toString()))
+            .map((body) => ({ ...arrival, answer: { ...answer, body: Buffer.from(body) } })),
+        );
+      fc.assert(
+        fc.property(withOddAnswer, (arrival) => {
+          expect(["string", "undefined"]).toContain(typeof source.verify(arrival));
+          try {
+            source.translateArrival(arrival);
+          } catch (error) {
+            expect(error).toBeInstanceOf(InvalidData);
+          }
+        }),
+        SEEDED,
+      );
+    });
 
   test("no header, however odd, passes under another secret or throws", () => {
     const withOddHeader = anyGenuine.chain((arrival) =>

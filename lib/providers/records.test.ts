@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { toDecimal } from "@/db/micros";
 import { derivePayment } from "@/lib/books/payments/derive";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { serve } from "@/testing/loopback";
 import { paymenticApi, paymenticError } from "@/tools/fake-providers/paymentic-api";
 import { stripeApi, stripeError } from "@/tools/fake-providers/stripe-api";
@@ -113,7 +113,7 @@ describe("Stripe's records", () => {
   test("plain payments come with their fees, at a few calls a hundred", async () => {
     const api = stripeApi(times(250, () => payment(1000)).flatMap((p) => [p.intent(), p.charge(), charged(p, 1000)]));
     expect((await pull(api)).map(summary)).toEqual(times(250, () => "paid USD 10 0 0 0.3 USD"));
-    expect(api.calls).toHaveLength(2 + 3 * 3);
+    expect(api.calls).toHaveLength(4 + 3 * 3);
   });
 
   test("an older payment is found through its refund or dispute, and a charge may stand alone", async () => {

@@ -3,7 +3,7 @@ import { rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { withContext } from "@/cli/installation";
 import { loadSettings } from "@/lib/kernel/settings";
-import { randomHex } from "@/lib/oversight/samples/notification";
+import { randomHex } from "@/lib/providers/sampling/notification";
 import { backUp } from "@/lib/service/host/backups/back-up";
 import { prepareInstallation } from "@/lib/service/host/startup";
 import { openDemo } from "@/tools/demo/demo";

@@ -1,15 +1,9 @@
-import { readdirSync, readFileSync } from "node:fs";
-import path from "node:path";
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { migrate } from "@/db/migrate";
-import { loadSettings } from "@/lib/kernel/settings";
 import { verify } from "@/lib/oversight/verification/run";
-import { loadBackup } from "@/lib/service/host/backups/restore";
-import { createScratchDatabase } from "@/tools/scratch/cluster";
 import manifest from "@/package.json" with { type: "json" };
-import { startApp } from "../app";
-import { MIGRATIONS_FOLDER } from "../database";
-import { readFigures, SAMPLE_KEY } from "./figures";
+import { readFigures } from "./figures";
+import { openRelease } from "./open";
 import { findMisfits } from "./stored-json";
 
 const versions = readdirSync(import.meta.dirname).flatMap((name) => /^(.+)\.dump$/.exec(name)?.[1] ?? []);
@@ -21,22 +15,16 @@ test("this release has a dump", () => {
 test.each(versions)(
   "what %s stored opens whole, verifies, and moves no money when replayed",
   async (version) => {
-    const stem = path.join(import.meta.dirname, version);
-    const { publicUrl, figures } = JSON.parse(readFileSync(`${stem}.json`, "utf8"));
-    const database = await createScratchDatabase(process.env.QUITTANCE_TEST_DATABASE_URL);
-    const env = {
-      DATABASE_URL: database.databaseUrl,
-      QUITTANCE_SECRET_KEY: SAMPLE_KEY,
-      QUITTANCE_PUBLIC_URL: publicUrl,
-    };
-    const now = await loadBackup(loadSettings(env), `${stem}.dump`);
-    await migrate(database.databaseUrl, MIGRATIONS_FOLDER);
-    const app = await startApp({ database, now, env });
+    const { app, figures } = await openRelease(version);
 
     expect(await findMisfits(app.ctx.db)).toEqual([]);
     expect(await readFigures(app)).toMatchObject(figures);
     const { results } = await verify(app.ctx, undefined, { rests: false });
     expect(results.flatMap(({ findings }) => findings)).toEqual([]);
+    const [paidOut] = await app.sql`select count(*)::integer, sum(amount)::float from transfers where kind = 'payout'`;
+    const payouts = await app.list("/payouts");
+    expect(payouts).toHaveLength(paidOut.count);
+    expect(payouts.reduce((sum, { amount }) => sum + Number(amount), 0)).toBeCloseTo(paidOut.sum);
     const count = figures["/notifications"].count;
     expect(await app.api("POST", "/replays/preview", { filter: {} })).toMatchObject({ count, effect: [] });
 

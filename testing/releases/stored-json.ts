@@ -1,12 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { sql } from "drizzle-orm";
 import { z } from "zod";
+import { storedBankMapping } from "@/db/formats/bank";
 import { keptReconciliations, signOffView } from "@/db/formats/closing";
-import { readingFormat } from "@/db/formats/facts";
+import { particularsFormat, readingFormat, statedShare } from "@/db/formats/facts";
 import { gapSides, reportedGapFormat } from "@/db/formats/gaps";
+import { chosenSettings, presentation, valuation } from "@/db/formats/general-ledger";
 import { mappingSchema } from "@/db/formats/mapping/schema";
 import { keptReports } from "@/db/formats/month-reports";
+import { earlierFigure } from "@/db/formats/movements";
 import { officialFormat, officialRecord, paymentEntry } from "@/db/formats/official";
+import { partsFormat } from "@/db/formats/parts";
 import { storedPostings } from "@/db/formats/postings";
 import { progressView, reportFormat, sumFormat, summaryView } from "@/db/formats/reconciliation";
 import { storedStatementMapping } from "@/db/formats/statement-mapping";
@@ -17,6 +21,9 @@ import type { Context } from "@/lib/kernel/context";
 const anyObject = z.record(z.string(), z.unknown());
 
 const FORMATS: Record<string, z.ZodType> = {
+  "bank_statements.mapping": storedBankMapping,
+  "batch_readings.batches": z.array(z.string()),
+  "batch_rows.capture": paymentEntry,
   "bulk_replays.counts": z.partialRecord(z.enum(REPLAY_RESULTS), z.int()),
   "closings.reconciliations": keptReconciliations,
   "closings.reports": keptReports,
@@ -25,12 +32,20 @@ const FORMATS: Record<string, z.ZodType> = {
   "gaps.fix": z.array(sumFormat),
   "gaps.official": officialFormat,
   "gaps.sides": gapSides,
+  "journal_editions.presentation": presentation,
+  "journal_editions.valuation": valuation,
+  "journal_setup.settings": chosenSettings,
   "kept_gaps.gap": reportedGapFormat,
   "listings.entries": z.array(paymentEntry),
   "mapping_versions.mapping": mappingSchema,
+  "movements.earlier": z.array(earlierFigure),
+  "movements.listed_by": z.array(z.string()),
   "notifications.facts": readingFormat,
   "payments.fees": z.record(z.string(), z.string()),
+  "payments.particulars": particularsFormat,
+  "payments.parts": partsFormat,
   "placed_lines.mapping": storedStatementMapping,
+  "payments.shares": z.array(statedShare),
   "proposals.details": z.array(z.object({ label: z.string(), value: z.string() })),
   "proposals.effect": storedPostings,
   "reconciliation_bookings.record": officialRecord,

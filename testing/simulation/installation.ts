@@ -16,6 +16,7 @@ import { serveOnLoopback } from "@/tools/scratch/loopback";
 import { createMigratedDatabase } from "../database";
 
 export { default as provideDatabaseServer } from "../global-setup";
+export { sampleCertificate, signAsSample } from "@/lib/providers/paypal/sample-certificate";
 export { serveOnLoopback };
 
 /** These take a jump of the clock for silence, or start work that no step asked for. Any other duty runs. */

@@ -5,9 +5,11 @@ import type { Message } from "./replies";
 import type { World } from "./world";
 
 export const APP_PATH = "/app";
-/** In the words of both Paymentic and Stripe. */
+/** In the words of every provider at once. */
 const NOT_FOUND = {
   errors: [{ code: "TRANSACTION_NOT_FOUND" }],
+  name: "RESOURCE_NOT_FOUND",
+  status: { statusCode: "DATA_NOT_FOUND" },
   error: { type: "invalid_request_error", code: "resource_missing" },
 };
 
@@ -31,10 +33,12 @@ export function outside(worlds: Map<string, World>): RequestListener {
       response.writeHead((await hear(request)) ? 200 : 500, { "content-type": "text/plain" }).end("OK");
       return;
     }
-    const world = worlds.get(request.headers.authorization?.split("_").at(-1) ?? "");
+    // Where a call carries a token or nothing, its address names the history.
+    const slug = /\bsim\d+x\b/.exec(url.pathname)?.[0] ?? request.headers.authorization?.split("_").at(-1);
+    const world = worlds.get(slug ?? "");
     const answer = world?.provider.answer?.(world, url);
     response
       .writeHead(answer ? 200 : 404, { "content-type": "application/json" })
-      .end(JSON.stringify(answer ?? NOT_FOUND));
+      .end(Buffer.isBuffer(answer) ? answer : JSON.stringify(answer ?? NOT_FOUND));
   };
 }

@@ -2,7 +2,10 @@
 import { ACTIONS } from "./actions/all";
 import { checkInvoices, checkWallets } from "./checks/allocations";
 import { checkApp } from "./checks/app";
+import { checkBank } from "./checks/bank";
 import { readBooks, type Finding } from "./checks/books";
+import { checkCases } from "./checks/cases";
+import { checkPayouts } from "./checks/payouts";
 import { changesTo, checkSigned } from "./checks/signed";
 import { checkSource } from "./checks/source";
 import { BadReply, connect, type Client } from "./client";
@@ -15,7 +18,7 @@ import { APP_PATH, outside } from "./outside";
 import { SECRET } from "./providers/provider";
 import { World } from "./world";
 
-const CHECKS = [checkSource, checkInvoices, checkWallets, checkApp, checkSigned];
+const CHECKS = [checkSource, checkPayouts, checkBank, checkInvoices, checkWallets, checkCases, checkApp, checkSigned];
 const AT_ONCE = 4;
 const SEND_EVERY_TICKS = 7;
 /** Enough for the app to take every message, though it refuses several of one record in turn. */

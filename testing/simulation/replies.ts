@@ -33,6 +33,15 @@ export interface BookedPayment {
   fees: { amount: string }[];
   mergedInto: string | null;
   revision: number;
+  paidAt: string | null;
+}
+
+/** A refund or a dispute. */
+export interface BookedPart {
+  paymentId: string;
+  status: string;
+  amount: string;
+  moved: boolean;
 }
 
 export interface Posting {

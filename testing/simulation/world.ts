@@ -4,12 +4,16 @@ import type { Installation } from "./installation";
 import { Accounts } from "./model/accounts";
 import { eventsOf, type Event, type Payment, type Truth } from "./model/truth";
 import { mapped } from "./providers/mapped";
+import { mollie } from "./providers/mollie";
 import { paymentic } from "./providers/paymentic";
+import { paypal } from "./providers/paypal";
+import { payu } from "./providers/payu";
 import type { Provider } from "./providers/provider";
+import { przelewy24 } from "./providers/przelewy24";
 import { stripe } from "./providers/stripe";
 import type { Message, Posting } from "./replies";
 
-const PROVIDERS: Record<Truth["provider"], Provider> = { mapped, paymentic, stripe };
+const PROVIDERS: Record<Truth["provider"], Provider> = { mapped, mollie, paymentic, paypal, payu, przelewy24, stripe };
 
 export type Who = "first" | "second";
 
@@ -64,6 +68,10 @@ export class World {
     this.as = { admin: client(admin), first: client(first), second: client(second) };
     this.events = eventsOf(truth);
     this.provider = PROVIDERS[truth.provider];
+  }
+
+  idOf(name: string): string {
+    return this.provider.idOf?.(name) ?? name;
   }
 
   reference(name: string | undefined): string | undefined {

@@ -1,5 +1,5 @@
 import { closeContext, openContext, type Context } from "@/lib/kernel/context";
-import { randomHex } from "@/lib/oversight/samples/notification";
+import { randomHex } from "@/lib/providers/sampling/notification";
 import { historyStart, playHistory } from "./history";
 import { keepTrading } from "./live";
 import { addPeople } from "./set-up";

@@ -55,7 +55,7 @@ export function withDoor(ctx: Context, password: string, product: RequestListene
     const role = new URLSearchParams(query).get("as") ?? "admin";
     if (!isPerson(role)) return reply(response, 404, "text/html", CHOOSER);
     signIn(ctx, { address, cookie: "" }, emailOf(role), password).then(
-      (headers) => response.writeHead(303, { location: "/", "set-cookie": headers.getSetCookie() }).end(),
+      ({ headers }) => response.writeHead(303, { location: "/", "set-cookie": headers?.getSetCookie() }).end(),
       (error: unknown) =>
         reply(response, 409, "text/plain", `${errorMessage(error)} If this person was changed, start the demo again.`),
     );

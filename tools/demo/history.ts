@@ -1,8 +1,11 @@
 // From the first day of last month until now, through the same intake, API and duties as real traffic.
 import { DAY_MS, HOUR_MS, later, MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
+import { planBank } from "./bank";
+import { setUpGeneralLedger } from "./general-ledger";
 import { LOOSE_ENDS_MS, planLooseEnds } from "./loose-ends";
+import { planMoneyProblems } from "./money-problems";
 import { payOutStripe, readStatements, tidyUp } from "./routine";
-import { invoice, newStory, record, sell, sellAnything, sendMangled } from "./sales";
+import { invoice, newStory, record, sell, sellAnything, sellThrough, sendMangled } from "./sales";
 import { connect } from "./set-up";
 import type { Stage } from "./stage";
 import type { Timeline } from "./timeline";
@@ -16,6 +19,8 @@ const HOURS = HOUR_WEIGHTS.flatMap((weight, hour) => Array.from({ length: weight
 /** Each moment at which sales are played takes time to make, so the older days share this many. */
 const OLDER_MOMENTS = 56;
 const INVOICED_SHARE = 0.4;
+/** The share of moments at which each of the smaller providers has a sale. */
+const GUEST_SHARE = 0.4;
 const FEW_SALES = 3;
 const MONDAY = 1;
 
@@ -27,6 +32,7 @@ function planTrade(stage: Stage, timeline: Timeline, days: Date[], end: Date, wa
     for (let sale = 0; sale < sales; sale++) sellAnything(stage, random.below(3 * SECOND_MS));
     // A statement needs a row, and may cover a single day.
     if (sales > FEW_SALES) sellAnything(stage, 0, "paddle");
+    for (const guest of stage.world.guests) if (random.chance(GUEST_SHARE)) sellThrough(stage, guest);
     if (random.chance(INVOICED_SHARE)) sell(stage, "paymentic", await invoice(stage));
     await spend(stage, walletIds);
     await timeline.settle();
@@ -78,10 +84,13 @@ export async function playHistory(stage: Stage, timeline: Timeline, end: Date): 
     later(start, index * DAY_MS),
   );
   await connect(stage);
+  await setUpGeneralLedger(stage);
   const walletIds = await openBusyWallets(stage);
   planTrade(stage, timeline, days, end, walletIds);
   planBooks(stage, timeline, days, start, end);
+  planBank(stage, timeline, days, end);
   planLooseEnds(stage, timeline, end, walletIds);
+  planMoneyProblems(stage, timeline, end);
   // What is under way then has time to end before the present.
   await timeline.play(later(end, -10 * MINUTE_MS));
   stage.world.accounting.failsOn = undefined;

@@ -3,12 +3,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import { Refusal } from "@/lib/kernel/refusal";
 import type { Odds, Post } from "@/tools/fake-providers/courier";
-import { sellAnything, sendMangled } from "./sales";
+import { sellAnything, sellThrough, sendMangled } from "./sales";
 import type { Stage } from "./stage";
 import { spend } from "./wallets";
 
 const ODDS: Odds = { dropped: 0.1, garbled: 0.03, unheard: 0.15 };
-const SECONDS_BETWEEN = { sales: 12, usage: 45, mangled: 300 };
+const SECONDS_BETWEEN = { sales: 12, guests: 90, usage: 45, mangled: 300 };
 const REPLY_LIMIT_MS = 10 * SECOND_MS;
 
 export async function keepTrading(stage: Stage, walletIds: string[], signal: AbortSignal): Promise<void> {
@@ -26,6 +26,7 @@ export async function keepTrading(stage: Stage, walletIds: string[], signal: Abo
   };
   for (let second = 0; !signal.aborted; second++) {
     if (second % SECONDS_BETWEEN.sales === 0) sellAnything(stage);
+    if (second % SECONDS_BETWEEN.guests === 0) for (const guest of world.guests) sellThrough(stage, guest);
     if ((second + 1) % SECONDS_BETWEEN.mangled === 0)
       sendMangled(stage, world.random.pick(["paymentic", "stripe", "adyen"]));
     if (second % SECONDS_BETWEEN.usage === 0)

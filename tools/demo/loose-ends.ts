@@ -1,8 +1,10 @@
 // What the last two days leave for the visitor. Nothing in the demo deals with these by itself.
 import { DAY_MS, HOUR_MS, later, SECOND_MS } from "@/lib/kernel/durations";
+import { newSecret } from "@/lib/oversight/samples/samplers";
 import { MAX_ATTEMPTS, waitBeforeMs } from "@/lib/registers/outbox/schedule";
 import { invoice, newStory, record, sell, sendMangled } from "./sales";
 import type { Stage } from "./stage";
+import { planTeamwork } from "./teamwork";
 import type { Timeline } from "./timeline";
 import { customerOf, openWallet } from "./wallets";
 
@@ -46,9 +48,38 @@ async function replayStripe({ ctx, support }: Stage): Promise<void> {
   await support.replays.start({ filter, reason: "A customer thinks that a payment was missed." });
 }
 
+/** The shop's list of the last day has lost one order, has one that nobody paid for, and one at another price. */
+async function compareOrders({ ctx, admin, app, support }: Stage): Promise<void> {
+  const [from, to] = [later(ctx.now(), -DAY_MS), later(ctx.now(), -HOUR_MS)];
+  const { data } = await admin.payments.list({ source: "adyen", status: "paid", limit: 200 });
+  const orders = data
+    .filter(({ paidAt }) => paidAt && paidAt >= from && paidAt < to)
+    .map(({ reference, externalId, received, currency }) => ({
+      reference: reference ?? externalId,
+      amount: received,
+      currency,
+    }))
+    .slice(1)
+    .map((order, index) => (index === 0 ? { ...order, amount: "49.00" } : order));
+  await app.shadowComparisons.create({
+    source: "adyen",
+    from: from.toISOString(),
+    to: to.toISOString(),
+    ownerId: (await support.people.me({})).id,
+    orders: [...orders, { reference: "phone-order-17", amount: "64.00", currency: orders[0]?.currency ?? "EUR" }],
+  });
+}
+
+async function archiveTrial({ admin }: Stage): Promise<void> {
+  const trial = { slug: "paymentic-trial", name: "Paymentic trial", secret: newSecret("paymentic") };
+  await admin.sources.create({ ...trial, provider: "paymentic", mode: "test" });
+  await admin.sources.archive({ slug: trial.slug, reason: "The trial account is closed." });
+}
+
 export function planLooseEnds(stage: Stage, timeline: Timeline, end: Date, [walletId = ""]: string[]): void {
   const { world, finance, app, admin } = stage;
   const hoursAgo = (hours: number, run: () => unknown) => timeline.at(later(end, -hours * HOUR_MS), run);
+  planTeamwork(stage, timeline, end);
   hoursAgo(48, () => leaveInvoices(stage));
   hoursAgo(30, () => leavePendingTopUp(stage, timeline));
   // Long enough ago for the day's pull to have found it, whatever the hour.
@@ -63,6 +94,7 @@ export function planLooseEnds(stage: Stage, timeline: Timeline, end: Date, [wall
     sell(stage, "adyen", newStory(stage, "adyen", "partly_refunded"));
     await timeline.settle();
   });
+  hoursAgo(2, () => Promise.all([compareOrders(stage), archiveTrial(stage)]));
   hoursAgo(1, async () => {
     const grounds = { reason: "Goodwill for a late campaign", evidence: "Support ticket 4821" };
     await finance.wallets.credit({ id: walletId, amount: "20.00", idempotencyKey: "goodwill", ...grounds });

@@ -6,8 +6,8 @@ import { dayOf } from "@/lib/kernel/calendar/days";
 import { monthOf } from "@/lib/kernel/calendar/months";
 import { later, MINUTE_MS } from "@/lib/kernel/durations";
 import { sumOf } from "@/lib/kernel/money/amount";
-import type { SettlementRow } from "@/lib/oversight/samples/official";
-import { fromHundredths } from "@/lib/oversight/samples/plot";
+import type { SettlementRow } from "@/lib/providers/sampling/official";
+import { fromHundredths } from "@/lib/providers/sampling/plot";
 import { adyenReport, plainStatement } from "@/tools/fake-providers/statements";
 import type { Stage } from "./stage";
 import type { Timeline } from "./timeline";
@@ -29,7 +29,7 @@ function paymenticNet({ transactions }: World, { from, to }: Range): string {
   const paid = transactions.filter(({ paidAt }) => paidAt && new Date(paidAt) >= from && new Date(paidAt) < to);
   const moves = paid.flatMap(({ amount, commission, refunds = [] }) => [
     toMicros(amount) - toMicros(commission ?? "0"),
-    ...refunds.map((refund) => -toMicros(refund.amount)),
+    ...refunds.map(({ status, amount }) => (status === "DONE" ? -toMicros(amount) : 0n)),
   ]);
   return toDecimal(sumOf(moves), 2);
 }
@@ -46,8 +46,15 @@ async function recordPayouts({ world, finance }: Stage, range: Range, paddleRows
     await finance.ledger.record({ ...payout, ...grounds, day, reference: `PAYOUT-${day}` });
   if (range.to.getUTCDate() !== 1) return;
   const month = monthOf(dayOf(range.from, "UTC"));
+  await finance.rates.fetch({});
   await finance.months.pullBalance({ month, source: "stripe" });
-  for (const balance of [...payouts, { source: "adyen", currency: "EUR", amount: "0.00" }])
+  const stated = [...payouts, { source: "adyen", currency: "EUR", amount: "0.00" }];
+  for (const { slug: source, account } of world.guests) {
+    const balances = account.closingBalance?.(range.to);
+    if (balances) stated.push(...Object.entries(balances).map(([currency, amount]) => ({ source, currency, amount })));
+    else await finance.months.pullBalance({ month, source });
+  }
+  for (const balance of stated)
     await finance.months.stateBalance({ ...balance, month, evidence: "The provider's statement for the month." });
 }
 
@@ -65,7 +72,7 @@ function adyenBatch(world: World, range: Range, batch: number): string {
   const payout = {
     ...common,
     type: "MerchantPayout",
-    partId: `Payout of batch ${batch}`,
+    partId: `TX${4810000000 + batch}XT batch ${batch}`,
     gross: ADYEN_FEE - netOf(rows),
   };
   return adyenReport([...rows, fee, payout], batch);
@@ -73,7 +80,7 @@ function adyenBatch(world: World, range: Range, batch: number): string {
 
 export function payOutStripe({ stripe }: World): void {
   stripe.withdraw(STRIPE_FEE, "fee", "Radar for Fraud Teams");
-  stripe.withdraw(stripe.balance(), "payout", "Weekly payout");
+  stripe.payOut("Weekly payout");
 }
 
 /** Uploads the statements, and books the fees and payouts with a second person's approval. */
@@ -86,6 +93,8 @@ export async function readStatements(stage: Stage, timeline: Timeline, range: Ra
   const sales = takeRows(world, "paddle", range);
   const ids = [await upload("adyen", adyenBatch(world, range, batch))];
   if (sales.length > 0) ids.push(await upload("paddle", plainStatement(sales)));
+  for (const { slug, account } of world.guests)
+    if (account.statement) ids.push(await upload(slug, account.statement(range)));
   await timeline.reconcile();
   await recordPayouts(stage, range, sales);
   timeline.wait(25 * MINUTE_MS);

@@ -1,13 +1,14 @@
 import { DAY_MS, later, SECOND_MS } from "@/lib/kernel/durations";
 import { found } from "@/lib/kernel/refusal";
 import { mangled } from "@/lib/oversight/samples/mishaps";
-import type { Ending } from "@/lib/oversight/samples/plot";
-import { tellStories, type Story, type StoryProvider } from "@/lib/oversight/samples/stories";
+import type { Ending } from "@/lib/providers/sampling/plot";
+import { tellerOf, tellStories, type Story } from "@/lib/oversight/samples/stories";
 import { paddleSale } from "@/tools/fake-providers/paddle";
 import type { Stage } from "./stage";
-import type { Slug, World } from "./world";
+import type { Guest, Slug, World } from "./world";
 
 const CURRENCIES = { paymentic: "PLN", stripe: "USD", adyen: "EUR" };
+type StoryProvider = keyof typeof CURRENCIES;
 const SHARES: [Slug, ...Slug[]] = [
   "paymentic",
   "paymentic",
@@ -54,6 +55,21 @@ export function sell({ ctx, world }: Stage, slug: Slug, sale: Sale, afterMs = 0)
   const order = random.chance(REORDERED_SHARE) ? random.shuffle(sale.notifications) : sale.notifications;
   for (const [index, notification] of order.entries())
     courier.add(sources[slug], notification, later(ctx.now(), afterMs + index * NOTIFICATIONS_APART_MS));
+}
+
+export function sellThrough({ ctx, world }: Stage, guest: Guest): void {
+  const { slug, account, server } = guest;
+  const { currencies, endings } = tellerOf(slug);
+  const mishaps = MISHAPS.filter((ending) => endings.includes(ending));
+  const ending = world.random.chance(MISHAP_SHARE) ? world.random.pick<Ending>(["paid", ...mishaps]) : "paid";
+  const from = later(ctx.now(), -STORY_MS);
+  const plot = { seed: world.random.hex(16), currency: currencies[0], endings: [ending], from, to: from };
+  const story = found(tellStories({ provider: slug, count: 1, ...plot })[0], "story");
+  account.objects.push(...(story.records().objects ?? []));
+  for (const [index, told] of story.notifications.entries()) {
+    const notification = account.readdress?.(told, server.url) ?? told;
+    world.courier.add(guest, notification, later(ctx.now(), index * NOTIFICATIONS_APART_MS));
+  }
 }
 
 export function sellAnything(stage: Stage, afterMs = 0, slug = stage.world.random.pick(SHARES)): void {

@@ -4,6 +4,7 @@ import { createKey } from "@/lib/oversight/auth/keys";
 import { setPassword } from "@/lib/oversight/auth/passwords";
 import { addUser } from "@/lib/oversight/people/add";
 import { newSecret } from "@/lib/oversight/samples/samplers";
+import { providerOf } from "@/lib/providers/registry";
 import type { Keys, Stage } from "./stage";
 
 export const PEOPLE = { admin: "Admin", finance: "Finance", support: "Support" };
@@ -36,6 +37,12 @@ export async function connect({ world, admin, finance, support }: Stage): Promis
     { ...sources.paddle, ...paddle, name: "Paddle" },
   ])
     await admin.sources.create({ ...source, ...owners, mode: "live" });
+  for (const { slug, secret, account, server } of world.guests) {
+    const api = { ...account.credentials, baseUrl: server.url };
+    const name = providerOf({ provider: slug }).title;
+    const { settings } = account;
+    await admin.sources.create({ slug, provider: slug, name, secret, api, settings, ...owners, mode: "live" });
+  }
   const sandbox = { slug: "stripe-sandbox", name: "Stripe sandbox", secret: newSecret("stripe") };
   await admin.sources.create({ ...sandbox, ...owners, provider: "stripe", mode: "test" });
 
@@ -52,5 +59,20 @@ export async function connect({ world, admin, finance, support }: Stage): Promis
     name: "Accounting",
     url: `${systemsUrl}/accounting`,
     types: ["payment.refunded", "payment.disputed"],
+  });
+  await admin.endpoints.create({
+    ...endpoint,
+    name: "Help desk",
+    url: `${systemsUrl}/help-desk`,
+    types: ["exception.opened", "exception.closed"],
+  });
+  await admin.endpoints.create({
+    ...endpoint,
+    name: "Old Stripe handler",
+    url: `${systemsUrl}/stripe-webhook`,
+    format: "provider",
+    source: "stripe",
+    types: ["payment_intent.succeeded", "charge.dispute.*"],
+    headers: { "x-shop-gate": newSecret("adyen") },
   });
 }

@@ -4,12 +4,14 @@ import { topUpDuties } from "@/lib/finance/charging/duties";
 import { carryOutNext } from "@/lib/finance/reconciliation/execution/carry-out";
 import { recheckGaps } from "@/lib/finance/reconciliation/gaps/recheck";
 import { scheduleDailyRuns } from "@/lib/finance/reconciliation/runs/schedule";
+import { makeCalls } from "@/lib/intake/calls/run";
 import { processInbox } from "@/lib/intake/inbox/process";
 import { receive } from "@/lib/intake/receiving/receive";
 import { runBulkReplays } from "@/lib/intake/replays/run";
 import type { Context } from "@/lib/kernel/context";
 import { later, MINUTE_MS } from "@/lib/kernel/durations";
 import type { Duty } from "@/lib/kernel/duty";
+import { announceExceptions } from "@/lib/oversight/teamwork/exception-messages";
 import { outboxDuties } from "@/lib/registers/outbox/sending/duties";
 import type { Courier, Odds, Post } from "@/tools/fake-providers/courier";
 
@@ -56,7 +58,8 @@ export function createTimeline(ctx: Context, clock: Clock, courier: Courier, sig
   async function settle(): Promise<void> {
     const until = later(ctx.now(), SENDING_MS);
     while ((await courier.send(post, ODDS, ctx.now(), until)) > 0);
-    await inTurn(...jobsOf(topUpDuties), processInbox, ...jobsOf(outboxDuties));
+    await inTurn(...jobsOf(topUpDuties), processInbox, makeCalls, processInbox);
+    await inTurn(announceExceptions, ...jobsOf(outboxDuties));
   }
 
   /** A night's work. Watches, roll-ups and verification are left to the worker of the present. */

@@ -1,7 +1,7 @@
 // The company also sells messaging from prepaid wallets.
 import { randomUUID } from "node:crypto";
 import { addDays, dayOf } from "@/lib/kernel/calendar/days";
-import { fromHundredths } from "@/lib/oversight/samples/plot";
+import { fromHundredths } from "@/lib/providers/sampling/plot";
 import type { Stage } from "./stage";
 
 const BUSY_ACCOUNTS = 5;

@@ -1,7 +1,7 @@
 // The product has no switch that crashes it. A table is locked from outside, which stops the process at a known point,
 // and there it is killed.
 import assert from "node:assert/strict";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import type { Scratch } from "@/tools/scratch/installation";
 import { until } from "@/tools/scratch/until";
 import { AMOUNT, openShop, type Scene } from "./scene";

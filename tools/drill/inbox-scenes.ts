@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { AMOUNT, openShop, type Scene } from "./scene";
 
 const COPIES = 25;

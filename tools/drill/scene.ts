@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { SimulatedNotification } from "@/lib/oversight/samples/notification";
+import type { SimulatedNotification } from "@/lib/providers/sampling/notification";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import type { Scratch } from "@/tools/scratch/installation";
 import { until } from "@/tools/scratch/until";

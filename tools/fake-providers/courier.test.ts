@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DAY_MS, later, MINUTE_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
-import { seededRandom } from "@/lib/oversight/samples/random";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
+import { seededRandom } from "@/lib/providers/sampling/random";
 import { createCourier } from "./courier";
 
 const START = new Date("2027-03-10T12:00:00Z");

@@ -1,8 +1,8 @@
 // A provider's sending side, on a bad network: it tries until it hears an acknowledgement, on Paymentic's schedule.
 import { later } from "@/lib/kernel/durations";
 import { forged } from "@/lib/oversight/samples/mishaps";
-import type { SignedRequest, SimulatedNotification } from "@/lib/oversight/samples/notification";
-import type { Random } from "@/lib/oversight/samples/random";
+import type { SignedRequest, SimulatedNotification } from "@/lib/providers/sampling/notification";
+import type { Random } from "@/lib/providers/sampling/random";
 import { MAX_ATTEMPTS, waitBeforeMs } from "@/lib/registers/outbox/schedule";
 
 export interface Destination {

@@ -1,6 +1,6 @@
 import { mappingSchema } from "@/db/formats/mapping/schema";
-import { configuredEvent } from "@/lib/oversight/samples/configured";
-import type { Random } from "@/lib/oversight/samples/random";
+import { configuredEvent } from "@/lib/providers/configurable/samples";
+import type { Random } from "@/lib/providers/sampling/random";
 import type { Story } from "@/lib/oversight/samples/stories";
 import { paddle } from "@/lib/providers/configurable/preset-paddle";
 

@@ -1,4 +1,4 @@
-import type { SimulatedTransaction } from "@/lib/oversight/samples/official";
+import type { SimulatedTransaction } from "@/lib/providers/sampling/official";
 import { simulatedApi, type ApiReply } from "./api-replies";
 
 const MAX_PAGE_SIZE = 100;

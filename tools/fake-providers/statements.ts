@@ -1,7 +1,7 @@
 // The files that finance downloads from providers whose records have no API.
 import Papa from "papaparse";
-import type { SettlementRow } from "@/lib/oversight/samples/official";
-import { fromHundredths } from "@/lib/oversight/samples/plot";
+import type { SettlementRow } from "@/lib/providers/sampling/official";
+import { fromHundredths } from "@/lib/providers/sampling/plot";
 
 const ifPositive = (amount: number) => (amount > 0 ? fromHundredths(amount) : "");
 
@@ -25,6 +25,13 @@ export const adyenReport = (rows: SettlementRow[], batch: number): string =>
       "Batch Number": batch,
     })),
   );
+
+/** Sums of hundredths, by currency. */
+export function balanceOf(moves: { currency: string; amount: number }[]): Record<string, string> {
+  const sums = new Map<string, number>();
+  for (const { currency, amount } of moves) sums.set(currency, (sums.get(currency) ?? 0) + amount);
+  return Object.fromEntries([...sums].map(([currency, sum]) => [currency, fromHundredths(sum)]));
+}
 
 /** One row for each payment, under the headers that need no mapping. */
 export const plainStatement = (rows: SettlementRow[]): string =>

@@ -1,8 +1,8 @@
-import type { SimulatedObject } from "@/lib/oversight/samples/official";
+import type { SimulatedObject } from "@/lib/providers/sampling/official";
 import { simulatedApi, type ApiReply } from "./api-replies";
 
 const MAX_PAGE_SIZE = 100;
-const LINK_FILTERS = ["payment_intent", "charge", "source", "customer", "type"];
+const LINK_FILTERS = ["payment_intent", "charge", "source", "customer", "type", "payout"];
 
 export const stripeError = (status: number, code?: string): ApiReply => ({
   status,
@@ -42,7 +42,7 @@ export function stripeApi(objects: SimulatedObject[], { key = "sk_live_sample" }
 
   return simulatedApi(({ pathname, searchParams }, { headers }) => {
     if (headers.authorization !== `Bearer ${key}`) return stripeError(401);
-    const [, , resource, id] = pathname.split("/");
+    const [, , resource, id] = pathname.replace("/radar/", "/radar.").split("/");
     if (resource === "balance") {
       const moves = objects.filter(
         ({ object, balance_type = "payments" }) => object === "balance_transaction" && balance_type === "payments",
@@ -54,7 +54,8 @@ export function stripeApi(objects: SimulatedObject[], { key = "sk_live_sample" }
       return { status: 200, body: { object: "balance", available, pending: [], livemode } };
     }
     const ofType = objects.filter(({ object }) => `${object}s` === resource);
-    if (!id) return listPage(ofType, searchParams);
+    // Events are newest first within one second too.
+    if (!id) return listPage(resource === "events" ? ofType.toReversed() : ofType, searchParams);
     const found = ofType.find((object) => object.id === id);
     return found ? { status: 200, body: show(found, searchParams) } : stripeError(404, "resource_missing");
   });

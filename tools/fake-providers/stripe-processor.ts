@@ -2,9 +2,10 @@
 import type { IncomingMessage, RequestListener } from "node:http";
 import { text } from "node:stream/consumers";
 import { DAY_MS } from "@/lib/kernel/durations";
-import { randomHex, secondsOf } from "@/lib/oversight/samples/notification";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { randomHex } from "@/lib/providers/sampling/notification";
+import { secondsOf } from "@/lib/providers/toolkit/times";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 
 /**
  * What becomes of a charge. With `dropped`, `hang` and `error500` the card is charged, but the caller is not told.

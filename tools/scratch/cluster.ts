@@ -11,12 +11,15 @@ export interface Scratch {
   remove(): Promise<void>;
 }
 
+export type ScratchCluster = Scratch & { folder: string };
+
 /** A private cluster in a temporary folder. */
-export async function createScratchCluster(): Promise<Scratch> {
+export async function createScratchCluster(): Promise<ScratchCluster> {
   const dataDir = await mkdtemp(path.join(tmpdir(), "quittance-"));
   const cluster = await holdPrivateCluster(dataDir, createLogger("error"));
   return {
     databaseUrl: cluster.databaseUrl,
+    folder: dataDir,
     async remove() {
       await cluster.release();
       await rm(dataDir, { recursive: true });

@@ -1,4 +1,7 @@
 import { randomBytes } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
 import { createORPCClient } from "@orpc/client";
 import { RPCLink } from "@orpc/client/fetch";
 import type { RouterClient } from "@orpc/server";
@@ -19,12 +22,14 @@ export async function prepareScratch(serverUrl: string, quittance: string[], ove
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const key = randomBytes(24).toString("hex");
+  const backupDir = path.join(tmpdir(), `quittance-backups-${randomBytes(8).toString("hex")}`);
   const env = {
     PORT: String(port),
     DATABASE_URL: database.databaseUrl,
     QUITTANCE_SECRET_KEY: randomBytes(32).toString("hex"),
     QUITTANCE_ADMIN_EMAIL: ADMIN_EMAIL,
     QUITTANCE_ADMIN_KEY: key,
+    QUITTANCE_BACKUP_DIR: backupDir,
     QUITTANCE_PRIVATE_HOSTS: "127.0.0.1",
     ...overrides,
   };
@@ -66,6 +71,7 @@ export async function prepareScratch(serverUrl: string, quittance: string[], ove
       await sql.end({ timeout: 0 });
       await closeContext(ctx);
       await database.remove();
+      await rm(backupDir, { recursive: true, force: true });
     },
   };
 }

@@ -1,8 +1,8 @@
 "use client";
 
 import clsx from "clsx";
-import { useState, type PointerEvent } from "react";
-import { formatCount } from "../format";
+import { useState, type PointerEvent, type ReactNode } from "react";
+import { formatCount, formatDay } from "../format";
 import { useTimeFormat } from "../time";
 import { TONE_TEXT, type Tone } from "../tone";
 
@@ -10,16 +10,21 @@ interface HistogramProps {
   label: string;
   /** In the order in which they are stacked, from the bottom. */
   series: readonly { key: string; label: string; tone: Tone }[];
-  /** Oldest first, with empty ones included. */
-  buckets: readonly { from: Date; to: Date; counts: Partial<Record<string, number>> }[];
+  /** Oldest first, with empty ones included. One that is a whole `day` is named by it. */
+  buckets: readonly { from: Date; to: Date; day?: string; counts: Partial<Record<string, number>> }[];
   /** Lets a drag or a click choose a range. */
   onRange?: (range: { from: Date; to: Date }) => void;
+  /** Stands above the legend. */
+  children?: ReactNode;
 }
+
+/** More bars than this leave no room for gaps between them. */
+const MOST_SPACED = 100;
 
 const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
 
 /** Stacked counts over time. The legend is its text equivalent: totals, or the counts under the pointer. */
-export function Histogram({ label, series, buckets, onRange }: HistogramProps) {
+export function Histogram({ label, series, buckets, onRange, children }: HistogramProps) {
   const formatTime = useTimeFormat();
   const [pointer, setPointer] = useState<number>();
   const [dragStart, setDragStart] = useState<number>();
@@ -28,6 +33,8 @@ export function Histogram({ label, series, buckets, onRange }: HistogramProps) {
   const [first, last] = [Math.min(...ends), Math.max(...ends)];
   const focused = buckets.slice(first, last + 1);
   const [from, to] = [focused[0]?.from, focused.at(-1)?.to];
+  const days = [...new Set([focused[0]?.day, focused.at(-1)?.day])].flatMap((day) => day ?? []);
+  const ofDays = days.map((day) => formatDay(day, { day: "numeric", month: "short" })).join(" – ");
 
   function bucketAt(event: PointerEvent<HTMLElement>) {
     const { left, width } = event.currentTarget.getBoundingClientRect();
@@ -40,7 +47,8 @@ export function Histogram({ label, series, buckets, onRange }: HistogramProps) {
 
   return (
     <figure aria-label={label} className="card flex flex-col gap-2 px-3 py-2.5">
-      <figcaption className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted tabular-nums">
+      {children}
+      <div className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted tabular-nums">
         {series.map(({ key, label, tone }) => (
           <span key={key} className="flex items-center gap-1.5">
             <span className={clsx("size-2 rounded-xs bg-current opacity-75", TONE_TEXT[tone])} />
@@ -50,8 +58,10 @@ export function Histogram({ label, series, buckets, onRange }: HistogramProps) {
             </span>
           </span>
         ))}
-        <span className="ml-auto">{from && to && `${formatTime(from, "minute")} – ${formatTime(to, "minute")}`}</span>
-      </figcaption>
+        <span className="ml-auto">
+          {ofDays || (from && to && `${formatTime(from, "minute")} – ${formatTime(to, "minute")}`)}
+        </span>
+      </div>
       <div
         aria-hidden
         className={clsx("flex h-16 touch-pan-y border-b select-none", onRange && "cursor-crosshair")}
@@ -72,7 +82,8 @@ export function Histogram({ label, series, buckets, onRange }: HistogramProps) {
           <div
             key={bucket.from.getTime()}
             className={clsx(
-              "flex min-w-0 flex-1 flex-col-reverse px-px",
+              "flex min-w-0 flex-1 flex-col-reverse",
+              buckets.length <= MOST_SPACED && "px-px",
               pointer !== undefined && index >= first && index <= last && "bg-accent-soft",
             )}
           >

@@ -10,6 +10,7 @@ import { Button } from "../button";
 import { DialogContext, useKeepOpen } from "../dialog";
 import { discardSilently, useUnsaved } from "../unsaved";
 import { labelOf } from "./labels";
+import { SignInAgain } from "./sign-in-again";
 import { readForm, type FormValues } from "./values";
 
 const FieldErrorsContext = createContext<Record<string, string>>({});
@@ -110,6 +111,7 @@ export function Form<Result>({
         (form.explain?.(action.error, element) ?? (
           <Banner tone="danger" role="alert">
             {plain(action.error)}
+            <SignInAgain after={action.error} />
           </Banner>
         ))}
       <div className={clsx("flex gap-2", onCancel && "justify-end")}>

@@ -1,75 +1,19 @@
 // A configurable source's whole configuration. It is stored, exported and imported in this shape, and holds no secret.
 import { z } from "zod";
-import { toleranceSeconds } from "../tolerance";
-import { HEADER_NAME, isConstant, isPath, PLACEHOLDER, placeholderPath, readsHeader } from "./syntax";
-import {
-  ALGORITHMS,
-  ENCODINGS,
-  KEY_FORMS,
-  PART_KINDS,
-  PART_MEANINGS,
-  PAYMENT_MEANINGS,
-  TIME_FORMATS,
-  UNITS,
-} from "./words";
+import { fetching } from "./fetching";
+import { anyPath, bodyPath, condition, idPath, text, word, words } from "./fields";
+import { hasCuts, isConstant, isPath, readsHeader, WHOLE_BODY } from "./syntax";
+import { verification } from "./verification";
+import { PART_KINDS, PART_MEANINGS, PART_STATES, PAYMENT_MEANINGS, TIME_FORMATS, UNITS } from "./words";
 
-const text = (maxChars: number) =>
-  z
-    .string()
-    .max(maxChars)
-    .refine((value) => !/[\0\p{Surrogate}]/u.test(value), "must be plain text");
+const isOnePlace = (path: string) => isPath(path) && !/^=|\|/.test(path) && !readsHeader(path) && !hasCuts(path);
 
-const word = text(200).min(1);
-const words = z.array(word).max(100);
-
-const anyPath = text(300)
+const listPath = text(300)
   .trim()
-  .refine(isPath, "must be a path such as data.id, header:x-id or =EUR, with | between alternatives");
-
-/** Rules read stored bodies, long after the headers were judged. */
-const bodyPath = anyPath.refine((path) => !readsHeader(path), "must be a path in the body, not a header");
-const idPath = bodyPath.refine((path) => !/(^|\|)\s*=/.test(path), "must be a field, or all payments would be one");
-
-const affix = text(40).default("");
-
-const hmac = z
-  .strictObject({
-    method: z.literal("hmac"),
-    algorithm: z.enum(ALGORITHMS).default("sha256"),
-    encoding: z.enum(ENCODINGS).default("hex"),
-    key: z.enum(KEY_FORMS).default("text").describe("How the secret becomes the key."),
-    signature: anyPath.refine((path) => !isConstant(path), "must be a header or a field"),
-    separator: affix.describe("Splits the signature's value into entries."),
-    prefix: affix.describe("What an entry that holds a signature begins with."),
-    signed: text(500).default("{body}").describe("Text with {body}, {timestamp}, {header:name} and {field:path}."),
-    timestamp: anyPath.optional(),
-    timestampPrefix: affix,
-    timestampFormat: z.enum(TIME_FORMATS).default("seconds"),
-    toleranceSeconds,
-  })
-  .superRefine(({ signed, timestamp }, check) => {
-    const refuse = (message: string) => check.addIssue({ code: "custom", path: ["signed"], message });
-    const names = [...signed.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
-    const isKnown = (name: string) => name === "body" || name === "timestamp" || isPath(placeholderPath(name) ?? "");
-    if (!names.every(isKnown)) refuse("may hold only {body}, {timestamp}, {header:name} and {field:path}");
-    else if (!names.some((name) => name === "body" || name.startsWith("field:")))
-      refuse("must hold {body} or a {field:path}, or the signature would vouch for nothing");
-    else if (names.includes("timestamp") !== (timestamp !== undefined))
-      refuse("must hold {timestamp} if, and only if, a timestamp is stated");
-  });
-
-const token = z.strictObject({
-  method: z.literal("token"),
-  header: z.string().trim().toLowerCase().max(100).regex(HEADER_NAME, "must be a header's name"),
-  prefix: affix.describe('What comes before the token, such as "Bearer ".'),
-});
-
-const standard = z.strictObject({ method: z.literal("standard"), toleranceSeconds });
-
-const condition = z.strictObject({
-  path: bodyPath,
-  is: words.default([]).describe("The values that match. If empty, any value does."),
-});
+  .refine(
+    (path) => path === WHOLE_BODY || isOnePlace(path),
+    `must be one path to a list, or ${WHOLE_BODY} for the body itself`,
+  );
 
 const matching = {
   note: text(200).optional(),
@@ -103,6 +47,14 @@ const paymentRule = z.strictObject({
   reference: bodyPath.optional(),
   wallet: bodyPath.optional(),
   email: bodyPath.optional(),
+  customerName: bodyPath.optional(),
+  customerId: bodyPath.optional(),
+  metadata: bodyPath.optional().describe("An object, whose text and numbers are kept."),
+  method: bodyPath.optional().describe("How it was paid, such as card."),
+  brand: bodyPath.optional(),
+  last4: bodyPath.optional(),
+  failureCode: bodyPath.optional().describe("Why a try failed. Not read once it is authorised or paid."),
+  failureMessage: bodyPath.optional(),
 });
 
 const partRule = z.strictObject({
@@ -114,25 +66,60 @@ const partRule = z.strictObject({
   statuses: statuses(z.enum(PART_MEANINGS)),
   negative: z.boolean().default(false).describe("The provider writes the amount with a minus sign."),
   revision: bodyPath.optional().describe("A number that rises with each change, and then decides which news is stale."),
+  state: bodyPath
+    .optional()
+    .describe("Of a refund or dispute: a path to the word for how it stands, or a constant. `status`, if absent."),
+  states: z
+    .record(word, z.enum([...PART_STATES.refund, ...PART_STATES.dispute]))
+    .refine((meanings) => Object.keys(meanings).length <= 100, "must have at most 100 words")
+    .optional()
+    .describe("What each of those words means. With any other word, the money tells."),
+  reason: bodyPath.optional().describe("Why a refund failed, or why the customer disputes."),
+  bankReference: bodyPath.optional().describe("What the customer's bank can trace a refund by."),
+  respondBy: bodyPath.optional().describe("A dispute's deadline, as an ISO 8601 or a Unix time."),
+});
+
+const warningRule = z.strictObject({
+  kind: z.literal("fraud_warning"),
+  ...matching,
+  paymentId: idPath,
+  id: bodyPath.describe("Its own id."),
+  reason: bodyPath.optional(),
 });
 
 const rule = z
-  .discriminatedUnion("kind", [paymentRule, partRule, z.strictObject({ kind: z.literal("ignore"), ...matching })])
+  .discriminatedUnion("kind", [
+    paymentRule,
+    partRule,
+    warningRule,
+    z.strictObject({ kind: z.literal("ignore"), ...matching }),
+  ])
   .superRefine((given, check) => {
-    if (given.kind === "ignore") return;
+    if (given.kind === "ignore" || given.kind === "fraud_warning") return;
     const refuse = (field: string, message: string) => check.addIssue({ code: "custom", path: [field], message });
     const meanings: readonly string[] = given.kind === "payment" ? PAYMENT_MEANINGS : PART_MEANINGS;
     if (isConstant(given.status) && !meanings.includes(given.status.slice(1)))
       refuse("status", `must be a path, or one of ${meanings.map((meaning) => `=${meaning}`).join(", ")}`);
     if (given.unit === "minor" && given.currency === undefined) refuse("currency", "is needed to read minor units");
+    if (given.kind === "payment") return;
+    const states: readonly string[] = PART_STATES[given.kind];
+    const choice = states.length > 0 ? `one of ${states.join(", ")}` : "nothing, but in a refund or a dispute";
+    if (given.state && isConstant(given.state) && !states.includes(given.state.slice(1)))
+      refuse("state", `must be a path, or = and ${choice}`);
+    if (Object.values(given.states ?? {}).some((state) => !states.includes(state)))
+      refuse("states", `must give each word ${choice}`);
   });
 
 export const mappingSchema = z
   .strictObject({
     title: text(60).trim().min(1).optional().describe("The provider's name, as pages show it."),
-    verify: z.discriminatedUnion("method", [hmac, token, standard]),
+    verify: verification,
+    fetch: fetching.optional(),
     delivery: z
       .strictObject({
+        events: listPath
+          .optional()
+          .describe("The list, where a request holds several events. Each is read as if it were its only item."),
         id: z
           .array(anyPath)
           .max(8)
@@ -141,6 +128,10 @@ export const mappingSchema = z
         type: anyPath.optional(),
         time: anyPath.optional().describe("When it happened. The time of arrival, if absent."),
         timeFormat: z.enum(TIME_FORMATS).default("iso"),
+        timeOffset: text(6)
+          .regex(/^[+-](0\d|1[0-4]):[0-5]\d$/, "must be an offset such as +07:00")
+          .optional()
+          .describe("For an ISO time that states none."),
         volatile: z.array(bodyPath).max(20).default([]).describe("Fields that may differ in a repeat."),
         testWhen: condition.optional().describe("What marks test money. Any other value there marks live money."),
         retryHours: z.int().min(1).max(2160).default(72).describe("How long a refund waits for its payment."),
@@ -159,7 +150,12 @@ export const mappingSchema = z
       .prefault({}),
     rules: z.array(rule).max(50).default([]).describe("Every rule that matches a notification is applied."),
   })
-  .superRefine(({ delivery, rules }, check) => {
+  .superRefine(({ verify, fetch, delivery, rules }, check) => {
+    const refuse = (path: string[], message: string) => check.addIssue({ code: "custom", path, message });
+    if (verify.method === "none" && fetch?.use !== "supplies")
+      refuse(["verify", "method"], "can be none only if a fetch supplies what is read, or anyone could book money");
+    if (fetch?.use === "confirms" && delivery.events !== undefined)
+      refuse(["delivery", "events"], "cannot go with a fetch that confirms, which asks about one id");
     // Otherwise no rule would ever match, and money would be ignored.
     const index = rules.findIndex(({ types }) => types.length > 0);
     if (index >= 0 && delivery.type === undefined)
@@ -172,8 +168,6 @@ export const mappingSchema = z
 
 export type Mapping = z.output<typeof mappingSchema>;
 export type MappingInput = z.input<typeof mappingSchema>;
-export type Verification = Mapping["verify"];
-export type HmacVerification = z.output<typeof hmac>;
-export type Condition = z.output<typeof condition>;
 export type PaymentRule = z.output<typeof paymentRule>;
 export type PartRule = z.output<typeof partRule>;
+export type WarningRule = z.output<typeof warningRule>;

@@ -1,7 +1,7 @@
 // Another source, other wallets and another reader, which no fault is aimed at. It times everything that they ask for.
 import { setTimeout as sleep } from "node:timers/promises";
 import { json } from "node:stream/consumers";
-import { paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import { postRequest } from "@/tools/scratch/connection";
 import { serveOnLoopback } from "@/tools/scratch/loopback";

@@ -3,7 +3,7 @@ import type { RequestListener } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_IMPORTED } from "@/lib/books/wallets/inputs";
 import { DAY_MS, later } from "@/lib/kernel/durations";
-import { randomHex } from "@/lib/oversight/samples/notification";
+import { randomHex } from "@/lib/providers/sampling/notification";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import { fakeStripeProcessor } from "@/tools/fake-providers/stripe-processor";
 import { postRequest } from "@/tools/scratch/connection";

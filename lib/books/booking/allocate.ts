@@ -1,5 +1,5 @@
 // Where a payment's money belongs is derived from its facts and the decisions about it, and the ledger is brought to that.
-import type { Micros } from "@/db/micros";
+import { toMicros, type Micros } from "@/db/micros";
 import type { Decision } from "@/db/schema/decisions";
 import { checkCurrency, giveToInvoice, lockInvoicesOf, type PayableInvoices } from "@/lib/books/invoices/allocate";
 import { readAllocations, type Allocation } from "@/lib/books/payments/allocations";
@@ -43,6 +43,17 @@ function canTake(decision: Decision, { after }: PaymentChange, { invoices }: Tar
   return isAllocation(decision) && decision.currency === after.currency && !isCanceled;
 }
 
+/** A bank transfer says what each part of it is for. The parts are served in their order, from what is undecided. */
+function statedShares({ after }: PaymentChange, undecided: Micros, { invoices }: Targets) {
+  let left = undecided;
+  return (after.shares ?? []).flatMap(({ kind, id, amount }) => {
+    if (invoices.byId.get(id)?.status === "canceled") return [];
+    const share = least(toMicros(amount), left);
+    left -= share;
+    return { kind, id, share };
+  });
+}
+
 /** Gives where the payment's money belongs, and says so on its row and its decisions. */
 function deriveShares(
   change: PaymentChange,
@@ -72,7 +83,7 @@ function deriveShares(
   const namedWalletId = vetNamedWallet(targets.wallets.namedBy(change), change, undecided, decisions, effects);
   const isAllDecided = decided.size > 0 && rest === 0n;
   const walletId = isAllDecided ? undefined : (topUpWalletId ?? namedWalletId);
-  const invoice = isAllDecided || walletId ? undefined : targets.invoices.namedBy(change);
+  const invoice = isAllDecided || walletId || after.shares ? undefined : targets.invoices.namedBy(change);
   checkCurrency(targets.invoices, change, invoice, rest, effects);
 
   const shares: Shares = new Map();
@@ -80,11 +91,16 @@ function deriveShares(
   for (const [decision, share] of decided) add(targetOf(decision), share);
   if (walletId) add(walletId, beforeTax(after, rest));
   if (invoice?.currency === after.currency) add(invoice.id, rest);
+  const stated = statedShares(change, rest, targets);
+  for (const { id, share } of stated) add(id, share);
+  const firstStated = (kind: string) => (isAllDecided ? undefined : stated.find((part) => part.kind === kind)?.id);
 
   const lastServed = [...decided.keys()].reverse();
   after.allocated = sumOf([...shares.values()]);
-  after.walletId = walletId ?? lastServed.find(({ kind }) => kind === "credit")?.walletId ?? null;
-  after.invoiceId = invoice?.id ?? lastServed.find(({ kind }) => kind === "match")?.invoiceId ?? null;
+  after.walletId =
+    walletId ?? firstStated("wallet") ?? lastServed.find(({ kind }) => kind === "credit")?.walletId ?? null;
+  after.invoiceId =
+    invoice?.id ?? firstStated("invoice") ?? lastServed.find(({ kind }) => kind === "match")?.invoiceId ?? null;
   return shares;
 }
 
@@ -110,7 +126,11 @@ export async function allocatePayments(
     changes.flatMap(({ before }) => (before?.allocated ? before.id : [])),
   );
   const linked = [...allocations, ...decisions.filter(isAllocation), ...changes.flatMap(({ before }) => before ?? [])];
-  const idsOf = (field: "walletId" | "invoiceId") => linked.flatMap((row) => row[field] ?? []);
+  const stated = changes.flatMap(({ after }) => after.shares ?? []);
+  const idsOf = (field: "walletId" | "invoiceId") => [
+    ...linked.flatMap((row) => row[field] ?? []),
+    ...stated.flatMap(({ kind, id }) => (`${kind}Id` === field ? id : [])),
+  ];
   const wallets = await lockWalletsOf(tx, changes, idsOf("walletId"), effects);
   const invoices = await lockInvoicesOf(tx, changes, idsOf("invoiceId"));
   const targets = { wallets, invoices };

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { processInbox } from "@/lib/intake/inbox/process";
 import { DAY_MS } from "@/lib/kernel/durations";
-import { newTransactionId, paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { newTransactionId, paymenticRefund, paymenticTransaction } from "@/lib/providers/paymentic/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { startApp } from "@/testing/app";
 
 const on = (day) => ({ at: new Date(`2026-12-${day}T12:00:00Z`) });

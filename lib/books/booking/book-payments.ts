@@ -2,6 +2,7 @@ import { eq, sql } from "drizzle-orm";
 import { insertMany } from "@/db/bulk";
 import { notifications } from "@/db/schema/inbox";
 import { paymentAliases } from "@/db/schema/payments";
+import { paymentNotes } from "@/db/schema/teamwork";
 import { aliasesOf, type Alias } from "@/lib/books/payments/aliases";
 import { ownIds, type Dossier, type Dossiers } from "@/lib/books/payments/dossiers";
 import { fileReports, type Filing, type Report } from "@/lib/books/payments/file-reports";
@@ -9,6 +10,7 @@ import { lockDossiers } from "@/lib/books/payments/load";
 import type { Transaction } from "@/lib/kernel/context";
 import type { Effects } from "@/lib/registers/effects/effects";
 import type { SourcesById } from "@/lib/registers/sources/find";
+import { saveCases } from "./cases/save-cases";
 import { gatherDecisions } from "./payment-decisions";
 import { savePayments } from "./save-payments";
 
@@ -48,6 +50,7 @@ export async function bookPayments(
     effects,
   );
   await savePayments(tx, filing.changes, decisions, effects);
+  await saveCases(tx, filing.cases, effects);
   const aliases = dossiers
     .all()
     .flatMap(aliasesOf)
@@ -57,6 +60,7 @@ export async function bookPayments(
     if (!before || before.mergedInto || !after.mergedInto) continue;
     const paymentId = dossiers.survivorOf(after.id)?.payment.id;
     await tx.db.update(notifications).set({ paymentId }).where(eq(notifications.paymentId, after.id));
+    await tx.db.update(paymentNotes).set({ paymentId }).where(eq(paymentNotes.paymentId, after.id));
   }
   return filing;
 }

@@ -5,6 +5,8 @@ import { WAITING_PAYMENTS_DUTY } from "@/lib/books/wallets/create";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
 import type { Duty } from "@/lib/kernel/duty";
+import { checkForDoubles } from "./cases/double-payments";
+import { raiseOverdueRefunds } from "./cases/review-again";
 import { raiseOverduePayments } from "./overdue-payments";
 import { matchStoredPayments } from "./register-invoice";
 import { creditWaitingPayments } from "./waiting-payments";
@@ -41,4 +43,6 @@ export const bookingDuties: Duty[] = [
   { name: "check due dates", everyMs: 5 * SECOND_MS, run: checkDueDates },
   { name: WAITING_PAYMENTS_DUTY, everyMs: MINUTE_MS, run: creditWaitingPayments },
   { name: "raise overdue payments", everyMs: 10 * MINUTE_MS, run: raiseOverduePayments },
+  { name: "raise overdue refunds", everyMs: 10 * MINUTE_MS, run: raiseOverdueRefunds },
+  { name: "check for double payments", everyMs: 2 * SECOND_MS, run: checkForDoubles },
 ];

@@ -109,7 +109,7 @@ async function describe(tx: Transaction, input: Placement, target: Target) {
 }
 
 /** No placement ends their cause, but it is the answer that they ask for. */
-const ANSWERED_BY_PLACING: ExceptionKind[] = ["paid_late", "conflicting_wallets"];
+const ANSWERED_BY_PLACING: ExceptionKind[] = ["paid_late", "paid_twice", "conflicting_wallets"];
 
 /** An upgrade raises a match or a credit that does not fit. A new one settles that, but not an adjustment. */
 async function isAboutPlacement(tx: Transaction, paymentId: string, exceptionKey: string): Promise<boolean> {

@@ -4,7 +4,7 @@ import { invoices, type Invoice } from "@/db/schema/invoices";
 import { payments } from "@/db/schema/payments";
 import { users } from "@/db/schema/people";
 import type { Actor } from "@/lib/kernel/access";
-import { currency, id, instant, mode, positiveAmount } from "@/lib/kernel/api/fields";
+import { currency, day, id, instant, mode, positiveAmount } from "@/lib/kernel/api/fields";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { spellAmount } from "@/lib/kernel/money/amount";
@@ -15,6 +15,13 @@ import { requireOwner } from "@/lib/registers/exceptions/owners";
 import { reallocate } from "./reallocate";
 
 const PAYMENTS_PER_COMMIT = 500;
+
+export const customerName = z
+  .string()
+  .trim()
+  .min(1, "must not be empty")
+  .max(200)
+  .describe("The name under which the customer's bank sends transfers. It helps to match them.");
 
 export const newInvoiceInput = z.object({
   reference: z
@@ -28,6 +35,8 @@ export const newInvoiceInput = z.object({
   mode,
   dueAt: instant.optional().describe("What is still missing then is raised as an exception."),
   description: z.string().trim().max(500).optional(),
+  customer: customerName.optional(),
+  issuedOn: day.optional(),
   ownerId: id
     .optional()
     .describe(
@@ -59,8 +68,30 @@ async function usualOwner(tx: Transaction, { role, userId }: Actor): Promise<str
   return finance?.id ?? userId;
 }
 
+type Terms = Pick<
+  Invoice,
+  "reference" | "mode" | "description" | "customer" | "issuedOn" | "currency" | "amount" | "dueAt" | "ownerId"
+>;
+
+/** `matching`: payments with its reference came before it. */
+export const newInvoice = (terms: Terms, createdAt: Date, matching: boolean): Invoice => ({
+  id: newId(createdAt),
+  ...terms,
+  createdAt,
+  status: "open",
+  paid: 0n,
+  writtenOff: 0n,
+  kept: 0n,
+  paidAt: null,
+  sourceId: null,
+  revision: 1,
+  dueChecked: false,
+  short: false,
+  matching,
+});
+
 async function insertInvoice(tx: Transaction, actor: Actor, input: z.infer<typeof newInvoiceInput>): Promise<Invoice> {
-  const { reference, currency, mode, dueAt = null, description = null } = input;
+  const { reference, currency, mode, dueAt = null, description = null, customer = null, issuedOn = null } = input;
   const ownerId = input.ownerId ?? (await usualOwner(tx, actor));
   const amount = wholeAmount(input.amount, currency);
   await requireOwner(tx, ownerId);
@@ -82,29 +113,12 @@ async function insertInvoice(tx: Transaction, actor: Actor, input: z.infer<typeo
 
   const createdAt = tx.now();
   const earlier = await tx.db.select({ id: payments.id }).from(payments).where(paidUnder(reference)).limit(1);
-  const invoice: Invoice = {
-    id: newId(createdAt),
-    reference,
-    mode,
-    description,
-    currency,
-    amount,
-    dueAt,
-    ownerId,
-    createdAt,
-    status: "open",
-    paid: 0n,
-    writtenOff: 0n,
-    kept: 0n,
-    paidAt: null,
-    sourceId: null,
-    revision: 1,
-    dueChecked: false,
-    short: false,
-    matching: earlier.length > 0,
-  };
+  const terms = { reference, mode, description, customer, issuedOn, currency, amount, dueAt, ownerId };
+  const invoice = newInvoice(terms, createdAt, earlier.length > 0);
   await tx.db.insert(invoices).values(invoice);
-  await recordAudit(tx, actor, { action: "invoices.create", subject: invoice.id, details: input });
+  // The log cannot be erased, so it does not get the customer's name.
+  const details = { ...input, customer: input.customer && "(given)" };
+  await recordAudit(tx, actor, { action: "invoices.create", subject: invoice.id, details });
   return invoice;
 }
 

@@ -6,6 +6,7 @@ import type { PaymentChange } from "@/lib/books/payments/change";
 import type { Transaction } from "@/lib/kernel/context";
 import type { Effects } from "@/lib/registers/effects/effects";
 import { allocatePayments } from "./allocate";
+import { askForDoubleCheck } from "./cases/double-payments";
 import { followAdjustments } from "./payment-decisions";
 
 function isSameRow({ before, after }: PaymentChange): boolean {
@@ -29,5 +30,6 @@ export async function savePayments(
   await pipelined([
     updateMany(tx.db, payments, rows(changes.filter((change) => change.before && !isSameRow(change)))),
     insertMany(tx.db, payments, rows(changes.filter(({ before }) => !before))),
+    askForDoubleCheck(tx, known),
   ]);
 }

@@ -11,7 +11,7 @@ import {
   paymenticPaid,
   paymenticRefund,
   paymenticTransaction,
-} from "@/lib/oversight/samples/paymentic";
+} from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { addInvoice, openExceptions, postedAs } from "@/testing/exceptions";
 

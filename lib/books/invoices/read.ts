@@ -4,15 +4,18 @@ import { isAnyOf } from "@/db/bulk";
 import { INVOICE_STATUSES, invoices, type Invoice } from "@/db/schema/invoices";
 import { transfers } from "@/db/schema/ledger";
 import { payments } from "@/db/schema/payments";
+import type { Role } from "@/db/schema/people";
 import { sources } from "@/db/schema/sources";
 import { readAllocations } from "@/lib/books/payments/allocations";
 import { paymentView, showPayment } from "@/lib/books/payments/view";
-import { mode } from "@/lib/kernel/api/fields";
+import { may } from "@/lib/kernel/access";
+import { currency, mode } from "@/lib/kernel/api/fields";
 import { olderThan, paging, toPage } from "@/lib/kernel/api/paging";
 import { hasId, searchText, startsWith } from "@/lib/kernel/api/searching";
+import type { Actor } from "@/lib/kernel/access";
 import type { Context } from "@/lib/kernel/context";
 import { formatAmount } from "@/lib/kernel/money/amount";
-import { found } from "@/lib/kernel/refusal";
+import { found, Refusal } from "@/lib/kernel/refusal";
 import { showTransfer, transferView } from "@/lib/registers/ledger/view";
 import { invoiceView, showInvoice } from "./view";
 
@@ -24,11 +27,18 @@ export const invoiceQuery = z.object({
     .optional()
     .describe("`overdue`: past its due date, and still owed."),
   mode: mode.optional(),
-  q: searchText.optional().describe("Its id, or the start of its reference."),
+  currency: currency.optional(),
+  customer: searchText.optional().describe("Exactly this one."),
+  q: searchText.optional().describe("Its id, or the start of its reference or of its customer's name."),
   ...paging,
 });
 
-export async function listInvoices(ctx: Context, { status, mode, q, cursor, limit }: z.infer<typeof invoiceQuery>) {
+export async function listInvoices(ctx: Context, query: z.infer<typeof invoiceQuery>, role: Role) {
+  const { status, mode, currency, customer, q, cursor, limit } = query;
+  const seesCustomers = may(role, "read_customers");
+  if (customer && !seesCustomers) throw new Refusal(403, `customer: your role, ${role}, does not see customers`);
+  const isTheirs =
+    q && seesCustomers ? sql`starts_with(lower(${invoices.customer}) collate "C", lower(${q}))` : undefined;
   const rows = await ctx.db
     .select()
     .from(invoices)
@@ -36,13 +46,19 @@ export async function listInvoices(ctx: Context, { status, mode, q, cursor, limi
       and(
         status === "overdue" ? sql`${invoices.short}` : status && eq(invoices.status, status),
         mode && eq(invoices.mode, mode),
-        q ? or(hasId(invoices.id, q), startsWith(invoices.reference, q)) : undefined,
+        q ? or(hasId(invoices.id, q), startsWith(invoices.reference, q), isTheirs) : undefined,
+        currency ? eq(invoices.currency, currency) : undefined,
+        customer ? eq(invoices.customer, customer) : undefined,
         olderThan(invoices.id, cursor),
       ),
     )
     .orderBy(desc(invoices.id))
     .limit(limit + 1);
-  return toPage(rows.map(showInvoice), limit, (row) => row.id);
+  return toPage(
+    rows.map((row) => showInvoice(row, role)),
+    limit,
+    (row) => row.id,
+  );
 }
 
 export async function findInvoice(ctx: Context, id: string): Promise<Invoice> {
@@ -55,7 +71,7 @@ export const invoiceDetail = invoiceView.extend({
   transfers: z.array(transferView).describe(`The latest ${MAX_ROWS_SHOWN}, oldest first.`),
 });
 
-export async function readInvoice(ctx: Context, id: string): Promise<z.infer<typeof invoiceDetail>> {
+export async function readInvoice(ctx: Context, { role }: Actor, id: string): Promise<z.infer<typeof invoiceDetail>> {
   const invoice = await findInvoice(ctx, id);
   const posted = await ctx.db
     .select()
@@ -81,9 +97,9 @@ export async function readInvoice(ctx: Context, id: string): Promise<z.infer<typ
   const given = new Map(allocations.flatMap((row) => (row.invoiceId === id ? [[row.paymentId, row.amount]] : [])));
   const linked = candidates.filter(({ payment }) => payment.invoiceId === id || given.has(payment.id));
   return {
-    ...showInvoice(invoice),
+    ...showInvoice(invoice, role),
     payments: linked.map(({ payment, source }) => ({
-      ...showPayment(payment, source),
+      ...showPayment(payment, source, role),
       allocated: formatAmount(given.get(payment.id) ?? 0n, invoice.currency),
     })),
     transfers: posted.reverse().map(showTransfer),

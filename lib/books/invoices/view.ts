@@ -2,6 +2,8 @@ import { z } from "zod";
 import { MODES } from "@/db/columns";
 import type { Micros } from "@/db/micros";
 import { INVOICE_STATUSES, type Invoice } from "@/db/schema/invoices";
+import type { Role } from "@/db/schema/people";
+import { may } from "@/lib/kernel/access";
 import { formatAmount, greatest } from "@/lib/kernel/money/amount";
 
 /** An invoice as the API and outgoing messages show it. */
@@ -10,6 +12,8 @@ export const invoiceView = z.object({
   reference: z.string(),
   mode: z.enum(MODES),
   description: z.string().nullable(),
+  customer: z.string().nullable().describe("Null for a viewer."),
+  issuedOn: z.string().nullable(),
   status: z.enum(INVOICE_STATUSES),
   currency: z.string(),
   amount: z.string(),
@@ -26,13 +30,16 @@ export const invoiceView = z.object({
 /** Negative when it is overpaid. */
 export const balanceOf = ({ amount, paid, writtenOff, kept }: Invoice): Micros => amount - paid - writtenOff + kept;
 
-export function showInvoice(invoice: Invoice): z.infer<typeof invoiceView> {
+/** A message is shown as to the role `app`. */
+export function showInvoice(invoice: Invoice, role: Role = "app"): z.infer<typeof invoiceView> {
   const { id, reference, mode, description, status, currency, dueAt, revision, createdAt, paidAt } = invoice;
   return {
     id,
     reference,
     mode,
     description,
+    customer: may(role, "read_customers") ? invoice.customer : null,
+    issuedOn: invoice.issuedOn,
     status,
     currency,
     dueAt,

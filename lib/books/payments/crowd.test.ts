@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { MAX_BATCH_ROWS } from "@/lib/intake/inbox/claim";
 import { processInbox } from "@/lib/intake/inbox/process";
-import { paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticRefund, paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { verify } from "@/lib/oversight/verification/run";
 import { startApp } from "@/testing/app";
 import { CROWD } from "./crowd";
@@ -34,29 +34,31 @@ test("a crowded payment is revised once a batch, and each transfer still names i
   expect(results.flatMap(({ findings }) => findings)).toEqual([]);
 });
 
-test("another source does not queue behind a crowd, whose batches grow, outlast a lock and gather what was set aside", async () => {
+test("no other payment queues behind a crowd, which any worker books in large batches once its lock is free", async () => {
   const app = await startApp();
-  const [crowded, other] = [await app.addSource(), await app.addSource()];
-  await app.send(crowded, paymenticTransaction("T", "PAID", "90000.00"));
+  const [source, secondWorker] = [await app.addSource(), app.newContext()];
+  await app.send(source, paymenticTransaction("T", "PAID", "90000.00"));
   const refund = (index) => paymenticRefund("T", `R${index}`, "DONE", "0.01");
-  for (let sent = 0; sent < 1200; sent += 100)
-    await Promise.all(Array.from({ length: 100 }, (_, index) => app.send(crowded, refund(sent + index))));
-  await app.send(other, paymenticTransaction("U", "PAID", "1.00"));
-  const queued = () => app.sql`select source_id, count(*)::int from notifications where state = 'queued' group by 1`;
+  for (let sent = 0; sent < 1600; sent += 100)
+    await Promise.all(Array.from({ length: 100 }, (_, index) => app.send(source, refund(sent + index))));
+  await app.send(source, paymenticTransaction("U", "PAID", "1.00"));
+  const booked = () => app.sql`select external_id, revision, refunded::float from payments order by 1`.values();
   await processInbox(app.ctx);
-  expect(await queued()).toEqual([{ source_id: crowded.id, count: 1201 - MAX_BATCH_ROWS }]);
+  const [[, revision]] = await booked();
 
-  await app.sql.begin(async (anotherWorker) => {
-    await anotherWorker`select from payments for update`;
-    await processInbox(app.ctx);
+  await app.sql.begin(async (busyWorker) => {
+    await busyWorker`select from payments for update`;
+    while (await processInbox(secondWorker));
   });
-  expect(await queued()).toHaveLength(1);
-  // These come back alone, and the batch that books them must not have shrunk.
-  await app.sql`
-    update notifications set lease_until = case when id in (select id from notifications where state = 'queued' limit 600)
-      then null else due_at + interval '1 hour' end where state = 'queued'`;
-  await processInbox(app.ctx);
-  expect(await queued()).toEqual([{ source_id: crowded.id, count: 101 }]);
-  await processInbox(app.ctx);
-  expect(await queued()).toEqual([]);
+  expect(await booked()).toEqual([
+    ["T", revision, (MAX_BATCH_ROWS - 1) / 100],
+    ["U", 1, 0],
+  ]);
+  app.clock.advance(3000);
+  while (await processInbox(secondWorker));
+  expect((await booked())[0][2]).toBe(16);
+  expect((await booked())[0][1]).toBeLessThanOrEqual(revision + 2);
+  expect(await app.sql`select distinct state, attempts from notifications`).toEqual([
+    { state: "applied", attempts: 1 },
+  ]);
 });

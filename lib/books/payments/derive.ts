@@ -1,8 +1,19 @@
+import type { StatedShare } from "@/db/formats/facts";
 import { toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES, type PaymentStatus } from "@/db/schema/payments";
 import { DAY_MS } from "@/lib/kernel/durations";
 import { greatest, sumOf } from "@/lib/kernel/money/amount";
-import type { DetailFact, Fact, PartFact, RefundTotalFact, StatusFact } from "@/lib/providers/contract/facts";
+import type {
+  DetailFact,
+  Fact,
+  FraudWarningFact,
+  PartFact,
+  Particulars,
+  RefundTotalFact,
+  StatusFact,
+} from "@/lib/providers/contract/facts";
+import { findCases, type Cases } from "./cases";
+import { particularsOf } from "./particulars";
 import { currentParts, movedAmount, realRefunds, type Part } from "./parts";
 import { findProblems, type Problem } from "./problems";
 import { best } from "./ranking";
@@ -32,8 +43,10 @@ export interface Derived {
   fees: Map<string, Micros>;
   reference: string | null;
   email: string | null;
+  particulars: Particulars | null;
   walletReference: string | null;
   topUpKey: string | null;
+  shares: StatedShare[] | null;
   account: string | null;
   createdAt: number | null;
   paidAt: number | null;
@@ -43,6 +56,7 @@ export interface Derived {
   /** Money came and went back, whatever has happened since. */
   wasTakenBack: boolean;
   parts: Part[];
+  cases: Cases;
   lines: Line[];
   /** It has refunds, disputes or fees that cannot be booked before the payment is. */
   incomplete: boolean;
@@ -54,13 +68,15 @@ function sortFacts(facts: readonly Fact[]) {
   const parts: PartFact[] = [];
   const totals: RefundTotalFact[] = [];
   const details: DetailFact[] = [];
+  const warnings: FraudWarningFact[] = [];
   for (const fact of facts) {
     if (fact.kind === "status") statuses.push(fact);
     else if (fact.kind === "refund_total") totals.push(fact);
     else if (fact.kind === "detail") details.push(fact);
+    else if (fact.kind === "fraud_warning") warnings.push(fact);
     else parts.push(fact);
   }
-  return { statuses, parts, totals, details };
+  return { statuses, parts, totals, details, warnings };
 }
 
 const receivedBy = (fact: StatusFact): Micros => toMicros(fact.received ?? fact.amount);
@@ -84,6 +100,12 @@ function detailOf(
   const rank = (fact: DetailFact) => (field === "reference" ? -(fact.referenceRank ?? 0) : 0);
   return best(stated, (fact) => [rank(fact), fact.at, fact[field] ?? ""])?.[field] ?? null;
 }
+
+const sharesOf = (details: DetailFact[]) =>
+  best(
+    details.filter(({ shares }) => shares),
+    ({ at, shares }) => [at, JSON.stringify(shares)],
+  )?.shares ?? null;
 
 const earliest = (times: number[]): number | null => (times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : null);
 
@@ -139,6 +161,7 @@ export function derivePayment(facts: readonly Fact[]): Derived {
   const hasMoved = paid || takenBack.length > 0;
   // A debit that failed before it counted as paid may have cost a fee all the same.
   const keepsFees = statuses.some(({ takesBack }) => takesBack);
+  const isCalledOff = statuses.some(({ calledOff }) => calledOff);
   const released = statuses.reduce((most, fact) => greatest(most, toMicros(fact.released ?? "0")), 0n);
   const { refunds, unclear } = realRefunds(partsOf("refund"), totals, released);
   const debits = [
@@ -171,8 +194,10 @@ export function derivePayment(facts: readonly Fact[]): Derived {
     fees,
     reference: detailOf(details, "reference"),
     email: detailOf(details, "email"),
+    particulars: particularsOf(details, paid || current?.status === "authorized"),
     walletReference: wallets.chosen,
     topUpKey: detailOf(details, "topUpKey"),
+    shares: sharesOf(details),
     createdAt,
     account: detailOf(details, "account"),
     paidAt,
@@ -180,13 +205,16 @@ export function derivePayment(facts: readonly Fact[]): Derived {
     dueBy: current && createdAt !== null ? dueTime(standing, current, createdAt) : null,
     wasTakenBack: takenBack.length > 0,
     parts: allParts,
+    cases: findCases({
+      // Where nothing was captured, a refund only let the authorisation go.
+      refunds: hasMoved || !isCalledOff ? [...refunds, ...foreign.filter(({ kind }) => kind === "refund")] : [],
+      disputes: allParts.filter(({ kind }) => kind === "dispute"),
+      warnings: sorted.warnings,
+      currency,
+      received: hasMoved ? received : undefined,
+    }),
     lines,
-    incomplete:
-      !current ||
-      (!hasMoved &&
-        !keepsFees &&
-        !statuses.some(({ calledOff }) => calledOff) &&
-        debits.some(({ amount }) => amount !== 0n)),
+    incomplete: !current || (!hasMoved && !keepsFees && !isCalledOff && debits.some(({ amount }) => amount !== 0n)),
     problems:
       current && hasMoved
         ? findProblems({

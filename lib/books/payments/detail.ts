@@ -7,17 +7,21 @@ import { transfers } from "@/db/schema/ledger";
 import { payments } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
 import { wallets } from "@/db/schema/wallets";
-import { may, type Actor } from "@/lib/kernel/access";
+import type { Actor } from "@/lib/kernel/access";
 import type { Context } from "@/lib/kernel/context";
 import { formatAmount } from "@/lib/kernel/money/amount";
 import { found } from "@/lib/kernel/refusal";
+import { providerOf } from "@/lib/providers/registry";
 import { openExceptionsAbout, openExceptionView } from "@/lib/registers/exceptions/open-about";
 import { showTransfer, transferView } from "@/lib/registers/ledger/view";
+import { dashboardUrlOf } from "@/lib/registers/sources/dashboard";
 import { readAllocations } from "./allocations";
 import { paymentView, showPayment } from "./view";
 
 export const paymentDetail = paymentView.extend({
   email: z.string().nullable().describe("The customer's address. Viewers do not get it."),
+  providerUrl: z.string().nullable().describe("Its page in the provider's dashboard."),
+  canAsk: z.boolean().describe("Whether its source has an API through which it can be fetched."),
   allocated: z.string().describe("How much was given on to invoices and wallets."),
   invoiceId: z.string().nullable().describe("Of a split payment, one of its invoices; `allocations` has all."),
   walletId: z.string().nullable(),
@@ -57,10 +61,12 @@ export async function readPayment(ctx: Context, actor: Actor, id: string): Promi
     showAllocations(ctx, id),
   ]);
   const { payment, source, invoice, wallet } = found(row, "payment");
-  const view = showPayment(payment, source);
+  const view = showPayment(payment, source, actor.role);
   return {
     ...view,
-    email: may(actor.role, "read_bodies") ? payment.email : null,
+    email: view.customer.email,
+    providerUrl: dashboardUrlOf(source, { kind: "payment", externalId: payment.externalId, account: payment.account }),
+    canAsk: source.sealedApiKey !== null && providerOf(source).records !== undefined,
     allocated: formatAmount(payment.allocated, view.currency),
     invoiceId: payment.invoiceId,
     walletId: payment.walletId,

@@ -2,6 +2,7 @@ import type { Source } from "@/db/schema/sources";
 import type { PaymentNews } from "@/lib/providers/contract/facts";
 import type { Effects } from "@/lib/registers/effects/effects";
 import { EXCEPTION_KINDS } from "@/lib/registers/exceptions/kinds";
+import { casesDiffer, NO_CASES, type CaseFile } from "./cases";
 import { isHistory, type PaymentChange } from "./change";
 import { authorsAmong, isCrowded, type Filed } from "./crowd";
 import type { Derived } from "./derive";
@@ -27,6 +28,8 @@ export interface Filing {
   /** By notification. */
   verdicts: Map<string, Verdict>;
   changes: PaymentChange[];
+  /** Of the payments that have or had a refund, a dispute or a fraud warning. */
+  cases: CaseFile[];
   /** Notifications of earlier batches that wait no longer. */
   released: string[];
 }
@@ -73,6 +76,7 @@ export function fileReports(dossiers: Dossiers, reports: Report[], effects: Effe
     const state = progressOf(dossier);
     const derived = dossiers.derive(dossier);
     const revision = revise(dossier.source, state, { payment: dossier.payment, derived }, notificationId, now);
+    revision.changed ||= casesDiffer(state.derived.cases, derived.cases);
     dossier.payment = revision.payment;
     state.payment = revision.payment;
     state.derived = derived;
@@ -142,11 +146,14 @@ export function fileReports(dossiers: Dossiers, reports: Report[], effects: Effe
     });
   }
   const changes: PaymentChange[] = [];
+  const cases: CaseFile[] = [];
   const released: string[] = [];
   for (const [dossier, state] of progress) {
     reportProblems(dossier, state, effects, now);
     if (!state.derived.incomplete) released.push(...dossier.waiting);
     const { source, stored: before, payment: after } = dossier;
+    if (state.first.cases !== NO_CASES || state.derived.cases !== NO_CASES)
+      cases.push({ source, payment: after, before: state.first.cases, after: state.derived.cases });
     changes.push({
       source,
       before,
@@ -155,5 +162,5 @@ export function fileReports(dossiers: Dossiers, reports: Report[], effects: Effe
       effectiveAt: state.effectiveAt ?? now,
     });
   }
-  return { verdicts, changes, released };
+  return { verdicts, changes, cases, released };
 }

@@ -1,7 +1,9 @@
 import { toMicros, type Micros } from "@/db/micros";
 import { greatest, least, sumOf } from "@/lib/kernel/money/amount";
 import type { PartFact, RefundTotalFact } from "@/lib/providers/contract/facts";
+import { withLossesJoined } from "./one-loss";
 import { best } from "./ranking";
+import { standingOf, type Standing } from "./standing";
 
 /** A capture, refund, dispute or fee as it stands now. */
 export interface Part {
@@ -15,6 +17,8 @@ export interface Part {
   createdAt: number;
   /** When its money moved, or moved back. */
   at: number;
+  /** Of a refund or a dispute that was reported by itself. */
+  standing?: Standing;
 }
 
 /** The parts that a fact may be about, arranged so that finding its own does not read them all. */
@@ -73,7 +77,7 @@ function withoutReplaced(facts: PartFact[]): PartFact[] {
 }
 
 export function currentParts(said: PartFact[]): Part[] {
-  const facts = withoutReplaced(said);
+  const facts = withLossesJoined(withoutReplaced(said));
   const partIdOf = partFinder(facts);
   const histories = new Map<string, PartFact[]>();
   for (const fact of facts) {
@@ -92,6 +96,7 @@ export function currentParts(said: PartFact[]): Part[] {
       fact.currency ?? "",
       fact.status ?? "",
       -(fact.createdAt ?? fact.at),
+      fact.state ?? "",
     ]);
     if (!latest) return [];
     const { kind, id, currency, moved, status } = latest;
@@ -102,7 +107,8 @@ export function currentParts(said: PartFact[]): Part[] {
       .filter((fact) => fact.stage === latest.stage && fact.moved === moved && toMicros(fact.amount) === amount)
       .reduce((first, fact) => Math.min(first, fact.at), latest.at);
     const at = moved ? (latest.createdAt ?? since) : since;
-    return [{ kind, id, currency, amount, moved, status, createdAt, at }];
+    const standing = kind === "refund" || kind === "dispute" ? standingOf(history, latest) : undefined;
+    return [{ kind, id, currency, amount, moved, status, createdAt, at, standing }];
   });
 }
 

@@ -37,6 +37,9 @@ interface Findings {
   wallets: { named: string[]; chosen: string | null };
 }
 
+/** A bank line's match was undone. The line may be matched again, and that is no surprise. */
+const isWithdrawal = ({ takesBack, weight }: StatusFact): boolean => takesBack === true && weight === 0;
+
 /** Success after a failed try is normal. The other way round, a bank has probably returned the debit. */
 function failedAfterPaid(statuses: StatusFact[]): boolean {
   const paidAt = statuses.flatMap((fact) => (fact.status === "paid" ? saidAt(fact) : []));
@@ -73,7 +76,9 @@ export function findProblems(findings: Findings): Problem[] {
     problems.push({ kind: "conflicting_amounts", cause, amount: received, currency });
   }
 
-  const ended = ["canceled", "expired"].find((word) => statuses.some(({ status }) => status === word));
+  const ended = ["canceled", "expired"].find((word) =>
+    statuses.some((fact) => fact.status === word && !isWithdrawal(fact)),
+  );
   if (ended && current.status === "paid" && received > 0n) {
     const cause = `It was reported as ${ended} and also as paid. ${booked()} is booked; check that the order stands.`;
     problems.push({ kind: "paid_late", cause, amount: received, currency });

@@ -1,11 +1,13 @@
 import { toDecimal } from "@/db/micros";
 import type { Payment } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
-import type { TransferDraft } from "@/lib/registers/ledger/post";
+import { isBank } from "@/lib/providers/bank/bank";
+import { accountsAtBank, type TransferDraft } from "@/lib/registers/ledger/post";
 import type { MessageDraft } from "@/lib/registers/outbox/enqueue";
 import { isHistory } from "./change";
 import type { Derived, Line } from "./derive";
 import { differenceOf } from "./difference";
+import { partsOf } from "./in-brief";
 import { showPayment } from "./view";
 
 /** The row that the facts call for. A payment whose facts were all taken away, by a merge or a correction, is void. */
@@ -23,8 +25,11 @@ export function rowFor(payment: Payment, derived: Derived): Payment {
     fees: fees.length > 0 ? Object.fromEntries(fees.map(([currency, amount]) => [currency, toDecimal(amount)])) : null,
     reference: derived.reference,
     email: derived.email,
+    particulars: derived.particulars,
+    parts: partsOf(derived.cases),
     walletReference: derived.walletReference,
     topUpKey: derived.topUpKey,
+    shares: derived.shares,
     account: derived.account,
     createdAt: derived.createdAt === null ? payment.createdAt : new Date(derived.createdAt),
     paidAt: derived.paidAt === null ? null : new Date(derived.paidAt),
@@ -44,6 +49,8 @@ const ANNOUNCED = [
 ] as const;
 const UNANNOUNCED = ["email", "walletReference", "topUpKey", "account", "tax"] as const;
 
+const differ = (a: unknown, b: unknown): boolean => a !== b && JSON.stringify(a) !== JSON.stringify(b);
+
 function announcements(
   before: Payment,
   after: Payment,
@@ -57,8 +64,11 @@ function announcements(
   if (after.status !== before.status && !after.mergedInto) news.push({ type: `payment.${after.status}`, at: statusAt });
   if (after.refunded > before.refunded) news.push({ type: "payment.refunded", at: lastPosted("refund") });
   if (after.disputed > before.disputed) news.push({ type: "payment.disputed", at: lastPosted("dispute") });
-  if (news.length === 0 && ANNOUNCED.some((field) => before[field] !== after[field]))
-    news.push({ type: "payment.updated", at: lastOf(posted) });
+  // An app may know its order only by the metadata, which a checkout can bring after the money.
+  const isUpdated = () =>
+    ANNOUNCED.some((field) => before[field] !== after[field]) ||
+    (after.particulars?.metadata !== undefined && differ(before.particulars?.metadata, after.particulars.metadata));
+  if (news.length === 0 && isUpdated()) news.push({ type: "payment.updated", at: lastOf(posted) });
   return news;
 }
 
@@ -85,7 +95,10 @@ export function revise(source: Source, before: State, next: State, notificationI
     now.getTime(),
   );
   const news = announcements(before.payment, row, next.derived.statusAt ?? now.getTime(), posted);
-  const learned = row.status !== null && UNANNOUNCED.some((field) => before.payment[field] !== row[field]);
+  // Particulars, such as the method, are stored too. A late repeat that adds only those is still a repeat.
+  const learned =
+    row.status !== null &&
+    (UNANNOUNCED.some((field) => before.payment[field] !== row[field]) || differ(before.payment.shares, row.shares));
   const changed = news.length > 0 || posted.length > 0 || learned;
   if (!changed) return { payment: row, changed, posted, transfers: [], messages: [] };
 
@@ -102,10 +115,11 @@ export function revise(source: Source, before: State, next: State, notificationI
     effectiveAt: new Date(at),
     paymentId: row.id,
     notificationId,
+    accounts: isBank(source) ? accountsAtBank(kind) : undefined,
   }));
   const messages = news.flatMap(({ type, at }, index) => {
     const revision = first + index;
-    const data = () => showPayment({ ...row, revision }, source);
+    const data = () => showPayment({ ...row, revision }, source, "app");
     return isHistory(source, new Date(at)) ? [] : [{ mode, sourceId, type, subjectId: row.id, revision, data }];
   });
   return {

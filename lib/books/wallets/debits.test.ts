@@ -196,10 +196,10 @@ test("the server's quick way to a debit answers as the router does", async () =>
     ["x", "c"],
     ["1", "é"],
   ]) {
-    // A query string keeps a request off the quick way.
+    // A trailing slash keeps a request off the quick way.
     const [quick, routed] = [
       await wallet.post("debits", amount, { key }),
-      await wallet.post("debits?routed", amount, { key }),
+      await wallet.post("debits/", amount, { key }),
     ];
     expect([quick.status, quick.json]).toEqual([routed.status, routed.json]);
   }
@@ -209,8 +209,9 @@ test("finance cannot take from a live wallet on its own word, and a person's deb
   const app = await startApp();
   const [live, test] = [await addWallet(app, "5"), await addWallet(app, "5", { mode: "test" })];
   const [finance, integrator] = [await app.addPerson("finance"), await app.addPerson("app")];
-  for (const kind of ["debits", "holds", "recurring-charges"])
-    expect((await walletClient(finance, live).post(kind, "1", { reference: "fee" })).status).toBe(403);
+  const monthly = { reference: "fee", reason: undefined };
+  for (const [kind, fields] of Object.entries({ debits: {}, holds: {}, "recurring-charges": monthly }))
+    expect((await walletClient(finance, live).post(kind, "1", fields)).status, kind).toBe(403);
   expect((await walletClient(integrator, live).post("debits", "1")).status).toBe(200);
   await times(2, () => walletClient(finance, test).post("debits", "1", { key: "same" }));
   const audited = await app.sql`select user_id, subject from audit_log where action = 'wallets.spend'`;

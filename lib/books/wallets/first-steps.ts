@@ -7,6 +7,7 @@ import { Refusal } from "@/lib/kernel/refusal";
 import { noteActedOn } from "@/lib/registers/audit/acted-on";
 import { addEntry } from "./locked/locked-wallet";
 import { changeWallet, changeWallets } from "./save";
+import { refuseArchivedSources } from "./settings";
 
 export async function giveTestBalance(
   tx: Transaction,
@@ -23,10 +24,14 @@ export async function giveTestBalance(
 
 /** One that is at its floor opens a top-up at once. One with no payment method is left as it is. */
 export const switchTopUpsOn = (tx: Transaction, ids: string[]) =>
-  changeWallets(tx, ids, (allLocked) => {
+  changeWallets(tx, ids, async (allLocked) => {
     if (allLocked.size < new Set(ids).size) throw new Refusal(404, "ids: one of these is not a wallet");
     const off = [...allLocked.values()].filter(({ wallet }) => !wallet.topUpsOn);
     const ready = off.filter(({ wallet }) => wallet.sourceId !== null);
+    await refuseArchivedSources(
+      tx,
+      ready.map(({ wallet }) => wallet),
+    );
     for (const locked of ready) {
       locked.wallet.topUpsOn = true;
       locked.recheck = true;

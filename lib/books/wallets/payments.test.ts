@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { addWallet, expectWalletsToAddUp, startWithProcessor } from "@/testing/wallets";
 
 const paymentTo = (wallet, currency = "usd") => stripePayment(5000, currency, { metadata: { wallet } });

@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { eq, inArray } from "drizzle-orm";
 import { toMicros, type Micros } from "@/db/micros";
 import { sources, type Source } from "@/db/schema/sources";
 import type { Wallet } from "@/db/schema/wallets";
@@ -29,6 +29,13 @@ export function sourceFinder(tx: Transaction, actor: Pick<Actor, "userId">) {
   };
 }
 
+export async function refuseArchivedSources(tx: Transaction, switchedOn: Wallet[]): Promise<void> {
+  const ids = [...new Set(switchedOn.flatMap(({ sourceId }) => sourceId ?? []))];
+  const used = await tx.db.select().from(sources).where(inArray(sources.id, ids));
+  const archived = used.find(({ archivedAt }) => archivedAt);
+  if (archived) throw new Refusal(422, `topUp.source: ${archived.slug} is archived`);
+}
+
 type SourceFinder = ReturnType<typeof sourceFinder>;
 
 /** Absent keeps the old amount; null clears it. */
@@ -50,6 +57,7 @@ async function chooseProcessor(wallet: Wallet, slug: string | undefined, findSou
   }
   const source = await findSource(slug);
   if (source.id === wallet.sourceId) return;
+  if (source.archivedAt) throw new Refusal(422, `topUp.source: ${slug} is archived`);
   if (source.mode !== wallet.mode)
     throw new Refusal(422, `topUp.source: ${slug} is a ${source.mode} source, and the wallet is ${wallet.mode}`);
   if (!providerOf(source).processor)
@@ -95,6 +103,7 @@ export const changeSettings = (ctx: Context, actor: Actor, id: string, settings:
     await applySettings(wallet, settings, sourceFinder(tx, actor));
     const changed = (...names: (keyof Wallet)[]) => names.some((name) => wallet[name] !== asLocked[name]);
 
+    if (changed("topUpsOn") && wallet.topUpsOn) await refuseArchivedSources(tx, [wallet]);
     if (changed("graceDays")) moveEndOfGrace(locked);
     const newMethod = changed("sourceId", "customer", "paymentMethod");
     if (newMethod && wallet.pausedBecause !== "disputed") resume(locked, "The wallet has a new payment method.");

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WALLET_MESSAGES } from "@/lib/books/wallets/locked/messages";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { verify } from "@/lib/oversight/verification/run";
 import { stripeProcessor } from "@/lib/providers/stripe/processor";
 import { collectMessages, crossed, startWithProcessor } from "@/testing/wallets";

@@ -1,6 +1,6 @@
 import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { notifications } from "@/db/schema/inbox";
+import { isProvidersOwn, notifications } from "@/db/schema/inbox";
 import { walletEntries, type Entry } from "@/db/schema/wallets";
 import { STEP_KINDS, TOP_UP_STATUSES, topUps, topUpSteps, type TopUp } from "@/db/schema/wallets-top-ups";
 import { readWallet } from "@/lib/books/wallets/read";
@@ -121,7 +121,7 @@ export async function getTopUp(ctx: Context, key: string): Promise<z.infer<typeo
       id: notification.id,
       at: notification.receivedAt,
       kind: "notification" as const,
-      detail: `${notification.origin === "webhook" ? notification.type : "The processor's record"}: ${notification.state}`,
+      detail: `${isProvidersOwn(notification.origin) ? notification.type : "The processor's record"}: ${notification.state}`,
       notificationId: notification.id,
     })),
   ].sort((a, b) => (a.id < b.id ? -1 : 1));

@@ -4,9 +4,9 @@ import { MAX_BATCH_ROWS } from "@/lib/intake/inbox/claim";
 import { processInbox } from "@/lib/intake/inbox/process";
 import { runBulkReplays } from "@/lib/intake/replays/run";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { addWallet, crossed, startWithProcessor } from "@/testing/wallets";
 import { advanceDueTopUps } from "./duties";
 

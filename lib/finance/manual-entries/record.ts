@@ -1,27 +1,30 @@
 // What moves a provider's balance without the provider saying so, and is booked on a person's word.
 import { and, between, eq } from "drizzle-orm";
 import { z } from "zod";
+import type { PayoutNews } from "@/db/formats/payouts";
 import { lockNames } from "@/db/locks";
 import { toMicros } from "@/db/micros";
 import { transfers } from "@/db/schema/ledger";
 import { movements } from "@/db/schema/movements";
+import { BY_A_PERSON, lockMovements } from "@/lib/books/movements/load";
+import { SAME_MOVEMENT_MS } from "@/lib/books/movements/twins";
+import { notePayouts } from "@/lib/books/payouts/note";
 import { amount, currency, day, sourceSlug } from "@/lib/kernel/api/fields";
 import { startOfDay } from "@/lib/kernel/calendar/days";
 import { readCompany } from "@/lib/kernel/company/read";
 import type { Context, Transaction } from "@/lib/kernel/context";
-import { DAY_MS, later } from "@/lib/kernel/durations";
+import { later } from "@/lib/kernel/durations";
 import { spellAmount } from "@/lib/kernel/money/amount";
 import { Refusal } from "@/lib/kernel/refusal";
+import { isBank } from "@/lib/providers/bank/bank";
 import { providerOf } from "@/lib/providers/registry";
+import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
 import { postTransfers, type TransferDraft } from "@/lib/registers/ledger/post";
 import { postingView, showTransfer } from "@/lib/registers/ledger/view";
 import { proposalKind } from "@/lib/registers/proposals/kind";
 import { findSource } from "@/lib/registers/sources/find";
 
 const TITLES = { payout: "a payout", fee: "an account fee", opening_balance: "an opening balance" };
-
-/** A bank and a provider may date one payout this far apart. */
-export const SAME_MOVEMENT_MS = 5 * DAY_MS;
 
 export const recordedMovement = z.object({
   source: sourceSlug,
@@ -41,6 +44,7 @@ const keyOf = (sourceId: number, { kind, currency, reference }: Movement): strin
 async function draftOf(ctx: Context, movement: Movement): Promise<TransferDraft> {
   const { kind, currency, reference } = movement;
   const source = await findSource(ctx, movement.source);
+  if (isBank(source)) throw new Refusal(422, "source: its money is at the bank, so it has no balance of its own");
   if (kind !== "opening_balance" && providerOf(source).reportsMovements)
     throw new Refusal(422, `source: ${source.name} reports its own payouts and fees. Reconcile it to book them`);
   const effectiveAt = startOfDay(movement.day, (await readCompany(ctx)).timeZone);
@@ -66,7 +70,9 @@ async function noteMovement(
 ): Promise<void> {
   if (kind === "opening_balance") return;
   const { currency, amount, effectiveAt: at } = draft;
-  const sourceId = (await findSource(tx, source)).id;
+  const found = await findSource(tx, source);
+  const sourceId = found.id;
+  await lockMovements(tx, [sourceId]);
   const isAlike = and(
     eq(movements.sourceId, sourceId),
     eq(movements.kind, kind),
@@ -83,7 +89,16 @@ async function noteMovement(
     );
   const externalId = `recorded:${kind}:${currency}:${reference.toLowerCase()}`;
   const row = { externalId, sourceId, kind, currency, amount, at, asOf: tx.now(), revision: 0, listed: false };
-  await tx.db.insert(movements).values(row);
+  const [booked] = await tx.db
+    .insert(movements)
+    .values({ ...row, way: BY_A_PERSON })
+    .returning();
+  if (!booked || kind !== "payout") return;
+  const payout: PayoutNews =
+    amount < 0n ? { returned: true, status: "canceled" } : { id: reference, bankReference: reference };
+  const effects = noEffects();
+  await notePayouts(tx, found, [{ booked, stated: { payout } }], effects);
+  await writeEffects(tx, effects);
 }
 
 export const recordProposal = proposalKind({

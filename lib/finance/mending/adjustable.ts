@@ -9,4 +9,5 @@ export const ACCOUNT_OF_DIFFERENCE: Partial<Record<ExceptionKind, Account>> = {
   over_refunded: "collections",
   invoice_overpaid: "invoices_settled",
   invoice_short: "invoices_settled",
+  payout_short: "bank",
 };

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
-import { notifications } from "@/db/schema/inbox";
+import { isProvidersOwn, notifications } from "@/db/schema/inbox";
 import { readUnclaimed } from "@/lib/intake/inbox/claim";
 import { queueReplays } from "@/lib/intake/inbox/replay";
 import { translate } from "@/lib/intake/inbox/translate";
@@ -47,7 +47,7 @@ async function mendable(tx: Transaction, { ids, edits }: z.infer<typeof schema>)
   const mended = stored.flatMap((notification) => {
     const exception = open.get(notification.id);
     const before = (notification.correction ?? notification.body)?.toString() ?? "";
-    const body = notification.origin === "webhook" ? editBody(before, edits) : undefined;
+    const body = isProvidersOwn(notification.origin) ? editBody(before, edits) : undefined;
     if (!exception || body === undefined) return [];
     const translated = translate({ ...notification, correction: Buffer.from(body) }, sources(notification.sourceId));
     if ("invalid" in translated) why = translated.invalid.message;

@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { insertMany, updateMany } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
-import { corrections, notifications } from "@/db/schema/inbox";
+import { isProvidersOwn, corrections, notifications } from "@/db/schema/inbox";
 import { bookBatch } from "@/lib/intake/inbox/book-batch";
 import { readUnclaimed, type Claimed } from "@/lib/intake/inbox/claim";
 import { queueReplays } from "@/lib/intake/inbox/replay";
@@ -27,7 +27,7 @@ async function notificationOf(tx: Transaction, exceptionId: string) {
   if (status === "closed") throw new Refusal(409, `This exception is closed already: ${closedBecause}`);
   const [notification] = await readUnclaimed(tx, notificationId ? [notificationId] : []);
   if (!notification) throw new Refusal(422, "This exception is not about a notification.");
-  if (notification.origin !== "webhook")
+  if (!isProvidersOwn(notification.origin))
     throw new Refusal(422, "Only what a provider sent can be corrected. This is one of its official records.");
   return notification;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { mappingSchema } from "@/db/formats/mapping/schema";
-import { configuredEvent } from "@/lib/oversight/samples/configured";
+import { configuredEvent } from "@/lib/providers/configurable/samples";
 import { startDeciding } from "@/testing/decisions";
 import { HEADER, notified, row, transactionAt } from "@/testing/reconciliation";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { addInvoice, GROUNDS, openExceptions, postedAs } from "@/testing/exceptions";
 import { editBody } from "./body-edit";

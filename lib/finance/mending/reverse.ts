@@ -7,6 +7,7 @@ import { reallocate } from "@/lib/books/booking/reallocate";
 import { changeInvoices, lockInvoices } from "@/lib/books/invoices/settle";
 import { addEntry } from "@/lib/books/wallets/locked/locked-wallet";
 import { changeWallet } from "@/lib/books/wallets/save";
+import { undecideLine } from "@/lib/finance/bank-matching/decide";
 import { byId } from "@/lib/kernel/api/fields";
 import { TryAgain, type Transaction } from "@/lib/kernel/context";
 import { spellAmount } from "@/lib/kernel/money/amount";
@@ -80,6 +81,11 @@ const reverseAcceptance: Reversal = async (tx, seen, word) => {
   return [];
 };
 
+const reverseLineDecision: Reversal = (tx, seen, word) =>
+  undecideLine(tx, seen.id, async () => {
+    await saveDecisions(tx, [markReversed(await lockReversible(tx, seen), word, tx.now())]);
+  });
+
 const REVERSALS: Record<Decision["kind"], Reversal> = {
   match: reversePlacement,
   credit: reversePlacement,
@@ -87,6 +93,8 @@ const REVERSALS: Record<Decision["kind"], Reversal> = {
   adjustment: reverseAdjustment,
   write_off: reverseAdjustment,
   acceptance: reverseAcceptance,
+  line_match: reverseLineDecision,
+  set_aside: reverseLineDecision,
 };
 
 const PAGES = { paymentId: "payments", invoiceId: "invoices", walletId: "wallets", exceptionId: "exceptions" } as const;
@@ -103,7 +111,7 @@ export const reversalProposal = proposalKind({
     return {
       summary: `Reverse this decision: ${decision.summary}`,
       details: [{ label: "Its reason", value: decision.reason }],
-      links: [`/decisions/${id}`, ...pages],
+      links: [`/decisions/${id}`, ...pages, ...(decision.lineId ? [`/bank/lines/${decision.lineId}`] : [])],
       subjects: [`decision:${id}`],
     };
   },

@@ -1,8 +1,8 @@
 // What stands in the way of closing a month. Only live money counts.
-import { eq, sql } from "drizzle-orm";
+import { and, eq, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { arrayOf } from "@/db/bulk";
-import { BLOCKER_KINDS, blockerView, type Blocker, type BlockerKind } from "@/db/formats/closing";
+import { BLOCKER_KINDS, blockerView, type BlockerKind } from "@/db/formats/closing";
 import type { Reports } from "@/db/formats/month-reports";
 import { toMicros } from "@/db/micros";
 import { sources } from "@/db/schema/sources";
@@ -14,39 +14,29 @@ import type { Context } from "@/lib/kernel/context";
 import { idFloor } from "@/lib/kernel/ids";
 import { spellAmount } from "@/lib/kernel/money/amount";
 import { shortHash } from "@/lib/kernel/text";
+import { isBank } from "@/lib/providers/bank/bank";
 import { EXCEPTION_KINDS, KIND_NAMES, type ExceptionKind } from "@/lib/registers/exceptions/kinds";
+import { linesLeftOver, payoutsInTransit, statementsMissing } from "./bank-blockers";
+import { listed, MAX_LISTED, type Finder } from "./finding";
 
 export const standingBlocker = blockerView.extend({
   id: z.string().describe("To waive it by. It changes with what the blocker covers."),
 });
 export type StandingBlocker = z.infer<typeof standingBlocker>;
 
-interface Finding extends Pick<Blocker, "text" | "link"> {
-  /** The records that its text only counts, so that a waiver does not pass to others. */
-  covers?: string[];
-}
-
-type Finder = (ctx: Context, period: Period, reports: Reports) => Promise<Finding[]> | Finding[];
-
 const MAX_COUNTED = 1000;
-const MAX_LISTED = 20;
 const DAYS_PER_READ = 366;
 
 const counted = (count: number, one: string): string =>
   `${count >= MAX_COUNTED ? "At least " : ""}${count} ${one}${count === 1 ? "" : "s"}`;
 
-/** The first few singly, and the rest as one, so that none goes unmentioned. */
-function listed(findings: Finding[], what: string, link: string): Finding[] {
-  const covers = findings.slice(MAX_LISTED).map((finding) => finding.link);
-  const rest = covers.length > 0 ? [{ text: `${what} besides these: ${covers.length}`, link, covers }] : [];
-  return [...findings.slice(0, MAX_LISTED), ...rest];
-}
-
 /** Takes in every day that the close would lock: the first close also locks all earlier months. */
 const unreconciledDays: Finder = async (ctx, { lastDay, timeZone }) => {
   const { closedUntil } = await readCompany(ctx);
   const findings = [];
-  for (const source of await ctx.db.select().from(sources).where(eq(sources.mode, "live")).orderBy(sources.slug)) {
+  const inUse = and(eq(sources.mode, "live"), isNull(sources.archivedAt));
+  for (const source of await ctx.db.select().from(sources).where(inUse).orderBy(sources.slug)) {
+    if (isBank(source)) continue;
     const days: string[] = [];
     const booksStart = source.booksStartAt ?? source.createdAt;
     const start = dayOf(closedUntil && closedUntil > booksStart ? closedUntil : booksStart, timeZone);
@@ -173,6 +163,9 @@ const FINDERS: Record<BlockerKind, Finder> = {
   unbooked_records: unbookedRecords,
   waiting_approvals: waitingApprovals,
   balance_differences: balanceDifferences,
+  payouts_in_transit: payoutsInTransit,
+  unmatched_lines: linesLeftOver,
+  days_without_statement: statementsMissing,
 };
 
 /** An exception cannot be waived, since finance can close each with its evidence. The others may have no remedy in time. */

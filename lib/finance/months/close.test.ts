@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { transaction } from "@/lib/kernel/context";
-import { paymenticRefund } from "@/lib/oversight/samples/paymentic";
+import { paymenticRefund } from "@/lib/providers/paymentic/samples";
 import { postTransfers } from "@/lib/registers/ledger/post";
 import { unzip } from "@/testing/downloads";
 import { GROUNDS, openExceptions, raise } from "@/testing/exceptions";

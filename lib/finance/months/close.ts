@@ -5,6 +5,7 @@ import type { KeptReports } from "@/db/formats/month-reports";
 import { lockNames } from "@/db/locks";
 import { company } from "@/db/schema/company";
 import { closings } from "@/db/schema/months";
+import { fixAtClose } from "@/lib/finance/general-ledger/editions";
 import type { Actor } from "@/lib/kernel/access";
 import { month } from "@/lib/kernel/api/fields";
 import type { Transaction } from "@/lib/kernel/context";
@@ -77,4 +78,5 @@ export async function closeMonth(tx: Transaction, actor: Actor, request: z.infer
   await keepClosures(tx, period, closedAt);
   await tx.db.insert(closings).values({ month, closedAt, closedBy: id, signOff, reports, reconciliations });
   await tx.db.update(company).set({ closedUntil: period.to });
+  await fixAtClose(tx, actor, month);
 }

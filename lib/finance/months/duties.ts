@@ -1,6 +1,7 @@
-import { and, eq, lt, notExists } from "drizzle-orm";
+import { and, eq, isNull, lt, notExists } from "drizzle-orm";
 import { providerFigures } from "@/db/schema/months";
 import { sources } from "@/db/schema/sources";
+import { rateDuties } from "@/lib/finance/general-ledger/get-rates";
 import { readSettings } from "@/lib/finance/reconciliation/settings";
 import { dayOf } from "@/lib/kernel/calendar/days";
 import { addMonths, monthOf, periodOf } from "@/lib/kernel/calendar/months";
@@ -26,7 +27,7 @@ async function pullMonthEndFigures(ctx: Context, signal: AbortSignal): Promise<b
   const lacking = await ctx.db
     .select()
     .from(sources)
-    .where(and(lt(sources.createdAt, to), notExists(figures)));
+    .where(and(lt(sources.createdAt, to), isNull(sources.archivedAt), notExists(figures)));
   for (const source of lacking.filter(canPullFigures)) {
     if (signal.aborted || !(await readSettings(ctx, source.id)).daily) continue;
     await pullFigures(ctx, source, month, signal).catch((error: unknown) => {
@@ -37,4 +38,7 @@ async function pullMonthEndFigures(ctx: Context, signal: AbortSignal): Promise<b
   return false;
 }
 
-export const monthDuties: Duty[] = [{ name: "pull month-end balances", everyMs: HOUR_MS, run: pullMonthEndFigures }];
+export const monthDuties: Duty[] = [
+  { name: "pull month-end balances", everyMs: HOUR_MS, run: pullMonthEndFigures },
+  ...rateDuties,
+];

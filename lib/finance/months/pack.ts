@@ -1,10 +1,11 @@
 // One download for an auditor: a closed month's reports, and all that they rest on.
 import { createHash } from "node:crypto";
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import type { z } from "zod";
 import { MODES } from "@/db/columns";
 import type { ReportName, Reports } from "@/db/formats/month-reports";
 import { closings } from "@/db/schema/months";
+import { journalPackFiles } from "@/lib/finance/general-ledger/export";
 import { journalRow, listJournal } from "@/lib/finance/reports/journal";
 import type { Scope } from "@/lib/finance/reports/scope";
 import { listWalletStatements, walletStatementRow } from "@/lib/finance/reports/wallet-balances";
@@ -39,10 +40,16 @@ reports/
                         beside the provider's own figure.
   wallet-roll-forward   Opening + top-ups + credits - usage - charges - refunds = closing, beside the sum of the
                         wallets, which wallet-statements lists one by one.
+  cash                  What was at each provider, in transit and at each bank account at the month's end.
+  payouts               Each payout of the month, with the day and the account on which the bank showed it.
+  bank-loose-ends       Bank lines that were neither matched nor set aside, and days without a statement.
   daily-journal         The month by day, movement and account, under the general ledger's codes.
   journal               Every transfer of the month. All the figures above are sums of transfers.
   from-earlier-months   The transfers in the journal that arrived after their own month was closed.
+general-ledger/         The month in the home currency, as the general ledger imports it, and by day with each line's
+                        rate. A later edition replaces an earlier one. These files have no control totals.
 reconciliations/        Each comparison with a provider's records: its report, gaps, statement and evidence.
+bank-statements/        The bank's own files for the month.
 closed-exceptions.csv   What went wrong and how it was closed, from the month's first day until the close.
 approvals.csv           Money that moved on a person's word, and who approved it, over the same span.
 audit-log.csv           Every action of a person or a key, over the same span.
@@ -50,7 +57,7 @@ evidence/               The files that these name by id.
 test-money/             Reports on test money, if there is any. It is in no figure above.
 SHA256SUMS              Check it with: sha256sum -c SHA256SUMS
 
-Each CSV file ends in control totals. Times are in UTC, and days in the time zone of the sign-off.
+Each other CSV file ends in control totals. Times are in UTC, and days in the time zone of the sign-off.
 `;
 
 function signOffText({ month, firstDay, lastDay, timeZone }: Period, closing: Closing): string {
@@ -65,12 +72,18 @@ function signOffText({ month, firstDay, lastDay, timeZone }: Period, closing: Cl
   ].join("\n");
 }
 
-async function* booksFiles(ctx: Context, scope: Scope, reports: Reports, closing: Closing): AsyncGenerator<ZipFile> {
+async function* booksFiles(
+  ctx: Context,
+  scope: Scope,
+  reports: Partial<Reports>,
+  closing: Closing,
+): AsyncGenerator<ZipFile> {
   const { mode, firstDay: first, lastDay: last } = scope;
-  for (const name of Object.keys(REPORT_ROWS) as ReportName[])
-    yield csv(`reports/${exportName([name])}`, REPORT_ROWS[name], () =>
-      Promise.resolve(onePage<unknown>(reports[name])),
-    );
+  for (const name of Object.keys(REPORT_ROWS) as ReportName[]) {
+    const rows = reports[name];
+    if (rows)
+      yield csv(`reports/${exportName([name])}`, REPORT_ROWS[name], () => Promise.resolve(onePage<unknown>(rows)));
+  }
   const limit = CSV_PAGE_ROWS;
   yield csv("reports/wallet-statements", walletStatementRow, (cursor) =>
     listWalletStatements(ctx, scope, { cursor, limit }),
@@ -81,6 +94,14 @@ async function* booksFiles(ctx: Context, scope: Scope, reports: Reports, closing
   ] as const)
     yield csv(`reports/${name}`, journalRow, (cursor) => listJournal(ctx, { mode, first, last, late, cursor, limit }));
   yield* reconciliationFiles(ctx, closing.reconciliations, scope);
+}
+
+async function* bankFiles(ctx: Context, { firstDay, lastDay }: Period, { closedAt }: Closing): AsyncGenerator<ZipFile> {
+  const rows = await ctx.db.execute<{ id: string }>(sql`
+    select distinct file_id as id from bank_statements join bank_periods on statement_id = bank_statements.id
+    where first_day <= ${lastDay} and last_day >= ${firstDay} and created_at <= ${closedAt} order by 1`);
+  for (const { id } of rows)
+    yield { name: `bank-statements/${id} ${safeName((await requireFile(ctx, id)).name)}`, content: readFile(ctx, id) };
 }
 
 async function* packFiles(ctx: Context, period: Period, closing: Closing): AsyncGenerator<ZipFile> {
@@ -94,6 +115,8 @@ async function* packFiles(ctx: Context, period: Period, closing: Closing): Async
     for await (const file of booksFiles(ctx, { ...period, mode }, reports, closing))
       yield mode === "live" ? file : { ...file, name: `test-money/${file.name}` };
   }
+  yield* journalPackFiles(ctx, period.month);
+  yield* bankFiles(ctx, period, closing);
   const span = { month: period.month, from: period.from, to: later(closing.closedAt, 1) };
   yield { name: "closed-exceptions.csv", content: csvChunks(closuresCsv(ctx, span, fileIds)) };
   yield { name: "approvals.csv", content: csvChunks(approvalsCsv(ctx, span, fileIds)) };

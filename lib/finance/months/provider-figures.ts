@@ -12,10 +12,9 @@ import { readCompany } from "@/lib/kernel/company/read";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { Refusal } from "@/lib/kernel/refusal";
-import { providerOf } from "@/lib/providers/registry";
 import { requireFile } from "@/lib/registers/files/read";
 import { evidenceFields } from "@/lib/registers/proposals/propose";
-import { apiAccessOf } from "@/lib/registers/sources/api-access";
+import { apiAccessOf, recordsOf } from "@/lib/registers/sources/api-access";
 import { findSource } from "@/lib/registers/sources/find";
 
 type Figure = Omit<typeof providerFigures.$inferInsert, "id" | "day">;
@@ -50,13 +49,13 @@ export async function stateFigure(tx: Transaction, input: z.infer<typeof statedF
 }
 
 export const canPullFigures = (source: Source): boolean =>
-  providerOf(source).records?.balance !== undefined && source.sealedApiKey !== null;
+  recordsOf(source)?.balance !== undefined && source.sealedApiKey !== null;
 
 /** Throws `ApiFailure` if the provider does not answer. */
 export async function pullFigures(ctx: Context, source: Source, month: string, signal?: AbortSignal): Promise<void> {
   const { to, lastDay } = await requireOpen(ctx, month);
   const access = apiAccessOf(ctx, source, signal);
-  const balances = access && (await providerOf(source).records?.balance?.(access, to));
+  const balances = access && (await recordsOf(source)?.balance?.(access, to));
   if (!balances)
     throw new Refusal(422, `source: ${source.name} has no API that gives its balance. State it from a statement`);
   const booked = await ctx.db

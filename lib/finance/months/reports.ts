@@ -1,7 +1,10 @@
 import { eq } from "drizzle-orm";
 import type { Mode } from "@/db/columns";
 import {
+  bankLooseEndRow,
+  cashRow,
   dailyJournalRow,
+  monthPayoutRow,
   providerBalanceRow,
   trialBalanceRow,
   walletRollRow,
@@ -9,6 +12,7 @@ import {
   type Reports,
 } from "@/db/formats/month-reports";
 import { closings } from "@/db/schema/months";
+import { readBankLooseEnds, readCash, readMonthPayouts } from "@/lib/finance/reports/cash";
 import { readDailyJournal } from "@/lib/finance/reports/daily-journal";
 import { readProviderBalances } from "@/lib/finance/reports/provider-balances";
 import type { Scope } from "@/lib/finance/reports/scope";
@@ -23,6 +27,9 @@ export const REPORT_ROWS = {
   providerBalances: providerBalanceRow,
   walletRollForward: walletRollRow,
   dailyJournal: dailyJournalRow,
+  cash: cashRow,
+  payouts: monthPayoutRow,
+  bankLooseEnds: bankLooseEndRow,
 };
 
 const READERS: { [Name in ReportName]: (ctx: Context, scope: Scope) => Promise<Reports[Name]> } = {
@@ -30,6 +37,9 @@ const READERS: { [Name in ReportName]: (ctx: Context, scope: Scope) => Promise<R
   providerBalances: readProviderBalances,
   walletRollForward: readWalletRoll,
   dailyJournal: readDailyJournal,
+  cash: readCash,
+  payouts: readMonthPayouts,
+  bankLooseEnds: readBankLooseEnds,
 };
 
 export const workOutReports = async (ctx: Context, scope: Scope): Promise<Reports> => ({
@@ -37,6 +47,9 @@ export const workOutReports = async (ctx: Context, scope: Scope): Promise<Report
   providerBalances: await READERS.providerBalances(ctx, scope),
   walletRollForward: await READERS.walletRollForward(ctx, scope),
   dailyJournal: await READERS.dailyJournal(ctx, scope),
+  cash: await READERS.cash(ctx, scope),
+  payouts: await READERS.payouts(ctx, scope),
+  bankLooseEnds: await READERS.bankLooseEnds(ctx, scope),
 });
 
 export async function scopeOf(ctx: Context, { month, mode }: { month: string; mode: Mode }): Promise<Scope> {
@@ -50,5 +63,7 @@ export async function readReport<Name extends ReportName>(
   input: { month: string; mode: Mode },
 ): Promise<Reports[Name]> {
   const [closing] = await ctx.db.select().from(closings).where(eq(closings.month, input.month));
-  return closing ? closing.reports[input.mode][name] : READERS[name](ctx, await scopeOf(ctx, input));
+  if (!closing) return READERS[name](ctx, await scopeOf(ctx, input));
+  const kept: Reports = { cash: [], payouts: [], bankLooseEnds: [], ...closing.reports[input.mode] };
+  return kept[name];
 }

@@ -59,7 +59,7 @@ test("the buckets equal the file, and each opens to its rows", async () => {
   expect([await openGaps(app), await netOf(app, "payout"), await netOf(app, "fee")]).toEqual([[], 20, 1.5]);
 
   await app.reconcile(source, statement(...lines.slice(0, 5), "Total,,15.50,"));
-  expect(await openGaps(app)).toEqual(["total_differs 1.50"]);
+  expect(await openGaps(app)).toEqual(["movement_unlisted 1.50", "total_differs 1.50"]);
 });
 
 test("buckets that lose a row or an amount fail the reconciliation", () => {
@@ -127,7 +127,10 @@ test("a discarded file takes its gaps, adjustments and proposals with it, and le
   await app.addPerson("finance");
   const { proposalId } = await app.api("POST", `/gaps/${wrong.gap("RIGHT").id}/apply`, why);
 
-  expect(await undo(app, wrong.id, "discard", why)).toMatchObject({ status: "discarded", summary: null });
+  expect(await undo(app, wrong.id, "discard", { reason: why.reason })).toMatchObject({
+    status: "discarded",
+    summary: null,
+  });
   expect(await openGaps(app)).toEqual([...before, "movement_unlisted 3.00"]);
   expect([(await app.api("GET", `/approvals/${proposalId}`)).status, await netOf(app, "adjustment")]).toEqual([
     "withdrawn",
@@ -144,7 +147,10 @@ test("a discarded file takes its gaps, adjustments and proposals with it, and le
     [right.id, "discard"],
     [right.id, "retry"],
   ])
-    expect((await app.call("POST", `/reconciliations/${id}/${action}`, why)).status).toBe(409);
+    expect(
+      (await app.call("POST", `/reconciliations/${id}/${action}`, action === "discard" ? { reason: why.reason } : {}))
+        .status,
+    ).toBe(409);
 });
 
 test("mapping again closes the gaps of the wrong column, also when the new mapping cannot read the file", async () => {

@@ -1,8 +1,8 @@
 // The providers' own exports, beside their notifications and pulls.
 import { expect, test } from "vitest";
-import { adyenEvent } from "@/lib/oversight/samples/adyen";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { adyenEvent } from "@/lib/providers/adyen/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { serve } from "@/testing/loopback";
 import { csv, NOON, row, startReconciling } from "@/testing/reconciliation";
 import { stripeApi } from "@/tools/fake-providers/stripe-api";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { paymenticRefund } from "@/lib/oversight/samples/paymentic";
+import { paymenticRefund } from "@/lib/providers/paymentic/samples";
 import { tellStories, totalsOf } from "@/lib/oversight/samples/stories";
 import { csv, DAY, HEADER, NOON, notified, row, startReconciling, statementForm } from "@/testing/reconciliation";
 import { carryOutNext } from "./execution/carry-out";

@@ -1,8 +1,8 @@
 // What one statement says must hold when the next, of another period, has more to say of the same payment.
 import { expect, test } from "vitest";
-import { adyenEvent } from "@/lib/oversight/samples/adyen";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { adyenEvent } from "@/lib/providers/adyen/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { csv, row, startReconciling } from "@/testing/reconciliation";
 
 const noon = (day) => `2026-11-${day}T12:00:00Z`;
@@ -97,5 +97,8 @@ test("a refund's row in the balance's currency alone is matched, or is a gap", a
     [],
   ]);
   await app.apply(...(await report(20, "32.10,refund_failure")).gaps);
-  expect([await app.balances(source), await causes(app, source)]).toEqual([["EUR 100.00 received"], []]);
+  expect([await app.balances(source), await causes(app, source)]).toEqual([
+    ["EUR 100.00 received"],
+    [expect.stringContaining("still owed 30.00 EUR")],
+  ]);
 });

@@ -20,7 +20,7 @@ function claim(ctx: Context): Promise<Due[]> {
   return ctx.db.execute<Due>(sql`
     with waiting as (
       select distinct payment_id from sources join notifications on source_id = sources.id
-      where sealed_api_key is not null and state = 'waiting' and payment_id is not null
+      where sealed_api_key is not null and state = 'waiting' and awaits_payment and payment_id is not null
         and notifications.id < ${idFloor(later(now, -FIRST_AFTER_MS))}
     ), forgotten as (
       delete from payment_lookups where payment_id not in (select payment_id from waiting)

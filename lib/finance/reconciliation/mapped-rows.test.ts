@@ -1,6 +1,6 @@
 // Mapped rows that leave something unsaid: whose refund they are, or which way their money went.
 import { expect, test } from "vitest";
-import { paymenticRefund } from "@/lib/oversight/samples/paymentic";
+import { paymenticRefund } from "@/lib/providers/paymentic/samples";
 import { NOON, notified, startReconciling } from "@/testing/reconciliation";
 
 const mapping = { columns: { id: "Id", type: "Type", amount: "Gross", fee: "Fee", date: "When" }, currency: "PLN" };

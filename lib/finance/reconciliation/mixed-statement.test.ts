@@ -1,6 +1,6 @@
 // A mapped statement of everything that moves a balance, from its upload to the books.
 import { expect, test } from "vitest";
-import { paymenticRefund } from "@/lib/oversight/samples/paymentic";
+import { paymenticRefund } from "@/lib/providers/paymentic/samples";
 import { NOON, notified, startReconciling } from "@/testing/reconciliation";
 
 const COLUMNS = { id: "Id", parentId: "Of", type: "Type", credit: "In", debit: "Out", currency: "Ccy", date: "When" };
@@ -40,7 +40,7 @@ test("a mixed statement gives only true gaps, and the meaning of a new type is a
   expect((await app.reconcile(source, file)).found).toEqual([]);
   expect(await app.balances(source)).toEqual(["PLN 180.00 received, 20.00 refunded, 30.00 disputed, 9.00 fees"]);
   expect(await movements(app)).toEqual(["conversion -10 EUR", "conversion 43 PLN", "fee 9 PLN", "payout 60 PLN"]);
-  expect(await app.openExceptions(source)).toEqual([]);
+  expect(await app.openExceptions(source)).toMatchObject([{ kind: "dispute", amount: "30.00" }]);
 
   for (const [kind, proposalKind] of Object.entries({
     dispute: "apply_statement_rows",

@@ -1,7 +1,7 @@
 // Several official records about one payment, each of which says something that the others do not.
 import { expect, test } from "vitest";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { serve } from "@/testing/loopback";
 import { HEADER, NOON, notified, row, startReconciling } from "@/testing/reconciliation";
 import { stripeApi } from "@/tools/fake-providers/stripe-api";

@@ -2,10 +2,10 @@
 import { expect, test } from "vitest";
 import { raiseOverduePayments } from "@/lib/books/booking/overdue-payments";
 import { DAY_MS } from "@/lib/kernel/durations";
-import { adyenEvent } from "@/lib/oversight/samples/adyen";
-import { paymenticRefund } from "@/lib/oversight/samples/paymentic";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { adyenEvent } from "@/lib/providers/adyen/samples";
+import { paymenticRefund } from "@/lib/providers/paymentic/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { csv, HEADER, NOON, notified, row, startReconciling, transactionAt } from "@/testing/reconciliation";
 
 const noon = (day) => `2026-11-${day}T12:00:00Z`;

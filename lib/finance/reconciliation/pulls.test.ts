@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
-import { paymenticRefund } from "@/lib/oversight/samples/paymentic";
+import { paymenticRefund } from "@/lib/providers/paymentic/samples";
 import { serve } from "@/testing/loopback";
 import { csv, DAY, NOON, notified, row, startReconciling, transactionAt } from "@/testing/reconciliation";
 import { paymenticApi, paymenticError } from "@/tools/fake-providers/paymentic-api";

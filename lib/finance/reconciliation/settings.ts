@@ -29,7 +29,8 @@ export async function readOptionsFor(ctx: Context, source: Source, mapping: Mapp
   const rows = await ctx.db.select().from(statementMappings).where(eq(statementMappings.sourceId, source.id));
   const remembered = new Map(rows.map((row) => [row.signature, row.mapping]));
   const { timeZone } = await readCompany(ctx);
-  return { provider: source.provider, mode: source.mode, settings: source.settings, timeZone, mapping, remembered };
+  const { provider, mode, settings, apiPointId: pointId } = source;
+  return { provider, mode, settings, pointId, timeZone, mapping, remembered };
 }
 
 export const countMappings = (ctx: Context, sourceId: number): Promise<number> =>

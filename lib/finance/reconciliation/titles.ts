@@ -12,6 +12,7 @@ export const GAP_TITLES: Record<GapKind, string> = {
   dispute_differs: "Dispute differs",
   fee_differs: "Fee differs",
   listed_twice: "Listed twice",
+  capture_unlisted: "Capture not listed",
   refund_unlisted: "Refund not listed",
   dispute_unlisted: "Dispute not listed",
   movement_differs: "Payout or fee differs",

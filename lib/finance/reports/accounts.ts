@@ -1,14 +1,16 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { ACCOUNTS, type Account } from "@/db/schema/ledger";
+import { accountRule, JOURNAL_ACCOUNTS, JOURNAL_MOVEMENTS } from "@/db/formats/general-ledger";
+import type { AccountRule, JournalAccount } from "@/db/formats/general-ledger";
 import { accountCodes } from "@/db/schema/months";
 import { sources } from "@/db/schema/sources";
-import { sourceSlug } from "@/lib/kernel/api/fields";
+import { currency, sourceSlug } from "@/lib/kernel/api/fields";
 import type { Context, Transaction } from "@/lib/kernel/context";
-import { Refusal } from "@/lib/kernel/refusal";
+import { ledgerLabel } from "@/lib/registers/ledger/labels";
 import { findSource } from "@/lib/registers/sources/find";
+import { accountKey } from "./account-fields";
 
-const MEANINGS: Record<Account, string> = {
+const MEANINGS: Record<JournalAccount, string> = {
   provider_balance: "What providers hold for you.",
   bank: "What providers have paid out to you.",
   conversions: "What left one currency and arrived in another.",
@@ -25,48 +27,70 @@ const MEANINGS: Record<Account, string> = {
   granted_credits: "Credit given to wallets without payment.",
   adjustments: "Corrections by finance or by a provider.",
   write_offs: "Money given up as lost.",
+  exchange_gains: "What conversions and revaluations gained. Only in journals for the general ledger.",
+  exchange_losses: "What they lost.",
 };
 
-export const accountView = z.object({
-  account: z.enum(ACCOUNTS),
-  source: z.string().nullable().describe("Set for one source's part of `provider_balance`."),
-  code: z.string().nullable().describe("A source without one has the account's."),
-  meaning: z.string(),
-});
+export const accountView = accountRule.extend({ meaning: z.string() });
 
-export async function listAccounts(ctx: Context): Promise<z.infer<typeof accountView>[]> {
-  const codes = await ctx.db.select().from(accountCodes);
-  const all = await ctx.db.select().from(sources).orderBy(sources.slug);
-  const codeOf = (account: Account, sourceId: number | null) =>
-    codes.find((row) => row.account === account && row.sourceId === sourceId)?.code ?? null;
-  return ACCOUNTS.flatMap((account) => [
-    { account, source: null, code: codeOf(account, null), meaning: MEANINGS[account] },
-    ...(account === "provider_balance" ? all : []).map(({ id, slug, name }) => ({
-      account,
-      source: slug,
-      code: codeOf(account, id),
-      meaning: `What ${name} holds for you.`,
-    })),
-  ]);
+/** The rows that have something set. */
+export function readAccountRules(ctx: Context): Promise<AccountRule[]> {
+  const { account, currency, movement, code, name, taxCode } = accountCodes;
+  return ctx.db
+    .select({ account, source: sources.slug, currency, movement, code, name, taxCode })
+    .from(accountCodes)
+    .leftJoin(sources, eq(sources.id, accountCodes.sourceId))
+    .orderBy(account, sources.slug, currency, movement);
 }
 
+const UNSET = { source: null, currency: null, movement: null, code: null, name: null, taxCode: null };
+
+/** Each account and each source's provider balance, set or not, and every narrower row that is set. */
+export async function listAccounts(ctx: Context): Promise<z.infer<typeof accountView>[]> {
+  const all = await ctx.db.select().from(sources).orderBy(sources.slug);
+  const rows: AccountRule[] = [
+    ...JOURNAL_ACCOUNTS.map((account) => ({ ...UNSET, account })),
+    ...all.map(({ slug }) => ({ ...UNSET, account: "provider_balance" as const, source: slug })),
+    ...(await readAccountRules(ctx)),
+  ];
+  function meaningOf({ account, source, currency, movement }: AccountRule): string {
+    const name = all.find(({ slug }) => slug === source)?.name;
+    if (account === "provider_balance" && name && !currency && !movement) return `What ${name} holds for you.`;
+    const only = [name, currency, movement && ledgerLabel(movement)].filter(Boolean);
+    return only.length > 0 ? `Only for ${only.join(", ")}.` : MEANINGS[account];
+  }
+  return [...new Map(rows.map((row) => [accountKey(row), row])).values()]
+    .sort((a, b) => JOURNAL_ACCOUNTS.indexOf(a.account) - JOURNAL_ACCOUNTS.indexOf(b.account))
+    .map((row) => ({ ...row, meaning: meaningOf(row) }));
+}
+
+const setting = (maxChars: number) =>
+  z
+    .string()
+    .trim()
+    .max(maxChars)
+    .refine((text) => !/[\p{Cc}\p{Surrogate}]/u.test(text), "must be one line of text")
+    .optional();
+
 export const codeChange = z.object({
-  account: z.enum(ACCOUNTS),
+  account: z.enum(JOURNAL_ACCOUNTS),
   source: sourceSlug.optional(),
-  code: z.string().trim().max(64).describe("Empty removes it."),
+  currency: currency.optional(),
+  movement: z.enum(JOURNAL_MOVEMENTS).optional(),
+  code: setting(64).describe("Empty removes it, and absent keeps it."),
+  name: setting(200).describe("Likewise. A sub-account in QuickBooks is Parent:Child."),
+  taxCode: setting(50).describe("Likewise. A tax rate's name in Xero, or a tax key in DATEV."),
 });
 
-export async function setCode(tx: Transaction, { account, source, code }: z.infer<typeof codeChange>): Promise<void> {
-  if (source && account !== "provider_balance")
-    throw new Refusal(400, "source: only provider_balance has a code for each source");
+export async function setCode(tx: Transaction, change: z.infer<typeof codeChange>): Promise<void> {
+  const { account, source, currency, movement } = change;
   const sourceId = source ? (await findSource(tx, source)).id : null;
-  if (code) {
-    await tx.db
-      .insert(accountCodes)
-      .values({ account, sourceId, code })
-      .onConflictDoUpdate({ target: [accountCodes.account, accountCodes.sourceId], set: { code } });
-    return;
-  }
-  const ofSource = sourceId === null ? isNull(accountCodes.sourceId) : eq(accountCodes.sourceId, sourceId);
-  await tx.db.delete(accountCodes).where(and(eq(accountCodes.account, account), ofSource));
+  const stored = (text: string | undefined) => (text === "" ? null : text);
+  const values = { account, code: stored(change.code), name: stored(change.name), taxCode: stored(change.taxCode) };
+  const target = [accountCodes.account, accountCodes.sourceId, accountCodes.currency, accountCodes.movement];
+  await tx.db
+    .insert(accountCodes)
+    .values({ ...values, sourceId, currency, movement })
+    .onConflictDoUpdate({ target, set: values });
+  await tx.db.delete(accountCodes).where(sql`coalesce(code, name, tax_code) is null`);
 }

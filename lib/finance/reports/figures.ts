@@ -36,8 +36,9 @@ export function isMovement(movement: Movement): SQL {
 export const SIDES = sql`cross join lateral (values (debit, amount), (credit, -amount)) side(account, change)
   left join sources on sources.id = source_id and side.account = 'provider_balance'`;
 
-/** For a query with `SIDES`: the source's own code, or else the account's. */
+/** For a query with `SIDES`: the code for the source or the currency, or else the account's. */
 export const CODE = sql`(
   select code from account_codes codes
   where codes.account = side.account and (codes.source_id is null or codes.source_id = sources.id)
-  order by codes.source_id nulls last limit 1)`;
+    and (codes.currency is null or codes.currency = ledger_totals.currency) and movement is null and code is not null
+  order by codes.source_id nulls last, codes.currency nulls last limit 1)`;

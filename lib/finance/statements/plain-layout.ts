@@ -33,6 +33,7 @@ export function readPayment(
     fee: fee && unsigned(fee),
     feeCurrency: fee && feeCurrency,
     reference: cells.optionalId("reference") || undefined,
+    payer: cells.payer(false),
     when: cells.when(),
   };
 }
@@ -72,6 +73,8 @@ export const plainLayout: Layout = {
     fee: ["fee", "commission"],
     feeCurrency: ["fee currency"],
     reference: ["reference"],
+    email: ["email", "customer email"],
+    customerName: ["customer name"],
   },
   required: ["id", "amount", "currency", "status", "date"],
 

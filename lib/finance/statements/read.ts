@@ -13,6 +13,7 @@ export interface ReadOptions extends Knowledge {
   mode: Mode;
   /** The source's own options. */
   settings: Record<string, unknown>;
+  pointId?: string | null;
   timeZone: string;
 }
 

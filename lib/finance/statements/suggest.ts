@@ -28,6 +28,8 @@ const LIKELY_HEADERS: Record<Field, RegExp[]> = {
   type: [/^(transaction|record|entry)?(type|typ)$|^(typ|rodzaj)(operacji|transakcji)$/],
   status: [/^(status|state|stan|statut|estado)$/, /status/],
   reference: [/^(order|external|merchant|invoice)(id|ref|number)|zamowieni|^rechnungsnummer$/],
+  email: [/^(customer|buyer|payer)?email(address|klienta)?$/],
+  customerName: [/^(customer|buyer|payer)name$|^imieinazwisko$|^kundenname$/],
 };
 
 export function suggestColumns(headers: string[]): Partial<Record<Field, string>> {

@@ -1,7 +1,7 @@
 // Finds the header row among a file's sheets and title rows, and the layout that reads what is under it.
 import type { Columns } from "@/lib/kernel/tables/cells";
-import { MAX_COLUMNS, MAX_TITLE_ROWS } from "@/lib/kernel/tables/limits";
-import { filledCount, type Header } from "@/lib/kernel/tables/rows";
+import type { Header } from "@/lib/kernel/tables/rows";
+import { topRows } from "@/lib/kernel/tables/settled-rows";
 import { cellText, isInDoubt, plainWord, type Row, type Sheet } from "@/lib/kernel/tables/sheet";
 import { encodingQuestion, Unreadable } from "@/lib/kernel/tables/unreadable";
 import { excerpt, shortHash } from "@/lib/kernel/text";
@@ -26,17 +26,6 @@ export interface Knowledge {
 
 export const signatureOf = (headers: string[]): string =>
   shortHash(headers.map(plainWord).filter(Boolean).sort().join());
-
-async function topRows(sheet: Sheet): Promise<Row[]> {
-  const top: Row[] = [];
-  for await (const rows of sheet.rows()) {
-    top.push(...rows.filter((row) => filledCount(row) > 0).slice(0, MAX_TITLE_ROWS - top.length));
-    if (top.length === MAX_TITLE_ROWS) break;
-  }
-  const wide = top.find(({ cells }) => cells.length > MAX_COLUMNS);
-  if (wide) throw new Unreadable(`Line ${wide.line} has more than ${MAX_COLUMNS} columns.`);
-  return top;
-}
 
 const asHeader = (sheet: Sheet, { line, cells }: Row): Header => ({ sheet, line, headers: cells.map(cellText) });
 

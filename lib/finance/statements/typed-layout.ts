@@ -39,8 +39,20 @@ function readMovement(cells: StatementCells, kind: BalanceMovement["kind"], sign
     return cells.stopped(signed, undefined, "An earlier line lists the same payout.");
   const fee = feeOf(cells, signed.currency);
   const { id, series } = identityOf(cells, kind, signed);
+  const isReturn = kind === "payout" && !signed.amount.startsWith("-");
+  const payout = isReturn ? { returned: true as const } : given ? { id: given } : undefined;
+  const paymentId = (kind === "fee" && !fee && (cells.optionalId("parentId") || cells.optionalId("id"))) || undefined;
   const movements: BalanceMovement[] = [
-    { id, series, kind, amount: negated(signed.amount), currency: signed.currency, ...common },
+    {
+      id,
+      series,
+      kind,
+      amount: negated(signed.amount),
+      currency: signed.currency,
+      ...common,
+      payout,
+      feeOf: paymentId,
+    },
   ];
   if (fee) movements.push({ id: `${id}:fee`, series: `${series}:fee`, kind: "fee", ...fee, ...common });
   return { line: cells.row.line, kind: "movement", movements };

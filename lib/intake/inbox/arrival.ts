@@ -2,7 +2,7 @@ import type { Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { shortHash, storableId } from "@/lib/kernel/text";
 import type { Arrival } from "@/lib/providers/contract/provider";
-import type { Verifier } from "@/lib/registers/sources/verifier";
+import { secretsAt, type Verifier } from "@/lib/registers/sources/verifier";
 import { isStorableTime } from "./check-reading";
 import { storeAll, type Incoming, type Stored } from "./store";
 
@@ -10,13 +10,13 @@ const CREDENTIAL_HEADERS = ["authorization", "proxy-authorization", "cookie"];
 const MASK = "••••••";
 
 /** Why the sender is not believed under any of the source's secrets, or undefined if it is. */
-export function verifyArrival(
-  { source, provider, secret, previousSecret }: Verifier,
-  arrival: Arrival,
-): string | undefined {
-  const cause = provider.verify(arrival, secret, source.settings);
-  const overlaps = previousSecret && source.previousSecretUntil && arrival.receivedAt < source.previousSecretUntil;
-  return cause && overlaps && !provider.verify(arrival, previousSecret, source.settings) ? undefined : cause;
+export function verifyArrival(verifier: Verifier, arrival: Arrival): string | undefined {
+  const { source, provider } = verifier;
+  const causeUnder = (secret: string) => provider.verify(arrival, secret, source.settings, source);
+  const cause = causeUnder(verifier.secret);
+  if (!cause) return undefined;
+  const others = secretsAt(verifier, arrival.receivedAt).slice(1);
+  return others.every(causeUnder) ? cause : undefined;
 }
 
 /** The notifications in a verified request. */

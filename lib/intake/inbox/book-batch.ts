@@ -4,6 +4,7 @@ import { bookMovements } from "@/lib/books/booking/book-movements";
 import { bookPayments } from "@/lib/books/booking/book-payments";
 import type { Transaction } from "@/lib/kernel/context";
 import { excerpt } from "@/lib/kernel/text";
+import type { Ask } from "@/lib/providers/contract/calls";
 import type { Reading } from "@/lib/providers/contract/facts";
 import { InvalidData } from "@/lib/providers/contract/provider";
 import { providerOf } from "@/lib/providers/registry";
@@ -19,6 +20,8 @@ export interface Outcome {
   outcome: Exclude<AttemptOutcome, "failed" | "crashed">;
   note: string | null;
   invalid?: InvalidData;
+  /** Set if it waits for a call to the provider, and not for its payment. */
+  ask?: Ask;
   facts: Reading | null;
   paymentId: string | null;
 }
@@ -90,12 +93,14 @@ export async function bookBatch(tx: Transaction, batch: Claimed[], drafted?: Sou
       return { ...kept, outcome: "invalid", note: excerpt(invalid.message), invalid };
     }
     const changed = verdict?.changed || moved.has(notification.id) || notification.awaitsPayment;
-    const outcome = verdict?.waits ? "waiting" : changed ? "applied" : "unchanged";
+    const { ask } = translated;
+    const outcome = ask || verdict?.waits ? "waiting" : changed ? "applied" : "unchanged";
     return {
       notification,
       source,
       outcome,
-      note: noteOn(translated.reading),
+      ask,
+      note: ask ? excerpt(ask.why) : noteOn(translated.reading),
       facts: translated.reading,
       paymentId: verdict?.paymentId ?? null,
     };

@@ -1,10 +1,14 @@
 // The last gate before facts are stored, whichever provider, mapping or file they came from.
+import { z } from "zod";
+import type { PayoutNews } from "@/db/formats/payouts";
 import { parseAmount } from "@/lib/kernel/money/amount";
 import { isCurrency } from "@/lib/kernel/money/currencies";
 import { excerpt, storableId } from "@/lib/kernel/text";
-import type { BalanceMovement, Fact, Reading } from "@/lib/providers/contract/facts";
+import { boundedParticulars } from "@/lib/providers/contract/particulars";
+import type { BalanceMovement, Fact, PartFact, Reading } from "@/lib/providers/contract/facts";
 import { InvalidData } from "@/lib/providers/contract/provider";
 
+const isoDay = z.iso.date();
 const LAST_TIME_MS = Date.UTC(9999, 0, 1);
 
 export const isStorableTime = (ms: number): boolean => ms >= 0 && ms < LAST_TIME_MS;
@@ -30,6 +34,19 @@ function checkTime(ms: number | undefined): void {
 
 const optionalId = (text: string | undefined) => (text ? storableId(text) : undefined);
 
+const optionalReason = (text: string | undefined) => (text ? excerpt(text) : undefined);
+
+function checkPart(fact: PartFact): PartFact {
+  checkTime(fact.respondBy);
+  return {
+    ...fact,
+    id: storableId(fact.id),
+    status: optionalId(fact.status),
+    reason: optionalReason(fact.reason),
+    bankReference: optionalId(fact.bankReference),
+  };
+}
+
 function checkFact(fact: Fact): Fact {
   checkTime(fact.at);
   if (fact.kind === "detail") {
@@ -41,7 +58,12 @@ function checkFact(fact: Fact): Fact {
       topUpKey: optionalId(topUpKey),
       account: optionalId(account),
       email: optionalId(email?.toLowerCase()),
+      ...boundedParticulars(fact),
     };
+  }
+  if (fact.kind === "fraud_warning") {
+    checkTime(fact.createdAt);
+    return { ...fact, id: storableId(fact.id), reason: optionalReason(fact.reason) };
   }
   checkAmount("amount", fact.amount, fact.kind === "fee");
   if (fact.kind === "refund_total") {
@@ -50,18 +72,34 @@ function checkFact(fact: Fact): Fact {
   }
   checkCurrency(fact.currency);
   checkTime(fact.createdAt);
-  if (fact.kind !== "status") return { ...fact, id: storableId(fact.id), status: optionalId(fact.status) };
+  if (fact.kind !== "status") return checkPart(fact);
   checkAmount("received amount", fact.received);
   checkAmount("tax", fact.tax);
   checkAmount("released amount", fact.released);
   return fact;
 }
 
+function checkPayout(news: PayoutNews): PayoutNews {
+  const { id, expectedOn, bankReference, failureReason, batch, items } = news;
+  if (expectedOn !== undefined && !isoDay.safeParse(expectedOn).success)
+    refuse("expected day", "must be written YYYY-MM-DD", expectedOn);
+  for (const { amount, fee } of items ?? []) for (const text of [amount, fee]) checkAmount("item's amount", text, true);
+  return {
+    ...news,
+    id: optionalId(id),
+    batch: optionalId(batch),
+    bankReference: optionalId(bankReference),
+    failureReason: failureReason && excerpt(failureReason),
+    items: items?.map((item) => ({ ...item, id: storableId(item.id), payment: optionalId(item.payment) })),
+  };
+}
+
 function checkMovement(movement: BalanceMovement): BalanceMovement {
   checkAmount("amount", movement.amount, true);
   checkCurrency(movement.currency);
   checkTime(movement.at);
-  return { ...movement, id: storableId(movement.id), memo: movement.memo && excerpt(movement.memo) };
+  const { id, memo, payout } = movement;
+  return { ...movement, id: storableId(id), memo: memo && excerpt(memo), payout: payout && checkPayout(payout) };
 }
 
 /** The reading with text that Postgres can hold. Throws `InvalidData` on an amount, currency or time that is none. */

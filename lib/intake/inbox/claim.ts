@@ -7,11 +7,13 @@ import type { Reading } from "@/lib/providers/contract/facts";
 import { PROVIDERS } from "@/lib/providers/registry";
 
 export const MAX_BATCH_ROWS = 500;
+/** As many about one payment as are booked in about a second. */
+const MAX_CROWDED_BATCH_ROWS = 8 * MAX_BATCH_ROWS;
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
 /** How long work stays with a worker that may have died. A late worker finds its lease gone and writes nothing. */
 export const LEASE_MS = 8 * SECOND_MS;
 /** A larger batch takes longer. Taken over, it would be done again in small ones, each of which reads all the facts. */
-const CROWDED_LEASE_MS = 24 * SECOND_MS;
+export const CROWDED_LEASE_MS = 24 * SECOND_MS;
 
 /** A notification with all that processing needs. Times are Postgres's text. */
 export type Claimed = {
@@ -36,6 +38,9 @@ export type Claimed = {
   headers: string | null;
   /** A person's mended copy, which is read in the body's place. */
   correction: Buffer | null;
+  /** What a call to the provider brought, and when that began. */
+  answer?: Buffer | null;
+  answeredAt?: string | null;
 };
 
 const READ_HEADERS = Object.entries(PROVIDERS).flatMap(([name, { readsHeaders }]) => (readsHeaders ? `'${name}'` : []));
@@ -47,30 +52,30 @@ const CLAIMED_COLUMNS = sql.raw(`
   (select body from receipts where notification_id = n.id and id = n.id) as body,
   case when n.source_id = any(array(select id from sources where provider in (${READ_HEADERS.join(", ")})))
     then (select headers from receipts where notification_id = n.id and id = n.id) end as headers,
-  (select body from corrections where n.correction_id is not null and id = n.correction_id) as correction`);
+  (select body from corrections where n.correction_id is not null and id = n.correction_id) as correction,
+  (select body from call_attempts where n.answer_id is not null and notification_id = n.id and id = n.answer_id) as answer,
+  (select at from call_attempts where n.answer_id is not null and notification_id = n.id and id = n.answer_id) as "answeredAt"`);
 
 const byArrival = <T extends Claimed>(rows: T[]): T[] => rows.sort((a, b) => (a.id < b.id ? -1 : 1));
 
 /**
  * Leases what is due, live traffic first, and commits that before any work, so that a crash leaves a trace.
  * A first try is counted here. A later one is marked `isRetry`, and `beginRetry` counts it.
- * `passOver` names sources whose notifications are left for the next claim, and `recall` those whose set-aside ones
- * are taken before their time.
+ * With `crowdLeaseId` it takes only those that were set aside under that lease, and more of them.
  */
 export async function claimBatch(
   ctx: Context,
   leaseId: string,
-  { maxRows = MAX_BATCH_ROWS, passOver = [] as number[], recall = [] as number[] } = {},
+  crowdLeaseId?: string,
 ): Promise<(Claimed & { isRetry: boolean })[]> {
   const now = ctx.now();
-  const orRecalled =
-    recall.length > 0 ? sql`or (lease_id is null and source_id = any(${arrayOf(recall, "integer")}))` : sql``;
+  const [maxRows, leaseMs, isFree] = crowdLeaseId
+    ? [MAX_CROWDED_BATCH_ROWS, CROWDED_LEASE_MS, sql`lease_id = ${crowdLeaseId}`]
+    : [MAX_BATCH_ROWS, LEASE_MS, sql`(lease_until is null or lease_until <= ${now})`];
   // `for update` would block the receipts of repeats, through their foreign key.
   const due = (background: boolean, limit: ReturnType<typeof sql>) => sql`
     select id, body_bytes, tries from notifications
-    where background = ${sql.raw(String(background))} and due_at <= ${now}
-      and (lease_until is null or lease_until <= ${now} ${orRecalled})
-      ${passOver.length > 0 ? sql`and source_id <> all(${arrayOf(passOver, "integer")})` : sql``}
+    where background = ${sql.raw(String(background))} and due_at <= ${now} and ${isFree}
     order by due_at limit ${limit} for no key update skip locked`;
   const most = sql.raw(String(maxRows));
   const rows = await ctx.db.execute<Claimed & { isRetry: boolean }>(sql`
@@ -79,7 +84,7 @@ export async function claimBatch(
       select id, tries > 0 as "isRetry", sum(body_bytes) over (rows unbounded preceding) - body_bytes as bytes_before
       from (select * from live union all select * from bulk) due
     )
-    update notifications n set lease_id = ${leaseId}, lease_until = ${later(now, maxRows > MAX_BATCH_ROWS ? CROWDED_LEASE_MS : LEASE_MS)},
+    update notifications n set lease_id = ${leaseId}, lease_until = ${later(now, leaseMs)},
       tries = greatest(n.tries, 1), attempts = n.attempts + (n.tries = 0)::integer
     where n.id = any(array(select id from picked where bytes_before < ${MAX_BATCH_BYTES}))
     returning n.id in (select id from picked where "isRetry") as "isRetry", ${CLAIMED_COLUMNS}`);

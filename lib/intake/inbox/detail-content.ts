@@ -1,12 +1,13 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
+import { callAttempts } from "@/db/schema/calls";
 import { receipts } from "@/db/schema/inbox";
 import { byId, id } from "@/lib/kernel/api/fields";
 import type { Context } from "@/lib/kernel/context";
 import { found, Refusal } from "@/lib/kernel/refusal";
 
 export const byReceipt = byId.extend({
-  receipt: id.optional().describe("A receipt in its timeline; the first, if absent."),
+  receipt: id.optional().describe("A receipt or a call in its timeline; the first receipt, if absent."),
 });
 
 export const contentView = z.object({
@@ -16,7 +17,7 @@ export const contentView = z.object({
 });
 
 const MASK = "••••••••";
-const SECRET_NAME = /secret|password|signature|authorization$|cookie|token$|api[-_]?key/i;
+const SECRET_NAME = /secret|password|signature|^sign$|authorization$|cookie|token$|api[-_]?key/i;
 /** A JSON string, and the string that it names if it is a key. A body need not be valid, so ends may be missing. */
 const STRING_MEMBER = /("(?:[^"\\]|\\.)*"?)(\s*:\s*)?(?:(?<=:\s*)"(?:[^"\\]|\\.)*"?)?/gs;
 
@@ -41,7 +42,12 @@ async function findReceipt(ctx: Context, { id, receipt = id }: z.infer<typeof by
     .select()
     .from(receipts)
     .where(and(eq(receipts.notificationId, id), eq(receipts.id, receipt)));
-  return found(row, receipt === id ? "notification" : "receipt");
+  if (row) return row;
+  const [call] = await ctx.db
+    .select({ id: callAttempts.id, body: callAttempts.body })
+    .from(callAttempts)
+    .where(and(eq(callAttempts.notificationId, id), eq(callAttempts.id, receipt)));
+  return found(call && { ...call, kind: "call", headers: null }, receipt === id ? "notification" : "receipt");
 }
 
 /** A notification's content with signatures and secrets masked, since others may see the screen. */

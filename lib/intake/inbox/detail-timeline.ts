@@ -1,6 +1,7 @@
-import { desc, eq } from "drizzle-orm";
+import { desc, eq, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { z } from "zod";
+import { CALL_OUTCOMES, callAttempts } from "@/db/schema/calls";
 import { ATTEMPT_OUTCOMES, attempts, corrections, RECEIPT_KINDS, receipts, replays } from "@/db/schema/inbox";
 import { users } from "@/db/schema/people";
 import { person } from "@/lib/kernel/api/fields";
@@ -32,6 +33,14 @@ export const timelineView = z
         owner: person,
         bulkReplayId: z.string().nullable(),
       }),
+      z.object({
+        step: z.literal("call"),
+        at,
+        id: z.string().describe("Give it as `receipt` to read the answer."),
+        outcome: z.enum(CALL_OUTCOMES),
+        note: z.string(),
+        hasAnswer: z.boolean(),
+      }),
       z.object({ step: z.literal("correction"), at, reason: z.string(), by: person }),
     ]),
   )
@@ -47,7 +56,19 @@ function turnOf(step: Step): number {
 
 export async function readTimeline({ db }: Context, id: string): Promise<Step[]> {
   const owners = alias(users, "owners");
-  const [arrivals, tries, replayed, corrected] = await Promise.all([
+  const [called, arrivals, tries, replayed, corrected] = await Promise.all([
+    db
+      .select({
+        id: callAttempts.id,
+        at: callAttempts.at,
+        outcome: callAttempts.outcome,
+        note: callAttempts.note,
+        hasAnswer: sql<boolean>`${callAttempts.body} is not null`,
+      })
+      .from(callAttempts)
+      .where(eq(callAttempts.notificationId, id))
+      .orderBy(desc(callAttempts.id))
+      .limit(MAX_STEPS_OF_A_KIND),
     db
       .select({ id: receipts.id, at: receipts.receivedAt, kind: receipts.kind, sentAt: receipts.sentAt })
       .from(receipts)
@@ -80,6 +101,7 @@ export async function readTimeline({ db }: Context, id: string): Promise<Step[]>
     ...corrected.map((row) => ({ step: "correction" as const, ...row })),
     ...replayed.map(({ replay, ...people }) => ({ step: "replay" as const, ...replay, ...people })),
     ...tries.map((row) => ({ step: "attempt" as const, ...row })),
+    ...called.map((row) => ({ step: "call" as const, ...row })),
     ...arrivals.map((row) => ({ step: "receipt" as const, ...row })),
   ];
   return steps.reverse().sort((a, b) => a.at.getTime() - b.at.getTime() || turnOf(a) - turnOf(b));

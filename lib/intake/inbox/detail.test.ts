@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/providers/paymentic/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { startApp } from "@/testing/app";
 import { maskBody } from "./detail-content";
 

@@ -2,16 +2,21 @@ import { and, eq, isNull, sql } from "drizzle-orm";
 import { insertMany, isAnyOf, updateMany } from "@/db/bulk";
 import { toMicros } from "@/db/micros";
 import { pipelined } from "@/db/pipelined";
-import { attempts, notifications, type NotificationState } from "@/db/schema/inbox";
+import { isProvidersOwn, attempts, notifications, type NotificationState } from "@/db/schema/inbox";
+import { writePastFirst } from "@/lib/intake/catch-up/past-first";
 import type { Transaction } from "@/lib/kernel/context";
 import { later } from "@/lib/kernel/durations";
 import { excerpt } from "@/lib/kernel/text";
+import type { Ask } from "@/lib/providers/contract/calls";
 import type { InvalidData } from "@/lib/providers/contract/provider";
 import { providerOf } from "@/lib/providers/registry";
 import { writeEffects, type Effects } from "@/lib/registers/effects/effects";
 import type { ExceptionDraft } from "@/lib/registers/exceptions/raise";
+import { mayBeAnnounced } from "@/lib/registers/outbox/missed";
+import { askForCalls } from "./answers";
 import type { BookedBatch, Outcome } from "./book-batch";
 import type { Claimed } from "./claim";
+import { statedBy } from "./stated";
 
 /** Another worker, or a replay, has taken some of the batch. */
 export class LeaseLost extends Error {
@@ -50,31 +55,47 @@ function paymentMissing({ notification, facts, paymentId }: Outcome): ExceptionD
   };
 }
 
+function unconfirmed({ notification, facts, paymentId }: Outcome, { why, urgent }: Ask): ExceptionDraft {
+  const [stated] = statedBy(facts);
+  return {
+    ...aboutNotification(notification),
+    kind: "unconfirmed",
+    cause: excerpt(why),
+    severity: urgent ? "urgent" : undefined,
+    paymentId,
+    ...(stated?.currency && { amount: toMicros(stated.amount), currency: stated.currency }),
+  };
+}
+
 function conclude(result: Outcome, now: Date): { state: NotificationState; dueAt?: Date; exception?: ExceptionDraft } {
-  const { notification, source, outcome, invalid, facts } = result;
+  const { notification, source, outcome, invalid, ask, facts } = result;
   if (outcome === "invalid") return { state: "exception", exception: invalid && invalidData(notification, invalid) };
   // What once moved the books stays applied for as long as it has facts, whatever a replay finds.
   if (outcome !== "waiting") return { state: notification.appliedAt && facts ? "applied" : outcome };
-  const dueAt = later(new Date(notification.receivedAt), providerOf(source).retryHorizonMs(source.settings));
-  return dueAt > now ? { state: "waiting", dueAt } : { state: "exception", exception: paymentMissing(result) };
+  const patienceMs = ask?.overdueMs ?? providerOf(source).retryHorizonMs(source.settings);
+  const dueAt = later(new Date(notification.receivedAt), patienceMs);
+  if (dueAt > now) return { state: "waiting", dueAt };
+  return { state: "exception", exception: ask ? unconfirmed(result, ask) : paymentMissing(result) };
 }
 
 function finishedRow(result: Outcome, effects: Effects, now: Date) {
   const { notification, source, outcome, facts, paymentId } = result;
-  const { id, externalId, type, body, processedAt, appliedAt } = notification;
+  const { id, externalId, type, origin, body, processedAt, appliedAt } = notification;
   const { state, dueAt = null, exception } = conclude(result, now);
   if (exception) effects.raised.push(exception);
   else if (notification.attempts > 1)
     effects.healed.push({ key: exceptionKey(id), because: "A later attempt succeeded." });
-  if (!processedAt && notification.origin === "webhook" && body)
-    effects.originals.push({ id, source, externalId, type, paymentId, body });
+  if (!processedAt && isProvidersOwn(origin) && body)
+    effects.originals.push({ id, source, externalId, type, origin, paymentId, facts, body });
+  if (outcome === "applied" && !isProvidersOwn(origin) && paymentId && mayBeAnnounced(facts))
+    effects.findings.push({ sourceId: source.id, paymentId, byLookup: origin === "lookup" });
   return {
     id,
     state,
     dueAt,
     facts,
     paymentId,
-    awaitsPayment: outcome === "waiting",
+    awaitsPayment: outcome === "waiting" && !result.ask,
     processedAt: processedAt ? new Date(processedAt) : now,
     appliedAt: appliedAt ? new Date(appliedAt) : outcome === "applied" ? now : null,
     tries: 0,
@@ -149,9 +170,15 @@ export async function finishBatch(
 ): Promise<void> {
   const now = tx.now();
   const rows = outcomes.map((outcome) => finishedRow(outcome, effects, now));
+  const paymentIds = outcomes.flatMap(({ paymentId }) => paymentId ?? []);
+  const writePast = (endpointIds: string[]) => writePastFirst(tx, endpointIds, { paymentIds, live: effects.messages });
   await pipelined([
     updateLeased(tx, leaseId, rows),
     recordAttempts(tx, outcomes, now),
-    release(tx, released, effects).then(() => writeEffects(tx, effects)),
+    release(tx, released, effects).then(() => writeEffects(tx, effects, writePast)),
   ]);
+  await askForCalls(
+    tx,
+    outcomes.flatMap(({ ask, notification }) => (ask ? notification : [])),
+  );
 }

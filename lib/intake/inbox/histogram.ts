@@ -1,5 +1,6 @@
 import { and, eq, gte, lt, min, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
+import { ofSources } from "@/db/newest-ids";
 import { inboxTotals, NOTIFICATION_STATES } from "@/db/schema/inbox";
 import { instant } from "@/lib/kernel/api/fields";
 import type { Context } from "@/lib/kernel/context";
@@ -14,11 +15,13 @@ const WIDTHS_MS = [1, 2, 5, 10, 30, 60, 180, 360, 720].map((minutes) => minutes 
 /** Older totals are kept by the hour. */
 const MINUTES_KEPT_MS = 2 * DAY_MS;
 
-export const histogramQuery = notificationFilter.pick({ source: true, state: true, type: true, to: true }).extend({
-  from: instant
-    .optional()
-    .describe(`If absent, from the first that matches in the ${CHARTED_DAYS} days before \`to\`.`),
-});
+export const histogramQuery = notificationFilter
+  .pick({ source: true, mode: true, state: true, type: true, to: true })
+  .extend({
+    from: instant
+      .optional()
+      .describe(`If absent, from the first that matches in the ${CHARTED_DAYS} days before \`to\`.`),
+  });
 
 export const histogramView = z.object({
   buckets: z.array(
@@ -38,9 +41,10 @@ async function startOfMatches(ctx: Context, matching: SQL | undefined, to: Date)
 
 /** Counts by arrival time and present state, from the roll-up. The range widens to whole buckets. */
 export async function readHistogram(ctx: Context, query: z.infer<typeof histogramQuery>) {
-  const { source, state, type, to = later(ctx.now(), 1) } = query;
+  const { source, mode, state, type, to = later(ctx.now(), 1) } = query;
   const matching = and(
     source === undefined ? undefined : eq(inboxTotals.sourceId, (await findSource(ctx, source)).id),
+    mode && (await ofSources(ctx.db, inboxTotals.sourceId, { mode })),
     state && eq(inboxTotals.state, state),
     type === undefined ? undefined : eq(inboxTotals.type, type),
   );

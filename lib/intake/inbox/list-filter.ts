@@ -1,10 +1,13 @@
 import { and, eq, gte, lt, or, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
+import { ofSources } from "@/db/newest-ids";
 import { NOTIFICATION_STATES, notifications } from "@/db/schema/inbox";
 import { payments } from "@/db/schema/payments";
+import type { Role } from "@/db/schema/people";
 import { paymentsMatching } from "@/lib/books/payments/list";
-import { id, instant, sourceSlug } from "@/lib/kernel/api/fields";
+import type { Actor } from "@/lib/kernel/access";
+import { id, instant, mode, sourceSlug } from "@/lib/kernel/api/fields";
 import { hasId, searchText, startsWith } from "@/lib/kernel/api/searching";
 import type { Context } from "@/lib/kernel/context";
 import { idFloor } from "@/lib/kernel/ids";
@@ -15,18 +18,21 @@ const MAX_PAYMENTS_NAMED = 1000;
 
 export const notificationFilter = z.object({
   source: sourceSlug.optional(),
+  mode: mode.optional(),
   state: z.enum(NOTIFICATION_STATES).optional(),
   type: z.string().max(255).optional(),
   payment: id.optional(),
   from: instant.optional().describe("Received at or after this."),
   to: instant.optional().describe("Received before this."),
-  q: searchText.optional().describe("The start of its id, or whatever finds its payment."),
+  q: searchText
+    .optional()
+    .describe("The start of its id or of its payment's id or reference, or a whole email or amount."),
 });
 
 export type NotificationFilter = z.infer<typeof notificationFilter>;
 
-async function matchingText(ctx: Context, q: string): Promise<SQL | undefined> {
-  const matching = await paymentsMatching(ctx, q);
+async function matchingText(ctx: Context, role: Role, q: string): Promise<SQL | undefined> {
+  const matching = await paymentsMatching(ctx, role, q);
   const named = await ctx.db
     .select({ id: payments.id })
     .from(payments)
@@ -47,15 +53,20 @@ async function matchingText(ctx: Context, q: string): Promise<SQL | undefined> {
 }
 
 /** The condition for the notifications that a filter matches. */
-export async function matchingNotifications(ctx: Context, filter: NotificationFilter): Promise<SQL | undefined> {
-  const { source, state, type, payment, from, to, q } = filter;
+export async function matchingNotifications(
+  ctx: Context,
+  { role }: Actor,
+  filter: NotificationFilter,
+): Promise<SQL | undefined> {
+  const { source, mode, state, type, payment, from, to, q } = filter;
   return and(
     source === undefined ? undefined : eq(notifications.sourceId, (await findSource(ctx, source)).id),
+    mode && (await ofSources(ctx.db, notifications.sourceId, { mode })),
     state && eq(notifications.state, state),
     type === undefined ? undefined : eq(notifications.type, type),
     payment === undefined ? undefined : eq(notifications.paymentId, payment),
     from && gte(notifications.id, idFloor(from)),
     to && lt(notifications.id, idFloor(to)),
-    q ? await matchingText(ctx, q) : undefined,
+    q ? await matchingText(ctx, role, q) : undefined,
   );
 }

@@ -6,7 +6,7 @@ import {
   paymenticPaid,
   paymenticRefund,
   paymenticTransaction,
-} from "@/lib/oversight/samples/paymentic";
+} from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 
 const START = "2027-03-01T12:00:00Z";

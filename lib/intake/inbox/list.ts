@@ -5,11 +5,13 @@ import { NOTIFICATION_STATES, notifications, ORIGINS, receipts } from "@/db/sche
 import { payments } from "@/db/schema/payments";
 import { sources } from "@/db/schema/sources";
 import { paymentView, showPayment } from "@/lib/books/payments/view";
+import type { Actor } from "@/lib/kernel/access";
 import { mode } from "@/lib/kernel/api/fields";
 import { olderThan, paging, toPage } from "@/lib/kernel/api/paging";
 import type { Context } from "@/lib/kernel/context";
 import { findSource } from "@/lib/registers/sources/find";
 import { matchingNotifications, notificationFilter } from "./list-filter";
+import { saidBy } from "./said";
 
 export const notificationQuery = notificationFilter.extend(paging);
 
@@ -27,6 +29,7 @@ export const notificationView = z.object({
   receivedAt: z.date(),
   nextAttemptAt: z.date().nullable(),
   payment: paymentView.pick({ id: true, externalId: true, reference: true, amount: true, currency: true }).nullable(),
+  said: z.string().nullable().describe("What it said, in plain words. Null if it has not been read, or means nothing."),
 });
 
 export async function selectNotifications(ctx: Context, where: SQL | undefined, limit: number) {
@@ -53,30 +56,36 @@ export async function selectNotifications(ctx: Context, where: SQL | undefined, 
     ...notification,
     source: source.slug,
     mode: source.mode,
+    said: saidBy(notification.facts, payment?.currency ?? null),
     receipts,
     nextAttemptAt: notification.dueAt,
     ownerId: notification.ownerId ?? source.supportOwnerId,
-    payment: payment?.status ? showPayment(payment, source) : null,
+    payment: payment?.status ? showPayment(payment, source, "viewer") : null,
   }));
 }
 
-export async function listNotifications(ctx: Context, { cursor, limit, ...filter }: z.infer<typeof notificationQuery>) {
-  const { source, state, type, from, to } = filter;
+export async function listNotifications(
+  ctx: Context,
+  actor: Actor,
+  { cursor, limit, ...filter }: z.infer<typeof notificationQuery>,
+) {
+  const { source, mode, state, type, from, to } = filter;
   const older = olderThan(notifications.id, cursor);
 
   async function condition() {
-    if (filter.q || filter.payment || !(source ?? state ?? type)) {
+    if (filter.q || filter.payment || !(source ?? mode ?? state ?? type)) {
       const anySource = !source && (state ?? type) ? await ofSources(ctx.db, notifications.sourceId) : undefined;
-      return and(older, anySource, await matchingNotifications(ctx, filter));
+      return and(older, anySource, await matchingNotifications(ctx, actor, filter));
     }
     const newest = amongNewest(notifications, {
       sourceId: source === undefined ? undefined : (await findSource(ctx, source)).id,
+      mode,
       column: notifications.state,
       values: state ? [state] : NOTIFICATION_STATES,
-      where: and(older, await matchingNotifications(ctx, { to, type })),
+      where: and(older, await matchingNotifications(ctx, actor, { to, type })),
       limit: limit + 1,
     });
-    return and(newest, await matchingNotifications(ctx, { from }));
+    return and(newest, await matchingNotifications(ctx, actor, { from }));
   }
 
   return toPage(await selectNotifications(ctx, await condition(), limit + 1), limit, (row) => row.id);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { lockedRecords, lockRecords } from "@/db/locks";
 import { transaction } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
-import { paymenticPaid, paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid, paymenticRefund, paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { addWallet } from "@/testing/wallets";
 

@@ -1,5 +1,5 @@
 // A notification whose records another transaction has locked steps aside, and keeps its place in the queue.
-import { sql } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm";
 import { arrayOf, isAnyOf } from "@/db/bulk";
 import { lockedRows } from "@/db/locks";
 import { invoices } from "@/db/schema/invoices";
@@ -8,8 +8,9 @@ import { ownIds } from "@/lib/books/payments/dossiers";
 import { findLockedNames, type Name } from "@/lib/books/payments/load";
 import { asUuid } from "@/lib/books/wallets/top-ups/uuid";
 import type { Context } from "@/lib/kernel/context";
+import { later } from "@/lib/kernel/durations";
 import { loadSources, type SourcesById } from "@/lib/registers/sources/find";
-import type { Claimed } from "./claim";
+import { CROWDED_LEASE_MS, type Claimed } from "./claim";
 import { translate } from "./translate";
 
 /** The payment, wallets and invoices that a notification names. */
@@ -53,18 +54,25 @@ export async function findLocked(ctx: Context, batch: Claimed[]): Promise<(notif
   return (notification) => locked.has(notification);
 }
 
-/**
- * Takes back the try that was counted, since nothing is wrong with the notification. It is left alone for a quarter of
- * the time that it has been due, within bounds. It stays due, so a lock that never ends shows as a stalled inbox.
- */
-export async function setAside(ctx: Context, batch: Claimed[], leaseId: string): Promise<void> {
+/** Takes back the try that was counted, since nothing is wrong with them. They stay due, so a wait without end shows. */
+async function stepAside(ctx: Context, batch: Claimed[], leaseId: string, lease: SQL): Promise<void> {
   const ids = batch.map(({ id }) => id);
-  const now = sql`${ctx.now()}::timestamptz`;
   await ctx.db.execute(sql`
-    update notifications set tries = tries - 1, attempts = attempts - 1, lease_id = null,
-      lease_until = ${now} + least(greatest((${now} - due_at) / 4, interval '500 ms'), interval '10 s')
+    update notifications set tries = tries - 1, attempts = attempts - 1, ${lease}
     where id = any(array(
       select id from notifications where id = any(${arrayOf(ids, "uuid")}) and lease_id = ${leaseId}
       for no key update skip locked))`);
-  ctx.log.warn({ count: ids.length, notificationId: ids[0] }, "notifications were set aside: their records are locked");
 }
+
+/** Each is left alone for a quarter of the time that it has been due, within bounds. */
+export async function setAside(ctx: Context, batch: Claimed[], leaseId: string): Promise<void> {
+  const now = sql`${ctx.now()}::timestamptz`;
+  const rest = sql`least(greatest((${now} - due_at) / 4, interval '500 ms'), interval '3 s')`;
+  await stepAside(ctx, batch, leaseId, sql`lease_id = null, lease_until = ${now} + ${rest}`);
+  const told = { count: batch.length, notificationId: batch[0]?.id };
+  ctx.log.warn(told, "notifications were set aside: their records are locked");
+}
+
+/** They wait for a claim that names `sharedLeaseId`. If none comes, they go back to the queue. */
+export const setAsideUnder = (ctx: Context, batch: Claimed[], leaseId: string, sharedLeaseId: string): Promise<void> =>
+  stepAside(ctx, batch, leaseId, sql`lease_id = ${sharedLeaseId}, lease_until = ${later(ctx.now(), CROWDED_LEASE_MS)}`);

@@ -17,7 +17,7 @@ export type Stated = z.infer<typeof statedView>;
 /** The sums that a reading names. A refund or a dispute may leave its currency to its payment. */
 export function statedBy(reading: Reading | null | undefined, paymentCurrency?: string | null): Stated[] {
   return (reading?.payment?.facts ?? []).flatMap((fact) => {
-    if (fact.kind === "detail") return [];
+    if (fact.kind === "detail" || fact.kind === "fraud_warning") return [];
     const currency = ("currency" in fact ? fact.currency : undefined) ?? paymentCurrency ?? null;
     return {
       kind: fact.kind === "status" ? "payment" : fact.kind === "refund_total" ? "refund" : fact.kind,

@@ -55,6 +55,7 @@ function insertAll(ctx: Context, batch: Incoming[], lockWaitMs: number | undefin
     lockWaitMs === undefined || lockWaitMs >= LOCK_WAIT_MS
       ? sql``
       : sql`where (select true from notifications where external_id = incoming.external_id and ${inSource(sql`incoming.source_id`)} limit 1) is null`;
+  // A listed event may be in another API version than the one that is sent, so its id alone makes that a repeat.
   // Inserting in the order of the unique key keeps overlapping batches from deadlocking.
   return withPreparedPlans(ctx, batch.length).db.execute<{
     id: string;
@@ -83,11 +84,11 @@ function insertAll(ctx: Context, batch: Incoming[], lockWaitMs: number | undefin
       returning id, source_id, external_id, fingerprint
     ), matched as (
       select incoming.*, coalesce(created.id, known.id) as notification_id,
-        coalesce(created.fingerprint, known.fingerprint) = incoming.fingerprint as same
+        coalesce(created.fingerprint, known.fingerprint) = incoming.fingerprint or known.origin = 'listed' as same
       from incoming
       left join created using (source_id, external_id)
       left join lateral (
-        select id, fingerprint from notifications
+        select id, fingerprint, origin from notifications
         where created.id is null and external_id = incoming.external_id and ${inSource(sql`incoming.source_id`)} limit 1
       ) known on true
     ), receipted as (

@@ -24,7 +24,7 @@ async function putFirst(tx: Transaction, stored: Stored[]): Promise<void> {
 export async function submitRecords(
   tx: Transaction,
   source: { id: number },
-  origin: Exclude<Origin, "webhook">,
+  origin: Exclude<Origin, "webhook" | "listed">,
   records: OfficialRecord[],
   { background = false } = {},
 ): Promise<Stored[]> {

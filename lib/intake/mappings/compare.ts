@@ -27,9 +27,19 @@ export function replacesIdPaths(before: Mapping, after: Mapping): boolean {
   );
 }
 
-const framingOf = ({ delivery: { type, time, timeFormat, testWhen } }: Mapping) => [type, time, timeFormat, testWhen];
+const framingOf = ({ delivery: { events, type, time, timeFormat, timeOffset, testWhen }, fetch }: Mapping) => [
+  events,
+  fetch?.use === "supplies",
+  type,
+  time,
+  timeFormat,
+  timeOffset,
+  testWhen,
+];
 
-const namingOf = ({ delivery: { id, type, volatile }, verify }: Mapping) => [
+const namingOf = ({ delivery: { events, id, type, volatile }, verify, fetch }: Mapping) => [
+  events,
+  fetch?.use === "supplies",
   id,
   type,
   volatile,
@@ -58,7 +68,7 @@ export function readsTypeAlike(before: Mapping, after: Mapping, type: string): b
   const pathsOf = (rules: Mapping["rules"]) =>
     rules.map((rule) => ({ ...rule, note: null, types: null, statuses: null }));
   const wordsOf = (rule?: Mapping["rules"][number]): Record<string, string> =>
-    rule && rule.kind !== "ignore" ? rule.statuses : {};
+    rule && "statuses" in rule ? rule.statuses : {};
   const keepsWords = old.every((rule, index) =>
     Object.entries(wordsOf(rule)).every(([word, meaning]) => wordsOf(fresh[index])[word] === meaning),
   );

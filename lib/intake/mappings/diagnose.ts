@@ -1,27 +1,45 @@
 // Says why a sample's signature fails, by trying the settings that are most often mistaken.
-import type { HmacVerification, Verification } from "@/db/formats/mapping/schema";
-import { ALGORITHMS, ENCODINGS, KEY_FORMS } from "@/db/formats/mapping/words";
+import type { Mapping } from "@/db/formats/mapping/schema";
+import type { Signing } from "@/db/formats/mapping/verification";
+import { ALGORITHMS, ENCODINGS, HASH_ALGORITHMS, KEY_FORMS, PUBLIC_KEY_ALGORITHMS } from "@/db/formats/mapping/words";
 import { excerpt } from "@/lib/kernel/text";
+import { checkAgainstAnswer } from "@/lib/providers/configurable/fetch";
 import { signedParts } from "@/lib/providers/configurable/template";
 import { signableOf, statedSignatures, verifyConfigured } from "@/lib/providers/configurable/verify";
 import type { Arrival } from "@/lib/providers/contract/provider";
 import { parseJson } from "@/lib/providers/toolkit/json";
-import { MISMATCH } from "@/lib/providers/toolkit/signatures";
 
 const SHOWN_CHARS = 200;
 const LABELS = {
+  method: "the method",
   algorithm: "the algorithm",
   encoding: "the encoding",
   key: "the secret read as",
   signed: "the signed text",
 };
 
-function* otherSettings(verify: HmacVerification): Generator<HmacVerification> {
+function* otherSettings(verify: Signing): Generator<Signing> {
   const joined = verify.timestamp ? [".", ":", "", "\n"].map((between) => `{timestamp}${between}{body}`) : ["{body}"];
-  for (const signed of new Set([verify.signed, ...joined]))
-    for (const algorithm of ALGORITHMS)
-      for (const encoding of ENCODINGS)
-        for (const key of KEY_FORMS) yield { ...verify, signed, algorithm, encoding, key };
+  const texts = new Set([verify.signed.replaceAll("{secret}", ""), ...joined]);
+  for (const signed of texts)
+    for (const encoding of ENCODINGS)
+      if (verify.method === "public_key")
+        for (const algorithm of PUBLIC_KEY_ALGORITHMS) yield { ...verify, signed, algorithm, encoding };
+      else
+        for (const algorithm of ALGORITHMS)
+          for (const key of KEY_FORMS) yield { ...verify, method: "hmac", signed, algorithm, encoding, key };
+  if (verify.method === "public_key") return;
+  const withSecret = [...texts].flatMap((text) => [`${text}{secret}`, `{secret}${text}`]);
+  for (const signed of new Set(verify.method === "hash" ? [verify.signed, ...withSecret] : withSecret))
+    for (const algorithm of HASH_ALGORITHMS)
+      for (const encoding of ENCODINGS) yield { ...verify, method: "hash", signed, algorithm, encoding };
+}
+
+function differences(given: Record<string, unknown>, other: Record<string, unknown>): string[] {
+  const [was, is] = [given, other].map((settings): Record<string, unknown> => ({ key: "text", ...settings }));
+  return Object.entries(LABELS).flatMap(([field, label]) =>
+    is?.[field] === was?.[field] ? [] : `${label} ${String(is?.[field])}`,
+  );
 }
 
 function otherBodies(body: Buffer): [string, string][] {
@@ -38,13 +56,12 @@ function otherBodies(body: Buffer): [string, string][] {
 /** Beyond this, trying every setting would hold up the server. */
 const MAX_DIAGNOSED_BYTES = 64 * 1024;
 
-function hintFor(verify: HmacVerification, arrival: Arrival, secret: string): string | undefined {
-  const passes = (settings: HmacVerification, body = arrival.body) =>
+function hintFor(verify: Signing, arrival: Arrival, secret: string): string | undefined {
+  const passes = (settings: Signing, body = arrival.body) =>
     !verifyConfigured({ ...settings, toleranceSeconds: 0 }, { ...arrival, body }, secret);
   for (const other of otherSettings(verify)) {
     if (!passes(other)) continue;
-    const fields = (Object.keys(LABELS) as (keyof typeof LABELS)[]).filter((field) => other[field] !== verify[field]);
-    return `It matches with ${fields.map((field) => `${LABELS[field]} ${other[field]}`).join(" and ")}.`;
+    return `It matches with ${differences(verify, other).join(" and ")}.`;
   }
   const [, difference] = otherBodies(arrival.body).find(([text]) => passes(verify, Buffer.from(text))) ?? [];
   if (difference) return `It matches the body ${difference}, so the sample is not quite what was sent.`;
@@ -62,12 +79,19 @@ export interface Diagnosis {
 }
 
 /** Never gives the signature that was expected, which would let the caller sign anything. */
-export function diagnose(verify: Verification, arrival: Arrival, secret: string): Diagnosis {
-  const cause = verifyConfigured(verify, arrival, secret) ?? null;
-  if (cause !== MISMATCH || verify.method !== "hmac") return { cause, hint: null, signedText: null };
+export function diagnose(
+  { verify, fetch }: Pick<Mapping, "verify" | "fetch">,
+  arrival: Arrival,
+  secret: string,
+): Diagnosis {
+  const cause = verifyConfigured(verify, arrival, secret);
+  const plain = { cause: cause ?? (fetch && checkAgainstAnswer(fetch, arrival)) ?? null, hint: null, signedText: null };
+  if (!cause || !("signed" in verify)) return plain;
   const request = signableOf(arrival);
   const stated = statedSignatures(verify, request);
-  const signed = Buffer.concat(signedParts(verify.signed, request, typeof stated === "string" ? "" : stated.timestamp));
+  const isOnlyStale = !verifyConfigured({ ...verify, toleranceSeconds: 0 }, arrival, secret);
+  if (typeof stated === "string" || isOnlyStale) return plain;
+  const signed = Buffer.concat(signedParts(verify.signed, request, stated.timestamp));
   const hint = arrival.body.length <= MAX_DIAGNOSED_BYTES ? hintFor(verify, arrival, secret) : undefined;
   return { cause, hint: hint ?? null, signedText: excerpt(signed.toString(), SHOWN_CHARS) };
 }

@@ -9,8 +9,12 @@ import { readUnclaimed, type Claimed } from "@/lib/intake/inbox/claim";
 import { storeAll, type Incoming } from "@/lib/intake/inbox/store";
 import type { Context, Transaction } from "@/lib/kernel/context";
 import type { Headers } from "@/lib/kernel/http";
+import { storableId } from "@/lib/kernel/text";
+import type { Message } from "@/lib/providers/configurable/events";
+import { identifyConfigured } from "@/lib/providers/configurable/identify";
 import { healExceptions } from "@/lib/registers/exceptions/raise";
 import { verifierOf } from "@/lib/registers/sources/verifier";
+import { configurationOf } from "./versions";
 import { WINDOW } from "./window";
 
 type Identity = Pick<Incoming, "id" | "externalId" | "type" | "fingerprint">;
@@ -24,7 +28,7 @@ export interface Conflict {
 
 export interface Identities {
   renamed: Identity[];
-  /** They are notifications of their own. */
+  /** They are notifications of their own, as are the further events of a request that was taken for one. */
   falseRepeats: Conflict[];
   /** They differ from the first body only in fields that are now volatile. */
   plainRepeats: Conflict[];
@@ -48,23 +52,56 @@ async function latestConflicts(ctx: Context, source: Source) {
     .orderBy(id);
 }
 
-/** `source` has the new mapping. */
-export async function identifyAgain(ctx: Context, source: Source, latest: Claimed[]): Promise<Identities> {
-  const verifier = verifierOf(ctx, source);
-  function identify({ id, headers, body }: Pick<Claimed, "id" | "headers" | "body">, receivedAt: Date) {
-    const [found] = body
-      ? identifyArrival(verifier, { headers: JSON.parse(headers ?? "{}") as Headers, body, receivedAt })
-      : [];
-    return found && { ...found, id };
-  }
+/** Which of its request's events a notification is, under the source's mapping. */
+export function placeOf(source: Source, message: Message, externalId: string): number {
+  const { mapping } = configurationOf(source);
+  if (mapping.delivery.events === undefined) return 0;
+  const ids = identifyConfigured(mapping, message).map((identity) => storableId(identity.externalId ?? ""));
+  return Math.max(ids.indexOf(externalId), 0);
+}
 
+type Request = Pick<Claimed, "id" | "externalId" | "headers" | "body" | "answer" | "answeredAt">;
+
+/** Gives a function from a stored request to its identity after a change, and the events that it only now turns out to hold. */
+export function identifierFor(ctx: Context, before: Source, after: Source) {
+  const verifier = verifierOf(ctx, after);
+  return ({ id, externalId, headers, body, answer, answeredAt }: Request, receivedAt: Date) => {
+    if (!body) return undefined;
+    const arrival = {
+      headers: JSON.parse(headers ?? "{}") as Headers,
+      body,
+      receivedAt,
+      answer: answer && answeredAt ? { body: answer, at: new Date(answeredAt) } : undefined,
+    };
+    const [all, place] = [identifyArrival(verifier, arrival), placeOf(before, arrival, externalId)];
+    const own = all[place] ?? all[0];
+    const mayHoldMore = place === 0 && all.length > 1;
+    const further = mayHoldMore ? all.slice(identifyConfigured(configurationOf(before).mapping, arrival).length) : [];
+    return own && { own: { ...own, id }, further };
+  };
+}
+
+export async function identifyAgain(
+  ctx: Context,
+  source: Source,
+  identify: ReturnType<typeof identifierFor>,
+  latest: Claimed[],
+): Promise<Identities> {
   const conflicts = await latestConflicts(ctx, source);
   const known = new Set(latest.map(({ id }) => id));
   const others = conflicts.map(({ notificationId }) => notificationId).filter((id) => !known.has(id));
   const firsts = new Map<string, Incoming>();
+  const oldIds = new Map<string, string>();
+  const further: Conflict[] = [];
+  function noteFurther(keptWith: string, events: Incoming[] = []): void {
+    further.push(...events.map((incoming) => ({ keptWith, incoming })));
+  }
   for (const first of [...(await readUnclaimed(ctx, others)), ...latest]) {
-    const incoming = identify(first, new Date(first.receivedAt));
-    if (incoming) firsts.set(first.id, incoming);
+    const identified = identify(first, new Date(first.receivedAt));
+    if (identified) firsts.set(first.id, identified.own);
+    oldIds.set(first.id, first.externalId);
+    // Each would need a copy of the answer, so the further events of one are left to the provider's next call.
+    if (!first.answer) noteFurther(first.id, identified?.further);
   }
 
   const renamed = [...firsts.values()].map(({ id, externalId, type, fingerprint }) => ({
@@ -75,13 +112,19 @@ export async function identifyAgain(ctx: Context, source: Source, latest: Claime
   }));
   const found: Identities = { renamed, falseRepeats: [], plainRepeats: [] };
   for (const receipt of conflicts) {
-    const [first, incoming] = [firsts.get(receipt.notificationId), identify(receipt, receipt.receivedAt)];
-    if (!first || !incoming) continue;
+    const first = firsts.get(receipt.notificationId);
+    const identified = identify(
+      { ...receipt, externalId: oldIds.get(receipt.notificationId) ?? "" },
+      receipt.receivedAt,
+    );
+    if (!first || !identified) continue;
+    const incoming = identified.own;
+    noteFurther(first.id, identified.further);
     const conflict = { keptWith: first.id, incoming };
     if (incoming.externalId !== first.externalId) found.falseRepeats.push(conflict);
     else if (incoming.fingerprint === first.fingerprint) found.plainRepeats.push(conflict);
   }
-  return found;
+  return { ...found, falseRepeats: [...found.falseRepeats, ...further] };
 }
 
 /** So that a late repeat is still known. One whose new id another has keeps its old one. */

@@ -10,7 +10,7 @@ import type { Context } from "@/lib/kernel/context";
 import type { PaymentNews } from "@/lib/providers/contract/facts";
 import { identifiesDifferently, readsDifferently, replacesIdPaths, storedForm } from "./compare";
 import { findDoubts, type Doubt } from "./expired";
-import { identifyAgain, type Conflict, type Identities } from "./identities";
+import { identifierFor, identifyAgain, type Conflict, type Identities } from "./identities";
 import { CHANGES, LISTED_OF_EACH, spellReading, type Change, type ImpactView } from "./impact-view";
 import { configurationOf } from "./versions";
 import { windowOf, type Window } from "./window";
@@ -115,7 +115,12 @@ async function refuseOtherIds(ctx: Context, rereadings: Rereading[], { older }: 
     : null;
 }
 
-async function reread(ctx: Context, source: Source, { within }: Window): Promise<Rereading[]> {
+async function reread(
+  ctx: Context,
+  source: Source,
+  { within }: Window,
+  idOf: (one: Claimed) => string,
+): Promise<Rereading[]> {
   const { id, state, awaitsPayment } = notifications;
   const rows = await ctx.db.select({ id, state, awaitsPayment }).from(notifications).where(within);
   const invalid = new Set(rows.filter((row) => row.state === "exception" && !row.awaitsPayment).map((row) => row.id));
@@ -125,7 +130,10 @@ async function reread(ctx: Context, source: Source, { within }: Window): Promise
       rows.map((row) => row.id),
     )
   ).map((notification) => {
-    const [translated, wasInvalid] = [translate(notification, source), invalid.has(notification.id)];
+    const [translated, wasInvalid] = [
+      translate({ ...notification, externalId: idOf(notification) }, source),
+      invalid.has(notification.id),
+    ];
     // One that has not had its first turn is read by whichever mapping is in use then.
     const change = notification.processedAt || wasInvalid ? changeOf(notification, translated, wasInvalid) : "same";
     return { notification, change, translated, wasInvalid };
@@ -151,12 +159,17 @@ export async function assessImpact(ctx: Context, source: Source, mapping: Mappin
   const { window, rereads, doubts } = scope ?? (await scopeOf(ctx, source, mapping));
   const current = configurationOf(source);
   const changed = { ...source, settings: { ...current, mapping } };
-  const rereadings = rereads ? await reread(ctx, changed, window) : [];
+  const identify = identifierFor(ctx, source, changed);
+  // Where a request holds several events, its id is how a notification finds its own.
+  const idOf = (one: Claimed) =>
+    (mapping.delivery.events && identify(one, new Date(one.receivedAt))?.own.externalId) ?? one.externalId;
+  const rereadings = rereads ? await reread(ctx, changed, window, idOf) : [];
   const toRename = identifiesDifferently(current.mapping, mapping) ? rereadings : [];
   const identities = rereads
     ? await identifyAgain(
         ctx,
         changed,
+        identify,
         toRename.map(({ notification }) => notification),
       )
     : { renamed: [], falseRepeats: [], plainRepeats: [] };

@@ -9,8 +9,10 @@ import { sources, type Source } from "@/db/schema/sources";
 import { replayInBackground } from "@/lib/intake/replays/run";
 import type { Transaction } from "@/lib/kernel/context";
 import { found, Refusal } from "@/lib/kernel/refusal";
+import { fetchApi } from "@/lib/providers/configurable/fetch";
 import { checkSecretFor } from "@/lib/providers/configurable/verify";
 import { raiseExceptions } from "@/lib/registers/exceptions/raise";
+import { NO_API } from "@/lib/registers/sources/credentials";
 import { forgetVerifier, verifierOf } from "@/lib/registers/sources/verifier";
 import { doubtException } from "./expired";
 import { assessImpact, scopeOf, type Impact } from "./impact";
@@ -35,6 +37,13 @@ export async function lockSource(tx: Transaction, { slug, mapping, basedOn }: Ma
     throw new Refusal(409, `Someone saved version ${current} while you were changing version ${basedOn}.`);
   const unfit = checkSecretFor(mapping.verify, verifierOf(tx, source).secret);
   if (unfit) throw new Refusal(422, `mapping.verify: ${unfit} Change the source's secret first.`);
+  // Otherwise whoever may edit a mapping could have the stored key sent to an address of their own.
+  const [was, is] = [configurationOf(source).mapping, mapping].map((one) => fetchApi(one)?.baseUrls[source.mode]);
+  if (source.sealedApiKey && !source.apiBaseUrl && is !== undefined && is !== was)
+    throw new Refusal(
+      422,
+      "mapping.fetch: The source's API key was given for another address. Set the new address with the key on the source's page first.",
+    );
   return source;
 }
 
@@ -76,7 +85,10 @@ export async function installMapping(
   if (impact.view.isProposal && !approved)
     throw new Refusal(409, "A notification has just come that this mapping reads differently. Save it again.");
 
-  await tx.db.update(sources).set({ settings: { version, mapping } }).where(eq(sources.id, source.id));
+  await tx.db
+    .update(sources)
+    .set({ settings: { version, mapping }, ...(!mapping.fetch && NO_API) })
+    .where(eq(sources.id, source.id));
   await tx.db
     .insert(mappingVersions)
     .values({ sourceId: source.id, version, mapping, savedAt: tx.now(), userId, reason });

@@ -6,7 +6,7 @@ import { claimBatch } from "@/lib/intake/inbox/claim";
 import { finishBatch, LeaseLost } from "@/lib/intake/inbox/finish";
 import { transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
-import { configuredEvent } from "@/lib/oversight/samples/configured";
+import { configuredEvent } from "@/lib/providers/configurable/samples";
 import { startApp } from "@/testing/app";
 
 const PAYMENT = {

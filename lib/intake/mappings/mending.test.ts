@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { mappingSchema } from "@/db/formats/mapping/schema";
 import { DAY_MS } from "@/lib/kernel/durations";
-import { configuredEvent } from "@/lib/oversight/samples/configured";
+import { configuredEvent } from "@/lib/providers/configurable/samples";
 import { startApp } from "@/testing/app";
 import { openExceptions } from "@/testing/exceptions";
 import { WINDOW } from "./window";

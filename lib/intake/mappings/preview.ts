@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { particularsFormat } from "@/db/formats/facts";
 import type { Mapping } from "@/db/formats/mapping/schema";
 import { ATTEMPT_OUTCOMES } from "@/db/schema/inbox";
 import type { Source } from "@/db/schema/sources";
@@ -8,6 +9,7 @@ import { maskBody } from "@/lib/intake/inbox/detail-content";
 import { translate } from "@/lib/intake/inbox/translate";
 import { rehearse, type Context } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
+import { found } from "@/lib/kernel/refusal";
 import { excerpt, storableId } from "@/lib/kernel/text";
 import { identifyConfigured } from "@/lib/providers/configurable/identify";
 import { pathsIn } from "@/lib/providers/configurable/paths";
@@ -16,6 +18,7 @@ import type { Identity } from "@/lib/providers/contract/provider";
 import { postingView, showPosting } from "@/lib/registers/ledger/view";
 import { verifierOf } from "@/lib/registers/sources/verifier";
 import { diagnose } from "./diagnose";
+import { placeOf } from "./identities";
 import { UNPROCESSED } from "./impact";
 import type { Sample } from "./sample";
 import { configurationOf } from "./versions";
@@ -36,6 +39,7 @@ const factView = z.object({
   reference: optionalText,
   wallet: optionalText,
   email: optionalText,
+  ...particularsFormat.shape,
 });
 
 export const previewView = z.object({
@@ -46,8 +50,9 @@ export const previewView = z.object({
       signedText: z.string().nullable().describe("The start of what the mapping takes to be signed."),
     })
     .nullable()
-    .describe("Null for a stored notification's token, which is not kept."),
+    .describe("Null for a stored notification's token or password, which is not kept."),
   externalId: z.string(),
+  events: z.int().describe("How many the sample holds. The rest is about the first, or a stored notification's own."),
   type: z.string().nullable(),
   sentAt: z.date().nullable(),
   outcome: z.enum(ATTEMPT_OUTCOMES).describe("What would become of it once it is verified."),
@@ -57,23 +62,25 @@ export const previewView = z.object({
   paths: z.array(z.object({ path: z.string(), value: z.string() })).describe("What the sample holds."),
 });
 
-function signatureOf(ctx: Context, source: Source, { verify }: Mapping, sample: Sample) {
-  if (verify.method === "token" && sample.origin === "notification") return null;
+function signatureOf(ctx: Context, source: Source, { verify, fetch }: Mapping, sample: Sample) {
+  if ((verify.method === "token" || verify.method === "basic") && sample.origin === "notification") return null;
   // A pasted sample is old by the time it is pasted.
-  const lenient = sample.origin === "pasted" && verify.method !== "token" ? { ...verify, toleranceSeconds: 0 } : verify;
-  return diagnose(lenient, sample, verifierOf(ctx, source).secret);
+  const lenient =
+    sample.origin === "pasted" && "toleranceSeconds" in verify ? { ...verify, toleranceSeconds: 0 } : verify;
+  return diagnose({ verify: lenient, fetch }, sample, verifierOf(ctx, source).secret);
 }
 
-function offeredPaths({ headers, body }: Sample) {
-  const offered = Object.keys(headers).map((name) => ({ path: `header:${name}`, value: "" }));
-  for (const { path, value } of pathsIn(payloadOf({ headers, body: Buffer.from(maskBody(body.toString())) }))) {
-    if (offered.length >= MAX_OFFERED_PATHS) break;
-    offered.push({ path, value: excerpt(value, OFFERED_VALUE_CHARS) });
-  }
-  return offered;
+function offeredPaths({ headers, body, answer }: Sample) {
+  const offered = new Map(Object.keys(headers).map((name) => [`header:${name}`, ""]));
+  for (const bytes of answer ? [answer.body, body] : [body])
+    for (const { path, value } of pathsIn(payloadOf({ headers, body: Buffer.from(maskBody(bytes.toString())) }))) {
+      if (offered.size >= MAX_OFFERED_PATHS) break;
+      if (!offered.has(path)) offered.set(path, excerpt(value, OFFERED_VALUE_CHARS));
+    }
+  return [...offered].map(([path, value]) => ({ path, value }));
 }
 
-const asIfStored = (source: Source, { headers, body, receivedAt }: Sample, identity: Identity): Claimed => ({
+const asIfStored = (source: Source, { headers, body, receivedAt, answer }: Sample, identity: Identity): Claimed => ({
   id: newId(receivedAt),
   sourceId: source.id,
   externalId: storableId(identity.externalId ?? ""),
@@ -84,6 +91,8 @@ const asIfStored = (source: Source, { headers, body, receivedAt }: Sample, ident
   ...UNPROCESSED,
   body,
   headers: JSON.stringify(headers),
+  answer: answer?.body,
+  answeredAt: answer?.at.toISOString(),
 });
 
 /** Goes through the real processing with the books as they stand, and undoes it. */
@@ -107,13 +116,17 @@ export async function previewMapping(
   sample: Sample,
 ): Promise<z.infer<typeof previewView>> {
   const drafted = { ...source, settings: { ...configurationOf(source), mapping } };
-  const identity = identifyConfigured(mapping, sample);
+  const identities = identifyConfigured(mapping, sample);
+  const place = sample.stored ? placeOf(source, sample, sample.stored.externalId) : 0;
+  const identity = found(identities[place] ?? identities[0], "event");
+  const stored = sample.stored && { ...sample.stored, externalId: storableId(identity.externalId ?? "") };
   return {
     signature: signatureOf(ctx, source, mapping, sample),
     externalId: excerpt(identity.externalId ?? ""),
+    events: identities.length,
     type: identity.type === undefined ? null : excerpt(identity.type),
     sentAt: identity.sentAt ?? null,
-    ...(await rehearseBooking(ctx, drafted, sample.stored ?? asIfStored(source, sample, identity))),
+    ...(await rehearseBooking(ctx, drafted, stored ?? asIfStored(source, sample, identity))),
     paths: offeredPaths(sample),
   };
 }

@@ -4,6 +4,7 @@ import { receipts } from "@/db/schema/inbox";
 import { rejections } from "@/db/schema/rejections";
 import type { Source } from "@/db/schema/sources";
 import { readUnclaimed, type Claimed } from "@/lib/intake/inbox/claim";
+import { asStored } from "@/lib/intake/inbox/translate";
 import { MAX_BODY_BYTES } from "@/lib/intake/receiving/receive";
 import { id } from "@/lib/kernel/api/fields";
 import type { Context } from "@/lib/kernel/context";
@@ -18,6 +19,11 @@ export const sampleInput = z.union([
   z.strictObject({
     body: z.string().max(MAX_BODY_BYTES),
     headers: z.record(z.string().max(200), z.string().max(8192)).default({}),
+    answer: z
+      .string()
+      .max(MAX_BODY_BYTES)
+      .optional()
+      .describe("What the provider would answer, if the mapping fetches."),
   }),
 ]);
 
@@ -33,7 +39,8 @@ export async function loadSample(ctx: Context, source: Source, input: z.infer<ty
     const headers = Object.fromEntries(
       Object.entries(input.headers).map(([name, value]) => [name.toLowerCase(), value]),
     );
-    return { origin: "pasted", headers, body: Buffer.from(input.body), receivedAt: ctx.now() };
+    const answer = input.answer ? { body: Buffer.from(input.answer), at: ctx.now() } : undefined;
+    return { origin: "pasted", headers, body: Buffer.from(input.body), receivedAt: ctx.now(), answer };
   }
   if ("rejectionId" in input) {
     const [row] = await ctx.db
@@ -57,5 +64,6 @@ export async function loadSample(ctx: Context, source: Source, input: z.infer<ty
   const { headers, body, receivedAt } = found(row, "notification of this source");
   if (!body) throw new Refusal(410, "This notification's body has expired or was erased.");
   const [stored] = await readUnclaimed(ctx, [notificationId]);
-  return { origin: "notification", headers: parseHeaders(headers), body, receivedAt, stored };
+  const answer = stored && asStored(stored)?.answer;
+  return { origin: "notification", headers: parseHeaders(headers), body, receivedAt, answer, stored };
 }

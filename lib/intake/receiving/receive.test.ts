@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { HOUR_MS } from "@/lib/kernel/durations";
-import { paymenticPaid, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid, paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import { startApp } from "@/testing/app";
 import { receive } from "./receive";

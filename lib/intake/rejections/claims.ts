@@ -6,6 +6,8 @@ import type { Source } from "@/db/schema/sources";
 import { checkReading } from "@/lib/intake/inbox/check-reading";
 import type { Context } from "@/lib/kernel/context";
 import { later, MINUTE_MS } from "@/lib/kernel/durations";
+import type { Ask } from "@/lib/providers/contract/calls";
+import type { Reading } from "@/lib/providers/contract/facts";
 import type { Arrival, Identity } from "@/lib/providers/contract/provider";
 import { providerOf } from "@/lib/providers/registry";
 import { hasArrived } from "./read";
@@ -17,25 +19,36 @@ type Claim = Pick<Rejection, "claimsMoney" | "amount" | "currency">;
 
 const NO_CLAIM: Claim = { claimsMoney: false, amount: null, currency: null };
 
-export function claimOf(source: Source, { headers, body, receivedAt }: Arrival, identity: Identity | undefined): Claim {
-  if (!identity?.externalId) return NO_CLAIM;
-  const { externalId, type = "unknown", sentAt = receivedAt } = identity;
-  try {
-    const translation = providerOf(source).translate({ externalId, type, body, headers, sentAt }, source.settings);
-    if ("ignored" in translation || (translation.mode ?? source.mode) !== source.mode) return NO_CLAIM;
-    for (const fact of checkReading(translation).payment?.facts ?? [])
-      if (fact.kind === "status" ? fact.status === "paid" : "moved" in fact && fact.moved && fact.kind !== "fee")
-        return "amount" in fact
-          ? {
-              claimsMoney: true,
-              amount: toMicros(fact.amount),
-              currency: ("currency" in fact && fact.currency) || null,
-            }
-          : NO_CLAIM;
-  } catch {
-    // Anyone can send these bytes, and what cannot be read claims nothing.
+/** Money that waits for a call counts too: an unverified payment goes back to its customer if nobody looks. */
+function claimIn({ ask, ...reading }: Reading & { ask?: Ask }): Claim {
+  for (const fact of checkReading(reading).payment?.facts ?? []) {
+    if (!("amount" in fact) || fact.kind === "fee") continue;
+    if (fact.kind === "status" ? fact.status === "paid" || ask : "moved" in fact && fact.moved)
+      return {
+        claimsMoney: true,
+        amount: toMicros(fact.amount),
+        currency: ("currency" in fact && fact.currency) || null,
+      };
   }
   return NO_CLAIM;
+}
+
+export function claimOf(source: Source, arrival: Arrival, identity: Identity | undefined): Claim {
+  if (!identity?.externalId) return NO_CLAIM;
+  const { headers, body, receivedAt } = arrival;
+  const { externalId, type = "unknown", sentAt = receivedAt } = identity;
+  const provider = providerOf(source);
+  try {
+    // Where a fetched record would be read, the request often has the same shape.
+    const isFetchedFor = provider.proof?.subjectOf(arrival, source.settings, source) !== undefined;
+    const answer = isFetchedFor ? { body, at: receivedAt } : undefined;
+    const translation = provider.translate({ externalId, type, body, headers, sentAt, answer }, source.settings);
+    if ("ignored" in translation || (translation.mode ?? source.mode) !== source.mode) return NO_CLAIM;
+    return claimIn(translation);
+  } catch {
+    // Anyone can send these bytes, and what cannot be read claims nothing.
+    return NO_CLAIM;
+  }
 }
 
 export const isUnbooked = sql`rejections.claims_money and not ${hasArrived}`;

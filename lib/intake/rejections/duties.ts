@@ -22,6 +22,7 @@ function spellClaims(claims: UnbookedClaims[]): string {
 
 async function watchSource(ctx: Context, source: Source): Promise<void> {
   const { provider, rejections, rejecting, repeating, late } = await readIntakeHealth(ctx, source);
+  const isInUse = source.archivedAt === null;
   const effects = noEffects();
   function report(name: string, holds: boolean, draft: Omit<ExceptionDraft, "key">, because: string) {
     const key = `${name}:${source.id}`;
@@ -35,13 +36,13 @@ async function watchSource(ctx: Context, source: Source): Promise<void> {
   const cause = `${rejecting ? "Nothing that this source receives passes verification." : fault}${spellClaims(claims)} The last cause: ${rejections.lastCause}${deadline ?? ""}`;
   report(
     "rejecting",
-    rejecting || claims.length > 0,
+    (isInUse && rejecting) || claims.length > 0,
     { kind: "source_rejecting", fault, cause, amount: claims[0]?.amount, currency: claims[0]?.currency },
     "Rejections have stopped or were dismissed, and no rejected payment is left out.",
   );
   report(
     "repeating",
-    repeating,
+    isInUse && repeating,
     {
       kind: "acknowledgements_lost",
       cause: `${provider} keeps sending notifications that were acknowledged. Check that no proxy delays or rewrites the replies.`,
@@ -50,7 +51,7 @@ async function watchSource(ctx: Context, source: Source): Promise<void> {
   );
   report(
     "late",
-    late,
+    isInUse && late,
     {
       kind: "acknowledgements_lost",
       cause: `Notifications arrive minutes after ${provider} first sent them, so its first tries are probably failing.`,

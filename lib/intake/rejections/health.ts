@@ -78,6 +78,8 @@ async function readArrivals(ctx: Context, sourceId: number, since: Date) {
         select notification_id, received_at from receipts
         where source_id = ${sourceId} and kind <> 'first' and id >= ${idFloor(since)} order by id desc limit ${SAMPLE}
       ) latest join notifications first on first.id = notification_id and origin = 'webhook'
+      -- A provider that waits for a call, or calls about every change, repeats itself for other reasons.
+      where first.answer_id is null and not exists (select from calls where calls.notification_id = first.id)
     )
     select greatest((select max(received_at) from firsts), (select max(received_at) from repeats)) as last,
       (select count(distinct notification_id)::int from repeats where ${milliseconds("received_at - first_at")} >= ${RETRY_GAP_MS}) as repeated,

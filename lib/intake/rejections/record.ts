@@ -132,6 +132,18 @@ function toRow(ctx: Context, source: Source, arrival: Arrival, cause: string, he
   };
 }
 
+/** Keeps held requests that their proof has refused, in the commit that lets go of them. */
+export async function storeRejections(
+  tx: Transaction,
+  source: Source,
+  refused: { arrival: Arrival; cause: string }[],
+): Promise<void> {
+  if (refused.length === 0) return;
+  await lockNames(tx.db, [`rejections:${source.id}`]);
+  const rows = refused.map(({ arrival, cause }) => toRow(tx, source, arrival, cause, JSON.stringify(arrival.headers)));
+  await writeSource(tx, source.id, rows, 0);
+}
+
 /** Keeps a request that failed verification, within its source's cap. It never throws: the answer is 401 either way. */
 export async function recordRejection(ctx: Context, source: Source, arrival: Arrival, cause: string): Promise<void> {
   const flow = flows(ctx).get(source.id) ?? { allowances: new Map<string, Allowance>(), dropped: 0 };

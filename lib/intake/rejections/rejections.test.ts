@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { newSecret } from "@/lib/oversight/samples/samplers";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { findSource } from "@/lib/registers/sources/find";
 import { startApp } from "@/testing/app";
 import { openExceptions, postedAs } from "@/testing/exceptions";
@@ -23,10 +23,10 @@ test("rejections are verified again as of their arrival, days later, and admitte
   const event = () => stripeEvent("payment_intent.succeeded", stripePayment(1000).intent());
   await app.send(right, event());
   await app.send({ ...source, secret: newSecret("stripe") }, event());
-  expect(await readmit(app, source)).toEqual({ admitted: 0, stillRejected: 2 });
+  expect(await readmit(app, source)).toEqual({ admitted: 0, held: 0, stillRejected: 2 });
   app.clock.advance(5 * DAY_MS);
   await app.api("PATCH", `/sources/${source.slug}`, { secret: right.secret });
-  expect(await readmit(app, source, { preview: true })).toEqual({ admitted: 1, stillRejected: 1 });
+  expect(await readmit(app, source, { preview: true })).toEqual({ admitted: 1, held: 0, stillRejected: 1 });
   expect(await app.list("/notifications")).toEqual([]);
   expect([await readmit(app, source), await readmit(app, source)].map(({ admitted }) => admitted)).toEqual([1, 0]);
   await app.drainInbox();
@@ -168,7 +168,7 @@ test("the same body under other signatures does not displace the genuine try", a
   await Promise.all(Array.from({ length: 20 }, other));
   expect(await app.list("/rejections")).toMatchObject([{ tries: 22 }]);
   await app.api("PATCH", `/sources/${source.slug}`, { secret: right.secret });
-  expect(await readmit(app, source)).toEqual({ admitted: 1, stillRejected: 0 });
+  expect(await readmit(app, source)).toEqual({ admitted: 1, held: 0, stillRejected: 0 });
 });
 
 test("a secret that verified nothing gets no overlap, and the one before it keeps its own", async () => {

@@ -31,7 +31,7 @@ export async function chosenNotifications(ctx: Context, actor: Actor, choice: Re
     throw new Refusal(400, "Give exactly one of ids, filter and exceptions.");
   return and(
     ids && isAnyOf(notifications.id, ids),
-    filter && (await matchingNotifications(ctx, filter)),
+    filter && (await matchingNotifications(ctx, actor, filter)),
     selection &&
       inArray(
         notifications.id,

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { storeArrivals } from "@/lib/intake/inbox/arrival";
 import { claimBatch } from "@/lib/intake/inbox/claim";
 import { transaction } from "@/lib/kernel/context";
-import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { findSource } from "@/lib/registers/sources/find";
 import { verifierOf } from "@/lib/registers/sources/verifier";
 import { startApp } from "@/testing/app";

@@ -5,6 +5,7 @@ export const OWN_ROUTES = new Map([
   ["audit", "/audit/export"],
   ["gaps", "/gaps/export"],
   ["wallets-entries", "/wallets/{id}/entries/export"],
+  ["journal-file", "/months/{month}/journal-file"],
   ["pack", "/months/{month}/pack"],
 ]);
 

@@ -39,9 +39,9 @@ export interface CsvSource<Row> {
 /** Excel reads UTF-8 only after this mark. */
 const BYTE_ORDER_MARK = "\uFEFF";
 const DECIMAL = /^-?\d+(\.\d{1,6})?$/;
-const FORMULA_START = /^[\t\r\n]|^\s*[=+\-@＝＋－＠]/;
+export const FORMULA_START = /^[\t\r\n]|^\s*[=+\-@＝＋－＠]/;
 
-const guarded = (text: string): string => (FORMULA_START.test(text) ? `'${text}` : text);
+export const guarded = (text: string): string => (FORMULA_START.test(text) ? `'${text}` : text);
 
 // A semicolon or a tab is quoted too, since many spreadsheets would start a new cell, and so a formula, after it.
 const toLines = (rows: string[][]): string =>

@@ -4,7 +4,7 @@ import { SLICE_BYTES } from "@/lib/kernel/tables/limits";
 
 export interface ZipFile {
   name: string;
-  content: Iterable<string> | AsyncIterable<string | Buffer>;
+  content: Iterable<string | Buffer> | AsyncIterable<string | Buffer>;
 }
 
 /** Makes a name that a person gave safe in an archive, where it must not leave its folder. */

@@ -12,7 +12,7 @@ const STATED_SEPARATOR = /^"?sep=([^"\r\n])"?[\r\n]/i;
 const SAMPLE_ROWS = 200;
 
 /** Only Unicode shows in the bytes. Between code pages the library goes by the language, and a table has few words. */
-function detectEncoding(head: Uint8Array): { encoding: Encoding; certain: boolean } {
+export function detectEncoding(head: Uint8Array): { encoding: Encoding; certain: boolean } {
   const name = analyse(head).find(({ name }) => name === "ASCII" || ENCODINGS.some((usual) => usual === name))?.name;
   return { encoding: ENCODINGS.find((usual) => usual === name) ?? "UTF-8", certain: name?.startsWith("UTF") ?? false };
 }
@@ -32,7 +32,7 @@ function guessSeparator(head: string): string {
   return SEPARATORS.toSorted((a, b) => cellsInEqualRows(b) - cellsInEqualRows(a))[0] ?? ",";
 }
 
-async function* textOf(open: OpenFile, encoding: Encoding): AsyncGenerator<string> {
+export async function* textOf(open: OpenFile, encoding: Encoding): AsyncGenerator<string> {
   const decoder = iconv.getDecoder(encoding);
   for await (const chunk of open())
     for (let start = 0; start < chunk.length; start += SLICE_BYTES) {

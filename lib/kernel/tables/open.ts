@@ -5,10 +5,10 @@ import type { OpenFile, Sheet } from "./sheet";
 import { Unreadable } from "./unreadable";
 import { withWorkbook } from "./xlsx";
 
-const ZIP_SIGNATURE = "504b0304";
+export const ZIP_SIGNATURE = "504b0304";
 const OLD_WORKBOOK_SIGNATURE = "d0cf11e0";
 
-async function headOf(open: OpenFile): Promise<Buffer> {
+export async function headOf(open: OpenFile): Promise<Buffer> {
   let head = Buffer.alloc(0);
   for await (const chunk of open()) {
     head = Buffer.concat([head, chunk.subarray(0, HEAD_BYTES - head.length)]);

@@ -2,7 +2,7 @@ import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { transaction } from "@/lib/kernel/context";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { healExceptions } from "@/lib/registers/exceptions/raise";
 import { sendNotices } from "@/lib/registers/outbox/notices/notify";
 import { sendDue } from "@/lib/registers/outbox/sending/send-due";

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { HOUR_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { sendNotices } from "@/lib/registers/outbox/notices/notify";
 import { startMailServer } from "@/testing/alerts";
 import { startApp } from "@/testing/app";

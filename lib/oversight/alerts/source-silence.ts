@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { eq, ne, sql } from "drizzle-orm";
 import { arrayOf } from "@/db/bulk";
 import { sourceWatches } from "@/db/schema/alerts";
 import { NOTIFICATION_STATES } from "@/db/schema/inbox";
@@ -7,7 +7,9 @@ import { spellTime } from "@/lib/kernel/calendar/days";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { DAY_MS, HOUR_MS, later, MINUTE_MS } from "@/lib/kernel/durations";
 import { idFloor } from "@/lib/kernel/ids";
+import { BANK } from "@/lib/providers/bank/bank";
 import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
+import { endAlerts, tellIfHeard } from "./archived-sources";
 
 /** Each look reaches back before the last one, for notifications that were slow to commit. */
 const OVERLAP_MS = 2 * MINUTE_MS;
@@ -32,6 +34,7 @@ export function readWatchedSources(ctx: Context): Promise<WatchedSource[]> {
     .select({ source: sources, heardAt, checkedAt, quietHours })
     .from(sources)
     .leftJoin(sourceWatches, eq(sourceWatches.sourceId, sources.id))
+    .where(ne(sources.provider, BANK))
     .orderBy(sources.slug);
 }
 
@@ -75,6 +78,11 @@ async function listen(ctx: Context, { source, checkedAt }: WatchedSource): Promi
 
 async function judge(ctx: Context, watched: WatchedSource): Promise<void> {
   const { source, heardAt } = watched;
+  if (source.archivedAt)
+    return transaction(ctx, async (tx) => {
+      await endAlerts(tx, source);
+      await tellIfHeard(tx, source, heardAt);
+    });
   const key = `silence/source/${source.id}`;
   const since = heardAt ?? source.createdAt;
   const silentHours = (ctx.now().getTime() - since.getTime()) / HOUR_MS;

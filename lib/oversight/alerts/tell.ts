@@ -12,6 +12,7 @@ import type { ExceptionKind } from "@/lib/registers/exceptions/kinds";
 import { openWork } from "@/lib/registers/exceptions/open-work";
 import { readChannels } from "@/lib/registers/outbox/notices/channels";
 import { notify } from "@/lib/registers/outbox/notices/notify";
+import { standInFinder } from "@/lib/registers/users/absences";
 import { planAlerts, type AlertPlan, type Share } from "./choose";
 import { wordAllClear, wordDigest, wordNews, type Item } from "./wording";
 
@@ -96,8 +97,9 @@ async function send(tx: Transaction, people: User[], items: Item[]): Promise<voi
   if (items.length === 0) return;
   const round = `alert/${newId(tx.now())}`;
   const { publicUrl } = tx.settings;
+  const standInFor = await standInFinder(tx);
   const emails = people.flatMap(({ id, email, removedAt }) => {
-    const theirs = removedAt ? [] : items.filter(({ userIds }) => userIds.includes(id));
+    const theirs = removedAt ? [] : items.filter(({ userIds }) => userIds.map(standInFor).includes(id));
     return theirs.length > 0 ? { key: `${round}/${id}`, emails: [email], ...wordDigest(theirs, publicUrl) } : [];
   });
   await notify(tx, [{ key: round, slack: true, ...wordDigest(items, publicUrl) }, ...emails]);

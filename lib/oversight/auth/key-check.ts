@@ -1,8 +1,9 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, gt, isNull, or } from "drizzle-orm";
 import { apiKeys, users } from "@/db/schema/people";
 import { roleOfKey, type Actor } from "@/lib/kernel/access";
 import { afterCommit, perProcess, type Context, type Transaction } from "@/lib/kernel/context";
 import { MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
+import { hasAccess } from "./rules";
 import { hashToken } from "./tokens";
 
 /** How long another process may go on honouring a key after it was revoked. */
@@ -13,6 +14,8 @@ const LAST_USED_STEP_MS = MINUTE_MS;
 const checks = perProcess(() => new Map<string, { atMs: number; actor: Promise<Actor | undefined> }>());
 
 async function lookUp(ctx: Context, key: string): Promise<Actor | undefined> {
+  const now = ctx.now();
+  const isInDate = or(isNull(apiKeys.expiresAt), gt(apiKeys.expiresAt, now));
   const [row] = await ctx.db
     .select({
       keyId: apiKeys.id,
@@ -23,10 +26,9 @@ async function lookUp(ctx: Context, key: string): Promise<Actor | undefined> {
     })
     .from(apiKeys)
     .innerJoin(users, eq(users.id, apiKeys.userId))
-    .where(and(eq(apiKeys.hash, hashToken(key)), isNull(apiKeys.revokedAt), isNull(users.removedAt)));
+    .where(and(eq(apiKeys.hash, hashToken(key)), isNull(apiKeys.revokedAt), isInDate, hasAccess(ctx)));
   const role = row && roleOfKey(row.keyRole, row.userRole);
   if (!role) return undefined;
-  const now = ctx.now();
   if (!row.lastUsedAt || now.getTime() - row.lastUsedAt.getTime() >= LAST_USED_STEP_MS)
     await ctx.db.update(apiKeys).set({ lastUsedAt: now }).where(eq(apiKeys.id, row.keyId));
   return { userId: row.userId, keyId: row.keyId, role };

@@ -1,82 +1,129 @@
-import { hkdfSync } from "node:crypto";
-import { betterAuth } from "better-auth/minimal";
-import { drizzleAdapter } from "better-auth/adapters/drizzle";
-import { isAPIError } from "better-auth/api";
-import { and, eq, isNull, lt } from "drizzle-orm";
-import { credentials, sessions, users } from "@/db/schema/people";
+import { and, eq, type SQL } from "drizzle-orm";
+import { sessions, users, type SignInMethod, type User } from "@/db/schema/people";
+import { signInRules } from "@/db/schema/sign-in";
 import type { Actor } from "@/lib/kernel/access";
-import { perProcess, type Context } from "@/lib/kernel/context";
-import { DAY_MS, SECOND_MS } from "@/lib/kernel/durations";
-import { newId } from "@/lib/kernel/ids";
-import { MAX_PASSWORD_CHARS } from "./password-rules";
+import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
+import { HOUR_MS, later } from "@/lib/kernel/durations";
+import { Refusal } from "@/lib/kernel/refusal";
+import { recordAudit } from "@/lib/registers/audit/record";
+import { headersOf, type Browser } from "./browser";
+import { library } from "./library";
+import { requireRecentSignIn } from "./recent";
+import { hasAccess, hasFactor, mustHaveFactor, readRules } from "./rules";
 
-const SESSION_MS = 7 * DAY_MS;
+/** A working day. The issuer is asked again after it, and so a leaver or a change of groups is noticed. */
+export const SSO_SESSION_MS = 10 * HOUR_MS;
+const MAX_USER_AGENT_CHARS = 300;
 
-/** better-auth's own routes are never mounted, so nothing of it can be reached but the calls below. */
-const library = perProcess((ctx) => {
-  const derive = (purpose: string, bytes: number) =>
-    Buffer.from(hkdfSync("sha256", ctx.settings.secretKey, "", purpose, bytes)).toString("hex");
-  return betterAuth({
-    baseURL: ctx.settings.publicUrl,
-    secret: derive("sessions", 32),
-    database: drizzleAdapter(ctx.db, {
-      provider: "pg",
-      schema: { user: users, session: sessions, account: credentials },
-    }),
-    emailAndPassword: { enabled: true, disableSignUp: true, maxPasswordLength: MAX_PASSWORD_CHARS },
-    session: { expiresIn: SESSION_MS / SECOND_MS, disableSessionRefresh: true },
-    advanced: {
-      // Cookies ignore ports: without a name of its own, a demo on the same host would sign its user out here.
-      cookiePrefix: `quittance-${derive("cookie name", 4)}`,
-      // Its check would ask for the tables and columns of social sign-in and email verification, which are not used.
-      database: { generateId: () => newId(ctx.now()), validateSchema: false },
-    },
-    // Its errors quote queries with their parameters; ours are logged where they are caught.
-    logger: { disabled: true },
-    telemetry: { enabled: false },
-  }).api;
-});
+export interface SignedIn {
+  actor: Actor & Required<Pick<Actor, "session">>;
+  user: User;
+  /** They must set up a second factor before they can do anything else. */
+  owesFactor: boolean;
+}
+
+export async function readSession(ctx: Context, cookie: string): Promise<SignedIn | undefined> {
+  const current = await library(ctx).getSession({ headers: headersOf({ cookie }) });
+  if (!current) return undefined;
+  const [row] = await ctx.db
+    .select({ user: users, session: sessions, rules: signInRules, hasFactor })
+    .from(sessions)
+    .innerJoin(users, eq(users.id, sessions.userId))
+    .crossJoin(signInRules)
+    .where(and(eq(sessions.id, current.session.id), hasAccess(ctx)));
+  if (!row) return undefined;
+  const { user, rules } = row;
+  const { id, method, signedInAt } = row.session;
+  if (!method || !signedInAt) return undefined;
+  const isSso = method === "sso";
+  if (isSso ? later(signedInAt, SSO_SESSION_MS) <= ctx.now() : !rules.passwords || user.roleFromGroups)
+    return undefined;
+  return {
+    actor: { userId: user.id, role: user.role, session: { id, signedInAt } },
+    user,
+    owesFactor: !isSso && !row.hasFactor && mustHaveFactor(rules, user.role),
+  };
+}
+
+export function refuseOwedFactor({ owesFactor }: SignedIn): void {
+  if (owesFactor) throw new Refusal(403, "Set up a second factor first.", { needs: "second_factor" });
+}
 
 export async function actorOfSession(ctx: Context, cookie: string): Promise<Actor | undefined> {
-  const current = await library(ctx).getSession({ headers: new Headers({ cookie }) });
-  if (!current) return undefined;
-  const [actor] = await ctx.db
-    .select({ userId: users.id, role: users.role })
+  const signedIn = await readSession(ctx, cookie);
+  if (signedIn) refuseOwedFactor(signedIn);
+  return signedIn?.actor;
+}
+
+export async function requireSession(ctx: Context, { cookie }: Browser): Promise<SignedIn> {
+  const signedIn = await readSession(ctx, cookie);
+  if (!signedIn) throw new Refusal(401, "Sign in first.");
+  return signedIn;
+}
+
+/** For a change to how somebody signs in. */
+export async function requireRecentSession(ctx: Context, browser: Browser): Promise<SignedIn> {
+  const signedIn = await requireSession(ctx, browser);
+  requireRecentSignIn(ctx, signedIn.actor);
+  return signedIn;
+}
+
+export const wrongPassword = (): Refusal => new Refusal(401, "The email or the password is wrong.");
+
+export async function requirePasswordsOn(ctx: Context): Promise<void> {
+  if (!(await readRules(ctx)).passwords)
+    throw new Refusal(403, "Passwords and passkeys are switched off. Use single sign-on.");
+}
+
+export interface Opened {
+  /** Of the session that better-auth has made. */
+  token: string;
+  userId: string;
+  method: SignInMethod;
+  /** What they gave beside their password. */
+  factor?: "code" | "backup_code";
+  /** Holds while what they signed in with is still theirs. A reset during the sign-in would otherwise miss this session. */
+  proof: SQL;
+}
+
+async function checkAdmission(tx: Transaction, { userId, method, proof }: Opened): Promise<void> {
+  // Waits for a reset that is under way, so that the next statement sees all of it.
+  await tx.db.select({ id: users.id }).from(users).where(eq(users.id, userId)).for("share");
+  const [user] = await tx.db
+    .select()
     .from(users)
-    .where(and(eq(users.id, current.user.id), isNull(users.removedAt)));
-  return actor;
+    .where(and(eq(users.id, userId), hasAccess(tx), proof));
+  if (!user) throw wrongPassword();
+  if (method === "sso") return;
+  await requirePasswordsOn(tx);
+  if (user.roleFromGroups) throw new Refusal(403, "Your role comes from your groups, so use single sign-on.");
 }
 
-/** The lock waits for a change of password that is under way. */
-async function credentialIdOf(ctx: Context, email: string): Promise<string | undefined> {
-  const userId = ctx.db.select({ id: users.id }).from(users).where(eq(users.email, email));
-  const [credential] = await ctx.db.select().from(credentials).where(eq(credentials.userId, userId)).for("share");
-  return credential?.id;
-}
-
-/** Gives the headers that set the cookie, or nothing if the email or the password is wrong. */
-export async function openSession(
-  ctx: Context,
-  body: { email: string; password: string },
-): Promise<{ userId: string; headers: Headers } | undefined> {
-  try {
-    const credentialId = await credentialIdOf(ctx, body.email);
-    const { headers, response } = await library(ctx).signInEmail({ body, returnHeaders: true });
-    // A reset during the slow check of the old password would otherwise miss this session.
-    if (credentialId !== (await credentialIdOf(ctx, body.email))) {
-      await ctx.db.delete(sessions).where(eq(sessions.token, response.token));
-      return undefined;
-    }
-    await ctx.db.delete(sessions).where(lt(sessions.expiresAt, new Date()));
-    return { userId: response.user.id, headers };
-  } catch (error) {
-    if (isAPIError(error) && error.statusCode < 500) return undefined;
-    throw error;
-  }
-}
-
-/** Gives the headers that clear the cookie. */
-export async function closeSession(ctx: Context, cookie: string): Promise<Headers> {
-  const { headers } = await library(ctx).signOut({ headers: new Headers({ cookie }), returnHeaders: true });
-  return headers;
+/** Every way in ends here: a session that better-auth has made is worth nothing before this has given it a method. */
+export async function admit(ctx: Context, browser: Browser, opened: Opened): Promise<void> {
+  const { token, userId, method, factor } = opened;
+  const { address } = browser;
+  const previous = await readSession(ctx, browser.cookie);
+  await transaction(ctx, async (tx) => {
+    await checkAdmission(tx, opened);
+    const admitted = await tx.db
+      .update(sessions)
+      .set({
+        method,
+        signedInAt: tx.now(),
+        ipAddress: address,
+        userAgent: browser.userAgent?.slice(0, MAX_USER_AGENT_CHARS),
+        // better-auth reads this by the machine's clock.
+        expiresAt: method === "sso" ? later(new Date(), SSO_SESSION_MS) : undefined,
+      })
+      .where(eq(sessions.token, token))
+      .returning();
+    if (admitted.length === 0) throw wrongPassword();
+    if (previous) await tx.db.delete(sessions).where(eq(sessions.id, previous.actor.session.id));
+    await recordAudit(
+      tx,
+      { userId },
+      { action: "people.signIn", subject: userId, details: { address, method, factor } },
+    );
+  });
 }

@@ -6,6 +6,7 @@ import { resetAdmin } from "@/lib/oversight/people/reset";
 import { prepareInstallation } from "@/lib/service/host/startup";
 import { startApp } from "@/testing/app";
 import { browserSession, PASSWORD } from "@/testing/browser-session";
+import { library } from "./library";
 import { MAX_TRIES_PER_ACCOUNT, MAX_TRIES_PER_ADDRESS, THROTTLE_WINDOW_MS } from "./throttle";
 
 const ADMIN = "admin@example.com";
@@ -79,6 +80,21 @@ test("there is no sign-up, and a wrong email reads like a wrong password", async
   expect(wrongPassword.status).toBe(401);
   expect(await browser.signIn("new@example.com")).toEqual(wrongPassword);
   expect((await browser.signIn(" Admin@Example.com ")).status).toBe(200);
+});
+
+test("none of better-auth's own routes is served, even to an admin", async () => {
+  const { app } = await setUp();
+  const browser = browserSession(app.url);
+  await browser.signIn(ADMIN);
+  const paths = Object.values(library(app.ctx)).flatMap(({ path }) => path ?? []);
+  expect(paths).toEqual(expect.arrayContaining(["/sign-in/social", "/two-factor/disable"]));
+  const served = [];
+  for (const path of paths) {
+    const replies = [await browser.visit(`/api/auth${path}`), await browser.auth(path.slice(1))];
+    if (replies.some(({ status }) => status !== 404)) served.push(path);
+  }
+  // Ours has the same name.
+  expect(served).toEqual(["/sign-out"]);
 });
 
 test("signing out, expiry and a change of password each end sessions on the server", async () => {

@@ -1,40 +1,85 @@
-import { transaction, type Context } from "@/lib/kernel/context";
+import { and, eq, exists, type SQL } from "drizzle-orm";
+import { credentials, sessions, users } from "@/db/schema/people";
+import { passkeys, signInChallenges } from "@/db/schema/sign-in";
+import type { Context } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
 import { recordAudit } from "@/lib/registers/audit/record";
-import { readUser } from "@/lib/registers/users/read";
-import { isPasswordOf, setPassword } from "./passwords";
-import { actorOfSession, closeSession, openSession } from "./sessions";
+import { headersOf, signedOutHeadersOf, withoutSessionCookie, type Answer, type Browser } from "./browser";
+import { library, unlessRefused } from "./library";
+import {
+  admit,
+  readSession,
+  refuseOwedFactor,
+  requirePasswordsOn,
+  requireRecentSession,
+  wrongPassword,
+} from "./sessions";
 import { throttled } from "./throttle";
 
-export interface Browser {
-  address: string;
-  cookie: string;
+/** Any one of these completes the sign-in. Empty when it is complete. */
+export interface Owed {
+  factors: ("code" | "passkey")[];
 }
 
-/** Each function here gives the headers that set or clear the cookie. */
-export async function signIn(ctx: Context, { address }: Browser, email: string, password: string): Promise<Headers> {
-  const session = await throttled(ctx, { email, address }, () => openSession(ctx, { email, password }));
-  if (!session) throw new Refusal(401, "The email or the password is wrong.");
-  await recordAudit(ctx, session, { action: "people.signIn", subject: session.userId, details: { address } });
-  return session.headers;
+const hasCredential = (ctx: Context, which: SQL) => exists(ctx.db.select().from(credentials).where(which));
+
+export async function signIn(ctx: Context, browser: Browser, email: string, password: string): Promise<Answer<Owed>> {
+  await requirePasswordsOn(ctx);
+  const [known] = await ctx.db
+    .select({ userId: users.id, hash: credentials.password })
+    .from(users)
+    .innerJoin(credentials, eq(credentials.userId, users.id))
+    .where(eq(users.email, email));
+  const call = { body: { email, password }, headers: signedOutHeadersOf(browser), returnHeaders: true } as const;
+  const checked = await throttled(ctx, "passwords", { account: email, address: browser.address }, () =>
+    unlessRefused(library(ctx).signInEmail(call)),
+  );
+  if (!checked || !known) throw wrongPassword();
+
+  const { headers, response } = checked;
+  const { userId, hash } = known;
+  const factors: Owed["factors"] = "twoFactorRedirect" in response ? ["code"] : [];
+  // better-auth would let the password alone in where the only factor is a passkey.
+  if ((await ctx.db.$count(passkeys, eq(passkeys.userId, userId))) > 0) factors.push("passkey");
+  if (factors.length > 0) return { headers: withoutSessionCookie(headers), body: { factors } };
+  const proof = hasCredential(ctx, eq(credentials.password, hash));
+  await admit(ctx, browser, { token: response.token, userId, method: "password", proof });
+  return { headers, body: { factors } };
 }
 
-export async function signOut(ctx: Context, { cookie }: Browser): Promise<Headers> {
-  const actor = await actorOfSession(ctx, cookie);
+export async function signOut(ctx: Context, browser: Browser): Promise<Answer> {
+  const actor = (await readSession(ctx, browser.cookie))?.actor;
   if (actor) await recordAudit(ctx, actor, { action: "people.signOut", subject: actor.userId });
-  return closeSession(ctx, cookie);
+  const { headers } = await library(ctx).signOut({ headers: headersOf(browser), returnHeaders: true });
+  return { headers };
 }
 
-/** Ends all the user's sessions, and opens a new one for this browser. */
-export async function changePassword(ctx: Context, browser: Browser, current: string, next: string): Promise<Headers> {
-  const actor = await actorOfSession(ctx, browser.cookie);
-  if (!actor) throw new Refusal(401, "Sign in to change your password.");
-  const { id, email } = await readUser(ctx, actor.userId);
-  if (!(await throttled(ctx, { email, address: browser.address }, () => isPasswordOf(ctx, id, current))))
-    throw new Refusal(403, "The current password is wrong.");
-  await transaction(ctx, async (tx) => {
-    await setPassword(tx, id, next);
-    await recordAudit(tx, actor, { action: "people.changePassword", subject: id });
-  });
-  return signIn(ctx, browser, email, next);
+/** Makes a call of better-auth that checks the password of someone who is signed in, and counts the try. */
+export async function withPassword<T>(ctx: Context, email: string, browser: Browser, call: () => Promise<T>) {
+  const tried = { account: email, address: browser.address };
+  const result = await throttled(ctx, "passwords", tried, () => unlessRefused(call()));
+  if (!result) throw new Refusal(403, "The current password is wrong.");
+  return result;
+}
+
+/** Ends all the user's sessions, and opens a new one for this browser. Their second factors stay. */
+export async function changePassword(ctx: Context, browser: Browser, current: string, next: string): Promise<Answer> {
+  const signedIn = await requireRecentSession(ctx, browser);
+  refuseOwedFactor(signedIn);
+  const { actor, user } = signedIn;
+  const [before] = await ctx.db.select().from(sessions).where(eq(sessions.id, actor.session.id));
+  const body = { currentPassword: current, newPassword: next, revokeOtherSessions: true };
+  const { headers, response } = await withPassword(ctx, user.email, browser, () =>
+    library(ctx).changePassword({ body, headers: headersOf(browser), returnHeaders: true }),
+  );
+  // These wait for a code on the strength of the old password.
+  await ctx.db.delete(signInChallenges).where(eq(signInChallenges.value, user.id));
+  await recordAudit(ctx, actor, { action: "people.changePassword", subject: user.id });
+  // The new session continues the old one, so that it is no way to outlast the issuer's word or a recent sign-in.
+  const { method, signedInAt, expiresAt, ipAddress, userAgent } = before ?? {};
+  await ctx.db
+    .update(sessions)
+    .set({ method: method ?? null, signedInAt, expiresAt, ipAddress, userAgent })
+    .where(and(eq(sessions.token, response.token ?? ""), hasCredential(ctx, eq(credentials.userId, user.id))));
+  return { headers };
 }

@@ -9,9 +9,13 @@ import { shortHash } from "@/lib/kernel/text";
 export const THROTTLE_WINDOW_MS = 15 * MINUTE_MS;
 export const MAX_TRIES_PER_ACCOUNT = 10;
 export const MAX_TRIES_PER_ADDRESS = 30;
+export const MAX_STARTS_PER_ADDRESS = 300;
 
-// The email is hashed, since people type passwords into the email field.
-const accountName = (email: string) => `account ${shortHash(email)}`;
+/** Codes are counted apart, or whoever has the password could wipe out their wrong codes with it. */
+type Guessed = "passwords" | "codes";
+
+// The account is hashed, since people type passwords into the email field.
+const accountName = (guessed: Guessed, account: string) => `${guessed} ${shortHash(account)}`;
 
 /** One IPv6 subscriber has a whole /64. */
 function addressName(address: string): string {
@@ -19,7 +23,7 @@ function addressName(address: string): string {
   return `address ${ipaddr.process(address).toByteArray().slice(0, 8).join(".")}`;
 }
 
-async function countTry(ctx: Context, name: string, max: number): Promise<void> {
+async function countTry(ctx: Context, what: string, name: string, max: number): Promise<void> {
   const now = ctx.now();
   const [tries] = await ctx.db
     .insert(passwordTries)
@@ -28,25 +32,34 @@ async function countTry(ctx: Context, name: string, max: number): Promise<void> 
     .returning();
   if (!tries || tries.count <= max) return;
   const minutes = Math.ceil((tries.until.getTime() - now.getTime()) / MINUTE_MS);
-  throw new Refusal(429, `Too many wrong passwords. Try again in ${minutes} ${minutes === 1 ? "minute" : "minutes"}.`);
+  throw new Refusal(429, `Too many ${what}. Try again in ${minutes} ${minutes === 1 ? "minute" : "minutes"}.`);
 }
 
-export async function forgetTries(ctx: Context, email: string): Promise<void> {
-  await ctx.db.delete(passwordTries).where(eq(passwordTries.name, accountName(email)));
+export async function forgetTries(ctx: Context, guessed: Guessed, account: string): Promise<void> {
+  await ctx.db.delete(passwordTries).where(eq(passwordTries.name, accountName(guessed, account)));
+}
+
+const forgetOldTries = (ctx: Context) => ctx.db.delete(passwordTries).where(lte(passwordTries.until, ctx.now()));
+
+/** Anyone may start a sign-in by passkey or at the issuer, and each start stores a challenge. */
+export async function countStart(ctx: Context, address: string): Promise<void> {
+  await forgetOldTries(ctx);
+  await countTry(ctx, "sign-ins from this address", `starts ${addressName(address)}`, MAX_STARTS_PER_ADDRESS);
 }
 
 /** Counts a try before making it, so that guesses sent all at once cannot slip under the limit. */
 export async function throttled<T>(
   ctx: Context,
-  { email, address }: { email: string; address: string },
-  tryPassword: () => Promise<T>,
+  guessed: Guessed,
+  { account, address }: { account: string; address: string },
+  guess: () => Promise<T>,
 ): Promise<T> {
-  await ctx.db.delete(passwordTries).where(lte(passwordTries.until, ctx.now()));
-  await countTry(ctx, addressName(address), MAX_TRIES_PER_ADDRESS);
-  await countTry(ctx, accountName(email), MAX_TRIES_PER_ACCOUNT);
-  const result = await tryPassword();
+  await forgetOldTries(ctx);
+  await countTry(ctx, `wrong ${guessed}`, addressName(address), MAX_TRIES_PER_ADDRESS);
+  await countTry(ctx, `wrong ${guessed}`, accountName(guessed, account), MAX_TRIES_PER_ACCOUNT);
+  const result = await guess();
   if (!result) return result;
-  await forgetTries(ctx, email);
+  await forgetTries(ctx, guessed, account);
   await ctx.db
     .update(passwordTries)
     .set({ count: sql`${passwordTries.count} - 1` })

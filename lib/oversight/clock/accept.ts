@@ -16,6 +16,9 @@ export function bringWorkForward(ctx: Context): Promise<void> {
     for (const statement of [
       sql`update notifications set due_at = ${now} where due_at > ${now} and state <> 'waiting'`,
       sql`update notifications set lease_until = ${now} where due_at is not null and lease_until > ${soon}`,
+      sql`update calls set due_at = ${now} where due_at > ${inAnHour}`,
+      sql`update calls set lease_until = ${soon} where lease_until > ${soon}`,
+      sql`update call_budgets set rest_until = null, misses_until = null, listed_at = null`,
       sql`update top_ups set next_try_at = ${now} where next_try_at > ${soon}`,
       sql`update endpoints set lease_until = ${now} where lease_until > ${soon}`,
       sql`update endpoints set rest_until = null where rest_until > ${soon}`,

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { processInbox } from "@/lib/intake/inbox/process";
 import { closeContext, openContext } from "@/lib/kernel/context";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { shiftDatabaseClock } from "@/testing/clock";
 import { acceptClock } from "./accept";

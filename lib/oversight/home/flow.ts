@@ -1,15 +1,14 @@
-import { and, eq, gte, lt, sql } from "drizzle-orm";
+import { eq, lt, sql } from "drizzle-orm";
 import { z } from "zod";
 import { proposals } from "@/db/schema/approvals";
 import type { NotificationState } from "@/db/schema/inbox";
-import { ledgerTotals } from "@/db/schema/ledger";
 import { WALLET_STATES, wallets } from "@/db/schema/wallets";
+import { addDays, dayOf } from "@/lib/kernel/calendar/days";
 import { readCompany } from "@/lib/kernel/company/read";
 import type { Context } from "@/lib/kernel/context";
-import { formatAmount } from "@/lib/kernel/money/amount";
 import { found } from "@/lib/kernel/refusal";
 import { readBacklog } from "@/lib/oversight/alerts/backlog-silence";
-import { netOf } from "@/lib/registers/ledger/totals";
+import { readVolume, volumeView } from "@/lib/oversight/trends/volume";
 
 /** Counts stop here, so that the page costs the same beside any backlog. */
 const COUNT_LIMIT = 1000;
@@ -57,26 +56,11 @@ export async function countTroubledWallets(ctx: Context): Promise<number> {
   return ctx.db.$count(troubled.as("troubled"));
 }
 
-export const volumeView = z
-  .array(z.object({ currency: z.string(), received: z.string(), refunded: z.string(), disputed: z.string() }))
-  .describe(`Live money of the last ${VOLUME_DAYS} days, today included, in the company's time zone.`);
+export const recentVolumeView = volumeView.describe(
+  `Live money of the last ${VOLUME_DAYS} days, today included, in the company's time zone.`,
+);
 
-export async function readVolume(ctx: Context): Promise<z.infer<typeof volumeView>> {
-  const { timeZone } = await readCompany(ctx);
-  const firstDay = sql`(${ctx.now()}::timestamptz at time zone ${timeZone})::date - ${VOLUME_DAYS - 1}::int`;
-  const { currency, mode, day } = ledgerTotals;
-  const rows = await ctx.db
-    .select({ currency, received: netOf("payment"), refunded: netOf("refund"), disputed: netOf("dispute") })
-    .from(ledgerTotals)
-    .where(and(eq(mode, "live"), gte(day, firstDay)))
-    .groupBy(currency)
-    .orderBy(currency);
-  return rows
-    .filter(({ received, refunded, disputed }) => received || refunded || disputed)
-    .map((row) => ({
-      currency: row.currency,
-      received: formatAmount(row.received, row.currency),
-      refunded: formatAmount(row.refunded, row.currency),
-      disputed: formatAmount(row.disputed, row.currency),
-    }));
+export async function readRecentVolume(ctx: Context): Promise<z.infer<typeof volumeView>> {
+  const lastDay = dayOf(ctx.now(), (await readCompany(ctx)).timeZone);
+  return readVolume(ctx, { firstDay: addDays(lastDay, 1 - VOLUME_DAYS), lastDay });
 }

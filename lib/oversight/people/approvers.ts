@@ -7,7 +7,7 @@ import { newId } from "@/lib/kernel/ids";
 import { notify } from "@/lib/registers/outbox/notices/notify";
 import { askForSecondLook } from "@/lib/registers/proposals/second-look";
 import { readUser } from "@/lib/registers/users/read";
-import { lockPeople } from "./join";
+import { lockPeople } from "./lock";
 
 const LINK = "/settings/people";
 
@@ -20,9 +20,15 @@ const readApprovers = (tx: Transaction) =>
     .orderBy(users.createdAt);
 
 /** Makes a change to people, and tells somebody else if it adds an approver or leaves the admin as the only one. */
-export async function watchingApprovers<T>(tx: Transaction, { userId }: Actor, change: () => Promise<T>): Promise<T> {
+export async function watchingApprovers<T>(
+  tx: Transaction,
+  { userId }: Actor,
+  change: () => Promise<T>,
+  through?: "groups",
+): Promise<T> {
   await lockPeople(tx);
   const { name } = await readUser(tx, userId);
+  const doer = through ? `The mapping of groups, for which ${name} answers,` : name;
   const before = (await readApprovers(tx)).filter(({ id }) => id !== userId);
   const result = await change();
   const after = (await readApprovers(tx)).filter(({ id }) => id !== userId);
@@ -34,12 +40,12 @@ export async function watchingApprovers<T>(tx: Transaction, { userId }: Actor, c
       userId,
       ownerId: witness.id,
       fault: "Another person may now approve proposals.",
-      cause: `${name} gave the ${added.role} role to ${added.name} <${added.email}>, who may now approve proposals.`,
+      cause: `${doer} gave the ${added.role} role to ${added.name} <${added.email}>, who may now approve proposals.`,
       link: LINK,
     });
   if (after.length > 0) return result;
 
-  const cause = `${name} took finance rights from ${witness.name}, and now moves money with no second approver.`;
+  const cause = `${doer} took finance rights from ${witness.name}, and ${through ? `${name} ` : ""}now moves money with no second approver.`;
   await askForSecondLook(tx, { userId, fault: "No second approver is left.", cause, link: LINK });
   // They may have been the only other person, and can then be reached in no other way.
   const key = `last approver:${newId(tx.now())}`;

@@ -7,15 +7,19 @@ import { may, type Actor } from "@/lib/kernel/access";
 import type { Transaction } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
 import { forgetKeyChecks } from "@/lib/oversight/auth/key-check";
-import { revokeKeys } from "@/lib/oversight/auth/keys";
-import { clearPassword } from "@/lib/oversight/auth/passwords";
 import { isOpen } from "@/lib/registers/exceptions/change";
 import { handOver, handOverBooks } from "@/lib/registers/exceptions/hand-over";
 import { EXCEPTION_KINDS, KIND_NAMES } from "@/lib/registers/exceptions/kinds";
 import { assignExceptions } from "@/lib/registers/exceptions/triage";
 import { isActiveAdmin, readAdmins, readUser } from "@/lib/registers/users/read";
-import { lockPeople } from "./join";
+import { checkLastDay, endAccess, endAccessPastLastDay } from "./last-day";
+import { lockPeople } from "./lock";
 import { viewPeople, type PersonView } from "./view";
+
+export async function isOnlyAdminWithWayIn(tx: Transaction, { id, role }: User): Promise<boolean> {
+  const admins = await viewPeople(tx, isActiveAdmin);
+  return role === "admin" && !admins.some((admin) => admin.id !== id && admin.status === "active");
+}
 
 async function requireAnotherAdmin(tx: Transaction, actor: Actor, leaver: User): Promise<void> {
   const admins = await viewPeople(tx, isActiveAdmin);
@@ -35,7 +39,7 @@ async function chooseSuccessor(tx: Transaction, actor: Actor, leaver: User, succ
   const id = successorId ?? (others.find((admin) => admin.id === actor.userId) ?? others[0])?.id;
   const [successor] = id ? await tx.db.select().from(users).where(eq(users.id, id)) : [];
   if (!successor || successor.removedAt || successor.id === leaver.id || !may(successor.role, "triage"))
-    throw new Refusal(400, "successorId: must be another current person, who is not a viewer");
+    throw new Refusal(400, "successorId: must be another current person, who is not a viewer or an auditor");
   if (may(leaver.role, "finance") && !may(successor.role, "finance"))
     throw new Refusal(400, `successorId: must have finance rights, as ${leaver.name} does`);
   return successor;
@@ -74,6 +78,7 @@ interface Change {
   id: string;
   name?: string;
   role?: PersonRole;
+  lastDay?: string | null;
   successorId?: string;
 }
 
@@ -83,15 +88,17 @@ export async function changePerson(
   { id, successorId, ...change }: Change,
 ): Promise<void> {
   await lockPeople(tx);
+  await endAccessPastLastDay(tx);
   const user = await readUser(tx, id);
-  const { name = user.name, role = user.role } = change;
+  const { name = user.name, role = user.role, lastDay = user.lastDay } = change;
+  await checkLastDay(tx, role, lastDay);
   if (role !== "admin") await requireAnotherAdmin(tx, actor, user);
   if (may(user.role, "triage") && !may(role, "triage")) {
     await handOverWork(tx, user, await chooseSuccessor(tx, actor, user, successorId));
   } else if (may(user.role, "finance") && !may(role, "finance")) {
     await handOverFinance(tx, actor, user, await chooseSuccessor(tx, actor, user, successorId));
   }
-  await tx.db.update(users).set({ name, role, updatedAt: tx.now() }).where(eq(users.id, id));
+  await tx.db.update(users).set({ name, role, lastDay, updatedAt: tx.now() }).where(eq(users.id, id));
   forgetKeyChecks(tx);
 }
 
@@ -106,8 +113,6 @@ export async function removePerson(
   await requireAnotherAdmin(tx, actor, user);
   const successor = await chooseSuccessor(tx, actor, user, successorId);
   const exceptionsHandedOver = await handOverWork(tx, user, successor);
-  await tx.db.update(users).set({ removedAt: tx.now(), updatedAt: tx.now() }).where(eq(users.id, id));
-  await clearPassword(tx, id);
-  await revokeKeys(tx, eq(apiKeys.userId, id));
+  await endAccess(tx, id);
   return { successor, exceptionsHandedOver };
 }

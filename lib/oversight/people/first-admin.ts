@@ -1,12 +1,14 @@
 import { and, eq, isNull, ne } from "drizzle-orm";
-import { apiKeys, credentials, joinLinks, users, type User } from "@/db/schema/people";
+import { apiKeys, joinLinks, users, type User } from "@/db/schema/people";
 import type { Transaction } from "@/lib/kernel/context";
 import { newId } from "@/lib/kernel/ids";
 import { hashToken } from "@/lib/oversight/auth/tokens";
 import { recordAudit, SERVER } from "@/lib/registers/audit/record";
 import { isActiveAdmin, readAdmins } from "@/lib/registers/users/read";
 import { addUser } from "./add";
-import { issueLink, lockPeople } from "./join";
+import { issueLink } from "./join";
+import { lockPeople } from "./lock";
+import { viewPeople } from "./view";
 
 const SETTINGS_KEY_NAME = "QUITTANCE_ADMIN_KEY";
 
@@ -42,11 +44,6 @@ export async function ensureFirstAdmin(tx: Transaction): Promise<{ setupLink?: s
   const named = admins.find((admin) => admin.email === email);
   if (named && tx.settings.adminKey) await adoptKey(tx, named, tx.settings.adminKey);
 
-  const [canSignIn] = await tx.db
-    .select({ id: users.id })
-    .from(users)
-    .innerJoin(credentials, eq(credentials.userId, users.id))
-    .where(isActiveAdmin);
-  if (canSignIn) return {};
+  if ((await viewPeople(tx, isActiveAdmin)).some(({ status }) => status === "active")) return {};
   return { setupLink: (await issueLink(tx, "set_up", (named ?? admins[0])?.id)).link };
 }

@@ -1,24 +1,24 @@
 import { and, eq, gt, lte } from "drizzle-orm";
-import { lockNames } from "@/db/locks";
 import { joinLinks, users, type User } from "@/db/schema/people";
+import { may } from "@/lib/kernel/access";
 import { changeCompany } from "@/lib/kernel/company/change";
 import { readCompany } from "@/lib/kernel/company/read";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { DAY_MS, later } from "@/lib/kernel/durations";
 import { Refusal } from "@/lib/kernel/refusal";
 import { setPassword } from "@/lib/oversight/auth/passwords";
+import { hasAccess, mustHaveFactor, readRules } from "@/lib/oversight/auth/rules";
+import { requirePasswordsOn } from "@/lib/oversight/auth/sessions";
 import { forgetTries } from "@/lib/oversight/auth/throttle";
 import { hashToken, newToken } from "@/lib/oversight/auth/tokens";
 import { recordAudit } from "@/lib/registers/audit/record";
 import { readUser } from "@/lib/registers/users/read";
 import { addUser } from "./add";
+import { lockPeople } from "./lock";
 
 type Link = typeof joinLinks.$inferSelect;
 
 const LINK_LIFE_MS: Record<Link["purpose"], number> = { set_up: DAY_MS, invitation: 7 * DAY_MS, reset: DAY_MS };
-
-/** Changes to who may do what happen one at a time, so that two of them cannot leave no admin between them. */
-export const lockPeople = (tx: Transaction): Promise<void> => lockNames(tx.db, ["people"]);
 
 export async function issueLink(
   tx: Transaction,
@@ -33,11 +33,17 @@ export async function issueLink(
   return { link: `${tx.settings.publicUrl}/join#${token}`, linkExpiresAt: expiresAt };
 }
 
-async function readLink(ctx: Context, token: string): Promise<Link> {
-  const [link] = await ctx.db
-    .select()
+export async function findLink(ctx: Context, hash: Buffer): Promise<Link | undefined> {
+  const [row] = await ctx.db
+    .select({ link: joinLinks })
     .from(joinLinks)
-    .where(and(eq(joinLinks.hash, hashToken(token)), gt(joinLinks.expiresAt, ctx.now())));
+    .leftJoin(users, eq(users.id, joinLinks.userId))
+    .where(and(eq(joinLinks.hash, hash), gt(joinLinks.expiresAt, ctx.now()), hasAccess(ctx)));
+  return row?.link;
+}
+
+async function readLink(ctx: Context, token: string): Promise<Link> {
+  const link = await findLink(ctx, hashToken(token));
   if (!link) throw new Refusal(410, "This link has been used or has expired.");
   return link;
 }
@@ -46,17 +52,27 @@ export interface LinkDescription {
   purpose: Link["purpose"];
   company: { name: string; timeZone: string };
   user: Pick<User, "email" | "name" | "role"> | null;
+  /** Whether a second factor is to be set up after the password. */
+  secondFactor: "required" | "asked" | null;
 }
 
 export async function describeLink(ctx: Context, token: string): Promise<LinkDescription> {
   const { purpose, userId } = await readLink(ctx, token);
   const { name, timeZone } = await readCompany(ctx);
   const user = userId ? await readUser(ctx, userId) : null;
+  const role = user?.role ?? "admin";
+  const asked = may(role, "finance") ? "asked" : null;
   return {
+    secondFactor: mustHaveFactor(await readRules(ctx), role) ? "required" : asked,
     purpose,
     company: { name, timeZone },
     user: user && { email: user.email, name: user.name, role: user.role },
   };
+}
+
+/** Each start prints a set-up link of its own. They all end once any admin can sign in. */
+export async function endSetUpLinks(tx: Transaction): Promise<void> {
+  await tx.db.delete(joinLinks).where(eq(joinLinks.purpose, "set_up"));
 }
 
 interface Joining {
@@ -78,14 +94,15 @@ export function join(ctx: Context, given: Joining): Promise<User> {
   return transaction(ctx, async (tx) => {
     await lockPeople(tx);
     const link = await readLink(tx, given.token);
+    await requirePasswordsOn(tx);
     const user = await userOf(tx, link, given);
     const company = link.purpose === "set_up" ? given.company : undefined;
     if (company) await changeCompany(tx, company);
     await tx.db.update(users).set({ name: given.name, updatedAt: tx.now() }).where(eq(users.id, user.id));
     await setPassword(tx, user.id, given.password);
-    await forgetTries(tx, user.email);
-    // Each start prints a set-up link of its own. They all end once any admin can sign in.
-    if (user.role === "admin") await tx.db.delete(joinLinks).where(eq(joinLinks.purpose, "set_up"));
+    await forgetTries(tx, "passwords", user.email);
+    await forgetTries(tx, "codes", user.id);
+    if (user.role === "admin") await endSetUpLinks(tx);
     await recordAudit(
       tx,
       { userId: user.id },

@@ -86,7 +86,11 @@ test("the time zone is fixed once a month is closed", async () => {
   await app.api("PATCH", "/company", { timeZone: "Europe/Warsaw" });
   await app.sql`update company set closed_until = '2026-01-31T23:00:00Z'`;
   expect((await app.call("PATCH", "/company", { timeZone: "UTC" })).status).toBe(409);
-  expect(await app.api("PATCH", "/company", { name: "Acme" })).toEqual({ name: "Acme", timeZone: "Europe/Warsaw" });
+  expect(await app.api("PATCH", "/company", { name: "Acme" })).toEqual({
+    homeCurrency: null,
+    name: "Acme",
+    timeZone: "Europe/Warsaw",
+  });
 });
 
 test.each([

@@ -1,16 +1,19 @@
 import { eq } from "drizzle-orm";
 import { users } from "@/db/schema/people";
+import { signInRules } from "@/db/schema/sign-in";
 import { email as emailField } from "@/lib/kernel/api/fields";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
-import { clearPassword } from "@/lib/oversight/auth/passwords";
+import { endWaysIn } from "@/lib/oversight/auth/passwords";
 import { recordAudit, SERVER } from "@/lib/registers/audit/record";
 import { addUser } from "./add";
-import { issueLink, lockPeople } from "./join";
+import { issueLink } from "./join";
+import { endAccessPastLastDay } from "./last-day";
+import { lockPeople } from "./lock";
 
-/** The old password and every session end at once, since a reset is also the answer to a stolen password. */
+/** Every way in and every session ends at once, since a reset is also the answer to a theft. */
 export async function resetPassword(tx: Transaction, userId: string): ReturnType<typeof issueLink> {
-  await clearPassword(tx, userId);
+  await endWaysIn(tx, userId);
   return issueLink(tx, "reset", userId);
 }
 
@@ -20,13 +23,21 @@ export function resetAdmin(ctx: Context, address: string): Promise<string> {
   if (!email) throw new Refusal(400, `${address} is not an email address.`);
   return transaction(ctx, async (tx) => {
     await lockPeople(tx);
+    await endAccessPastLastDay(tx);
     const [known] = await tx.db
       .update(users)
-      .set({ role: "admin", removedAt: null, updatedAt: tx.now() })
+      .set({ role: "admin", removedAt: null, lastDay: null, updatedAt: tx.now() })
       .where(eq(users.email, email))
       .returning();
     const { id } = known ?? (await addUser(tx, { email, role: "admin" }));
-    await recordAudit(tx, SERVER, { action: "people.resetAdmin", subject: id, details: { email } });
+    // The issuer may be what keeps them out.
+    const switchedOn = await tx.db
+      .update(signInRules)
+      .set({ passwords: true })
+      .where(eq(signInRules.passwords, false))
+      .returning();
+    const details = { email, passwordsSwitchedOn: switchedOn.length > 0 || undefined };
+    await recordAudit(tx, SERVER, { action: "people.resetAdmin", subject: id, details });
     return (await resetPassword(tx, id)).link;
   });
 }

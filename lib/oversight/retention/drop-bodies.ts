@@ -1,5 +1,6 @@
 import { and, eq, isNull, notExists, sql } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
+import { callAttempts } from "@/db/schema/calls";
 import { exceptions } from "@/db/schema/exceptions";
 import { corrections, notifications, receipts } from "@/db/schema/inbox";
 import type { Context, Transaction } from "@/lib/kernel/context";
@@ -42,6 +43,7 @@ export async function dropBodies(tx: Transaction, locked: string[]): Promise<str
   const unneeded = and(isAnyOf(notifications.id, locked), needsNoBody(tx));
   const ids = (await tx.db.select({ id: notifications.id }).from(notifications).where(unneeded)).map(({ id }) => id);
   await tx.db.update(receipts).set({ body: null, headers: null }).where(isAnyOf(receipts.notificationId, ids));
+  await tx.db.update(callAttempts).set({ body: null }).where(isAnyOf(callAttempts.notificationId, ids));
   await tx.db.update(corrections).set({ body: null }).where(isAnyOf(corrections.notificationId, ids));
   await tx.db.execute(sql`
     with copies as (

@@ -1,11 +1,12 @@
 import { and, eq, sql } from "drizzle-orm";
 import { isAnyOf, updateMany } from "@/db/bulk";
 import { notifications } from "@/db/schema/inbox";
-import { payments } from "@/db/schema/payments";
 import { bodiesToDrop, erasures } from "@/db/schema/retention";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
-import { withoutEmail } from "@/lib/providers/contract/facts";
+import { renewTerms } from "@/lib/oversight/search/keep-terms";
+import { withoutPerson } from "@/lib/providers/contract/facts";
 import { BATCH_SIZE, dropBodies, needsNoBody } from "./drop-bodies";
+import { forgetPayments } from "./forget-payments";
 
 interface Marked {
   id: string;
@@ -34,17 +35,17 @@ export function dropMarkedBodies(ctx: Context): Promise<boolean> {
       const theirs = marked.filter((row) => row.erasureId === erasureId && ids.includes(row.id));
       if (erasureId) await forgetCustomer(tx, erasureId, theirs);
     }
+    await renewTerms(tx, "notification", ids);
     await tx.db.delete(bodiesToDrop).where(isAnyOf(bodiesToDrop.notificationId, ids));
     return marked.length === BATCH_SIZE;
   });
 }
 
-/** The address also leaves the facts, or the payment would take it up again at its next change. */
+/** The customer also leaves the facts, or the payment would take them up again at its next change. */
 async function forgetCustomer(tx: Transaction, erasureId: string, marked: Marked[]): Promise<void> {
-  const cleaned = marked.flatMap(({ id, facts }) => (facts ? { id, facts: withoutEmail(facts) } : []));
+  const cleaned = marked.flatMap(({ id, facts }) => (facts ? { id, facts: withoutPerson(facts) } : []));
   await updateMany(tx.db, notifications, cleaned);
-  const paymentIds = marked.map(({ paymentId }) => paymentId);
-  await tx.db.update(payments).set({ email: null }).where(isAnyOf(payments.id, paymentIds));
+  await forgetPayments(tx, [...new Set(marked.flatMap(({ paymentId }) => paymentId ?? []))]);
   await tx.db
     .update(erasures)
     .set({ erased: sql`${erasures.erased} + ${marked.length}` })

@@ -8,6 +8,7 @@ import { recordWithoutCustomer, withoutCustomer } from "@/lib/finance/reconcilia
 import { isUnbooked } from "@/lib/intake/rejections/claims";
 import type { Context, Transaction } from "@/lib/kernel/context";
 import { idFloor } from "@/lib/kernel/ids";
+import { renewTerms } from "@/lib/oversight/search/keep-terms";
 import { readFile } from "@/lib/registers/files/read";
 import { mentionOf, mentionsEmail, type Customer } from "./mentions";
 
@@ -34,6 +35,7 @@ export async function eraseRejections(tx: Transaction, customer: Customer): Prom
         .update(rejections)
         .set({ body: Buffer.alloc(0) })
         .where(isAnyOf(id, theirs));
+      await renewTerms(tx, "rejection", theirs);
     }
     after = rows.at(-1)?.id;
   }
@@ -52,12 +54,14 @@ export async function eraseOfficialRecords(tx: Transaction, customer: Customer):
     .from(gaps)
     .where(and(eq(gaps.holdsRecord, true), mayMention(sql`${gaps.official}::text`)))
     .for("no key update");
-  await updateMany(
-    tx.db,
-    gaps,
-    ofGaps
-      .filter(({ official }) => mentions(JSON.stringify(official)))
-      .map(({ id, official }) => ({ id, official: withoutCustomer(official), holdsRecord: false })),
+  const theirs = ofGaps
+    .filter(({ official }) => mentions(JSON.stringify(official)))
+    .map(({ id, official }) => ({ id, official: withoutCustomer(official), holdsRecord: false }));
+  await updateMany(tx.db, gaps, theirs);
+  await renewTerms(
+    tx,
+    "gap",
+    theirs.map(({ id }) => id),
   );
   const held = await tx.db
     .select()

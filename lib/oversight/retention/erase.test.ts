@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { transaction } from "@/lib/kernel/context";
 import { MINUTE_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
-import { standardMessage } from "@/lib/oversight/samples/standard";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
+import { standardMessage } from "@/lib/providers/standard/samples";
 import { storeFile } from "@/lib/registers/files/store";
 import { replayMessage } from "@/lib/registers/outbox/messages/replay";
 import { startApp } from "@/testing/app";

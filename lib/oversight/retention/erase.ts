@@ -10,8 +10,10 @@ import { idFloor, newId } from "@/lib/kernel/ids";
 import { Refusal } from "@/lib/kernel/refusal";
 import { seal, unseal } from "@/lib/kernel/sealing";
 import { BATCH_SIZE } from "./drop-bodies";
+import { eraseAtBank } from "./erase-bank-lines";
 import { BODIES_AT_A_TIME, eraseOfficialRecords, eraseRejections, searchNextFile } from "./erase-elsewhere";
 import { mentionOf, mentionsEmail, type Customer } from "./mentions";
+import { withAllTheirs } from "./their-payments";
 
 type Erasure = typeof erasures.$inferSelect;
 
@@ -29,10 +31,10 @@ async function isNamedUnbooked(ctx: Context, reference: string): Promise<boolean
   return rows.length > 0;
 }
 
-async function findPayments(ctx: Context, { email, references }: Customer) {
-  const { id, reference, externalId } = payments;
+async function findPayments(ctx: Transaction, { email, references }: Customer) {
+  const { reference, externalId } = payments;
   const rows = await ctx.db
-    .select({ id, reference, externalId })
+    .select()
     .from(payments)
     .where(
       or(
@@ -42,10 +44,12 @@ async function findPayments(ctx: Context, { email, references }: Customer) {
       ),
     );
   const known = new Set(rows.flatMap((row) => [row.reference ?? [], row.externalId].flat()));
-  for (const unknown of references.filter((each) => !known.has(each)))
+  const atBank = await eraseAtBank(ctx, { email, references: [...references, ...known] });
+  for (const unknown of references.filter((each) => !known.has(each) && !atBank.known.includes(each)))
     if (!(await isNamedUnbooked(ctx, unknown)))
       throw new Refusal(422, `references: no payment has the reference or id ${unknown}`);
-  return { ids: rows.map((row) => row.id), references: [...new Set([...references, ...known])] };
+  const { ids, names } = await withAllTheirs(ctx, rows, email);
+  return { ids: [...ids, ...atBank.paymentIds], references: [...new Set([...references, ...known, ...names])] };
 }
 
 export async function requestErasure(
@@ -102,6 +106,7 @@ async function searchInbox(tx: Transaction, erasure: Erasure, customer: Customer
       paymentId,
       matches: sql<boolean>`exists (
         select from receipts r where r.notification_id = notifications.id and ${inBody} union all
+        select from call_attempts a where a.notification_id = notifications.id and ${inBody} union all
         select from corrections c where c.notification_id = notifications.id and ${inBody})`,
     })
     .from(notifications)

@@ -9,6 +9,7 @@ import { isAwaitingPerson } from "@/lib/intake/rejections/claims";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { DAY_MS, later } from "@/lib/kernel/durations";
 import { idFloor } from "@/lib/kernel/ids";
+import { renewTerms } from "@/lib/oversight/search/keep-terms";
 import { expireMessages } from "@/lib/registers/outbox/expire";
 import { BATCH_SIZE, dropBodies, needsNoBody } from "./drop-bodies";
 import { minimumDays } from "./policy";
@@ -89,6 +90,7 @@ async function expire(tx: Transaction, ids: string[]): Promise<void> {
       rows.map(({ id }) => id),
     ),
   );
+  await renewTerms(tx, "notification", [...free]);
   const held = ids.filter((id) => !free.has(id)).map((notificationId) => ({ notificationId }));
   await insertMany(tx.db, bodiesToDrop, held, sql`on conflict do nothing`);
 }

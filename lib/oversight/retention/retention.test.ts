@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { DAY_MS } from "@/lib/kernel/durations";
-import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
-import { standardMessage } from "@/lib/oversight/samples/standard";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { newTransactionId, paymenticPaid, paymenticTransaction } from "@/lib/providers/paymentic/samples";
+import { standardMessage } from "@/lib/providers/standard/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { startApp } from "@/testing/app";
 import { serve } from "@/testing/loopback";
 import { retentionDuties } from "./duties";

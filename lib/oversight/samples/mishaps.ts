@@ -1,8 +1,7 @@
 // What happens to notifications between a provider and its receiver.
-import type { SimulatedNotification } from "./notification";
-import { seededRandom } from "./random";
-import type { StoryProvider } from "./stories";
-import { TELLERS } from "./tellers";
+import type { SimulatedNotification } from "@/lib/providers/sampling/notification";
+import { seededRandom } from "@/lib/providers/sampling/random";
+import { tellerOf } from "./stories";
 
 /** Shuffles, and repeats about `repeatShare` of them. The books must come out the same. */
 export function disorder<T>(notifications: T[], seed: string | number, repeatShare = 0.2): T[] {
@@ -17,6 +16,6 @@ export const forged =
     notification("0f".repeat(32), now);
 
 /** Properly signed, but in a currency that does not exist: it must be acknowledged and become an exception. */
-export function mangled(provider: StoryProvider, seed: string | number, live = true): SimulatedNotification {
-  return TELLERS[provider].mangled(seededRandom(`mangled:${seed}`).hex(24), live);
+export function mangled(provider: string, seed: string | number, live = true): SimulatedNotification {
+  return tellerOf(provider).mangled(seededRandom(`mangled:${seed}`).hex(24), live);
 }

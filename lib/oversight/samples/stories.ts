@@ -2,13 +2,18 @@
 import { toDecimal, toMicros } from "@/db/micros";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import { sumOf } from "@/lib/kernel/money/amount";
-import type { SimulatedNotification } from "./notification";
-import type { OfficialRecords } from "./official";
-import { fromHundredths, type Ending } from "./plot";
-import { seededRandom } from "./random";
-import { TELLERS } from "./tellers";
+import { providerOf } from "@/lib/providers/registry";
+import type { SimulatedNotification } from "@/lib/providers/sampling/notification";
+import type { OfficialRecords } from "@/lib/providers/sampling/official";
+import { fromHundredths, type Ending } from "@/lib/providers/sampling/plot";
+import { seededRandom } from "@/lib/providers/sampling/random";
+import type { Teller } from "@/lib/providers/sampling/teller";
 
-export type StoryProvider = keyof typeof TELLERS;
+export function tellerOf(provider: string): Teller {
+  const { samples, title } = providerOf({ provider });
+  if ("teller" in samples) return samples.teller;
+  throw new Error(`${title} tells no stories.`);
+}
 
 /** Amounts are written as the API writes them. */
 export interface Totals {
@@ -33,7 +38,7 @@ export interface Story extends Totals {
 }
 
 export interface StoryOptions {
-  provider: StoryProvider;
+  provider: string;
   /** The same seed gives the same ids, so that telling it again only repeats. */
   seed: string | number;
   count: number;
@@ -44,6 +49,8 @@ export interface StoryOptions {
   currency?: string;
   /** Used in turn. Without them most payments are simply paid. */
   endings?: readonly Ending[];
+  /** What each of them pays, in hundredths. Without it, each has an order of its own. */
+  order?: { reference: string; amount: number };
 }
 
 const STEP_MS = 5 * SECOND_MS;
@@ -60,19 +67,20 @@ function refundsOf(ending: Ending, amount: number): number[] {
 export function* eachStory(options: StoryOptions): Generator<Story> {
   const { provider, seed, count, live = true, endings, to = new Date(Date.now() - 60 * SECOND_MS) } = options;
   const from = options.from?.getTime() ?? to.getTime() - 60 * SECOND_MS;
-  const teller = TELLERS[provider];
+  const teller = tellerOf(provider);
   const random = seededRandom(`${provider}:${seed}`);
   const anyEnding = (): Ending =>
     random.chance(PLAINLY_PAID_SHARE) ? "paid" : random.pick(["paid", ...teller.endings]);
 
   for (let index = 0; index < count; index++) {
     const ending = endings?.[index % endings.length] ?? anyEnding();
-    if (!teller.endings.includes(ending)) throw new Error(`${provider} has no notifications for "${ending}".`);
+    if (![...teller.endings, ...(teller.troubles ?? [])].includes(ending))
+      throw new Error(`${provider} has no notifications for "${ending}".`);
     const start = from + Math.floor(((to.getTime() - from) * index) / count);
-    const amount = 500 + random.below(24_500);
+    const amount = options.order?.amount ?? 500 + random.below(24_500);
     const refunds = refundsOf(ending, amount);
     const currency = options.currency ?? random.pick(teller.currencies);
-    const reference = `ORDER-${random.hex(10).toUpperCase()}`;
+    const reference = options.order?.reference ?? `ORDER-${random.hex(10).toUpperCase()}`;
     const at = (step: number) => new Date(start + step * STEP_MS);
     const told = teller.tell({
       ending,
@@ -94,7 +102,7 @@ export function* eachStory(options: StoryOptions): Generator<Story> {
       amount: written(amount),
       received: written(ending === "failed" ? 0 : amount),
       refunded: written(refunds.reduce((sum, refund) => sum + refund, 0)),
-      disputed: written(ending === "dispute_lost" ? amount : 0),
+      disputed: written(ending === "dispute_lost" || ending === "disputed" ? amount : 0),
       fees: written(told.fee),
       startsAt: at(0),
       notifications: told.notifications,

@@ -1,11 +1,21 @@
 import { and, sql, type SQL } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import { arrayOf } from "@/db/bulk";
+import type { Role } from "@/db/schema/people";
+import { SEARCHED_KINDS, type SearchedKind } from "@/db/schema/search";
 import { id } from "@/lib/kernel/api/fields";
 import { startsWith } from "@/lib/kernel/api/searching";
 import type { Context } from "@/lib/kernel/context";
+import { readAmounts } from "@/lib/registers/search-terms/amounts";
+import type { Sought } from "@/lib/registers/search-terms/look-up";
+import { soughtBy, unwrapped } from "@/lib/registers/search-terms/sought";
+import { amountTerm, CLOSENESS } from "@/lib/registers/search-terms/terms";
 import type { Hit } from "./hit";
+import { termMatcher, type Matcher } from "./matcher";
 
 const MIN_PREFIX_CHARS = 3;
+/** One record may match by several of its terms. */
+const TERMS_PER_HIT = 2;
 
 export interface Query {
   text: string;
@@ -14,15 +24,46 @@ export interface Query {
   /** The text, if it could be one of Quittance's own ids. */
   id: string | undefined;
   limit: number;
+  role: Role;
+  matcher: Matcher;
+  /** By kind and id, how closely each record's terms match. */
+  matches: Map<SearchedKind, Map<string, number>>;
 }
 
 export type Finder = (ctx: Context, query: Query) => Promise<Hit[]>;
 
-export function toQuery(pasted: string, limit: number): Query {
-  // An id is often copied out of JSON or an email, with what surrounds it.
-  const text = pasted.replace(/^["'`<(“„\s]+|["'`>)”,;\s]+$/g, "") || pasted;
+async function closestMatches(matcher: Matcher, sought: Sought, limit: number): Promise<Query["matches"]> {
+  const matches: Query["matches"] = new Map();
+  for (const { kind, recordId, term, rank } of await matcher(sought, limit * TERMS_PER_HIT)) {
+    const ofKind = matches.get(kind) ?? new Map<string, number>();
+    // The digits of "19.99" may be those of a reference too, but the amount is likelier meant.
+    const isWhole = sought.terms.includes(term) && (sought.asStart || rank === CLOSENESS.amount);
+    const closeness = isWhole ? rank : CLOSENESS.start + rank;
+    matches.set(kind, ofKind.set(recordId, Math.min(closeness, ofKind.get(recordId) ?? Infinity)));
+  }
+  return matches;
+}
+
+export async function toQuery(ctx: Context, role: Role, pasted: string, limit: number): Promise<Query> {
+  const text = unwrapped(pasted);
   const spellings = [...new Set([pasted, text, text.toUpperCase(), text.toLowerCase()])];
-  return { text, spellings, id: id.safeParse(text).data, limit };
+  const matcher = await termMatcher(ctx);
+  const sought = soughtBy(text, role, SEARCHED_KINDS);
+  const { amounts, currency } = readAmounts(text);
+  const terms = [...sought.terms, ...amounts.map((amount) => amountTerm(amount, currency).term)];
+  const matches = await closestMatches(matcher, { ...sought, terms }, limit);
+  return { text, spellings, id: id.safeParse(text).data, limit, role, matcher, matches };
+}
+
+/** The ids of the records of a kind whose terms match, for `anyOf`. */
+export const matchingTerms = ({ matches }: Query, kind: SearchedKind): SQL =>
+  sql`select unnest(${arrayOf([...(matches.get(kind)?.keys() ?? [])], "uuid")})`;
+
+export const closeAs = (closeness: number) => ({ closeness, exact: closeness <= CLOSENESS.amount });
+
+/** How closely a record matches: by its id or one of its `names` as a whole, else by its terms, else only loosely. */
+export function closenessOf(query: Query, kind: SearchedKind, id: string, ...names: (string | null)[]): number {
+  return isExact(query, id, ...names) ? CLOSENESS.reference : (query.matches.get(kind)?.get(id) ?? CLOSENESS.start);
 }
 
 export const isExact = ({ spellings }: Query, ...values: (string | null)[]): boolean =>

@@ -1,8 +1,21 @@
 import { desc, eq } from "drizzle-orm";
 import { gaps, reconciliations } from "@/db/schema/reconciliation";
 import { sources } from "@/db/schema/sources";
+import { may } from "@/lib/kernel/access";
+import { detailsIn } from "./describe";
 import { priced } from "./hit";
-import { anyOf, isExact, startingWith, type Finder } from "./match";
+import { anyOf, closeAs, closenessOf, matchingTerms, startingWith, type Finder, type Query } from "./match";
+
+/** Its record's order and customer, by which support knows that it is the one that they were asked about. */
+function whose({ official, cause }: typeof gaps.$inferSelect, { role }: Query) {
+  const details = detailsIn(official);
+  const first = (field: "reference" | "customerName" | "email") => details.map((one) => one[field]).find(Boolean);
+  const customer = may(role, "read_customers") ? [first("customerName"), first("email")] : [];
+  return {
+    detail: first("reference") ? `${cause} Its reference is ${first("reference")}.` : cause,
+    customer: customer.filter(Boolean).join(" · ") || undefined,
+  };
+}
 
 /** For a payment that the provider has and that never came here, its gap is the only record. */
 export const findGaps: Finder = async (ctx, query) => {
@@ -10,19 +23,19 @@ export const findGaps: Finder = async (ctx, query) => {
     .select({ gap: gaps, mode: sources.mode })
     .from(gaps)
     .innerJoin(sources, eq(sources.id, gaps.sourceId))
-    .where(anyOf(gaps, query, ...startingWith(gaps, gaps.externalId, query)))
+    .where(anyOf(gaps, query, matchingTerms(query, "gap"), ...startingWith(gaps, gaps.externalId, query)))
     .orderBy(desc(gaps.id));
   return rows.map(({ gap, mode }) => ({
     kind: "gap",
     id: gap.id,
     title: gap.externalId,
-    detail: gap.cause,
+    ...whose(gap, query),
     status: gap.open ? "open" : "closed",
     ...priced(gap.amount, gap.currency),
     mode,
     at: gap.at,
     page: `/gaps/${gap.id}`,
-    exact: isExact(query, gap.id, gap.externalId),
+    ...closeAs(closenessOf(query, "gap", gap.id, gap.externalId)),
   }));
 };
 

@@ -9,25 +9,27 @@ import { spellAmount } from "@/lib/kernel/money/amount";
 import { EXCEPTION_KINDS, type ExceptionKind } from "@/lib/registers/exceptions/kinds";
 import { isWebhook } from "@/lib/registers/outbox/endpoints/change";
 import { priced } from "./hit";
-import { anyOf, isExact, startingWith, type Finder } from "./match";
+import { anyOf, closeAs, closenessOf, isExact, matchingTerms, startingWith, type Finder } from "./match";
 
 export const findInvoices: Finder = async (ctx, query) => {
   const rows = await ctx.db
     .select()
     .from(invoices)
-    .where(anyOf(invoices, query, ...startingWith(invoices, invoices.reference, query)))
+    .where(
+      anyOf(invoices, query, matchingTerms(query, "invoice"), ...startingWith(invoices, invoices.reference, query)),
+    )
     .orderBy(desc(invoices.id));
   return rows.map(({ id, reference, status, amount, paid, currency, mode, createdAt }) => ({
     kind: "invoice",
     id,
     title: reference,
-    detail: paid === 0n ? "No money has arrived for it." : `${spellAmount(paid, currency)} has arrived for it.`,
+    detail: paid === 0n ? "No money has been booked for it." : `${spellAmount(paid, currency)} has been booked for it.`,
     status,
     ...priced(amount, currency),
     mode,
     at: createdAt,
     page: `/invoices/${id}`,
-    exact: isExact(query, id, reference),
+    ...closeAs(closenessOf(query, "invoice", id, reference)),
   }));
 };
 

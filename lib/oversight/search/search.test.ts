@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { MINUTE_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { startApp } from "@/testing/app";
 import { serve } from "@/testing/loopback";
+import { startReconciling, transactionAt } from "@/testing/reconciliation";
 
 async function setUp() {
   const app = await startApp();
@@ -28,7 +29,7 @@ test("any of a payment's ids, its reference, its customer's email or its amount 
   for (const q of [...texts, "Ola@Example.com", "1234.5", "$1,234.50", "1.234,50 USD"])
     expect([q, (await search(q)).landing]).toEqual([q, `/payments/${payment.id}`]);
   expect((await search("ORDER-7")).data.map(({ kind }) => kind)).toEqual(["payment", "invoice"]);
-  for (const q of ["1234.50 EUR", "%%%", "ORDER_7", "\u0000"]) expect((await search(q)).data).toEqual([]);
+  for (const q of ["1234.50 EUR", "%%%", "ORDER_8", "\u0000"]) expect((await search(q)).data).toEqual([]);
 
   const [notification] = await app.list("/notifications");
   expect((await search(notification.externalId)).landing).toBe(`/inbox/${notification.id}`);
@@ -90,5 +91,74 @@ test("a payment that was unreadable or rejected is found by what its body names,
   expect((await search("fv/1001")).data).toMatchObject([{ kind: "notification", status: "exception" }]);
   expect(await search("FV/1002")).toMatchObject({ landing: null, data: [{ kind: "invoice" }, { kind: "rejection" }] });
   expect((await search("V/1001")).data).toEqual([]);
+  await app.work();
+  expect((await search("#1001")).data).toMatchObject([{ kind: "notification", status: "exception" }]);
   expect((await (await app.addPerson("viewer")).api("GET", "/search?q=FV/1001")).data).toEqual([]);
+});
+
+test("a payment is found by what its customer says, at once and once it is indexed, and the list agrees", async () => {
+  const { app, search } = await setUp();
+  const stripe = stripePayment(4200, "pln", { metadata: { reference: "ZAM-17001/B", plan: "Team yearly" } });
+  const billing_details = { name: "Łucja Maria Żółć-Nowak", email: "lucja.z@example.com" };
+  const source = await app.addSource("stripe");
+  await app.deliver(source, stripeEvent("charge.succeeded", stripe.charge({ billing_details, customer: "cus_Ab12" })));
+  await app.deliver(await app.addSource(), paymenticPaid("7.00", { externalReferenceId: "OTHER-5" }));
+  const [{ id }] = await app.list("/payments", { source: source.slug });
+  const ids = (rows) => rows.map((row) => row.id);
+  const open = ["#17001", "zam 17001", "700", "am-170", "42,00 zł"];
+  const personal = ["lucja", "ZOLC", "Nowak Łucja", "Łucja Nowak", "Lucja.Z@", "cus_ab12", "•••• 4242", "yearly"];
+  for (const q of [...open, ...personal]) expect([q, ids((await search(q)).data)]).toEqual([q, [id]]);
+
+  await app.work();
+  expect(await app.sql`select from search_queue`).toHaveLength(0);
+  const viewer = await app.addPerson("viewer");
+  for (const q of [...open, ...personal]) {
+    expect([q, ids((await search(q)).data), ids(await app.list("/payments", { q }))]).toEqual([q, [id], [id]]);
+    const seen = await viewer.api("GET", `/search?${new URLSearchParams({ q })}`);
+    const listed = await viewer.list("/payments", { q });
+    expect([q, ids(seen.data), ids(listed)]).toEqual([q, ...Array(2).fill(open.includes(q) ? [id] : [])]);
+    expect(JSON.stringify([seen, listed])).not.toMatch(/Nowak|example\.com|4242"|ending 4242|yearly|cus_/);
+  }
+});
+
+test("a whole reference ranks above a part of one, a card's digits and an amount, and a wallet keeps a place", async () => {
+  const { app, search } = await setUp();
+  const [shop, cards] = [await app.addSource(), await app.addSource("stripe")];
+  for (const [amount, externalReferenceId] of [
+    ["1.00", "#4242"],
+    ["1.00", "WEB-4242"],
+    ["4242.00", "A"],
+    ["1.00", "94242"],
+  ])
+    await app.deliver(shop, paymenticPaid(amount, { externalReferenceId }));
+  const byCard = (reference, name) =>
+    stripePayment(100, "usd", { metadata: { reference } }).charge({ billing_details: { name } });
+  await app.deliver(cards, stripeEvent("charge.succeeded", byCard("CARD", "Ann")));
+  await app.work();
+  expect((await search("4242")).data.map(({ title }) => title)).toEqual(["#4242", "WEB-4242", "CARD", "A", "94242"]);
+
+  await app.deliver(
+    cards,
+    ...Array.from({ length: 12 }, () => stripeEvent("charge.succeeded", byCard("X", "Northwind"))),
+  );
+  const wallet = await app.api("POST", "/wallets", { reference: "Northwind Traders", currency: "USD", mode: "live" });
+  await app.work();
+  expect((await search("northwind")).data.map(({ id }) => id)).toContain(wallet.id);
+});
+
+test("a gap is found by its customer, its order and its amount, until it is mended", async () => {
+  const app = await startReconciling();
+  const said = {
+    customerEmail: "ann@example.com",
+    customerName: "Ann Lee",
+    externalReferenceId: "ZAM-7001",
+    amount: "19.99",
+  };
+  const { gaps } = await app.reconcile(await app.addPulledSource([transactionAt("LOST", said)]));
+  const kinds = async (q) =>
+    (await app.api("GET", `/search?${new URLSearchParams({ q })}`)).data.map(({ kind }) => kind);
+  for (const q of ["ann@example.com", "lee", "7001", "19,99"]) expect([q, await kinds(q)]).toEqual([q, ["gap"]]);
+  await app.apply(...gaps);
+  await app.work();
+  expect(await kinds("lee")).toEqual(["payment"]);
 });

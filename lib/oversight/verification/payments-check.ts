@@ -3,12 +3,14 @@ import { isAnyOf } from "@/db/bulk";
 import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import { transfers, type TransferKind } from "@/db/schema/ledger";
 import { payments, type Payment } from "@/db/schema/payments";
+import { NO_CASES } from "@/lib/books/payments/cases";
 import { holdingsOf } from "@/lib/books/payments/difference";
 import { Dossiers, linksOf } from "@/lib/books/payments/dossiers";
 import { readDossiers } from "@/lib/books/payments/load";
 import { rowFor } from "@/lib/books/payments/revise";
 import type { Context } from "@/lib/kernel/context";
 import { loadSources } from "@/lib/registers/sources/find";
+import { caseChecker } from "./cases-check";
 import { BEFORE_ANY_ID, ROWS_PER_STEP, SIGNED_AMOUNT, stretchOf, type Check } from "./contract/check";
 
 const DERIVED_FIELDS = [
@@ -60,7 +62,7 @@ function differenceFromLedger(payment: Payment, booked: Booked[]): string | unde
   return wrong && `The ledger differs from what it shows as ${wrong[0]} by ${toDecimal(wrong[1])}.`;
 }
 
-async function deriveAgain(snapshot: Context, rows: Payment[]): Promise<Payment[]> {
+async function deriveAgain(snapshot: Context, rows: Payment[]) {
   const sources = await loadSources(snapshot, rows);
   const own = await readDossiers(snapshot, sources, rows);
   const links = own.flatMap((dossier) => [...linksOf(dossier)]);
@@ -69,7 +71,10 @@ async function deriveAgain(snapshot: Context, rows: Payment[]): Promise<Payment[
     ...own,
     ...(await readDossiers(snapshot, await loadSources(snapshot, shared), shared)),
   ]);
-  return own.map((dossier) => rowFor(dossier.payment, dossiers.derive(dossier)));
+  return own.map((dossier) => {
+    const derived = dossiers.derive(dossier);
+    return { row: rowFor(dossier.payment, derived), cases: derived.cases };
+  });
 }
 
 export const paymentsCheck: Check = {
@@ -83,6 +88,10 @@ export const paymentsCheck: Check = {
       .orderBy(payments.id)
       .limit(ROWS_PER_STEP);
     const derived = await deriveAgain(snapshot, rows);
+    const differenceInCases = await caseChecker(
+      snapshot,
+      rows.map(({ id }) => id),
+    );
     const { paymentId, kind, currency } = transfers;
     const booked = await db
       .select({ paymentId, kind, currency, amount: sql`sum(${SIGNED_AMOUNT})`.mapWith(toMicros) })
@@ -100,11 +109,12 @@ export const paymentsCheck: Check = {
         record: `Payment ${row.externalId}`,
         link: `/payments/${row.id}`,
         fault:
-          differenceFromFacts(row, derived[index] ?? row) ??
+          differenceFromFacts(row, derived[index]?.row ?? row) ??
           differenceFromLedger(
             row,
             booked.filter((line) => line.paymentId === row.id),
           ) ??
+          differenceInCases(row.id, derived[index]?.cases ?? NO_CASES) ??
           null,
       })),
     );

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { tellStories } from "@/lib/oversight/samples/stories";
 import { startWithProcessor } from "@/testing/wallets";
 import { ROWS_PER_STEP } from "./contract/check";

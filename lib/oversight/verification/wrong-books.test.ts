@@ -1,8 +1,8 @@
 // Books that agree with themselves and are wrong all the same, which only the independent checks can see.
 import { expect, test } from "vitest";
 import { transaction } from "@/lib/kernel/context";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { startDeciding } from "@/testing/decisions";
 import { row } from "@/testing/reconciliation";
 import { addWallet } from "@/testing/wallets";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { adyenBatch, adyenEvent } from "@/lib/oversight/samples/adyen";
+import { adyenBatch, adyenEvent } from "@/lib/providers/adyen/samples";
 import { startApp } from "@/testing/app";
 import { bareSource } from "@/testing/providers";
 import { MAX_ITEMS } from "./items";
@@ -101,8 +101,22 @@ test("unsigned fields decide nothing about money", () => {
     Object.assign(item, { reason: "Refused", operations: [] });
     payload.live = "false";
   };
-  for (const one of [authorised, reversal])
-    expect(manual.translate(edited(tamper, one))).toEqual(manual.translate(one));
+  const withoutMetadata = (one) =>
+    JSON.stringify(manual.translate(one), (key, value) => (key === "metadata" ? undefined : value));
+  for (const one of [authorised, reversal]) expect(withoutMetadata(edited(tamper, one))).toBe(withoutMetadata(one));
+});
+
+test("a refusal gives its reason, its card and its shopper", () => {
+  const additionalData = {
+    shopperName: "[first name=Ada, infix=null, last name=King, gender=null]",
+    cardSummary: "1111",
+  };
+  const refused = adyenEvent("AUTHORISATION", "P", 1200, { success: false, reason: "Expired Card", additionalData });
+  expect(automatic.translate(refused).payment.facts.at(-1)).toMatchObject({
+    customerName: "Ada King",
+    method: { type: "card", brand: "visa", last4: "1111" },
+    failure: { message: "Expired Card" },
+  });
 });
 
 test("text cannot be shifted between fields to make another payment of one signature", () => {

@@ -6,8 +6,11 @@ import { statingRisk } from "../toolkit/at-risk";
 import { plainReply } from "../toolkit/replies";
 import { fromIso } from "../toolkit/times";
 import { deliveryIdOf, itemsOf, signedText, verifyItems } from "./items";
+import { adyenDashboardUrl, authorisationDetails } from "./particulars";
 import { EVENTS, moneyOf, readItem } from "./read";
+import { adyenSender } from "./sender";
 import { adyenSettlementLayout } from "./settlement-layout";
+import { adyenTeller } from "./teller";
 
 const settings = z.strictObject({
   capture: z.enum(["automatic", "manual"]).default("automatic").meta({
@@ -37,6 +40,7 @@ export const adyen: Provider<z.infer<typeof settings>> = {
     events: Object.keys(EVENTS),
   },
   retryHorizonMs: () => 30 * DAY_MS,
+  samples: { teller: adyenTeller },
   secretHeaders: () => [],
   checkSecret: (secret) =>
     /^(?:[0-9a-f]{2}){16,}$/i.test(secret) ? undefined : "The HMAC key must be hexadecimal, usually 64 digits.",
@@ -54,6 +58,7 @@ export const adyen: Provider<z.infer<typeof settings>> = {
   },
 
   acknowledge: () => ACKNOWLEDGEMENT,
+  sender: adyenSender,
 
   // `live` is not signed, so no mode is returned: the key, which differs by environment, tells test from live.
   translate({ externalId, body, sentAt }, { capture, merchantAccount }) {
@@ -64,12 +69,15 @@ export const adyen: Provider<z.infer<typeof settings>> = {
     if (!item) throw new InvalidData("notificationItems does not hold this notification's item.");
     if (merchantAccount && item.signed.merchantAccountCode !== merchantAccount)
       return { ignored: "This event belongs to another merchant account than the source's." };
-    return statingRisk(
-      () => readItem(item.signed, sentAt.getTime(), capture === "automatic" || item.capturesAtOnce),
+    const translation = statingRisk(
+      () => readItem(item, sentAt.getTime(), capture === "automatic" || item.capturesAtOnce),
       () => moneyOf(item.signed),
     );
+    if ("payment" in translation) translation.payment?.facts.push(...authorisationDetails(item, sentAt.getTime()));
+    return translation;
   },
 
+  dashboardUrl: adyenDashboardUrl,
   reportsMovements: true,
   layouts: [adyenSettlementLayout],
 };

@@ -27,9 +27,11 @@ export interface Item {
   eventDate: unknown;
   /** Its payment method has no separate capture. This is not signed, and decides only when signed money is booked. */
   capturesAtOnce: boolean;
+  /** All of it, most of which is not signed. */
+  whole: JsonObject;
 }
 
-const objectAt = (parent: unknown, name: string): JsonObject =>
+export const objectAt = (parent: unknown, name: string): JsonObject =>
   isObject(parent) && isObject(parent[name]) ? parent[name] : {};
 
 const WITHOUT_CAPTURE = /^(?:ideal|blik)$/;
@@ -52,6 +54,7 @@ function readItem(wrapper: unknown): Item {
     signature: textOf(objectAt(item, "additionalData").hmacSignature),
     eventDate: item.eventDate,
     capturesAtOnce: capturesAtOnce(item),
+    whole: item,
   };
 }
 

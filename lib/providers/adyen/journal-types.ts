@@ -24,6 +24,7 @@ const JOURNAL_TYPES: Record<string, JournalType> = {
   RefundedReversed: { subject: "refund", stage: 1 },
   RefundFailed: { subject: "refund", stage: 1 },
   RefundNotCleared: { subject: "refund", stage: 1 },
+  RefundNotProcessed: { subject: "refund", stage: 1 },
 
   Chargeback: { subject: "dispute", stage: 1 },
   ChargebackReversed: { subject: "dispute", stage: 2 },
@@ -45,6 +46,7 @@ const JOURNAL_TYPES: Record<string, JournalType> = {
   ReserveAdjustment: { subject: "reserve" },
   PaidOut: { subject: "platform_transfer" },
   PaidOutReversed: { subject: "platform_transfer" },
+  XASTransfer: { subject: "platform_transfer" },
   InternalCompanyPayout: { subject: "adjustment" },
   ManualCorrected: { subject: "adjustment" },
   EpaPaid: { subject: "adjustment" },

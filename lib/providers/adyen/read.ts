@@ -1,18 +1,24 @@
 // Money is always a capture here. Automatic capture sends no event, so an authorisation then stands for one, until a
 // real capture, a cancellation or a failure says otherwise.
+import type { RefundState } from "@/db/formats/words";
 import type { PaymentStatus } from "@/db/schema/payments";
 import type { DetailFact, PartFact, PaymentNews, StatusFact } from "../contract/facts";
 import type { Translation } from "../contract/provider";
 import { Fields, fromMinorUnits } from "../toolkit/fields";
-import type { Signed } from "./items";
+import { DISPUTE_EVENTS, disputeStanding, type DisputeEvent } from "./dispute-steps";
+import type { Item, Signed } from "./items";
 import { adyenDigits } from "./units";
 
-const ASSUMED_CAPTURE_ID = "automatic";
+export const ASSUMED_CAPTURE_ID = "automatic";
 const CHARGED_BACK = 1;
+/** Below every stage at which money moves. */
+const NO_MOVE = -1;
 const OUTCOMES = { true: true, false: false };
 
 interface Event {
   item: Fields;
+  /** With the fields that are not signed. */
+  whole: Fields;
   money: { amount: string; currency: string; at: number };
   automatic: boolean;
 }
@@ -56,24 +62,46 @@ const ending = (word: PaymentStatus) => (event: Event) => ({
   facts: [status(event, word), noAssumedCapture(event), ...reference(event, 1)],
 });
 
-const refund = (stage: number, moved: boolean) => (event: Event) =>
-  modification(event, part(event, "refund", stage, moved));
+const refundPart = (event: Event, stage: number, state: RefundState): PartFact => ({
+  ...part(event, "refund", stage, state === "succeeded"),
+  state,
+  reason: state === "failed" ? event.whole.optionalText("reason") : undefined,
+});
+
+const refund = (stage: number, state: RefundState) => (event: Event) =>
+  modification(event, refundPart(event, stage, state));
 
 /** Its own reference finds the payment too, since the void of a refund may name only that. */
 const newRefund = (event: Event): PaymentNews => ({
-  ...refund(0, true)(event),
+  ...refund(0, "succeeded")(event),
   aliases: [event.item.text("pspReference")],
 });
 
 /** `originalReference` is the refund's or its payment's. In the second case the amount tells which refund is meant. */
 function voidedRefund(event: Event): PaymentNews {
   const id = event.item.text("originalReference");
-  return { id, provisional: true, facts: [{ ...part(event, "refund", 1, false), id, follows: true }] };
+  return { id, provisional: true, facts: [{ ...refundPart(event, 1, "canceled"), id, follows: true }] };
+}
+
+const DISPUTE_MOVES: Partial<Record<DisputeEvent, [stage: number, moved: boolean]>> = {
+  NOTIFICATION_OF_CHARGEBACK: [0, false],
+  CHARGEBACK: [CHARGED_BACK, true],
+  CHARGEBACK_REVERSED: [2, false],
+  SECOND_CHARGEBACK: [3, true],
+};
+
+function fraudWarning(event: Event): PaymentNews {
+  const { item, whole, money } = event;
+  const warning = { id: item.text("pspReference"), reason: whole.optionalText("reason"), at: money.at };
+  return { id: paymentIdOf(event), facts: [{ kind: "fraud_warning", ...warning }] };
 }
 
 /** Without `originalReference`, `pspReference` is the payment's or the dispute's, as the account is set up. */
-const dispute = (stage: number, moved: boolean) => (event: Event) => {
-  const fact: PartFact = { ...part(event, "dispute", stage, moved), ...(stage > CHARGED_BACK && { follows: true }) };
+const dispute = (code: DisputeEvent) => (event: Event) => {
+  const [stage, moved] = DISPUTE_MOVES[code] ?? [NO_MOVE, false];
+  const opens = code === "REQUEST_FOR_INFORMATION" || (stage !== NO_MOVE && stage <= CHARGED_BACK);
+  const fact: PartFact = { ...part(event, "dispute", stage, moved), ...disputeStanding(code, event.whole) };
+  if (!opens) fact.follows = true;
   const id = paymentIdOf(event);
   return id === fact.id
     ? { id, provisional: true, facts: [{ ...fact, id: "" }] }
@@ -86,7 +114,7 @@ const dispute = (stage: number, moved: boolean) => (event: Event) => {
  */
 function cancelOrRefund(event: Event): PaymentNews {
   const calledOff: StatusFact = { ...status(event, "canceled"), calledOff: true };
-  return modification(event, part(event, "refund", 0, true), ...(event.automatic ? [] : [calledOff]));
+  return modification(event, refundPart(event, 0, "succeeded"), ...(event.automatic ? [] : [calledOff]));
 }
 
 /** What each event means when its `success` is true. */
@@ -113,13 +141,15 @@ export const EVENTS: Record<string, (event: Event) => PaymentNews> = {
   REFUND: newRefund,
   REFUND_WITH_DATA: newRefund,
   VOID_PENDING_REFUND: voidedRefund,
-  REFUND_FAILED: refund(1, false),
-  REFUNDED_REVERSED: refund(1, false),
-  NOTIFICATION_OF_CHARGEBACK: dispute(0, false),
-  CHARGEBACK: dispute(CHARGED_BACK, true),
-  CHARGEBACK_REVERSED: dispute(2, false),
-  SECOND_CHARGEBACK: dispute(3, true),
+  REFUND_FAILED: refund(1, "failed"),
+  REFUNDED_REVERSED: refund(1, "failed"),
+  NOTIFICATION_OF_FRAUD: fraudWarning,
+  ...Object.fromEntries(DISPUTE_EVENTS.map((code) => [code, dispute(code)])),
 };
+
+/** When Adyen refuses one of these, a customer goes without a refund. */
+const asksForRefund = (code: string, automatic: boolean) =>
+  code === "REFUND" || code === "REFUND_WITH_DATA" || (code === "CANCEL_OR_REFUND" && automatic);
 
 export function moneyOf(signed: Signed) {
   const stated = new Fields(signed, "amount.");
@@ -127,17 +157,20 @@ export function moneyOf(signed: Signed) {
   return { currency, amount: fromMinorUnits(stated.integer("value"), adyenDigits(currency)) };
 }
 
-export function readItem(signed: Signed, at: number, automatic: boolean): Translation {
+export function readItem({ signed, whole }: Item, at: number, automatic: boolean): Translation {
   const item = new Fields(signed);
   const code = item.text("eventCode");
   const read = Object.hasOwn(EVENTS, code) ? EVENTS[code] : undefined;
   if (!read) return { ignored: "This type of event moves no money." };
   const succeeded = item.word("success", OUTCOMES);
-  if (!succeeded && code !== "AUTHORISATION") return { ignored: "Adyen refused this request, so nothing changed." };
+  const isRefusedRefund = !succeeded && asksForRefund(code, automatic) && signed.originalReference !== "";
+  if (!succeeded && !isRefusedRefund && code !== "AUTHORISATION")
+    return { ignored: "Adyen refused this request, so nothing changed." };
 
   const { amount, currency } = moneyOf(signed);
   if (code === "AUTHORISATION" && amount === "0") return { ignored: "This only checks a card, for no money." };
-  const event = { item, money: { amount, currency, at }, automatic };
+  const event = { item, whole: new Fields(whole), money: { amount, currency, at }, automatic };
   if (succeeded) return { payment: read(event) };
+  if (isRefusedRefund) return { payment: refund(NO_MOVE, "failed")(event) };
   return { payment: { id: item.text("pspReference"), facts: [status(event, "failed"), ...reference(event, 0)] } };
 }

@@ -22,19 +22,28 @@ const row = (type, gross, { net = gross, fee = "", account = "Shop", zone = "UTC
 const entriesOf = (rows, options = {}) => readEveryRow([HEADER, ...rows].join("\n"), { provider: "adyen", ...options });
 const read = async (rows, options?) => (await entriesOf(rows, options)).map(briefly);
 
-/** The journal types that Adyen's pages name for this report, by what a debit of 10 is read as. */
+/**
+ * Every entry under "Journal types" on Adyen's page for the settlement details report, as of September 2026, by what a
+ * debit of 10 is read as. That page gives RefundNotProcessed as an earlier name.
+ */
 const DEBIT_IS = {
   "capture P -10 EUR": "Settled SettledInstallment SuspendInstallment SettledReversed CaptureFailed",
-  "refund P M 10 EUR": "Refunded RefundedInstallment RefundedReversed RefundFailed RefundNotCleared",
+  "refund P M 10 EUR": "Refunded RefundedInstallment RefundedReversed RefundFailed RefundNotCleared RefundNotProcessed",
   "dispute P M 10 EUR": "Chargeback SecondChargeback ChargebackReversed",
-  "fee 10 EUR": "Fee MiscCosts InvoiceDeduction AuthorisationSchemeFee PaymentCost SettleCost",
+  "fee 10 EUR": "Fee MiscCosts InvoiceDeduction PaymentCost",
   "payout 10 EUR": "MerchantPayout BankInstructionReturned",
   "funding 10 EUR": "MatchedStatement MerchantPayin MerchantPayinReversed",
   "reserve 10 EUR": "DepositCorrection ReserveAdjustment",
-  "platform_transfer 10 EUR": "PaidOut PaidOutReversed",
-  "adjustment 10 EUR": "ManualCorrected InternalCompanyPayout EpaPaid",
+  "platform_transfer 10 EUR": "PaidOut PaidOutReversed XASTransfer",
+  "adjustment 10 EUR": "ManualCorrected EpaPaid",
   "aside: A balance carried between batches": "Balancetransfer",
 };
+
+test("the types of older reports are read too", async () => {
+  const types = ["AuthorisationSchemeFee", "SettleCost", "InternalCompanyPayout", "SettledBulk", "RefundedBulk"];
+  const kinds = (await read(types.map((type) => row(type, -10)))).map((entry) => entry.split(" ")[0]);
+  expect(kinds).toEqual(["fee", "fee", "adjustment", "capture", "refund"]);
+});
 
 test.each(Object.entries(DEBIT_IS))("a debit is read as %s", async (expected, names) => {
   const types = names.split(" ");
@@ -75,4 +84,14 @@ test("a row is dated by its booking, in its own zone, and a zone with several me
   expect(await timeOf({ zone: "KST", booked: "2027-02-01 10:00:00" })).toBe("2027-02-01T01:00:00.000Z");
   await expect(timeOf({ zone: "CST" })).rejects.toMatchObject({ question: "timeZone" });
   expect(await timeOf({ zone: "CST" }, { timeZone: "America/Chicago" })).toBe("2026-12-02T02:00:00.000Z");
+});
+
+test("a batch keeps its number, and a payout its id, however a spreadsheet wrote the number", async () => {
+  const read = [];
+  for (const number of ["1207", '"1,207"', "1.207", "1 207", "1207.00"]) {
+    const file = `${HEADER},Batch Number\n${row("MerchantPayout", "", { net: -5 })},${number}`;
+    const [{ batch, movements }] = await readEveryRow(file, { provider: "adyen" });
+    read.push([batch, movements[0].id]);
+  }
+  expect(read).toEqual(read.map(() => ["Shop/1207", read[0][1]]));
 });

@@ -1,3 +1,4 @@
+import type { PayoutNews } from "@/db/formats/payouts";
 import { toDecimal, toMicros } from "@/db/micros";
 import type { Span } from "@/lib/kernel/tables/dates";
 import { plainWord } from "@/lib/kernel/tables/sheet";
@@ -43,32 +44,65 @@ const whenOf = (cells: StatementCells): Span =>
 
 const dayOf = ({ from }: Span): string => new Date(from).toISOString().slice(0, 10);
 
+/** A spreadsheet may have saved 1207 as 1,207 or 1207.00. Zero if there is none. */
+const batchNumberOf = (cells: StatementCells): number => Number(cells.text("batch").replace(/[.,]00?$|\D/g, ""));
+
+/** Each merchant account numbers its own batches. */
+function batchOf(cells: StatementCells): string | undefined {
+  const number = batchNumberOf(cells);
+  return number ? `${cells.optionalId("account")}/${number}` : undefined;
+}
+
+/** The bank's statement shows the part of a payout's text that begins with TX and ends with XT. */
+function payoutOf(cells: StatementCells, amount: string): PayoutNews {
+  if (amount.startsWith("-")) return { returned: true, failureReason: "The bank sent it back" };
+  const bankReference = /TX\w{1,60}XT/.exec(cells.text("partId"))?.[0];
+  return { id: bankReference, bankReference, batch: batchOf(cells) };
+}
+
 function readMovement(cells: StatementCells, kind: BalanceMovement["kind"]): MovementEntry {
   const amount = negated(netOf(cells));
   const currency = cells.currency("feeCurrency");
   const memo = excerpt(cells.text("partId") || cells.text("type"), 200);
   // These rows have no id, so one is made from what stays the same however the file is saved.
-  const batch = Number.parseInt(cells.text("batch"), 10) || dayOf(cells.when());
+  const batch = batchNumberOf(cells) || dayOf(cells.when());
   const paymentId = cells.optionalId("id");
   const content = `${plainWord(cells.text("type"))}:${shortHash([batch, paymentId, plainWord(memo), amount, currency].join("|"))}`;
   const id = paymentId ? content : `${content}:${cells.occurrence(content)}`;
   const series = shortHash([plainWord(cells.text("type")), batch, paymentId, plainWord(memo), currency].join("|"));
   const common = { currency, at: whenOf(cells).from, memo };
   const fee = (kind === "platform_transfer" && sumOfCells(cells, FEE_FIELDS)) || "0";
+  const formerly = { series: [plainWord(cells.text("type")), currency, memo].join("|"), at: cells.when().from };
+  const payout = kind === "payout" ? payoutOf(cells, amount) : undefined;
   const movements: BalanceMovement[] = [
-    { id, series, kind, amount: toDecimal(toMicros(amount) - toMicros(fee)), ...common },
+    { id, series, formerly, kind, amount: toDecimal(toMicros(amount) - toMicros(fee)), ...common, payout },
   ];
   if (!isZero(fee)) movements.push({ id: `${id}:fee`, series: `${series}:fee`, kind: "fee", amount: fee, ...common });
-  return { line: cells.row.line, kind: "movement", movements };
+  return { line: cells.row.line, kind: "movement", movements, batch: batchOf(cells) };
 }
 
 /** What the gross amount became in the net currency, before fees. Positive amounts leave the balance. */
-function conversionOf(cells: StatementCells, id: string, gross: Signed, fee = "0"): BalanceMovement[] {
+function conversionOf(cells: StatementCells, series: string, gross: Signed, fee = "0"): BalanceMovement[] {
   const got = toMicros(netOf(cells)) + toMicros(fee);
   const both = { kind: "conversion", at: whenOf(cells).from, memo: `${cells.text("type")} ${cells.id("id")}` } as const;
+  // A payment that is settled again after a reversal is converted again, under the same references.
+  const occasion = `${series}@${batchNumberOf(cells) || dayOf(whenOf(cells))}`;
+  const id = `${occasion}#${cells.occurrence(occasion)}`;
   return [
-    { id: `${id}:from`, amount: toDecimal(toMicros(gross.amount)), currency: gross.currency, ...both },
-    { id: `${id}:to`, amount: toDecimal(-got), currency: cells.currency("feeCurrency"), ...both },
+    {
+      id: `${id}:from`,
+      series: `${series}:from`,
+      amount: toDecimal(toMicros(gross.amount)),
+      currency: gross.currency,
+      ...both,
+    },
+    {
+      id: `${id}:to`,
+      series: `${series}:to`,
+      amount: toDecimal(-got),
+      currency: cells.currency("feeCurrency"),
+      ...both,
+    },
   ];
 }
 
@@ -103,6 +137,7 @@ function readPart(
     partId,
     stage,
     instalment,
+    batch: batchOf(cells),
     status: "paid",
     currency: gross.currency,
     amount: kind === "capture" ? gross.amount : difference(cells, "debit", "amount"),
@@ -141,7 +176,7 @@ export const adyenSettlementLayout: Layout = {
   },
   required: ["id", "partId", "date", "type", "currency", "amount", "debit", "feeCurrency", "netCredit", "netDebit"],
 
-  lists: ["payment", "refund", "dispute", "payout", "fee"],
+  lists: ["payment", "capture", "refund", "dispute", "payout", "fee"],
   knowsType: (word) => journalType(word) !== undefined,
 
   cannotCheck: () => [
@@ -156,7 +191,8 @@ export const adyenSettlementLayout: Layout = {
       return cells.aside("Another merchant account", signedOf(cells));
     const subject = known?.subject ?? cells.answeredSubject(signedOf(cells), cells.optionalId("id"));
     if (typeof subject !== "string") return subject;
-    if (subject === "carry") return cells.aside("A balance carried between batches", signedOf(cells));
+    if (subject === "carry")
+      return { ...cells.aside("A balance carried between batches", signedOf(cells)), batch: batchOf(cells) };
     return isPart(subject)
       ? readPart(cells, subject, known ?? { word: plainWord(word) })
       : readMovement(cells, subject);

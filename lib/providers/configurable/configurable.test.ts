@@ -1,8 +1,9 @@
 import { createHmac } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { mappingSchema } from "@/db/formats/mapping/schema";
-import { configuredEvent } from "@/lib/oversight/samples/configured";
-import { bareSource, NOW, paddleAdjustment, paddleEvent, paddleTransaction } from "@/testing/providers";
+import { configuredEvent } from "@/lib/providers/configurable/samples";
+import { bareSource, NOW } from "@/testing/providers";
+import { paddleAdjustment, paddleEvent, paddleTransaction } from "./conformance";
 
 const VERIFY = { method: "hmac", signature: "header:x-mac" };
 const RULE = { kind: "payment", paymentId: "id", amount: "sum", unit: "major", currency: "=EUR", status: "=paid" };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { HOUR_MS } from "@/lib/kernel/durations";
-import { adyenEvent } from "@/lib/oversight/samples/adyen";
+import { adyenEvent } from "@/lib/providers/adyen/samples";
 import { disorder } from "@/lib/oversight/samples/mishaps";
 import { tellStories, totalsOf } from "@/lib/oversight/samples/stories";
 import { startApp } from "@/testing/app";
@@ -13,7 +13,8 @@ async function follow(leader, follower) {
   return async () => {
     await leader.work();
     await follower.work();
-    expect(await follower.list("/exceptions", { status: "open" })).toEqual([]);
+    const open = await follower.list("/exceptions", { status: "open" });
+    expect(open.filter(({ kind }) => kind !== "dispute")).toEqual([]);
     return follower.list("/sources/leader/balances");
   };
 }

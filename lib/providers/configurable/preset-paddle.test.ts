@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { startApp } from "@/testing/app";
-import { bareSource, paddleAdjustment, paddleEvent, paddleTransaction } from "@/testing/providers";
+import { bareSource } from "@/testing/providers";
+import { paddleAdjustment, paddleEvent, paddleTransaction } from "./conformance";
 import { addWallet } from "@/testing/wallets";
 
 test("a transaction of zero, as for a change of card, is ignored", () => {
@@ -20,4 +21,27 @@ test("a wallet is credited without the tax, and a refund takes back its share wi
   expect((await wallet.read()).balance).toBe("50.00");
   await app.deliver(source, paddleEvent("adjustment.updated", paddleAdjustment("txn_1", "refund", "approved", "1200")));
   expect((await wallet.read()).balance).toBe("40.00");
+});
+
+test("a mapping gives the customer, the metadata and the card, and a failure only until it is paid", async () => {
+  const app = await startApp();
+  const source = await app.addSource("configurable", { settings: { preset: "paddle" } });
+  const card = { type: "Visa", last4: "4000 0000 0000 3184", cardholder_name: "Ann\u0000 Lee" };
+  const custom_data = { seats: 3, nested: { left: "out" }, long: "x".repeat(900) };
+  const sale = (status, error_code) => ({
+    ...paddleTransaction("txn_1", status, "6000"),
+    customer_id: "ctm_1",
+    custom_data,
+    payments: [{ error_code, method_details: { type: "card", card } }],
+  });
+  await app.deliver(source, paddleEvent("transaction.payment_failed", sale("ready", "not_enough_balance")));
+  const [failed] = await app.list("/payments");
+  expect(failed).toMatchObject({
+    customer: { externalId: "ctm_1", name: "Ann\\u0000 Lee" },
+    method: { type: "card", brand: "visa", last4: "3184" },
+    failure: { code: "not_enough_balance" },
+  });
+  expect(failed.metadata).toEqual({ seats: "3", long: `${"x".repeat(500)}…` });
+  await app.deliver(source, paddleEvent("transaction.completed", sale("completed", null)));
+  expect(await app.list("/payments")).toMatchObject([{ status: "paid", failure: null }]);
 });

@@ -10,6 +10,14 @@ const transaction = {
   tax: "data.details.totals.grand_total_tax | data.details.totals.tax",
   reference: "data.custom_data.reference | data.invoice_number",
   wallet: "data.custom_data.wallet",
+  customerId: "data.customer_id",
+  metadata: "data.custom_data",
+  // Paddle lists the latest try first.
+  customerName: "data.payments[0].method_details.card.cardholder_name",
+  method: "data.payments[0].method_details.type",
+  brand: "data.payments[0].method_details.card.type",
+  last4: "data.payments[0].method_details.card.last4",
+  failureCode: "data.payments[0].error_code",
 } as const;
 
 const TRANSACTION_TYPES = ["billed", "paid", "completed", "past_due", "canceled"].map((word) => `transaction.${word}`);
@@ -56,7 +64,14 @@ export const paddle: MappingInput = {
       when: [{ path: transaction.amount, is: ["0"] }],
     },
     { ...adjustment, kind: "refund", note: "Refunds.", when: action("refund") },
-    { ...adjustment, kind: "dispute", note: "Chargebacks.", when: action("chargeback", "chargeback_warning") },
+    {
+      ...adjustment,
+      kind: "dispute",
+      note: "Chargebacks.",
+      when: action("chargeback", "chargeback_warning"),
+      states: { rejected: "closed" },
+      reason: "data.reason",
+    },
     {
       kind: "ignore",
       note: "Credits move no cash, and a reversal also marks the adjustment that it undoes as reversed.",

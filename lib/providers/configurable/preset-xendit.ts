@@ -18,6 +18,8 @@ export const xendit: MappingInput = {
       statuses: { PENDING: "pending", PAID: "paid", SETTLED: "paid", EXPIRED: "expired" },
       reference: "external_id",
       email: "payer_email",
+      method: "payment_method",
+      brand: "payment_channel",
     },
   ],
 };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { mappingSchema } from "@/db/formats/mapping/schema";
-import { configuredEvent } from "@/lib/oversight/samples/configured";
+import { configuredEvent } from "@/lib/providers/configurable/samples";
 import { startApp } from "@/testing/app";
 
 const verify = { method: "hmac", signature: "header:x-mac" };

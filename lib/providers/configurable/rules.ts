@@ -1,5 +1,5 @@
 // What one rule makes of a payload.
-import type { PartRule, PaymentRule } from "@/db/formats/mapping/schema";
+import type { PartRule, PaymentRule, WarningRule } from "@/db/formats/mapping/schema";
 import { isConstant } from "@/db/formats/mapping/syntax";
 import { PART_MEANINGS } from "@/db/formats/mapping/words";
 import { toDecimal } from "@/db/micros";
@@ -9,7 +9,9 @@ import type { Fact, StatusFact } from "../contract/facts";
 import { statingRisk } from "../toolkit/at-risk";
 import { PROCESSING_FEE_ID } from "../toolkit/fees";
 import { invalidField } from "../toolkit/fields";
+import { detailsOf } from "./details";
 import { textAt, valueAt } from "./paths";
+import { standingOf } from "./standing";
 
 export const FIXED_DIGITS = { hundredths: 2, thousandths: 3, millionths: 6 };
 const REVISION = /^\d{1,15}$/;
@@ -74,9 +76,7 @@ function paymentFacts(rule: PaymentRule, payload: unknown, at: number): Fact[] {
   const facts: Fact[] = [fact];
   const fee = ifPaid(rule.fee);
   if (fee) facts.push({ kind: "fee", id: PROCESSING_FEE_ID, amount: fee, currency, moved: true, stage: 0, at });
-  const [reference, wallet, email] = [rule.reference, rule.wallet, rule.email].map((path) => textAt(path, payload));
-  if (reference ?? wallet ?? email) facts.push({ kind: "detail", reference, wallet, email, at });
-  return facts;
+  return [...facts, ...detailsOf(rule, status, payload, at)];
 }
 
 /** A stated revision overrules any word. Running totals without one follow each other by time. */
@@ -100,6 +100,7 @@ function partFacts(rule: PartRule, payload: unknown, at: number): Fact[] {
       moved: meaning === "moved" || meaning === "moved_again",
       stage: stageOf(rule, meaning, payload),
       status: isConstant(rule.status) ? undefined : requiredText(rule.status, payload),
+      ...standingOf(rule, meaning, payload),
       at,
     },
   ];
@@ -111,8 +112,11 @@ function moneyOf(rule: PaymentRule | PartRule, payload: unknown) {
   return { currency, amount: amountAt(rule.amount, rule, currency, payload) };
 }
 
-export const factsOf = (rule: PaymentRule | PartRule, payload: unknown, at: number): Fact[] =>
-  statingRisk(
+export function factsOf(rule: PaymentRule | PartRule | WarningRule, payload: unknown, at: number): Fact[] {
+  if (rule.kind === "fraud_warning")
+    return [{ kind: rule.kind, id: requiredText(rule.id, payload), reason: textAt(rule.reason, payload), at }];
+  return statingRisk(
     () => (rule.kind === "payment" ? paymentFacts(rule, payload, at) : partFacts(rule, payload, at)),
     () => moneyOf(rule, payload),
   );
+}

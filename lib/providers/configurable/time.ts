@@ -13,8 +13,10 @@ export const TIME_RULES: Record<TimeFormat, string> = {
   milliseconds: "a Unix time in milliseconds",
 };
 
-export function readTime(text: string | undefined, format: TimeFormat): Date | undefined {
-  if (text === undefined || format === "iso") return fromIso(text);
+/** `offset` is that of an ISO time which states none. */
+export function readTime(text: string | undefined, format: TimeFormat, offset?: string): Date | undefined {
+  if (text === undefined) return undefined;
+  if (format === "iso") return fromIso(text) ?? (offset === undefined ? undefined : fromIso(text + offset));
   if (format === "seconds") return SECONDS.test(text) ? fromSeconds(text) : undefined;
   return MILLISECONDS.test(text) ? fromMilliseconds(Number(text)) : undefined;
 }

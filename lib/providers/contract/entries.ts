@@ -12,6 +12,8 @@ export interface MovementEntry {
   movements: BalanceMovement[];
   /** By default the first movement's amount, negated. */
   signed?: Signed;
+  /** The batch, or payout, that settled it. */
+  batch?: string;
 }
 
 /** A row that has no bearing on the books. */
@@ -21,6 +23,8 @@ export interface AsideEntry {
   /** Why, as the report names it, such as "Another merchant account". Few rules, each the same for many rows. */
   rule: string;
   signed?: Signed;
+  /** It moves no money, and still counts towards this batch's payout. */
+  batch?: string;
   /** The row states the total of the rows above it, or of the whole file. It then has no `signed`. */
   total?: { amount: string; currency?: string };
 }
@@ -40,4 +44,4 @@ export interface UnknownEntry {
 
 export type Entry = PaymentEntry | MovementEntry | AsideEntry | UnknownEntry;
 
-export type Listed = "payment" | "refund" | "dispute" | BalanceMovement["kind"];
+export type Listed = "payment" | "capture" | "refund" | "dispute" | BalanceMovement["kind"];

@@ -6,6 +6,7 @@ import { isCurrency } from "@/lib/kernel/money/currencies";
 import { Cells, type Answers, type Columns } from "@/lib/kernel/tables/cells";
 import type { Span } from "@/lib/kernel/tables/dates";
 import type { AsideEntry, Entry, Listed, Signed, UnknownEntry } from "./entries";
+import { payerReader, type PayerField } from "./payer";
 import { PASSED_OVER, ROW_MEANINGS, rowTypes, type Subject } from "./row-types";
 import { statusMeanings } from "./statuses";
 
@@ -15,8 +16,10 @@ export const AMOUNT_FIELDS = [
 ];
 export type Field =
   | (typeof AMOUNT_FIELDS)[number]
+  | PayerField
   | ("id" | "chargeId" | "intentId" | "partId" | "reference" | "memo" | "batch" | "parentId" | "failureId")
-  | ("time" | "bookedDate" | "bookedZone" | "arrivalDate" | "account")
+  | ("code" | "impact")
+  | ("time" | "bookedDate" | "bookedZone" | "arrivalDate" | "account" | "bankReference" | "failureReason")
   | ("currency" | "feeCurrency" | "chargedCurrency" | "status" | "captured" | "type" | "mode" | "date" | "zone");
 
 interface StatementAnswers extends Answers {
@@ -36,6 +39,7 @@ export interface Signs {
 /** The cells of a statement's current row. */
 export class StatementCells extends Cells<Field> {
   signs: Signs = { amounts: true, fees: false };
+  readonly payer: ReturnType<typeof payerReader>;
   private readonly meaningOf: ReturnType<typeof statusMeanings>;
   private readonly typeOf: ReturnType<typeof rowTypes>;
   private readonly datesApart: boolean;
@@ -47,6 +51,7 @@ export class StatementCells extends Cells<Field> {
     companyTimeZone: string,
   ) {
     super(table, answers, companyTimeZone);
+    this.payer = payerReader(table, this);
     this.meaningOf = statusMeanings(answers.statuses);
     this.typeOf = rowTypes(answers.types);
     this.datesApart = this.has("time") || this.has("zone");
@@ -124,7 +129,10 @@ export interface Layout {
   knowsType?(word: string): boolean;
   /** What a row of totals states, in the terms of the entries' `signed`. Absent if no column adds up to those. */
   totalOf?(cells: StatementCells): string | undefined;
-  read(cells: StatementCells, source: { mode: Mode; settings: Record<string, unknown> }): Entry;
+  read(
+    cells: StatementCells,
+    source: { mode: Mode; settings: Record<string, unknown>; pointId?: string | null },
+  ): Entry;
 }
 
 export const negated = (amount: string): string => toDecimal(-toMicros(amount));

@@ -1,16 +1,29 @@
 import type { z } from "zod";
 import type { Mode } from "@/db/columns";
 import type { Headers, Reply } from "@/lib/kernel/http";
+import type { Samples } from "../sampling/teller";
+import type { ProviderApi } from "./api";
+import type { Answer, Ask, FollowUp, Proof } from "./calls";
 import type { Reading } from "./facts";
 import type { Layout } from "./layout";
 import type { Processor } from "./processor";
 import type { RecordsApi } from "./records";
+import type { Sender } from "./sender";
 
 export interface Arrival {
   headers: Headers;
   body: Buffer;
   /** Freshness is judged against this, so that a rejection can be verified again later. */
   receivedAt: Date;
+  /** What was fetched to prove it. See `Proof`. */
+  answer?: Answer;
+}
+
+/** The source that a request came to. */
+export interface Receiver {
+  mode: Mode;
+  /** The address that was set for its API, if it is not the provider's usual one. */
+  apiBaseUrl: string | null;
 }
 
 export interface Identity {
@@ -31,10 +44,12 @@ export interface StoredNotification {
   headers?: Headers;
   /** The provider's send time, else the time of arrival. */
   sentAt: Date;
+  /** What its proof or its follow-up fetched. */
+  answer?: Answer;
 }
 
 /** Text in a reading need not be storable: the inbox sees to that. */
-export type Translation = (Reading & { mode?: Mode }) | { ignored: string };
+export type Translation = (Reading & { mode?: Mode; ask?: Ask }) | { ignored: string };
 
 /** A notification that matters cannot be read. The message names the field. */
 export class InvalidData extends Error {
@@ -50,26 +65,54 @@ export class InvalidData extends Error {
   }
 }
 
-/** Only `records` and `processor` call the provider; the rest is pure. `Settings` is the source's own options. */
+/** One of a provider's records, by the provider's ids. */
+export interface LinkedRecord {
+  kind: "payment" | "refund" | "dispute" | "payout" | "customer";
+  externalId: string;
+  /** Of a refund or a dispute, for a dashboard that shows it on its payment's page. */
+  paymentExternalId?: string;
+  mode: Mode;
+  /** The connected account that holds it. */
+  account?: string | null;
+}
+
+/** Only `api`, `proof`, `followUp`, `records` and `processor` call the provider; the rest is pure. `Settings` is the source's own options. */
 export interface Provider<Settings = Record<string, unknown>> {
   title: string;
   /** Fills in defaults for `{}`. */
   settings: z.ZodType<Settings>;
   /** For the guided form. */
-  guide: { secret: string; steps: string[]; events: string[] };
+  guide: {
+    secret: string;
+    steps: string[];
+    events: string[];
+    /** The provider's own name for the secret. */
+    secretLabel?: string;
+    /** When a source needs further keys, if it ever does. */
+    furtherKeys?: string;
+    /** What Quittance cannot check with this provider, in sentences for the source's page. */
+    limits?: string[];
+  };
+  /** A source may have none, and `verify` is then given the empty text. */
+  secretIsOptional?: boolean;
   /** How long the provider goes on retrying. */
   retryHorizonMs(settings: Settings): number;
   /** Headers that are credentials, and so are not stored with a receipt. */
   secretHeaders(settings: Settings): string[];
   /** What is wrong with a secret's form, if anything. */
-  checkSecret(secret: string, settings: Settings): string | undefined;
-  /** Why the sender is not believed, or undefined if it is. Never throws. */
-  verify(arrival: Arrival, secret: string, settings: Settings): string | undefined;
+  checkSecret(secret: string, settings: Settings, mode: Mode): string | undefined;
+  /** Why the sender is not believed, or undefined if it is. It is tried with each of the source's secrets. Never throws. */
+  verify(arrival: Arrival, secret: string, settings: Settings, receiver: Receiver): string | undefined;
   /** At least one identity for any verified request, however invalid. Never throws. */
   identify(arrival: Arrival, settings: Settings): Identity[];
   acknowledge(settings: Settings): Reply;
+  /** Speaks in its place, to an endpoint with the format `provider`. */
+  sender: Sender<Settings>;
+  samples: Samples<Settings>;
   /** Throws `InvalidData`. */
   translate(notification: StoredNotification, settings: Settings): Translation;
+  /** For an official record that needs the `followUp` too: it is then read as this says, and not by its own facts. */
+  translateRecord?(record: StoredNotification, settings: Settings): Translation | undefined;
   /** The name of the provider that a mapping describes. */
   titleOf?(settings: Settings): string | undefined;
   /** Recorded with each attempt, where the translation is the user's own mapping. */
@@ -82,8 +125,14 @@ export interface Provider<Settings = Record<string, unknown>> {
   reportsMovements?: boolean;
   /** Whether an id only stands in for a payment's own, as a charge's does for its PaymentIntent's. */
   isProvisionalId?: (externalId: string) => boolean;
+  /** The https address of a record in the provider's dashboard, or undefined if it has no page there. */
+  dashboardUrl?(record: LinkedRecord, settings: Settings): string | undefined;
   /** Its own exports, which are read without a mapping. The first whose required headers a file has is taken. */
   layouts?: Layout[];
+  /** Undefined if Quittance calls no API for a source with these settings. */
+  api?(settings: Settings): ProviderApi | undefined;
+  proof?: Proof<Settings>;
+  followUp?: FollowUp;
   records?: RecordsApi;
   /** Charges a saved payment method, for top-ups. */
   processor?: Processor;

@@ -9,15 +9,22 @@ export interface KnownHere {
   /** The accounts that hold payments, or those that changed from `since` on. Null is the API key's own. */
   accounts(since?: Date): Promise<(string | null)[]>;
   accountOf(externalId: string): Promise<string | null>;
+  referenceOf(externalId: string): Promise<string | null>;
   /** Those of these payments whose money came at or after a time. */
   paidSince(externalIds: string[], at: Date): Promise<Set<string>>;
 }
 
-/** What it takes to call one source's API. */
-export interface ApiAccess {
-  baseUrl: string;
+export interface Credentials {
   key: string;
+  clientId: string | null;
   pointId: string | null;
+}
+
+/** What it takes to call one source's API. */
+export interface ApiAccess extends Credentials {
+  baseUrl: string;
+  /** Those of the source's further keys, as where each currency has a point of sale of its own. */
+  further?: (Credentials & { name: string })[];
   mode: Mode;
   /** The source's own options. */
   settings: Record<string, unknown>;
@@ -39,19 +46,24 @@ export interface Range {
 export class ApiFailure extends Error {}
 
 export interface RecordsApi {
-  baseUrls: Record<Mode, string>;
-  needsPointId: boolean;
   /** What a pull cannot check, in sentences for the report. */
   cannotCheck: string[];
   /** Whether a payment's record states all its refunds and disputes, so that they can be compared. */
   statesRefunds: boolean;
+  /** The movements that a pull lists in full. By default payouts and fees, if the provider `reportsMovements`. */
+  listsMovements?: ("payout" | "fee")[];
+  /** What differs for a source whose credentials or account can do less, such as having no `list` or no `balance`. */
+  narrow?(source: Pick<ApiAccess, "pointId" | "settings">): Partial<RecordsApi>;
+  /** How long a record may take to be listed. A daily pull waits that long, and no pull counts as checking that time. */
+  lagMs?: number;
   /**
    * Pages of records, in no order: one for each payment that was created or paid, or whose money moved, in the range,
    * as it stands now; and those with only `movements`. It throws `ApiFailure` sooner than end short.
    * `knownCurrencies` gives the currencies of payments that are known here, which spares a call for each where the
-   * provider's list leaves the currency out.
+   * provider's list leaves the currency out. Absent if the provider cannot list: a pull then asks for each payment
+   * that is known here, and its days still need a statement.
    */
-  list(
+  list?(
     access: ApiAccess,
     range: Range,
     knownCurrencies?: (externalIds: string[]) => Promise<Map<string, string>>,

@@ -4,7 +4,7 @@ import {
   paymenticPaid,
   paymenticRefund,
   paymenticTransaction,
-} from "@/lib/oversight/samples/paymentic";
+} from "@/lib/providers/paymentic/samples";
 import { bareSource } from "@/testing/providers";
 
 const { books, translate } = bareSource("paymentic");

@@ -3,16 +3,17 @@ import { HOUR_MS, MINUTE_MS } from "@/lib/kernel/durations";
 import type { Provider } from "../contract/provider";
 import { statingRisk } from "../toolkit/at-risk";
 import { Fields } from "../toolkit/fields";
-import { canonical, parseJson } from "../toolkit/json";
+import { canonical, isObject, parseJson } from "../toolkit/json";
 import { plainReply } from "../toolkit/replies";
 import { checkTextSecret } from "../toolkit/signatures";
 import { fromIso } from "../toolkit/times";
+import { BLIK_EVENT, REFUND_EVENT, TRANSACTION_EVENT } from "./events";
+import { readBlikStatus } from "./particulars";
 import { moneyOf, readRefund, readTransaction } from "./read";
-import { paymenticRecords } from "./records";
+import { paymenticSender } from "./sender";
+import { paymenticApi, paymenticRecords } from "./records";
 import { verifyPaymentic } from "./signature";
-
-export const TRANSACTION_EVENT = "PAYMENT.TRANSACTION_STATUS_CHANGED";
-export const REFUND_EVENT = "PAYMENT.REFUND_STATUS_CHANGED";
+import { paymenticTeller } from "./teller";
 
 const ACKNOWLEDGEMENT = plainReply("OK");
 
@@ -29,9 +30,11 @@ export const paymentic: Provider = {
     events: [TRANSACTION_EVENT, REFUND_EVENT],
   },
   retryHorizonMs: () => 16 * HOUR_MS + 24 * MINUTE_MS,
+  samples: { teller: paymenticTeller },
   secretHeaders: () => [],
   checkSecret: checkTextSecret,
   verify: verifyPaymentic,
+  api: () => paymenticApi,
   records: paymenticRecords,
 
   identify({ headers, body }) {
@@ -48,8 +51,13 @@ export const paymentic: Provider = {
   },
 
   acknowledge: () => ACKNOWLEDGEMENT,
+  sender: paymenticSender,
 
   translate({ type, body, sentAt }) {
+    if (type === BLIK_EVENT) {
+      const event = parseJson(body);
+      return readBlikStatus(new Fields(isObject(event) ? event : {}), sentAt.getTime());
+    }
     if (type !== TRANSACTION_EVENT && type !== REFUND_EVENT) return { ignored: "This type of event moves no money." };
     const payload = Fields.ofBody(body);
     const at = sentAt.getTime();

@@ -1,12 +1,14 @@
 // Paymentic's records as facts. Notifications and the API's replies differ only in where the ids stand.
+import type { RefundState } from "@/db/formats/words";
 import type { PaymentStatus } from "@/db/schema/payments";
 import { currencyDigits } from "@/lib/kernel/money/currencies";
 import type { Fact, Reading } from "../contract/facts";
 import { PROCESSING_FEE_ID } from "../toolkit/fees";
 import type { Fields } from "../toolkit/fields";
+import { transactionDetails } from "./particulars";
 
 /** A refund names no currency, but every currency that Paymentic takes has two decimals. */
-const REFUND_DIGITS = 2;
+export const REFUND_DIGITS = 2;
 
 export const TRANSACTION_STATUSES: Record<string, PaymentStatus> = {
   CREATED: "pending",
@@ -19,6 +21,15 @@ export const TRANSACTION_STATUSES: Record<string, PaymentStatus> = {
 };
 
 const REFUND_STAGES = { CREATED: 0, ACCEPTED: 1, PENDING: 2, DONE: 3, REJECTED: 4, CANCELLED: 4, CANCELED: 4 };
+const REFUND_STATES: Record<keyof typeof REFUND_STAGES, RefundState> = {
+  CREATED: "pending",
+  ACCEPTED: "pending",
+  PENDING: "pending",
+  DONE: "succeeded",
+  REJECTED: "failed",
+  CANCELLED: "canceled",
+  CANCELED: "canceled",
+};
 
 export interface Times {
   at: number;
@@ -40,9 +51,7 @@ export function readTransaction(id: string, transaction: Fields, times: Times): 
     const fee = transaction.decimal("commission", currencyDigits(currency));
     facts.push({ kind: "fee", id: PROCESSING_FEE_ID, amount: fee, moved: true, stage: 0, at });
   }
-  const reference = transaction.optionalText("externalReferenceId");
-  const email = transaction.optionalText("customerEmail");
-  if (reference ?? email) facts.push({ kind: "detail", reference, email, at });
+  facts.push(...transactionDetails(transaction, at));
   return { payment: { id, facts } };
 }
 
@@ -51,6 +60,7 @@ export function readRefund(transactionId: string, id: string, refund: Fields, at
   const stage = refund.word("status", REFUND_STAGES);
   const status = refund.text("status");
   const amount = refund.decimal("amount", REFUND_DIGITS);
-  const facts: Fact[] = [{ kind: "refund", id, amount, moved: status === "DONE", stage, status, at }];
+  const state = refund.word("status", REFUND_STATES);
+  const facts: Fact[] = [{ kind: "refund", id, amount, moved: status === "DONE", stage, status, state, at }];
   return { payment: { id: transactionId, facts } };
 }

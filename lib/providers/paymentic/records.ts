@@ -1,6 +1,7 @@
 import { SECOND_MS } from "@/lib/kernel/durations";
 import { errorMessage } from "@/lib/kernel/log";
 import { excerpt } from "@/lib/kernel/text";
+import type { ProviderApi } from "../contract/api";
 import { ApiFailure, type ApiAccess, type OfficialRecord, type Range, type RecordsApi } from "../contract/records";
 import { Fields } from "../toolkit/fields";
 import { isObject, parseJson } from "../toolkit/json";
@@ -119,9 +120,17 @@ async function* pagesBy(
   }
 }
 
-export const paymenticRecords: RecordsApi = {
+export const paymenticApi: ProviderApi = {
   baseUrls: { live: "https://api.paymentic.com/v1_2", test: "https://api.sandbox.paymentic.com/v1_2" },
-  needsPointId: true,
+  fields: { pointId: { label: "Point id" }, key: { label: "API key" } },
+  async test(access) {
+    await checkEnvironment(access);
+    await get(access, `${transactionsPath(access)}?${new URLSearchParams({ "page[number]": "1", "page[size]": "1" })}`);
+    return [];
+  },
+};
+
+export const paymenticRecords: RecordsApi = {
   cannotCheck: [
     "Paymentic cannot list refunds. Unfinished ones that are known here are looked up by id; one whose notifications were all lost cannot be found.",
     "Paymentic's list states no currency, so it is checked only for payments that are not known here.",

@@ -5,7 +5,7 @@ import { headerBytes, hmac, MISMATCH, missingHeader, sameSignature } from "../to
 const SIGNED_HEADERS = ["x-paymentic-event", "x-paymentic-notification-id", "x-paymentic-time"];
 const VERSION = /Paymentic\/(\d+\.\d+)/;
 /** What Paymentic's own SDK assumes when the User-Agent names no version. */
-const USUAL_VERSION = "1.2";
+export const USUAL_VERSION = "1.2";
 
 export function paymenticSignature(headers: Headers, body: Buffer, secret: string): string {
   const [event, id, time] = SIGNED_HEADERS.map((name) => headers[name]);

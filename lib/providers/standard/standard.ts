@@ -5,7 +5,9 @@ import type { Provider } from "../contract/provider";
 import { isObject, parseJson, textOf } from "../toolkit/json";
 import { plainReply } from "../toolkit/replies";
 import { fromSeconds } from "../toolkit/times";
+import { standardSender } from "./sender";
 import { checkStandardSecret, standardHeaders, verifyStandard } from "./signature";
+import { standardSamples } from "./samples";
 
 const settings = z.strictObject({ toleranceSeconds });
 const ACKNOWLEDGEMENT = plainReply("OK");
@@ -23,6 +25,7 @@ export const standard: Provider<z.infer<typeof settings>> = {
     events: [],
   },
   retryHorizonMs: () => 76 * HOUR_MS,
+  samples: standardSamples,
   secretHeaders: () => [],
   checkSecret: checkStandardSecret,
   verify: (arrival, secret, { toleranceSeconds }) => verifyStandard(arrival, secret, toleranceSeconds),
@@ -35,5 +38,6 @@ export const standard: Provider<z.infer<typeof settings>> = {
   },
 
   acknowledge: () => ACKNOWLEDGEMENT,
+  sender: standardSender,
   translate: () => ({ ignored: "Standard Webhooks says how a message is signed, but not what it means for money." }),
 };

@@ -19,7 +19,13 @@ const COMMON_HEADERS = {
   chargedAmount: ["customer_facing_amount"],
   chargedCurrency: ["customer_facing_currency"],
   memo: ["description"],
+  email: ["customer_email"],
+  customerName: ["customer_name"],
+  customerId: ["customer_id"],
+  brand: ["card_brand"],
   account: ["balance_type"],
+  method: ["payment_method_type"],
+  batch: ["automatic_payout_id"],
 };
 
 /** "Balance change from activity" and "Payout reconciliation", itemized. */

@@ -2,6 +2,7 @@ import type { PaymentStatus } from "@/db/schema/payments";
 import type { Fact, RefundTotalFact, StatusFact } from "../contract/facts";
 import type { Translation } from "../contract/provider";
 import type { Fields } from "../toolkit/fields";
+import { chargeParticulars } from "./particulars";
 import { refundFacts } from "./refund";
 import {
   createdAt,
@@ -110,7 +111,7 @@ export function readCharge(charge: Fields, snapshot: Snapshot): Translation {
   }
 
   const email = charge.optionalText("receipt_email") ?? charge.optionalObject("billing_details")?.optionalText("email");
-  facts.push(...detailsOf(charge, snapshot, { email }));
+  facts.push(...detailsOf(charge, snapshot, { email, ...chargeParticulars(charge) }));
   const payment = paymentOf(linkedId(charge, "payment_intent"), id);
   return { payment: { id, ...payment, links: present(linkedId(charge, "invoice")), facts } };
 }

@@ -35,6 +35,7 @@ export function readCheckoutSession(session: Fields, snapshot: Snapshot): Transl
   const invoice = linkedId(session, "invoice");
   const details = detailsOf(session, snapshot, {
     email: session.optionalObject("customer_details")?.optionalText("email") ?? session.optionalText("customer_email"),
+    customerName: session.optionalObject("customer_details")?.optionalText("name"),
     fallback: { reference: session.optionalText("client_reference_id"), rank: REFERENCE_RANKS.clientReference },
   });
   if (mode === "subscription")

@@ -1,7 +1,9 @@
+import type { DisputeState } from "@/db/formats/words";
 import { sumOf } from "@/lib/kernel/money/amount";
 import type { PartFact } from "../contract/facts";
 import type { Translation } from "../contract/provider";
 import type { Fields } from "../toolkit/fields";
+import { fromSeconds } from "../toolkit/times";
 import { createdAt, feesOf, linkedId, paymentOf, type Snapshot } from "./snapshot";
 import { fromStripeUnits } from "./units";
 
@@ -22,6 +24,12 @@ const LEAST_MOVES = {
   won: REINSTATED,
 };
 const CLOSED = new Set(["warning_closed", "prevented", "charge_refunded", "lost", "won"]);
+
+function stateOf(status: string): DisputeState | undefined {
+  if (status === "won" || status === "lost") return status;
+  if (CLOSED.has(status)) return "closed";
+  return (["needs_response", "under_review"] as const).find((state) => status.endsWith(state));
+}
 
 const MOVES_OF_EVENT: Record<string, number> = {
   "charge.dispute.funds_withdrawn": WITHDRAWN,
@@ -70,6 +78,12 @@ export function readDispute(dispute: Fields, snapshot: Snapshot): Translation {
     // Moves only ever add up, so they order events of the same second. Between equals, an outcome is the later.
     stage: moves * 2 + (CLOSED.has(status) ? 1 : 0),
     status,
+    state: stateOf(status),
+    // An appeal follows a loss with no move of money, so between those two the time decides.
+    progress: status.startsWith("appeal_") ? moves * 2 + 1 : undefined,
+    reason: dispute.optionalText("reason"),
+    // Zero means that the customer's bank allows no answer.
+    respondBy: fromSeconds(dispute.optionalObject("evidence_details")?.values.due_by)?.getTime() || undefined,
     at: snapshot.at,
     createdAt: (withdrawal && createdAt(withdrawal)) ?? createdAt(dispute),
   };

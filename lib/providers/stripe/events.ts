@@ -13,7 +13,9 @@ export const EVENT_OBJECTS = new Map<string, ObjectType>([
   ...about("refund", "refund", "created updated failed"),
   ...about("refund", "charge.refund", "updated"),
   ...about("dispute", "charge.dispute", "created updated closed funds_withdrawn funds_reinstated"),
+  ...about("radar.early_fraud_warning", "radar.early_fraud_warning", "created updated"),
   ...about("checkout.session", "checkout.session", "completed async_payment_succeeded async_payment_failed expired"),
   ...about("invoice", "invoice", "paid payment_succeeded"),
   ...about("invoice_payment", "invoice_payment", "paid"),
+  ...about("payout", "payout", "created updated paid failed canceled"),
 ]);

@@ -23,6 +23,7 @@ export function readInvoice(invoice: Fields, snapshot: Snapshot): Translation {
 
   const details = detailsOf(invoice, snapshot, {
     email: invoice.optionalText("customer_email"),
+    customerName: invoice.optionalText("customer_name"),
     fallback: { reference: invoice.optionalText("number"), rank: REFERENCE_RANKS.invoiceNumber },
     // Its subscription, which basil moved under `parent`. A reference there would be the same for every renewal.
     parent: (invoice.optionalObject("parent") ?? invoice).optionalObject("subscription_details"),

@@ -2,6 +2,7 @@ import type { PaymentStatus } from "@/db/schema/payments";
 import type { StatusFact } from "../contract/facts";
 import type { Translation } from "../contract/provider";
 import type { Fields } from "../toolkit/fields";
+import { intentParticulars } from "./particulars";
 import {
   createdAt,
   DEBIT_TIME_MS,
@@ -68,7 +69,10 @@ export function readPaymentIntent(intent: Fields, snapshot: Snapshot): Translati
     fact.released = fromStripeUnits(amount - received, currency);
 
   const fees = status === "paid" ? processingFeeOf(latest, snapshot.at) : [];
-  const details = detailsOf(intent, snapshot, { email: intent.optionalText("receipt_email") });
+  const details = detailsOf(intent, snapshot, {
+    email: intent.optionalText("receipt_email"),
+    ...intentParticulars(intent, latest),
+  });
   return {
     payment: {
       id,

@@ -6,8 +6,10 @@ import { isObject } from "../toolkit/json";
 import { readCharge } from "./charge";
 import { readCheckoutSession } from "./checkout";
 import { readDispute } from "./dispute";
+import { readFraudWarning } from "./fraud-warning";
 import { readInvoice, readInvoicePayment } from "./invoice";
 import { readPaymentIntent } from "./payment-intent";
+import { readPayout } from "./payout";
 import { readRefund } from "./refund";
 import type { Snapshot } from "./snapshot";
 
@@ -16,9 +18,11 @@ export const READERS = {
   charge: readCharge,
   refund: readRefund,
   dispute: readDispute,
+  "radar.early_fraud_warning": readFraudWarning,
   "checkout.session": readCheckoutSession,
   invoice: readInvoice,
   invoice_payment: readInvoicePayment,
+  payout: readPayout,
 };
 
 /** An object that the API returned at `snapshot.at`. Empty if it means nothing to the ledger. Throws `InvalidData`. */

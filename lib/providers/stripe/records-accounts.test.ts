@@ -1,7 +1,7 @@
 // What a pull makes of connected accounts, of Stripe's other balances and of debits on their way.
 import { expect, test } from "vitest";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { serve } from "@/testing/loopback";
 import { NOON, startReconciling } from "@/testing/reconciliation";
 import { stripeApi } from "@/tools/fake-providers/stripe-api";

@@ -38,6 +38,18 @@ export async function openStripeReader(access: ApiAccess, connectedAccount: stri
       }),
     );
 
+  /** Whether the key may make a call. A restricted one is refused what it was not given. */
+  const mayRead = (call: () => Promise<unknown>): Promise<boolean> =>
+    read(() =>
+      call().then(
+        () => true,
+        (error: unknown) => {
+          if (error instanceof sdk.errors.StripeError && [403, 404].includes(error.statusCode ?? 0)) return false;
+          throw error;
+        },
+      ),
+    );
+
   async function* pages<T extends { id: string }>(
     list: (paging: Paging) => Promise<Stripe.ApiList<T>>,
   ): AsyncGenerator<T[]> {
@@ -58,7 +70,7 @@ export async function openStripeReader(access: ApiAccess, connectedAccount: stri
     return items;
   }
 
-  return { access, connectedAccount, sdk, read, find, pages, all };
+  return { access, connectedAccount, sdk, read, find, mayRead, pages, all };
 }
 
 /** One for each account that the source has heard from. A source that names an account has only that one. */

@@ -31,8 +31,14 @@ async function withFee({ sdk, all, find }: StripeReader, charge: Stripe.Charge):
   return { ...charge, balance_transaction: transactions.find(({ id }) => id === charge.balance_transaction) ?? null };
 }
 
-/** `changed` holds payments that are known to have refunds or disputes; a refund that failed leaves no mark on its charge. */
-export async function paymentRecord(reader: StripeReader, head: Head, changed?: Set<string>): Promise<OfficialRecord> {
+/** What a pull's lists have shown, by payment. */
+export interface Listed {
+  /** Those that have refunds or disputes; a refund that failed leaves no mark on its charge. */
+  changed: Set<string>;
+  warnings: Map<string | undefined, Stripe.Radar.EarlyFraudWarning[]>;
+}
+
+export async function paymentRecord(reader: StripeReader, head: Head, listed?: Listed): Promise<OfficialRecord> {
   const { sdk, all, access } = reader;
   if (head.livemode !== (access.mode === "live"))
     throw new ApiFailure(
@@ -43,7 +49,7 @@ export async function paymentRecord(reader: StripeReader, head: Head, changed?: 
   const bare = await chargeOf(reader, head);
   const charge = bare && (await withFee(reader, bare));
   const of = head.object === "charge" ? { charge: head.id } : { payment_intent: head.id };
-  const isChanged = changed?.has(head.id) ?? true;
+  const isChanged = listed?.changed.has(head.id) ?? true;
   const expand = [`data.${WITH_FEE}`, `data.${WITH_FAILURE}`];
   const refunds =
     isChanged || charge?.amount_refunded ? await all((paging) => sdk.refunds.list({ ...paging, ...of, expand })) : [];
@@ -60,7 +66,8 @@ export async function paymentRecord(reader: StripeReader, head: Head, changed?: 
   const snapshot = { at, apiVersion, settings: stripeSettings.parse(access.settings) };
   const isOwn = (part: Stripe.Refund | Stripe.Dispute) =>
     [idOf(part.payment_intent), idOf(part.charge)].includes(head.id);
-  const news = [intent, charge, ...[...refunds, ...disputes].filter(isOwn)].flatMap((object) =>
+  const warnings = listed?.warnings.get(head.id);
+  const news = [intent, charge, ...[...refunds, ...disputes].filter(isOwn), ...(warnings ?? [])].flatMap((object) =>
     object ? (readOrFail(`Stripe's ${object.id}`, () => readStripeObject(object, snapshot)).payment ?? []) : [],
   );
   // A charge is dated by its authorisation, and its balance transaction by its capture.
@@ -77,7 +84,7 @@ export async function paymentRecord(reader: StripeReader, head: Head, changed?: 
   return {
     recordId: head.id,
     type: "record.payment",
-    record: { payment_intent: intent, charge, refunds, disputes },
+    record: { payment_intent: intent, charge, refunds, disputes, early_fraud_warnings: warnings },
     reading: { payment },
   };
 }
@@ -86,17 +93,17 @@ export async function paymentRecord(reader: StripeReader, head: Head, changed?: 
 export async function findPaymentRecord(
   reader: StripeReader,
   id: string,
-  changed?: Set<string>,
+  listed?: Listed,
 ): Promise<OfficialRecord | undefined> {
   const { sdk, find } = reader;
   if (id.startsWith("pi_")) {
     const intent = await find(() => sdk.paymentIntents.retrieve(id, { expand: [WITH_CHARGE] }));
-    return intent && paymentRecord(reader, intent, changed);
+    return intent && paymentRecord(reader, intent, listed);
   }
   const charge = await find(() => sdk.charges.retrieve(id, { expand: [WITH_FEE] }));
   const intentId = idOf(charge?.payment_intent);
-  if (intentId && intentId !== id) return findPaymentRecord(reader, intentId, changed);
-  return charge && paymentRecord(reader, charge, changed);
+  if (intentId && intentId !== id) return findPaymentRecord(reader, intentId, listed);
+  return charge && paymentRecord(reader, charge, listed);
 }
 
 /** The payment that an object belongs to, if any. */

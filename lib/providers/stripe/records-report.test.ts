@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { serve } from "@/testing/loopback";
 import { NOON, startReconciling } from "@/testing/reconciliation";
 import { stripeApi } from "@/tools/fake-providers/stripe-api";

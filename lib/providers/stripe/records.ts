@@ -1,13 +1,21 @@
 import { DAY_MS, later, SECOND_MS } from "@/lib/kernel/durations";
+import { groupBy } from "@/lib/kernel/grouping";
 import type { OfficialRecord, Range, RecordsApi } from "../contract/records";
-import { openStripeReader, openStripeReaders, type StripeReader } from "./records-api";
-import { balanceRecord } from "./records-balance";
+import { idOf, openStripeReader, openStripeReaders, type StripeReader } from "./records-api";
+import { balanceRecord, itemsOf } from "./records-balance";
 import { findPaymentRecord, paymentIdOf, paymentRecord, WITH_CHARGE, WITH_FEE } from "./records-payment";
 import { readBalance } from "./records-total";
 
-const BASE_URL = "https://api.stripe.com";
 /** A connected account that has been quiet for longer before a range is not asked about it. */
 const QUIET_ACCOUNT_MS = 90 * DAY_MS;
+
+/** By payment. A key that may not read them still serves for all else. */
+async function fraudWarnings({ sdk, mayRead, all }: StripeReader, created: { gte: number; lt: number }) {
+  const { earlyFraudWarnings } = sdk.radar;
+  const isAllowed = await mayRead(() => earlyFraudWarnings.list({ limit: 1 }));
+  const warnings = isAllowed ? await all((paging) => earlyFraudWarnings.list({ ...paging, created })) : [];
+  return groupBy(warnings, (warning) => idOf(warning.payment_intent) ?? idOf(warning.charge));
+}
 
 /**
  * Stripe's lists filter by creation alone, so an older payment is found through what happened to it in the range.
@@ -24,8 +32,11 @@ async function* list(reader: StripeReader, { from, to }: Range): AsyncGenerator<
   ])
     for await (const page of parts) for (const id of page.map(paymentIdOf)) if (id) changed.add(id);
 
+  const warnings = await fraudWarnings(reader, created);
+  const listed = { changed, warnings };
+
   const given = new Set<string>();
-  const elsewhere = new Set(changed);
+  const elsewhere = new Set([...changed, ...warnings.keys()].filter((id) => id !== undefined));
   function note(id: string | undefined): void {
     if (id && !given.has(id)) elsewhere.add(id);
   }
@@ -33,7 +44,7 @@ async function* list(reader: StripeReader, { from, to }: Range): AsyncGenerator<
     const records = [];
     for (const head of heads) {
       given.add(head.id);
-      records.push(await paymentRecord(reader, head, changed));
+      records.push(await paymentRecord(reader, head, listed));
     }
     return records;
   }
@@ -56,11 +67,13 @@ async function* list(reader: StripeReader, { from, to }: Range): AsyncGenerator<
       note(id);
       if (id && reporting_category !== "charge") changed.add(id);
     }
-    yield page.flatMap((transaction) => balanceRecord(transaction) ?? []);
+    const records = [];
+    for (const transaction of page) records.push(balanceRecord(transaction, await itemsOf(reader, transaction)));
+    yield records.filter((record) => record !== undefined);
   }
 
   for (const id of elsewhere) {
-    const record = given.has(id) ? undefined : await findPaymentRecord(reader, id, changed);
+    const record = given.has(id) ? undefined : await findPaymentRecord(reader, id, listed);
     if (!record || given.has(record.recordId)) continue;
     given.add(record.recordId);
     yield [record];
@@ -68,8 +81,6 @@ async function* list(reader: StripeReader, { from, to }: Range): AsyncGenerator<
 }
 
 export const stripeRecords: RecordsApi = {
-  baseUrls: { live: BASE_URL, test: BASE_URL },
-  needsPointId: false,
   cannotCheck: ["References that only a Checkout Session or an invoice holds are not fetched."],
   statesRefunds: true,
 

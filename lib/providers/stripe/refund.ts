@@ -1,3 +1,4 @@
+import type { RefundState } from "@/db/formats/words";
 import type { PartFact } from "../contract/facts";
 import type { Translation } from "../contract/provider";
 import type { Fields } from "../toolkit/fields";
@@ -5,6 +6,19 @@ import { amountOf, createdAt, expectOfEvent, feesOf, linkedId, paymentOf, type S
 
 const UNDONE = 3;
 const STAGES = { requires_action: 0, pending: 1, succeeded: 2, failed: UNDONE, canceled: UNDONE };
+const STATES: Record<keyof typeof STAGES, RefundState> = {
+  requires_action: "pending",
+  pending: "pending",
+  succeeded: "succeeded",
+  failed: "failed",
+  canceled: "canceled",
+};
+
+/** The details stand under the name of their type, such as `card`. */
+function bankReferenceOf(refund: Fields): string | undefined {
+  const destination = refund.optionalObject("destination_details");
+  return destination?.optionalObject(destination.optionalText("type") ?? "")?.optionalText("reference");
+}
 
 /** Stripe takes the money, and raises the charge's running total, when a refund is made and not when it succeeds. */
 export function refundFacts(refund: Fields, at: number): PartFact[] {
@@ -19,6 +33,9 @@ export function refundFacts(refund: Fields, at: number): PartFact[] {
       moved: stage !== UNDONE,
       stage,
       status: refund.text("status"),
+      state: refund.word("status", STATES),
+      reason: refund.optionalText("failure_reason"),
+      bankReference: bankReferenceOf(refund),
       at,
       createdAt: createdAt(refund),
     },

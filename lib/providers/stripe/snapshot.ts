@@ -1,9 +1,11 @@
 // What the readers of Stripe's objects share.
 import { DAY_MS } from "@/lib/kernel/durations";
-import type { DetailFact, PartFact, PaymentNews, StatusFact } from "../contract/facts";
+import type { DetailFact, PartFact, Particulars, PaymentNews, StatusFact } from "../contract/facts";
+import { detailFacts, textValues } from "../toolkit/details";
 import { PROCESSING_FEE_ID } from "../toolkit/fees";
 import type { Fields } from "../toolkit/fields";
 import { fromSeconds } from "../toolkit/times";
+import { optionalId } from "./particulars";
 import { TOP_UP_METADATA_KEY, type StripeSettings } from "./settings";
 import { fromStripeUnits } from "./units";
 
@@ -75,7 +77,7 @@ export function feesOf(transaction: Fields | undefined, seenAt: number): PartFac
 export const processingFeeOf = (charge: Fields | undefined, seenAt: number): PartFact[] =>
   feesOf(charge?.optionalObject("balance_transaction"), seenAt).map((fee) => ({ ...fee, id: PROCESSING_FEE_ID }));
 
-interface Extras {
+interface Extras extends Particulars {
   email: string | undefined;
   /** For an object that is not the payment itself: the reference to use if its metadata has none. */
   fallback?: { reference: string | undefined; rank: number };
@@ -86,19 +88,24 @@ interface Extras {
 export function detailsOf(
   object: Fields,
   { at, settings }: Snapshot,
-  { email, fallback, parent }: Extras,
+  { fallback, parent, ...stated }: Extras,
 ): DetailFact[] {
   const metadata = object.optionalObject("metadata");
-  const stated = metadata?.optionalText(settings.referenceKey);
-  const reference = stated ?? fallback?.reference;
+  const own = metadata?.optionalText(settings.referenceKey);
+  const reference = own ?? fallback?.reference;
   const wallet =
     metadata?.optionalText(settings.walletKey) ?? parent?.optionalObject("metadata")?.optionalText(settings.walletKey);
   const topUpKey = fallback ? undefined : metadata?.optionalText(TOP_UP_METADATA_KEY);
-  if (!(reference ?? wallet ?? topUpKey ?? email)) return [];
-  const referenceRank = fallback
-    ? stated
-      ? REFERENCE_RANKS.otherMetadata
-      : fallback.rank
-    : REFERENCE_RANKS.ownMetadata;
-  return [{ kind: "detail", reference, referenceRank, wallet, topUpKey, email, at }];
+  const referenceRank = fallback ? (own ? REFERENCE_RANKS.otherMetadata : fallback.rank) : REFERENCE_RANKS.ownMetadata;
+  const customerId = optionalId(object, "customer");
+  return detailFacts({
+    reference,
+    referenceRank,
+    wallet,
+    topUpKey,
+    ...stated,
+    customerId,
+    metadata: textValues(metadata?.values),
+    at,
+  });
 }

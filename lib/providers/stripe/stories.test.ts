@@ -1,8 +1,8 @@
 // Whole lives of a payment, as endpoints with different subscriptions and API versions hear of them.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BEFORE_BASIL, stripeEvent } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { BEFORE_BASIL, stripeEvent } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { after, bareSource, NOW } from "@/testing/providers";
 
 const { books } = bareSource("stripe");

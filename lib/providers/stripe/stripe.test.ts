@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { toMicros } from "@/db/micros";
-import { BEFORE_BASIL, stripeEvent, stripeEventBody, stripeSigned } from "@/lib/oversight/samples/stripe";
-import { stripePayment } from "@/lib/oversight/samples/stripe-objects";
+import { BEFORE_BASIL, stripeEvent, stripeEventBody, stripeSigned } from "@/lib/providers/stripe/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { startApp } from "@/testing/app";
 import { after, bareSource, NOW } from "@/testing/providers";
 import { readStripeObject } from "./read";
@@ -71,7 +71,7 @@ test.each([
   ["checkout.session.completed", p.session("no_payment_required", { payment_intent: null })],
   ["checkout.session.expired", p.session("unpaid", { payment_intent: null })],
   ["refund.created", p.refund("a", 10_000, "succeeded", { reason: "expired_uncaptured_charge" })],
-  ["payout.paid", { id: "po_1", object: "payout" }],
+  ["topup.created", { id: "tu_1", object: "topup" }],
 ])("%s, case %#, brings no money", (type, object) => expect(translate(event(type, object))).toHaveProperty("ignored"));
 
 describe("captures and refunds", () => {

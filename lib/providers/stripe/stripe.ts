@@ -1,5 +1,6 @@
 import { DAY_MS } from "@/lib/kernel/durations";
 import { InvalidData, type Provider, type StoredNotification, type Translation } from "../contract/provider";
+import { randomHex } from "../sampling/notification";
 import { statingRisk } from "../toolkit/at-risk";
 import { Fields } from "../toolkit/fields";
 import { canonical, isObject, parseJson, textOf, type JsonObject } from "../toolkit/json";
@@ -7,15 +8,19 @@ import { plainReply } from "../toolkit/replies";
 import { checkTextSecret } from "../toolkit/signatures";
 import { fromIso, fromSeconds } from "../toolkit/times";
 import { stripeBalanceLayout, stripeHistoryLayout } from "./balance-layout";
+import { stripeDashboardUrl } from "./dashboard";
 import { EVENT_OBJECTS } from "./events";
 import { stripePaymentsLayout } from "./payments-layout";
 import { stripePayoutsExportLayout, stripePayoutsReportLayout } from "./payouts-layout";
 import { stripeProcessor } from "./processor";
 import { READERS } from "./read";
+import { stripeApi } from "./api";
 import { stripeRecords } from "./records";
+import { stripeSender } from "./sender";
 import { stripeSettings, type StripeSettings } from "./settings";
 import { verifyStripe } from "./signature";
 import { amountOf } from "./snapshot";
+import { stripeTeller } from "./teller";
 
 const ACKNOWLEDGEMENT = plainReply("OK");
 
@@ -80,6 +85,7 @@ export const stripe: Provider<StripeSettings> = {
     events: [...EVENT_OBJECTS.keys()],
   },
   retryHorizonMs: () => 3 * DAY_MS,
+  samples: { teller: stripeTeller, newSecret: () => `whsec_${randomHex(32)}` },
   secretHeaders: () => [],
   checkSecret: (secret) =>
     /^[srp]k_(live|test)_/.test(secret)
@@ -95,7 +101,9 @@ export const stripe: Provider<StripeSettings> = {
   },
 
   acknowledge: () => ACKNOWLEDGEMENT,
+  sender: stripeSender,
   translate,
+  dashboardUrl: stripeDashboardUrl,
   reportsMovements: true,
   isProvisionalId: (externalId) => /^(ch|py)_/.test(externalId),
   layouts: [
@@ -105,6 +113,7 @@ export const stripe: Provider<StripeSettings> = {
     stripePayoutsExportLayout,
     stripePaymentsLayout,
   ],
+  api: () => stripeApi,
   records: stripeRecords,
   processor: stripeProcessor,
 };

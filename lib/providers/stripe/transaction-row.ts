@@ -1,15 +1,24 @@
 // One balance transaction, as a row of any of Stripe's files.
+import type { PayoutNews } from "@/db/formats/payouts";
 import { excerpt } from "@/lib/kernel/text";
 import type { Entry, Signed } from "../contract/entries";
 import type { BalanceMovement } from "../contract/facts";
 import { excessOver, isZero, negated, unsigned, type StatementCells } from "../contract/layout";
 import { isPart } from "../contract/row-types";
 import { CATEGORIES, isPaymentsBalance } from "./categories";
+import { DEBIT_TIME_MS } from "./snapshot";
 
 const DONE_STAGE = 2;
 const UNDONE_STAGE = 4;
 const CHARGE_ID = /^(?:ch|py)_/;
 const CHARGE_IN_TEXT = /\b(?:ch|py)_\w{14,}/;
+
+/** Stripe writes the row of these methods when the debit begins. A card's charge has an id of its own kind. */
+const DEBIT_METHOD = /debit|us_bank_account|nz_bank_account|sofort/i;
+
+function mayBeDebit(cells: StatementCells, chargeId: string | undefined): boolean {
+  return cells.has("method") ? DEBIT_METHOD.test(cells.text("method")) : (chargeId?.startsWith("py_") ?? false);
+}
 
 type Move = [suffix: string, kind: BalanceMovement["kind"], amount: string, currency?: string];
 
@@ -39,6 +48,22 @@ function idsOf(cells: StatementCells, category: string) {
   return { paymentId: intentId || chargeId, chargeId, partId: (!isCharge && sourceId) || undefined };
 }
 
+const batchOf = (cells: StatementCells) => (cells.has("batch") && cells.optionalId("batch")) || undefined;
+
+/** Says of a row's first movement which payout it is, or brings back. */
+export function asPayout(
+  cells: StatementCells,
+  [own, ...others]: BalanceMovement[],
+  returned: boolean,
+): BalanceMovement[] {
+  const given = cells.optionalId("partId");
+  const id = /^(?:po|tr)_/.test(given) ? given : undefined;
+  const payout: PayoutNews = returned
+    ? { id, returned, failureReason: excerpt(cells.text("failureReason"), 200) || undefined }
+    : { id, batch: id, bankReference: cells.optionalId("bankReference") || undefined };
+  return own ? [{ ...own, payout }, ...others] : [];
+}
+
 function readPart(
   cells: StatementCells,
   kind: "capture" | "refund" | "dispute",
@@ -61,6 +86,7 @@ function readPart(
   const leaves = signed.amount.startsWith("-");
   const undoes = leaves === (kind === "capture");
   const isConverted = currency !== signed.currency;
+  const when = cells.date("date");
   return {
     line: cells.row.line,
     kind,
@@ -71,6 +97,8 @@ function readPart(
     stage: kind === "capture" ? undefined : undoes ? UNDONE_STAGE : DONE_STAGE,
     // Stripe writes the row of a bank debit when the debit begins.
     early: category === "charge" || undefined,
+    dueBy: category === "charge" && mayBeDebit(cells, chargeId) ? when.from + DEBIT_TIME_MS : undefined,
+    batch: batchOf(cells),
     status: "paid",
     currency,
     amount: undoes ? `-${size}` : size,
@@ -78,7 +106,8 @@ function readPart(
     fee,
     feeCurrency: signed.currency,
     feeId: category === "charge" ? undefined : id,
-    when: cells.date("date"),
+    payer: category === "charge" ? cells.payer(false) : undefined,
+    when,
     movements: isConverted
       ? movementsOf(cells, id, [
           [":from", "conversion", leaves ? `-${size}` : size, currency],
@@ -105,7 +134,8 @@ export function readTransaction(cells: StatementCells, category: string): Entry 
     ["", subject, negated(signed.amount)],
     [":fee", "fee", fee ?? "0"],
   ]);
-  return { line: cells.row.line, kind: "movement", movements };
+  const told = subject === "payout" ? asPayout(cells, movements, category === "payout_reversal") : movements;
+  return { line: cells.row.line, kind: "movement", movements: told, batch: batchOf(cells) };
 }
 
 /** A spreadsheet's user may have tidied `charge_failure` into "Charge failure". */

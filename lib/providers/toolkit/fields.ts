@@ -81,6 +81,14 @@ export class Fields {
     return toDecimal(amount);
   }
 
+  signedDecimal(name: string, digits: number): string {
+    const value = this.values[name];
+    const amount = typeof value === "string" ? parseAmount(value) : undefined;
+    if (amount === undefined || amount % minorUnit(digits) !== 0n)
+      throw this.invalid(name, `a decimal in a string, with at most ${digits} decimals`);
+    return toDecimal(amount);
+  }
+
   /** A number that was too large to be parsed exactly is refused. */
   signedInteger(name: string): bigint {
     const value = this.values[name];

@@ -12,3 +12,5 @@ export const fromSeconds = (value: unknown): Date | undefined =>
 /** A time without an offset is not read: it would depend on this machine's zone. */
 export const fromIso = (value: unknown): Date | undefined =>
   typeof value === "string" && ISO_INSTANT.test(value) ? fromMilliseconds(Date.parse(value)) : undefined;
+
+export const secondsOf = (time: Date): number => Math.floor(time.getTime() / 1000);

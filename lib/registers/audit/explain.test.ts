@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { raise } from "@/testing/alerts";
 import { startApp } from "@/testing/app";
 

@@ -37,6 +37,9 @@ export async function nameRecords(ctx: Context, subjects: string[]): Promise<Map
     union all select c.id::text, 'Charge for ' || c.reference || ' on wallet ' || w.reference, '/wallets/' || w.id, w.currency, c.amount::text, w.mode
       from recurring_charges c join wallets w on w.id = c.wallet_id where c.id = ${ids}
     union all select id::text, 'Decision', '/decisions/' || id, null, null, null from decisions where id = ${ids}
+    union all select id::text, 'Shadow comparison', '/reconciliations/shadow/' || id, null, null, mode from shadow_comparisons where id = ${ids}
+    union all select id::text, 'Bank line of ' || booked_on, '/bank/lines/' || id, null, null, null from bank_lines where id = ${ids}
+    union all select id::text, 'Bank statement', '/bank/statements/' || id, null, null, null from bank_statements where id = ${ids}
     union all select id::text, 'Bulk replay', '/replays/' || id, null, null, null from bulk_replays where id = ${ids}
     union all select r.id::text, 'Reconciliation of ' || s.name, '/reconciliations/' || r.id, null, null, null
       from reconciliations r join sources s on s.id = r.source_id where r.id = ${ids}

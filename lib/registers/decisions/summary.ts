@@ -29,6 +29,10 @@ export function summaryOf(decision: Summarized, names: Names): string {
       return `Credit ${share} to wallet ${wallet}`;
     case "grant":
       return `Credit ${amount} to wallet ${wallet}`;
+    case "line_match":
+      return `Match a bank line of ${amount}${invoice ? ` to invoice ${invoice}` : ""}${wallet ? ` to wallet ${wallet}` : ""}`;
+    case "set_aside":
+      return `Set a bank line of ${amount} aside`;
     case "acceptance":
       return `Leave the books as they are over ${amount}: ${EXCEPTION_KINDS[decision.exceptionKind as ExceptionKind].title}`;
     case "adjustment":

@@ -1,11 +1,11 @@
-import { and, eq, gt, isNull, lte, or, sql, type SQL } from "drizzle-orm";
+import { and, eq, gt, gte, isNull, lt, lte, or, sql, type SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
 import { exceptions } from "@/db/schema/exceptions";
 import { sources } from "@/db/schema/sources";
 import type { Actor } from "@/lib/kernel/access";
-import { id, instant, sourceSlug } from "@/lib/kernel/api/fields";
+import { id, instant, mode, sourceSlug } from "@/lib/kernel/api/fields";
 import type { Context } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
 import { isOpen } from "./change";
@@ -28,11 +28,14 @@ export const groupFilter = z.object({
 
 export const exceptionFilter = groupFilter.extend({
   status: z.enum(["open", "closed"]).optional(),
+  mode: mode.optional().describe("One that is about no test record is live."),
   notification: id.optional(),
   payment: id.optional(),
   invoice: id.optional(),
   wallet: id.optional(),
   link: z.string().max(500).optional(),
+  from: instant.optional().describe("Closed at or after this."),
+  to: instant.optional().describe("Closed before this."),
 });
 export type ExceptionFilter = z.infer<typeof exceptionFilter>;
 
@@ -63,6 +66,8 @@ export function matching(ctx: Context, actor: Actor, filter: ExceptionFilter): S
     is(exceptions.invoiceId, filter.invoice),
     is(exceptions.walletId, filter.wallet),
     is(exceptions.link, filter.link),
+    filter.from && gte(exceptions.closedAt, filter.from),
+    filter.to && lt(exceptions.closedAt, filter.to),
   );
 }
 

@@ -6,12 +6,14 @@ import { users } from "@/db/schema/people";
 import { bulkReplays } from "@/db/schema/replays";
 import { sources } from "@/db/schema/sources";
 import type { Transaction } from "@/lib/kernel/context";
+import { handOverStandingIn } from "@/lib/registers/users/absences";
 import { changeExceptions, isOpen } from "./change";
 import { requireOwner } from "./owners";
 
 /** Hands over what only finance can answer for. A proposal is withdrawn, since it rested on the leaver's word. */
 export async function handOverBooks(tx: Transaction, fromUserId: string, ownerId: string, note: string): Promise<void> {
   await tx.db.update(sources).set({ financeOwnerId: ownerId }).where(eq(sources.financeOwnerId, fromUserId));
+  await handOverStandingIn(tx, fromUserId, ownerId);
   await tx.db
     .update(invoices)
     .set({ ownerId })

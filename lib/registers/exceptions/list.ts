@@ -40,16 +40,22 @@ function ordering({ view, status }: ExceptionFilter, cursor: string | undefined)
 }
 
 /**
- * A kind or a source as the ids of its groups. Given those, the planner knows a rare one from a common one, and
+ * A kind, a source or a mode as the ids of its groups. Given those, the planner knows a rare one from a common one, and
  * does not walk a million exceptions of another to fill a page.
  */
-async function inGroupsOf(ctx: Context, { kind, source }: ExceptionFilter): Promise<SQL | undefined> {
-  if (kind === undefined && source === undefined) return undefined;
+async function inGroupsOf(ctx: Context, { kind, source, mode }: ExceptionFilter): Promise<SQL | undefined> {
+  if ((kind ?? source ?? mode) === undefined) return undefined;
   const groups = await ctx.db
     .select({ id: exceptionGroups.id })
     .from(exceptionGroups)
     .leftJoin(sources, eq(sources.id, exceptionGroups.sourceId))
-    .where(and(kind && eq(exceptionGroups.kind, kind), source === undefined ? undefined : eq(sources.slug, source)));
+    .where(
+      and(
+        kind && eq(exceptionGroups.kind, kind),
+        source === undefined ? undefined : eq(sources.slug, source),
+        mode && sql`coalesce(${sources.mode}, ${exceptionGroups.mode}, 'live') = ${mode}`,
+      ),
+    );
   return isAnyOf(
     exceptions.groupId,
     groups.map(({ id }) => id),

@@ -1,9 +1,11 @@
-import { and, isNull, ne } from "drizzle-orm";
+import { and, inArray, isNull } from "drizzle-orm";
 import { users } from "@/db/schema/people";
 import { sources } from "@/db/schema/sources";
+import { ACCESS } from "@/lib/kernel/access";
 import type { Transaction } from "@/lib/kernel/context";
 import { found } from "@/lib/kernel/refusal";
 import { checkOwner } from "@/lib/registers/sources/owners";
+import { standInFinder } from "@/lib/registers/users/absences";
 import { EXCEPTION_KINDS, type ExceptionKind } from "./kinds";
 
 /** The people who can own work, oldest first. The lock makes a removal wait, so that its hand-over misses nothing. */
@@ -11,7 +13,7 @@ const lockOwners = (tx: Transaction) =>
   tx.db
     .select({ id: users.id, role: users.role })
     .from(users)
-    .where(and(isNull(users.removedAt), ne(users.role, "viewer")))
+    .where(and(isNull(users.removedAt), inArray(users.role, ACCESS.triage)))
     .orderBy(users.createdAt, users.id)
     .for("key share");
 
@@ -22,7 +24,10 @@ export async function requireOwner(tx: Transaction, ownerId: string): Promise<vo
 
 type Wish = string | null | undefined;
 
-/** Gives the first wished-for person who can own work, else the source's owner for the kind, else an admin. */
+/**
+ * Gives the first wished-for person who can own work, else the source's owner for the kind, else an admin.
+ * For one who is away it gives their stand-in, except for a second look, which could so reach whoever it is about.
+ */
 export async function ownerChooser(tx: Transaction) {
   const owners = await lockOwners(tx);
   const able = new Set(owners.map(({ id }) => id));
@@ -30,9 +35,11 @@ export async function ownerChooser(tx: Transaction) {
     .select({ id: sources.id, support: sources.supportOwnerId, finance: sources.financeOwnerId })
     .from(sources);
   const desksBySource = new Map(desks.map((desk) => [desk.id, desk]));
+  const standInFor = await standInFinder(tx);
   return (kind: ExceptionKind, sourceId: number | null, ...wishes: Wish[]): string => {
     const usual = sourceId === null ? undefined : desksBySource.get(sourceId)?.[EXCEPTION_KINDS[kind].desk];
     const chosen = [...wishes, usual].find((id) => id && able.has(id));
-    return chosen ?? found(owners.find(({ role }) => role === "admin") ?? owners[0], "admin").id;
+    const ownerId = chosen ?? found(owners.find(({ role }) => role === "admin") ?? owners[0], "admin").id;
+    return kind === "second_look" ? ownerId : standInFor(ownerId);
   };
 }

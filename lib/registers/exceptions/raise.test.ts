@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { transaction } from "@/lib/kernel/context";
 import { DAY_MS, HOUR_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { GROUNDS, heal, historyOf, openExceptions, raise } from "@/testing/exceptions";
 import { exceptionDuties } from "./duties";

@@ -25,6 +25,10 @@ export interface ExceptionDraft {
   /** If absent, the source's owner for the kind, else an admin. */
   ownerId?: string | null;
   severity?: Severity;
+  /** Where somebody else sets the time. If absent, the severity does. */
+  dueAt?: Date;
+  /** The work is asked for anew, as when its deadline has moved: a closed exception reopens, an open one is due afresh. */
+  isRenewed?: boolean;
   /** The amount at risk. */
   amount?: Micros;
   currency?: string | null;
@@ -37,6 +41,8 @@ export interface ExceptionDraft {
   walletId?: string;
   /** The dashboard path of any other record that it is about, such as a message or a gap. */
   link?: string;
+  /** The person who raises it by hand. */
+  raisedBy?: string;
 }
 
 export interface Healing {
@@ -107,7 +113,9 @@ function stepFor(
   // A failure that names an owner, as a replay does, is theirs. Otherwise it stays with whoever had it.
   const wishes = isFailure ? [draft.ownerId, known?.ownerId] : [known?.ownerId, draft.ownerId];
   const ownerId = chooseOwner(draft.kind, facts.sourceId, ...wishes);
-  const dueAt = dueTime(now, severity);
+  const dueAt = draft.dueAt
+    ? new Date(Math.floor(draft.dueAt.getTime() / DUE_STEP_MS) * DUE_STEP_MS)
+    : dueTime(now, severity);
   // A literal that begins with a spread and then adds fields is many times slower to build.
   const opened = {
     id: known?.id ?? draft.id ?? newId(now),
@@ -124,7 +132,7 @@ function stepFor(
   };
   if (!known) return { row: opened, event: "raised" };
 
-  const changed = known.groupId !== groupId || known.amount !== facts.amount;
+  const changed = draft.isRenewed || known.groupId !== groupId || known.amount !== facts.amount;
   if (known.status === "closed") {
     if (!isFailure && !changed && !known.causeGone) return undefined;
     return { row: opened, event: "reopened" };
@@ -132,7 +140,9 @@ function stepFor(
   if (!isFailure && !changed && known.cause === facts.cause) return undefined;
   const worsened = changed && severity === "urgent" && known.severity !== "urgent";
   const urgency = worsened && { severity, dueAt: dueAt < known.dueAt ? dueAt : known.dueAt, snoozedUntil: null };
-  return { row: { ...known, ...facts, ownerId, ...urgency }, event: isFailure || changed ? "recurred" : undefined };
+  if (!isFailure && !changed) return { row: { ...known, ...facts } };
+  const renewal = draft.isRenewed && { severity, dueAt, snoozedUntil: null };
+  return { row: { ...known, ...facts, ownerId, ...urgency, ...renewal }, event: "recurred" };
 }
 
 async function markSharedPayments(tx: Transaction, ids: string[]): Promise<void> {
@@ -178,7 +188,15 @@ export async function raiseExceptions(tx: Transaction, drafts: ExceptionDraft[])
   const id = newId(now);
   const events = steps.flatMap(({ row, event }) =>
     event && written.has(row.key)
-      ? { exceptionId: row.id, id, at: now, type: event, note: row.cause, ownerId: row.ownerId }
+      ? {
+          exceptionId: row.id,
+          id,
+          at: now,
+          type: event,
+          note: row.cause,
+          ownerId: row.ownerId,
+          userId: byKey.get(row.key)?.raisedBy,
+        }
       : [],
   );
   await insertMany(tx.db, exceptionEvents, events);

@@ -6,6 +6,8 @@ import { may, type Actor } from "@/lib/kernel/access";
 import type { Transaction } from "@/lib/kernel/context";
 import { DAY_MS, later } from "@/lib/kernel/durations";
 import { found, Refusal } from "@/lib/kernel/refusal";
+import { standInFinder } from "@/lib/registers/users/absences";
+import { readUser } from "@/lib/registers/users/read";
 import { reverseAcceptance } from "./acceptances";
 import { changeExceptions, closeExceptions, type Closure } from "./change";
 import { isFinanceToClose, KIND_NAMES } from "./kinds";
@@ -16,14 +18,23 @@ import { readException } from "./view";
 
 const MAX_SNOOZE_DAYS = 30;
 
+/** Work for a person who is away goes to their stand-in, unless one of the two gives it. */
+async function pastAbsence(tx: Transaction, giverId: string, wish: { ownerId: string; reason?: string }) {
+  const standInId = (await standInFinder(tx))(wish.ownerId);
+  if (standInId === wish.ownerId || [standInId, wish.ownerId].includes(giverId)) return wish;
+  const { name } = await readUser(tx, wish.ownerId);
+  return { ownerId: standInId, reason: `It was meant for ${name}, who is away. ${wish.reason ?? ""}`.trim() };
+}
+
 export async function assignExceptions(
   tx: Transaction,
   { userId }: Actor,
   where: SQL | undefined,
-  { ownerId, reason }: { ownerId: string; reason?: string },
+  wish: { ownerId: string; reason?: string },
   limit?: number,
 ) {
-  await requireOwner(tx, ownerId);
+  await requireOwner(tx, wish.ownerId);
+  const { ownerId, reason } = await pastAbsence(tx, userId, wish);
   if (ownerId === userId) await refuseOwnDoing(tx, userId, where);
   // A snooze was the last owner's choice, and would hide the work from the next.
   const values = { ownerId, snoozedUntil: null };

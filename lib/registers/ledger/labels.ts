@@ -1,7 +1,8 @@
 // What people read for each account and movement. The API and the exports use the names on the left.
+import type { JournalAccount, JournalMovement } from "@/db/formats/general-ledger";
 import type { Account, TransferKind } from "@/db/ledger-words";
 
-const LABELS: Record<Account | TransferKind, string> = {
+const LABELS: Record<JournalAccount | JournalMovement, string> = {
   provider_balance: "Provider balance",
   bank: "Bank",
   conversions: "Currency conversions",
@@ -18,6 +19,8 @@ const LABELS: Record<Account | TransferKind, string> = {
   granted_credits: "Granted credits",
   adjustments: "Adjustments",
   write_offs: "Write-offs",
+  exchange_gains: "Exchange gains",
+  exchange_losses: "Exchange losses",
 
   payment: "Payment",
   refund: "Refund",
@@ -38,6 +41,7 @@ const LABELS: Record<Account | TransferKind, string> = {
   granted_credit: "Granted credit",
   adjustment: "Adjustment",
   write_off: "Write-off",
+  revaluation: "Revaluation",
 };
 
 /** These go either way by nature, so the opposite direction undoes nothing. */

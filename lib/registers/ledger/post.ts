@@ -29,6 +29,12 @@ const ACCOUNTS_BY_KIND: Record<TransferKind, Accounts> = {
   write_off: ["write_offs", "provider_balance"],
 };
 
+/** A customer's transfer comes straight to the bank, and goes back from there. */
+export function accountsAtBank(kind: TransferKind): Accounts {
+  const [debit, credit] = ACCOUNTS_BY_KIND[kind];
+  return debit === "provider_balance" ? ["bank", credit] : [debit, "bank"];
+}
+
 /** A negative amount is a reversal. The key comes from a business record and its revision, never from a delivery. */
 export type TransferDraft = Pick<Transfer, "key" | "kind" | "mode" | "currency" | "amount" | "effectiveAt"> &
   Partial<Pick<Transfer, "id" | "sourceId" | "paymentId" | "notificationId" | "invoiceId" | "walletId" | "memo">> & {

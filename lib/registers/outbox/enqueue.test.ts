@@ -9,8 +9,8 @@ import {
   paymenticPaid,
   paymenticRefund,
   paymenticTransaction,
-} from "@/lib/oversight/samples/paymentic";
-import { stripeEvent } from "@/lib/oversight/samples/stripe";
+} from "@/lib/providers/paymentic/samples";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
 import { MESSAGE_TYPES } from "@/lib/service/operations/message-types";
 import { startApp } from "@/testing/app";
 import { acknowledge, addEndpoint, announcer, send } from "@/testing/outbox";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { adyenEvent } from "@/lib/oversight/samples/adyen";
-import { paymenticRefund, paymenticTransaction } from "@/lib/oversight/samples/paymentic";
+import { adyenEvent } from "@/lib/providers/adyen/samples";
+import { paymenticRefund, paymenticTransaction } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { addEndpoint, send } from "@/testing/outbox";
 
@@ -28,7 +28,8 @@ test("a payment that is booked again after a restore is announced under the ids 
 
 test.each(["one by one", "in one batch"])("the same news told again has an id of its own, %s", async (how) => {
   const app = await startApp();
-  const [endpoint, source] = [await addEndpoint(app), await app.addSource("adyen")];
+  const types = ["payment.paid", "payment.disputed", "payment.updated"];
+  const [endpoint, source] = [await addEndpoint(app, undefined, { types }), await app.addSource("adyen")];
   await app.deliver(source, adyenEvent("AUTHORISATION", "P", 5000));
   for (const code of ["CHARGEBACK", "CHARGEBACK_REVERSED", "SECOND_CHARGEBACK"]) {
     await app.send(source, adyenEvent(code, "D", 5000, { originalReference: "P" }));

@@ -11,7 +11,18 @@ const NEWS_FIELDS: Record<string, string[]> = {
   "payment.refunded": ["refunded"],
   "payment.disputed": ["disputed"],
   "payment.updated": ["revision", "currency", "amount", "received", "refunded", "disputed", "reference"],
+  "refund.failed": ["paymentExternalId"],
+  "refund.overdue": ["paymentExternalId"],
+  "dispute.opened": ["paymentExternalId"],
+  "dispute.updated": ["paymentExternalId", "status", "respondBy"],
+  "dispute.closed": ["paymentExternalId", "status"],
+  "fraud_warning.received": ["paymentExternalId"],
+  "double_payment.found": ["paymentExternalId"],
 };
+
+/** Its subject is a payment, though its data may be a refund or a dispute of that. */
+export const isAboutPayment = (type: string): boolean =>
+  type.startsWith("payment.") || Object.hasOwn(NEWS_FIELDS, type);
 
 /**
  * A payment that is booked again after a restore has a new UUID, and fewer revisions if it is first seen as paid. So

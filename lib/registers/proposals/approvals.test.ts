@@ -6,7 +6,7 @@ import {
   paymenticPaid,
   paymenticRefund,
   paymenticTransaction,
-} from "@/lib/oversight/samples/paymentic";
+} from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { addInvoice, GROUNDS, historyOf, openExceptions, postedAs } from "@/testing/exceptions";
 import { approvalDuties } from "./duties";
@@ -207,6 +207,6 @@ describe("closures", () => {
       ...GROUNDS,
     });
     expect(await postedAs(app, "adjustment")).toEqual(["invoices_settled>adjustments 5"]);
-    expect((await app.call("POST", `/exceptions/${id}/reopen`, GROUNDS)).status).toBe(409);
+    expect((await app.call("POST", `/exceptions/${id}/reopen`, { reason: GROUNDS.reason })).status).toBe(409);
   });
 });

@@ -15,6 +15,7 @@ import { shortHash } from "@/lib/kernel/text";
 import { changeExceptions } from "@/lib/registers/exceptions/change";
 import { requireFile } from "@/lib/registers/files/read";
 import { postingView } from "@/lib/registers/ledger/view";
+import { isAway } from "@/lib/registers/users/absences";
 import { digestField, digestOf } from "./digest";
 import type { Posting, ProposalKind } from "./kind";
 import { exceptionsAmong, exceptionSubject, takeSubjects, waitingAbout, waitingView } from "./subjects";
@@ -63,7 +64,7 @@ export async function secondPerson(tx: Transaction, userId: string): Promise<str
     .select({ id: users.id })
     .from(users)
     .where(others)
-    .orderBy(eq(users.role, "admin"), users.createdAt)
+    .orderBy(isAway(tx), eq(users.role, "admin"), users.createdAt)
     .limit(1);
   return other?.id;
 }

@@ -29,6 +29,14 @@ export function knownHere({ db }: Context, sourceId: number): KnownHere {
       return row?.account ?? null;
     },
 
+    async referenceOf(id) {
+      const [row] = await db
+        .select({ reference: payments.reference })
+        .from(payments)
+        .where(and(eq(externalId, id), ofSource));
+      return row?.reference ?? null;
+    },
+
     async paidSince(ids, at) {
       const isLate = and(isAnyOf(externalId, ids), ofSource, gte(payments.paidAt, at));
       return new Set((await db.select({ externalId }).from(payments).where(isLate)).map((row) => row.externalId));

@@ -11,5 +11,6 @@ export async function checkOwner(ctx: Context, field: string, userId: string): P
     .from(users)
     .where(and(eq(users.id, userId), isNull(users.removedAt)));
   if (!user) throw new Refusal(422, `${field}: there is no such user`);
-  if (!may(user.role, "triage")) throw new Refusal(422, `${field}: a ${user.role} cannot own work`);
+  if (!may(user.role, "triage"))
+    throw new Refusal(422, `${field}: ${user.role === "auditor" ? "an" : "a"} ${user.role} cannot own work`);
 }

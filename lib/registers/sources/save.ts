@@ -1,22 +1,20 @@
-import { eq } from "drizzle-orm";
+import { and, eq, gt } from "drizzle-orm";
 import type { z } from "zod";
+import { calls } from "@/db/schema/calls";
 import { sources, type Source } from "@/db/schema/sources";
 import type { Actor } from "@/lib/kernel/access";
 import type { Transaction } from "@/lib/kernel/context";
 import { HOUR_MS, later } from "@/lib/kernel/durations";
-import { checkUrl } from "@/lib/kernel/network/guard";
 import { found, Refusal } from "@/lib/kernel/refusal";
 import { seal, unseal } from "@/lib/kernel/sealing";
 import type { Provider } from "@/lib/providers/contract/provider";
 import { providerOf, PROVIDERS } from "@/lib/providers/registry";
-import { DEFAULT_OVERLAP_HOURS, type apiInput, type newSourceInput, type sourceChangeInput } from "./inputs";
+import { apiColumns, checkSecret, NO_API, sealFurtherKeys } from "./credentials";
+import { DEFAULT_OVERLAP_HOURS, type newSourceInput, type sourceChangeInput } from "./inputs";
 import { checkOwner } from "./owners";
 import { forgetVerifier } from "./verifier";
 
 type Change = z.infer<typeof sourceChangeInput>;
-type ApiColumns = Pick<Source, "apiBaseUrl" | "apiPointId" | "sealedApiKey">;
-
-const NO_API: ApiColumns = { apiBaseUrl: null, apiPointId: null, sealedApiKey: null };
 
 function readSettings(provider: Provider, given: Record<string, unknown>): Source["settings"] {
   const parsed = provider.settings.safeParse(
@@ -27,33 +25,10 @@ function readSettings(provider: Provider, given: Record<string, unknown>): Sourc
   throw new Refusal(422, issues.join("; "));
 }
 
-function sealSecret(tx: Transaction, provider: Provider, secret: string, settings: Source["settings"]): Buffer {
-  const fault = provider.checkSecret(secret, settings);
-  if (fault) throw new Refusal(422, `secret: ${fault}`);
-  return seal(tx, secret);
-}
-
-function apiColumns(
-  tx: Transaction,
-  source: ApiColumns & Pick<Source, "provider" | "mode">,
-  api: z.infer<typeof apiInput>,
-): ApiColumns {
-  const { records, title } = providerOf(source);
-  if (!records) throw new Refusal(422, `api: Quittance calls no API for ${title}`);
-  const apiBaseUrl =
-    api.baseUrl === undefined
-      ? source.apiBaseUrl
-      : api.baseUrl
-        ? checkUrl(tx, api.baseUrl, source.mode).href.replace(/\/$/, "")
-        : null;
-  // Otherwise whoever may edit a source could have its stored key sent to an address of their own.
-  const keptKey = apiBaseUrl === source.apiBaseUrl ? source.sealedApiKey : null;
-  const sealedApiKey = api.key ? seal(tx, api.key) : keptKey;
-  if (!sealedApiKey)
-    throw new Refusal(422, `api.key: is required${source.sealedApiKey ? " again when the address changes" : ""}`);
-  const apiPointId = api.pointId ?? source.apiPointId;
-  if (records.needsPointId && !apiPointId) throw new Refusal(422, "api.pointId: is required");
-  return { apiBaseUrl, apiPointId, sealedApiKey };
+function sealSecret(tx: Transaction, source: Pick<Source, "provider" | "mode" | "settings">, secret?: string): Buffer {
+  if (secret !== undefined) checkSecret(source, secret);
+  else if (!providerOf(source).secretIsOptional) throw new Refusal(400, "secret: is required");
+  return seal(tx, secret ?? "");
 }
 
 async function ownerColumns(tx: Transaction, input: Pick<Change, "ownerId" | "supportOwnerId" | "financeOwnerId">) {
@@ -77,20 +52,21 @@ export async function createSource(
     throw new Refusal(422, `provider: must be one of ${Object.keys(PROVIDERS).join(", ")}`);
   const provider = providerOf(input);
   const settings = readSettings(provider, input.settings ?? {});
+  const kind = { provider: input.provider, mode, settings };
   const { supportOwnerId = actor.userId, financeOwnerId = actor.userId } = await ownerColumns(tx, input);
   const [source] = await tx.db
     .insert(sources)
     .values({
       slug,
       name: input.name ?? slug,
-      provider: input.provider,
-      mode,
-      settings,
-      sealedSecret: sealSecret(tx, provider, input.secret, settings),
-      ...(input.api && apiColumns(tx, { ...NO_API, provider: input.provider, mode }, input.api)),
+      ...kind,
+      sealedSecret: sealSecret(tx, kind, input.secret),
+      sealedFurtherKeys: sealFurtherKeys(tx, { ...kind, sealedFurtherKeys: null }, input.furtherKeys),
+      ...apiColumns(tx, { ...NO_API, ...kind }, input.api ?? null),
       supportOwnerId,
       financeOwnerId,
       booksStartAt,
+      referencesRepeat: input.referencesRepeat,
       createdAt: tx.now(),
     })
     .onConflictDoNothing()
@@ -105,7 +81,7 @@ function secretColumns(tx: Transaction, source: Source, { secret, overlapHours }
   const stillValid =
     source.previousSecretUntil && source.previousSecretUntil > tx.now() ? source.sealedPreviousSecret : null;
   const replaced = isNew && {
-    sealedSecret: sealSecret(tx, providerOf(source), secret, source.settings),
+    sealedSecret: sealSecret(tx, source, secret),
     secretVerified: false,
   };
   // A secret that has verified nothing is taken to be mistyped. The one before it keeps what overlap it has left.
@@ -128,18 +104,28 @@ export async function changeSource(tx: Transaction, change: Change): Promise<Sou
   const settings = change.settings
     ? readSettings(provider, { ...source.settings, ...change.settings })
     : source.settings;
+  const api = change.api === undefined ? undefined : apiColumns(tx, { ...source, settings }, change.api);
+  const addressMoves = api !== undefined && api.apiBaseUrl !== source.apiBaseUrl;
   const [changed] = await tx.db
     .update(sources)
     .set({
       name: change.name,
       booksStartAt: change.booksStartAt,
+      referencesRepeat: change.referencesRepeat,
       settings,
       ...(await ownerColumns(tx, change)),
       ...secretColumns(tx, { ...source, settings }, change),
-      ...(change.api === null ? NO_API : change.api && apiColumns(tx, source, change.api)),
+      sealedFurtherKeys: sealFurtherKeys(tx, { ...source, settings }, change.furtherKeys, { addressMoves }),
+      ...api,
     })
     .where(eq(sources.id, source.id))
     .returning();
+  // Calls that failed under the old credentials need not wait out their back-off.
+  if (api)
+    await tx.db
+      .update(calls)
+      .set({ dueAt: tx.now() })
+      .where(and(eq(calls.sourceId, source.id), gt(calls.dueAt, tx.now())));
   forgetVerifier(tx, source.slug);
   return found(changed, "source");
 }

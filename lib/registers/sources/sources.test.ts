@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { closeContext, openContext } from "@/lib/kernel/context";
 import { prepareInstallation } from "@/lib/service/host/startup";
 import { startApp } from "@/testing/app";
+import { connectSource } from "@/testing/fake-account";
 
 const API = { baseUrl: "http://127.0.0.1:9/v1_2", key: "the-api-key", pointId: "5a3c90de" };
 
@@ -28,6 +29,7 @@ test("changing the API's address asks for its key again", async () => {
   expect((await app.call("PATCH", path, { api: { baseUrl } })).json.message).toMatch(/^api.key: is required again/);
   expect((await app.api("PATCH", path, { api: { pointId: "00000001" } })).api).toEqual({
     baseUrl: API.baseUrl,
+    clientId: null,
     pointId: "00000001",
   });
   expect((await app.api("PATCH", path, { api: { baseUrl, key: "new" } })).api.baseUrl).toBe(baseUrl);
@@ -46,7 +48,9 @@ test("every provider and preset that is listed makes a source that bears its tit
   const app = await startApp();
   const listed = await app.list("/providers");
   for (const { name, preset, title } of listed)
-    expect((await app.addSource(name, { settings: { preset } })).providerTitle).toBe(title);
+    expect(
+      (await connectSource(app, name, { account: preset ?? name, settings: { preset } })).source.providerTitle,
+    ).toBe(title);
   expect(listed.find(({ preset }) => preset === "paddle").guide.events).toContain("adjustment.updated");
   expect(listed.find(({ name }) => name === "stripe").canCharge).toBe(true);
   expect(listed.find(({ name }) => name === "standard").canCharge).toBe(false);

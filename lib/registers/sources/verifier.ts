@@ -4,6 +4,7 @@ import { afterCommit, perProcess, type Context } from "@/lib/kernel/context";
 import { unseal } from "@/lib/kernel/sealing";
 import type { Arrival, Provider } from "@/lib/providers/contract/provider";
 import { providerOf } from "@/lib/providers/registry";
+import { furtherKeysOf } from "./credentials";
 
 export const SLUG = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 /** How long another process may go on accepting a secret that was withdrawn. */
@@ -15,6 +16,7 @@ export interface Verifier {
   provider: Provider;
   secret: string;
   previousSecret: string | undefined;
+  furtherSecrets: string[];
 }
 
 export const verifierOf = (ctx: Context, source: Source): Verifier => ({
@@ -22,12 +24,19 @@ export const verifierOf = (ctx: Context, source: Source): Verifier => ({
   provider: providerOf(source),
   secret: unseal(ctx, source.sealedSecret),
   previousSecret: source.sealedPreviousSecret ? unseal(ctx, source.sealedPreviousSecret) : undefined,
+  furtherSecrets: furtherKeysOf(ctx, source).map(({ secret }) => secret),
 });
+
+/** The secrets that the source accepts at a time, its own first. */
+export function secretsAt({ source, secret, previousSecret, furtherSecrets }: Verifier, at: Date): string[] {
+  const overlaps = previousSecret && source.previousSecretUntil && at < source.previousSecretUntil;
+  return [secret, ...(overlaps ? [previousSecret] : []), ...furtherSecrets];
+}
 
 /** Notes the first request that the present secret verifies. It waits for no lock, since a later request will do. */
 export async function noteVerified(ctx: Context, verifier: Verifier, arrival: Arrival): Promise<void> {
   const { source, provider, secret } = verifier;
-  if (source.secretVerified || provider.verify(arrival, secret, source.settings)) return;
+  if (source.secretVerified || provider.verify(arrival, secret, source.settings, source)) return;
   source.secretVerified = true;
   const unchanged = ctx.db
     .select({ id: sources.id })

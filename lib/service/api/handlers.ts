@@ -11,6 +11,7 @@ import { storableText } from "@/lib/kernel/text";
 import type { Call } from "@/lib/service/operations/operation";
 import { router } from "@/lib/service/operations/router";
 import { refusalFor } from "./failure";
+import { ShortListsPlugin } from "./short-lists";
 import { refuseReversedRange, StrictDatesPlugin } from "./strict-dates";
 
 export const REST_PREFIX = "/api/v1";
@@ -53,12 +54,15 @@ export function storableInput(value: unknown, depth = 0): unknown {
   );
 }
 
-function describeIssues({ issues }: ValidationError, headers: Call["headers"]): string {
+function describeIssues({ issues }: ValidationError): string {
   const describe = ({ path = [], message }: (typeof issues)[number]) => {
     const field = path.map((step) => String(typeof step === "object" ? step.key : step)).join(".");
     return `${field || "body"}: ${message.endsWith("received undefined") ? "is required" : message}`;
   };
-  const text = issues.slice(0, MAX_ISSUES_SHOWN).map(describe).join("; ");
+  return issues.slice(0, MAX_ISSUES_SHOWN).map(describe).join("; ");
+}
+
+function withFormHint(text: string, headers: Call["headers"]): string {
   // This is what `curl -d` sends unless it is told otherwise.
   const isForm = headers["content-type"]?.startsWith("application/x-www-form-urlencoded");
   return isForm ? `${text}. The body was read as a form; send JSON with Content-Type: application/json.` : text;
@@ -66,9 +70,13 @@ function describeIssues({ issues }: ValidationError, headers: Call["headers"]): 
 
 export function toReply(error: unknown, { ctx, headers }: Call): ORPCError<string, unknown> {
   if (error instanceof ORPCError && error.code === "BAD_REQUEST" && error.cause instanceof ValidationError)
-    return new ORPCError("BAD_REQUEST", { message: describeIssues(error.cause, headers) });
+    return new ORPCError("BAD_REQUEST", { message: withFormHint(describeIssues(error.cause), headers) });
   const { status, message, details } = refusalFor(ctx, error);
-  return new ORPCError(CODES[status], { status, message, data: details });
+  return new ORPCError(CODES[status], {
+    status,
+    message: status === 400 ? withFormHint(message, headers) : message,
+    data: details,
+  });
 }
 
 /** Made anew for each handler, since plugins add to the list. */
@@ -87,9 +95,12 @@ const options = (): Pick<StandardHandlerOptions<Call>, "clientInterceptors"> => 
 });
 
 export const schemaConverters = [new ZodToJsonSchemaConverter()];
-const restOptions = () => ({
+const restOptions = (): StandardHandlerOptions<Call> => ({
   ...options(),
-  plugins: [new SmartCoercionPlugin<Call>({ schemaConverters }), new StrictDatesPlugin()],
+  interceptors: [
+    (call) => call.next({ ...call, context: { ...call.context, query: [...call.request.url.searchParams.keys()] } }),
+  ],
+  plugins: [new SmartCoercionPlugin<Call>({ schemaConverters }), new StrictDatesPlugin(), new ShortListsPlugin()],
 });
 
 export const createNodeHandlers = () => ({

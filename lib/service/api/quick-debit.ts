@@ -2,6 +2,7 @@
 import { debitInput, keyOf } from "@/lib/books/wallets/inputs";
 import { debitWallet } from "@/lib/books/wallets/usage";
 import { may } from "@/lib/kernel/access";
+import { refuseUnknownFields } from "@/lib/kernel/api/unknown-fields";
 import type { Context } from "@/lib/kernel/context";
 import type { Headers } from "@/lib/kernel/http";
 import { authenticate } from "@/lib/oversight/auth/authenticate";
@@ -11,7 +12,9 @@ export const DEBIT_PATH = /^\/api\/v1\/wallets\/([\da-f-]{36})\/debits$/;
 
 function readInput(id: string, body: Buffer) {
   try {
-    return debitInput.parse({ ...(storableInput(JSON.parse(body.toString())) as object), id });
+    const input = { ...(storableInput(JSON.parse(body.toString())) as object), id };
+    refuseUnknownFields(debitInput, input);
+    return debitInput.parse(input);
   } catch {
     return undefined;
   }

@@ -6,8 +6,12 @@ import path from "node:path";
 import type { Readable } from "node:stream";
 import { finished, pipeline } from "node:stream/promises";
 import busboy from "busboy";
+import type { ZodType } from "zod";
+import { uploadedView, uploadFields, uploadStatement } from "@/lib/finance/bank-statements/upload";
 import { reconciliationRequest, requestRun, requireUploader } from "@/lib/finance/reconciliation/runs/start";
 import { showRun } from "@/lib/finance/reconciliation/runs/view";
+import { ACCESS, may } from "@/lib/kernel/access";
+import { refuseUnknownFields } from "@/lib/kernel/api/unknown-fields";
 import type { Context } from "@/lib/kernel/context";
 import type { Headers } from "@/lib/kernel/http";
 import { errorMessage } from "@/lib/kernel/log";
@@ -31,7 +35,7 @@ const tooLarge = () => new Refusal(413, `The file is larger than ${MAX_STATEMENT
 
 export const isStatementUpload = ({ method, url, headers }: Upload): boolean =>
   method === "POST" &&
-  /^\/api\/v1\/reconciliations\/?(\?|$)/.test(url) &&
+  /^\/api\/v1\/(?:reconciliations|bank-statements)\/?(\?|$)/.test(url) &&
   /^multipart\//i.test(headers["content-type"] ?? "");
 
 async function spool({ headers, body }: Upload, destination: string) {
@@ -44,9 +48,12 @@ async function spool({ headers, body }: Upload, destination: string) {
     form.on("field", (name, value) => {
       fields[name] = storableText(value);
     });
+    form.on("filesLimit", () => form.destroy(new Refusal(400, "file: must be one file")));
+    form.on("fieldsLimit", () => form.destroy(new Refusal(400, `The form has more than ${MAX_FIELDS} fields.`)));
     form.on("file", (name, stream, { filename }) => {
       if (name !== "file") {
         stream.on("error", () => {}).resume();
+        form.destroy(new Refusal(400, `${storableText(name)}: is not a known field (send the file as file)`));
         return;
       }
       saved = { name: filename ?? "statement", written: pipeline(stream, createWriteStream(destination)) };
@@ -67,9 +74,19 @@ async function spool({ headers, body }: Upload, destination: string) {
   return { fields, file: new File([await openAsBlob(destination)], saved.name) };
 }
 
+function parsed<Input>(schema: ZodType<Input>, fields: Record<string, string>): Input {
+  refuseUnknownFields(schema, fields);
+  const input = schema.safeParse(fields);
+  if (input.success) return input.data;
+  throw new Refusal(400, input.error.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; "));
+}
+
 export async function receiveStatement(ctx: Context, upload: Upload): Promise<Response> {
   const actor = await authenticate(ctx, upload.headers);
   if (!actor) throw new Refusal(401, "Sign in, or send an API key as `Authorization: Bearer <key>`.");
+  const isBanks = upload.url.includes("/v1/bank-statements");
+  if (isBanks && !may(actor.role, "finance"))
+    throw new Refusal(403, `This needs one of the roles ${ACCESS.finance.join(", ")}; yours is ${actor.role}.`);
   requireUploader(actor);
   if (Number(upload.headers["content-length"]) > MAX_BODY_BYTES) throw tooLarge();
 
@@ -77,10 +94,11 @@ export async function receiveStatement(ctx: Context, upload: Upload): Promise<Re
   try {
     const { fields, file } = await spool(upload, path.join(folder, "file"));
     if (file.size > MAX_STATEMENT_BYTES) throw tooLarge();
-    const input = reconciliationRequest.safeParse(fields);
-    if (!input.success)
-      throw new Refusal(400, input.error.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`).join("; "));
-    return Response.json(await showRun(ctx, await requestRun(ctx, actor, input.data, file)));
+    if (isBanks)
+      return Response.json(
+        uploadedView.parse(await uploadStatement(ctx, actor, file, parsed(uploadFields, fields).mapping)),
+      );
+    return Response.json(await showRun(ctx, await requestRun(ctx, actor, parsed(reconciliationRequest, fields), file)));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -5,6 +5,7 @@ import { readCompany } from "@/lib/kernel/company/read";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { seal, unseal } from "@/lib/kernel/sealing";
 import { ensureFirstAdmin } from "@/lib/oversight/people/first-admin";
+import { closeToVisitors } from "./exposure";
 
 async function checkSecretKey(tx: Transaction): Promise<void> {
   const { keyCheck } = await readCompany(tx);
@@ -25,6 +26,8 @@ export function prepareInstallation(ctx: Context): Promise<{ setupLink?: string 
     await lockNames(tx.db, ["installation"]);
     await checkSecretKey(tx);
     await checkInheritedDecisions(tx);
-    return ensureFirstAdmin(tx);
+    const setUp = await ensureFirstAdmin(tx);
+    await closeToVisitors(tx);
+    return setUp;
   });
 }

@@ -2,7 +2,8 @@
 import { eq, sql } from "drizzle-orm";
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
 import { SEVERITIES } from "@/db/schema/exceptions";
-import { inboxTotals, NOTIFICATION_STATES } from "@/db/schema/inbox";
+import { inboxTotals, NOTIFICATION_STATES, receipts } from "@/db/schema/inbox";
+import { ENDPOINT_KINDS, endpointHours, endpoints } from "@/db/schema/outbox";
 import { rejectionTotals } from "@/db/schema/rejections";
 import { sources } from "@/db/schema/sources";
 import { perProcess, type Context } from "@/lib/kernel/context";
@@ -34,7 +35,7 @@ const secondsSince = (ctx: Context, time: Date | null | undefined) =>
   time ? Math.max(0, (ctx.now().getTime() - time.getTime()) / SECOND_MS) : 0;
 
 async function inboxMetrics(ctx: Context): Promise<Metric[]> {
-  const [bySource, states, backlog, worker] = await Promise.all([
+  const [bySource, states, repeats, backlog, worker] = await Promise.all([
     ctx.db
       .select({
         id: sources.id,
@@ -52,6 +53,11 @@ async function inboxMetrics(ctx: Context): Promise<Metric[]> {
       })
       .from(inboxTotals)
       .groupBy(inboxTotals.sourceId, inboxTotals.state),
+    ctx.db
+      .select({ id: receipts.sourceId, count: sql`count(*)`.mapWith(Number) })
+      .from(receipts)
+      .where(sql`${receipts.kind} <> 'first'`)
+      .groupBy(receipts.sourceId),
     readBacklog(ctx),
     workerState(ctx),
   ]);
@@ -88,6 +94,12 @@ async function inboxMetrics(ctx: Context): Promise<Metric[]> {
     ],
     [
       "counter",
+      "repeats_total",
+      "Notifications that a provider sent again.",
+      bySource.map(({ id, source }) => [{ source }, total(repeats.filter((row) => row.id === id))]),
+    ],
+    [
+      "counter",
       "rejections_total",
       "Requests that failed verification.",
       bySource.map(({ source, rejected }) => [{ source }, rejected]),
@@ -118,7 +130,27 @@ async function exceptionMetrics(ctx: Context): Promise<Metric[]> {
 
 async function outboxMetrics(ctx: Context): Promise<Metric[]> {
   const { waiting, undelivered, failingEndpoints, oldestWaitingAt } = await outboxHealth(ctx);
+  const attempts = await ctx.db
+    .select({
+      kind: endpoints.kind,
+      acknowledged: sql`sum(${endpointHours.acknowledged})`.mapWith(Number),
+      failed: sql`sum(${endpointHours.failed})`.mapWith(Number),
+    })
+    .from(endpointHours)
+    .innerJoin(endpoints, eq(endpoints.id, endpointHours.endpointId))
+    .groupBy(endpoints.kind);
+  const attemptsTo = (kind: string) =>
+    (["acknowledged", "failed"] as const).map((outcome): Sample => [
+      { kind, outcome },
+      attempts.find((row) => row.kind === kind)?.[outcome] ?? 0,
+    ]);
   return [
+    [
+      "counter",
+      "message_attempts_total",
+      "Attempts to send a message or an alert.",
+      ENDPOINT_KINDS.flatMap(attemptsTo),
+    ],
     ["gauge", "messages_waiting", "Messages that are queued or being retried.", [[{}, waiting]]],
     ["gauge", "messages_undelivered", "Messages that have used all their attempts.", [[{}, undelivered]]],
     [

@@ -4,7 +4,7 @@ import { connect } from "@/db/client";
 import { transaction } from "@/lib/kernel/context";
 import { MINUTE_MS } from "@/lib/kernel/durations";
 import { beat } from "@/lib/oversight/alerts/worker-silence";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { relayTo } from "@/testing/relay";
 import { collectMessages, startWithProcessor } from "@/testing/wallets";

@@ -22,14 +22,15 @@ export async function endStuckSessions(
   const since = (ms: number) => sql`clock_timestamp() - ${ms} * interval '1 ms'`;
   const rows = await db.execute<{ pid: number; wait: string; frozen: boolean; ended: boolean }>(sql`
     with stuck as materialized (
-      select pid, ${WAIT} as wait, wait_event_type = 'Client' as frozen from pg_stat_activity activity
+      select pid, ${WAIT} as wait, state_change, wait_event_type = 'Client' as frozen from pg_stat_activity activity
       where ${OURS} and xact_start is not null and case wait_event_type
-        when 'Client' then application_name like 'quittance%' and state_change < ${since(frozenMs)}
+        when 'Client' then application_name like 'quittance%' and state_change < ${since(frozenMs / 2)}
         when 'Lock' then application_name = 'quittance' and state_change < ${since(lockedMs)}
           and exists (select from pg_locks where pid = activity.pid and waitstart < ${since(lockedMs)})
       end)
     select *, case when not frozen then pg_cancel_backend(pid)
-      when wait = any(${arrayOf(lastSeen(root).waits, "text")}) then pg_terminate_backend(pid) else false end as ended
+      when state_change < ${since(frozenMs)} and wait = any(${arrayOf(lastSeen(root).waits, "text")})
+      then pg_terminate_backend(pid) else false end as ended
     from stuck`);
   lastSeen(root).waits = rows.map(({ wait }) => wait);
   for (const { pid, frozen } of rows.filter(({ ended }) => ended))

@@ -22,7 +22,12 @@ test("it describes every operation that the dashboard can call, and every outgoi
   expect(described.map(({ operationId }) => operationId).sort()).toEqual(namesIn(router).sort());
   expect(Object.keys(document.webhooks)).toEqual(Object.keys(MESSAGE_TYPES));
   const { schema } = document.webhooks["payment.paid"].post.requestBody.content["application/json"];
-  expect(schema.properties.data.properties.amount.type).toBe("string");
+  expect(schema).toEqual({ $ref: "#/components/schemas/PaymentPaidMessage" });
+  const { PaymentPaidMessage, Payment } = document.components.schemas;
+  expect(PaymentPaidMessage.properties.data.allOf).toContainEqual({ $ref: "#/components/schemas/Payment" });
+  expect(Payment.properties.amount.type).toBe("string");
+  const saved = document.paths["/api/v1/sources/{slug}/mapping"].put.requestBody.content["application/json"].schema;
+  expect(saved.properties.mapping).toEqual({ $ref: "#/components/schemas/Mapping" });
 });
 
 test("an operation that moves a wallet's money shows its idempotency header", async () => {

@@ -25,7 +25,7 @@ export const OTHER_ROUTES: OpenAPI.PathsObject = {
       operationId: "service.intake",
       tags,
       summary: "Receive a provider's notification",
-      description: "The provider calls this, and its signature takes the place of a key.",
+      description: "The address of the provider's webhook. Its signature takes the place of a key.",
       security: [],
       parameters: [{ name: "source", in: "path", required: true, schema: { type: "string" } }],
       responses: {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { onePage, pageOf } from "@/lib/kernel/api/paging";
+import { requireRecentSignIn } from "@/lib/oversight/auth/recent";
 import { recordAudit } from "@/lib/registers/audit/record";
 import {
   channelInput,
@@ -15,7 +16,7 @@ import { action, edit, operation } from "./operation";
 const tags = ["Alerts"];
 const byKind = z.object({ kind: channelView.shape.kind });
 
-const list = operation("admin", { method: "GET", path: "/channels", summary: "List the channels of alerts", tags })
+const list = operation("read_admin", { method: "GET", path: "/channels", summary: "List the channels of alerts", tags })
   .output(pageOf(channelView))
   .handler(async ({ context }) => onePage(await listChannels(context.ctx)));
 
@@ -29,7 +30,10 @@ const save = edit("admin", {
 })
   .input(channelInput)
   .output(channelView)
-  .handler(({ context: { ctx, actor }, input }) => saveChannel(ctx, actor, input));
+  .handler(({ context: { ctx, actor }, input }) => {
+    requireRecentSignIn(ctx, actor);
+    return saveChannel(ctx, actor, input);
+  });
 
 const remove = action("admin", {
   method: "DELETE",

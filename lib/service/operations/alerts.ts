@@ -67,7 +67,8 @@ const limitsView = z.object({
 async function viewLimits(ctx: Context): Promise<z.infer<typeof limitsView>> {
   const sources = [];
   for (const watched of await readWatchedSources(ctx))
-    sources.push({ ...watched.source, ...watched, limitHours: await quietLimitHours(ctx, watched) });
+    if (!watched.source.archivedAt)
+      sources.push({ ...watched.source, ...watched, limitHours: await quietLimitHours(ctx, watched) });
   return { ...(await readWatch(ctx)), sources };
 }
 

@@ -7,12 +7,17 @@ import { operation } from "./operation";
 
 const tags = ["Audit log"];
 
-const list = operation("finance", { method: "GET", path: "/audit", summary: "List the audit log, newest first", tags })
+const list = operation("read_finance", {
+  method: "GET",
+  path: "/audit",
+  summary: "List the audit log, newest first",
+  tags,
+})
   .input(auditFilter.extend(paging))
   .output(pageOf(auditEntryView))
   .handler(({ context, input }) => listAudit(context.ctx, input));
 
-const actions = operation("finance", {
+const actions = operation("read_finance", {
   method: "GET",
   path: "/audit/actions",
   summary: "List the actions that occur in the audit log",
@@ -22,7 +27,7 @@ const actions = operation("finance", {
   .output(pageOf(z.string()))
   .handler(async ({ context }) => onePage(await listAuditActions(context.ctx)));
 
-const exportCsv = operation("finance", {
+const exportCsv = operation("read_finance", {
   ...csvRoute,
   path: "/audit/export",
   summary: "Export the audit log as CSV",

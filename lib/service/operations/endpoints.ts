@@ -2,6 +2,7 @@ import { z } from "zod";
 import { asOpened, byId, instant, reason } from "@/lib/kernel/api/fields";
 import { onePage, pageOf } from "@/lib/kernel/api/paging";
 import { transaction } from "@/lib/kernel/context";
+import { requireRecentSignIn } from "@/lib/oversight/auth/recent";
 import { recordAudit } from "@/lib/registers/audit/record";
 import { lockEndpoint, removeEndpoint } from "@/lib/registers/outbox/endpoints/change";
 import { endpointView, listEndpoints, readEndpoint } from "@/lib/registers/outbox/endpoints/list";
@@ -13,19 +14,14 @@ import {
   updateEndpoint,
 } from "@/lib/registers/outbox/endpoints/save";
 import { sendTest } from "@/lib/registers/outbox/endpoints/send-test";
-import { envelope, TEST_TYPE } from "@/lib/registers/outbox/envelope";
+import { testBodyFor } from "@/lib/registers/outbox/endpoints/test-body";
 import { replyView } from "@/lib/registers/outbox/messages/detail";
 import { recoverMessages } from "@/lib/registers/outbox/messages/replay";
-import { BUSINESS_TYPES } from "./message-types";
+import { checkTypes } from "./endpoint-types";
 import { action, edit, operation } from "./operation";
 
 const tags = ["Endpoints"];
-const types = z
-  .array(z.enum(Object.keys(BUSINESS_TYPES)))
-  .max(200)
-  .describe("Only these types. Empty means all.")
-  .optional();
-const audited = Object.keys(newEndpoint.shape);
+const audited = Object.keys(newEndpoint.shape).filter((field) => field !== "secret" && field !== "headers");
 const withSecret = endpointView.extend({
   secret: z.string().describe("The signing secret. It is shown only this once."),
 });
@@ -42,9 +38,15 @@ export const endpointOperations = {
     .handler(({ context, input }) => readEndpoint(context.ctx, input.id)),
 
   create: action("admin", { method: "POST", path: "/endpoints", summary: "Add an endpoint", tags, audited })
-    .input(newEndpoint.extend({ types }))
-    .output(withSecret)
+    .input(newEndpoint)
+    .output(
+      endpointView.extend({
+        secret: z.string().nullable().describe("Shown only this once. Null if it was given, or is the source's."),
+      }),
+    )
     .handler(async ({ context: { ctx, actor }, input }) => {
+      requireRecentSignIn(ctx, actor);
+      checkTypes(input.format, input.types);
       const { id, secret } = await createEndpoint(ctx, actor, input);
       return { ...(await readEndpoint(ctx, id)), secret };
     }),
@@ -60,9 +62,13 @@ export const endpointOperations = {
       return { ...endpoint, ownerId: endpoint.owner.id };
     },
   })
-    .input(endpointChanges.extend({ types, ...byId.shape, ...asOpened }))
+    .input(endpointChanges.extend({ ...byId.shape, ...asOpened }))
     .output(endpointView)
-    .handler(async ({ context: { ctx }, input: { id, was, ...changes } }) => {
+    .handler(async ({ context: { ctx, actor }, input: { id, was, ...changes } }) => {
+      // The headers may be secret, and go wherever the URL leads.
+      if ([changes.secret, changes.headers, changes.url].some((field) => field !== undefined))
+        requireRecentSignIn(ctx, actor);
+      checkTypes((await lockEndpoint(ctx, id)).format, changes.types);
       await updateEndpoint(ctx, id, changes);
       return readEndpoint(ctx, id);
     }),
@@ -91,7 +97,8 @@ export const endpointOperations = {
       byId.extend({ overlapHours: z.int().min(0).max(168).default(24).describe("How long the old secret signs too.") }),
     )
     .output(withSecret)
-    .handler(async ({ context: { ctx }, input }) => {
+    .handler(async ({ context: { ctx, actor }, input }) => {
+      requireRecentSignIn(ctx, actor);
       const secret = await rotateSecret(ctx, input.id, input.overlapHours);
       return { ...(await readEndpoint(ctx, input.id)), secret };
     }),
@@ -106,8 +113,9 @@ export const endpointOperations = {
     .output(replyView)
     .handler(async ({ context: { ctx, actor }, input }) => {
       const endpoint = await transaction(ctx, (tx) => lockEndpoint(tx, input.id));
+      const body = await testBodyFor(ctx, endpoint);
       await recordAudit(ctx, actor, { action: "endpoints.test", subject: endpoint.id });
-      return sendTest(ctx, endpoint, envelope(TEST_TYPE, ctx.now(), 1, { endpointId: endpoint.id }));
+      return sendTest(ctx, endpoint, body);
     }),
 
   recover: action("triage", {

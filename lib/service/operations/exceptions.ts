@@ -7,6 +7,7 @@ import { differenceView, showDifference } from "@/lib/finance/mending/difference
 import { byId, instant, reason } from "@/lib/kernel/api/fields";
 import { pageOf, paging } from "@/lib/kernel/api/paging";
 import type { Transaction } from "@/lib/kernel/context";
+import { byHandInput, raiseByHand } from "@/lib/oversight/teamwork/raise-by-hand";
 import { changeExceptions, lockOpenException } from "@/lib/registers/exceptions/change";
 import { exceptionFilter } from "@/lib/registers/exceptions/filter";
 import { eventView, MAX_EVENTS_SHOWN, readHistory } from "@/lib/registers/exceptions/history";
@@ -60,6 +61,17 @@ const get = operation("read", {
     difference: await showDifference(ctx, id),
     history: await readHistory(ctx, id),
   }));
+
+const raise = action("triage", {
+  method: "POST",
+  path: "/exceptions",
+  summary: "Open an exception on a payment by hand",
+  tags,
+  audited: ["paymentId", "ownerId", "severity", "amount"],
+})
+  .input(byHandInput)
+  .output(exceptionView)
+  .handler(({ context: { ctx, actor }, input }) => raiseByHand(ctx, actor, input));
 
 const assign = action("triage", route("assign", "Give an exception to someone", "ownerId"))
   .input(byId.extend(assignment))
@@ -145,6 +157,6 @@ const adjust = action(
   );
 
 export const exceptionOperations = {
-  exceptions: { list, get, assign, snooze, reschedule, comment, close, reopen, correct, adjust },
+  exceptions: { list, get, raise, assign, snooze, reschedule, comment, close, reopen, correct, adjust },
   exceptionGroups: groupOperations,
 };

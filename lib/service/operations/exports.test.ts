@@ -5,7 +5,7 @@ import { z } from "zod";
 import { exportAddress, exportName } from "@/lib/kernel/exports/addresses";
 import { columnsOf } from "@/lib/kernel/exports/columns";
 import { csvChunks } from "@/lib/kernel/exports/csv";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { parseCsv, readCsv } from "@/testing/downloads";
 import { buildOctober } from "@/testing/months";

@@ -9,10 +9,11 @@ import {
   countTroubledWallets,
   inboxView,
   readInbox,
-  readVolume,
-  volumeView,
+  readRecentVolume,
+  recentVolumeView,
 } from "@/lib/oversight/home/flow";
 import { describeStuck, stuckView } from "@/lib/oversight/home/stuck";
+import { readTrends, trendsQuery, trendsView } from "@/lib/oversight/trends/read";
 import { openWork } from "@/lib/registers/exceptions/open-work";
 import { outboxHealth, outboxHealthView } from "@/lib/registers/outbox/endpoints/health";
 import { operation } from "./operation";
@@ -41,7 +42,7 @@ const get = operation("read", {
       troubledWallets: z
         .int()
         .describe("Suspended, in grace, overdrawn or with paused top-ups. Counted as the inbox is."),
-      volume: volumeView,
+      volume: recentVolumeView,
       started: startedView.describe("Whether there has ever been one."),
     }),
   )
@@ -54,7 +55,7 @@ const get = operation("read", {
       outboxHealth(ctx),
       countPendingApprovals(ctx),
       countTroubledWallets(ctx),
-      readVolume(ctx),
+      readRecentVolume(ctx),
       readStarted(ctx),
     ]);
     return {
@@ -68,4 +69,14 @@ const get = operation("read", {
     };
   });
 
-export const homeOperations = { home: { get } };
+const trends = operation("read", {
+  method: "GET",
+  path: "/trends",
+  summary: "Read payments, refunds, disputes and delays by day",
+  tags: ["Overview"],
+})
+  .input(trendsQuery)
+  .output(trendsView)
+  .handler(({ context, input }) => readTrends(context.ctx, input));
+
+export const homeOperations = { home: { get, trends } };

@@ -18,7 +18,7 @@ const reading = (path: `/${string}`, summary: string) => ({ method: "GET", path,
 const list = operation("read", reading("/notifications", "List notifications, newest first"))
   .input(notificationQuery)
   .output(pageOf(notificationView))
-  .handler(({ context, input }) => listNotifications(context.ctx, input));
+  .handler(({ context, input }) => listNotifications(context.ctx, context.actor, input));
 
 const get = operation("read", reading("/notifications/{id}", "Read a notification with its timeline and transfers"))
   .input(byId)

@@ -1,14 +1,17 @@
 import { MATCH_INVOICES } from "@/lib/books/booking/duties";
+import { importInput, importInvoices, importResult } from "@/lib/books/booking/import-invoices";
 import { matchProposal, placementFields } from "@/lib/books/booking/place-payment";
-import { newInvoiceInput, registerInvoice } from "@/lib/books/booking/register-invoice";
+import { customerName, newInvoiceInput, registerInvoice } from "@/lib/books/booking/register-invoice";
+import { ageingQuery, ageingReport, readAgeing } from "@/lib/books/invoices/ageing";
 import { findInvoice, invoiceDetail, invoiceQuery, listInvoices, readInvoice } from "@/lib/books/invoices/read";
 import { changeInvoices, lockInvoices } from "@/lib/books/invoices/settle";
 import { invoiceView, showInvoice } from "@/lib/books/invoices/view";
 import { invoiceWriteOffProposal, writeOffInput } from "@/lib/finance/mending/write-off-invoice";
-import { asOpened, byId, id, instant, reason } from "@/lib/kernel/api/fields";
-import { pageOf } from "@/lib/kernel/api/paging";
+import { asOpened, byId, day, id, instant, reason } from "@/lib/kernel/api/fields";
+import { onePage, pageOf } from "@/lib/kernel/api/paging";
 import type { Transaction } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
+import { csvOutput, csvReply, csvRoute } from "@/lib/kernel/exports/csv";
 import { found, Refusal } from "@/lib/kernel/refusal";
 import { proposalFields, proposalOutcome, propose } from "@/lib/registers/proposals/propose";
 import { action, edit, operation } from "./operation";
@@ -18,7 +21,7 @@ const tags = ["Invoices"];
 const list = operation("app_read", { method: "GET", path: "/invoices", summary: "List invoices, newest first", tags })
   .input(invoiceQuery)
   .output(pageOf(invoiceView))
-  .handler(({ context, input }) => listInvoices(context.ctx, input));
+  .handler(({ context, input }) => listInvoices(context.ctx, input, context.actor.role));
 
 const get = operation("app_read", {
   method: "GET",
@@ -28,7 +31,7 @@ const get = operation("app_read", {
 })
   .input(byId)
   .output(invoiceDetail)
-  .handler(({ context, input }) => readInvoice(context.ctx, input.id));
+  .handler(({ context, input }) => readInvoice(context.ctx, context.actor, input.id));
 
 const create = operation("app_write", {
   method: "POST",
@@ -44,6 +47,64 @@ const create = operation("app_write", {
     showInvoice(await findInvoice(ctx, await registerInvoice(ctx, actor, input))),
   );
 
+const importFile = action("finance", {
+  method: "POST",
+  path: "/invoices/import",
+  summary: "Register the invoices that a CSV file or a workbook lists",
+  description:
+    "Multipart. A file is taken whole or refused whole. An invoice that is here already with the same amount is passed over, so the same file again adds nothing.",
+  tags,
+  audited: ["mode"],
+})
+  .input(importInput)
+  .output(importResult)
+  .handler(({ context: { ctx, actor }, input }) => importInvoices(ctx, actor, input));
+
+const ageing = operation("read", {
+  method: "GET",
+  path: "/reports/invoice-ageing",
+  summary: "Sum what is owed on invoices, by customer and by how long it is overdue",
+  tags,
+})
+  .input(ageingQuery)
+  .output(ageingReport)
+  .handler(({ context: { ctx, actor }, input }) => readAgeing(ctx, input, actor.role));
+
+const AGES = {
+  notDue: "Not due",
+  upTo30: "1 to 30 days",
+  upTo60: "31 to 60 days",
+  upTo90: "61 to 90 days",
+  over90: "Over 90 days",
+  total: "Owed",
+};
+
+const exportAgeing = operation("read_bodies", {
+  ...csvRoute,
+  path: "/reports/invoice-ageing.csv",
+  summary: "As CSV: what each customer owes, by how long it is overdue",
+  tags,
+})
+  .input(ageingQuery)
+  .output(csvOutput)
+  .handler(async ({ context: { ctx, actor }, input }) => {
+    const { day, customers } = await readAgeing(ctx, input, actor.role);
+    type Row = (typeof customers)[number];
+    const ages = (Object.keys(AGES) as (keyof typeof AGES)[]).map((field) => ({
+      header: AGES[field],
+      money: (row: Row) => ({ amount: row[field], currency: row.currency, mode: input.mode }),
+    }));
+    return csvReply<Row>(`invoice-ageing-${day}`, {
+      columns: [
+        { header: "Customer", text: (row) => row.customer },
+        { header: "Currency", text: (row) => row.currency },
+        { header: "Invoices", number: (row) => row.invoices },
+        ...ages,
+      ],
+      readPage: () => Promise.resolve(onePage(customers)),
+    });
+  });
+
 async function lockStanding(tx: Transaction, id: string) {
   const invoice = found((await lockInvoices(tx, [id]))[0], "invoice");
   if (invoice.status === "canceled") throw new Refusal(409, "The invoice is canceled.");
@@ -53,16 +114,20 @@ async function lockStanding(tx: Transaction, id: string) {
 const update = edit("app_write", {
   method: "PATCH",
   path: "/invoices/{id}",
-  summary: "Move or remove an invoice's due date",
+  summary: "Change an invoice's due date, customer or issue date",
   tags,
-  audited: ["dueAt"],
+  audited: ["dueAt", "issuedOn"],
   current: async (tx, { id }) => showInvoice(await findInvoice(tx, id)),
 })
-  .input(byId.extend({ dueAt: instant.nullable(), ...asOpened }))
+  .input(
+    byId.extend({ dueAt: instant.nullish(), customer: customerName.nullish(), issuedOn: day.nullish(), ...asOpened }),
+  )
   .output(invoiceView)
-  .handler(async ({ context: { ctx }, input: { id, dueAt } }) => {
+  .handler(async ({ context: { ctx }, input }) => {
+    const invoice = await lockStanding(ctx, input.id);
+    const { id, dueAt = invoice.dueAt, customer = invoice.customer, issuedOn = invoice.issuedOn } = input;
     const dueChecked = dueAt !== null && dueAt <= ctx.now();
-    await changeInvoices(ctx, [await lockStanding(ctx, id)], { dueAt, dueChecked });
+    await changeInvoices(ctx, [invoice], { dueAt, dueChecked, customer, issuedOn });
     return showInvoice(await findInvoice(ctx, id));
   });
 
@@ -114,4 +179,6 @@ const writeOff = action("finance", {
     propose(ctx, actor, invoiceWriteOffProposal, { id, amount }, grounds),
   );
 
-export const invoiceOperations = { invoices: { list, get, create, update, cancel, match, writeOff } };
+export const invoiceOperations = {
+  invoices: { list, get, create, update, cancel, match, writeOff, importFile, ageing, exportAgeing },
+};

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { MODES } from "@/db/columns";
 import { INVOICE_MESSAGES } from "@/lib/books/invoices/messages";
+import { CASE_MESSAGES } from "@/lib/books/payments/case-messages";
 import { paymentView } from "@/lib/books/payments/view";
 import { WALLET_MESSAGES } from "@/lib/books/wallets/locked/messages";
+import { EXCEPTION_MESSAGES } from "@/lib/oversight/teamwork/exception-messages";
 import { ORIGINAL_TYPE, TEST_TYPE } from "@/lib/registers/outbox/envelope";
 
 export interface MessageType {
@@ -13,7 +15,7 @@ export interface MessageType {
 
 const payment = (summary: string): MessageType => ({ summary, schema: paymentView });
 
-/** The types that an endpoint gets unless it chooses some. */
+/** The types that an endpoint can choose among. One that chooses none gets all but those about exceptions. */
 export const BUSINESS_TYPES: Record<string, MessageType> = {
   "payment.pending": payment("A payment was started and has no outcome yet."),
   "payment.authorized": payment("Funds are reserved, but not yet captured."),
@@ -24,8 +26,10 @@ export const BUSINESS_TYPES: Record<string, MessageType> = {
   "payment.refunded": payment("The refunded amount rose."),
   "payment.disputed": payment("The disputed amount rose."),
   "payment.updated": payment("Something else changed, such as a reference that came late."),
+  ...CASE_MESSAGES,
   ...INVOICE_MESSAGES,
   ...WALLET_MESSAGES,
+  ...EXCEPTION_MESSAGES,
 };
 
 export const MESSAGE_TYPES: Record<string, MessageType> = {

@@ -2,7 +2,7 @@ import { ZodToJsonSchemaConverter } from "@orpc/zod/zod4";
 import { z } from "zod";
 import { reason } from "@/lib/kernel/api/fields";
 import { onePage, pageOf } from "@/lib/kernel/api/paging";
-import { messageDetail, readMessageBody, readMessageDetail } from "@/lib/registers/outbox/messages/detail";
+import { messageBody, messageDetail, readMessageBody, readMessageDetail } from "@/lib/registers/outbox/messages/detail";
 import { listMessages, messageFilter } from "@/lib/registers/outbox/messages/list";
 import { replayMessage } from "@/lib/registers/outbox/messages/replay";
 import { messageView } from "@/lib/registers/outbox/messages/view";
@@ -39,8 +39,8 @@ export const messageOperations = {
     tags,
   })
     .input(byMessageId)
-    .output(z.object({ body: z.string() }))
-    .handler(async ({ context, input }) => ({ body: await readMessageBody(context.ctx, input.id) })),
+    .output(messageBody)
+    .handler(({ context, input }) => readMessageBody(context.ctx, input.id)),
 
   replay: action("triage", {
     method: "POST",

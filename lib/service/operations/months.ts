@@ -59,6 +59,21 @@ const dailyJournal = reading("/{month}/daily-journal", "List a month's journal, 
   .output(pageOf(REPORT_ROWS.dailyJournal))
   .handler(async ({ context, input }) => onePage(await readReport(context.ctx, "dailyJournal", input)));
 
+const cash = reading("/{month}/cash", "List what was at each provider, in transit and at each bank at a month's end")
+  .input(reportInput)
+  .output(pageOf(REPORT_ROWS.cash))
+  .handler(async ({ context, input }) => onePage(await readReport(context.ctx, "cash", input)));
+
+const payouts = reading("/{month}/payouts", "List a month's payouts, each with its arrival at the bank")
+  .input(reportInput)
+  .output(pageOf(REPORT_ROWS.payouts))
+  .handler(async ({ context, input }) => onePage(await readReport(context.ctx, "payouts", input)));
+
+const bankLooseEnds = reading("/{month}/bank-loose-ends", "List a month's unmatched lines and days without a statement")
+  .input(reportInput)
+  .output(pageOf(REPORT_ROWS.bankLooseEnds))
+  .handler(async ({ context, input }) => onePage(await readReport(context.ctx, "bankLooseEnds", input)));
+
 const walletStatements = reading(
   "/{month}/wallet-statements",
   "List each wallet's opening and closing balance in a month",
@@ -104,7 +119,7 @@ const close = operation("finance", route("POST", "/{month}/close", "Sign off a m
     }),
   );
 
-const pack = operation("finance", {
+const pack = operation("read_finance", {
   ...route("GET", "/{month}/pack", "Download a closed month's reports, reconciliations, evidence and audit log"),
   outputStructure: "detailed",
   spec: (spec) => ({ ...spec, responses: { 200: { description: "A zip file.", content: { "application/zip": {} } } } }),
@@ -125,6 +140,9 @@ export const monthOperations = {
     providerBalances,
     walletRollForward,
     dailyJournal,
+    cash,
+    payouts,
+    bankLooseEnds,
     walletStatements,
     stateBalance,
     pullBalance,

@@ -10,7 +10,7 @@ import { addWallet } from "@/testing/wallets";
 import { router } from "./router";
 
 /** These set one switch to what their button says, or name the version that they are based on. */
-const WITHOUT_WAS = ["mappings.save", "outbox.update", "topUps.setStop"];
+const WITHOUT_WAS = ["digest.set", "mappings.save", "outbox.update", "topUps.setStop"];
 
 test("every operation that changes settings takes the values that its caller last read", () => {
   const without = [];

@@ -1,9 +1,10 @@
-import { os, type Route } from "@orpc/server";
+import { os, type AnyProcedure, type Route } from "@orpc/server";
 import { z } from "zod";
 import { lockRecords } from "@/db/locks";
 import { ACCESS, may, type Access } from "@/lib/kernel/access";
 import { findConflicts, isGroup } from "@/lib/kernel/api/edits";
 import { id, sourceSlug } from "@/lib/kernel/api/fields";
+import { refuseUnknownFields } from "@/lib/kernel/api/unknown-fields";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import type { Headers } from "@/lib/kernel/http";
 import { asReader, inSnapshot } from "@/lib/kernel/readers";
@@ -15,24 +16,35 @@ import { once } from "@/lib/service/requests/once";
 export interface Call {
   ctx: Context;
   headers: Headers;
+  /** Set for a call by REST, whose fields are checked by name. It holds the names in the address's query. */
+  query?: string[];
 }
 
 type Definition = Route & Required<Pick<Route, "method" | "path" | "summary">>;
 
 const base = os.$context<Call>().$meta<{ access?: Access | "public" }>({});
 
-/** Needs no key or session. */
+function refuseUnknown({ query }: Call, { "~orpc": { route, inputSchema } }: AnyProcedure, input: unknown): void {
+  if (!query) return;
+  const isRead = route.method === "GET";
+  // A write reads only its body, so `?preview=true` would be carried out for real.
+  if (!isRead && query.length > 0) throw new Refusal(400, `${query[0]}: belongs in the body, not in the address`);
+  refuseUnknownFields(inputSchema, input, isRead ? "filter" : "field");
+}
+
+/** Needs no key or session. Monitors add parameters of their own to defeat caches, so unknown ones are let be. */
 export const publicOperation = (route: Definition) => base.meta({ access: "public" }).route(route);
 
 const authorized = (access: Access, route: Definition) =>
   base
     .meta({ access })
     .route(route)
-    .use(async ({ context, next }) => {
+    .use(async ({ context, next, procedure }, input) => {
       const actor = await authenticate(context.ctx, context.headers);
       if (!actor) throw new Refusal(401, "Sign in, or send an API key as `Authorization: Bearer <key>`.");
       if (!may(actor.role, access))
         throw new Refusal(403, `This needs one of the roles ${ACCESS[access].join(", ")}; yours is ${actor.role}.`);
+      refuseUnknown(context, procedure, input);
       return next({ context: { actor } });
     });
 

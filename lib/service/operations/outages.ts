@@ -10,7 +10,7 @@ import { olderThan, pageOf, paging, toPage } from "@/lib/kernel/api/paging";
 import { findSource } from "@/lib/registers/sources/find";
 import { operation } from "./operation";
 
-const outageView = z.object({
+export const outageView = z.object({
   id: z.string(),
   source: z.string(),
   cause: z.enum(OUTAGE_CAUSES),

@@ -6,7 +6,9 @@ import type { Context } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
 import { outboxHealth, outboxHealthView } from "@/lib/registers/outbox/endpoints/health";
 import { OUTBOX_DUTY } from "@/lib/registers/outbox/store";
+import { catchUpOperations } from "./catch-up";
 import { endpointOperations } from "./endpoints";
+import { listenerOperations } from "./listeners";
 import { messageOperations } from "./messages";
 import { action, operation } from "./operation";
 
@@ -19,7 +21,8 @@ const readOutbox = async (ctx: Context) => ({
 });
 
 export const outboxOperations = {
-  endpoints: endpointOperations,
+  endpoints: { ...endpointOperations, ...catchUpOperations },
+  listeners: listenerOperations,
   messages: messageOperations,
   outbox: {
     get: operation("read", { method: "GET", path: "/outbox", summary: "Get the state of the whole outbox", tags })

@@ -1,18 +1,23 @@
+import { z } from "zod";
 import { paymentCreditProposal, placementFields } from "@/lib/books/booking/place-payment";
+import { customerDetail, readCustomer } from "@/lib/books/customers/read";
 import { paymentDetail, readPayment } from "@/lib/books/payments/detail";
 import { listPayments, paymentQuery } from "@/lib/books/payments/list";
 import { paymentView } from "@/lib/books/payments/view";
-import { byId, id } from "@/lib/kernel/api/fields";
+import { sendUnsent } from "@/lib/books/telling/send";
+import { askProvider, lookupView } from "@/lib/finance/reconciliation/ask-provider";
+import { byId, id, reason, sourceSlug } from "@/lib/kernel/api/fields";
 import { pageOf } from "@/lib/kernel/api/paging";
+import { readStory, storyView } from "@/lib/oversight/story/read";
 import { proposalFields, proposalOutcome, propose } from "@/lib/registers/proposals/propose";
 import { action, operation } from "./operation";
 
 const tags = ["Payments"];
 
-const list = operation("read", { method: "GET", path: "/payments", summary: "List payments, newest first", tags })
+const list = operation("app_read", { method: "GET", path: "/payments", summary: "List payments, newest first", tags })
   .input(paymentQuery)
   .output(pageOf(paymentView))
-  .handler(({ context, input }) => listPayments(context.ctx, input));
+  .handler(({ context, input }) => listPayments(context.ctx, context.actor, input));
 
 const get = operation("read", {
   method: "GET",
@@ -23,6 +28,64 @@ const get = operation("read", {
   .input(byId)
   .output(paymentDetail)
   .handler(({ context, input }) => readPayment(context.ctx, context.actor, input.id));
+
+const story = operation("read", {
+  method: "GET",
+  path: "/payments/{id}/story",
+  summary: "Read all that happened to a payment, in plain words",
+  tags,
+})
+  .input(byId)
+  .output(storyView)
+  .handler(({ context, input }) => readStory(context.ctx, context.actor, input.id));
+
+const customer = operation("read_bodies", {
+  method: "GET",
+  path: "/payments/{id}/customer",
+  summary: "Read a payment's customer, with all that is theirs at any source",
+  tags,
+})
+  .input(byId)
+  .output(customerDetail)
+  .handler(({ context, input }) => readCustomer(context.ctx, context.actor, input.id));
+
+const send = action("triage", {
+  method: "POST",
+  path: "/payments/{id}/send",
+  summary: "Send an endpoint a message about a payment that it was never sent",
+  description: "The story's lines say, under `unsent`, what can be sent. The message carries its record as it is now.",
+  tags,
+  audited: ["endpointId", "type", "subjectId"],
+})
+  .input(
+    byId.extend({
+      endpointId: id,
+      type: z.string().min(1).max(100),
+      subjectId: id.optional().describe("Which invoice or wallet, if the payment was split."),
+      reason,
+    }),
+  )
+  .output(z.object({ messageId: z.string() }))
+  .handler(({ context, input }) => sendUnsent(context.ctx, input));
+
+const ask = operation("triage", {
+  method: "POST",
+  path: "/payment-lookups",
+  summary: "Ask the provider for one payment now",
+  description: "The payment need not be known here. Its record goes through the inbox, and is booked like any news.",
+  tags,
+})
+  .input(
+    z.object({
+      source: sourceSlug,
+      externalId: z
+        .string()
+        .trim()
+        .regex(/^\w[\w.:-]{0,254}$/, "must be the provider's id for a payment, such as pi_3Nq8…"),
+    }),
+  )
+  .output(lookupView)
+  .handler(({ context, input }) => askProvider(context.ctx, context.actor, input.source, input.externalId));
 
 const creditWallet = action("finance", {
   method: "POST",
@@ -44,4 +107,4 @@ const creditWallet = action("finance", {
     ),
   );
 
-export const paymentOperations = { payments: { list, get, creditWallet } };
+export const paymentOperations = { payments: { list, get, story, customer, send, ask, creditWallet } };

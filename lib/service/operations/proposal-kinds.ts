@@ -1,6 +1,9 @@
 import { matchProposal, paymentCreditProposal } from "@/lib/books/booking/place-payment";
 import { creditProposal } from "@/lib/books/wallets/credit";
 import { importProposal } from "@/lib/books/wallets/import";
+import { lineProposal } from "@/lib/finance/bank-matching/decide";
+import { statementProposal } from "@/lib/finance/bank-statements/approval";
+import { discardProposal } from "@/lib/finance/bank-statements/discard";
 import { recordProposal } from "@/lib/finance/manual-entries/record";
 import { adjustmentProposal } from "@/lib/finance/mending/adjust";
 import { groupAdjustmentProposal } from "@/lib/finance/mending/adjust-many";
@@ -28,4 +31,7 @@ export const PROPOSAL_KINDS: ProposalKind[] = [
   bookingProposal,
   recordProposal,
   mappingProposal,
+  statementProposal,
+  discardProposal,
+  lineProposal,
 ];

@@ -138,7 +138,7 @@ const book = action("finance", {
     propose(ctx, actor, bookingProposal, { reconciliationId: input.id }, input),
   );
 
-const standing = operation("finance", {
+const standing = operation("read_finance", {
   method: "GET",
   path: "/reconciliations/{id}/standing",
   summary: "Say what signing off a reconciliation would vouch for",

@@ -75,7 +75,13 @@ export const rejectionOperations = {
           preview: z.boolean().optional(),
         }),
       )
-      .output(z.object({ admitted: z.int(), stillRejected: z.int() }))
+      .output(
+        z.object({
+          admitted: z.int(),
+          held: z.int().describe("Held again, until a call to the provider has judged them."),
+          stillRejected: z.int(),
+        }),
+      )
       .handler(async ({ context: { ctx }, input: { slug, reason, preview } }) => {
         if (!reason && !preview) throw new Refusal(400, "reason: is required");
         return readmit(ctx, await findSource(ctx, slug), { preview });

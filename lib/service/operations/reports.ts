@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { trialBalanceRow } from "@/db/formats/month-reports";
 import { recordedMovement, recordProposal } from "@/lib/finance/manual-entries/record";
+import { accountFields } from "@/lib/finance/reports/account-fields";
 import { accountFilter, accountTotal, readAccountTotals } from "@/lib/finance/reports/account-totals";
 import { accountView, codeChange, listAccounts, setCode } from "@/lib/finance/reports/accounts";
 import { ageingRow, readAgeing, readTimeToClose, timeToCloseRow } from "@/lib/finance/reports/exception-ageing";
@@ -18,7 +19,7 @@ import { action, edit, operation } from "./operation";
 const tags = ["Ledger"];
 const reading = (path: `/${string}`, summary: string) => operation("read", { method: "GET", path, summary, tags });
 
-const accounts = reading("/ledger/accounts", "List the accounts and their codes")
+const accounts = reading("/ledger/accounts", "List the accounts, and where each is in the general ledger")
   .input(z.object({}))
   .output(pageOf(accountView))
   .handler(async ({ context }) => onePage(await listAccounts(context.ctx)));
@@ -26,13 +27,10 @@ const accounts = reading("/ledger/accounts", "List the accounts and their codes"
 const setCodes = edit("finance", {
   method: "PATCH",
   path: "/ledger/accounts",
-  summary: "Set account codes; closed months keep the ones that they had",
+  summary: "Set accounts' codes, names and tax codes; closed months keep the ones that they had",
   tags,
   audited: ["codes"],
-  current: async (tx) =>
-    Object.fromEntries(
-      (await listAccounts(tx)).map(({ account, source, code }) => [`${account}:${source ?? ""}`, code]),
-    ),
+  current: async (tx) => accountFields(await listAccounts(tx)),
 })
   .input(z.object({ codes: z.array(codeChange).max(1000), ...asOpened }))
   .output(pageOf(accountView))

@@ -79,14 +79,14 @@ export const retentionOperations = {
         return readErasure(ctx, await requestErasure(ctx, actor, input, input.reason));
       }),
 
-    list: operation("admin", { method: "GET", path: "/erasures", summary: "List erasures", tags })
+    list: operation("read_admin", { method: "GET", path: "/erasures", summary: "List erasures", tags })
       .input(z.object(paging))
       .output(pageOf(erasureView))
       .handler(async ({ context: { ctx }, input: { cursor, limit } }) =>
         toPage(await readErasures(ctx, olderThan(erasures.id, cursor), limit + 1), limit, ({ id }) => id),
       ),
 
-    get: operation("admin", { method: "GET", path: "/erasures/{id}", summary: "Follow an erasure", tags })
+    get: operation("read_admin", { method: "GET", path: "/erasures/{id}", summary: "Follow an erasure", tags })
       .input(byId)
       .output(erasureView)
       .handler(({ context: { ctx }, input }) => readErasure(ctx, input.id)),

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { sourceSlug } from "@/lib/kernel/api/fields";
+import { oneLine, sourceSlug } from "@/lib/kernel/api/fields";
 import { sendSamples } from "@/lib/oversight/samples/samples";
+import { SCENARIOS } from "@/lib/oversight/samples/scenario-names";
 import { recordAudit } from "@/lib/registers/audit/record";
 import { findSource } from "@/lib/registers/sources/find";
 import { operation } from "./operation";
@@ -13,10 +14,19 @@ export const simulatorOperations = {
       summary: "Send signed sample traffic to a test source",
       tags: ["Sources"],
     })
-      .input(z.object({ slug: sourceSlug }))
-      .output(z.object({ sent: z.int().describe("Requests, with one repeat among them."), payments: z.int() }))
-      .handler(async ({ context: { ctx, actor }, input: { slug } }) => {
-        const result = await sendSamples(ctx, await findSource(ctx, slug));
+      .input(
+        z.object({
+          slug: sourceSlug,
+          scenario: z
+            .enum(SCENARIOS)
+            .optional()
+            .describe("What happens to one payment. Without it, a mixture is sent."),
+          reference: oneLine.optional().describe("That payment's reference."),
+        }),
+      )
+      .output(z.object({ sent: z.int().describe("Requests, repeats included."), payments: z.int() }))
+      .handler(async ({ context: { ctx, actor }, input: { slug, ...story } }) => {
+        const result = await sendSamples(ctx, await findSource(ctx, slug), story);
         await recordAudit(ctx, actor, { action: "simulator.sendSamples", subject: slug, details: result });
         return result;
       }),

@@ -7,13 +7,15 @@ import { operation } from "./operation";
 const find = operation("read", {
   method: "GET",
   path: "/search",
-  summary: "Find records by any id, reference, customer email or amount",
+  summary: "Find records by an id, a part of a reference, a customer, a card's last digits, metadata or an amount",
   tags: ["Overview"],
 })
   .input(z.object({ q: searchText.min(1, "must not be empty"), limit: z.int().min(1).max(200).default(8) }))
   .output(
     z.object({
-      data: z.array(hitView).describe("Whole matches first."),
+      data: z
+        .array(hitView)
+        .describe("The closest first: an id or a whole reference, then other whole values, amounts, and parts."),
       more: z.boolean(),
       landing: z.string().nullable().describe("The page to open, if the text can only mean one record."),
     }),

@@ -1,10 +1,13 @@
-import { gt } from "drizzle-orm";
+import { and, gt, isNotNull, isNull } from "drizzle-orm";
 import { z } from "zod";
 import { toMicros } from "@/db/micros";
 import { sources } from "@/db/schema/sources";
 import { readSettings, saveSettings } from "@/lib/finance/reconciliation/settings";
-import { asOpened, sourceSlug } from "@/lib/kernel/api/fields";
+import { asOpened, reason, sourceSlug } from "@/lib/kernel/api/fields";
 import { onePage, pageOf, paging, toPage } from "@/lib/kernel/api/paging";
+import { endAlerts, endHeardAlert } from "@/lib/oversight/alerts/archived-sources";
+import { requireRecentSignIn } from "@/lib/oversight/auth/recent";
+import { archiveSource, unarchiveSource } from "@/lib/registers/sources/archive";
 import { balanceView, readBalances } from "@/lib/registers/sources/balances";
 import { findSource } from "@/lib/registers/sources/find";
 import { newSourceInput, sourceChangeInput } from "@/lib/registers/sources/inputs";
@@ -24,10 +27,13 @@ const audited = [
   "supportOwnerId",
   "financeOwnerId",
   "booksStartAt",
+  "referencesRepeat",
   "overlapHours",
   "readers",
   "urgentAbove",
 ];
+
+const IN_STATE = { in_use: isNull(sources.archivedAt), archived: isNotNull(sources.archivedAt), all: undefined };
 
 export const sourceOperations = {
   providers: {
@@ -42,13 +48,13 @@ export const sourceOperations = {
   },
   sources: {
     list: operation("read", { method: "GET", path: "/sources", summary: "List sources", tags })
-      .input(z.object(paging))
+      .input(z.object({ state: z.enum(["in_use", "archived", "all"]).default("in_use"), ...paging }))
       .output(pageOf(sourceView))
-      .handler(async ({ context: { ctx }, input: { cursor = "", limit } }) => {
+      .handler(async ({ context: { ctx }, input: { state, cursor = "", limit } }) => {
         const rows = await ctx.db
           .select()
           .from(sources)
-          .where(gt(sources.slug, cursor))
+          .where(and(gt(sources.slug, cursor), IN_STATE[state]))
           .orderBy(sources.slug)
           .limit(limit + 1);
         return toPage(
@@ -67,6 +73,7 @@ export const sourceOperations = {
       .input(newSourceInput.extend(settingsFields.pick({ readers: true, urgentAbove: true }).partial().shape))
       .output(sourceView)
       .handler(async ({ context: { ctx, actor }, input: { readers = [], urgentAbove, ...input } }) => {
+        requireRecentSignIn(ctx, actor);
         const source = await createSource(ctx, actor, input);
         if (readers.length > 0 || urgentAbove)
           await saveSettings(ctx, {
@@ -87,9 +94,42 @@ export const sourceOperations = {
     })
       .input(sourceChangeInput.extend(asOpened))
       .output(sourceView)
-      .handler(async ({ context: { ctx }, input: { was, ...changes } }) =>
-        showSource(ctx, await changeSource(ctx, changes)),
-      ),
+      .handler(async ({ context: { ctx, actor }, input: { was, ...changes } }) => {
+        if (
+          [changes.secret, changes.api, changes.furtherKeys, changes.overlapHours].some((field) => field !== undefined)
+        )
+          requireRecentSignIn(ctx, actor);
+        return showSource(ctx, await changeSource(ctx, changes));
+      }),
+
+    archive: action("admin", {
+      method: "POST",
+      path: "/sources/{slug}/archive",
+      summary: "Archive a source",
+      description: "It keeps its books. What its provider still sends is booked, and its owner is told.",
+      tags,
+    })
+      .input(bySlug.extend({ reason }))
+      .output(sourceView)
+      .handler(async ({ context: { ctx }, input }) => {
+        const source = await archiveSource(ctx, input.slug);
+        await endAlerts(ctx, source);
+        return showSource(ctx, source);
+      }),
+
+    unarchive: action("admin", {
+      method: "POST",
+      path: "/sources/{slug}/unarchive",
+      summary: "Put an archived source back in use",
+      tags,
+    })
+      .input(bySlug.extend({ reason }))
+      .output(sourceView)
+      .handler(async ({ context: { ctx }, input }) => {
+        const source = await unarchiveSource(ctx, input.slug);
+        await endHeardAlert(ctx, source);
+        return showSource(ctx, source);
+      }),
 
     balances: operation("read", {
       method: "GET",

@@ -1,3 +1,4 @@
+import { reviewOverduePayouts } from "@/lib/books/payouts/review";
 import { dropAbandonedStaging } from "@/lib/finance/reconciliation/compare/staging";
 import { carryOutNext } from "@/lib/finance/reconciliation/execution/carry-out";
 import { APPLY_GAPS, submitAppliedGaps } from "@/lib/finance/reconciliation/gaps/apply";
@@ -6,9 +7,11 @@ import { recheckGaps } from "@/lib/finance/reconciliation/gaps/recheck";
 import { lookUpAwaitedPayments } from "@/lib/finance/reconciliation/lookups";
 import { FOLLOW_UP_OUTAGES, followUpOutages } from "@/lib/finance/reconciliation/outages/follow-up";
 import { beatForIntake, watchRejections } from "@/lib/finance/reconciliation/outages/notice";
+import { READ_BATCHES, readBatches } from "@/lib/finance/reconciliation/runs/batches";
 import { SUBMIT_BOOKINGS, submitBookings } from "@/lib/finance/reconciliation/runs/bookings";
 import { scheduleDailyRuns } from "@/lib/finance/reconciliation/runs/schedule";
 import { RUN_DUTIES } from "@/lib/finance/reconciliation/runs/start";
+import { reviewUnclearMovements } from "@/lib/finance/reconciliation/unclear-movements";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
 import type { Duty } from "@/lib/kernel/duty";
 
@@ -27,6 +30,8 @@ export const reconciliationDuties: Duty[] = [
   { name: "forget closed gaps' records", everyMs: MINUTE_MS, run: forgetClosedRecords },
   { name: APPLY_GAPS, everyMs: MINUTE_MS / 2, run: (ctx) => submitAppliedGaps(ctx) },
   { name: SUBMIT_BOOKINGS, everyMs: MINUTE_MS / 2, run: (ctx) => submitBookings(ctx) },
+  { name: READ_BATCHES, everyMs: MINUTE_MS / 2, run: (ctx, signal) => readBatches(ctx, signal) },
+  { name: "review overdue payouts", everyMs: MINUTE_MS / 2, run: reviewOverduePayouts },
   { name: "schedule reconciliations", everyMs: MINUTE_MS, run: scheduleDailyRuns },
   { name: "look up awaited payments", everyMs: MINUTE_MS / 2, run: lookUpAwaitedPayments },
   { name: "beat for intake", everyMs: MINUTE_MS / 2, watches: true, run: beatForIntake },
@@ -40,4 +45,5 @@ export const reconciliationDuties: Duty[] = [
     },
   },
   { name: "drop abandoned staging", everyMs: HOUR_MS, run: (ctx) => dropAbandonedStaging(ctx).then(() => false) },
+  { name: "review unclear movements", everyMs: 10 * MINUTE_MS, run: reviewUnclearMovements },
 ];

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { migrate } from "@/db/migrate";
 import { loadSettings } from "@/lib/kernel/settings";
 import { verify } from "@/lib/oversight/verification/run";
-import { loadBackup } from "@/lib/service/host/backups/restore";
+import { loadBackup } from "@/lib/service/host/backups/load";
 import { startApp } from "@/testing/app";
 import { MIGRATIONS_FOLDER } from "@/testing/database";
 import { GROUNDS, openExceptions } from "@/testing/exceptions";
@@ -21,7 +21,7 @@ const ledgerOf = async (sql) => (await sql`select id from transfers order by id`
 async function upgrade() {
   const database = await createScratchDatabase(process.env.QUITTANCE_TEST_DATABASE_URL);
   const env = { DATABASE_URL: database.databaseUrl, QUITTANCE_SECRET_KEY: SAMPLE_KEY };
-  const now = await loadBackup(loadSettings(env), path.join(import.meta.dirname, "0.1.0.dump"));
+  const now = await loadBackup(loadSettings(env), path.join(import.meta.dirname, "0.1.0.dump"), MIGRATIONS_FOLDER);
   const sql = postgres(database.databaseUrl, { max: 1 });
   const ledger = await ledgerOf(sql).finally(() => sql.end());
   await migrate(database.databaseUrl, MIGRATIONS_FOLDER);

@@ -3,6 +3,7 @@ import type { Truth } from "../model/truth";
 import type { World } from "../world";
 import { appActions } from "./app";
 import { approvalActions } from "./approvals";
+import { bankActions } from "./bank";
 import { decisionActions } from "./decisions";
 import { exceptionActions } from "./exceptions";
 import { mappingActions } from "./mappings";
@@ -24,4 +25,5 @@ export const ACTIONS: Record<string, AnyAction> = {
   ...exceptionActions,
   ...decisionActions,
   ...approvalActions,
+  ...bankActions,
 };

@@ -1,7 +1,9 @@
 // Notifications come on time, late, again, spoilt, untrue or never.
 import { BadReply } from "../client";
 import { TICKS } from "../model/calendar";
+import { TRAITS } from "../model/traits";
 import { eventsOf, TROUBLED, type Event } from "../model/truth";
+import { payoutEvent } from "../providers/stripe";
 import type { World } from "../world";
 import { action } from "./action";
 
@@ -9,8 +11,10 @@ const amountOf = ({ part, payment }: Event) => (part ?? payment).amount;
 const eventNamed = (world: World, name: string) => world.events.find((event) => event.name === name);
 const spoiltId = (event: Event) => `${event.name}-spoilt`;
 
-async function post(world: World, event: Event, id: string, amount: number | string) {
-  const { headers, body } = world.provider.notify(world, event, id, amount);
+const post = (world: World, event: Event, id: string, amount: number | string) =>
+  send(world, world.provider.notify(world, event, id, amount));
+
+async function send(world: World, { headers, body }: ReturnType<World["provider"]["notify"]>) {
   const path = `/api/hooks/${world.slug}`;
   const reply = await world.installation.server.request({ method: "POST", path, headers, body });
   const text = await reply.body.text();
@@ -74,11 +78,32 @@ export const notificationActions = {
     onEvent(async (world, event) => !world.accounts.lost.has(event.name) && deliver(world, event)),
   ),
 
+  /** Each event of a payout may come late, twice or never, and so before or after the records that list it. */
+  announcePayout: action(
+    (dice, { provider, movements }) =>
+      movements
+        .filter(({ kind }) => kind === "payout" && provider === "stripe")
+        .flatMap(({ name, tick, undoneAt }) => [
+          { name, since: tick, status: "paid" as const },
+          ...(undoneAt ? [{ name, since: undoneAt, status: "failed" as const }] : []),
+        ])
+        .flatMap(({ since, ...event }) =>
+          dice.several(0, 2, () => ({ ...event, tick: dice.between(since, TICKS.lastEvidence) })),
+        ),
+    async (world, { name, status }) => {
+      const payout = world.truth.movements.find((movement) => movement.name === name);
+      return payout && send(world, payoutEvent(world, payout, status));
+    },
+  ),
+
   spoil: action(
     (dice, truth) =>
       eventsOf(truth)
-        .filter(({ type }) => type !== "begun" && dice.chance(0.12))
+        .filter(({ type }) => type !== "begun" && !TRAITS[truth.provider].notifiesOnce && dice.chance(0.12))
         .map(({ name, tick }) => ({ tick, event: name })),
-    onEvent((world, event) => post(world, event, spoiltId(event), "ten")),
+    onEvent((world, event) => {
+      if (TRAITS[world.truth.provider].hasNoIds) world.accounts.misreported.add(event.payment.name);
+      return post(world, event, spoiltId(event), "ten");
+    }),
   ),
 };

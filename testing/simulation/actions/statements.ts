@@ -5,6 +5,7 @@ import { happenedAt, RANGE, TICKS } from "../model/calendar";
 import { decimal } from "../model/cents";
 import { flawed, FLAWS, MADE_UP, trueRows, type Flaw } from "../model/rows";
 import { CURRENCY, TROUBLED, type LayoutName } from "../model/truth";
+import { TRAITS } from "../model/traits";
 import { LAYOUTS } from "../providers/layouts";
 import type { Outcome } from "../replies";
 import type { Run, Who, World } from "../world";
@@ -125,8 +126,9 @@ export const statementActions = {
 
   recordPayout: onPage({
     usually: 0.3,
-    // Where statements list payouts, nobody records one.
-    open: async ({ truth }) => (truth.layouts[0] === "plain" ? { amount: 4200 } : undefined),
+    // Where statements or pulls list payouts, nobody records one.
+    open: async ({ truth }) =>
+      truth.layouts[0] === "plain" && !TRAITS[truth.provider].pullsPayouts ? { amount: 4200 } : undefined,
     async act(world, { amount }, args) {
       const day = happenedAt(args.row).toISOString().slice(0, 10);
       const payout = { source: world.slug, amount: decimal(amount), currency: CURRENCY, day, reference: "bank" };

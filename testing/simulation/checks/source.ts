@@ -25,7 +25,7 @@ function weigh(world: World, books: Books, name: string) {
   );
   const gaps = books.exceptions.filter(({ id }) => gapIds.includes(id));
   const waiting = books.exceptions.filter(
-    ({ kind, cause }) => kind === "payment_missing" && cause.includes(`${name},`),
+    ({ kind, cause }) => kind === "payment_missing" && cause.includes(`${world.idOf(name)},`),
   );
   // What a file invents stands as evidence if its file was signed, and so could not be discarded.
   const isUndisproved = world.runs.some(({ invents }) => invents === name);
@@ -75,7 +75,7 @@ export const checkSource: Check = function* (world, books) {
 
   const moved =
     debited(books.transfers, ACCOUNT) - adjusted - sum(weighed, ({ truth, error }) => trueNet(truth) + error);
-  const truly = -world.accounts.paidOut - sum(world.truth.movements, ({ amount }) => amount);
+  const truly = -world.accounts.paidOut - sum(world.truth.movements, ({ amount, undoneAt }) => (undoneAt ? 0 : amount));
   const gapIds = books.gaps.flatMap(({ kind, exception }) => (kind.startsWith("movement_") ? exception.id : []));
   const covered = sum(books.exceptions, (exception) => (gapIds.includes(exception.id) ? ownedUp(world, exception) : 0));
   if (Math.abs(moved - truly) > covered) {

@@ -11,7 +11,8 @@ export interface Flaw {
 }
 
 export interface Row {
-  type: "payment" | "refund" | "dispute" | "refund_reversal" | "dispute_reversal" | "payout" | "fee";
+  type:
+    "payment" | "refund" | "dispute" | "refund_reversal" | "dispute_reversal" | "payout" | "payout_reversal" | "fee";
   name: string;
   /** The name of the payment, if it is or belongs to one. */
   payment?: string;
@@ -38,12 +39,10 @@ export function trueRows({ payments, movements }: Truth, now: number): Row[] {
       const isPaid = outcome === "paid";
       return [{ type: "payment", name, payment: name, tick, amount, fee, refunded, invoice, isPaid }, ...ofParts];
     });
-  const ofMovements = movements.map(({ kind, amount, ...rest }) => ({
-    ...plain,
-    ...rest,
-    type: kind,
-    amount: -amount,
-  }));
+  const ofMovements = movements.flatMap(({ kind, amount, undoneAt = Infinity, ...rest }): Row[] => [
+    { ...plain, ...rest, type: kind, amount: -amount },
+    { ...plain, ...rest, type: "payout_reversal", amount, tick: undoneAt },
+  ]);
   return [...ofPayments, ...ofMovements].filter(({ tick }) => tick <= now);
 }
 

@@ -4,6 +4,7 @@ import { decimal } from "../model/cents";
 import type { Row } from "../model/rows";
 import { CURRENCY, type LayoutName } from "../model/truth";
 import type { World } from "../world";
+import { paypalIdsOf } from "./paypal";
 import { idsOf } from "./stripe";
 
 interface Layout {
@@ -15,7 +16,7 @@ interface Layout {
 const dateOf = ({ tick }: Row) => happenedAt(tick).toISOString();
 
 const listed = (row: Row, world: World) => ({
-  id: row.name,
+  id: row.type === "payment" ? world.idOf(row.name) : row.name,
   amount: decimal(row.amount),
   currency: CURRENCY,
   status: row.isPaid ? "paid" : "failed",
@@ -24,7 +25,16 @@ const listed = (row: Row, world: World) => ({
   reference: world.reference(row.invoice),
 });
 
-const TYPES = ["payment", "refund", "dispute", "refund_reversal", "dispute_reversal", "payout", "fee"];
+const TYPES = [
+  "payment",
+  "refund",
+  "dispute",
+  "refund_reversal",
+  "dispute_reversal",
+  "payout",
+  "payout_reversal",
+  "fee",
+];
 const COLUMNS = ["id", "amount", "currency", "status", "date", "fee", "reference", "type", "parentId"];
 const eachAsItself = (words: string[]) => Object.fromEntries(words.map((word) => [word, word]));
 
@@ -38,9 +48,27 @@ export const LAYOUTS: Record<LayoutName, Layout> = {
     cells: (row, world) => ({
       ...listed(row, world),
       type: row.type,
-      parentId: row.type === "payment" ? "" : row.payment,
+      parentId: row.type === "payment" ? "" : row.payment && world.idOf(row.payment),
     }),
     mapping: { columns: eachAsItself(COLUMNS), types: eachAsItself(TYPES) },
+  },
+
+  "paypal activity": {
+    cells(row, world) {
+      const { code, id, reference } = paypalIdsOf(row);
+      return {
+        Date: dateOf(row),
+        Type: row.type,
+        "Transaction Event Code": code,
+        Status: row.isPaid ? "Completed" : "Denied",
+        Currency: CURRENCY,
+        Gross: decimal(row.amount),
+        Fee: decimal(-row.fee),
+        "Transaction ID": id,
+        "Reference Txn ID": reference,
+        "Invoice Number": world.reference(row.invoice),
+      };
+    },
   },
 
   /** It names only charges, which may later turn out to be PaymentIntents that are known already. */

@@ -10,6 +10,8 @@ export interface Notification {
 }
 
 export interface Provider {
+  /** Its id for a payment, where that cannot be the payment's name. `nameIn` must undo it. */
+  idOf?(name: string): string;
   /** What `POST /sources` needs beside the slug, the mode and the secret. */
   source(world: World): Fields;
   /** `amount` is written as the provider would, unless it is text. */

@@ -2,7 +2,7 @@
 import { createHmac } from "node:crypto";
 import { happenedAt, timeOf } from "../model/calendar";
 import { trueRows, type Row } from "../model/rows";
-import { CURRENCY, figuresOf, hasMoved, type Event, type Part, type Payment } from "../model/truth";
+import { CURRENCY, figuresOf, hasMoved, type Event, type Movement, type Part, type Payment } from "../model/truth";
 import type { World } from "../world";
 import { SECRET, type Provider } from "./provider";
 
@@ -14,6 +14,7 @@ const PREFIXES = {
   dispute: "dp",
   dispute_reversal: "dp",
   payout: "po",
+  payout_reversal: "po",
   fee: "fee",
 };
 
@@ -141,23 +142,31 @@ function objectsOf(world: World): { id: string; object: string; payment_intent?:
   return [...ofPayments, ...expanded];
 }
 
+function signed(world: World, id: string, tick: number, content: object) {
+  const envelope = { id, object: "event", api_version: "2025-03-31.basil", ...common(tick), currency: undefined };
+  const body = JSON.stringify({ ...envelope, ...content });
+  // Stripe minds only a signature that is too old.
+  const time = seconds(timeOf(world.tick + 1));
+  const signature = createHmac("sha256", SECRET).update(`${time}.${body}`).digest("hex");
+  return { headers: { "stripe-signature": `t=${time},v1=${signature}` }, body };
+}
+
+export function payoutEvent(
+  world: World,
+  { name, tick, amount, undoneAt = tick }: Movement,
+  status: "paid" | "failed",
+) {
+  const { source: id, transaction } = idsOf({ type: "payout", name });
+  const back = status === "failed" ? idsOf({ type: "payout_reversal", name }).transaction : null;
+  const links = { balance_transaction: transaction, failure_balance_transaction: back };
+  const object = { id, object: "payout", ...common(tick), amount, status, ...links };
+  return signed(world, `${name}-${status}`, back ? undoneAt : tick, { type: `payout.${status}`, data: { object } });
+}
+
 export const stripe: Provider = {
   source: (world) => ({ provider: "stripe", api: { baseUrl: world.outsideUrl, key: `sk_live_${world.slug}` } }),
 
-  notify(world, event, id, amount) {
-    const envelope = {
-      id,
-      object: "event",
-      api_version: "2025-03-31.basil",
-      ...common(event.tick),
-      currency: undefined,
-    };
-    const body = JSON.stringify({ ...envelope, ...contentOf(world, event, amount) });
-    // Stripe minds only a signature that is too old.
-    const time = seconds(timeOf(world.tick + 1));
-    const signature = createHmac("sha256", SECRET).update(`${time}.${body}`).digest("hex");
-    return { headers: { "stripe-signature": `t=${time},v1=${signature}` }, body };
-  },
+  notify: (world, event, id, amount) => signed(world, id, event.tick, contentOf(world, event, amount)),
 
   answer(world, { pathname, searchParams }) {
     const [, , resource, id] = pathname.split("/");

@@ -13,7 +13,7 @@ import { Refusal } from "@/lib/kernel/refusal";
 import type { Effects } from "@/lib/registers/effects/effects";
 import type { ExceptionDraft } from "@/lib/registers/exceptions/raise";
 import type { TransferDraft } from "@/lib/registers/ledger/post";
-import type { WalletMessageData, WalletMessageType } from "./messages";
+import { aboutWallet, type WalletMessageData, type WalletMessageType } from "./messages";
 
 /** The moment at which a wallet came to need a top-up. Its amount follows from these figures. */
 export interface Need {
@@ -171,17 +171,7 @@ export function tell<Type extends WalletMessageType>(
 ): void {
   const { wallet } = locked;
   const revision = ++wallet.revision;
-  const data = {
-    ...details,
-    walletId: wallet.id,
-    reference: wallet.reference,
-    mode: wallet.mode,
-    currency: wallet.currency,
-    balance: show(locked, wallet.balance),
-    available: show(locked, availableOf(wallet)),
-    sequence: wallet.lastSequence,
-    revision,
-  };
+  const data = { ...details, ...aboutWallet(wallet) };
   locked.effects.messages.push({
     type,
     mode: wallet.mode,

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { MODES } from "@/db/columns";
+import type { Wallet } from "@/db/schema/wallets";
+import { formatAmount } from "@/lib/kernel/money/amount";
 
 const wallet = {
   walletId: z.string(),
@@ -11,6 +13,18 @@ const wallet = {
   sequence: z.int().describe("The last entry that the balance includes."),
   revision: z.int().describe("Rises with every message about the wallet."),
 };
+
+/** The fields that every message about a wallet has. */
+export const aboutWallet = ({ id, reference, mode, currency, balance, held, lastSequence, revision }: Wallet) => ({
+  walletId: id,
+  reference,
+  mode,
+  currency,
+  balance: formatAmount(balance, currency),
+  available: formatAmount(balance - held, currency),
+  sequence: lastSequence,
+  revision,
+});
 
 const key = z.string().describe("The top-up's UUID.");
 

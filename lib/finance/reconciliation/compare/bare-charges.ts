@@ -3,7 +3,7 @@ import { sql } from "drizzle-orm";
 import type { Terms } from "@/db/formats/official";
 import type { Transaction } from "@/lib/kernel/context";
 import { HOUR_MS } from "@/lib/kernel/durations";
-import type { Staging } from "./staging";
+import { createStaged, type Staging } from "./staging";
 
 const SAME_PAYMENT_MS = HOUR_MS;
 
@@ -27,8 +27,11 @@ export async function followGapsOfCharges(tx: Transaction, { official }: Staging
 export async function pairBareCharges(tx: Transaction, staging: Staging, sourceId: number, { from, to }: Terms) {
   const { official, unpaired } = staging;
   const ofTheSource = sql`source_id = ${sourceId} and merged_into is null`;
-  const { count } = await tx.db.execute(sql`
-    create unlogged table ${unpaired} as
+  const count = await createStaged(
+    tx,
+    staging,
+    "unpaired",
+    sql`as
     select external_id as id, false as is_row, currency, received as amount, (extract(epoch from paid_at) * 1000)::bigint as at
     from (
       select * from payments where ${ofTheSource} and status = 'paid'
@@ -36,10 +39,11 @@ export async function pairBareCharges(tx: Transaction, staging: Staging, sourceI
         and not exists (select from ${official} where key = external_id) offset 0
     ) unlisted
     where (
-      select bool_and(origin = 'webhook' and coalesce(fact ->> 'weight', '1') = '0')
+      select bool_and(origin in ('webhook', 'listed') and coalesce(fact ->> 'weight', '1') = '0')
       from notifications, json_array_elements(facts -> 'payment' -> 'facts') fact
       where payment_id = unlisted.id and fact ->> 'status' = 'paid'
-    )`);
+    )`,
+  );
   if (count === 0) return;
   await tx.db.execute(sql`
     insert into ${unpaired} select key, true, currency, amount, at from ${official}

@@ -8,7 +8,7 @@ import { best } from "@/lib/books/payments/ranking";
 import { providerOf } from "@/lib/providers/registry";
 import { PROCESSING_FEE_ID } from "@/lib/providers/toolkit/fees";
 import { afterCaptures, isRiseInRange, type Stated } from "./captures";
-import { inOrder, isTaking, undoes } from "./rows";
+import { inOrder, isTaking, repeatedRows, undoes } from "./rows";
 import type { Ours } from "./sides";
 
 const isCapture = ({ kind }: PaymentEntry) => kind === "capture";
@@ -17,7 +17,11 @@ const isCapture = ({ kind }: PaymentEntry) => kind === "capture";
  * The rows of other statements that bear on these: the payment's other captures, and, for a refund or dispute of a
  * payment that is not booked yet, the row that says it was paid.
  */
-function rowsBeside(own: PaymentEntry[], { elsewhere = [] }: Official, { derived }: Ours): PaymentEntry[] {
+function rowsBeside(own: PaymentEntry[], official: Official, { derived }: Ours): PaymentEntry[] {
+  const repeated = repeatedRows(official);
+  const elsewhere = official.elsewhere?.filter((row) => !repeated.includes(row)) ?? [];
+  // Its own row repeats one of these, which then speaks for it.
+  if (official.entries.some((row) => isCapture(row) && repeated.includes(row))) return elsewhere.filter(isCapture);
   if (own.some(isCapture)) return elsewhere.filter(isCapture);
   return own.some(isTaking) || derived.status === "paid" || derived.wasTakenBack ? [] : elsewhere.filter(isTaking);
 }
@@ -99,5 +103,8 @@ export function newsOfEntries(
   const facts = [...status, ...parts, ...refundTotal(entries, official, ours), ...feeFacts(entries)];
   if (named && !ours.derived.reference)
     facts.push({ kind: "detail", reference: named.reference, referenceRank: 9, at: named.when.from });
+  // What a notification said of the customer is better than a row's cells.
+  const payer = ours.derived.particulars || ours.derived.email ? undefined : entries.find((entry) => entry.payer);
+  if (payer) facts.push({ kind: "detail", ...payer.payer, referenceRank: 9, at: payer.when.from });
   return { id: externalId, provisional: providerOf(source).isProvisionalId?.(externalId) ?? false, aliases, facts };
 }

@@ -5,6 +5,7 @@ import { toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES, type PaymentStatus } from "@/db/schema/payments";
 import type { GapKind } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
+import { casesDiffer } from "@/lib/books/payments/cases";
 import { derivePayment, type Derived } from "@/lib/books/payments/derive";
 import { ENDED_UNPAID } from "@/lib/books/payments/taken-back";
 import { greatest, sumOf } from "@/lib/kernel/money/amount";
@@ -12,9 +13,9 @@ import { newsOfEntries } from "./file-facts";
 import { horizonOf, recentFrom } from "./horizon";
 import { matchParts, type Difference, type PartKind } from "./match-parts";
 import { factsOf, overruling, recordOfRows, withFacts } from "./records";
-import { countedRows, lists, repeatedEntries, sumOfRows } from "./rows";
+import { countedRows, isTaking, lists, repeatedRows, sumOfRows } from "./rows";
 import { amountOf, oursOf, type Ours } from "./sides";
-import { unlistedParts, unlistedPayment, type Unlisted } from "./unlisted";
+import { unlistedCaptures, unlistedParts, unlistedPayment, type Unlisted } from "./unlisted";
 
 export const PART_FIELDS = { refund: "refunded", dispute: "disputed" } as const;
 const PART_KINDS = ["refund", "dispute"] as const;
@@ -35,7 +36,7 @@ export interface Verdict {
   /** Our side, were `records` applied. */
   after: Ours;
   records: OfficialRecord[];
-  /** Fees that only the official side states. */
+  /** What needs no person: fees that only the official side states, and news of a case that moves no money. */
   feeRecords: OfficialRecord[];
 }
 
@@ -110,6 +111,17 @@ function newFees(statedAs: OfficialRecord[], facts: Fact[], { derived }: Ours): 
   return hasFailed ? withFacts(statedAs, (fact) => (isNew(fact) || takesBack(fact) ? [fact] : [])) : [];
 }
 
+/** A pulled word on a case that leaves the money as it is booked: an answer, a deadline, a refusal, a fraud warning. */
+function newStandings(records: OfficialRecord[], ours: Ours): OfficialRecord[] {
+  const told = withFacts(records, (fact) =>
+    fact.kind === "fraud_warning" || ("state" in fact && fact.state) ? [fact] : [],
+  );
+  if (told.length === 0 || !ours.derived.status) return [];
+  const after = derivePayment([...ours.facts, ...factsOf(told)]);
+  const movesMoney = PART_KINDS.some((kind) => after[PART_FIELDS[kind]] !== ours.derived[PART_FIELDS[kind]]);
+  return !movesMoney && casesDiffer(ours.derived.cases, after.cases) ? told : [];
+}
+
 const isKnownFee = (id: string, { parts }: Derived) => parts.some((part) => part.kind === "fee" && part.id === id);
 
 export function judge(source: Source, externalId: string, official: Official, ours: Ours): Verdict {
@@ -118,14 +130,16 @@ export function judge(source: Source, externalId: string, official: Official, ou
   const matchings = isFile ? PART_KINDS.map((kind) => matchParts(kind, rows, official, ours, horizonOf(official))) : [];
   const differences = rows.length > 0 ? matchings.flatMap((matching) => matching.differences) : [];
   const parts = differences.map(({ fact }) => fact);
+  const repeats = repeatedRows(official);
+  const listedTwice = repeats.length > 0 && official.entries.some((row) => isTaking(row) || repeats.includes(row));
   const statedAs =
-    rows.length > 0
+    rows.length > 0 || listedTwice
       ? [recordOfRows(newsOfEntries(source, externalId, rows, parts, official, ours), official.entries)]
       : official.records;
   const facts = factsOf(statedAs);
   const has = (...kinds: string[]) => [...facts, ...rows].some(({ kind }) => kinds.includes(kind));
   const total = isFile ? facts.find((fact) => fact.kind === "refund_total") : undefined;
-  const isListed = isFile ? has("payment", "capture") : statedAs.length > 0;
+  const isListed = isFile ? has("payment", "capture") || official.entries.some(isTaking) : statedAs.length > 0;
 
   const checked: GapKind[] = isListed ? ["missing_at_provider"] : [];
   const missing = isListed ? undefined : unlistedPayment(official, ours.derived);
@@ -135,6 +149,10 @@ export function judge(source: Source, externalId: string, official: Official, ou
     if (!unmatched || typeof missing === "object" || !lists(official, kind) || (kind === "refund" && total)) continue;
     checked.push(`${kind}_unlisted`);
     unlisted.push(...unlistedParts(kind, official, unmatched, ours.facts));
+  }
+  if (lists(official, "capture") && typeof missing !== "object") {
+    checked.push("capture_unlisted");
+    unlisted.push(...unlistedCaptures(official, rows, ours.derived));
   }
   if (statedAs.length === 0) {
     const excuse = missing === "timing" ? missing : undefined;
@@ -178,9 +196,8 @@ export function judge(source: Source, externalId: string, official: Official, ou
   if (isWhole || has("dispute")) checked.push("dispute_differs");
   if (isWhole) checked.push("refund_unlisted", "dispute_unlisted");
   if (has("fee") && !partsOnly) checked.push("fee_differs");
-  if (isFile) checked.push("listed_twice");
+  if (isFile && (listedTwice || repeats.length === 0)) checked.push("listed_twice");
 
-  const listedTwice = repeatedEntries(official.entries).length > 0;
-  const feeRecords = newFees(statedAs, facts, ours);
+  const feeRecords = [...newFees(statedAs, facts, ours), ...newStandings(records, ours)];
   return { gap, excuse, checked, listedTwice, unlisted, differences, theirs, after, records, feeRecords };
 }

@@ -3,20 +3,18 @@ import { and, eq, sql } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
 import type { BalanceMovement } from "@/db/formats/facts";
 import type { Terms } from "@/db/formats/official";
-import { toMicros } from "@/db/micros";
 import { movements, type Movement } from "@/db/schema/movements";
+import { hasOtherMoney } from "@/lib/books/movements/load";
+import { apart, rename, SAME_MOVEMENT_MS } from "@/lib/books/movements/twins";
 import { best } from "@/lib/books/payments/ranking";
-import { SAME_MOVEMENT_MS } from "@/lib/finance/manual-entries/record";
 import type { Context, Transaction } from "@/lib/kernel/context";
+import { DAY_MS } from "@/lib/kernel/durations";
 import type { Staging } from "./staging";
-
-export const hasOtherMoney = (booked: Movement, { amount, currency }: BalanceMovement): boolean =>
-  booked.amount !== toMicros(amount) || (booked.amount !== 0n && booked.currency !== currency);
 
 export const within = (from: number, to: number) => sql`at >= ${new Date(from)} and at < ${new Date(to)}`;
 
-export const allStaged = (staging: Staging, field: "id" | "series") =>
-  sql`select one ->> ${field}::text from ${staging.movements}, json_array_elements(item #> '{record,reading,movements}') one`;
+export const allStaged = (staging: Staging, path: "id" | "series" | "formerly,series") =>
+  sql`select one #>> ${sql.raw(`'{${path}}'`)} from ${staging.movements}, json_array_elements(item #> '{record,reading,movements}') one`;
 
 /**
  * The booked movements that these records may state under another id: those booked on a person's word or from a
@@ -27,20 +25,13 @@ export async function loadUnmatched(ctx: Context, staging: Staging, sourceId: nu
   const found = new Map<string, Movement>();
   for (const likely of [
     sql`not listed and ${within(from - SAME_MOVEMENT_MS, to + SAME_MOVEMENT_MS)}`,
-    sql`series in (${allStaged(staging, "series")})`,
+    sql`kind <> 'conversion' and series in (${allStaged(staging, "series")})`,
+    sql`series in (${allStaged(staging, "formerly,series")})`,
   ])
     for (const booked of await ctx.db.select().from(movements).where(and(unstaged, likely)))
       found.set(booked.externalId, booked);
   return new Set(found.values());
 }
-
-export const restate = (tx: Transaction, { externalId, sourceId }: Movement, change: Partial<Movement>) =>
-  tx.db
-    .update(movements)
-    .set(change)
-    .where(and(eq(movements.externalId, externalId), eq(movements.sourceId, sourceId)));
-
-const apart = ({ at }: Movement, stated: BalanceMovement) => Math.abs(at.getTime() - stated.at);
 
 function takeNearest(unmatched: Set<Movement>, stated: BalanceMovement, fits: (booked: Movement) => boolean) {
   const booked = best([...unmatched].filter(fits), (one) => [-apart(one, stated), one.externalId]);
@@ -56,22 +47,18 @@ export async function adopt(tx: Transaction, unmatched: Set<Movement>, stated: B
     (one) =>
       !one.listed && one.kind === stated.kind && !hasOtherMoney(one, stated) && apart(one, stated) <= SAME_MOVEMENT_MS,
   );
-  if (!booked) return undefined;
-  await restate(tx, booked, { externalId: stated.id, series: stated.series ?? null, at: new Date(stated.at) });
-  // The old id has had its transfer, so a record that comes under it after all is a correction.
-  await tx.db.insert(movements).values({ ...booked, amount: 0n, revision: booked.revision + 1, listedBy: null });
+  if (booked) await rename(tx, booked, stated);
   return booked;
 }
 
 /** The movement of its series that a row corrects. The same money on other days is not one: it has moved again. */
 export const takeCorrected = (unmatched: Set<Movement>, stated: BalanceMovement, { from, to }: Terms) =>
-  takeNearest(
-    unmatched,
-    stated,
-    (one) =>
-      one.series === stated.series &&
-      (hasOtherMoney(one, stated) || (one.at.getTime() >= from && one.at.getTime() < to)),
-  );
+  takeNearest(unmatched, stated, (one) => {
+    const { series, formerly } = stated;
+    if (formerly && one.series === formerly.series) return apart(one, formerly) < DAY_MS;
+    const isOfTheseDays = one.at.getTime() >= from && one.at.getTime() < to;
+    return one.series === series && (hasOtherMoney(one, stated) || isOfTheseDays);
+  });
 
 /** Notes that a reconciliation lists these movements. Those that a pull lists depend on no statement. */
 export function noteListed(tx: Transaction, run: { id: string; sourceId: number }, { origin }: Terms, ids: string[]) {

@@ -1,6 +1,7 @@
 import type { Fact, PartFact, PaymentNews, StatusFact } from "@/db/formats/facts";
 import type { Official, OfficialRecord, PaymentEntry } from "@/db/formats/official";
 import { toMicros } from "@/db/micros";
+import type { Part } from "@/lib/books/payments/parts";
 import { ENDED_UNPAID, saidAt } from "@/lib/books/payments/taken-back";
 import type { Ours } from "./sides";
 
@@ -25,12 +26,16 @@ export const withFacts = (records: OfficialRecord[], change: (fact: Fact) => Fac
     return payment && facts.length > 0 ? { ...record, reading: { payment: { ...payment, facts } } } : [];
   });
 
+/** It says otherwise how a refund or a dispute stands, as when one that was pending has failed or a deadline has moved. */
+const restates = (fact: PartFact, { standing }: Part): boolean =>
+  (["state", "respondBy", "bankReference"] as const).some((field) => fact[field] && fact[field] !== standing?.[field]);
+
 function overrulePart(fact: PartFact, official: Official, ours: Ours): Fact[] {
   const known = ours.derived.parts.find(({ kind, id }) => kind === fact.kind && id === fact.id);
   if (!known) return [fact];
   const currencyOf = ({ currency }: { currency?: string }) => currency ?? ours.derived.currency;
   const sameAmount = known.amount === toMicros(fact.amount) && currencyOf(known) === currencyOf(fact);
-  if (sameAmount && known.moved === fact.moved) return [];
+  if (sameAmount && known.moved === fact.moved) return restates(fact, known) ? [fact] : [];
   // A pulled record has the provider's own stage, which says whether it is news.
   if (official.origin === "pull" && known.moved !== fact.moved) return [fact];
   const said = ours.facts.filter((other): other is PartFact => other.kind === fact.kind && other.id === fact.id);
@@ -66,7 +71,7 @@ export function overruling(records: OfficialRecord[], official: Official, ours: 
   const { status, currency, received, amount, paidAt } = ours.derived;
   if (ours.facts.length === 0) return records;
   return withFacts(records, (fact) => {
-    if (fact.kind === "detail" || fact.kind === "refund_total") return [fact];
+    if (fact.kind === "detail" || fact.kind === "refund_total" || fact.kind === "fraud_warning") return [fact];
     if (fact.kind !== "status") return overrulePart(fact, official, ours);
     if (fact.status !== status) return [overruleOutcome(fact, ours)];
     if (fact.takesBack || (official.origin === "pull" && fact.weight === 0)) return [fact];

@@ -15,14 +15,20 @@ export const signedOf = (row: PaymentEntry): Signed =>
 
 export const lists = ({ lists = ["payment"] }: Terms, kind: string): boolean => lists.includes(kind);
 
+/** Without the merchant account, which a report may leave out. */
+export const batchNumber = (batch: string | undefined): number => Number(batch?.split("/").at(-1)) || 0;
+
 export const inOrder = (rows: PaymentEntry[]): PaymentEntry[] =>
-  rows.toSorted((a, b) => a.when.from - b.when.from || (a.stage ?? 0) - (b.stage ?? 0));
+  rows.toSorted(
+    (a, b) =>
+      a.when.from - b.when.from || batchNumber(a.batch) - batchNumber(b.batch) || (a.stage ?? 0) - (b.stage ?? 0),
+  );
 
 /**
  * Rows that say again what an earlier row said. A payment's rows of different statuses are its history, and so is a
  * part that is stated again after it was undone.
  */
-export function repeatedEntries(entries: PaymentEntry[]): PaymentEntry[] {
+function repeatedEntries(entries: PaymentEntry[]): PaymentEntry[] {
   if (entries.length < 2) return [];
   const seen = new Map<string, Set<string>>();
   return inOrder(entries).filter((row) => {
@@ -37,8 +43,15 @@ export function repeatedEntries(entries: PaymentEntry[]): PaymentEntry[] {
   });
 }
 
+/** The repeats among a payment's rows. Where statements list each capture, a capture may repeat another batch's. */
+export function repeatedRows(official: Official): PaymentEntry[] {
+  const { entries, elsewhere = [] } = official;
+  const captures = lists(official, "capture") ? elsewhere.filter(({ kind }) => kind === "capture") : [];
+  return repeatedEntries([...captures, ...entries]);
+}
+
 /** The file's own rows that count: not a repeat, nor a refund or dispute that moved no money. */
-export function countedRows({ entries }: Official): PaymentEntry[] {
-  const repeated = repeatedEntries(entries);
-  return entries.filter((row) => !repeated.includes(row) && (isTaking(row) || row.status === "paid"));
+export function countedRows(official: Official): PaymentEntry[] {
+  const repeated = repeatedRows(official);
+  return official.entries.filter((row) => !repeated.includes(row) && (isTaking(row) || row.status === "paid"));
 }

@@ -9,7 +9,7 @@ import { excerpt } from "@/lib/kernel/text";
 import { followGapsOfCharges, pairBareCharges } from "./bare-charges";
 import { adoptOrphans } from "./orphans";
 import { lists } from "./rows";
-import type { StagedRow, Staging } from "./staging";
+import { createStaged, type StagedRow, type Staging } from "./staging";
 
 const MAX_ROWS_PER_PAYMENT = 1000;
 /**
@@ -62,17 +62,25 @@ async function resolveAliases(tx: Transaction, { official }: Staging, sourceId: 
       where p.external_id = o.alias and p.source_id = ${sourceId} and p.merged_into is null and o.alias <> o.key`);
 }
 
-async function findRepeats(tx: Transaction, { official, repeats }: Staging): Promise<void> {
-  await tx.db.execute(
-    sql`create unlogged table ${repeats} as
+async function findRepeats(tx: Transaction, staging: Staging): Promise<void> {
+  const { official } = staging;
+  await createStaged(
+    tx,
+    staging,
+    "repeats",
+    sql`as
     select key, count(*) as rows from ${official} where in_range group by key having count(*) > 1`,
   );
 }
 
-async function findDifferences(tx: Transaction, { official, differences }: Staging, sourceId: number, terms: Terms) {
+async function findDifferences(tx: Transaction, staging: Staging, sourceId: number, terms: Terms) {
+  const { official } = staging;
   const { from, to } = terms;
-  await tx.db.execute(sql`
-    create unlogged table ${differences} as
+  await createStaged(
+    tx,
+    staging,
+    "differences",
+    sql`as
     with ours as (
       select external_id, status, currency, case status when 'paid' then received else amount end as amount, refunded, fees
       from payments
@@ -89,7 +97,8 @@ async function findDifferences(tx: Transaction, { official, differences }: Stagi
         and (o.refunded is null or o.refunded = p.refunded)
         and (o.fee is null or o.fee = coalesce((p.fees ->> o.fee_currency)::numeric, 0))
       ) is not true
-    end`);
+    end`,
+  );
 }
 
 /** The payments that a refund or dispute was booked for in the range, if the records should list it. */
@@ -111,27 +120,36 @@ async function nameSuspects(tx: Transaction, staging: Staging, sourceId: number,
   const unhealed = sql`select external_id from gaps where source_id = ${sourceId} and not healed`;
   // Postgres asks this once, and spares a file without aliases a pass over its rows.
   const anyHasAlias = sql`exists (select from ${totals} where aliases > 0)`;
-  await tx.db.execute(sql`
-    create unlogged table ${names} as
+  await createStaged(
+    tx,
+    staging,
+    "names",
+    sql`as
     select key from ${differences} union select key from ${repeats} union select unnest(${arrayOf(awaited, "text")})
     ${withPartsDue(sourceId, terms)}
     union
     select key from ${official} where in_range and key in (${unhealed})
     union
-    select key from ${official} where ${anyHasAlias} and in_range and alias <> key and alias in (${unhealed})`);
+    select key from ${official} where ${anyHasAlias} and in_range and alias <> key and alias in (${unhealed})`,
+  );
   await tx.db.execute(sql`analyze ${names}`);
 }
 
-async function gatherSuspects(tx: Transaction, { official, names, suspects }: Staging): Promise<number> {
-  await tx.db.execute(sql`
-    create unlogged table ${suspects} as
+async function gatherSuspects(tx: Transaction, staging: Staging): Promise<number> {
+  const { official, names, suspects } = staging;
+  await createStaged(
+    tx,
+    staging,
+    "suspects",
+    sql`as
     select key, count(line) as count, json_agg(o order by line) filter (where line is not null and place <= ${MAX_ROWS_PER_PAYMENT}) as rows
     from ${names} left join (
       select line, key, alias, kind, status, currency, amount::text, refunded::text, fee::text, fee_currency, at,
         signed::text, signed_currency, rest, row_number() over (partition by key) as place
       from ${official} where key in (select key from ${names})
     ) o using (key)
-    group by key`);
+    group by key`,
+  );
   await tx.db.execute(sql`create index on ${suspects} (key)`);
   const [counted] = await tx.db.execute<{ count: number; crowded: string | null }>(
     sql`select count(*)::integer, min(key) filter (where count > ${MAX_ROWS_PER_PAYMENT}) as crowded from ${suspects}`,
@@ -149,8 +167,8 @@ const totalsOf = (rows: SQL) => sql`
     sum(signed) as signed, count(alias) as aliases
   from ${rows} group by 1, 2, 3, 4, 5`;
 
-const totalAll = (tx: Transaction, { official, totals }: Staging) =>
-  tx.db.execute(sql`create unlogged table ${totals} as ${totalsOf(official)}`);
+const totalAll = (tx: Transaction, staging: Staging) =>
+  createStaged(tx, staging, "totals", sql`as ${totalsOf(staging.official)}`);
 
 const totalTheRest = (tx: Transaction, { official, names, totals }: Staging) =>
   tx.db.execute<Passed>(sql`

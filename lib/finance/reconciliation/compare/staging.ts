@@ -2,7 +2,8 @@
 // A temporary table would hold a connection and a transaction for as long as a pull lasts.
 import { pipeline } from "node:stream/promises";
 import { sql, type SQL } from "drizzle-orm";
-import type { Context } from "@/lib/kernel/context";
+import { withholdFromVisitors } from "@/db/anonymous-grants";
+import { transaction, type Context } from "@/lib/kernel/context";
 import { writeBehind } from "@/lib/kernel/write-behind";
 import type { PaymentEntry, Signed } from "@/lib/providers/contract/entries";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
@@ -18,7 +19,8 @@ const TABLES = [
   "names",
   "suspects",
 ] as const;
-export type Staging = Record<(typeof TABLES)[number], SQL>;
+type Table = (typeof TABLES)[number];
+export type Staging = Record<Table, SQL> & { leaseId: string };
 
 const COPY_BATCH_CHARS = 1024 * 1024;
 const NEEDS_ESCAPE = /[\\\t\n\r]/;
@@ -27,7 +29,16 @@ const ESCAPES: Record<string, string> = { "\\": "\\\\", "\t": "\\t", "\n": "\\n"
 const tableName = (leaseId: string, table: string) => `staging_${leaseId.replaceAll("-", "")}_${table}`;
 
 export const stagingOf = (leaseId: string): Staging =>
-  Object.fromEntries(TABLES.map((table) => [table, sql.raw(tableName(leaseId, table))])) as Staging;
+  ({ ...Object.fromEntries(TABLES.map((table) => [table, sql.raw(tableName(leaseId, table))])), leaseId }) as Staging;
+
+/** Gives its number of rows. Some hosts grant every new table to their visitors, which the same commit takes back. */
+export const createStaged = (ctx: Context, staging: Staging, table: Table, definition: SQL): Promise<number> =>
+  transaction(ctx, async (tx) => {
+    const { count } = await tx.db.execute(sql`create unlogged table ${staging[table]} ${definition}`);
+    const name = tableName(staging.leaseId, table);
+    await tx.db.execute(sql.raw(withholdFromVisitors([name, `${name}_number_seq`])));
+    return count;
+  });
 
 const copyText = (text: string) =>
   NEEDS_ESCAPE.test(text) ? text.replace(/[\\\t\n\r]/g, (char) => ESCAPES[char] ?? "") : text;
@@ -52,12 +63,12 @@ export interface StagedRow {
 
 export function entryLine(entry: PaymentEntry, inRange: boolean): string {
   const { line, externalId, alias, kind, status, currency, amount, refunded = "", fee = "", feeCurrency = "" } = entry;
-  const { partId, stage, feeId, reference, orphan, early, instalment, signed } = entry;
-  const hasRest = partId ?? reference ?? feeId ?? stage ?? early ?? instalment;
+  const { partId, stage, feeId, reference, payer, orphan, early, dueBy, batch, instalment, signed } = entry;
+  const hasRest = partId ?? reference ?? payer ?? feeId ?? stage ?? early ?? instalment;
   const rest =
     hasRest === undefined
       ? ""
-      : copyText(JSON.stringify({ partId, stage, feeId, reference, orphan, early, instalment }));
+      : copyText(JSON.stringify({ partId, stage, feeId, reference, payer, orphan, early, dueBy, batch, instalment }));
   const share = signed ? `${signed.amount}\t${signed.currency}` : "\t";
   const ids = `${copyText(externalId)}\t${alias ? copyText(alias) : ""}`;
   return `${entry.when.from}\t${line}\t${inRange ? "t" : "f"}\t${ids}\t${kind}\t${status}\t${currency}\t${amount}\t${refunded}\t${fee}\t${feeCurrency}\t${share}\t${rest}\n`;
@@ -77,7 +88,7 @@ export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: 
       records.set(record.recordId, record);
       continue;
     }
-    const { partId, stage, feeId, reference, orphan, early, instalment } = rest
+    const { partId, stage, feeId, reference, payer, orphan, early, dueBy, batch, instalment } = rest
       ? (JSON.parse(rest) as Partial<PaymentEntry>)
       : {};
     entries.push({
@@ -89,6 +100,8 @@ export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: 
       stage,
       orphan,
       early,
+      dueBy,
+      batch,
       instalment,
       signed: signed === null ? undefined : { amount: signed, currency: row.signed_currency ?? currency },
       status,
@@ -99,6 +112,7 @@ export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: 
       feeCurrency: fee_currency ?? undefined,
       feeId,
       reference,
+      payer,
       when: { from: at, to: at },
     });
   }
@@ -121,15 +135,24 @@ async function* inBlocks(batches: AsyncIterable<string>): AsyncGenerator<Buffer>
 
 /** Copies batches of lines in, reading the next while Postgres takes the last. No connection is held in between. */
 export async function stage(ctx: Context, leaseId: string, batches: AsyncIterable<string>): Promise<void> {
-  await ctx.db.execute(sql`
-    create unlogged table ${stagingOf(leaseId).official} (
+  const staging = stagingOf(leaseId);
+  await createStaged(
+    ctx,
+    staging,
+    "official",
+    sql`(
       at bigint, line integer, in_range boolean, key text collate "C", alias text collate "C", kind text, status text collate "C",
       currency text, amount numeric, refunded numeric, fee numeric, fee_currency text,
       signed numeric, signed_currency text, rest text
-    ) with (autovacuum_enabled = false)`);
-  await ctx.db.execute(sql`create unlogged table ${stagingOf(leaseId).witness} as select true as intact`);
-  await ctx.db.execute(sql`
-    create unlogged table ${stagingOf(leaseId).movements} (number serial primary key, item json) with (autovacuum_enabled = false)`);
+    ) with (autovacuum_enabled = false)`,
+  );
+  await createStaged(ctx, staging, "witness", sql`as select true as intact`);
+  await createStaged(
+    ctx,
+    staging,
+    "movements",
+    sql`(number serial primary key, item json) with (autovacuum_enabled = false)`,
+  );
   const copy = `copy ${tableName(leaseId, "official")} from stdin (null '')`;
   await writeBehind(inBlocks(batches), async (block) => pipeline([block], await ctx.client.unsafe(copy).writable()));
 }

@@ -1,19 +1,19 @@
 // What is booked of a payment, and in no official record.
 import type { Fact, PartFact } from "@/db/formats/facts";
-import type { Official } from "@/db/formats/official";
+import type { Official, PaymentEntry } from "@/db/formats/official";
 import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import type { Derived, Line } from "@/lib/books/payments/derive";
 import { best } from "@/lib/books/payments/ranking";
 import { sumOf } from "@/lib/kernel/money/amount";
 import { horizonOf, recentFrom } from "./horizon";
 import type { PartKind } from "./match-parts";
-import { isTaking, lists } from "./rows";
+import { isTaking, lists, undoes } from "./rows";
 
 export interface Unlisted {
-  kind: "missing_at_provider" | `${PartKind}_unlisted`;
+  kind: "missing_at_provider" | `${PartKind | "capture"}_unlisted`;
   amount: Micros;
   at: number;
-  /** The refunds or disputes, as `Official.sought` names them. */
+  /** The captures, refunds or disputes, as `Official.sought` names them. */
   names: string[];
   /** What takes them back, if nothing but a statement had ever said that they happened. */
   undoing?: Fact[];
@@ -24,12 +24,32 @@ export function unlistedPayment(official: Official, ours: Derived): Unlisted | "
   const { status, createdAt, paidAt, received } = ours;
   if (status !== "paid" || paidAt === null || !lists(official, "payment")) return undefined;
   if (official.origin === "file") {
-    if (paidAt < official.from || paidAt >= official.to) return undefined;
-    if ((createdAt ?? Infinity) < official.from || official.elsewhere?.some(isTaking)) return "timing";
+    const isListedElsewhere = official.elsewhere?.some(isTaking);
+    const isInNeither = official.isUnlistedNextDoor && !isListedElsewhere;
+    if (!isInNeither && (paidAt < official.from || paidAt >= official.to)) return undefined;
+    if (!isInNeither && ((createdAt ?? Infinity) < official.from || isListedElsewhere)) return "timing";
   }
   return paidAt > recentFrom(official)
     ? "timing"
     : { kind: "missing_at_provider", amount: received, at: paidAt, names: [] };
+}
+
+/** The booked captures that no statement lists, of a payment whose other captures are listed by their ids. */
+export function unlistedCaptures(
+  official: Official,
+  own: PaymentEntry[],
+  { lines, wasTakenBack }: Derived,
+): Unlisted[] {
+  const captures = lines.filter(({ kind, id, amount }) => kind === "payment" && id !== "" && amount > 0n);
+  const rows = [...own, ...(official.elsewhere ?? [])].filter(isTaking);
+  const isOfOne = (row: PaymentEntry) => !undoes(row) && captures.some(({ id }) => id === row.partId);
+  if (wasTakenBack || rows.length === 0 || !rows.every(isOfOne)) return [];
+  const isDue = ({ id, at }: Line) =>
+    (at >= official.from && at < horizonOf(official)) || official.sought?.includes(`capture:${id}`);
+  const unlisted = captures.filter((line) => !rows.some(({ partId }) => partId === line.id) && isDue(line));
+  if (unlisted.length === 0) return [];
+  const [amount, at] = [sumOf(unlisted.map((line) => line.amount)), Math.max(...unlisted.map((line) => line.at))];
+  return [{ kind: "capture_unlisted", amount, at, names: unlisted.map(({ id }) => `capture:${id}`) }];
 }
 
 /** The fact that takes back a refund or dispute which only a statement stated. */

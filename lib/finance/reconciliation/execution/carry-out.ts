@@ -14,16 +14,20 @@ import { loadSources } from "@/lib/registers/sources/find";
 import { lists } from "../compare/rows";
 import { sift } from "../compare/sift";
 import { dropAbandonedStaging, requireStaging, StagingLost, stagingOf } from "../compare/staging";
+import { findCorrected } from "../runs/corrected";
 import { claimRun, LeaseLost, renewLease, updateLeased, type Job } from "../runs/lease";
 import { Tally } from "../runs/summary";
+import { awaitedByFile } from "./awaited";
 import { endDiscarded, failRun, finishRun } from "./end";
 import { examineSuspects, lookUpUnlisted } from "./examine";
 import { examineFile } from "./examine-file";
-import { examineMovements, raiseUnlisted } from "./examine-movements";
+import { examineMovements } from "./examine-movements";
+import { foldFeeRows } from "./fee-rows";
 import { gatherFromFile } from "./from-file";
 import { gatherFromPull } from "./from-pull";
 import { termsOf } from "./gathered";
 import { restoreGaps, withdrawGaps } from "./undo";
+import { raiseUnlisted } from "./unlisted-movements";
 
 export const MAX_TRIES = 3;
 const RENEW_EVERY_MS = SECOND_MS;
@@ -47,25 +51,29 @@ async function compare(ctx: Context, job: Job): Promise<void> {
   const gathered = await (run.fileId ? gatherFromFile(ctx, job, run.fileId) : gatherFromPull(ctx, job));
 
   job.progress = { step: "comparing", done: tally.records, of: null };
-  const { passed, suspects } = await sift(ctx, stagingOf(job.leaseId), source.id, gathered.terms, gathered);
+  const { file, terms } = gathered;
+  const staging = stagingOf(job.leaseId);
+  if (file?.hasFeeRows) await foldFeeRows(ctx, job);
+  const awaited = file ? await awaitedByFile(ctx, job, terms, [...file.batches]) : gathered.awaited;
+  const corrected = file ? await findCorrected(ctx, run, staging, file.formOf(gathered.layout)) : [];
+  const { passed, suspects } = await sift(ctx, staging, source.id, terms, { ...gathered, awaited });
   for (const rows of passed) tally.addPassed(rows);
   await requireStaging(ctx, job.leaseId);
   await lookUpUnlisted(ctx, job, gathered);
   await examineSuspects(ctx, job, gathered, suspects);
-  await examineMovements(ctx, job, gathered.terms);
-  if (gathered.file) await examineFile(ctx, job, gathered.file, gathered.terms);
+  await examineMovements(ctx, job, terms, corrected);
+  if (file) await examineFile(ctx, job, file, terms);
   if (run.undoing) await withdrawGaps(ctx, job);
   await requireStaging(ctx, job.leaseId);
-  const { file, terms } = gathered;
   const summary = tally.summary(gathered);
-  if (!lists(terms, "payment")) summary.listsNoPayments = true;
+  if (!lists(terms, "payment") || gathered.onlyKnown) summary.listsNoPayments = true;
   if (file) {
     summary.rows = tally.buckets.close(file.sums.count, file.sums.byCurrency());
     summary.unknownTypes = file.unknownTypes();
     if (file.sums.statedTotals > 0 && !file.sums.wrongTotal())
       summary.notes.unshift("The file's rows add up to the total that it states.");
   }
-  await finishRun(ctx, job, summary, new Date(terms.asOf), file?.mapping);
+  await finishRun(ctx, job, summary, gathered, corrected);
 }
 
 async function handleFailure(ctx: Context, job: Job, error: unknown): Promise<void> {

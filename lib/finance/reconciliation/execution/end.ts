@@ -1,6 +1,5 @@
 import { eq } from "drizzle-orm";
 import type { Summary } from "@/db/formats/reconciliation";
-import type { StatementMapping } from "@/db/formats/statement-mapping";
 import { users } from "@/db/schema/people";
 import { bookings, type Reconciliation } from "@/db/schema/reconciliation";
 import { placedLines } from "@/db/schema/reconciliation-rows";
@@ -10,12 +9,16 @@ import { HOUR_MS } from "@/lib/kernel/durations";
 import { excerpt } from "@/lib/kernel/text";
 import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
 import { propose } from "@/lib/registers/proposals/propose";
+import { lists } from "../compare/rows";
 import { stagingOf } from "../compare/staging";
 import { settleOutages } from "../outages/follow-up";
 import { sendReport } from "../reports/send";
+import { queueBatchReading } from "../runs/batches";
 import { bookingProposal, releaseBookings } from "../runs/bookings";
+import { questionAdjustments } from "../runs/corrected";
 import { updateLeased, type Job } from "../runs/lease";
 import { replaceRestated } from "../runs/replace-bookings";
+import type { Gathered } from "./gathered";
 
 const UNLEASED = { leaseId: null, leaseUntil: null, progress: null };
 
@@ -53,19 +56,23 @@ export function finishRun(
   ctx: Context,
   job: Job,
   summary: Summary,
-  asOf: Date,
-  mapping?: StatementMapping,
+  { terms, file, listedUntil }: Gathered,
+  corrected: string[],
 ): Promise<void> {
+  const asOf = new Date(listedUntil ?? terms.asOf);
   return transaction(
     ctx,
     async (tx) => {
       const run = await updateLeased(tx, job, { ...UNLEASED, status: "done", finishedAt: tx.now(), asOf, summary });
-      if (mapping)
+      if (file)
         await tx.db
           .insert(placedLines)
-          .values({ reconciliationId: run.id, mapping, places: job.tally.buckets.lines() });
-      for (const each of [...(await replaceRestated(tx, run, stagingOf(job.leaseId))), run])
+          .values({ reconciliationId: run.id, mapping: file.mapping, places: job.tally.buckets.lines() });
+      if (file && (file.batches.size > 0 || lists(terms, "capture")))
+        await queueBatchReading(tx, run, [...file.batches]);
+      for (const each of [...(await replaceRestated(tx, run, stagingOf(job.leaseId), corrected)), run])
         await bookHeldRecords(tx, each);
+      if (file ?? !summary.listsNoPayments) await questionAdjustments(tx, run, corrected);
       await healExceptions(tx, [{ key: missedKey(run), because: "The reconciliation has now run." }]);
       if (!summary.listsNoPayments) await settleOutages(tx, run);
       await sendReport(tx, run);

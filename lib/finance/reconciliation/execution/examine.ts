@@ -9,9 +9,10 @@ import { derivePayment } from "@/lib/books/payments/derive";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import { writeBehind } from "@/lib/kernel/write-behind";
+import { withoutPayer } from "@/lib/providers/contract/payer";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
 import { judge } from "../compare/judge";
-import { loadListings, rowsToKeep } from "../compare/listings";
+import { loadListings, loadStatements, rowsToKeep, type Statements } from "../compare/listings";
 import { queuedPaymentIds } from "../compare/queued";
 import { factsOf } from "../compare/records";
 import { loadOurs } from "../compare/sides";
@@ -74,12 +75,20 @@ function excuseFor({ externalId, official, ours, verdict }: Case, job: Job, queu
 const bookable = ({ official, verdict }: Case, isImport: boolean): OfficialRecord[] =>
   isImport && official.origin === "pull" ? verdict.records : verdict.feeRecords;
 
-async function judgeBatch(ctx: Context, job: Job, { terms, file }: Gathered, suspects: Suspect[], queued: Set<string>) {
+interface Background {
+  /** The payments that have a notification waiting. */
+  queued: Set<string>;
+  statements: Statements;
+}
+
+async function judgeBatch(ctx: Context, job: Job, gathered: Gathered, suspects: Suspect[], background: Background) {
+  const { queued, statements } = background;
+  const { terms, file } = gathered;
   const { run, source, tally } = job;
   const keys = suspects.map(({ key }) => key);
   const [oursFor, remembered] = await Promise.all([
     loadOurs(ctx, source, keys),
-    file && loadListings(ctx, run, terms, keys),
+    file && loadListings(ctx, { run, terms, batches: [...file.batches], statements }, keys),
   ]);
   const kept: (typeof listings.$inferInsert)[] = [];
   const sightings: Sighting[] = [];
@@ -87,12 +96,17 @@ async function judgeBatch(ctx: Context, job: Job, { terms, file }: Gathered, sus
   for (const [index, { key: externalId, rows }] of suspects.entries()) {
     if (index % JUDGED_PER_TURN === 0) await nextTurn();
     const { entries, records: pulled } = unstage(rows ?? []);
-    const official: Official = { entries, records: pulled, ...terms, ...remembered?.(externalId, entries) };
-    // Nothing of it is missing from the file: a row that could not be placed may be what is sought.
-    if (file?.unplacedIds.has(externalId)) official.lists = [];
     const ours = oursFor(externalId);
-    const toKeep = rowsToKeep(official, ours.derived);
-    if (toKeep.length > 0) kept.push({ reconciliationId: run.id, externalId, entries: toKeep });
+    const official: Official = {
+      entries,
+      records: pulled,
+      ...terms,
+      ...remembered?.(externalId, entries, ours.derived),
+    };
+    // Nothing of it is missing from the file: a row that could not be placed may be what is sought.
+    if (file?.unplacedIds.has(externalId) || gathered.cannotHave?.(externalId)) official.lists = [];
+    const toKeep = file && rowsToKeep(official, ours.derived);
+    if (toKeep) kept.push({ reconciliationId: run.id, externalId, entries: withoutPayer(toKeep) });
     const found = { source, externalId, official, ours, verdict: judge(source, externalId, official, ours) };
     const excuse = excuseFor(found, job, queued);
     tally.addCase(found, excuse);
@@ -110,11 +124,12 @@ export async function examineSuspects(ctx: Context, job: Job, gathered: Gathered
   if (count === 0) return;
   // Read before any payment is, so that a notification which is processed in between shows on one side or the other.
   const queued = await whenInboxAllows(ctx, job);
+  const statements = gathered.file ? await loadStatements(ctx, job.run) : [];
   job.progress = { step: "recording", done: 0, of: count };
   async function* judged() {
     for await (const suspects of suspectsIn(ctx, stagingOf(job.leaseId), BATCH_ROWS)) {
       job.signal.throwIfAborted();
-      yield judgeBatch(ctx, job, gathered, suspects, queued);
+      yield judgeBatch(ctx, job, gathered, suspects, { queued, statements });
     }
   }
   await writeBehind(judged(), ({ sightings, held, kept }) =>

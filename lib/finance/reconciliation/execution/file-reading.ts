@@ -14,6 +14,7 @@ import type { Job } from "../runs/lease";
 import { FileSums } from "./file-sums";
 
 const MAX_LINES_NAMED = 10;
+const MAX_BATCHES = 10_000;
 /** More kinds of row than this that cannot be placed make one gap together. */
 const MAX_UNPLACED_KINDS = 50;
 
@@ -36,6 +37,10 @@ export class FileReading {
   readonly unplaced = new Map<string, Unplaced>();
   /** The payments that those rows are about. */
   readonly unplacedIds = new Set<string>();
+  /** The batches, or payouts, that its rows name. */
+  readonly batches = new Set<string>();
+  /** Some fees are rows of their own that name a payment. */
+  hasFeeRows = false;
   hasOrphans = false;
   hasBareCharges = false;
   /** Rows without an amount that were set aside, such as notes. */
@@ -50,6 +55,8 @@ export class FileReading {
     private readonly job: Job,
     readonly file: { name: string; sha256: string },
     readonly mapping: StatementMapping,
+    /** How this file makes the ids of rows that have none. */
+    private readonly way: string,
   ) {
     const { buckets } = job.tally;
     this.buckets = buckets;
@@ -87,8 +94,12 @@ export class FileReading {
     return to >= this.range.from && from < this.range.to;
   }
 
+  private noteBatch(batch: string): void {
+    if (this.batches.size < MAX_BATCHES) this.batches.add(batch);
+  }
+
   private hold(entry: PaymentEntry | MovementEntry, id: string, row?: StagedMovements["row"]): void {
-    const reading = { movements: entry.movements };
+    const reading = { movements: entry.movements?.map((one) => (one.series ? { ...one, way: this.way } : one)) };
     this.movements.push({ record: { recordId: id, type: ROW_TYPE, record: entry, reading }, row });
   }
 
@@ -98,6 +109,7 @@ export class FileReading {
     this.sums.add(signedOf(entry), isPaid);
     this.buckets.expect(entry.line, inRange ? (isPaid ? this.usual.agreed : this.usual.unpaid) : this.usual.outside);
     if (isPaid) this.kinds.add(entry.kind === "capture" ? "payment" : entry.kind);
+    if (entry.batch) this.noteBatch(entry.batch);
     if (entry.orphan) this.hasOrphans = true;
     if (entry.alias === entry.externalId) this.hasBareCharges = true;
     const conversion = entry.movements?.[0];
@@ -120,6 +132,8 @@ export class FileReading {
       return this.buckets.put(line, this.buckets.place("aside", own ? RULES.repeat : RULES.nothing), signed);
     this.movementAmounts.set(own.id, said);
     this.kinds.add(own.kind);
+    if (entry.batch) this.noteBatch(entry.batch);
+    if (own.feeOf) this.hasFeeRows = true;
     if (this.noteDate(own.at, own.at)) this.hold(entry, own.id, { line, signed });
     else this.buckets.put(line, this.usual.outside, signed);
   }
@@ -137,6 +151,10 @@ export class FileReading {
     if (++rows.count <= MAX_LINES_NAMED) rows.lines.push(line);
     const rule = fault === undefined ? `The type "${type}" is not known` : `Rows of the type "${type}" with a fault`;
     this.buckets.put(line, this.buckets.place("unplaced", rule), signed);
+  }
+
+  formOf(layout: string | null) {
+    return { layout, mapping: this.mapping, batches: [...this.batches], hasPayments: this.kinds.has("payment") };
   }
 
   /** The file's words for the types of row that a mapping must explain. */

@@ -3,6 +3,7 @@ import { withStatement, type Statement } from "@/lib/finance/statements/read";
 import { dayOf, spellRange } from "@/lib/kernel/calendar/days";
 import type { Context } from "@/lib/kernel/context";
 import type { Span } from "@/lib/kernel/tables/dates";
+import { plainWord } from "@/lib/kernel/tables/sheet";
 import { Unreadable } from "@/lib/kernel/tables/unreadable";
 import type { Field } from "@/lib/providers/contract/layout";
 import { providerOf } from "@/lib/providers/registry";
@@ -42,6 +43,14 @@ function refuseOtherDays({ run, tally }: Job, dated: Span, timeZone: string): vo
 const mappedParts = ({ types = {} }: Statement["table"]["mapping"]): string[] =>
   Object.values(types).filter((type) => type === "refund" || type === "dispute");
 
+/** Made ids depend on these columns, so two files that agree in them give one row the same id. */
+function wayOf({ layout, headers, columns }: Statement["table"]): string {
+  const named = (["id", "type", "date", "batch"] as const).map((field) =>
+    plainWord(headers[columns[field] ?? -1] ?? ""),
+  );
+  return [layout.title, ...named].join("|");
+}
+
 export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Promise<Gathered> {
   const { run, source } = job;
   const file = await requireFile(ctx, fileId);
@@ -60,7 +69,7 @@ export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Pr
 
   return withStatement(open, options, async (statement) => {
     const { table } = statement;
-    const reading = new FileReading(job, file, table.mapping);
+    const reading = new FileReading(job, file, table.mapping, wayOf(table));
     await stage(ctx, job.leaseId, linesOf(ctx, job, statement, reading));
     refuseOtherDays(job, reading.dated, options.timeZone);
     if (reading.notes > Math.max(job.tally.records, MAX_ROWS_PASSED_OVER))

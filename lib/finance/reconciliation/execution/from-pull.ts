@@ -3,12 +3,13 @@ import { isAnyOf } from "@/db/bulk";
 import { payments } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
 import { checkReading } from "@/lib/intake/inbox/check-reading";
+import { spellTime } from "@/lib/kernel/calendar/days";
 import type { Context } from "@/lib/kernel/context";
 import { DAY_MS, later } from "@/lib/kernel/durations";
 import { idFloor } from "@/lib/kernel/ids";
 import { ApiFailure, type ApiAccess, type OfficialRecord, type RecordsApi } from "@/lib/providers/contract/records";
 import { providerOf } from "@/lib/providers/registry";
-import { apiAccessOf } from "@/lib/registers/sources/api-access";
+import { apiAccessOf, recordsOf } from "@/lib/registers/sources/api-access";
 import { loadOurs } from "../compare/sides";
 import { recordLine, stage, stageMovements } from "../compare/staging";
 import type { Job } from "../runs/lease";
@@ -18,6 +19,7 @@ const UNFINISHED_REFUND_DAYS = 90;
 /** A payment that is only pending may be an abandoned checkout, so it is asked for during these days alone. */
 const PENDING_DAYS = 14;
 const OVERDUE_DAYS = 60;
+const OPEN_DISPUTE_DAYS = 180;
 const MAX_AWAITED = 5000;
 const REFUND_BATCH_ROWS = 200;
 const ENDED_UNPAID = /^(rejected|cancell?ed|failed)$/i;
@@ -57,8 +59,11 @@ async function* unfinishedRefunds(ctx: Context, source: Source, api: RecordsApi,
   }
 }
 
-/** Older payments whose outcome has not come. It makes no new object at the provider, so no list of later days has it. */
-async function awaitedPayments(ctx: Context, { run }: Job): Promise<string[]> {
+/**
+ * Older payments whose outcome has not come, or that of a refund or a dispute. It makes no new object at the provider,
+ * so no list of later days has it.
+ */
+async function awaitedPayments(ctx: Context, { run }: Job, { statesRefunds }: RecordsApi): Promise<string[]> {
   const daysAgo = (days: number) => later(ctx.now(), -days * DAY_MS);
   const older = sql`select external_id, due_by, id from payments
     where source_id = ${run.sourceId} and merged_into is null and created_at < ${run.from}`;
@@ -66,15 +71,40 @@ async function awaitedPayments(ctx: Context, { run }: Job): Promise<string[]> {
     select external_id as id from (
       ${older} and due_by > ${daysAgo(OVERDUE_DAYS)}
       union ${older} and status = 'pending' and id >= ${idFloor(daysAgo(PENDING_DAYS))}
+      union ${older} and ${statesRefunds} and id = any(array(
+        select payment_id from refunds where status = 'pending' and created_at > ${daysAgo(UNFINISHED_REFUND_DAYS)}
+        union all select payment_id from disputes
+        where status in ('needs_response', 'under_review', 'withheld') and created_at > ${daysAgo(OPEN_DISPUTE_DAYS)}
+      ))
     ) awaited order by due_by, awaited.id desc limit ${MAX_AWAITED}`);
   return rows.map(({ id }) => id);
+}
+
+/** In place of a list: the provider's record of each payment that is known here in the range. */
+async function* knownPayments(ctx: Context, { run }: Job, api: RecordsApi, access: ApiAccess) {
+  const known = await ctx.db.execute<{ id: string }>(sql`
+    select external_id as id from payments
+    where source_id = ${run.sourceId} and merged_into is null and status is not null
+      and coalesce(paid_at, created_at) >= ${run.from} and coalesce(paid_at, created_at) < ${run.to}`);
+  for (const { id } of known) {
+    const record = await api.findPayment(access, id);
+    yield record ? [record] : [];
+  }
+}
+
+function lagNotes({ run, source }: Job, listedUntil: number, asOf: number): string[] {
+  if (listedUntil >= Math.min(asOf, run.to.getTime())) return [];
+  const until = spellTime(new Date(listedUntil));
+  return [
+    `${providerOf(source).title} may not yet list what happened after ${until}. That time is not counted as checked.`,
+  ];
 }
 
 const checked = (record: OfficialRecord): OfficialRecord => ({ ...record, reading: checkReading(record.reading) });
 
 export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> {
   const { run, source, tally, signal } = job;
-  const api = providerOf(source).records;
+  const api = recordsOf(source);
   const access = apiAccessOf(ctx, source, signal);
   if (!api || !access) throw new ApiFailure("This source has no API key any more.");
   const asOf = ctx.now().getTime();
@@ -96,20 +126,29 @@ export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> 
       }
   }
 
-  const listed = api.list(access, run, (externalIds) => knownCurrencies(ctx, source, externalIds));
+  const listed =
+    api.list?.(access, run, (externalIds) => knownCurrencies(ctx, source, externalIds)) ??
+    knownPayments(ctx, job, api, access);
+  const listedUntil = asOf - (api.lagMs ?? 0);
   await stage(ctx, job.leaseId, linesOf(listed, unfinishedRefunds(ctx, source, api, access)));
-  const awaited = await awaitedPayments(ctx, job);
+  const awaited = await awaitedPayments(ctx, job, api);
   const lists = [
     "payment",
     ...(api.statesRefunds ? ["refund", "dispute"] : []),
-    ...(providerOf(source).reportsMovements ? ["payout", "fee"] : []),
+    ...(api.list ? (api.listsMovements ?? (providerOf(source).reportsMovements ? ["payout", "fee"] : [])) : []),
   ];
   return {
     terms: { ...termsOf(job, asOf), statesRefunds: api.statesRefunds, lists },
     hasAliases: true,
     awaited,
     layout: null,
-    notes: awaited.length < MAX_AWAITED ? [] : [`Only ${MAX_AWAITED} of the older pending payments were asked for.`],
+    notes: [
+      ...lagNotes(job, listedUntil, asOf),
+      ...(awaited.length < MAX_AWAITED ? [] : [`Only ${MAX_AWAITED} of the older pending payments were asked for.`]),
+    ],
+    listedUntil,
+    onlyKnown: !api.list,
+    cannotHave: api.list ? undefined : providerOf(source).isProvisionalId,
     cannotCheck: api.cannotCheck,
     async lookUp(externalId) {
       const record = await api.findPayment(access, externalId);

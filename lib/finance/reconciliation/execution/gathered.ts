@@ -11,6 +11,12 @@ export interface Gathered extends Pick<Summary, "layout" | "notes" | "cannotChec
   terms: Terms;
   /** Absent for a pull. */
   file?: FileReading;
+  /** The provider's list may lack what happened after this time. */
+  listedUntil?: number;
+  /** Only payments that are known here were asked for, so one that was never heard of could not be found. */
+  onlyKnown?: boolean;
+  /** Whether the records could not have had a payment, which is then not missing from them. */
+  cannotHave?(externalId: string): boolean;
   /** Asks the provider for a payment that its list left out. */
   lookUp?(externalId: string): Promise<OfficialRecord | undefined>;
 }

@@ -23,6 +23,7 @@ import { loadOurs } from "../compare/sides";
 import { showSums } from "../sums";
 import { gapSelection, matchingGaps, type GapSelection } from "./filter";
 import { isAboutMovement, overrulingMovement } from "./movement-gaps";
+import { countUnconfirmed } from "./unconfirmed";
 
 export const APPLY_GAPS = "apply official records";
 const BATCH_ROWS = 250;
@@ -33,6 +34,7 @@ export const applyOutcome = proposalOutcome.extend({
     .describe(
       "A record from the provider's API is `applied`. One from a file is `pending` or `unreviewed`, as any proposal.",
     ),
+  unconfirmed: z.int().describe("Payments that will be confirmed at the provider, and booked only then."),
   count: z.int().describe("How many of the selected gaps are open and can be fixed by their record."),
 });
 
@@ -195,11 +197,12 @@ export async function applyGaps(tx: Transaction, actor: Actor, selection: GapSel
     if (!may(actor.role, "finance"))
       throw new Refusal(403, `A row of an uploaded file needs the finance role; yours is ${actor.role}.`);
     const input = { selection, seenAt: new Date(found.changedAt).getTime() };
-    return { ...(await propose(tx, actor, gapProposal, input, grounds)), count: found.count };
+    return { ...(await propose(tx, actor, gapProposal, input, grounds)), count: found.count, unconfirmed: 0 };
   }
   const summary = summaryOf(found);
   const subjects = await subjectsWaitedOn(tx, exceptionsOf(where));
-  const shown = { proposalId: null, needsApproval: false, summary, count: found.count };
+  const unconfirmed = await countUnconfirmed(tx, where);
+  const shown = { proposalId: null, needsApproval: false, summary, count: found.count, unconfirmed };
   const foreseen = async () => asPreviewed(await foresee(tx, where), grounds.digest);
   if (grounds.preview)
     return { ...shown, ...(await foreseen()), status: "preview" as const, withdraws: await waitingAbout(tx, subjects) };

@@ -7,7 +7,7 @@ import type { Source } from "@/db/schema/sources";
 import { derivePayment, type Derived } from "@/lib/books/payments/derive";
 import { formatAmount, magnitudeOf, spellAmount, sumOf } from "@/lib/kernel/money/amount";
 import { judge, type Verdict } from "../compare/judge";
-import { repeatedEntries } from "../compare/rows";
+import { repeatedRows } from "../compare/rows";
 import type { Unlisted } from "../compare/unlisted";
 import { amountOf, showSide, type Ours } from "../compare/sides";
 import { changeBetween } from "../sums";
@@ -100,10 +100,11 @@ function explain(kind: PaymentGap, { externalId, official, ours: { derived: ours
       return parts("The refunded amount", "refunded");
     case "dispute_differs":
       return parts("The disputed amount", "disputed");
+    case "capture_unlisted":
     case "refund_unlisted":
     case "dispute_unlisted": {
       const { amount = 0n, names = [] } = verdict.unlisted.find((unlisted) => unlisted.kind === kind) ?? {};
-      const word = kind === "refund_unlisted" ? "refund" : "dispute";
+      const word = kind.replace("_unlisted", "");
       const [what, them] = names.length > 1 ? [`${names.length} ${word}s`, "are"] : [`A ${word}`, "is"];
       const sum = spellAmount(amount, ours.currency ?? "");
       const cause = `${what} of ${sum} on ${externalId} ${them} booked here, and in no statement so far.`;
@@ -116,7 +117,10 @@ function explain(kind: PaymentGap, { externalId, official, ours: { derived: ours
     }
     case "listed_twice": {
       const lines = official.entries.slice(0, 10).map(({ line }) => line);
-      const amount = sumOf(repeatedEntries(official.entries).map((entry) => toMicros(entry.amount)));
+      const repeats = repeatedRows(official);
+      const amount = sumOf(repeats.map((entry) => toMicros(entry.amount)));
+      if (repeatedRows({ ...official, elsewhere: undefined }).length < repeats.length)
+        return { amount, cause: `${externalId} is settled in two batches, with no reversal between them.` };
       return { amount, cause: `The file lists ${externalId} more than once, on lines ${lines.join(", ")}.` };
     }
   }
@@ -135,22 +139,35 @@ function officialSide({ theirs, checked }: Verdict): Side | null {
   };
 }
 
+/** The row was written when a debit began, and the statement is too young to show whether the money came. */
+const mayStillFail = (kind: PaymentGap, { official, ours, verdict }: Case): boolean =>
+  kind === verdict.gap &&
+  verdict.theirs?.status === "paid" &&
+  ours.derived.status !== "paid" &&
+  official.entries.some(({ dueBy = 0 }) => dueBy > official.asOf);
+
+const DEBIT_NOTE =
+  " It may be a bank debit that is still on its way, so the row cannot be applied. Its notification, a pull or a later statement will tell.";
+
 /** Null where the record cannot fix it: it is not enough to unpay a payment, or to unsay a refund that was announced. */
-function fixOf(kind: PaymentGap, { source, externalId, official, ours, verdict }: Case): Sum[] | null {
+function fixOf(kind: PaymentGap, found: Case): Sum[] | null {
+  const { source, externalId, official, ours, verdict } = found;
   const undoing = verdict.unlisted.find((unlisted) => unlisted.kind === kind)?.undoing;
   if (undoing) return changeBetween(ours.derived, derivePayment([...ours.facts, ...undoing]));
-  if (kind !== verdict.gap || convertedPart(official, ours.derived, verdict)) return null;
+  if (kind !== verdict.gap || convertedPart(official, ours.derived, verdict) || mayStillFail(kind, found)) return null;
   const { after } = verdict;
   const mends =
     kind === "missing_here" ? after.derived.status !== null : judge(source, externalId, official, after).gap !== kind;
   return mends ? changeBetween(ours.derived, after.derived) : null;
 }
 
-/** Our side, less the refunds or disputes that no record lists. */
+/** Our side, less the captures, refunds or disputes that no record lists. */
 function withoutUnlisted({ kind, amount }: Unlisted, ours: Derived): Side | null {
   if (kind === "missing_at_provider") return null;
-  const field = kind === "refund_unlisted" ? "refunded" : "disputed";
   const currency = ours.currency ?? "";
+  if (kind === "capture_unlisted")
+    return { ...NO_SIDE, currency, status: "paid", amount: formatAmount(ours.received - amount, currency) };
+  const field = kind === "refund_unlisted" ? "refunded" : "disputed";
   return { ...NO_SIDE, currency, [field]: formatAmount(ours[field] - amount, currency) };
 }
 
@@ -188,14 +205,14 @@ export function describeGap(kind: PaymentGap, found: Case): Described {
   return {
     externalId,
     kind,
-    cause: explained.cause,
+    cause: explained.cause + (mayStillFail(kind, found) ? DEBIT_NOTE : ""),
     official: unlisted?.names.length ? { ...official, sought: unlisted.names } : official,
     sides: {
       ours: ours.derived.status ? showSide(ours.derived) : null,
       official: unlisted ? withoutUnlisted(unlisted, ours.derived) : officialSide(verdict),
     },
     origin: official.origin,
-    holdsRecord: official.records.length > 0,
+    holdsRecord: official.records.length > 0 || official.entries.some(({ payer }) => payer),
     at: dayIn(official, at),
     amount: magnitudeOf(explained.amount),
     currency,

@@ -3,7 +3,8 @@ import { updateMany } from "@/db/bulk";
 import type { Official, OfficialRecord } from "@/db/formats/official";
 import { gaps } from "@/db/schema/reconciliation";
 import { transaction, type Context } from "@/lib/kernel/context";
-import { withoutEmail } from "@/lib/providers/contract/facts";
+import { withoutPerson } from "@/lib/providers/contract/facts";
+import { withoutPayer } from "@/lib/providers/contract/payer";
 
 const BATCH_ROWS = 500;
 
@@ -11,13 +12,14 @@ export const recordWithoutCustomer = ({ recordId, type, reading }: OfficialRecor
   recordId,
   type,
   record: { id: recordId },
-  reading: withoutEmail(reading),
+  reading: withoutPerson(reading),
 });
 
 /** The figures stay, so that a gap which is reopened can still be compared and applied. */
 export const withoutCustomer = (official: Official): Official => ({
   ...official,
   records: official.records.map(recordWithoutCustomer),
+  entries: withoutPayer(official.entries),
 });
 
 /** Drops the pulled records of a batch of closed gaps, which retention would never reach. */

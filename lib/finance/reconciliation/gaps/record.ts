@@ -12,14 +12,16 @@ import { readSettings } from "../settings";
 import { GAP_TITLES } from "../titles";
 import type { Described } from "./describe";
 import { followGaps } from "./difference";
+import { withoutCustomer } from "./forget";
 import { displaces, hasHealed, outranks, shows, withPartsKept, type Sighting } from "./sighting";
+import { isUnconfirmed } from "./unconfirmed";
 
 const exceptionKeyOf = (gapId: string): string => `gap:${gapId}`;
 
 /** Whoever writes a source's gaps takes this first. */
 export const lockGaps = (tx: Transaction, sourceId: number): Promise<void> => lockNames(tx.db, [`gaps:${sourceId}`]);
 
-function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
+function toException(gap: Gap, urgentAbove: bigint | null, source: Source): ExceptionDraft {
   const { id, kind, cause, amount, currency, sourceId, paymentId } = gap;
   const movesNoMoney =
     (kind === "status_differs" || kind === "missing_here") && Array.isArray(gap.fix) && gap.fix.length === 0;
@@ -33,7 +35,13 @@ function toException(gap: Gap, urgentAbove: bigint | null): ExceptionDraft {
     paymentId,
     kind: gap.missed ? "missed_notification" : "gap",
     fault: GAP_TITLES[kind],
-    severity: movesNoMoney ? "low" : urgentAbove !== null && amount > urgentAbove ? "urgent" : undefined,
+    severity: isUnconfirmed(source, gap)
+      ? "urgent"
+      : movesNoMoney
+        ? "low"
+        : urgentAbove !== null && amount > urgentAbove
+          ? "urgent"
+          : undefined,
     link: `/gaps/${id}`,
   };
 }
@@ -98,7 +106,12 @@ export async function recordGaps(tx: Transaction, source: Source, sightings: Sig
       // Either reconciliation may yet be undone, and what the other said must then stand.
       if (displaces(gap, sighting) && gap.reconciliationId !== sighting.reconciliationId) {
         const { id: gapId, reconciliationId, official } = gap;
-        replaced.push({ replacedBy: sighting.reconciliationId, gapId, reconciliationId, official });
+        replaced.push({
+          replacedBy: sighting.reconciliationId,
+          gapId,
+          reconciliationId,
+          official: withoutCustomer(official),
+        });
       }
     }
     const earlier = known.get(sighting.externalId) ?? [];
@@ -118,7 +131,7 @@ export async function recordGaps(tx: Transaction, source: Source, sightings: Sig
   const effects = { ...noEffects(), healed: gone.map(([, healing]) => healing) };
   if (rows.length > 0) {
     const { urgentAbove } = await readSettings(tx, source.id);
-    effects.raised = rows.map((gap) => toException(gap, urgentAbove));
+    effects.raised = rows.map((gap) => toException(gap, urgentAbove, source));
   }
   const ended = stored.filter(({ id }) => healed.has(id) && !seen.has(id)).map((gap) => ({ ...gap, healed: true }));
   await followGaps(tx, [...changed, ...ended], effects);

@@ -1,7 +1,7 @@
 import type { OfficialRecord } from "@/db/formats/official";
 import type { Gap } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
-import { loadMovements, movementKey } from "@/lib/books/booking/book-movements";
+import { loadMovements } from "@/lib/books/movements/load";
 import type { Context } from "@/lib/kernel/context";
 import { judge, type Verdict } from "../compare/judge";
 import { loadOurs } from "../compare/sides";
@@ -33,15 +33,16 @@ function withFeesLeftOver(gap: Gap, verdict: Verdict): { verdict: Verdict; pulle
 export async function sightAgain(ctx: Context, source: Source, gaps: Gap[]): Promise<Recheck[]> {
   const idsOf = (some: Gap[]) => some.map(({ externalId }) => externalId);
   const oursFor = await loadOurs(ctx, source, idsOf(gaps));
-  const movements = await loadMovements(ctx, idsOf(gaps.filter(isAboutMovement)));
+  const movements = await loadMovements(ctx, source.id, idsOf(gaps.filter(isAboutMovement)));
   return gaps.map((gap) => {
     const { externalId, origin, official, reconciliationId, missed } = gap;
     const again = { externalId, origin, reconciliationId, missed, clears: [], recheckOf: gap };
     if (FILE_GAPS.some((kind) => kind === gap.kind))
       return { ...again, described: [gap], seen: { paymentId: null, seenRevision: null } };
     if (isAboutMovement(gap)) {
-      const booked = movements.get(movementKey(source.id, externalId));
-      const described = booked ? describeMovementGap(gap.kind, official, booked) : [];
+      const booked = movements.get(externalId);
+      // One that has taken another id has been confirmed under that.
+      const described = booked && !booked.sameAs ? describeMovementGap(gap.kind, official, booked) : [];
       return { ...again, described, seen: { paymentId: null, seenRevision: booked?.revision ?? null } };
     }
     const ours = oursFor(externalId);

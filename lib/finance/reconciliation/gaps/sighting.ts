@@ -26,7 +26,12 @@ export interface Sighting {
   comparePartsOf?(official: Official): Described[];
 }
 
-const ABOUT_LISTING: readonly GapKind[] = ["missing_at_provider", "refund_unlisted", "dispute_unlisted"];
+const ABOUT_LISTING: readonly GapKind[] = [
+  "missing_at_provider",
+  "capture_unlisted",
+  "refund_unlisted",
+  "dispute_unlisted",
+];
 
 function describeParts({ source, externalId, ours }: Case, rows: Official): Described[] {
   const official = { ...rows, partsOnly: true as const };

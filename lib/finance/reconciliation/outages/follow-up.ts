@@ -7,6 +7,7 @@ import { readCompany } from "@/lib/kernel/company/read";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { HOUR_MS, later } from "@/lib/kernel/durations";
 import { providerOf } from "@/lib/providers/registry";
+import { recordsOf } from "@/lib/registers/sources/api-access";
 import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
 import { loadSources } from "@/lib/registers/sources/find";
 import { ON_ITS_WAY_MS } from "../compare/horizon";
@@ -26,6 +27,9 @@ async function askForFile(tx: Transaction, source: Source, { id, cause, from }: 
   if (later(from, longEnoughMs) > to) return;
   const { timeZone } = await readCompany(tx);
   const what = cause === "down" ? "Intake was down" : "Notifications were rejected";
+  const lack = canPull(source)
+    ? `${providerOf(source).title} cannot list what was missed`
+    : `${source.name} has no API key to check what was missed`;
   const query = new URLSearchParams({ source: source.slug, first: dayOf(from, timeZone), last: dayOf(to, timeZone) });
   await raiseExceptions(tx, [
     {
@@ -33,7 +37,7 @@ async function askForFile(tx: Transaction, source: Source, { id, cause, from }: 
       kind: "file_needed",
       sourceId: source.id,
       fault: "An outage can be checked only against a file",
-      cause: `${what} from ${spellRange({ from, to }, timeZone)}, and ${source.name} has no API key to check what was missed. Upload the provider's statement for those days.`,
+      cause: `${what} from ${spellRange({ from, to }, timeZone)}, and ${lack}. Upload the provider's statement for those days.`,
       link: `/reconciliations/new?${query.toString()}`,
     },
   ]);
@@ -41,15 +45,18 @@ async function askForFile(tx: Transaction, source: Source, { id, cause, from }: 
 
 async function followUp(tx: Transaction, source: Source, outage: Outage, to: Date): Promise<void> {
   const thisOne = eq(outages.id, outage.id);
-  if (!canPull(source)) {
+  const records = recordsOf(source);
+  // What happened just before the outage may have been announced during it.
+  const range = { from: later(outage.from, -ON_ITS_WAY_MS), to };
+  const pull = () => queueRun(tx, { sourceId: source.id, occasion: "outage", ...range });
+  if (!canPull(source) || !records?.list) {
+    if (canPull(source)) await pull();
     await askForFile(tx, source, outage, to);
     await tx.db.update(outages).set({ followedUp: true }).where(thisOne);
   } else if (outage.reconciliationId) {
     await retryIfDue(tx, await requireRun(tx, outage.reconciliationId));
-  } else {
-    // What happened just before the outage may have been announced during it.
-    const from = later(outage.from, -ON_ITS_WAY_MS);
-    const reconciliationId = await queueRun(tx, { sourceId: source.id, occasion: "outage", from, to });
+  } else if (!records.lagMs || later(to, records.lagMs) <= tx.now()) {
+    const reconciliationId = await pull();
     await tx.db.update(outages).set({ reconciliationId }).where(thisOne);
   }
 }

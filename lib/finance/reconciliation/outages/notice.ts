@@ -24,7 +24,7 @@ export function beatForIntake(ctx: Context): Promise<boolean> {
     for (const { id } of await tx.db
       .select()
       .from(sources)
-      .where(lt(sources.createdAt, later(at, -MIN_OUTAGE_MS))))
+      .where(and(lt(sources.createdAt, later(at, -MIN_OUTAGE_MS)), isNull(sources.archivedAt))))
       await tx.db.insert(outages).values({ id: newId(at), sourceId: id, cause: "down", from: last.at, to: at });
     wake(tx, FOLLOW_UP_OUTAGES);
     return false;
@@ -47,7 +47,7 @@ const readStreaks = (ctx: Context): Promise<Streak[]> =>
         ) latest)
       )
     ) streak
-    where exists (select from rejections where source_id = sources.id) and tries is not null`);
+    where archived_at is null and exists (select from rejections where source_id = sources.id) and tries is not null`);
 
 /** Opens an outage for a source that only rejects, and ends it when a notification gets in or the provider gives up. */
 export async function watchRejections(ctx: Context): Promise<void> {

@@ -39,7 +39,7 @@ test("a sign-off waits for its fees to be decided, and says so if they were decl
   const { app, source, finance, waiting, sign } = await startWithTwo("A");
   const run = await app.reconcile(source, withFees({ A: "2.00" }));
   expect((await sign(run)).json.message).toContain("wait for approval");
-  await finance.api("POST", `/approvals/${(await waiting())[0].id}/decline`, GROUNDS);
+  await finance.api("POST", `/approvals/${(await waiting())[0].id}/decline`, { reason: GROUNDS.reason });
   expect((await sign(run)).status).toBe(200);
   const files = unzip((await app.call("GET", `/reconciliations/${run.id}/report`)).bytes);
   expect(files["report.txt"]).toContain("Not booked: nobody has approved them.");

@@ -13,6 +13,7 @@ export const RULES = {
   timing: "At the range's edge, or with news still on its way",
   history: "Before the books start",
   repeat: "Repeats an earlier row",
+  paymentFee: "The fee of a payment, compared with that payment",
   nothing: "Moves no money",
 };
 

@@ -15,7 +15,9 @@ export const dayView = z.object({
   day: z.string(),
   state: z
     .enum(["clean", "gaps", "never_checked", "not_due"])
-    .describe("`not_due` is a day that has not ended, or that lies before the source's books start."),
+    .describe(
+      "`not_due` is a day that has not ended, or that lies before the source's books start or after it was archived.",
+    ),
   openGaps: z.int().describe(`Counted up to ${MAX_GAPS_COUNTED}.`),
   reconciliationId: z.string().nullable().describe("The latest one that covers any of the day."),
   signed: z.boolean().describe("Signed reconciliations cover all of it."),
@@ -65,7 +67,7 @@ export async function dayStates(ctx: Context, source: Source, firstDay: string, 
   return days.map((day, index) => {
     const openGaps = counts[index]?.count ?? 0;
     const touching = runs.filter((run) => run.from < day.to && run.to > day.from);
-    const isDue = day.to <= ctx.now() && day.to > booksStart;
+    const isDue = day.to <= ctx.now() && day.to > booksStart && !(source.archivedAt && day.from >= source.archivedAt);
     return {
       day: day.day,
       state: openGaps > 0 ? "gaps" : cover(touching, day) ? "clean" : isDue ? "never_checked" : "not_due",

@@ -2,7 +2,7 @@ import { and, eq, gt, sql } from "drizzle-orm";
 import type { Sum } from "@/db/formats/reconciliation";
 import { bookings, replacedBookings, type Reconciliation } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
-import { loadMovements, movementKey } from "@/lib/books/booking/book-movements";
+import { identify } from "@/lib/books/movements/twins";
 import { derivePayment } from "@/lib/books/payments/derive";
 import type { Context } from "@/lib/kernel/context";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
@@ -25,11 +25,12 @@ async function effectOf(ctx: Context, source: Source, records: OfficialRecord[])
     return ours ? changeBetween(ours.derived, derivePayment([...ours.facts, ...factsOf([record])])) : [];
   });
   const stated = records.flatMap(({ reading }) => reading.movements ?? []);
-  const booked = await loadMovements(
-    ctx,
-    stated.map(({ id }) => id),
-  );
-  return [...fees, ...stated.flatMap((one) => sumsOfCorrection(booked.get(movementKey(source.id, one.id)), one))];
+  const identified = await identify(ctx, source.id, stated);
+  const moved = stated.flatMap((one) => {
+    const booked = identified.get(one.id)?.booked;
+    return booked && one.way && booked.externalId !== one.id ? [] : sumsOfCorrection(booked, one);
+  });
+  return [...fees, ...moved];
 }
 
 /** What the records that a reconciliation still holds would add to the books as they are now. */

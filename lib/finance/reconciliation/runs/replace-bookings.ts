@@ -1,6 +1,6 @@
 // Of two reconciliations that state the same fee or payout, only the later one's word is booked.
 import { and, eq, ne, sql } from "drizzle-orm";
-import { isAnyOf, updateMany } from "@/db/bulk";
+import { arrayOf, isAnyOf, updateMany } from "@/db/bulk";
 import type { OfficialRecord } from "@/db/formats/official";
 import { bookings, reconciliations, replacedBookings, type Reconciliation } from "@/db/schema/reconciliation";
 import { placedLines } from "@/db/schema/reconciliation-rows";
@@ -22,9 +22,15 @@ interface Restated extends Record<string, unknown> {
 /**
  * A fee of nothing is never held, and is a later word all the same, so it is taken from the staged rows. So is no fee at
  * all, where a file of the same layout and period lists the payment again: that is a corrected file. A movement
- * whose id is made from its amount is stated again by one of its series and time.
+ * whose id is made from its amount is stated again by one of its series and time. One that a corrected file leaves out is
+ * taken back.
  */
-const findRestated = (tx: Transaction, { id, sourceId, from, to }: Reconciliation, { official }: Staging) =>
+const findRestated = (
+  tx: Transaction,
+  { id, sourceId, from, to }: Reconciliation,
+  { official }: Staging,
+  replaced: string[],
+) =>
   tx.db.execute<Restated>(sql`
     with held as (
       select booking.id, reconciliation_id, released, record #>> '{reading,payment,id}' as payment, item ->> 'id' as item,
@@ -48,6 +54,7 @@ const findRestated = (tx: Transaction, { id, sourceId, from, to }: Reconciliatio
       union all
       select null, ${id}::uuid, true, payment, item from held
       where reconciliation_id in (select id from corrected) and payment in (select key from listed)
+        or payment is null and reconciliation_id = any(${arrayOf(replaced, "uuid")})
         or reconciliation_id < ${id} and occasion in (select occasion from held where reconciliation_id = ${id})
     ), stated as (
       select *, max(reconciliation_id::text) over (partition by payment, item)::uuid as latest from said
@@ -87,6 +94,7 @@ export async function replaceRestated(
   tx: Transaction,
   run: Reconciliation,
   staging: Staging,
+  corrected: string[],
 ): Promise<Reconciliation[]> {
   await lockGaps(tx, run.sourceId);
   const holdsSome = sql`exists (select from ${bookings} where reconciliation_id = ${reconciliations.id})`;
@@ -96,10 +104,10 @@ export async function replaceRestated(
     .where(and(eq(reconciliations.sourceId, run.sourceId), ne(reconciliations.id, run.id), holdsSome));
   if (others.length === 0) return [];
 
-  const restated = await findRestated(tx, run, staging);
+  const restated = await findRestated(tx, run, staging, corrected);
   const withdrawn = new Set<string>();
   for (const [reconciliationId, replacedBy] of new Map(restated.map(({ runId, laterId }) => [runId, laterId]))) {
-    const because = "A later reconciliation states the same fees or payouts.";
+    const because = "A later reconciliation states the same fees or payouts, or corrects its file.";
     if ((await withdrawWaiting(tx, [bookingsSubject(reconciliationId)], { because })).length > 0)
       withdrawn.add(reconciliationId);
     await tx.db

@@ -1,4 +1,4 @@
-import { and, desc, eq, isNotNull } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull } from "drizzle-orm";
 import { lockNames } from "@/db/locks";
 import { reconciliations, type Reconciliation } from "@/db/schema/reconciliation";
 import { sources, type Source } from "@/db/schema/sources";
@@ -6,6 +6,7 @@ import { addDays, dayOf, startOfDay } from "@/lib/kernel/calendar/days";
 import { readCompany } from "@/lib/kernel/company/read";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { HOUR_MS, later } from "@/lib/kernel/durations";
+import { providerOf } from "@/lib/providers/registry";
 import { canPull, readSettings } from "../settings";
 import { queueRun, requeueRun } from "./start";
 
@@ -32,7 +33,8 @@ async function scheduleSource(tx: Transaction, source: Source, timeZone: string)
     .limit(1);
   if (last && last.status !== "done") return retryIfDue(tx, last);
 
-  const today = dayOf(later(tx.now(), -DELAY_MS), timeZone);
+  const lagMs = providerOf(source).records?.lagMs ?? 0;
+  const today = dayOf(later(tx.now(), -DELAY_MS - lagMs), timeZone);
   const firstDay = [dayOf(source.createdAt, timeZone), addDays(today, -MAX_DAYS_BEFORE_FIRST)].reduce((a, b) =>
     a > b ? a : b,
   );
@@ -43,7 +45,12 @@ async function scheduleSource(tx: Transaction, source: Source, timeZone: string)
 
 /** Queues each source's next whole day, one at a time, so that days which were missed are caught up in order. */
 export async function scheduleDailyRuns(ctx: Context): Promise<boolean> {
-  const keyed = (await ctx.db.select().from(sources).where(isNotNull(sources.sealedApiKey))).filter(canPull);
+  const keyed = (
+    await ctx.db
+      .select()
+      .from(sources)
+      .where(and(isNotNull(sources.sealedApiKey), isNull(sources.archivedAt)))
+  ).filter(canPull);
   if (keyed.length === 0) return false;
   const { timeZone } = await readCompany(ctx);
   for (const source of keyed) await transaction(ctx, (tx) => scheduleSource(tx, source, timeZone));

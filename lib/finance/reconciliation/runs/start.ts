@@ -4,21 +4,19 @@ import { reconciliations, type Reconciliation } from "@/db/schema/reconciliation
 import { statementMapping } from "@/lib/finance/statements/mapping";
 import { may, type Actor } from "@/lib/kernel/access";
 import { instant, sourceSlug } from "@/lib/kernel/api/fields";
-import { startOfDay } from "@/lib/kernel/calendar/days";
+import { edge, instantOf } from "@/lib/kernel/calendar/edges";
 import { readCompany } from "@/lib/kernel/company/read";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
 import { newId } from "@/lib/kernel/ids";
 import { Refusal } from "@/lib/kernel/refusal";
+import { isBank } from "@/lib/providers/bank/bank";
 import { recordAudit } from "@/lib/registers/audit/record";
 import { storeFile } from "@/lib/registers/files/store";
 import { findSource } from "@/lib/registers/sources/find";
 import { canPull } from "../settings";
 
 export const RUN_DUTIES = { file: "reconcile files", pull: "reconcile pulls" };
-
-const EDGE = "must be an instant such as 2027-01-01T00:00:00Z, or a day such as 2027-01-01";
-const edge = z.union([z.iso.datetime({ offset: true }), z.iso.date()], { error: EDGE });
 
 function parseJson(value: unknown): unknown {
   try {
@@ -65,9 +63,10 @@ export function requireUploader({ role }: Actor): void {
 export function requestRun(ctx: Context, actor: Actor, input: z.infer<typeof reconciliationRequest>, file?: File) {
   return transaction(ctx, async (tx) => {
     const source = await findSource(tx, input.source);
+    if (isBank(source))
+      throw new Refusal(422, "source: its transfers come from bank statements. Upload those under Bank");
     const { timeZone } = await readCompany(tx);
-    const toInstant = (text: string) => (text.includes("T") ? new Date(text) : startOfDay(text, timeZone));
-    const [from, to] = [toInstant(input.from), toInstant(input.to)];
+    const [from, to] = [instantOf(input.from, timeZone), instantOf(input.to, timeZone)];
     if (![from, to].every((at) => instant.safeParse(at).success))
       throw new Refusal(400, "from: the range must lie between 1970 and 9998");
     if (from >= to) throw new Refusal(400, "to: must be later than from");

@@ -4,7 +4,7 @@ import { REASONS, type Reason } from "@/db/formats/words";
 import { toMicros, type Micros } from "@/db/micros";
 import { formatAmount } from "@/lib/kernel/money/amount";
 import type { OfficialRecord } from "@/lib/providers/contract/records";
-import { isTaking, repeatedEntries, signedOf, sumOfRows } from "../compare/rows";
+import { isTaking, repeatedRows, signedOf, sumOfRows } from "../compare/rows";
 import type { Passed } from "../compare/sift";
 import { kindsOf, type Case } from "../gaps/describe";
 import { summed } from "../sums";
@@ -13,6 +13,7 @@ import { bucketOf, netOf, noShare, sharesOf, type Share } from "./shares";
 
 const UNLISTED_FIELDS = {
   missing_at_provider: "paid",
+  capture_unlisted: "paid",
   refund_unlisted: "refunded",
   dispute_unlisted: "disputed",
 } as const;
@@ -75,7 +76,7 @@ export class Tally {
       this.explain(ourCurrency ?? "", excuse ?? kind, -netOf(share));
     }
 
-    const again = repeatedEntries(official.entries).filter(({ status }) => status === "paid");
+    const again = repeatedRows(official).filter((row) => row.status === "paid" && official.entries.includes(row));
     const { currency } = again[0] ?? official.entries[0] ?? {};
     if (!verdict.listedTwice || !currency) return;
     const sumOfKind = (kind: string) => sumOfRows(again.filter((row) => row.kind === kind));

@@ -19,6 +19,7 @@ import { Refusal } from "@/lib/kernel/refusal";
 import { subjectsWaitedOn, withdrawWaiting } from "@/lib/registers/proposals/subjects";
 import { forgetListed } from "../compare/match-movements";
 import { lockGaps } from "../gaps/record";
+import { dropBatchReading } from "./batches";
 import { bookingsSubject } from "./bookings";
 import { requeueRun, requireUploader, RUN_DUTIES } from "./start";
 import { requireRun } from "./view";
@@ -53,6 +54,7 @@ async function startUndoing(
   await tx.db.delete(bookings).where(eq(bookings.reconciliationId, id));
   await tx.db.delete(replacedBookings).where(eq(replacedBookings.reconciliationId, id));
   await tx.db.delete(placedLines).where(eq(placedLines.reconciliationId, id));
+  await dropBatchReading(tx, id);
   await forgetListed(tx, { id, sourceId });
   const anew = { status: "running", tries: 0, error: null, question: null, finishedAt: null, summary: null } as const;
   await tx.db

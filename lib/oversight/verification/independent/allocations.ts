@@ -1,5 +1,6 @@
 // A top-up's payment belongs to that wallet. Of any other, decisions with an amount are served first, from the oldest,
 // and the newest without one takes the rest. What is still left goes to the wallet that it names, else to its invoice.
+// A bank transfer states its shares instead, which are served in their order.
 import { sql, type SQL } from "drizzle-orm";
 import { UNUSUAL_DIGITS } from "@/lib/kernel/money/currencies";
 import { BEFORE_ANY_ID, queryCheck } from "../contract/check";
@@ -69,8 +70,15 @@ const REST = sql`
   select amount, wallet_id, invoice.id as invoice_id, invoice.currency as invoice_currency
   from (select p.kept - coalesce(sum(taken), 0) as amount, ${WALLET} as wallet_id from decided) undecided
   left join lateral (
-    select id, currency from invoices where reference = p.reference and mode = p.mode and status <> 'canceled' and wallet_id is null offset 0
+    select id, currency from invoices where reference = p.reference and mode = p.mode and status <> 'canceled' and wallet_id is null
+      and p.shares is null offset 0
   ) invoice on true`;
+
+const STATED = sql`
+  select id as target, greatest(least(part.amount, rest.amount - coalesce(sum(part.amount) over earlier, 0)), 0) as share
+  from rest, rows from (json_to_recordset(p.shares) as (id uuid, amount numeric)) with ordinality part(id, amount, place)
+  where (select status from invoices where id = part.id) is distinct from 'canceled'
+  window earlier as (order by place rows between unbounded preceding and 1 preceding)`;
 
 const MISPLACED = sql`
   select format('%s has %s of it; its facts and decisions give %s.',
@@ -80,6 +88,8 @@ const MISPLACED = sql`
     select target, amount as booked, 0 as due from allocated
     union all
     select target, 0, share from decided
+    union all
+    select target, 0, share from (${STATED}) stated
     union all
     select wallet_id, 0, ${beforeTax(sql`amount`)} from rest where wallet_id is not null
     union all

@@ -57,10 +57,16 @@ const OF_FOREIGN_PART = sql`(
     where p.id = d.payment_id and fact.moved and fact.kind <> 'fee' and fact.currency = d.currency and fact.currency <> p.currency
     group by fact.kind, fact.id) parts)`;
 
+const OF_SHORT_PAYOUT = sql`(
+  select least(sum(arrival.amount) - case when p.ended_at is null then p.amount else 0 end, 0)
+  from exceptions e join payouts p on p.id::text = split_part(e.key, ':', 2) join payout_arrivals arrival on payout_id = p.id
+  where e.id = d.exception_id group by p.id)`;
+
 const DIFFERENCE = sql`coalesce(case
   when d.invoice_id is not null then (select ${paidTo(sql`d.invoice_id`)} - amount from invoices where id = d.invoice_id)
   when d.exception_kind = 'over_refunded' then ${OF_EXCESS_REFUND}
   when d.exception_kind = 'currency_differs' then ${OF_FOREIGN_PART}
+  when d.exception_kind = 'payout_short' then ${OF_SHORT_PAYOUT}
   else ${OF_GAP}
 end, 0)`;
 

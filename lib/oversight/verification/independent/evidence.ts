@@ -2,12 +2,12 @@
 // one figure. Where it takes judgement to tell which part a fact means, they give the least and the most it can be.
 import { sql } from "drizzle-orm";
 import { BEFORE_ANY_ID, queryCheck } from "../contract/check";
-import { INTO_BALANCE, money, PAYMENT_PARTS } from "./ledger";
+import { money, PAID_IN, PAYMENT_PARTS } from "./ledger";
 
 const FACTS = sql`
   select fact.* from news, json_to_recordset(news.said -> 'facts') fact(
     kind text, id text, status text, currency text, amount numeric, received numeric, released numeric, weight integer,
-    moved boolean, stage numeric, follows boolean, "standsIn" json, "takesBack" boolean, early boolean,
+    moved boolean, stage numeric, follows boolean, "moneyApart" boolean, "standsIn" json, "takesBack" boolean, early boolean,
     at numeric, "asOf" numeric, "createdAt" numeric, "coversUntil" numeric)`;
 
 /** When money was last said to have gone back, and when the payment itself last said that it had failed. */
@@ -33,7 +33,10 @@ const PARTS = sql`
   order by kind, id, stage desc, at desc, moved desc, amount desc, facts.currency collate "C" desc nulls last`;
 
 const SUMS_OF_PARTS = sql`
-  with unclear as (select kind from parts group by kind having count(*) > 1 and bool_or(loose))
+  with unclear as (
+    select kind from parts group by kind having count(*) > 1 and bool_or(loose)
+    union select kind from facts where "moneyApart"
+  )
   select kind, currency, amount as low, amount as high from parts where moved and kind not in (table unclear)
   union all
   select kind, currency, least(amount, 0), greatest(amount, 0) from (
@@ -103,7 +106,7 @@ const TWIN = sql`
     select id, external_id from payments where external_id = name and source_id + 0 = p.source_id and id <> p.id offset 0
   ) other
   where name <> p.external_id and (select sum(added) from booked where kind = 'payment') > 0
-    and (select sum(${INTO_BALANCE}) from transfers where payment_id = other.id and kind = 'payment') > 0
+    and (select sum(${PAID_IN}) from transfers where payment_id = other.id and kind = 'payment') > 0
     and (is_own or (select bool_and(facts #>> '{payment,provisional}' is not distinct from 'true') from notifications where payment_id = other.id))
   limit 1`;
 
@@ -113,7 +116,7 @@ export const evidenceCheck = queryCheck(
     select p.id as cursor, 'Payment ' || p.external_id as record, '/payments/' || p.id as link, (
       with news as materialized (select facts -> 'payment' as said from notifications where payment_id = p.id),
         booked as materialized (
-          select kind, currency, source_id, ${INTO_BALANCE} as added from transfers
+          select kind, currency, source_id, ${PAID_IN} as added from transfers
           where payment_id = p.id and kind in ${PAYMENT_PARTS}
         ),
         facts as (${FACTS}), endings as (${ENDINGS}), paid as (${PAID}), parts as (${PARTS}), sums as (${SUMS_OF_PARTS})

@@ -8,12 +8,17 @@ export const INTO_BALANCE = sql.raw(
   "case 'provider_balance' when debit then amount when credit then -amount else 0 end",
 );
 
+/** The same for a payment's own transfers. Those of a bank transfer move the bank account instead. */
+export const PAID_IN = sql.raw(
+  "case when debit in ('provider_balance', 'bank') then amount when credit in ('provider_balance', 'bank') then -amount else 0 end",
+);
+
 /** One row: what the ledger has of a payment in one currency. */
 export const bookedOf = (paymentId: SQL, currency: SQL) => sql`(
-  select coalesce(sum(${INTO_BALANCE}) filter (where kind = 'payment'), 0) as received,
-    -coalesce(sum(${INTO_BALANCE}) filter (where kind = 'refund'), 0) as refunded,
-    -coalesce(sum(${INTO_BALANCE}) filter (where kind = 'dispute'), 0) as disputed,
-    -coalesce(sum(${INTO_BALANCE}) filter (where kind = 'fee'), 0) as fees
+  select coalesce(sum(${PAID_IN}) filter (where kind = 'payment'), 0) as received,
+    -coalesce(sum(${PAID_IN}) filter (where kind = 'refund'), 0) as refunded,
+    -coalesce(sum(${PAID_IN}) filter (where kind = 'dispute'), 0) as disputed,
+    -coalesce(sum(${PAID_IN}) filter (where kind = 'fee'), 0) as fees
   from transfers where payment_id = ${paymentId} and currency = ${currency})`;
 
 /** What payments have given to an invoice. */

@@ -1,5 +1,5 @@
 import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
-import { backlog, endpoints, type Endpoint } from "@/db/schema/outbox";
+import { backfills, backlog, endpoints, missedNotifications, type Endpoint } from "@/db/schema/outbox";
 import type { Transaction } from "@/lib/kernel/context";
 import { wake } from "@/lib/kernel/duty";
 import { found } from "@/lib/kernel/refusal";
@@ -37,9 +37,19 @@ export async function changeEndpoint(
   wake(tx, OUTBOX_DUTY);
 }
 
+/** What they have written still leaves. */
+export async function stopBackfills(tx: Transaction, endpointId: string): Promise<void> {
+  await tx.db
+    .update(backfills)
+    .set({ endedAt: tx.now(), stopped: true })
+    .where(and(eq(backfills.endpointId, endpointId), isNull(backfills.endedAt)));
+}
+
 /** Removes an endpoint. Its messages stay on record. Those that were waiting are never sent. */
 export async function removeEndpoint(tx: Transaction, endpoint: Endpoint): Promise<void> {
   await changeEndpoint(tx, endpoint, { removedAt: tx.now() });
+  await stopBackfills(tx, endpoint.id);
+  await tx.db.delete(missedNotifications).where(eq(missedNotifications.endpointId, endpoint.id));
   const undelivered = await tx.db.execute<{ key: string }>(sql`
     select key from exceptions where status = 'open' and kind = 'message_undelivered'
       and (select endpoint_id from messages where id = split_part(exceptions.key, ':', 2)) = ${endpoint.id}`);

@@ -1,3 +1,4 @@
+import { and, isNull } from "drizzle-orm";
 import { z } from "zod";
 import { endpoints } from "@/db/schema/outbox";
 import type { Context } from "@/lib/kernel/context";
@@ -25,7 +26,7 @@ export async function outboxHealth(ctx: Context): Promise<z.infer<typeof outboxH
     db
       .select({ paused: endpoints.paused, isHeld: isSwitchedOff, failures: endpoints.failures, ...backlogFigures })
       .from(endpoints)
-      .where(isWebhook),
+      .where(and(isWebhook, isNull(endpoints.listensUntil))),
   );
   const total = (state: "queued" | "retrying" | "undelivered") => rows.reduce((sum, row) => sum + row[state], 0);
   const waitingSince = rows.flatMap(({ oldestWaitingAt }) => oldestWaitingAt?.getTime() ?? []);

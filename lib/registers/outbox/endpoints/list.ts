@@ -1,13 +1,15 @@
 import { and, eq, gt, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
-import { ACK_RULES, endpointHours, endpoints } from "@/db/schema/outbox";
+import { ACK_RULES, ENDPOINT_FORMATS, endpointHours, endpoints, type Endpoint } from "@/db/schema/outbox";
 import { users } from "@/db/schema/people";
 import { sources } from "@/db/schema/sources";
 import { mode, person } from "@/lib/kernel/api/fields";
 import type { Context } from "@/lib/kernel/context";
 import { DAY_MS, later } from "@/lib/kernel/durations";
 import { found } from "@/lib/kernel/refusal";
+import { providerOf } from "@/lib/providers/registry";
 import { countInState, headOfEndpoint, inIndexOrder } from "../backlog";
+import { headersOf } from "../headers";
 import { COUNT_LIMIT } from "../limits";
 import { FAILURES_BEFORE_PROBING, FAILURES_OF_AN_OUTAGE, isProbed } from "../sending/pace";
 import { isWebhook } from "./change";
@@ -20,6 +22,12 @@ export const endpointView = z.object({
   name: z.string(),
   url: z.string(),
   mode,
+  format: z.enum(ENDPOINT_FORMATS),
+  borrowsSecret: z.boolean().describe("It signs with its source's secret."),
+  headerNames: z.array(z.string()).describe("Those of its own headers. Their values are never shown."),
+  rateLimit: z.int().nullable(),
+  listener: z.boolean().describe("`quittance listen` fetches its messages."),
+  testable: z.boolean().describe("Whether it can be sent a test."),
   sources: z.array(z.string()),
   types: z.array(z.string()),
   originals: z.boolean(),
@@ -88,12 +96,17 @@ export async function listEndpoints(ctx: Context, onlyId?: string): Promise<Endp
     .from(endpointHours)
     .where(and(inArray(endpointHours.endpointId, ids), gt(endpointHours.hour, later(now, -DAY_MS))))
     .orderBy(endpointHours.hour);
-  const slugs = await ctx.db.select({ id: sources.id, slug: sources.slug }).from(sources);
+  const slugs = await ctx.db.select({ id: sources.id, slug: sources.slug, provider: sources.provider }).from(sources);
+  const hasHarmless = ({ sourceIds }: Endpoint) =>
+    slugs.some((source) => sourceIds.includes(source.id) && providerOf(source).sender.harmless !== undefined);
   return rows.map(({ endpoint, owner, ...figures }) =>
     // Parsing leaves out every field that the view does not name, the sealed secrets among them.
     endpointView.parse({
       ...endpoint,
       owner,
+      headerNames: Object.keys(headersOf(ctx, endpoint)),
+      listener: endpoint.listensUntil !== null,
+      testable: endpoint.listensUntil === null && (endpoint.format === "quittance" || hasHarmless(endpoint)),
       sources: slugs.filter(({ id }) => endpoint.sourceIds.includes(id)).map(({ slug }) => slug),
       previousSecretUntil: (endpoint.previousSecretUntil ?? now) > now ? endpoint.previousSecretUntil : null,
       health: {

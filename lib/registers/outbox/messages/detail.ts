@@ -6,6 +6,7 @@ import { person } from "@/lib/kernel/api/fields";
 import type { Context } from "@/lib/kernel/context";
 import { found, Refusal } from "@/lib/kernel/refusal";
 import { ORIGINAL_TYPE } from "../envelope";
+import { unpack } from "../passed-request";
 import { messageLink, messageView, showMessages } from "./view";
 
 export const replyView = z.object({
@@ -35,7 +36,7 @@ export async function readMessageDetail(ctx: Context, id: string): Promise<z.inf
   // The offset keeps the planner on the index of subjects. Originals neither supersede nor are superseded.
   const [supersededBy = null] = await ctx.db.execute<z.infer<typeof messageLink>>(sql`
     select id, type from (select * from messages where subject_id = ${subjectId} offset 0) related
-    where endpoint_id = ${endpoint.id} and seq > ${seq} and ${ORIGINAL_TYPE} not in (type, ${type})
+    where endpoint_id = ${endpoint.id} and seq > ${seq} and origin is null and ${ORIGINAL_TYPE} not in (type, ${type})
       and (select state from backlog where seq = related.seq and not acknowledged) is null
     order by seq desc limit 1`);
   const history = await ctx.db
@@ -56,10 +57,22 @@ export async function readMessageDetail(ctx: Context, id: string): Promise<z.inf
   return { ...message, supersededBy, history, replays };
 }
 
+export const messageBody = z.object({
+  body: z.string(),
+  headers: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("With the format `provider`: the provider's headers, before they are signed afresh."),
+});
+
 /** Reads a message's body. Inside a transaction, the body cannot expire until that ends. */
-export async function readMessageBody(ctx: Context, id: string): Promise<string> {
-  const query = ctx.db.select({ body: messages.body }).from(messages).where(eq(messages.id, id));
-  const { body } = found((await (ctx.parent ? query.for("share") : query))[0], "message");
+export async function readMessageBody(ctx: Context, id: string): Promise<z.infer<typeof messageBody>> {
+  const query = ctx.db
+    .select({ body: messages.body, origin: messages.origin })
+    .from(messages)
+    .where(eq(messages.id, id));
+  const { body, origin } = found((await (ctx.parent ? query.for("share") : query))[0], "message");
   if (body === null) throw new Refusal(410, "This message's body is no longer kept.");
-  return body;
+  const request = origin && unpack(body);
+  return request ? { body: request.body.toString(), headers: request.headers } : { body };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { HOUR_MS } from "@/lib/kernel/durations";
-import { paymenticPaid } from "@/lib/oversight/samples/paymentic";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { seal } from "@/lib/kernel/sealing";
 import { sendDue } from "@/lib/registers/outbox/sending/send-due";
 import { startApp } from "@/testing/app";

@@ -1,7 +1,7 @@
 import { sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import type { Mode } from "@/db/columns";
-import type { BACKLOG_STATES } from "@/db/schema/outbox";
+import { MESSAGE_ORIGINS, type BACKLOG_STATES } from "@/db/schema/outbox";
 import { mode } from "@/lib/kernel/api/fields";
 import type { Context } from "@/lib/kernel/context";
 import { headOfEndpoint, headOfSubject } from "../backlog";
@@ -14,8 +14,13 @@ export const MESSAGE_STATES = ["queued", "retrying", "delivered", "undelivered"]
 export const messageLink = z.object({ id: z.string(), type: z.string() });
 
 export const messageView = z.object({
-  id: z.string().describe("Also its `webhook-id` header."),
+  id: z.string().describe("Also its header `webhook-id`, or with the format `provider` `quittance-message-id`."),
   type: z.string(),
+  origin: z
+    .enum(MESSAGE_ORIGINS)
+    .nullable()
+    .describe("With the format `provider`: it was received, or was lost and then fetched or composed. Otherwise null."),
+  notificationId: z.string().nullable().describe("Likewise: the notification or official record that it comes from."),
   state: z.enum(MESSAGE_STATES),
   endpoint: z.object({ id: z.string(), name: z.string(), mode, removed: z.boolean() }),
   subjectId: z.string().describe("The payment, invoice, wallet or notification that it is about."),
@@ -37,6 +42,8 @@ type Row = {
   seq: string;
   id: string;
   type: string;
+  origin: MessageView["origin"];
+  notification_id: string | null;
   subject_id: string;
   opening: string | null;
   created_at: string;
@@ -56,10 +63,12 @@ type Row = {
 /** The fields that name a record come early in every body, and an original's body may be a megabyte. */
 const OPENING_CHARS = 1500;
 
-function nameIn({ opening, type }: Row): string | null {
+function nameIn({ opening, type, origin }: Row): string | null {
   const field = (name: string) => new RegExp(`"${name}":("(?:[^"\\\\]|\\\\.)+")`).exec(opening ?? "")?.[1];
   const quoted =
-    type === ORIGINAL_TYPE ? field("externalId") : (field("reference") ?? field("externalId") ?? field("subject"));
+    origin || type === ORIGINAL_TYPE
+      ? field("externalId")
+      : (field("reference") ?? field("externalId") ?? field("subject"));
   return quoted ? (JSON.parse(quoted) as string) : null;
 }
 
@@ -76,6 +85,8 @@ function show(row: Row, now: Date): MessageView {
   return {
     id: row.id,
     type: row.type,
+    origin: row.origin,
+    notificationId: row.notification_id,
     state,
     endpoint: { id: row.endpoint_id, name: row.name, mode: row.mode, removed: row.held_by === "endpoint_removed" },
     subjectId: row.subject_id,
@@ -109,7 +120,7 @@ export async function showMessages(ctx: Context, keys: SQL): Promise<(MessageVie
     from (${keys}) chosen
     join endpoints on endpoints.id = chosen.endpoint_id
     cross join lateral (
-      select id, type, subject_id, created_at, left(body, ${OPENING_CHARS}) as opening from messages
+      select id, type, origin, notification_id, subject_id, created_at, left(body, ${OPENING_CHARS}) as opening from messages
       where endpoint_id = ${endpointId} and seq = chosen.seq limit 1) message
     left join lateral (select state, due_at from backlog where seq = chosen.seq limit 1) waiting on true
     left join lateral (

@@ -23,8 +23,9 @@ async function startMailServer() {
     logger: false,
     onAuth: ({ password }, _, done) =>
       password === "hunter2" ? done(null, { user: "mailer" }) : done(new Error("Wrong password")),
-    async onData(stream, { envelope }, done) {
+    async onData(stream, { envelope, hostNameAppearsAs }, done) {
       const text = Buffer.concat(await stream.toArray()).toString();
+      mailbox.greeting = hostNameAppearsAs;
       if (mailbox.up) mailbox.letters.push({ to: envelope.rcptTo.map(({ address }) => address), text });
       done(mailbox.up ? null : new Error("Try later"));
     },
@@ -57,6 +58,7 @@ test("a notice is mailed once to each person, and retried while the server refus
   mail.up = false;
   await notify(app.ctx, notice);
   await sendAll(app);
+  expect(mail.greeting).toBe("example.com");
   expect(await listChannels(app.ctx)).toMatchObject([
     { waiting: 2, lastFailure: expect.stringContaining("Try later") },
   ]);

@@ -1,5 +1,6 @@
 import type { Endpoint } from "@/db/schema/outbox";
 import type { ExceptionDraft } from "@/lib/registers/exceptions/raise";
+import { isAboutPayment } from "../message-id";
 import type { Outgoing } from "./pick";
 
 /** A channel has one exception for all its messages, since each exception sends it another. */
@@ -8,13 +9,17 @@ export const undeliveredKey = (endpoint: Endpoint, messageId: string): string =>
 
 export const goneKey = (endpoint: Endpoint): string => `endpoint-gone:${endpoint.id}`;
 
+/** A provider's notification that is about no payment is its own subject. */
+const hasPayment = ({ type, subjectId, notificationId }: Outgoing): boolean =>
+  notificationId ? subjectId !== notificationId : isAboutPayment(type);
+
 export const undelivered = (endpoint: Endpoint, message: Outgoing, failure: string): ExceptionDraft => ({
   key: undeliveredKey(endpoint, message.id),
   kind: "message_undelivered",
   cause: `${endpoint.name} did not acknowledge ${message.type} in ${message.attempts + 1} attempts. ${failure}`,
   fault: `${endpoint.name} did not acknowledge`,
   ownerId: message.ownerId ?? endpoint.ownerId,
-  paymentId: message.type.startsWith("payment.") ? message.subjectId : undefined,
+  paymentId: hasPayment(message) ? message.subjectId : undefined,
   link: endpoint.kind === "webhook" ? `/messages/${message.id}` : "/settings/alerts",
 });
 

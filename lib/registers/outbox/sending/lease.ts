@@ -21,7 +21,7 @@ export const isSwitchedOff = sql<boolean>`(endpoints.paused or endpoints.removed
 /** The endpoint has something to send and no sender. It reads two index entries. */
 export function awaitsSender(now: Date): SQL {
   const ofEndpoint = pinned("endpoint_id", sql`endpoints.id`);
-  return sql`not ${isSwitchedOff} and coalesce(greatest(lease_until, rest_until) <= ${now}, true)
+  return sql`not ${isSwitchedOff} and listens_until is null and coalesce(greatest(lease_until, rest_until) <= ${now}, true)
     and ((select ready from backlog where ${ofEndpoint} and ready order by endpoint_id, seq limit 1)
       or (select due_at from backlog where ${ofEndpoint} and due_at is not null
           order by endpoint_id, due_at limit 1) <= ${now})`;

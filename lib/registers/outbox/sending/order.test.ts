@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { MINUTE_MS } from "@/lib/kernel/durations";
-import { seededRandom } from "@/lib/oversight/samples/random";
+import { seededRandom } from "@/lib/providers/sampling/random";
 import { startApp } from "@/testing/app";
 import { acknowledge, addEndpoint, announcer, manyNames, refuse, runOutTheSchedule, send } from "@/testing/outbox";
 import { LEASE_MS } from "./lease";

@@ -5,6 +5,8 @@ import type { Reply } from "../transports/transport";
 
 export const MAX_IN_FLIGHT = 32;
 const MAX_IN_FLIGHT_TO_CHANNEL = 2;
+/** What Slack allows an incoming webhook. */
+const SLACK_RATE_LIMIT = 1;
 
 /** After this many failures in a row, an acknowledgement means that an outage has ended. */
 export const FAILURES_OF_AN_OUTAGE = 3;
@@ -23,6 +25,10 @@ export const isProbed = ({ failures }: Pick<Standing, "failures">): boolean => f
 export const isResting = ({ restUntil }: Standing, now: Date): boolean => restUntil !== null && restUntil > now;
 
 export const slotsOf = ({ kind }: Endpoint): number => (kind === "webhook" ? MAX_IN_FLIGHT : MAX_IN_FLIGHT_TO_CHANNEL);
+
+/** Requests a second, or null for no limit. */
+export const rateLimitOf = ({ kind, rateLimit }: Endpoint): number | null =>
+  kind === "slack" ? SLACK_RATE_LIMIT : rateLimit;
 
 export function afterReply(before: Standing, { failure, retryAfterMs = 0 }: Reply, now: Date): Standing {
   if (failure === null) return { ...IN_GOOD_STANDING, restUntil: isProbed(before) ? null : before.restUntil };

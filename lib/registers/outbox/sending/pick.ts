@@ -1,10 +1,12 @@
 // Chooses what an endpoint is sent next. The caller holds the endpoint's lock.
 import { and, eq, lte, sql, type SQL } from "drizzle-orm";
 import { arrayOf, isAnyOf } from "@/db/bulk";
-import { backlog, type Endpoint } from "@/db/schema/outbox";
+import { backlog, type Endpoint, type MessageOrigin } from "@/db/schema/outbox";
 import type { Transaction } from "@/lib/kernel/context";
 import { headOfEndpoint, headOfSubject, inIndexOrder, pinned } from "../backlog";
-import { isProbed } from "./pace";
+import { isProbed, MAX_IN_FLIGHT } from "./pace";
+
+const MAX_HELD_IN_BACKGROUND = 2 * MAX_IN_FLIGHT;
 
 export interface Outgoing {
   seq: number;
@@ -16,6 +18,9 @@ export interface Outgoing {
   attempts: number;
   acknowledged: boolean;
   ownerId: string | null;
+  origin: MessageOrigin | null;
+  notificationId: string | null;
+  background: boolean;
 }
 
 export interface Picked {
@@ -32,10 +37,12 @@ async function read(tx: Transaction, endpointId: string, chosen: SQL): Promise<(
   const rows = await inIndexOrder(tx, ({ db }) =>
     db.execute<Pick<Candidate, keyof Candidate>>(sql`
     select chosen.seq, chosen.subject_id as "subjectId", chosen.attempts, chosen.acknowledged,
-      chosen.owner_id as "ownerId", message.*,
+      chosen.owner_id as "ownerId", chosen.background and not chosen.urgent as background, message.*,
       chosen.seq = ${headOfSubject(endpointId, sql`chosen.subject_id`)} as leads
     from (${chosen}) chosen,
-      lateral (select id, type, body from messages where endpoint_id = ${endpointId} and seq = chosen.seq limit 1) message`),
+      lateral (
+        select id, type, body, origin, notification_id as "notificationId" from messages
+        where endpoint_id = ${endpointId} and seq = chosen.seq limit 1) message`),
   );
   return rows.map((row) => ({ ...row, seq: Number(row.seq) }));
 }
@@ -62,11 +69,14 @@ export async function pickNext(tx: Transaction, endpoint: Endpoint, held: Outgoi
   // Every other probe takes the newest, so that old messages which always fail cannot pass for a dead endpoint.
   const direction = sql.raw(oneAtATime && endpoint.failures % 2 === 1 ? "desc" : "asc");
   const heldSeqs = held.map(({ seq }) => seq);
-  const first = (condition: SQL) => sql`(
+  const first = (condition: SQL, most = count) => sql`(
     select * from backlog
     where ${pinned("endpoint_id", endpoint.id)} and ${condition} and seq <> all(${arrayOf(heldSeqs, "bigint")})
-    order by endpoint_id ${direction}, seq ${direction} limit ${count})`;
-  const chosen = sql`${first(sql`urgent`)} union all ${first(sql`ready and not urgent`)} limit ${count}`;
+    order by endpoint_id ${direction}, seq ${direction} limit ${most})`;
+  // A backfill fills at most half of what a sender holds, which leaves room for live messages.
+  const spare = Math.min(Math.ceil((held.length + count) / 2), MAX_HELD_IN_BACKGROUND) - held.length;
+  const chosen = sql`${first(sql`urgent`)} union all ${first(sql`ready and not urgent and not background`)}
+    union all ${first(sql`ready and not urgent and background`, Math.max(spare, 0))} limit ${count}`;
   const candidates = await read(tx, endpoint.id, chosen);
 
   const behind = candidates.filter(({ leads }) => !leads).map(({ seq }) => seq);

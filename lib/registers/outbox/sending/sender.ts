@@ -8,7 +8,7 @@ import { excerpt } from "@/lib/kernel/text";
 import { transportFor } from "../transports/choose";
 import { noReply, type Reply, type Transport } from "../transports/transport";
 import type { Lease } from "./lease";
-import { afterReply, isProbed, isResting, MAX_IN_FLIGHT, slotsOf, type Standing } from "./pace";
+import { afterReply, isProbed, isResting, MAX_IN_FLIGHT, rateLimitOf, slotsOf, type Standing } from "./pace";
 import type { Outgoing } from "./pick";
 import type { Attempt } from "./record";
 import { step, type Step } from "./step";
@@ -23,10 +23,10 @@ const RENEW_EVERY_MS = SECOND_MS;
 const STOP_GRACE_MS = 5 * SECOND_MS;
 
 /** Nobody awaits a send, so a throw would end the process, and again at each start. It is a failed attempt instead. */
-async function attempt(transport: Transport, { id, body }: Outgoing, signal: AbortSignal): Promise<Reply> {
+async function attempt(transport: Transport, { id, body, origin }: Outgoing, signal: AbortSignal): Promise<Reply> {
   if (body === null) return noReply("Its body has outlived retention, so it cannot be sent.");
   try {
-    return await transport({ id, body }, signal);
+    return await transport({ id, body, origin }, signal);
   } catch (error) {
     return noReply(excerpt(errorMessage(error)));
   }
@@ -41,6 +41,8 @@ export class Sender {
   /** `standing` includes the attempts that are not stored yet. */
   private target?: { endpoint: Endpoint; standing: Standing; transport: Transport };
   private storeTimer?: NodeJS.Timeout;
+  /** From the start of a request until the rate limit allows the next. */
+  private inGap = false;
   private stopping = false;
   private readonly bell = new Bell();
   private readonly cutOff = new AbortController();
@@ -64,7 +66,7 @@ export class Sender {
 
   /** There may be new messages. */
   nudge(): void {
-    if (this.waiting.length === 0) this.bell.ring();
+    if (this.waiting.at(-1)?.background ?? true) this.bell.ring();
   }
 
   stop(): void {
@@ -81,7 +83,8 @@ export class Sender {
     const held = [...this.inFlight, ...this.waiting];
     // Reads ahead as far as the endpoint's pace warrants, so that a slow one's retries do not queue behind old picks.
     const wanted = this.stopping ? 0 : Math.min(MIN_HELD + 4 * attempts.length, MAX_HELD) - held.length;
-    const next = await step(this.ctx, this.lease, { attempts, held, wanted });
+    const inGap = this.inGap;
+    const next = await step(this.ctx, this.lease, { attempts, held, inFlight: this.inFlight.size, wanted, inGap });
     if (!next?.endpoint.leaseUntil) return false;
     this.accept(next);
     return true;
@@ -94,6 +97,7 @@ export class Sender {
     this.target = { endpoint, standing, transport: transportFor(this.ctx, endpoint) };
     if (!maySend || turnedStrict) this.waiting = [];
     if (!this.stopping) this.waiting = [...outgoing.toReversed(), ...this.waiting];
+    this.waiting.sort((a, b) => Number(b.background) - Number(a.background));
     this.launch();
     if (lookAgain && this.waiting.length === 0) this.bell.ring();
   }
@@ -106,12 +110,21 @@ export class Sender {
     const leaseRanOut = (endpoint.leaseUntil ?? now) <= now;
     if (leaseRanOut || isResting(standing, now)) this.waiting = [];
     const slots = isProbed(standing) ? 1 : slotsOf(endpoint);
-    while (this.inFlight.size < slots) {
+    const rateLimit = rateLimitOf(endpoint);
+    while (this.inFlight.size < slots && !this.inGap) {
       const message = this.waiting.pop();
       if (!message) break;
       void this.send(message, transport, now);
+      if (rateLimit) void this.leaveGap(Math.ceil(SECOND_MS / rateLimit));
     }
-    if (this.inFlight.size === 0) this.bell.ring();
+    if (this.inFlight.size === 0 && !this.inGap) this.bell.ring();
+  }
+
+  private async leaveGap(ms: number): Promise<void> {
+    this.inGap = true;
+    await this.ctx.pause(ms);
+    this.inGap = false;
+    this.launch();
   }
 
   private async send(message: Outgoing, transport: Transport, at: Date): Promise<void> {

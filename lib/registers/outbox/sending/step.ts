@@ -3,7 +3,7 @@ import { endpoints, type Endpoint } from "@/db/schema/outbox";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { later } from "@/lib/kernel/durations";
 import { LEASE_MS, lockLeased, type Lease } from "./lease";
-import { isResting } from "./pace";
+import { isResting, rateLimitOf } from "./pace";
 import { pickNext, type Outgoing, type Picked } from "./pick";
 import { recordAttempts, type Attempt } from "./record";
 
@@ -11,7 +11,11 @@ interface Report {
   attempts: Attempt[];
   /** Picked earlier, and not among `attempts`. */
   held: Outgoing[];
+  /** How many of those are on their way. */
+  inFlight: number;
   wanted: number;
+  /** The rate limit's gap is still running, of which the next sender would know nothing. */
+  inGap: boolean;
 }
 
 export interface Step extends Picked {
@@ -24,15 +28,18 @@ export interface Step extends Picked {
  * A sender's one transaction: stores attempts, picks more messages, and renews the lease or, with nothing left to do,
  * gives it back. A sender that has lost its lease stores nothing and gets no answer.
  */
-export function step(ctx: Context, lease: Lease, { attempts, held, wanted }: Report): Promise<Step | undefined> {
+export function step(ctx: Context, lease: Lease, report: Report): Promise<Step | undefined> {
+  const { attempts, held, inGap } = report;
   return transaction(ctx, async (tx) => {
     const locked = await lockLeased(tx, lease);
     if (!locked) return undefined;
     const standing = await recordAttempts(tx, locked, attempts);
     const endpoint = { ...locked, ...standing };
     const maySend = !locked.switchedOff && !isResting(standing, tx.now());
+    // Two seconds' worth, so that a replay or a live message does not queue behind minutes of earlier picks.
+    const wanted = Math.min(report.wanted, 2 * (rateLimitOf(endpoint) ?? Infinity) + 2 - held.length + report.inFlight);
     const picked = maySend && wanted > 0 ? await pickNext(tx, endpoint, held, wanted) : { outgoing: [] };
-    const goesOn = held.length > 0 || picked.outgoing.length > 0 || picked.lookAgain;
+    const goesOn = inGap || held.length > 0 || picked.outgoing.length > 0 || picked.lookAgain;
     const changes = {
       ...standing,
       restUntil: picked.blockedUntil ?? standing.restUntil,

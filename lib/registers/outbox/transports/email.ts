@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { createTransport } from "nodemailer";
 import type { Endpoint } from "@/db/schema/outbox";
 import type { Context } from "@/lib/kernel/context";
@@ -26,6 +27,12 @@ export interface Smtp {
 
 export const smtpOf = (ctx: Context, endpoint: Endpoint) => JSON.parse(unseal(ctx, endpoint.sealedSecret)) as Smtp;
 
+/** Relays refuse a greeting without a whole domain name, and a container's own name is none. */
+function greetingName({ settings }: Context, from: string): string {
+  const { hostname } = new URL(settings.publicUrl);
+  return hostname.includes(".") && !isIP(hostname) ? hostname : from.slice(from.lastIndexOf("@") + 1);
+}
+
 export function emailTransport(ctx: Context, endpoint: Endpoint): Transport {
   const { host, port, security, user, password, from } = smtpOf(ctx, endpoint);
   return async ({ id, body }, stopping) => {
@@ -37,6 +44,7 @@ export function emailTransport(ctx: Context, endpoint: Endpoint): Transport {
       const mailer = createTransport({
         host,
         port,
+        name: greetingName(ctx, from),
         secure: security === "tls",
         requireTLS: security === "starttls",
         ignoreTLS: security === "none",

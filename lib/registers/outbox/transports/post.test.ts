@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createDispatcher } from "@/lib/kernel/network/connect";
+import { anySuccess, onlyOkOrAccepted } from "@/lib/providers/toolkit/replies";
 import { serve } from "@/testing/loopback";
 import { post } from "./post";
 
@@ -8,7 +9,11 @@ const plain = { "content-type": "text/plain" };
 
 async function postTo(answer, options = {}) {
   const url = new URL(await serve((request, response) => answer(response, request)));
-  return post(dispatcher, { url, headers: {}, body: "{}", ack: "exact", ...options }, new AbortController().signal);
+  return post(
+    dispatcher,
+    { url, headers: {}, body: "{}", unmetRule: onlyOkOrAccepted, ...options },
+    new AbortController().signal,
+  );
 }
 
 test.each([
@@ -26,7 +31,17 @@ test.each([
 ])("%i %s %j acknowledges by default: %s; where any 2xx counts: %s", async (status, type, body, exact, any) => {
   const answer = (response) => response.writeHead(status, { "content-type": type }).end(body);
   expect((await postTo(answer)).failure === null).toBe(exact);
-  expect((await postTo(answer, { ack: "any_2xx" })).failure === null).toBe(any);
+  expect((await postTo(answer, { unmetRule: anySuccess })).failure === null).toBe(any);
+});
+
+test.each([
+  ["30", 30_000],
+  ["Mon, 02 Mar 2026 10:00:45 GMT", 45_000],
+  ["Mon, 02 Mar 2026 09:00:00 GMT", undefined],
+  ["soon", undefined],
+])("Retry-After: %s asks for %s ms", async (asked, ms) => {
+  const headers = { "retry-after": asked, date: "Mon, 02 Mar 2026 10:00:00 GMT" };
+  expect((await postTo((response) => response.writeHead(429, headers).end())).retryAfterMs).toBe(ms);
 });
 
 test("a redirect is named, and not followed", async () => {

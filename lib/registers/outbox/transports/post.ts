@@ -1,11 +1,10 @@
 import type { Dispatcher } from "undici";
-import type { Endpoint } from "@/db/schema/outbox";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import { errorMessage } from "@/lib/kernel/log";
 import { excerpt } from "@/lib/kernel/text";
-import { noReply, REPLY_LIMIT_MS, type Reply } from "./transport";
+import { MAX_REPLY_BYTES } from "../limits";
+import { noReply, REPLY_LIMIT_MS, type Dialect, type Reply } from "./transport";
 
-const MAX_REPLY_BYTES = 16 * 1024;
 const MAX_EXCERPT_CHARS = 2000;
 
 interface Received {
@@ -17,8 +16,8 @@ interface Received {
 export interface Post {
   url: URL;
   headers: Record<string, string>;
-  body: string;
-  ack: Endpoint["ack"];
+  body: string | Buffer;
+  unmetRule: Dialect["unmetRule"];
   limitMs?: number;
 }
 
@@ -27,34 +26,39 @@ function headerOf({ headers }: Received, name: string): string | undefined {
   return Array.isArray(value) ? value[0] : value;
 }
 
-function whyNotAcknowledged(received: Received, ack: Endpoint["ack"]): string | null {
+function whyNotAcknowledged(received: Received, unmetRule: Post["unmetRule"]): string | null {
   const { status, body } = received;
   if (status >= 300 && status < 400) {
     const place = excerpt(headerOf(received, "location") ?? "nowhere", 200);
     return `HTTP ${status}, a redirect to ${place}. Redirects are not followed.`;
   }
   if (status < 200 || status >= 400) return `HTTP ${status}.`;
-  if (ack === "any_2xx" || (status === 202 && body === "")) return null;
-  const isPlainText = /^text\/plain\s*(;|$)/i.test(headerOf(received, "content-type") ?? "");
-  if (status === 200 && isPlainText && body.trim() === "OK") return null;
-  return `HTTP ${status}, but only 200 with the text/plain body OK, or 202 with no body, acknowledges.`;
+  const rule = unmetRule({ status, contentType: headerOf(received, "content-type"), body });
+  return rule === undefined ? null : `HTTP ${status}, but only ${rule}.`;
 }
 
-function judge(received: Received, ack: Endpoint["ack"]): Reply {
+/** A date is measured from the reply's own, since the receiver's clock may differ from ours. */
+function askedWaitMs(received: Received): number {
+  const asked = headerOf(received, "retry-after") ?? "";
+  if (Number.isFinite(Number(asked))) return Number(asked) * SECOND_MS;
+  return Date.parse(asked) - (Date.parse(headerOf(received, "date") ?? "") || Date.now());
+}
+
+export function judge(received: Received, unmetRule: Post["unmetRule"]): Reply {
   const contentType = headerOf(received, "content-type");
-  const retryAfter = [429, 503].includes(received.status) ? Number(headerOf(received, "retry-after")) : 0;
+  const waitMs = [429, 503].includes(received.status) ? askedWaitMs(received) : 0;
   return {
     status: received.status,
     contentType: contentType === undefined ? null : excerpt(contentType, 200),
     reply: excerpt(received.body, MAX_EXCERPT_CHARS),
-    failure: whyNotAcknowledged(received, ack),
-    retryAfterMs: retryAfter > 0 ? retryAfter * SECOND_MS : undefined,
+    failure: whyNotAcknowledged(received, unmetRule),
+    retryAfterMs: waitMs > 0 ? waitMs : undefined,
   };
 }
 
 /** Posts, reads the reply up to a byte cap and a deadline, and judges what was read by then. */
 export function post(dispatcher: Dispatcher, request: Post, signal: AbortSignal): Promise<Reply> {
-  const { url, headers, body, ack, limitMs = REPLY_LIMIT_MS } = request;
+  const { url, headers, body, unmetRule, limitMs = REPLY_LIMIT_MS } = request;
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
@@ -68,7 +72,7 @@ export function post(dispatcher: Dispatcher, request: Post, signal: AbortSignal)
       clearTimeout(deadline);
       signal.removeEventListener("abort", onStop);
       if (received) received.body = Buffer.concat(chunks, Math.min(bytes, MAX_REPLY_BYTES)).toString();
-      resolve(received ? judge(received, ack) : noReply(failure));
+      resolve(received ? judge(received, unmetRule) : noReply(failure));
     }
     function hangUp(why: string): void {
       end(why);

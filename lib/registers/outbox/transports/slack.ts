@@ -2,6 +2,7 @@ import type { Endpoint } from "@/db/schema/outbox";
 import type { Context } from "@/lib/kernel/context";
 import { guardedDispatcher } from "@/lib/kernel/network/connect";
 import { unseal } from "@/lib/kernel/sealing";
+import { anySuccess } from "@/lib/providers/toolkit/replies";
 import type { Letter } from "./email";
 import { post } from "./post";
 import type { Transport } from "./transport";
@@ -15,6 +16,6 @@ export function slackTransport(ctx: Context, endpoint: Endpoint): Transport {
     const { subject, text } = JSON.parse(message.body) as Letter;
     const body = JSON.stringify({ text: `*${asText(subject)}*\n${asText(text)}` });
     const headers = { "content-type": "application/json" };
-    return post(guardedDispatcher(ctx), { url, headers, body, ack: "any_2xx" }, signal);
+    return post(guardedDispatcher(ctx), { url, headers, body, unmetRule: anySuccess }, signal);
   };
 }

@@ -1,13 +1,15 @@
-// Standard Webhooks: https://github.com/standard-webhooks/standard-webhooks
+// Quittance's own messages are Standard Webhooks: https://github.com/standard-webhooks/standard-webhooks
 import { randomBytes } from "node:crypto";
 import type { Endpoint } from "@/db/schema/outbox";
 import type { Context } from "@/lib/kernel/context";
-import { SECOND_MS } from "@/lib/kernel/durations";
 import { guardedDispatcher } from "@/lib/kernel/network/connect";
 import { unseal } from "@/lib/kernel/sealing";
-import { standardSignature } from "@/lib/providers/standard/signature";
+import { signStandard } from "@/lib/providers/standard/sender";
+import { anySuccess, onlyOkOrAccepted } from "@/lib/providers/toolkit/replies";
+import { headersOf } from "../headers";
+import { providerDialect } from "./pass-through";
 import { post } from "./post";
-import type { Transport } from "./transport";
+import type { Dialect, Transport } from "./transport";
 
 const SECRET_BYTES = 32;
 
@@ -18,18 +20,27 @@ function signingSecrets(ctx: Context, { sealedSecret, sealedPreviousSecret, prev
   return (overlaps ? [sealedSecret, sealedPreviousSecret] : [sealedSecret]).map((sealed) => unseal(ctx, sealed));
 }
 
+function ownDialect(ctx: Context, endpoint: Endpoint): Dialect {
+  const secrets = signingSecrets(ctx, endpoint);
+  const headers = { "user-agent": "Quittance", ...headersOf(ctx, endpoint), "content-type": "application/json" };
+  return {
+    requestFor: ({ id, body }) =>
+      signStandard({ headers: { ...headers, "webhook-id": id }, body: Buffer.from(body) }, secrets, ctx.now()),
+    unmetRule: onlyOkOrAccepted,
+  };
+}
+
+export async function dialectOf(ctx: Context, endpoint: Endpoint): Promise<Dialect> {
+  const dialect = endpoint.format === "provider" ? await providerDialect(ctx, endpoint) : ownDialect(ctx, endpoint);
+  return endpoint.ack === "any_2xx" ? { ...dialect, unmetRule: anySuccess } : dialect;
+}
+
 export function webhookTransport(ctx: Context, endpoint: Endpoint): Transport {
   const url = new URL(endpoint.url);
-  const secrets = signingSecrets(ctx, endpoint);
-  return ({ id, body }, signal) => {
-    const timestamp = String(Math.floor(ctx.now().getTime() / SECOND_MS));
-    const headers = {
-      "content-type": "application/json",
-      "user-agent": "Quittance",
-      "webhook-id": id,
-      "webhook-timestamp": timestamp,
-      "webhook-signature": secrets.map((secret) => `v1,${standardSignature(id, timestamp, body, secret)}`).join(" "),
-    };
-    return post(guardedDispatcher(ctx), { url, headers, body, ack: endpoint.ack }, signal);
+  let dialect: Promise<Dialect> | undefined;
+  return async (message, signal) => {
+    dialect ??= dialectOf(ctx, endpoint);
+    const { requestFor, unmetRule } = await dialect;
+    return post(guardedDispatcher(ctx), { url, ...requestFor(message), unmetRule }, signal);
   };
 }

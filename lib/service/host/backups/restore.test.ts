@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { MINUTE_MS } from "@/lib/kernel/durations";
-import { adyenEvent } from "@/lib/oversight/samples/adyen";
+import { adyenEvent } from "@/lib/providers/adyen/samples";
 import { startApp } from "@/testing/app";
 import { addInvoice } from "@/testing/exceptions";
 import { addEndpoint, send } from "@/testing/outbox";
@@ -40,8 +40,9 @@ test("after a restore, news of a payment or an invoice comes after what was lost
   for (const code of ["CHARGEBACK", "CHARGEBACK_REVERSED"])
     await app.deliver(source, adyenEvent(code, "D", 5000, { originalReference: "P" }));
   await send(app);
-  expect(endpoint.requests.at(-1)).toMatchObject({ type: "payment.updated" });
-  expect(endpoint.requests.at(-1).data.revision).toBeGreaterThan(100_000);
+  const last = endpoint.requests.slice(-2);
+  expect(last).toMatchObject([{ type: "payment.updated" }, { type: "dispute.updated" }]);
+  for (const { data } of last) expect(data.revision).toBeGreaterThan(100_000);
   expect((await revisions())[0]).toBeGreaterThanOrEqual(backedUp[0] + 100_000);
 });
 

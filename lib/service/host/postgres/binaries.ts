@@ -28,18 +28,24 @@ export function postgresBinaries(major?: number): string {
   );
 }
 
-/**
- * A client program for a server of this `major`, or just its name if none is found. An older one refuses the server,
- * and a newer one may write SQL that the server cannot read, so the oldest that will do is best.
- */
-export function clientProgram(name: string, major: number): string {
-  const [best] = [...foldersWith(name), ...foldersWith("initdb"), ...versionedFolders()]
+/** The copies of a client program on this machine, oldest first. */
+function versionsOf(name: string): { program: string; version: number }[] {
+  return [...new Set([...foldersWith(name), ...foldersWith("initdb"), ...versionedFolders()])]
     .map((folder) => path.join(folder, name))
     .map((program) => ({ program, version: majorOf(program) }))
-    .filter(({ version }) => version >= major)
+    .filter(({ version }) => version > 0)
     .sort((a, b) => a.version - b.version);
-  return best?.program ?? name;
 }
+
+/**
+ * A client program for a server of this `major`, or just its name if none is found. An older one refuses the server,
+ * and a newer one writes files that fewer machines can read, so the oldest that will do is best.
+ */
+export const clientProgram = (name: string, major: number): string =>
+  versionsOf(name).find(({ version }) => version >= major)?.program ?? name;
+
+/** The one that can read the most files. */
+export const newestClientProgram = (name: string): string => versionsOf(name).at(-1)?.program ?? name;
 
 function findBinaries(major?: number): string | undefined {
   return [...foldersWith("initdb"), ...versionedFolders()].find((folder) => {
@@ -49,8 +55,8 @@ function findBinaries(major?: number): string | undefined {
 }
 
 function versionedFolders(): string[] {
-  return VERSIONED_ROOTS.filter((root) => existsSync(root)).flatMap((root) =>
-    readdirSync(root)
+  return VERSIONED_ROOTS.filter((root) => existsSync(/* turbopackIgnore: true */ root)).flatMap((root) =>
+    readdirSync(/* turbopackIgnore: true */ root)
       .filter((name) => /^(postgresql[@-]?|pgsql-)?\d*$/.test(name))
       .sort()
       .reverse()
@@ -99,5 +105,8 @@ function installers(major?: number): string[][][] {
 
 function runInstaller([program = "", ...args]: string[]): boolean {
   const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-  return spawnSync(program, args, { env, stdio: ["ignore", process.stderr, process.stderr] }).status === 0;
+  return (
+    spawnSync(/* turbopackIgnore: true */ program, args, { env, stdio: ["ignore", process.stderr, process.stderr] })
+      .status === 0
+  );
 }

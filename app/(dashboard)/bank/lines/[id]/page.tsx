@@ -1,0 +1,5 @@
+import { LinePage } from "@/components/bank-lines/line-page";
+
+export default function Page() {
+  return <LinePage />;
+}

@@ -1,0 +1,5 @@
+import { CashPage } from "@/components/payouts/cash-page";
+
+export default function Page() {
+  return <CashPage />;
+}

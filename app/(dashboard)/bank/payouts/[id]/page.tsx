@@ -1,0 +1,5 @@
+import { PayoutPage } from "@/components/payouts/payout-page";
+
+export default function Page() {
+  return <PayoutPage />;
+}

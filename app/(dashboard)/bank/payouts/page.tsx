@@ -1,0 +1,5 @@
+import { PayoutsPage } from "@/components/payouts/payouts-page";
+
+export default function Page() {
+  return <PayoutsPage />;
+}

@@ -1,0 +1,5 @@
+import { RulesPage } from "@/components/bank-lines/rules-page";
+
+export default function Page() {
+  return <RulesPage />;
+}

@@ -1,0 +1,5 @@
+import { InvoiceAgeingPage } from "@/components/invoices/invoice-ageing-page";
+
+export default function Page() {
+  return <InvoiceAgeingPage />;
+}

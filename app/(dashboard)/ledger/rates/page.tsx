@@ -1,0 +1,5 @@
+import { RatesPage } from "@/components/general-ledger/rates-page";
+
+export default function Page() {
+  return <RatesPage />;
+}

@@ -1,0 +1,5 @@
+import { NewComparisonPage } from "@/components/shadow/new-comparison-page";
+
+export default function Page() {
+  return <NewComparisonPage />;
+}

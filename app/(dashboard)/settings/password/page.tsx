@@ -1,5 +1,0 @@
-import { PasswordPage } from "@/components/settings/password-page";
-
-export default function Page() {
-  return <PasswordPage />;
-}

@@ -1,0 +1,5 @@
+import { SignInSettingsPage } from "@/components/settings/sign-in-page";
+
+export default function Page() {
+  return <SignInSettingsPage />;
+}
