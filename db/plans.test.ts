@@ -50,6 +50,20 @@ test("a payment's notifications are found by index, even before the table has st
   });
 });
 
+test("a batch is finished by one probe for each, even when the statistics know no lease", async () => {
+  const app = await startApp();
+  const source = await app.addSource();
+  await app.deliver(source, paymenticPaid("1.00"));
+  await copyRow(app.sql, "notifications", "true", MANY, { id: NEW_ID, external_id: "n" });
+  await app.sql`analyze notifications`;
+  const batch = Array.from({ length: 60 }, () => paymenticPaid("2.00"));
+  await Promise.all(batch.map((one) => app.send(source, one)));
+
+  const statements = await recordStatements(app.ctx, () => app.drainInbox());
+  const { paths } = await explainReads(app.sql, statements, /update "notifications" set .* given/, "notifications");
+  expect(paths).toEqual(["notifications_pkey"]);
+});
+
 test("a page of the inbox in one state reads no row in another, even when the statistics call that state common", async () => {
   const app = await startApp();
   const source = await app.addSource();

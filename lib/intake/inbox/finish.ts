@@ -139,12 +139,9 @@ async function release(tx: Transaction, ids: string[], effects: Effects): Promis
 }
 
 async function updateLeased(tx: Transaction, leaseId: string, rows: ReturnType<typeof finishedRow>[]): Promise<void> {
-  const kept = await updateMany(
-    tx.db,
-    notifications,
-    rows,
-    sql`and ${notifications.leaseId} = ${leaseId} returning given.id`,
-  );
+  // No statistics know a new lease. Expecting one row under it, Postgres would read the whole batch again for each.
+  const isHeld = sql`coalesce(${notifications.leaseId} = ${leaseId}, false)`;
+  const kept = await updateMany(tx.db, notifications, rows, sql`and ${isHeld} returning given.id`);
   if (kept.length < rows.length) throw new LeaseLost(new Set(kept.map(({ id }) => id)));
 }
 
