@@ -24,7 +24,7 @@ export function createRequestHandler(ctx: Context, pages?: RequestListener): Req
 
   async function serveIntake(slug: string, incoming: Incoming, response: ServerResponse): Promise<void> {
     const reply = await answerIntake(ctx, slug, incoming);
-    response.writeHead(reply.status, { ...reply.headers, "content-length": Buffer.byteLength(reply.body) });
+    response.writeHead(reply.status, { "content-length": Buffer.byteLength(reply.body), ...reply.headers });
     response.end(reply.body);
   }
 
@@ -49,7 +49,7 @@ export function createRequestHandler(ctx: Context, pages?: RequestListener): Req
     const reply = await quickDebit(ctx, walletId, incoming.headers, body);
     if (!reply) return serveGuarded({ ...incoming, body: Readable.from([body]) }, response);
     const text = JSON.stringify(reply.json);
-    response.writeHead(reply.status, { ...JSON_HEADERS, "content-length": Buffer.byteLength(text) }).end(text);
+    response.writeHead(reply.status, { "content-length": Buffer.byteLength(text), ...JSON_HEADERS }).end(text);
   }
 
   async function serveGuarded(incoming: Incoming, response: ServerResponse): Promise<void> {

@@ -5,6 +5,7 @@ import type { Payment } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
 import { greatest, least, sumOf } from "@/lib/kernel/money/amount";
 import { groupBy } from "@/lib/kernel/grouping";
+import { extended } from "@/lib/kernel/objects";
 import type { FraudWarningFact } from "@/lib/providers/contract/facts";
 import { movedAmount, type Part } from "./parts";
 import { best } from "./ranking";
@@ -76,11 +77,10 @@ const caseOf = (part: Part, currency: string): Case => ({
 
 function disputeOf(part: Part, currency: string): DisputeCase {
   const { state, respondBy } = part.standing ?? {};
-  return {
-    ...caseOf(part, currency),
+  return extended(caseOf(part, currency), {
     status: DISPUTE_STATES.find((known) => known === state) ?? "withheld",
     respondBy: respondBy ? new Date(respondBy) : null,
-  };
+  });
 }
 
 /** What a running total holds beyond the known refunds has no standing, and has gone out. */
@@ -88,7 +88,7 @@ function refundOf(part: Part, currency: string): RefundCase {
   const status = REFUND_STATES.find((known) => known === part.standing?.state) ?? "succeeded";
   const known = caseOf(part, currency);
   const reason = status === "failed" || status === "canceled" ? known.reason : null;
-  return { ...known, status, reason, bankReference: part.standing?.bankReference ?? null, owed: 0n };
+  return extended(known, { status, reason, bankReference: part.standing?.bankReference ?? null, owed: 0n });
 }
 
 /** A refund that its provider did not name and the rest of a running total both lack an id, and show as one. */
@@ -105,6 +105,7 @@ function withOneUnnamed(refunds: Part[]): Part[] {
  * that fails or waits is the same debt, and no more is ever owed than the merchant still holds.
  */
 function workOutDebts(refunds: RefundCase[], held: Micros | undefined): void {
+  if (refunds.every(({ status }) => status === "succeeded")) return;
   const oldestFirst = refunds.toSorted((a, b) => a.statusAt.getTime() - b.statusAt.getTime());
   const succeeded = oldestFirst.filter(({ status }) => status === "succeeded");
   const spare = new Map(succeeded.map((refund) => [refund, refund.amount]));

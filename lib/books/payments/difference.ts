@@ -22,7 +22,8 @@ function subtract<T extends { amount: Micros }>(after: T[], before: T[], keyOf: 
   for (const item of before) if (item.amount !== 0n) changes.set(keyOf(item), { ...item, amount: -item.amount });
   for (const item of after) {
     const key = keyOf(item);
-    changes.set(key, { ...item, amount: item.amount + (changes.get(key)?.amount ?? 0n) });
+    const earlier = changes.get(key);
+    changes.set(key, earlier ? { ...item, amount: item.amount + earlier.amount } : item);
   }
   return [...changes.values()].filter(({ amount }) => amount !== 0n);
 }

@@ -84,7 +84,8 @@ export class Dossiers {
   file(dossier: Dossier, notificationId: string, news: PaymentNews): void {
     const isBetterId = !news.provisional && !this.byName.has(`${dossier.source.id}:${news.id}`);
     const externalId = isBetterId ? news.id : dossier.payment.externalId;
-    dossier.payment = { ...dossier.payment, externalId, mergedInto: null };
+    if (isBetterId || dossier.payment.mergedInto)
+      dossier.payment = { ...dossier.payment, externalId, mergedInto: null };
     dossier.news.set(notificationId, news);
     this.index(dossier, ownIds(news), news.links ?? []);
   }

@@ -83,7 +83,7 @@ export function currentParts(said: PartFact[]): Part[] {
   for (const fact of facts) {
     const id = partIdOf(fact);
     const history = histories.get(`${fact.kind}:${id}`) ?? [];
-    history.push({ ...fact, id });
+    history.push(id === fact.id ? fact : { ...fact, id });
     histories.set(`${fact.kind}:${id}`, history);
   }
   return [...histories.keys()].sort().flatMap((key) => {

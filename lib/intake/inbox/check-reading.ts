@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { PayoutNews } from "@/db/formats/payouts";
 import { parseAmount } from "@/lib/kernel/money/amount";
 import { isCurrency } from "@/lib/kernel/money/currencies";
+import { extended } from "@/lib/kernel/objects";
 import { excerpt, storableId } from "@/lib/kernel/text";
 import { boundedParticulars } from "@/lib/providers/contract/particulars";
 import type { BalanceMovement, Fact, PartFact, Reading } from "@/lib/providers/contract/facts";
@@ -38,28 +39,26 @@ const optionalReason = (text: string | undefined) => (text ? excerpt(text) : und
 
 function checkPart(fact: PartFact): PartFact {
   checkTime(fact.respondBy);
-  return {
-    ...fact,
+  return extended(fact, {
     id: storableId(fact.id),
     status: optionalId(fact.status),
     reason: optionalReason(fact.reason),
     bankReference: optionalId(fact.bankReference),
-  };
+  });
 }
 
 function checkFact(fact: Fact): Fact {
   checkTime(fact.at);
   if (fact.kind === "detail") {
     const { reference, wallet, topUpKey, email, account } = fact;
-    return {
-      ...fact,
+    return extended(fact, {
       reference: optionalId(reference),
       wallet: optionalId(wallet),
       topUpKey: optionalId(topUpKey),
       account: optionalId(account),
       email: optionalId(email?.toLowerCase()),
       ...boundedParticulars(fact),
-    };
+    });
   }
   if (fact.kind === "fraud_warning") {
     checkTime(fact.createdAt);

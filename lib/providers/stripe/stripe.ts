@@ -1,3 +1,4 @@
+import { extended } from "@/lib/kernel/objects";
 import { DAY_MS } from "@/lib/kernel/durations";
 import { InvalidData, type Provider, type StoredNotification, type Translation } from "../contract/provider";
 import { randomHex } from "../sampling/notification";
@@ -69,7 +70,7 @@ function translate({ body, sentAt }: StoredNotification, settings: StripeSetting
   if ("ignored" in translation) return translation;
   // The API gives a connected account's payment only to a call that names the account.
   if (account && !settings.account) translation.payment?.facts.push({ kind: "detail", account, at: snapshot.at });
-  return { ...translation, mode };
+  return extended(translation, { mode });
 }
 
 export const stripe: Provider<StripeSettings> = {

@@ -87,21 +87,21 @@ export function reviewRefund(review: Review, refund: RefundCase, row: Refund, wa
   const { source, payment, now } = review;
   const earlier = namesake(review.before.refunds, refund);
   const isLive = !isHistory(source, refund.statusAt);
-  const subject = `A refund of ${spellAmount(refund.amount, refund.currency)} for ${nameOf(payment)}`;
+  const subject = () => `A refund of ${spellAmount(refund.amount, refund.currency)} for ${nameOf(payment)}`;
   const money = { amount: refund.owed, currency: refund.currency };
   const data = () => showRefund(row, review);
 
   if (isLive && refund.status === "failed" && earlier?.status !== "failed")
     announce(review, "refund.failed", row.revision, data);
   if (isLive && isUnpaid(refund)) {
-    const cause = `${subject} failed${withReason(refund.reason)}. The customer is still owed ${spellAmount(refund.owed, refund.currency)}.`;
+    const cause = `${subject()} failed${withReason(refund.reason)}. The customer is still owed ${spellAmount(refund.owed, refund.currency)}.`;
     raise(review, "refund_failed", refund, { cause, ...money });
   } else if (isUnpaid(earlier) && !isUnpaid(refund))
     heal(review, "refund_failed", refund, howRefundEnded(refund, review.after));
 
   const isOverdue = (overdueTime(refund) ?? Infinity) <= now;
   if (isLive && isOverdue) {
-    const cause = `${subject} has been pending for more than ${REFUND_DAYS} days, since ${spellTime(refund.createdAt)}.`;
+    const cause = `${subject()} has been pending for more than ${REFUND_DAYS} days, since ${spellTime(refund.createdAt)}.`;
     raise(review, "refund_overdue", refund, { cause, ...money });
     if (wasAwaited || earlier?.status !== "pending") announce(review, "refund.overdue", row.revision, data);
   } else if (earlier?.status === "pending" && !isOverdue) {

@@ -63,17 +63,17 @@ export async function saveCases(
   const disputeRows = rowKeeper<Dispute>(tx, disputes, storedDisputes);
 
   for (const file of files) {
-    const review = { ...file, effects, now, isCatchingUp };
-    const parent = { paymentId: file.payment.id, sourceId: file.source.id };
+    const review = { effects, now, isCatchingUp, ...file };
+    const [paymentId, sourceId] = [file.payment.id, file.source.id];
     for (const refund of file.after.refunds) {
       const { owed, ...fields } = refund;
       const overdueAt = overdueTime(refund);
       const dueBy = overdueAt && overdueAt > now ? overdueAt : null;
-      const { row, was } = refundRows.put({ ...parent, ...fields, dueBy }, file.payment);
+      const { row, was } = refundRows.put({ paymentId, sourceId, dueBy, ...fields }, file.payment);
       reviewRefund(review, refund, row, Boolean(was?.dueBy));
     }
     for (const dispute of file.after.disputes)
-      reviewDispute(review, dispute, disputeRows.put({ ...parent, ...dispute }, file.payment).row);
+      reviewDispute(review, dispute, disputeRows.put({ paymentId, sourceId, ...dispute }, file.payment).row);
     reviewWarnings(review);
     reviewVanished(review);
   }
