@@ -5,6 +5,7 @@ import { connect, createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LONGEST_REST_MS } from "@/lib/service/worker/worker";
 import type { Scratch } from "@/tools/scratch/installation";
 import { freePort, launch } from "@/tools/scratch/launch";
 import { column, figure, inRounds, report, secondsOf, spread, type Bench } from "./support/bench";
@@ -16,7 +17,8 @@ import { addShop } from "./support/traffic";
 
 const PAYMENTS = 8000;
 const SETTLE_MS = 2000;
-const IDLE_MS = 30_000;
+/** Long enough for the duties that rest to have their turn. */
+const IDLE_MS = LONGEST_REST_MS + 30_000;
 
 async function timeStart(dataDir: string) {
   const port = await freePort();
@@ -64,7 +66,8 @@ async function countStatements({ ctx }: Scratch) {
   await once(relay, "listening");
   const url = new URL(ctx.settings.databaseUrl);
   url.host = `127.0.0.1:${(relay.address() as AddressInfo).port}`;
-  url.search = "";
+  // The answer to a request for TLS is no message, and would put the count out of step.
+  url.search = "?sslmode=disable";
   return { counted, url: url.href, close: () => relay.close() };
 }
 

@@ -37,7 +37,7 @@ async function work(settings: Settings, parent: MessagePort): Promise<void> {
   const log = createLogger(settings.logLevel, { write: (line) => parent.postMessage(line) });
   const ctx = openContext(settings, { log });
   await setClock(ctx);
-  const worker = startWorker(ctx);
+  const worker = startWorker(ctx, { besideIntake: true });
   await new Promise((resolve) =>
     parent.on("message", (order: Order) => (order === null ? resolve(order) : wakeUps(ctx).emit(order))),
   );

@@ -46,14 +46,15 @@ export async function stopCounting(db: DatabaseTransaction): Promise<void> {
   await db.execute(sql`set local quittance.uncounted = on`);
 }
 
+export const CHANGE_COUNT = sql`(select (last_value + is_called::int)::text from change_count)`;
+
+/** The count rises before the commit. So it must be read first, and then these: the transactions that are still at work. */
+export const WRITERS = sql`array(
+  select backend_xid::text from pg_stat_activity where datname = current_database() and backend_xid is not null order by 1)`;
+
 /** Text that differs from an earlier mark if anything was committed since. Never read it inside a snapshot. */
 export async function readChangeMark(db: Database): Promise<string> {
-  const [counted] = await db.execute<{ count: string }>(
-    sql`select (last_value + is_called::int)::text as count from change_count`,
-  );
-  // The count rises before the commit. So the writers that are still at work, read after it, are part of the mark.
-  const writers = await db.execute<{ id: string }>(sql`
-    select backend_xid::text as id from pg_stat_activity
-    where datname = current_database() and backend_xid is not null order by 1`);
-  return [counted?.count, ...writers.map(({ id }) => id)].join(".");
+  const [row] = await db.execute<{ mark: string }>(sql`
+    select array_to_string(count || ${WRITERS}, '.') as mark from (select ${CHANGE_COUNT} as count offset 0) first`);
+  return row?.mark ?? "";
 }

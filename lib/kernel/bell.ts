@@ -8,7 +8,8 @@ export class Bell {
     this.wakeSleeper();
   };
 
-  async sleep(limitMs: number): Promise<void> {
+  /** Says whether a ring ended it. */
+  async sleep(limitMs: number): Promise<boolean> {
     if (!this.rung) {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
@@ -17,6 +18,8 @@ export class Bell {
       });
       clearTimeout(timer);
     }
+    const wasRung = this.rung;
     this.rung = false;
+    return wasRung;
   }
 }

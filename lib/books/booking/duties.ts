@@ -4,7 +4,7 @@ import { changeInvoices } from "@/lib/books/invoices/settle";
 import { WAITING_PAYMENTS_DUTY } from "@/lib/books/wallets/create";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
-import type { Duty } from "@/lib/kernel/duty";
+import { hasCome, type Duty } from "@/lib/kernel/duty";
 import { checkForDoubles } from "./cases/double-payments";
 import { raiseOverdueRefunds } from "./cases/review-again";
 import { raiseOverduePayments } from "./overdue-payments";
@@ -39,10 +39,15 @@ const checkDueDates = (ctx: Context): Promise<boolean> =>
   });
 
 export const bookingDuties: Duty[] = [
-  { name: MATCH_INVOICES, everyMs: 5 * SECOND_MS, run: matchLeftOver },
-  { name: "check due dates", everyMs: 5 * SECOND_MS, run: checkDueDates },
-  { name: WAITING_PAYMENTS_DUTY, everyMs: MINUTE_MS, run: creditWaitingPayments },
+  { name: MATCH_INVOICES, everyMs: 5 * SECOND_MS, rests: {}, run: matchLeftOver },
+  {
+    name: "check due dates",
+    everyMs: 5 * SECOND_MS,
+    rests: { unless: (ctx) => hasCome(ctx, invoices.dueAt, not(invoices.dueChecked)) },
+    run: checkDueDates,
+  },
+  { name: WAITING_PAYMENTS_DUTY, everyMs: MINUTE_MS, rests: {}, run: creditWaitingPayments },
   { name: "raise overdue payments", everyMs: 10 * MINUTE_MS, run: raiseOverduePayments },
   { name: "raise overdue refunds", everyMs: 10 * MINUTE_MS, run: raiseOverdueRefunds },
-  { name: "check for double payments", everyMs: 2 * SECOND_MS, run: checkForDoubles },
+  { name: "check for double payments", everyMs: 2 * SECOND_MS, rests: {}, run: checkForDoubles },
 ];

@@ -3,7 +3,7 @@ import { company } from "@/db/schema/company";
 import { holds, wallets } from "@/db/schema/wallets";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
-import type { Duty } from "@/lib/kernel/duty";
+import { hasCome, type Duty } from "@/lib/kernel/duty";
 import { groupCommit } from "@/lib/kernel/group-commit";
 import { Refusal } from "@/lib/kernel/refusal";
 import { reportAppCredits } from "./app-credits";
@@ -75,8 +75,16 @@ export async function tendWallets(ctx: Context): Promise<boolean> {
   return settleAll(due.map(({ id }) => tendOne(id)));
 }
 
+const hasDueWallets = (ctx: Context) =>
+  sql`${hasCome(ctx, wallets.chargesCheckAt)} or ${hasCome(ctx, wallets.resumeAt, sql`paused_because in ('declined', 'capped')`)}`;
+
 export const walletDuties: Duty[] = [
-  { name: "holds", everyMs: 5 * SECOND_MS, run: expireHolds },
-  { name: WALLET_DUTY, everyMs: 5 * SECOND_MS, run: tendWallets },
-  { name: "report apps' credits", everyMs: 5 * SECOND_MS, run: reportAppCredits },
+  {
+    name: "holds",
+    everyMs: 5 * SECOND_MS,
+    rests: { unless: (ctx) => hasCome(ctx, holds.expiresAt, sql`status = 'open'`) },
+    run: expireHolds,
+  },
+  { name: WALLET_DUTY, everyMs: 5 * SECOND_MS, rests: { unless: hasDueWallets }, run: tendWallets },
+  { name: "report apps' credits", everyMs: 5 * SECOND_MS, rests: {}, run: reportAppCredits },
 ];

@@ -27,6 +27,7 @@ const ANALYZE_FROM_LINES = 5000;
 export const lockReading = (tx: Transaction): Promise<void> => lockNames(tx.db, [READING]);
 
 const isUnread = and(sql`${bankStatements.status} = 'running'`, isNull(bankStatements.lines));
+export const HAS_UNREAD = sql`exists (select from ${bankStatements} where ${isUnread})`;
 
 export async function knownFor(ctx: Context, mapping: BankMapping): Promise<Known> {
   const { layout, status, format, id } = bankStatements;

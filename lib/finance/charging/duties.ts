@@ -5,7 +5,7 @@ import { TOP_UP_DUTY } from "@/lib/books/wallets/top-ups/state";
 import { Bell } from "@/lib/kernel/bell";
 import { perProcess, type Context, type Transaction } from "@/lib/kernel/context";
 import { later, SECOND_MS } from "@/lib/kernel/durations";
-import { wake, wakeUps, type Duty } from "@/lib/kernel/duty";
+import { hasCome, wake, wakeUps, type Duty } from "@/lib/kernel/duty";
 import { advanceTopUp } from "./advance";
 import { FIRST_IN_FLIGHT, Pace } from "./pace";
 
@@ -96,4 +96,11 @@ export async function advanceDueTopUps(ctx: Context, signal: AbortSignal): Promi
   return false;
 }
 
-export const topUpDuties: Duty[] = [{ name: TOP_UP_DUTY, everyMs: POLL_MS, run: advanceDueTopUps }];
+export const topUpDuties: Duty[] = [
+  {
+    name: TOP_UP_DUTY,
+    everyMs: POLL_MS,
+    rests: { unless: (ctx) => hasCome(ctx, topUps.nextTryAt) },
+    run: advanceDueTopUps,
+  },
+];

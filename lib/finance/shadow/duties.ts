@@ -40,5 +40,5 @@ async function followPayments(ctx: Context): Promise<boolean> {
 }
 
 export const shadowDuties: Duty[] = [
-  { name: "follow shadow comparisons", everyMs: 20 * SECOND_MS, run: followPayments },
+  { name: "follow shadow comparisons", everyMs: 20 * SECOND_MS, rests: {}, run: followPayments },
 ];

@@ -8,6 +8,7 @@ import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
 import { makeCalls, POLL_MS } from "./run";
 
 const FAILING_AFTER_MS = 5 * MINUTE_MS;
+const HAS_OPEN_CALLS = sql`(select min(due_at) from calls where due_at is not null) is not null`;
 
 type Failing = { id: number; slug: string; count: number; note: string | null };
 
@@ -39,7 +40,7 @@ async function forgetSubjects(ctx: Context): Promise<boolean> {
 }
 
 export const callDuties: Duty[] = [
-  { name: CALL_PROVIDERS, everyMs: POLL_MS, run: makeCalls },
-  { name: "watch calls", everyMs: 30 * SECOND_MS, run: watchCalls },
+  { name: CALL_PROVIDERS, everyMs: POLL_MS, rests: { unless: () => HAS_OPEN_CALLS }, run: makeCalls },
+  { name: "watch calls", everyMs: 30 * SECOND_MS, rests: { unless: () => HAS_OPEN_CALLS }, run: watchCalls },
   { name: "forget subjects of calls", everyMs: 10 * MINUTE_MS, run: forgetSubjects },
 ];

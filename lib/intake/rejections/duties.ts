@@ -74,6 +74,6 @@ async function expireRejections(ctx: Context): Promise<boolean> {
 }
 
 export const rejectionDuties: Duty[] = [
-  { name: "watch intake", everyMs: 30 * SECOND_MS, run: watchIntake },
+  { name: "watch intake", everyMs: 30 * SECOND_MS, rests: {}, run: watchIntake },
   { name: "expire rejections", everyMs: HOUR_MS, run: expireRejections },
 ];

@@ -1,3 +1,4 @@
+import { hasDueNotifications } from "@/lib/intake/inbox/duties";
 import type { Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import type { Duty } from "@/lib/kernel/duty";
@@ -6,7 +7,7 @@ import { watchBacklog } from "./backlog-silence";
 import { watchEndpoints } from "./endpoint-silence";
 import { watchSources } from "./source-silence";
 import { tellOwners } from "./tell";
-import { beat, watchWorker } from "./worker-silence";
+import { beat, mayHaveStopped, watchWorker } from "./worker-silence";
 
 const once = (work: (ctx: Context) => Promise<void>) => (ctx: Context) => work(ctx).then(() => false);
 
@@ -19,10 +20,21 @@ export async function standInForWorker(ctx: Context, signal: AbortSignal): Promi
 }
 
 export const alertDuties: Duty[] = [
-  { name: "heartbeat", everyMs: 5 * SECOND_MS, run: once(beat) },
-  { name: "watch the backlog", everyMs: 15 * SECOND_MS, run: once(watchBacklog) },
-  { name: "watch for quiet sources", everyMs: 60 * SECOND_MS, run: once(watchSources) },
-  { name: "watch failing endpoints", everyMs: 60 * SECOND_MS, run: once(watchEndpoints) },
-  { name: "tell owners", everyMs: 10 * SECOND_MS, run: once(tellOwners) },
-  { name: "watch the worker", everyMs: 10 * SECOND_MS, watches: true, run: standInForWorker },
+  { name: "heartbeat", everyMs: 5 * SECOND_MS, rests: { atMostMs: 15 * SECOND_MS }, run: once(beat) },
+  {
+    name: "watch the backlog",
+    everyMs: 15 * SECOND_MS,
+    rests: { unless: hasDueNotifications },
+    run: once(watchBacklog),
+  },
+  { name: "watch for quiet sources", everyMs: 60 * SECOND_MS, rests: {}, run: once(watchSources) },
+  { name: "watch failing endpoints", everyMs: 60 * SECOND_MS, rests: {}, run: once(watchEndpoints) },
+  { name: "tell owners", everyMs: 10 * SECOND_MS, rests: {}, run: once(tellOwners) },
+  {
+    name: "watch the worker",
+    everyMs: 10 * SECOND_MS,
+    rests: { unless: mayHaveStopped },
+    watches: true,
+    run: standInForWorker,
+  },
 ];

@@ -1,4 +1,4 @@
-import { isNull } from "drizzle-orm";
+import { isNull, sql } from "drizzle-orm";
 import { watch } from "@/db/schema/alerts";
 import { spellTime } from "@/lib/kernel/calendar/days";
 import { transaction, type Context } from "@/lib/kernel/context";
@@ -9,13 +9,19 @@ import { confirmSilence, readWatch } from "./silence";
 const KEY = "silence/worker";
 
 /** The background route beats too, so an installation that a scheduler drives has a worker in this sense. */
-export function beat(ctx: Context): Promise<void> {
-  return transaction(ctx, async (tx) => {
-    // In this order a beat that heals nothing does not count as a change, which open pages would follow.
-    await healExceptions(tx, [{ key: KEY, because: "A worker is running again." }]);
-    await tx.db.update(watch).set({ workerSeenAt: tx.now() });
-  });
+export async function beat(ctx: Context): Promise<void> {
+  const [row] = await ctx.db
+    .update(watch)
+    .set({ workerSeenAt: ctx.now() })
+    .returning({ wasMissed: sql<boolean>`exists (select from exceptions where key = ${KEY} and not cause_gone)` });
+  if (row?.wasMissed)
+    await transaction(ctx, (tx) => healExceptions(tx, [{ key: KEY, because: "A worker is running again." }]));
 }
+
+/** Whether `watchWorker` has anything to do. */
+export const mayHaveStopped = (ctx: Context) => sql`(
+  select watched_since is null or coalesce(worker_seen_at, watched_since) + worker_minutes * interval '1 minute' <= ${ctx.now()}
+  from watch)`;
 
 export async function workerState(ctx: Context): Promise<{ seenAt: Date | null; stoppedSince: Date | null }> {
   const { workerSeenAt, watchedSince, workerMinutes } = await readWatch(ctx);

@@ -1,6 +1,6 @@
 // Every process takes the time from the database. A jump of that clock is cancelled, for all of them, and reported.
 import os from "node:os";
-import { and, eq, inArray, sql } from "drizzle-orm";
+import { and, eq, inArray, sql, type SQL } from "drizzle-orm";
 import { clock } from "@/db/schema/clock";
 import { perProcess, withReservedPool, type Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
@@ -13,6 +13,9 @@ import { tellOfClocks } from "./tell";
 /** An answer that took longer, as across a freeze, says too little about the present. */
 const MAX_ROUND_TRIP_MS = 5 * SECOND_MS;
 const VOUCH_EVERY_MS = 5 * SECOND_MS;
+/** While nothing is being dated. It is well within the time by which two clocks may differ and still agree. */
+export const LONGEST_UNVOUCHED_MS = 30 * SECOND_MS;
+const MAX_DRIFT_MS = 250;
 
 const stateOf = perProcess((): { revision?: number; wasSetBack?: boolean; sleepMarkMs?: number } => ({}));
 
@@ -75,6 +78,16 @@ export async function setClock(ctx: Context): Promise<void> {
   await synchronize(withReservedPool(ctx), ctx.clock).catch((err: unknown) =>
     ctx.log.warn({ err }, "the time could not be read from the database"),
   );
+}
+
+/** Whether `keepTime` has more to do than to vouch for the time. */
+export function isClockInDoubt(ctx: Context): SQL {
+  if (!ctx.clock) return sql`false`;
+  const [{ revision, wasSetBack }, nowMs] = [stateOf(ctx), ctx.now().getTime()];
+  if (revision === undefined || wasSetBack || !agree(Date.now(), nowMs)) return sql`true`;
+  return sql`(
+    select revision <> ${revision} or abs(extract(epoch from database_time()) * 1000 + correction_ms - ${nowMs}) > ${MAX_DRIFT_MS}
+    from clock)`;
 }
 
 export async function keepTime(ctx: Context): Promise<boolean> {

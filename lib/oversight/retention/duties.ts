@@ -10,6 +10,7 @@ export const retentionDuties: Duty[] = [
   {
     name: RETENTION_DUTY,
     everyMs: MINUTE_MS,
+    rests: {},
     // A search ends before anything is dropped, so that no notification is found, and counted, twice.
     run: async (ctx) => (await searchBodies(ctx)) || (await dropMarkedBodies(ctx)) || expireBodies(ctx),
   },

@@ -62,4 +62,11 @@ async function indexQueued(ctx: Context): Promise<boolean> {
   });
 }
 
-export const searchDuties: Duty[] = [{ name: "search-terms", everyMs: SECOND_MS, run: indexQueued }];
+export const searchDuties: Duty[] = [
+  {
+    name: "search-terms",
+    everyMs: SECOND_MS,
+    rests: { unless: (ctx) => sql`exists (select from (${newestQueued(ctx, 1)}) newest)` },
+    run: indexQueued,
+  },
+];

@@ -4,6 +4,6 @@ import { sendDigests } from "./digest";
 import { announceExceptions } from "./exception-messages";
 
 export const teamworkDuties: Duty[] = [
-  { name: "announce exceptions", everyMs: 5 * SECOND_MS, run: announceExceptions },
+  { name: "announce exceptions", everyMs: 5 * SECOND_MS, rests: {}, run: announceExceptions },
   { name: "send digests", everyMs: 5 * MINUTE_MS, run: sendDigests },
 ];

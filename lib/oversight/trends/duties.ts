@@ -19,4 +19,6 @@ const foldTrendTotals = (ctx: Context): Promise<boolean> =>
     return false;
   });
 
-export const trendDuties: Duty[] = [{ name: "fold trend totals", everyMs: MINUTE_MS / 2, run: foldTrendTotals }];
+export const trendDuties: Duty[] = [
+  { name: "fold trend totals", everyMs: MINUTE_MS / 2, rests: {}, run: foldTrendTotals },
+];

@@ -88,4 +88,4 @@ async function run(ctx: Context): Promise<boolean> {
   return transaction(ctx, gainDetails);
 }
 
-export const upgradeDuties: Duty[] = [{ name: "gain-details", everyMs: 30 * SECOND_MS, run }];
+export const upgradeDuties: Duty[] = [{ name: "gain-details", everyMs: 30 * SECOND_MS, rests: {}, run }];

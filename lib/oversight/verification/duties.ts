@@ -20,4 +20,4 @@ async function verifyDaily(ctx: Context): Promise<boolean> {
   return true;
 }
 
-export const verificationDuties: Duty[] = [{ name: VERIFY, everyMs: 15 * SECOND_MS, run: verifyDaily }];
+export const verificationDuties: Duty[] = [{ name: VERIFY, everyMs: 15 * SECOND_MS, rests: {}, run: verifyDaily }];

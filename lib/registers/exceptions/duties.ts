@@ -28,5 +28,10 @@ const foldExceptionTotals = (ctx: Context): Promise<void> =>
   });
 
 export const exceptionDuties: Duty[] = [
-  { name: "fold exception totals", everyMs: 10 * SECOND_MS, run: (ctx) => foldExceptionTotals(ctx).then(() => false) },
+  {
+    name: "fold exception totals",
+    everyMs: 10 * SECOND_MS,
+    rests: {},
+    run: (ctx) => foldExceptionTotals(ctx).then(() => false),
+  },
 ];

@@ -21,4 +21,6 @@ export function foldLedgerTotals(ctx: Context): Promise<boolean> {
   });
 }
 
-export const ledgerDuties: Duty[] = [{ name: "fold ledger totals", everyMs: MINUTE_MS / 2, run: foldLedgerTotals }];
+export const ledgerDuties: Duty[] = [
+  { name: "fold ledger totals", everyMs: MINUTE_MS / 2, rests: {}, run: foldLedgerTotals },
+];

@@ -43,5 +43,5 @@ async function chaseApprovals(tx: Transaction): Promise<boolean> {
 }
 
 export const approvalDuties: Duty[] = [
-  { name: "chase approvals", everyMs: 10 * SECOND_MS, run: (ctx) => transaction(ctx, chaseApprovals) },
+  { name: "chase approvals", everyMs: 10 * SECOND_MS, rests: {}, run: (ctx) => transaction(ctx, chaseApprovals) },
 ];

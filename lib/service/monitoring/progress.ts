@@ -20,6 +20,9 @@ const marksAt = (now: Date) => sql`
   select 'top-ups', coalesce((select id::text from top_up_steps where kind <> 'opened' order by id desc limit 1), '')
   where (select min(next_try_at) from top_ups) <= ${now}`;
 
+export const hasDueWork = (ctx: Context): SQL =>
+  sql`exists (select from (${marksAt(ctx.now())}) marks where mark is not null)`;
+
 const stateOf = perProcess(() => ({ firstSeen: new Map<string, Date>(), stalled: [] as string[] }));
 
 /** Where a scheduler drives the work, it stands still between calls by design. */

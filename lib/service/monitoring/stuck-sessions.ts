@@ -7,6 +7,18 @@ import { IDLE_LIMIT_MS, LOCKED_LIMIT_MS, perProcess, withReservedPool, type Cont
 const WAIT = sql`pid || ' ' || state_change`;
 const OURS = sql`datname = current_database() and usename = session_user and backend_type = 'client backend'`;
 
+const since = (ms: number) => sql`clock_timestamp() - ${ms} * interval '1 ms'`;
+
+const stuckSessions = (frozenMs: number, lockedMs: number) => sql`
+  select pid, ${WAIT} as wait, state_change, wait_event_type = 'Client' as frozen from pg_stat_activity activity
+  where ${OURS} and xact_start is not null and case wait_event_type
+    when 'Client' then application_name like 'quittance%' and state_change < ${since(frozenMs / 2)}
+    when 'Lock' then application_name = 'quittance' and state_change < ${since(lockedMs)}
+      and exists (select from pg_locks where pid = activity.pid and waitstart < ${since(lockedMs)})
+  end`;
+
+export const hasStuckSessions = () => sql`exists (${stuckSessions(IDLE_LIMIT_MS, LOCKED_LIMIT_MS)})`;
+
 const lastSeen = perProcess(() => ({ waits: [] as string[] }));
 
 /**
@@ -19,15 +31,8 @@ export async function endStuckSessions(
   { frozenMs = IDLE_LIMIT_MS, lockedMs = LOCKED_LIMIT_MS } = {},
 ): Promise<void> {
   const { db, log } = withReservedPool(root);
-  const since = (ms: number) => sql`clock_timestamp() - ${ms} * interval '1 ms'`;
   const rows = await db.execute<{ pid: number; wait: string; frozen: boolean; ended: boolean }>(sql`
-    with stuck as materialized (
-      select pid, ${WAIT} as wait, state_change, wait_event_type = 'Client' as frozen from pg_stat_activity activity
-      where ${OURS} and xact_start is not null and case wait_event_type
-        when 'Client' then application_name like 'quittance%' and state_change < ${since(frozenMs / 2)}
-        when 'Lock' then application_name = 'quittance' and state_change < ${since(lockedMs)}
-          and exists (select from pg_locks where pid = activity.pid and waitstart < ${since(lockedMs)})
-      end)
+    with stuck as materialized (${stuckSessions(frozenMs, lockedMs)})
     select *, case when not frozen then pg_cancel_backend(pid)
       when state_change < ${since(frozenMs)} and wait = any(${arrayOf(lastSeen(root).waits, "text")})
       then pg_terminate_backend(pid) else false end as ended

@@ -64,4 +64,4 @@ async function forgetReplies(ctx: Context): Promise<boolean> {
   return false;
 }
 
-export const requestDuties: Duty[] = [{ name: "forget replies", everyMs: MINUTE_MS, run: forgetReplies }];
+export const requestDuties: Duty[] = [{ name: "forget replies", everyMs: MINUTE_MS, rests: {}, run: forgetReplies }];

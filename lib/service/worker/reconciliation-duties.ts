@@ -1,9 +1,10 @@
+import { sql } from "drizzle-orm";
 import { reviewOverduePayouts } from "@/lib/books/payouts/review";
 import { dropAbandonedStaging } from "@/lib/finance/reconciliation/compare/staging";
 import { carryOutNext } from "@/lib/finance/reconciliation/execution/carry-out";
 import { APPLY_GAPS, submitAppliedGaps } from "@/lib/finance/reconciliation/gaps/apply";
 import { forgetClosedRecords } from "@/lib/finance/reconciliation/gaps/forget";
-import { recheckGaps } from "@/lib/finance/reconciliation/gaps/recheck";
+import { hasLongRounds, recheckGaps } from "@/lib/finance/reconciliation/gaps/recheck";
 import { lookUpAwaitedPayments } from "@/lib/finance/reconciliation/lookups";
 import { FOLLOW_UP_OUTAGES, followUpOutages } from "@/lib/finance/reconciliation/outages/follow-up";
 import { beatForIntake, watchRejections } from "@/lib/finance/reconciliation/outages/notice";
@@ -18,6 +19,7 @@ import type { Duty } from "@/lib/kernel/duty";
 const reconcile = (origin: "file" | "pull"): Duty => ({
   name: RUN_DUTIES[origin],
   everyMs: 5 * SECOND_MS,
+  rests: { unless: () => sql`exists (select from reconciliations where status = 'running')` },
   run: (ctx, signal) => carryOutNext(ctx, origin, signal),
 });
 
@@ -26,18 +28,29 @@ export const reconciliationDuties: Duty[] = [
   // Two at a time, so that one source's long import does not hold up another's outage.
   reconcile("pull"),
   reconcile("pull"),
-  { name: "recheck gaps", everyMs: 2 * SECOND_MS, run: recheckGaps },
-  { name: "forget closed gaps' records", everyMs: MINUTE_MS, run: forgetClosedRecords },
-  { name: APPLY_GAPS, everyMs: MINUTE_MS / 2, run: (ctx) => submitAppliedGaps(ctx) },
-  { name: SUBMIT_BOOKINGS, everyMs: MINUTE_MS / 2, run: (ctx) => submitBookings(ctx) },
-  { name: READ_BATCHES, everyMs: MINUTE_MS / 2, run: (ctx, signal) => readBatches(ctx, signal) },
-  { name: "review overdue payouts", everyMs: MINUTE_MS / 2, run: reviewOverduePayouts },
-  { name: "schedule reconciliations", everyMs: MINUTE_MS, run: scheduleDailyRuns },
-  { name: "look up awaited payments", everyMs: MINUTE_MS / 2, run: lookUpAwaitedPayments },
+  {
+    name: "recheck gaps",
+    everyMs: 2 * SECOND_MS,
+    rests: { unless: (ctx) => sql`${hasLongRounds(ctx)}::boolean` },
+    run: recheckGaps,
+  },
+  { name: "forget closed gaps' records", everyMs: MINUTE_MS, rests: {}, run: forgetClosedRecords },
+  { name: APPLY_GAPS, everyMs: MINUTE_MS / 2, rests: {}, run: (ctx) => submitAppliedGaps(ctx) },
+  { name: SUBMIT_BOOKINGS, everyMs: MINUTE_MS / 2, rests: {}, run: (ctx) => submitBookings(ctx) },
+  { name: READ_BATCHES, everyMs: MINUTE_MS / 2, rests: {}, run: (ctx, signal) => readBatches(ctx, signal) },
+  { name: "review overdue payouts", everyMs: MINUTE_MS / 2, rests: {}, run: reviewOverduePayouts },
+  { name: "schedule reconciliations", everyMs: MINUTE_MS, rests: {}, run: scheduleDailyRuns },
+  {
+    name: "look up awaited payments",
+    everyMs: MINUTE_MS / 2,
+    rests: { atMostMs: MINUTE_MS },
+    run: lookUpAwaitedPayments,
+  },
   { name: "beat for intake", everyMs: MINUTE_MS / 2, watches: true, run: beatForIntake },
   {
     name: FOLLOW_UP_OUTAGES,
     everyMs: MINUTE_MS / 2,
+    rests: {},
     async run(ctx) {
       await watchRejections(ctx);
       await followUpOutages(ctx);

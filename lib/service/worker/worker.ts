@@ -1,11 +1,18 @@
 import { setMaxListeners } from "node:events";
+import { Bell } from "@/lib/kernel/bell";
 import type { Context } from "@/lib/kernel/context";
-import { SECOND_MS } from "@/lib/kernel/durations";
+import { MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
 import { wakeUps, type Duty } from "@/lib/kernel/duty";
 import { DUTIES } from "./duties";
+import { Lookout } from "./lookout";
 
 /** However rare a duty is, it is tried again this soon after it failed. */
 const MAX_PAUSE_AFTER_FAILURE_MS = 10 * SECOND_MS;
+/** Also the longest that work could wait if a duty's condition overlooked it. */
+export const LONGEST_REST_MS = 5 * MINUTE_MS;
+const QUIET_BESIDE_INTAKE_MS = SECOND_MS;
+/** Short enough to see a frozen session twice by the time that it is to be ended. */
+const QUIET_WATCH_MS = 4 * SECOND_MS;
 
 const workerDuties = () => DUTIES.filter((duty) => !duty.watches);
 
@@ -18,31 +25,23 @@ async function runOnce(ctx: Context, duty: Duty, signal: AbortSignal): Promise<"
   }
 }
 
-async function keepRunning(ctx: Context, duty: Duty, signal: AbortSignal): Promise<void> {
-  let wakes = 0;
-  let endPause = () => {};
-  const onWake = () => {
-    wakes++;
-    endPause();
-  };
-  wakeUps(ctx).on(duty.name, onWake);
-  signal.addEventListener("abort", onWake);
+async function keepRunning(ctx: Context, duty: Duty, lookout: Lookout, signal: AbortSignal): Promise<void> {
+  const bell = new Bell();
+  wakeUps(ctx).on(duty.name, bell.ring);
+  signal.addEventListener("abort", bell.ring);
   while (!signal.aborted) {
-    const wakesBefore = wakes;
+    const changesBefore = lookout.changes;
     const result = await runOnce(ctx, duty, signal);
-    if (result === "more" || wakes !== wakesBefore) continue;
-    await new Promise<void>((resolve) => {
-      const timer = setTimeout(
-        resolve,
-        Math.min(duty.everyMs, result === "failed" ? MAX_PAUSE_AFTER_FAILURE_MS : Infinity),
-      );
-      endPause = () => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
+    if (result === "more") continue;
+    const wasWoken = await bell.sleep(
+      Math.min(duty.everyMs, result === "failed" ? MAX_PAUSE_AFTER_FAILURE_MS : Infinity),
+    );
+    if (wasWoken || result === "failed" || !duty.rests || lookout.changes !== changesBefore) continue;
+    const endRest = lookout.rest(duty, bell.ring);
+    await bell.sleep(Math.max(0, (duty.rests.atMostMs ?? LONGEST_REST_MS) - duty.everyMs));
+    endRest();
   }
-  wakeUps(ctx).off(duty.name, onWake);
+  wakeUps(ctx).off(duty.name, bell.ring);
 }
 
 export interface Running {
@@ -50,10 +49,16 @@ export interface Running {
   stop(): Promise<void>;
 }
 
-function start(ctx: Context, duties: Duty[]): Running {
+/** Unless `quietMs` says otherwise, the lookout asks as often as the most frequent duty would. */
+export function startDuties(ctx: Context, duties: Duty[], quietMs?: number): Running {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
-  const loops = duties.map((duty) => keepRunning(ctx, duty, stopping.signal));
+  const lookout = new Lookout(ctx);
+  const alertMs = Math.min(...duties.map(({ everyMs }) => everyMs));
+  const loops = [
+    lookout.keepLooking({ alertMs, quietMs: quietMs ?? alertMs }, stopping.signal),
+    ...duties.map((duty) => keepRunning(ctx, duty, lookout, stopping.signal)),
+  ];
   return {
     async stop() {
       stopping.abort();
@@ -62,12 +67,15 @@ function start(ctx: Context, duties: Duty[]): Running {
   };
 }
 
-export const startWorker = (ctx: Context): Running => start(ctx, workerDuties());
+/** A worker that its own process's intake wakes need not ask so often. */
+export const startWorker = (ctx: Context, { besideIntake = false } = {}): Running =>
+  startDuties(ctx, workerDuties(), besideIntake ? QUIET_BESIDE_INTAKE_MS : undefined);
 
 export const startWatch = (ctx: Context): Running =>
-  start(
+  startDuties(
     ctx,
     DUTIES.filter((duty) => duty.watches),
+    QUIET_WATCH_MS,
   );
 
 /** The background route: runs the worker's duties until nothing is due or the time is spent. */

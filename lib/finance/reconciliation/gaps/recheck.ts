@@ -21,6 +21,10 @@ const isLeftAsItWas = sql`not open and not healed and not exists (
 
 /** Where this process's rounds stand: of all open gaps, the quicker one of those that were applied, and of closed ones. */
 const cursors = perProcess(() => ({ all: START, applied: START, closed: START }));
+const longRounds = perProcess(() => new Set<string>());
+
+/** Whether there are more gaps than one turn looks at. Then one turn after a change is not enough. */
+export const hasLongRounds = (ctx: Context): boolean => longRounds(ctx).size > 0;
 
 type Changed = { id: string; sourceId: number; changed: boolean };
 
@@ -34,6 +38,8 @@ async function nextInRound(ctx: Context, round: "all" | "applied" | "closed", am
     from (select * from gaps where ${among} and id > ${cursors(ctx)[round]} order by id limit ${LOOKED_AT_PER_TURN}) gaps
     left join lateral ${paymentNamed(sql`gaps.source_id`, sql`gaps.external_id`)} payment on true
     order by gaps.id`);
+  if (rows.length === LOOKED_AT_PER_TURN) longRounds(ctx).add(round);
+  else if (cursors(ctx)[round] === START) longRounds(ctx).delete(round);
   cursors(ctx)[round] = rows[LOOKED_AT_PER_TURN - 1]?.id ?? START;
   return rows.filter(({ changed }) => changed);
 }

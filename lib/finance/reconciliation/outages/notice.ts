@@ -1,4 +1,4 @@
-import { and, eq, isNull, lt, sql } from "drizzle-orm";
+import { and, eq, gt, isNull, lt, sql } from "drizzle-orm";
 import { intakeHeartbeat, outages } from "@/db/schema/reconciliation-outages";
 import { sources } from "@/db/schema/sources";
 import { transaction, type Context } from "@/lib/kernel/context";
@@ -14,7 +14,10 @@ const MIN_REJECTIONS = 5;
 const QUIET_AFTER_REJECTIONS_MS = 2 * HOUR_MS;
 
 /** Run by each process that serves intake. A long silence since the last beat was an outage of every source. */
-export function beatForIntake(ctx: Context): Promise<boolean> {
+export async function beatForIntake(ctx: Context): Promise<boolean> {
+  const now = ctx.now();
+  const isRecent = and(gt(intakeHeartbeat.at, later(now, -MIN_OUTAGE_MS)), lt(intakeHeartbeat.at, now));
+  if ((await ctx.db.update(intakeHeartbeat).set({ at: now }).where(isRecent).returning()).length > 0) return false;
   return transaction(ctx, async (tx) => {
     const at = tx.now();
     const [last] = await tx.db.select().from(intakeHeartbeat).for("update");

@@ -3,5 +3,5 @@ import type { Duty } from "@/lib/kernel/duty";
 import { removeSilentListeners } from "./listeners";
 
 export const listenerDuties: Duty[] = [
-  { name: "remove silent listeners", everyMs: MINUTE_MS, run: removeSilentListeners },
+  { name: "remove silent listeners", everyMs: MINUTE_MS, rests: {}, run: removeSilentListeners },
 ];

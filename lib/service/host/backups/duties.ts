@@ -120,6 +120,6 @@ async function watchBackups(ctx: Context): Promise<boolean> {
 }
 
 export const backupDuties: Duty[] = [
-  { name: BACK_UP, everyMs: MINUTE_MS, run: backUpIfDue },
-  { name: "watch backups", everyMs: MINUTE_MS, run: watchBackups },
+  { name: BACK_UP, everyMs: MINUTE_MS, rests: {}, run: backUpIfDue },
+  { name: "watch backups", everyMs: MINUTE_MS, rests: {}, run: watchBackups },
 ];
