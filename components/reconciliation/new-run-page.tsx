@@ -10,7 +10,8 @@ import { useProviderSourceOptions, useSources } from "@/components/lookups/sourc
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { NothingYet } from "@/components/ui/empty";
-import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
+import { DayRangeFields, rangeIn } from "@/components/ui/form/day-range-fields";
+import { SelectField } from "@/components/ui/form/fields";
 import { FileDrop } from "@/components/ui/form/file-drop";
 import { Form } from "@/components/ui/form/form";
 import type { FormValues } from "@/components/ui/form/values";
@@ -33,8 +34,7 @@ async function upload(fields: Record<string, string>, file: File): Promise<{ id:
 }
 
 function start(form: FormValues) {
-  if (form.text("last") < form.text("first")) throw new Error("last: must not be before the first day");
-  const fields = { source: form.text("source"), from: form.text("first"), to: addDays(form.text("last"), 1) };
+  const fields = { source: form.text("source"), ...rangeIn(form) };
   const file = form.file("file");
   return file ? upload(fields, file) : client.reconciliations.create(fields);
 }
@@ -79,27 +79,7 @@ function RunForm({ today, timeZone }: { today: string; timeZone: string }) {
         value={slug}
         onChange={(event) => setSlug(event.target.value)}
       />
-      <FieldRow>
-        <TextField
-          name="first"
-          type="date"
-          label="First day"
-          hint={`In ${timeZone}.`}
-          required
-          max={today}
-          value={range.first}
-          onChange={({ target }) => setRange({ ...range, first: target.value })}
-        />
-        <TextField
-          name="last"
-          type="date"
-          label="Last day"
-          hint="Included."
-          required
-          value={range.last}
-          onChange={({ target }) => setRange({ ...range, last: target.value })}
-        />
-      </FieldRow>
+      <DayRangeFields today={today} timeZone={timeZone} days={range} onChange={setRange} />
       <div className="flex flex-wrap gap-2">
         {Object.entries(ranges).map(([name, days]) => (
           <Button key={name} size="sm" onClick={() => setRange(days)}>

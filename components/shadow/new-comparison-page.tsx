@@ -1,12 +1,14 @@
 "use client";
 
 import { useRouter } from "next/navigation";
+import { useState } from "react";
 import { client } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { useCompanyCalendar } from "@/components/lookups/company-calendar";
 import { useSourceOptions, useSources } from "@/components/lookups/source-filter";
 import { UserPicker } from "@/components/lookups/user-picker";
 import { Banner } from "@/components/ui/banner";
+import { DayRangeFields, rangeIn } from "@/components/ui/form/day-range-fields";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import { FileDrop } from "@/components/ui/form/file-drop";
 import { Form } from "@/components/ui/form/form";
@@ -29,13 +31,11 @@ const MARKS = [
 const everySource = (mode: string) => `every:${mode}`;
 
 function compare(form: FormValues) {
-  if (form.text("last") < form.text("first")) throw new Error("last: must not be before the first day");
   const mode = MODES.find((each) => everySource(each) === form.text("source"));
   return client.shadowComparisons.create({
     mode,
     source: mode ? undefined : form.text("source"),
-    from: form.text("first"),
-    to: addDays(form.text("last"), 1),
+    ...rangeIn(form),
     ownerId: form.text("ownerId"),
     file: form.file("file"),
     referenceColumn: form.optional("referenceColumn"),
@@ -48,6 +48,7 @@ function compare(form: FormValues) {
 
 function ComparisonForm({ today, timeZone, modes }: { today: string; timeZone: string; modes: string[] }) {
   const router = useRouter();
+  const [days, setDays] = useState({ first: addDays(today, -7), last: today });
   const every = modes.map((mode) => ({ value: everySource(mode), label: `Every ${mode} source` }));
   return (
     <Form
@@ -60,18 +61,7 @@ function ComparisonForm({ today, timeZone, modes }: { today: string; timeZone: s
         <SelectField name="source" label="Payments of" options={[...every, ...useSourceOptions()]} />
         <UserPicker label="Owner of the gaps" />
       </FieldRow>
-      <FieldRow>
-        <TextField
-          name="first"
-          type="date"
-          label="First day"
-          hint={`In ${timeZone}.`}
-          required
-          max={today}
-          defaultValue={addDays(today, -7)}
-        />
-        <TextField name="last" type="date" label="Last day" hint="Included." required defaultValue={today} />
-      </FieldRow>
+      <DayRangeFields today={today} timeZone={timeZone} days={days} onChange={setDays} />
       <FileDrop
         name="file"
         label="Fulfilled orders"
