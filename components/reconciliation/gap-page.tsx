@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useParams } from "next/navigation";
-import { api } from "@/components/api/client";
+import { api, type Outputs } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
 import { WaitingProposals } from "@/components/approvals/waiting-proposals";
 import { RecordDecisions } from "@/components/decisions/record-decisions";
@@ -46,7 +46,7 @@ function Adjustments({ exceptionId }: { exceptionId: string }) {
   return data ? <MendDialogs exception={data} /> : null;
 }
 
-function Detail({ gap }: { gap: Gap }) {
+function Detail({ gap }: { gap: Outputs["gaps"]["get"] }) {
   const { can } = useMe();
   const { exception } = gap;
   const isOpen = gap.status === "open";
@@ -60,6 +60,8 @@ function Detail({ gap }: { gap: Gap }) {
     [isAboutPayment(gap) ? "Payment" : "About"]: (
       <Id value={gap.externalId} href={gap.ours && gap.paymentId ? `/payments/${gap.paymentId}` : undefined} />
     ),
+    Reference: gap.reference ?? undefined,
+    Customer: [gap.customer.name, gap.customer.email].filter(Boolean).join(" · ") || undefined,
     Source: <SourceLink slug={gap.source} />,
     "At risk": <Amount value={gap.amount} currency={gap.currency} />,
     Owner: exception.owner.name || exception.owner.email,

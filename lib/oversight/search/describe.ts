@@ -1,8 +1,6 @@
 // The terms of each kind of record.
 import { and, eq, isNotNull, isNull } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
-import type { Particulars } from "@/db/formats/facts";
-import type { Official } from "@/db/formats/official";
 import type { Micros } from "@/db/micros";
 import { exceptions } from "@/db/schema/exceptions";
 import { receipts } from "@/db/schema/inbox";
@@ -12,6 +10,7 @@ import { gaps } from "@/db/schema/reconciliation";
 import { rejections } from "@/db/schema/rejections";
 import type { SearchedKind } from "@/db/schema/search";
 import { recurringCharges, wallets } from "@/db/schema/wallets";
+import { detailsIn, type Details } from "@/lib/finance/reconciliation/gap-order";
 import type { Context } from "@/lib/kernel/context";
 import { groupBy } from "@/lib/kernel/grouping";
 import type { TermMatch } from "@/lib/registers/search-terms/look-up";
@@ -37,11 +36,6 @@ interface Description {
   personal?: Term[];
 }
 
-interface Details extends Particulars {
-  reference?: string | null;
-  email?: string | null;
-}
-
 const each = (text: string | null | undefined, termsOf: (text: string) => Term[]) => (text ? termsOf(text) : []);
 const ofAmount = ({ amount, currency }: { amount: Micros | null; currency: string | null }): Term[] =>
   amount ? [amountTerm(amount), amountTerm(amount, currency ?? "")] : [];
@@ -61,11 +55,6 @@ function customerTerms({ reference, email, customerName, customerId, method, met
     ...ofMetadata,
   ];
 }
-
-export const detailsIn = ({ records, entries }: Official): Details[] => [
-  ...records.flatMap(({ reading }) => reading.payment?.facts.filter((fact) => fact.kind === "detail") ?? []),
-  ...entries.map(({ reference, payer }) => ({ reference, ...payer })),
-];
 
 const bodyTerms = (body: Buffer | null): Term[] =>
   body ? distinct(valuesIn(body).flatMap(textTerms)).slice(0, MAX_VALUES + MAX_BODY_WORDS) : [];

@@ -3,9 +3,9 @@ import { and, eq, or } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
 import { gaps, type GapKind } from "@/db/schema/reconciliation";
 import { sources } from "@/db/schema/sources";
+import { detailsIn } from "@/lib/finance/reconciliation/gap-order";
 import type { Context } from "@/lib/kernel/context";
 import { termOf } from "@/lib/registers/search-terms/terms";
-import { detailsIn } from "./describe";
 import type { Matcher } from "./matcher";
 import type { Known } from "./trouble";
 

@@ -1,19 +1,16 @@
 import { desc, eq } from "drizzle-orm";
 import { gaps, reconciliations } from "@/db/schema/reconciliation";
 import { sources } from "@/db/schema/sources";
-import { may } from "@/lib/kernel/access";
-import { detailsIn } from "./describe";
+import { detailsIn, orderIn } from "@/lib/finance/reconciliation/gap-order";
 import { priced } from "./hit";
 import { anyOf, closeAs, closenessOf, matchingTerms, startingWith, type Finder, type Query } from "./match";
 
 /** Its record's order and customer, by which support knows that it is the one that they were asked about. */
 function whose({ official, cause }: typeof gaps.$inferSelect, { role }: Query) {
-  const details = detailsIn(official);
-  const first = (field: "reference" | "customerName" | "email") => details.map((one) => one[field]).find(Boolean);
-  const customer = may(role, "read_customers") ? [first("customerName"), first("email")] : [];
+  const { reference, customer } = orderIn(detailsIn(official), role);
   return {
-    detail: first("reference") ? `${cause} Its reference is ${first("reference")}.` : cause,
-    customer: customer.filter(Boolean).join(" · ") || undefined,
+    detail: reference ? `${cause} Its reference is ${reference}.` : cause,
+    customer: [customer.name, customer.email].filter(Boolean).join(" · ") || undefined,
   };
 }
 

@@ -3,6 +3,7 @@ import { applyGaps, applyOutcome } from "@/lib/finance/reconciliation/gaps/apply
 import { LIST_COLUMNS } from "@/lib/finance/reconciliation/gaps/export";
 import { gapFilter, gapSelection, matchingGaps, type GapSelection } from "@/lib/finance/reconciliation/gaps/filter";
 import { listMatchingGaps } from "@/lib/finance/reconciliation/gaps/list";
+import { gapOrderView, readGapOrder } from "@/lib/finance/reconciliation/gap-order";
 import { gapView, readGap } from "@/lib/finance/reconciliation/gaps/view";
 import { byId } from "@/lib/kernel/api/fields";
 import { pageOf, paging } from "@/lib/kernel/api/paging";
@@ -40,8 +41,11 @@ const exportList = operation("read", { ...csvRoute, path: "/gaps/export", summar
 
 const get = operation("read", { method: "GET", path: "/gaps/{id}", summary: "Show a gap with both its sides" })
   .input(byId)
-  .output(gapView)
-  .handler(({ context: { ctx }, input }) => readGap(ctx, input.id));
+  .output(gapView.extend(gapOrderView.shape))
+  .handler(async ({ context: { ctx, actor }, input: { id } }) => ({
+    ...(await readGap(ctx, id)),
+    ...(await readGapOrder(ctx, id, actor.role)),
+  }));
 
 const apply = action("triage", {
   method: "POST",
