@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MIN_GAPS } from "@/lib/finance/reconciliation/execution/disagreement";
 import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { newSecret } from "@/lib/oversight/samples/samplers";
 import type { Scratch } from "@/tools/scratch/installation";
@@ -38,6 +39,8 @@ async function seedPayments({ sql }: Scratch, count: number): Promise<void> {
       json_build_object('id', external_id, 'facts', json_build_array(json_build_object('kind', 'status', 'status', status,
         'currency', currency, 'amount', amount::text, 'at', extract(epoch from paid_at)::bigint * 1000)))), 0
     from payments`;
+  // An installation makes these terms as payments arrive. Left queued, they would take a core from both sides.
+  await sql`truncate search_queue`;
   await sql`vacuum analyze payments, notifications`;
   await sql`checkpoint`;
 }
@@ -82,8 +85,23 @@ async function bare({ sql }: Scratch, { file, range, gaps }: Statement): Promise
   return (performance.now() - started) / 1000;
 }
 
-/** From the upload's first byte to the finished report, while notifications keep arriving for another source. */
-async function quittance(scratch: Scratch, pid: number | undefined, secret: string, { file, range, gaps }: Statement) {
+interface Server {
+  scratch: Scratch;
+  pid: number | undefined;
+  secret: string;
+}
+
+async function upload({ url, key }: Scratch, { file, range }: Statement): Promise<string> {
+  const body = new FormData();
+  for (const [name, value] of Object.entries({ source: "shop", ...range })) body.set(name, value);
+  body.set("file", await openAsBlob(file), "statement.csv");
+  const headers = { authorization: `Bearer ${key}` };
+  const reply = await fetch(`${url}/api/v1/reconciliations`, { method: "POST", headers, body });
+  return ((await reply.json()) as { id: string }).id;
+}
+
+/** From `start` until the reconciliation stops running, while notifications keep arriving for another source. */
+async function timed({ scratch, pid, secret }: Server, start: () => Promise<string>) {
   const answersMs: number[] = [];
   let peakMib = 0;
   let running = true;
@@ -102,63 +120,70 @@ async function quittance(scratch: Scratch, pid: number | undefined, secret: stri
     }
   })();
 
-  const body = new FormData();
-  for (const [name, value] of Object.entries({ source: "shop", ...range })) body.set(name, value);
-  body.set("file", await openAsBlob(file), "statement.csv");
   const started = performance.now();
-  const reply = await fetch(`${scratch.url}/api/v1/reconciliations`, {
-    method: "POST",
-    headers: { authorization: `Bearer ${scratch.key}` },
-    body,
-  });
-  const { id } = (await reply.json()) as { id: string };
+  const id = await start();
   const ended = async () =>
     (await scratch.sql`select from reconciliations where id = ${id} and status <> 'running'`).length > 0;
   await until("the reconciliation to end", ended, { limitMs: 3_600_000, everyMs: 50 });
   const seconds = (performance.now() - started) / 1000;
   running = false;
   await probing;
-  const { error, summary } = await scratch.client.reconciliations.get({ id });
-  assert.equal(summary?.gaps, gaps, error ?? undefined);
-  return { seconds, peakMib, answerMs: percentile(answersMs, 0.99) };
+  const run = await scratch.client.reconciliations.get({ id });
+  return { run, seconds, peakMib, answerMs: percentile(answersMs, 0.99) };
 }
 
 /** Seeding takes longer than reconciling, so every round runs on one installation, the smallest first. */
 async function measure(bench: Bench, scratch: Scratch, file: string, rows: number) {
   const { pid } = await scratch.startServer();
   const secret = newSecret("paymentic");
-  await scratch.client.sources.create({ slug: "shop", provider: "paymentic", mode: "live", secret });
+  const server = { scratch, pid, secret };
+  const { sources, reconciliations } = scratch.client;
+  await sources.create({ slug: "shop", provider: "paymentic", mode: "live", secret });
   await seedPayments(scratch, rows);
-  await scratch.client.sources.create({ slug: "busy", provider: "paymentic", mode: "live", secret });
+  await sources.create({ slug: "busy", provider: "paymentic", mode: "live", secret });
+  const tenth = Math.ceil(rows / 10);
   let shift = 0;
-  const round =
-    (count: number, everyRowAGap = false) =>
-    async () => {
-      const statement = await writeStatement(scratch, file, count, everyRowAGap ? undefined : ++shift);
-      return { bareSeconds: await bare(scratch, statement), ...(await quittance(scratch, pid, secret, statement)) };
-    };
+
+  async function uploaded(count: number, everyRowAGap: boolean) {
+    const statement = await writeStatement(scratch, file, count, everyRowAGap ? undefined : ++shift);
+    const bareSeconds = await bare(scratch, statement);
+    const result = await timed(server, () => upload(scratch, statement));
+    const { summary, disagreement, error } = result.run;
+    assert.equal((summary ?? disagreement)?.gaps, statement.gaps, error ?? undefined);
+    return { bareSeconds, ...result };
+  }
+  async function confirmed() {
+    const count = Math.max(tenth, MIN_GAPS);
+    const { bareSeconds, run } = await uploaded(count, true);
+    const result = await timed(server, async () => (await reconciliations.confirm({ id: run.id, reason: "bench" })).id);
+    assert.equal(result.run.summary?.gaps, count, result.run.error ?? undefined);
+    return { bareSeconds, ...result };
+  }
   return {
-    ...(await inRounds(bench, { tenth: round(Math.ceil(rows / 10)) })),
-    ...(await inRounds(bench, { full: round(rows) })),
-    // Every gap is an exception with an owner and a history, so one round of this takes minutes.
-    ...(await inRounds({ rounds: 1 }, { gaps: round(rows, true) })),
+    ...(await inRounds(bench, { tenth: () => uploaded(tenth, false) })),
+    ...(await inRounds(bench, { full: () => uploaded(rows, false) })),
+    ...(await inRounds(bench, { wrong: () => uploaded(rows, true) })),
+    // Every gap is an exception with an owner and a history, and a second round would find them raised.
+    ...(await inRounds({ rounds: 1 }, { confirmed })),
   };
 }
 
 export async function run(bench: Bench): Promise<void> {
-  const rows = bench.sized(ROWS);
+  const rows = Math.max(bench.sized(ROWS), 2 * MIN_GAPS);
   const folder = await mkdtemp(path.join(tmpdir(), "quittance-bench-"));
   const results = await withScratch(bench, (scratch) =>
     measure(bench, scratch, path.join(folder, "statement.csv"), rows),
   ).finally(() => rm(folder, { recursive: true }));
-  const of = (shape: keyof typeof results, figure: keyof (typeof results.full)[number]) =>
+  const of = (shape: keyof typeof results, figure: Exclude<keyof (typeof results.full)[number], "run">) =>
     results[shape].map((result) => result[figure]);
   const count = rows.toLocaleString("en");
+  const raised = results.confirmed[0]?.run.summary?.gaps.toLocaleString("en");
   for (const [shape, title] of [
-    ["full", "one in a thousand a gap"],
-    ["gaps", "every row a gap"],
+    ["full", `Reconciling ${count} rows, one in a thousand a gap`],
+    ["wrong", `A wrong file of ${count} rows, until it asks`],
+    ["confirmed", `A wrong file of only ${raised} rows, from its confirmation until every gap is raised`],
   ] as const) {
-    report(`Reconciling ${count} rows, ${title}, in seconds`, {
+    report(`${title}, in seconds`, {
       Quittance: of(shape, "seconds"),
       "bare COPY and FULL JOIN": of(shape, "bareSeconds"),
     });
@@ -167,6 +192,7 @@ export async function run(bench: Bench): Promise<void> {
   report("Reconciling: the server's peak memory, in MiB", {
     [`${count} rows`]: of("full", "peakMib"),
     "a tenth of them": of("tenth", "peakMib"),
-    "every row a gap": of("gaps", "peakMib"),
+    "a wrong file": of("wrong", "peakMib"),
+    [`raising ${raised} gaps`]: of("confirmed", "peakMib"),
   });
 }
