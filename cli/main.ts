@@ -9,7 +9,7 @@ import { EXIT, UsageError } from "./exit-codes";
 import type { ExportOptions } from "./export";
 import type { ListenOptions } from "./listen";
 import type { OutputOptions } from "./output";
-import type { ReconcileOptions } from "./reconcile";
+import type { AnswerOptions, ReconcileOptions } from "./reconcile";
 import type { ReplayOptions } from "./replay";
 import type { SendOptions } from "./send";
 
@@ -74,6 +74,14 @@ task("reconcile <source>", "compare a range with the provider's API, or with a s
   .action(async (source: string, options: ReconcileOptions) =>
     (await import("./reconcile")).reconcile(source, options),
   );
+
+task("answer <reconciliation>", "answer a reconciliation that disagrees almost everywhere, or show what it found")
+  .addOption(new Option("--confirm <digest>", "let it raise its gaps").conflicts(["discard", "again", "mapping"]))
+  .addOption(new Option("--discard", "drop it").conflicts(["again", "mapping"]))
+  .option("--again", "pull the records or read the file again")
+  .option("--mapping <file>", "read the file again, with the mapping in this JSON file")
+  .option("--reason <text>", "why it is confirmed or discarded, for the audit log")
+  .action(async (id: string, options: AnswerOptions) => (await import("./reconcile")).answer(id, options));
 
 task("export <list> [filters...]", "write a list as CSV, or a closed month's pack; filters are name=value")
   .option("--out <file>", "where to write it; standard output if absent")

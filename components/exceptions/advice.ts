@@ -108,6 +108,8 @@ export const ADVICE: Record<ExceptionKind, string> = {
   acknowledgements_lost:
     "Nothing is booked twice. Check the proxy in front of Quittance for timeouts, redirects and rewritten replies.",
   reconciliation_missed: "Open the source's reconciliations, fix what stopped the last run, and run it again.",
+  reconciliation_waiting:
+    "Open the reconciliation. If the records are the right ones, confirm it. Otherwise run it again, or discard it.",
   verification_failed:
     "Do not close the month. Look at the records that it names, and verify again once they are explained.",
   restored: "Reconcile the time since the backup was taken, then close this.",

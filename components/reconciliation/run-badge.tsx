@@ -9,6 +9,7 @@ export const openGapsText = (count: number) =>
 export function RunBadge({ run }: { run: Run }) {
   if (run.signedAt) return <StatusBadge status="signed" label="Signed off" />;
   if (run.question) return <StatusBadge status="failed" tone="warning" label="Needs a mapping" />;
+  if (run.status === "waiting") return <StatusBadge status="waiting" tone="warning" label="Needs an answer" />;
   if (run.status !== "done") return <StatusBadge status={run.status} />;
   if (run.openGaps > 0) return <StatusBadge status="gaps" tone="danger" label={openGapsText(run.openGaps)} />;
   return <StatusBadge status="clean" label={run.summary?.gaps ? "Gaps closed" : "Clean"} />;

@@ -1,9 +1,7 @@
 "use client";
 
-import { Import, RotateCw } from "lucide-react";
-import { client } from "@/components/api/client";
+import { Import } from "lucide-react";
 import { useMe } from "@/components/api/me";
-import { useAction } from "@/components/api/use-action";
 import { useWaitingProposals } from "@/components/approvals/waiting-proposals";
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -11,7 +9,9 @@ import { plural } from "@/components/ui/format";
 import { Progress } from "@/components/ui/progress";
 import { Time } from "@/components/ui/time";
 import { ApplyDialog } from "./gap-dialogs";
+import { PullAgain } from "./pull-again";
 import { openGapsText } from "./run-badge";
+import { Question } from "./run-question";
 import { SignDialog } from "./sign-dialog";
 import type { Run } from "./types";
 
@@ -24,14 +24,9 @@ const STEPS = {
 
 function Failure({ run }: { run: Run }) {
   const { can } = useMe();
-  const retry = useAction(() => client.reconciliations.retry({ id: run.id }));
   const action = run.file
     ? can("finance") && <ButtonLink href={`/reconciliations/new?source=${run.source}`}>Upload another file</ButtonLink>
-    : can("triage") && (
-        <Button icon={RotateCw} pending={retry.isPending} onClick={() => retry.mutate()}>
-          Try again
-        </Button>
-      );
+    : can("triage") && <PullAgain id={run.id}>Try again</PullAgain>;
   const title = run.question
     ? "This file needs a few answers"
     : run.file
@@ -52,6 +47,7 @@ export function RunOutcome({ run }: { run: Run }) {
     ({ kind }) => kind === "apply_statement_rows",
   );
   if (run.status === "failed") return <Failure run={run} />;
+  if (run.status === "waiting" && run.disagreement) return <Question run={run} found={run.disagreement} />;
   if (run.status === "discarded")
     return (
       <Banner

@@ -16,16 +16,20 @@ import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Time } from "@/components/ui/time";
 import { DiscardDialog } from "./discard-dialog";
 import { MappingStep } from "./mapping-step";
+import { PullAgain } from "./pull-again";
 import { RunBadge } from "./run-badge";
 import { againstText } from "./run-list";
 import { RunOutcome } from "./run-outcome";
+import { Findings } from "./run-question";
 import { RunReport } from "./run-report";
 import type { Run } from "./types";
 
 function Detail({ run }: { run: Run }) {
   const { can } = useMe();
   const { file, summary, requestedBy } = run;
-  const mayUndo = file && can("finance") && !run.signedAt && (run.status === "done" || run.status === "failed");
+  const isWaiting = run.status === "waiting";
+  const hasEnded = isWaiting || run.status === "done" || run.status === "failed";
+  const mayUndo = file && can("finance") && !run.signedAt && hasEnded;
   // The form belongs to one reading of the file, and so goes when the next begins.
   const reading = run.finishedAt?.getTime();
   const [mappingFor, setMappingFor] = useState<number>();
@@ -51,8 +55,9 @@ function Detail({ run }: { run: Run }) {
         }
         actions={
           <>
-            {mayUndo && <DiscardDialog id={run.id} />}
-            {mayUndo && summary && (
+            {(mayUndo || (isWaiting && can("finance"))) && <DiscardDialog id={run.id} isWaiting={isWaiting} />}
+            {isWaiting && !file && can("triage") && <PullAgain id={run.id}>Pull again</PullAgain>}
+            {mayUndo && run.status !== "failed" && (
               <Button
                 icon={Columns3}
                 aria-expanded={isMapping}
@@ -79,6 +84,7 @@ function Detail({ run }: { run: Run }) {
         </Banner>
       )}
       {mayUndo && (run.status === "failed" || isMapping) && <MappingStep run={run} />}
+      {isWaiting && run.disagreement && !(mayUndo && isMapping) && <Findings found={run.disagreement} />}
       {summary && !(mayUndo && isMapping) && <RunReport run={run} summary={summary} />}
     </>
   );

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { TRANSFER_KINDS } from "../ledger-words";
-import { BUCKETS, REASONS } from "./words";
+import { BUCKETS, GAP_KINDS, REASONS } from "./words";
 
 export const progressView = z.object({
   step: z.enum(["reading", "comparing", "recording", "undoing"]),
@@ -75,6 +75,21 @@ export const summaryView = z.object({
   cannotCheck: z.array(z.string()),
 });
 export type Summary = z.infer<typeof summaryView>;
+
+const paidTotal = z.object({ count: z.int(), paid: z.string() });
+
+export const disagreementView = z.object({
+  compared: z.int().describe("Payments on either side."),
+  gaps: z.int().describe("The new gaps that it would raise, estimated from a sample, as are the counts by kind."),
+  kinds: z.array(z.object({ kind: z.enum(GAP_KINDS), count: z.int() })),
+  totals: z
+    .array(z.object({ currency: z.string(), official: paidTotal, ours: paidTotal }))
+    .describe("The paid payments on each side, all counted."),
+  examples: z.array(z.object({ externalId: z.string(), lines: z.array(z.int()), cause: z.string() })),
+  likelyCause: z.string(),
+  digest: z.string().describe("Names these findings, for the confirmation."),
+});
+export type Disagreement = z.infer<typeof disagreementView>;
 
 /** Both forms of the report, kept as text so that no later release changes a byte of them. */
 export const reportFormat = z.object({

@@ -3,7 +3,7 @@ import { boolean, check, index, integer, json, pgTable, primaryKey, text, unique
 import { instant, keyText, money, oneOf } from "../columns";
 import type { ReportedGap, Sides } from "../formats/gaps";
 import type { Official, OfficialRecord } from "../formats/official";
-import type { Progress, Report, Sum, Summary } from "../formats/reconciliation";
+import type { Disagreement, Progress, Report, Sum, Summary } from "../formats/reconciliation";
 import type { StatementMapping } from "../formats/statement-mapping";
 import { GAP_KINDS } from "../formats/words";
 import { exceptions } from "./exceptions";
@@ -18,7 +18,7 @@ const sourceId = () =>
     .notNull()
     .references(() => sources.id);
 
-export const RECONCILIATION_STATUSES = ["running", "done", "failed", "discarded"] as const;
+export const RECONCILIATION_STATUSES = ["running", "waiting", "done", "failed", "discarded"] as const;
 export const OCCASIONS = ["requested", "scheduled", "outage"] as const;
 
 export const reconciliations = pgTable(
@@ -45,6 +45,10 @@ export const reconciliations = pgTable(
     error: text(),
     /** The part of a mapping that would mend the error. */
     question: text(),
+    /** What it found when it stopped to ask. */
+    disagreement: json().$type<Disagreement>(),
+    /** When finance let it raise that many gaps. */
+    confirmedAt: instant(),
     /** When the official records were taken. What happened later was not checked. */
     asOf: instant(),
     finishedAt: instant(),
@@ -61,6 +65,10 @@ export const reconciliations = pgTable(
       .on(table.id)
       .where(sql`${table.status} = 'running'`),
     check("reconciliations_status", oneOf(table.status, RECONCILIATION_STATUSES)),
+    check(
+      "reconciliations_waiting_for_an_answer",
+      sql`${table.status} <> 'waiting' or (${table.disagreement} is not null and ${table.confirmedAt} is null)`,
+    ),
     check("reconciliations_range", sql`${table.from} < ${table.to}`),
     check("reconciliations_signed_when_done", sql`${table.signedAt} is null or ${table.status} = 'done'`),
   ],

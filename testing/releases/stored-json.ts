@@ -12,7 +12,7 @@ import { earlierFigure } from "@/db/formats/movements";
 import { officialFormat, officialRecord, paymentEntry } from "@/db/formats/official";
 import { partsFormat } from "@/db/formats/parts";
 import { storedPostings } from "@/db/formats/postings";
-import { progressView, reportFormat, sumFormat, summaryView } from "@/db/formats/reconciliation";
+import { disagreementView, progressView, reportFormat, sumFormat, summaryView } from "@/db/formats/reconciliation";
 import { storedStatementMapping } from "@/db/formats/statement-mapping";
 import { BALANCE_PARTS } from "@/db/schema/decisions";
 import { REPLAY_RESULTS } from "@/db/schema/replays";
@@ -51,6 +51,7 @@ const FORMATS: Record<string, z.ZodType> = {
   "reconciliation_bookings.record": officialRecord,
   "reconciliation_gaps.signed": reportedGapFormat,
   "reconciliation_settings.readers": z.array(z.string()),
+  "reconciliations.disagreement": disagreementView,
   "reconciliations.mapping": storedStatementMapping,
   "reconciliations.progress": progressView,
   "reconciliations.signed_report": reportFormat,

@@ -113,14 +113,20 @@ const unprocessedNotifications: Finder = async (ctx, { to }) => {
   return findings;
 };
 
+const UNFINISHED = {
+  running: "is still running",
+  waiting: "disagrees almost everywhere, and waits for an answer",
+  done: "lists fees or payouts that are not booked",
+};
+
 const unbookedRecords: Finder = async (ctx, { from, to }) => {
-  const rows = await ctx.db.execute<{ id: string; name: string; status: string }>(sql`
+  const rows = await ctx.db.execute<{ id: string; name: string; status: keyof typeof UNFINISHED }>(sql`
     select runs.id, name, status from reconciliations runs join sources on sources.id = source_id
-    where mode = 'live' and runs."from" < ${to} and runs."to" > ${from} and (status = 'running'
+    where mode = 'live' and runs."from" < ${to} and runs."to" > ${from} and (status in ('running', 'waiting')
       or status = 'done' and exists (select from reconciliation_bookings where reconciliation_id = runs.id))
     order by runs.id`);
   const findings = rows.map(({ id, name, status }) => ({
-    text: `${name}: a reconciliation ${status === "running" ? "is still running" : "lists fees or payouts that are not booked"}`,
+    text: `${name}: a reconciliation ${UNFINISHED[status]}`,
     link: `/reconciliations/${id}`,
   }));
   return listed(findings, "Reconciliations with something left to book", "/reconciliations");

@@ -76,6 +76,7 @@ export const EXCEPTION_KINDS = {
   source_rejecting: kind("Requests are being rejected", "support", "urgent", OPERATIONAL),
   acknowledgements_lost: kind("Acknowledgements not getting through", "support", "normal", OPERATIONAL),
   reconciliation_missed: kind("Reconciliation did not run", "finance", "normal", OPERATIONAL),
+  reconciliation_waiting: kind("A reconciliation needs an answer", "finance", "normal", OPERATIONAL),
   events_lost: kind("Notifications never came, and were fetched", "support", "low", OPERATIONAL),
   events_unread: kind("The provider's events cannot be read", "support", "normal", OPERATIONAL),
   archived_source_heard: kind("An archived source was heard from", "support", "normal", OPERATIONAL),

@@ -73,7 +73,7 @@ const WHO_MAY: Record<string, string> = {
     exceptionGroups.correct exceptionGroups.adjust
     exceptions.correct exceptions.adjust invoices.match approvals.preview approvals.approve approvals.decline
     reconciliations.previewFile reconciliations.book reconciliations.discard reconciliations.sign
-    reconciliations.configure reconciliations.forgetMappings gaps.accept`,
+    reconciliations.confirm reconciliations.configure reconciliations.forgetMappings gaps.accept`,
 
   admin: `
     company.update people.invite people.update people.reset people.remove

@@ -7,6 +7,7 @@ import { gapView } from "@/lib/finance/reconciliation/gaps/view";
 import { reportArchive } from "@/lib/finance/reconciliation/reports/archive";
 import { signOff } from "@/lib/finance/reconciliation/reports/sign";
 import { readStanding, standingView } from "@/lib/finance/reconciliation/reports/standing";
+import { confirmRun } from "@/lib/finance/reconciliation/runs/asking";
 import { bookingProposal } from "@/lib/finance/reconciliation/runs/bookings";
 import { listPlacedRows, placedRowsView } from "@/lib/finance/reconciliation/runs/placed-rows";
 import { reconciliationRequest, requestRun } from "@/lib/finance/reconciliation/runs/start";
@@ -88,7 +89,8 @@ const previewFile = operation("finance", {
 const retry = action("triage", {
   method: "POST",
   path: "/reconciliations/{id}/retry",
-  summary: "Run a failed pull again, or read an unsigned reconciliation's file again, perhaps with another mapping",
+  summary:
+    "Run a failed or waiting pull again, or read an unsigned reconciliation's file again, perhaps with another mapping",
   description:
     "Its waiting proposals are withdrawn, and the gaps that it no longer finds are closed. A mapping that reads the file is remembered for the source's next file with the same headers.",
   audited: ["mapping"],
@@ -100,10 +102,29 @@ const retry = action("triage", {
     return showRun(ctx, input.id);
   });
 
+const confirm = action("finance", {
+  method: "POST",
+  path: "/reconciliations/{id}/confirm",
+  summary: "Let a reconciliation that disagrees almost everywhere raise its gaps",
+  description: "It compares again with the books as they are now, and asks again if it finds many more gaps.",
+})
+  .input(
+    byId.extend({
+      reason,
+      digest: digestField.describe("From `disagreement`. With it, this is refused if the findings have changed since."),
+    }),
+  )
+  .output(reconciliationView)
+  .handler(async ({ context: { ctx }, input }) => {
+    await confirmRun(ctx, input.id, input.digest);
+    return showRun(ctx, input.id);
+  });
+
 const discard = action("finance", {
   method: "POST",
   path: "/reconciliations/{id}/discard",
-  summary: "Discard an unsigned reconciliation against a file, with its gaps and waiting proposals",
+  summary:
+    "Discard an unsigned reconciliation against a file, with its gaps and waiting proposals, or a pull that waits",
   description: "It is `running` until its gaps are taken back, and then `discarded`. What it has booked stays booked.",
 })
   .input(byId.extend({ reason }))
@@ -183,6 +204,7 @@ export const runOperations = {
   rows,
   previewFile,
   retry,
+  confirm,
   discard,
   book,
   standing,

@@ -9,7 +9,7 @@ import { findSource } from "@/lib/registers/sources/find";
 import { startApp } from "@/testing/app";
 import { judge } from "./judge";
 import { loadOurs, type Terms } from "./sides";
-import { sift, suspectsIn } from "./sift";
+import { gatherSuspects, sift, suspectsIn } from "./sift";
 import { entryLine, stage, stagingOf } from "./staging";
 
 const [FROM, INSIDE, TO] = ["01T00", "01T12", "02T00"].map((time) => Date.parse(`2026-12-${time}:00:00Z`));
@@ -75,6 +75,7 @@ test("the judge finds nothing to raise or book in a payment that the sift lets p
   }
   await stage(app.ctx, leaseId, lines());
   await sift(app.ctx, stagingOf(leaseId), source.id, terms, { hasAliases: false });
+  await gatherSuspects(app.ctx, stagingOf(leaseId));
   const suspects = new Set<string>();
   for await (const batch of suspectsIn(app.ctx, stagingOf(leaseId), 1000))
     batch.forEach(({ key }) => suspects.add(key));

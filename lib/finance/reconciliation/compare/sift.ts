@@ -49,6 +49,20 @@ export interface Sifted {
   suspects: number;
 }
 
+const step = <T>(ctx: Context, work: (tx: Transaction) => Promise<T>) =>
+  transaction(
+    ctx,
+    async (tx) => {
+      await tx.db.execute(sql.raw(PLANNER_SETTINGS));
+      return work(tx);
+    },
+    { statementLimitMs: HOUR_MS },
+  );
+
+const bookedIn = (sourceId: number, { from, to }: Terms) => sql`payments
+  where source_id = ${sourceId} and merged_into is null and status is not null
+    and coalesce(paid_at, created_at) >= ${new Date(from)} and coalesce(paid_at, created_at) < ${new Date(to)}`;
+
 /** A row may name a payment by one of its charges, and we may know a payment only by one. */
 async function resolveAliases(tx: Transaction, { official }: Staging, sourceId: number, hasAliases: boolean) {
   const [known] = await tx.db.execute(sql`select from payment_aliases where source_id = ${sourceId} limit 1`);
@@ -69,13 +83,12 @@ async function findRepeats(tx: Transaction, staging: Staging): Promise<void> {
     staging,
     "repeats",
     sql`as
-    select key, count(*) as rows from ${official} where in_range group by key having count(*) > 1`,
+    select key from ${official} where in_range group by key having count(*) > 1`,
   );
 }
 
 async function findDifferences(tx: Transaction, staging: Staging, sourceId: number, terms: Terms) {
   const { official } = staging;
-  const { from, to } = terms;
   await createStaged(
     tx,
     staging,
@@ -83,9 +96,7 @@ async function findDifferences(tx: Transaction, staging: Staging, sourceId: numb
     sql`as
     with ours as (
       select external_id, status, currency, case status when 'paid' then received else amount end as amount, refunded, fees
-      from payments
-      where source_id = ${sourceId} and merged_into is null and status is not null
-        and coalesce(paid_at, created_at) >= ${new Date(from)} and coalesce(paid_at, created_at) < ${new Date(to)}
+      from ${bookedIn(sourceId, terms)}
     )
     select coalesce(o.key, p.external_id) as key from ${official} o full join ours p on p.external_id = o.key
     where case
@@ -120,7 +131,7 @@ async function nameSuspects(tx: Transaction, staging: Staging, sourceId: number,
   const unhealed = sql`select external_id from gaps where source_id = ${sourceId} and not healed`;
   // Postgres asks this once, and spares a file without aliases a pass over its rows.
   const anyHasAlias = sql`exists (select from ${totals} where aliases > 0)`;
-  await createStaged(
+  const count = await createStaged(
     tx,
     staging,
     "names",
@@ -133,33 +144,25 @@ async function nameSuspects(tx: Transaction, staging: Staging, sourceId: number,
     select key from ${official} where ${anyHasAlias} and in_range and alias <> key and alias in (${unhealed})`,
   );
   await tx.db.execute(sql`analyze ${names}`);
+  return count;
 }
 
-async function gatherSuspects(tx: Transaction, staging: Staging): Promise<number> {
-  const { official, names, suspects } = staging;
+/** No later step then reads the rows that passed. */
+async function setSuspectsApart(tx: Transaction, staging: Staging): Promise<void> {
+  const { official, names, suspected } = staging;
   await createStaged(
     tx,
     staging,
-    "suspects",
-    sql`as
-    select key, count(line) as count, json_agg(o order by line) filter (where line is not null and place <= ${MAX_ROWS_PER_PAYMENT}) as rows
-    from ${names} left join (
-      select line, key, alias, kind, status, currency, amount::text, refunded::text, fee::text, fee_currency, at,
-        signed::text, signed_currency, rest, row_number() over (partition by key) as place
-      from ${official} where key in (select key from ${names})
-    ) o using (key)
-    group by key`,
+    "suspected",
+    sql`as select * from ${official} where key in (select key from ${names})`,
   );
-  await tx.db.execute(sql`create index on ${suspects} (key)`);
-  const [counted] = await tx.db.execute<{ count: number; crowded: string | null }>(
-    sql`select count(*)::integer, min(key) filter (where count > ${MAX_ROWS_PER_PAYMENT}) as crowded from ${suspects}`,
-  );
-  if (counted?.crowded)
+  const [crowded] = await tx.db.execute<{ key: string }>(sql`
+    select key from ${suspected} group by key having count(*) > ${MAX_ROWS_PER_PAYMENT} order by key limit 1`);
+  if (crowded)
     throw new Unreadable(
-      `The id "${excerpt(counted.crowded, 60)}" is on more than ${MAX_ROWS_PER_PAYMENT} lines. Is that column the payment's id?`,
+      `The id "${excerpt(crowded.key, 60)}" is on more than ${MAX_ROWS_PER_PAYMENT} lines. Is that column the payment's id?`,
       "columns",
     );
-  return counted?.count ?? 0;
 }
 
 const totalsOf = (rows: SQL) => sql`
@@ -170,14 +173,14 @@ const totalsOf = (rows: SQL) => sql`
 const totalAll = (tx: Transaction, staging: Staging) =>
   createStaged(tx, staging, "totals", sql`as ${totalsOf(staging.official)}`);
 
-const totalTheRest = (tx: Transaction, { official, names, totals }: Staging) =>
+const totalTheRest = (tx: Transaction, { suspected, totals }: Staging) =>
   tx.db.execute<Passed>(sql`
-    with suspected as (${totalsOf(sql`${official} where key in (select key from ${names})`)})
+    with judged as (${totalsOf(suspected)})
     select in_range as "inRange", status = 'paid' as "isPaid", currency, coalesce(signed_currency, currency) as "signedCurrency",
       sum(sign * count)::integer as count, sum(sign * amount)::numeric(30, 6) as amount,
       coalesce(sum(sign * refunded), 0)::numeric(30, 6) as refunded,
       sum(sign * coalesce(signed, case when kind in ('refund', 'dispute') then -amount else amount end))::numeric(30, 6) as signed
-    from (select 1 as sign, * from ${totals} union all select -1, * from suspected) both_ways
+    from (select 1 as sign, * from ${totals} union all select -1, * from judged) both_ways
     group by 1, 2, 3, 4 having sum(sign * count) > 0`);
 
 export async function sift(
@@ -187,16 +190,7 @@ export async function sift(
   terms: Terms,
   { hasAliases, hasBareCharges, hasOrphans, awaited = [] }: Naming,
 ): Promise<Sifted> {
-  const step = <T>(work: (tx: Transaction) => Promise<T>) =>
-    transaction(
-      ctx,
-      async (tx) => {
-        await tx.db.execute(sql.raw(PLANNER_SETTINGS));
-        return work(tx);
-      },
-      { statementLimitMs: HOUR_MS },
-    );
-  await step(async (tx) => {
+  await step(ctx, async (tx) => {
     await tx.db.execute(sql`analyze ${staging.official} (key, in_range, currency)`);
     if (hasOrphans) await adoptOrphans(tx, staging, sourceId, terms);
     await resolveAliases(tx, staging, sourceId, hasAliases);
@@ -206,16 +200,54 @@ export async function sift(
   });
   // Postgres runs a full join in one process, so the steps that don't depend on each other go side by side.
   await Promise.all([
-    step((tx) => findDifferences(tx, staging, sourceId, terms)),
-    step((tx) => findRepeats(tx, staging).then(() => totalAll(tx, staging))),
+    step(ctx, (tx) => findDifferences(tx, staging, sourceId, terms)),
+    step(ctx, (tx) => findRepeats(tx, staging).then(() => totalAll(tx, staging))),
   ]);
-  await step((tx) => nameSuspects(tx, staging, sourceId, terms, awaited));
-  const [suspects, passed] = await Promise.all([
-    step((tx) => gatherSuspects(tx, staging)),
-    step((tx) => totalTheRest(tx, staging)),
-  ]);
-  return { passed, suspects };
+  return step(ctx, async (tx) => {
+    const suspects = await nameSuspects(tx, staging, sourceId, terms, awaited);
+    await setSuspectsApart(tx, staging);
+    return { suspects, passed: await totalTheRest(tx, staging) };
+  });
 }
+
+export type PaidTotal = { side: "official" | "ours"; currency: string; count: number; paid: string };
+
+/** The paid payments of each side. A pull may have several records of one. */
+export const totalBothSides = (ctx: Context, { official, totals }: Staging, sourceId: number, terms: Terms) =>
+  step(ctx, (tx) => {
+    const listed =
+      terms.origin === "file"
+        ? sql`select currency, count, amount from ${totals} where in_range and status = 'paid' and kind in ('payment', 'capture')`
+        : sql`select distinct on (key) currency, 1 as count, amount from ${official} where status = 'paid' order by key, line desc`;
+    return tx.db.execute<PaidTotal>(sql`
+      select 'official' as side, currency, sum(count)::integer as count, sum(amount)::numeric(30, 6) as paid
+      from (${listed}) listed group by currency
+      union all
+      select 'ours', currency, count(*)::integer, sum(received)::numeric(30, 6)
+      from ${bookedIn(sourceId, terms)} and status = 'paid' group by currency`);
+  });
+
+/** Readies the suspects for `suspectsIn`: all of them, or a sample, which is the same each time. */
+export const gatherSuspects = (ctx: Context, staging: Staging, sampleSize?: number): Promise<void> =>
+  step(ctx, async (tx) => {
+    const { names, suspected, suspects } = staging;
+    const sample = sampleSize === undefined ? sql`` : sql`order by hashtextextended(key, 0) limit ${sampleSize}`;
+    await tx.db.execute(sql`drop table if exists ${suspects}`);
+    await createStaged(
+      tx,
+      staging,
+      "suspects",
+      sql`as
+      select key, json_agg(o order by line) filter (where line is not null) as rows
+      from (select key from ${names} ${sample}) chosen left join (
+        select line, key, alias, kind, status, currency, amount::text, refunded::text, fee::text, fee_currency, at,
+          signed::text, signed_currency, rest
+        from ${suspected}
+      ) o using (key)
+      group by key`,
+    );
+    await tx.db.execute(sql`create index on ${suspects} (key)`);
+  });
 
 export type Suspect = { key: string; rows: StagedRow[] | null };
 

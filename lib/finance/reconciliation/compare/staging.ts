@@ -3,6 +3,7 @@
 import { pipeline } from "node:stream/promises";
 import { sql, type SQL } from "drizzle-orm";
 import { withholdFromVisitors } from "@/db/anonymous-grants";
+import type { PaymentNews, StatusFact } from "@/db/formats/facts";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { writeBehind } from "@/lib/kernel/write-behind";
 import type { PaymentEntry, Signed } from "@/lib/providers/contract/entries";
@@ -17,6 +18,7 @@ const TABLES = [
   "differences",
   "totals",
   "names",
+  "suspected",
   "suspects",
 ] as const;
 type Table = (typeof TABLES)[number];
@@ -74,8 +76,12 @@ export function entryLine(entry: PaymentEntry, inRange: boolean): string {
   return `${entry.when.from}\t${line}\t${inRange ? "t" : "f"}\t${ids}\t${kind}\t${status}\t${currency}\t${amount}\t${refunded}\t${fee}\t${feeCurrency}\t${share}\t${rest}\n`;
 }
 
-export const recordLine = (number: number, id: string, alias: string | undefined, record: OfficialRecord): string =>
-  `\t${number}\tt\t${copyText(id)}\t${copyText(alias ?? "")}\trecord\t\t\t\t\t\t\t\t\t${copyText(JSON.stringify(record))}\n`;
+/** A record is always judged, so its figures serve only to say what the provider lists in all. */
+export function recordLine(number: number, { id, aliases, facts }: PaymentNews, record: OfficialRecord): string {
+  const paid = facts.find((fact): fact is StatusFact => fact.kind === "status" && fact.status === "paid");
+  const figures = paid ? `paid\t${paid.currency}\t${paid.received ?? paid.amount}` : "\t\t";
+  return `\t${number}\tt\t${copyText(id)}\t${copyText(aliases?.[0] ?? "")}\trecord\t${figures}\t\t\t\t\t\t${copyText(JSON.stringify(record))}\n`;
+}
 
 export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: OfficialRecord[] } {
   const entries: PaymentEntry[] = [];

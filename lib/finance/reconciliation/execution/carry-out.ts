@@ -18,8 +18,9 @@ import { findCorrected } from "../runs/corrected";
 import { claimRun, LeaseLost, renewLease, updateLeased, type Job } from "../runs/lease";
 import { Tally } from "../runs/summary";
 import { awaitedByFile } from "./awaited";
-import { endDiscarded, failRun, finishRun } from "./end";
-import { examineSuspects, lookUpUnlisted } from "./examine";
+import { findDisagreement } from "./disagreement";
+import { endDiscarded, failRun, finishRun, stopToAsk } from "./end";
+import { examineSuspects } from "./examine";
 import { examineFile } from "./examine-file";
 import { examineMovements } from "./examine-movements";
 import { foldFeeRows } from "./fee-rows";
@@ -56,17 +57,20 @@ async function compare(ctx: Context, job: Job): Promise<void> {
   if (file?.hasFeeRows) await foldFeeRows(ctx, job);
   const awaited = file ? await awaitedByFile(ctx, job, terms, [...file.batches]) : gathered.awaited;
   const corrected = file ? await findCorrected(ctx, run, staging, file.formOf(gathered.layout)) : [];
-  const { passed, suspects } = await sift(ctx, staging, source.id, terms, { ...gathered, awaited });
-  for (const rows of passed) tally.addPassed(rows);
+  const sifted = await sift(ctx, staging, source.id, terms, { ...gathered, awaited });
+  const disagreement = await findDisagreement(ctx, job, gathered, sifted);
   await requireStaging(ctx, job.leaseId);
-  await lookUpUnlisted(ctx, job, gathered);
-  await examineSuspects(ctx, job, gathered, suspects);
+  if (disagreement) return stopToAsk(ctx, job, disagreement);
+  for (const rows of sifted.passed) tally.addPassed(rows);
+  await examineSuspects(ctx, job, gathered, sifted.suspects);
   await examineMovements(ctx, job, terms, corrected);
   if (file) await examineFile(ctx, job, file, terms);
   if (run.undoing) await withdrawGaps(ctx, job);
   await requireStaging(ctx, job.leaseId);
   const summary = tally.summary(gathered);
   if (!lists(terms, "payment") || gathered.onlyKnown) summary.listsNoPayments = true;
+  if (run.confirmedAt)
+    summary.notes.push("It disagreed almost everywhere, and finance confirmed that it should go on.");
   if (file) {
     summary.rows = tally.buckets.close(file.sums.count, file.sums.byCurrency());
     summary.unknownTypes = file.unknownTypes();

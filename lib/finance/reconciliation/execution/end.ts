@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import type { Summary } from "@/db/formats/reconciliation";
+import type { Disagreement, Summary } from "@/db/formats/reconciliation";
 import { users } from "@/db/schema/people";
 import { bookings, type Reconciliation } from "@/db/schema/reconciliation";
 import { placedLines } from "@/db/schema/reconciliation-rows";
@@ -13,6 +13,7 @@ import { lists } from "../compare/rows";
 import { stagingOf } from "../compare/staging";
 import { settleOutages } from "../outages/follow-up";
 import { sendReport } from "../reports/send";
+import { ask } from "../runs/asking";
 import { queueBatchReading } from "../runs/batches";
 import { bookingProposal, releaseBookings } from "../runs/bookings";
 import { questionAdjustments } from "../runs/corrected";
@@ -50,6 +51,13 @@ async function bookHeldRecords(tx: Transaction, run: Reconciliation): Promise<vo
 
 export async function endDiscarded(ctx: Context, job: Job): Promise<void> {
   await updateLeased(ctx, job, { ...UNLEASED, status: "discarded", finishedAt: ctx.now() });
+}
+
+export function stopToAsk(ctx: Context, job: Job, disagreement: Disagreement): Promise<void> {
+  return transaction(ctx, async (tx) => {
+    const waiting = { status: "waiting", finishedAt: tx.now(), disagreement, confirmedAt: null } as const;
+    await ask(tx, await updateLeased(tx, job, { ...UNLEASED, ...waiting }), disagreement);
+  });
 }
 
 export function finishRun(

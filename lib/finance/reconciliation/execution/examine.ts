@@ -16,13 +16,14 @@ import { loadListings, loadStatements, rowsToKeep, type Statements } from "../co
 import { queuedPaymentIds } from "../compare/queued";
 import { factsOf } from "../compare/records";
 import { loadOurs } from "../compare/sides";
-import { suspectsIn, type Suspect } from "../compare/sift";
-import { stagingOf, unstage } from "../compare/staging";
-import { kindsOf, type Case } from "../gaps/describe";
+import { gatherSuspects, suspectsIn, type Suspect } from "../compare/sift";
+import { requireStaging, stagingOf, unstage } from "../compare/staging";
+import { kindsOf, type Case, type Described } from "../gaps/describe";
 import { recordGaps } from "../gaps/record";
 import { sightingOf, type Sighting } from "../gaps/sighting";
 import { holdBookings } from "../runs/bookings";
 import { renewLease, type Job } from "../runs/lease";
+import { Tally } from "../runs/summary";
 import { changeBetween } from "../sums";
 import type { Gathered } from "./gathered";
 
@@ -36,7 +37,7 @@ const MAX_FRUITLESS_LOOKUPS = 200;
  * A payment that the list leaves out may only be dated differently there. It is asked for before any gap is raised,
  * so that a pull which breaks off here has reported nothing either.
  */
-export async function lookUpUnlisted(ctx: Context, job: Job, gathered: Gathered): Promise<void> {
+async function lookUpUnlisted(ctx: Context, job: Job, gathered: Gathered): Promise<void> {
   if (!gathered.lookUp) return;
   const staging = stagingOf(job.leaseId);
   let fruitless = 0;
@@ -120,19 +121,34 @@ async function judgeBatch(ctx: Context, job: Job, gathered: Gathered, suspects: 
   return { sightings, held, kept };
 }
 
-export async function examineSuspects(ctx: Context, job: Job, gathered: Gathered, count: number): Promise<void> {
-  if (count === 0) return;
+async function* judged(ctx: Context, job: Job, gathered: Gathered) {
   // Read before any payment is, so that a notification which is processed in between shows on one side or the other.
   const queued = await whenInboxAllows(ctx, job);
   const statements = gathered.file ? await loadStatements(ctx, job.run) : [];
-  job.progress = { step: "recording", done: 0, of: count };
-  async function* judged() {
-    for await (const suspects of suspectsIn(ctx, stagingOf(job.leaseId), BATCH_ROWS)) {
-      job.signal.throwIfAborted();
-      yield judgeBatch(ctx, job, gathered, suspects, { queued, statements });
-    }
+  for await (const suspects of suspectsIn(ctx, stagingOf(job.leaseId), BATCH_ROWS)) {
+    job.signal.throwIfAborted();
+    yield judgeBatch(ctx, job, gathered, suspects, { queued, statements });
   }
-  await writeBehind(judged(), ({ sightings, held, kept }) =>
+}
+
+/** The gaps that some of the suspects would make. It records and counts nothing. */
+export async function sampleGaps(ctx: Context, job: Job, gathered: Gathered, size: number): Promise<Described[]> {
+  const trial = { ...job, tally: new Tally(), progress: { ...job.progress } };
+  await gatherSuspects(ctx, stagingOf(job.leaseId), size);
+  await lookUpUnlisted(ctx, trial, gathered);
+  const found: Described[] = [];
+  for await (const { sightings } of judged(ctx, trial, gathered))
+    found.push(...sightings.flatMap(({ described }) => described));
+  return found;
+}
+
+export async function examineSuspects(ctx: Context, job: Job, gathered: Gathered, count: number): Promise<void> {
+  if (count === 0) return;
+  await gatherSuspects(ctx, stagingOf(job.leaseId));
+  await requireStaging(ctx, job.leaseId);
+  await lookUpUnlisted(ctx, job, gathered);
+  job.progress = { step: "recording", done: 0, of: count };
+  await writeBehind(judged(ctx, job, gathered), ({ sightings, held, kept }) =>
     transaction(ctx, async (tx) => {
       await renewLease(tx, job);
       await recordGaps(tx, job.source, sightings);

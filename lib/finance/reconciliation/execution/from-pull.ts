@@ -119,7 +119,7 @@ export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> 
         const lines = records.map((record) => {
           const { payment } = record.reading;
           tally.records++;
-          return payment ? recordLine(tally.records, payment.id, payment.aliases?.[0], record) : "";
+          return payment ? recordLine(tally.records, payment, record) : "";
         });
         job.progress = { step: "reading", done: tally.records, of: null };
         yield lines.join("");

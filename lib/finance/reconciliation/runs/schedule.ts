@@ -31,7 +31,8 @@ async function scheduleSource(tx: Transaction, source: Source, timeZone: string)
     .where(and(eq(reconciliations.sourceId, source.id), eq(reconciliations.occasion, "scheduled")))
     .orderBy(desc(reconciliations.to))
     .limit(1);
-  if (last && last.status !== "done") return retryIfDue(tx, last);
+  // One that waits holds the next days back: with a wrong key each would ask the same.
+  if (last && last.status !== "done" && last.status !== "discarded") return retryIfDue(tx, last);
 
   const lagMs = providerOf(source).records?.lagMs ?? 0;
   const today = dayOf(later(tx.now(), -DELAY_MS - lagMs), timeZone);

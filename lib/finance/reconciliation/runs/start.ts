@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
 import { reconciliations, type Reconciliation } from "@/db/schema/reconciliation";
 import { statementMapping } from "@/lib/finance/statements/mapping";
@@ -17,6 +17,8 @@ import { findSource } from "@/lib/registers/sources/find";
 import { canPull } from "../settings";
 
 export const RUN_DUTIES = { file: "reconcile files", pull: "reconcile pulls" };
+
+export const RUNNING_ANEW = { status: "running", tries: 0, error: null, question: null, finishedAt: null } as const;
 
 function parseJson(value: unknown): unknown {
   try {
@@ -44,12 +46,13 @@ export async function queueRun(tx: Transaction, draft: Draft): Promise<string> {
   return id;
 }
 
-/** Sets a failed pull running again, and says whether it was one. It is then on the word of `requestedBy`. */
+/** Sets a pull that failed or waits running again, and says whether it was one. It is then on the word of `requestedBy`. */
 export async function requeueRun(tx: Transaction, run: Reconciliation, requestedBy?: string): Promise<boolean> {
+  const disagreement = sql`case when ${reconciliations.confirmedAt} is not null then ${reconciliations.disagreement} end`;
   const again = await tx.db
     .update(reconciliations)
-    .set({ status: "running", tries: 0, error: null, question: null, finishedAt: null, requestedBy })
-    .where(and(eq(reconciliations.id, run.id), eq(reconciliations.status, "failed")))
+    .set({ ...RUNNING_ANEW, disagreement, requestedBy })
+    .where(and(eq(reconciliations.id, run.id), inArray(reconciliations.status, ["failed", "waiting"])))
     .returning({ id: reconciliations.id });
   wake(tx, RUN_DUTIES.pull);
   return again.length > 0;

@@ -19,9 +19,10 @@ import { Refusal } from "@/lib/kernel/refusal";
 import { subjectsWaitedOn, withdrawWaiting } from "@/lib/registers/proposals/subjects";
 import { forgetListed } from "../compare/match-movements";
 import { lockGaps } from "../gaps/record";
+import { stopAsking } from "./asking";
 import { dropBatchReading } from "./batches";
 import { bookingsSubject } from "./bookings";
-import { requeueRun, requireUploader, RUN_DUTIES } from "./start";
+import { requeueRun, requireUploader, RUN_DUTIES, RUNNING_ANEW } from "./start";
 import { requireRun } from "./view";
 
 /** Sign-off takes the same lock, so that neither overtakes the other. */
@@ -56,10 +57,9 @@ async function startUndoing(
   await tx.db.delete(placedLines).where(eq(placedLines.reconciliationId, id));
   await dropBatchReading(tx, id);
   await forgetListed(tx, { id, sourceId });
-  const anew = { status: "running", tries: 0, error: null, question: null, finishedAt: null, summary: null } as const;
   await tx.db
     .update(reconciliations)
-    .set({ ...anew, ...change })
+    .set({ ...RUNNING_ANEW, summary: null, disagreement: null, confirmedAt: null, ...change })
     .where(eq(reconciliations.id, id));
   wake(tx, RUN_DUTIES.file);
 }
@@ -77,29 +77,48 @@ async function reviveReplaced(tx: Transaction, actor: Actor, { id }: Reconciliat
   for (const run of earlier) await startUndoing(tx, actor, run, { undoing: "again" });
 }
 
-/** A pull is run again only if it failed: a new one says what the provider holds now. */
+/** A pull is run again only if it failed or waits: a new one says what the provider holds now. */
 export async function runAgain(tx: Transaction, actor: Actor, id: string, mapping?: Mapping): Promise<void> {
   const run = await requireRun(tx, id);
   if (run.fileId) {
     requireUploader(actor);
     await startUndoing(tx, actor, await lockEnded(tx, run), { undoing: "again", mapping, requestedBy: actor.userId });
-    return reviveReplaced(tx, actor, run);
+    await reviveReplaced(tx, actor, run);
+  } else {
+    await lockGaps(tx, run.sourceId);
+    if (!(await requeueRun(tx, run, actor.userId)))
+      throw new Refusal(409, `A pull can be run again only if it failed or waits; this one is ${run.status}.`);
   }
-  if (!(await requeueRun(tx, run, actor.userId)))
-    throw new Refusal(409, `A pull can be run again only if it failed; this one is ${run.status}.`);
+  await stopAsking(tx, id, "The reconciliation was run again.");
 }
 
-export async function discardRun(tx: Transaction, actor: Actor, id: string): Promise<void> {
-  const run = await requireRun(tx, id);
-  if (!run.fileId) throw new Refusal(409, "A pull is the provider's own word, and cannot be discarded.");
+/** One that waits has raised and booked nothing, so there is nothing to take back. */
+async function discardPull(tx: Transaction, { id, sourceId }: Reconciliation): Promise<void> {
+  await lockGaps(tx, sourceId);
+  const discarded = await tx.db
+    .update(reconciliations)
+    .set({ status: "discarded", finishedAt: tx.now() })
+    .where(and(eq(reconciliations.id, id), eq(reconciliations.status, "waiting")))
+    .returning({ id: reconciliations.id });
+  if (discarded.length === 0)
+    throw new Refusal(409, "A pull is the provider's own word, and cannot be discarded unless it waits for an answer.");
+}
+
+async function discardFile(tx: Transaction, actor: Actor, run: Reconciliation): Promise<void> {
   await startUndoing(tx, actor, await lockEnded(tx, run), { undoing: "discard" });
   await reviveReplaced(tx, actor, run);
   await tx.db
     .update(outages)
     .set({ reconciliationId: null, followedUp: false })
-    .where(eq(outages.reconciliationId, id));
+    .where(eq(outages.reconciliationId, run.id));
   if (!run.mapping?.columns) return;
   // The mapping may be the mistake, and would be used for the next such file without asking.
   const isTheSame = sql`${statementMappings.mapping}::jsonb -> 'columns' = ${JSON.stringify(run.mapping.columns)}::text::jsonb`;
   await tx.db.delete(statementMappings).where(and(eq(statementMappings.sourceId, run.sourceId), isTheSame));
+}
+
+export async function discardRun(tx: Transaction, actor: Actor, id: string): Promise<void> {
+  const run = await requireRun(tx, id);
+  await (run.fileId ? discardFile(tx, actor, run) : discardPull(tx, run));
+  await stopAsking(tx, id, "The reconciliation was discarded.");
 }

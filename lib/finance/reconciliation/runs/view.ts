@@ -2,7 +2,7 @@ import { and, desc, eq, sql, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { MODES } from "@/db/columns";
-import { progressView, summaryView } from "@/db/formats/reconciliation";
+import { disagreementView, progressView, summaryView } from "@/db/formats/reconciliation";
 import { files } from "@/db/schema/files";
 import { users } from "@/db/schema/people";
 import { OCCASIONS, RECONCILIATION_STATUSES, reconciliations, type Reconciliation } from "@/db/schema/reconciliation";
@@ -32,10 +32,12 @@ export const reconciliationView = z.object({
   requestedBy: person.nullable(),
   createdAt: z.date(),
   finishedAt: z.date().nullable(),
-  status: z.enum(RECONCILIATION_STATUSES),
+  status: z.enum(RECONCILIATION_STATUSES).describe("One that is `waiting` has raised no gap yet: see `disagreement`."),
   progress: progressView.nullable(),
   error: z.string().nullable(),
   question: z.enum(QUESTIONS).nullable().describe("The part of a mapping that would fix the error."),
+  disagreement: disagreementView.nullable().describe("What it found, if it stopped to ask."),
+  confirmedAt: z.date().nullable(),
   summary: summaryView.nullable(),
   openGaps: z.int().describe(`Counted up to ${MAX_GAPS_COUNTED}.`),
   canApply: z.boolean().describe("Some open gap of it can be fixed by its official record."),
