@@ -8,6 +8,7 @@ const BENCHMARKS = [
   "latency",
   "outbox",
   "debits",
+  "invoices",
   "reconciliation",
   "bank",
   "journal",

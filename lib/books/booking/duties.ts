@@ -16,13 +16,13 @@ const INVOICES_PER_RUN = 500;
 
 /** Finishes the matching that a crash interrupted, or that a cancellation calls for. */
 async function matchLeftOver(ctx: Context): Promise<boolean> {
-  const [invoice] = await ctx.db
+  const matching = await ctx.db
     .select()
     .from(invoices)
     .where(sql`${invoices.matching}`)
-    .limit(1);
-  if (invoice) await matchStoredPayments(ctx, invoice);
-  return invoice !== undefined;
+    .limit(INVOICES_PER_RUN);
+  if (matching.length > 0) await matchStoredPayments(ctx, matching);
+  return matching.length > 0;
 }
 
 const checkDueDates = (ctx: Context): Promise<boolean> =>

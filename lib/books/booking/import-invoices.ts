@@ -1,10 +1,13 @@
-import { and, eq, gt, ne, sql } from "drizzle-orm";
 import { z } from "zod";
-import { arrayOf, insertMany, isAnyOf } from "@/db/bulk";
 import { fileFormat } from "@/db/formats/file-format";
-import { invoices } from "@/db/schema/invoices";
-import { payments } from "@/db/schema/payments";
 import { readInvoiceFile, type ListedInvoice } from "@/lib/books/invoices/import-file";
+import {
+  insertInvoices,
+  lockReferences,
+  newInvoice,
+  referencesOf,
+  standingInvoices,
+} from "@/lib/books/invoices/new-invoices";
 import type { Actor } from "@/lib/kernel/access";
 import { currency, mode } from "@/lib/kernel/api/fields";
 import { addDays, startOfDay } from "@/lib/kernel/calendar/days";
@@ -18,7 +21,6 @@ import { Refusal } from "@/lib/kernel/refusal";
 import { withSheets } from "@/lib/kernel/tables/open";
 import { Unreadable } from "@/lib/kernel/tables/unreadable";
 import { MATCH_INVOICES } from "./duties";
-import { newInvoice } from "./register-invoice";
 
 const MAX_FILE_MIB = 10;
 const SHOWN = 5;
@@ -58,14 +60,7 @@ async function withoutKnown(
   listed: ListedInvoice[],
   inMode: z.infer<typeof mode>,
 ): Promise<ListedInvoice[]> {
-  const isListed = isAnyOf(
-    invoices.reference,
-    listed.map(({ reference }) => reference),
-  );
-  const rows = await tx.db
-    .select()
-    .from(invoices)
-    .where(and(isListed, eq(invoices.mode, inMode), ne(invoices.status, "canceled")));
+  const rows = (await standingInvoices(tx, referencesOf(listed))).filter((row) => row.mode === inMode);
   const known = new Map(rows.map((row) => [row.reference, row]));
   return listed.filter(({ line, reference, amount, currency }) => {
     const invoice = known.get(reference);
@@ -88,39 +83,18 @@ export async function importInvoices(
   ).catch((error: unknown) =>
     Promise.reject(error instanceof Unreadable ? new Refusal(422, `file: ${error.message}`) : (error as Error)),
   );
-  if (!input.preview)
-    await tx.db.execute(sql`
-      select count(pg_advisory_xact_lock(lock)) from (
-        select distinct reference_lock(reference) as lock from unnest(${arrayOf(
-          listed.map(({ reference }) => reference),
-          "text",
-        )}) reference order by 1
-      ) locks`);
+  if (!input.preview) await lockReferences(tx, referencesOf(listed));
   const fresh = await withoutKnown(tx, listed, input.mode);
-  const isPaid = and(
-    isAnyOf(
-      payments.reference,
-      fresh.map(({ reference }) => reference),
-    ),
-    gt(payments.received, 0n),
-  );
-  const paid = new Set(
-    (await tx.db.select({ reference: payments.reference }).from(payments).where(isPaid)).map((row) => row.reference),
-  );
   const [{ timeZone }, now] = [await readCompany(tx), tx.now()];
   const dueDays = new Set(fresh.flatMap(({ dueOn }) => dueOn ?? []));
   const ends = new Map<string | null, Date>(
     [...dueDays].map((day) => [day, later(startOfDay(addDays(day, 1), timeZone), -1)]),
   );
   const rows = fresh.map(({ line, dueOn, ...terms }) =>
-    newInvoice(
-      { ...terms, mode: input.mode, dueAt: ends.get(dueOn) ?? null, ownerId: actor.userId },
-      now,
-      paid.has(terms.reference),
-    ),
+    newInvoice({ ...terms, mode: input.mode, dueAt: ends.get(dueOn) ?? null, ownerId: actor.userId }, now),
   );
   if (!input.preview) {
-    await insertMany(tx.db, invoices, rows);
+    await insertInvoices(tx, rows);
     wake(tx, MATCH_INVOICES);
   }
   return {

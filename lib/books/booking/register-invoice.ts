@@ -1,20 +1,33 @@
-import { and, eq, gt, isNull, ne, sql } from "drizzle-orm";
+import { and, eq, isNull, ne, or } from "drizzle-orm";
 import { z } from "zod";
+import { isAnyOf } from "@/db/bulk";
 import { invoices, type Invoice } from "@/db/schema/invoices";
 import { payments } from "@/db/schema/payments";
 import { users } from "@/db/schema/people";
+import {
+  insertInvoices,
+  lockReferences,
+  newInvoice,
+  paidUnder,
+  referencesOf,
+  standingInvoices,
+} from "@/lib/books/invoices/new-invoices";
+import { lockInvoices } from "@/lib/books/invoices/settle";
 import type { Actor } from "@/lib/kernel/access";
 import { currency, day, id, instant, mode, positiveAmount } from "@/lib/kernel/api/fields";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
-import { newId } from "@/lib/kernel/ids";
 import { spellAmount } from "@/lib/kernel/money/amount";
 import { wholeAmount } from "@/lib/kernel/money/whole";
-import { Refusal } from "@/lib/kernel/refusal";
-import { recordAudit } from "@/lib/registers/audit/record";
+import { found, Refusal } from "@/lib/kernel/refusal";
+import { recordAudits, type AuditEntry } from "@/lib/registers/audit/record";
 import { requireOwner } from "@/lib/registers/exceptions/owners";
 import { reallocate } from "./reallocate";
 
 const PAYMENTS_PER_COMMIT = 500;
+/** Booking waits for the references of a batch until it commits. */
+export const MAX_BATCH_INVOICES = 500;
+
+const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
 export const customerName = z
   .string()
@@ -44,16 +57,27 @@ export const newInvoiceInput = z.object({
     ),
 });
 
-const paidUnder = (reference: string) => and(eq(payments.reference, reference), gt(payments.received, 0n));
+type NewInvoice = z.infer<typeof newInvoiceInput>;
 
-/** Allocates the stored payments that carry the invoice's reference. It may be run again at any point. */
-export async function matchStoredPayments(ctx: Context, invoice: Pick<Invoice, "id" | "reference">): Promise<void> {
-  const rows = await ctx.db.select({ id: payments.id }).from(payments).where(paidUnder(invoice.reference));
-  for (let start = 0; start < rows.length; start += PAYMENTS_PER_COMMIT) {
-    const ids = rows.slice(start, start + PAYMENTS_PER_COMMIT).map((row) => row.id);
-    await transaction(ctx, (tx) => reallocate(tx, ids));
-  }
-  await ctx.db.update(invoices).set({ matching: false }).where(eq(invoices.id, invoice.id));
+type Registration = { invoice: Invoice; isNew: boolean } | Refusal;
+
+/** Allocates the stored payments that carry the invoices' references. It may be run again at any point. */
+export async function matchStoredPayments(ctx: Context, matching: Invoice[]): Promise<void> {
+  const rows = await ctx.db
+    .select({ id: payments.id })
+    .from(payments)
+    .where(paidUnder(referencesOf(matching)));
+  for (let start = 0; start < rows.length; start += PAYMENTS_PER_COMMIT)
+    await transaction(ctx, (tx) => reallocate(tx, idsOf(rows.slice(start, start + PAYMENTS_PER_COMMIT))));
+  const wasCanceled = isAnyOf(invoices.id, idsOf(matching.filter(({ status }) => status === "canceled")));
+  await transaction(ctx, async (tx) => {
+    await lockInvoices(tx, idsOf(matching));
+    // One that was canceled meanwhile must be matched again.
+    await tx.db
+      .update(invoices)
+      .set({ matching: false })
+      .where(and(isAnyOf(invoices.id, idsOf(matching)), or(ne(invoices.status, "canceled"), wasCanceled)));
+  });
 }
 
 /** An app's key only bears a person's name, so its invoices go to finance if anyone is in it. */
@@ -68,70 +92,98 @@ async function usualOwner(tx: Transaction, { role, userId }: Actor): Promise<str
   return finance?.id ?? userId;
 }
 
-type Terms = Pick<
-  Invoice,
-  "reference" | "mode" | "description" | "customer" | "issuedOn" | "currency" | "amount" | "dueAt" | "ownerId"
->;
+function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
 
-/** `matching`: payments with its reference came before it. */
-export const newInvoice = (terms: Terms, createdAt: Date, matching: boolean): Invoice => ({
-  id: newId(createdAt),
-  ...terms,
-  createdAt,
-  status: "open",
-  paid: 0n,
-  writtenOff: 0n,
-  kept: 0n,
-  paidAt: null,
-  sourceId: null,
-  revision: 1,
-  dueChecked: false,
-  short: false,
-  matching,
-});
+/** Gives a function that names an invoice's owner, or refuses. */
+async function ownerFinder(tx: Transaction, actor: Actor, inputs: NewInvoice[]) {
+  const owners = new Map<string | undefined, string | Refusal>();
+  for (const wish of new Set(inputs.map(({ ownerId }) => ownerId))) {
+    const ownerId = wish ?? (await usualOwner(tx, actor));
+    owners.set(wish, await requireOwner(tx, ownerId).then(() => ownerId, asRefusal));
+  }
+  return ({ ownerId }: NewInvoice): string => {
+    const owner = found(owners.get(ownerId), "owner");
+    if (owner instanceof Refusal) throw owner;
+    return owner;
+  };
+}
 
-async function insertInvoice(tx: Transaction, actor: Actor, input: z.infer<typeof newInvoiceInput>): Promise<Invoice> {
-  const { reference, currency, mode, dueAt = null, description = null, customer = null, issuedOn = null } = input;
-  const ownerId = input.ownerId ?? (await usualOwner(tx, actor));
-  const amount = wholeAmount(input.amount, currency);
-  await requireOwner(tx, ownerId);
-  await tx.db.execute(sql`select pg_advisory_xact_lock(reference_lock(${reference}))`);
+function requireSameTerms(known: Invoice, { amount, currency, dueAt }: Invoice): void {
+  if (known.amount === amount && known.currency === currency && known.dueAt?.getTime() === dueAt?.getTime()) return;
+  const due = known.dueAt ? `due ${known.dueAt.toISOString()}` : "with no due date";
+  throw new Refusal(
+    409,
+    `reference: an invoice for ${spellAmount(known.amount, known.currency)}, ${due}, has it already`,
+  );
+}
 
-  const [known] = await tx.db
-    .select()
-    .from(invoices)
-    .where(and(eq(invoices.reference, reference), eq(invoices.mode, mode), ne(invoices.status, "canceled")));
-  if (known?.amount === amount && known.currency === currency && known.dueAt?.getTime() === dueAt?.getTime())
-    return known;
-  if (known) {
-    const due = known.dueAt ? `due ${known.dueAt.toISOString()}` : "with no due date";
-    throw new Refusal(
-      409,
-      `reference: an invoice for ${spellAmount(known.amount, known.currency)}, ${due}, has it already`,
-    );
+const nameOf = ({ mode, reference }: Invoice) => `${mode} ${reference}`;
+
+async function addInvoices(tx: Transaction, actor: Actor, inputs: NewInvoice[]): Promise<Registration[]> {
+  const ownerOf = await ownerFinder(tx, actor, inputs);
+  const references = referencesOf(inputs);
+  await lockReferences(tx, references);
+  const standing = new Map((await standingInvoices(tx, references)).map((invoice) => [nameOf(invoice), invoice]));
+  const createdAt = tx.now();
+  const added: Invoice[] = [];
+  const entries: AuditEntry[] = [];
+
+  function add(input: NewInvoice): Registration {
+    const { reference, currency, mode, dueAt = null, description = null, customer = null, issuedOn = null } = input;
+    const [amount, ownerId] = [wholeAmount(input.amount, currency), ownerOf(input)];
+    const terms = { reference, mode, description, customer, issuedOn, currency, amount, dueAt, ownerId };
+    const invoice = newInvoice(terms, createdAt);
+    const known = standing.get(nameOf(invoice));
+    if (known) {
+      requireSameTerms(known, invoice);
+      return { invoice: known, isNew: false };
+    }
+    standing.set(nameOf(invoice), invoice);
+    added.push(invoice);
+    // The log cannot be erased, so it does not get the customer's name.
+    const details = { ...input, customer: input.customer && "(given)" };
+    entries.push({ action: "invoices.create", subject: invoice.id, details });
+    return { invoice, isNew: true };
   }
 
-  const createdAt = tx.now();
-  const earlier = await tx.db.select({ id: payments.id }).from(payments).where(paidUnder(reference)).limit(1);
-  const terms = { reference, mode, description, customer, issuedOn, currency, amount, dueAt, ownerId };
-  const invoice = newInvoice(terms, createdAt, earlier.length > 0);
-  await tx.db.insert(invoices).values(invoice);
-  // The log cannot be erased, so it does not get the customer's name.
-  const details = { ...input, customer: input.customer && "(given)" };
-  await recordAudit(tx, actor, { action: "invoices.create", subject: invoice.id, details });
-  return invoice;
+  const registrations = inputs.map((input) => {
+    try {
+      return add(input);
+    } catch (error) {
+      return asRefusal(error);
+    }
+  });
+  await insertInvoices(tx, added);
+  await recordAudits(tx, actor, entries);
+  return registrations;
 }
 
 /**
- * Registers an invoice, or finds the same one registered before, and gives its id. Earlier payments are matched in a
- * second commit: the first holds the reference's lock, for which a batch that has locked those payments may be waiting.
+ * Registers each invoice in turn, finds the same one registered before, or refuses it. Earlier payments are matched in
+ * later commits: the first holds the references' locks, for which a batch that has locked those payments may be waiting.
  */
-export async function registerInvoice(
-  ctx: Context,
-  actor: Actor,
-  input: z.infer<typeof newInvoiceInput>,
-): Promise<string> {
-  const invoice = await transaction(ctx, (tx) => insertInvoice(tx, actor, input));
-  if (invoice.matching) await matchStoredPayments(ctx, invoice);
-  return invoice.id;
+export async function registerInvoices(ctx: Context, actor: Actor, inputs: NewInvoice[]): Promise<Registration[]> {
+  const registrations = await transaction(ctx, (tx) => addInvoices(tx, actor, inputs));
+  const matching = registrations.flatMap((each) =>
+    each instanceof Refusal || !each.invoice.matching ? [] : each.invoice,
+  );
+  if (matching.length === 0) return registrations;
+  await matchStoredPayments(ctx, matching);
+  const rows = await ctx.db
+    .select()
+    .from(invoices)
+    .where(isAnyOf(invoices.id, idsOf(matching)));
+  const matched = new Map(rows.map((row) => [row.id, row]));
+  return registrations.map((each) =>
+    each instanceof Refusal ? each : { ...each, invoice: matched.get(each.invoice.id) ?? each.invoice },
+  );
+}
+
+export async function registerInvoice(ctx: Context, actor: Actor, input: NewInvoice): Promise<Invoice> {
+  const [registration] = await registerInvoices(ctx, actor, [input]);
+  if (registration instanceof Refusal) throw registration;
+  return found(registration, "invoice").invoice;
 }

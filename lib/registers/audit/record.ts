@@ -17,27 +17,36 @@ export interface AuditEntry {
 /** Whoever runs the server, through its command line or its settings. */
 export const SERVER = {};
 
-export async function recordAudit(
-  ctx: Context,
-  actor: Partial<Actor>,
-  { details, ...entry }: AuditEntry,
-): Promise<void> {
+function rowOf(ctx: Context, actor: Partial<Actor>, { details, ...entry }: AuditEntry) {
   const at = ctx.now();
-  const id = newId(at);
   const text =
     details && JSON.stringify(details, (_, value: unknown) => (typeof value === "bigint" ? String(value) : value));
-  await ctx.db.insert(auditLog).values({
-    id,
+  return {
+    id: newId(at),
     at,
     userId: actor.userId,
     keyId: actor.keyId,
     byApp: actor.role === "app",
     ...entry,
     details: text,
-  });
+  };
+}
+
+export async function recordAudit(ctx: Context, actor: Partial<Actor>, entry: AuditEntry): Promise<void> {
+  const row = rowOf(ctx, actor, entry);
+  await ctx.db.insert(auditLog).values(row);
   await insertMany(
     ctx.db,
     auditRecords,
-    takeActedOn(ctx).map((record) => ({ ...record, entryId: id })),
+    takeActedOn(ctx).map((record) => ({ ...record, entryId: row.id })),
+  );
+}
+
+/** For many actions of one kind, each of which names its record as its subject. */
+export async function recordAudits(ctx: Context, actor: Actor, entries: AuditEntry[]): Promise<void> {
+  await insertMany(
+    ctx.db,
+    auditLog,
+    entries.map((entry) => rowOf(ctx, actor, entry)),
   );
 }

@@ -16,7 +16,7 @@ const WHO_MAY: Record<string, string> = {
 
   "app finance admin": `
     shadowComparisons.create shadowComparisons.discard
-    invoices.create invoices.update invoices.cancel
+    invoices.create invoices.createMany invoices.update invoices.cancel
     wallets.create wallets.update wallets.credit wallets.debit wallets.debitBatch
     wallets.deliveryReceipt holds.create holds.capture holds.release recurringCharges.create recurringCharges.end`,
 

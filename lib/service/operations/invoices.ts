@@ -1,7 +1,14 @@
+import { z } from "zod";
 import { MATCH_INVOICES } from "@/lib/books/booking/duties";
 import { importInput, importInvoices, importResult } from "@/lib/books/booking/import-invoices";
 import { matchProposal, placementFields } from "@/lib/books/booking/place-payment";
-import { customerName, newInvoiceInput, registerInvoice } from "@/lib/books/booking/register-invoice";
+import {
+  customerName,
+  MAX_BATCH_INVOICES,
+  newInvoiceInput,
+  registerInvoice,
+  registerInvoices,
+} from "@/lib/books/booking/register-invoice";
 import { ageingQuery, ageingReport, readAgeing } from "@/lib/books/invoices/ageing";
 import { findInvoice, invoiceDetail, invoiceQuery, listInvoices, readInvoice } from "@/lib/books/invoices/read";
 import { changeInvoices, lockInvoices } from "@/lib/books/invoices/settle";
@@ -43,9 +50,37 @@ const create = operation("app_write", {
 })
   .input(newInvoiceInput)
   .output(invoiceView)
-  .handler(async ({ context: { ctx, actor }, input }) =>
-    showInvoice(await findInvoice(ctx, await registerInvoice(ctx, actor, input))),
-  );
+  .handler(async ({ context: { ctx, actor }, input }) => showInvoice(await registerInvoice(ctx, actor, input)));
+
+const registration = z.union([
+  z.object({ outcome: z.enum(["created", "known"]), invoice: invoiceView }),
+  z.object({
+    outcome: z.literal("refused"),
+    error: z.object({ status: z.int(), message: z.string() }).describe("What `POST /invoices` would have answered."),
+  }),
+]);
+
+const createMany = operation("app_write", {
+  method: "POST",
+  path: "/invoices/batch",
+  summary: `Register up to ${MAX_BATCH_INVOICES} invoices`,
+  description:
+    "Safe to repeat. Each is judged as by `POST /invoices`, and one that is refused does not hold back the others. A malformed field is a 400 for the whole request.",
+  tags,
+})
+  .input(
+    z.object({
+      invoices: z.array(newInvoiceInput).max(MAX_BATCH_INVOICES, `must be at most ${MAX_BATCH_INVOICES}`),
+    }),
+  )
+  .output(z.object({ results: z.array(registration).describe("One for each invoice, in the same order.") }))
+  .handler(async ({ context: { ctx, actor }, input }) => ({
+    results: (await registerInvoices(ctx, actor, input.invoices)).map((each): z.infer<typeof registration> =>
+      each instanceof Refusal
+        ? { outcome: "refused", error: { status: each.status, message: each.message } }
+        : { outcome: each.isNew ? "created" : "known", invoice: showInvoice(each.invoice) },
+    ),
+  }));
 
 const importFile = action("finance", {
   method: "POST",
@@ -180,5 +215,5 @@ const writeOff = action("finance", {
   );
 
 export const invoiceOperations = {
-  invoices: { list, get, create, update, cancel, match, writeOff, importFile, ageing, exportAgeing },
+  invoices: { list, get, create, createMany, update, cancel, match, writeOff, importFile, ageing, exportAgeing },
 };
