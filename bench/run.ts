@@ -26,6 +26,7 @@ const { values, positionals } = parseArgs({
   options: {
     scale: { type: "string", default: "1" },
     rounds: { type: "string", default: "3" },
+    sides: { type: "string" },
     server: { type: "string" },
   },
 });
@@ -39,6 +40,7 @@ const bench: Bench = {
   atEnd: (cleanUp) => cleanUps.push(cleanUp),
   serverUrl: cluster?.databaseUrl ?? values.server ?? "",
   rounds: Number(values.rounds),
+  sides: values.sides?.split(","),
   sized: (count) => Math.max(1, Math.round(count * Number(values.scale))),
 };
 console.log(

@@ -4,6 +4,8 @@ export interface Bench {
   /** A count at the scale that was asked for. */
   sized(count: number): number;
   rounds: number;
+  /** The sides that were asked for, where a benchmark offers a choice. */
+  sides?: string[];
   /** For what several benchmarks share. */
   atEnd(cleanUp: () => Promise<void>): void;
 }

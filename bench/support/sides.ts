@@ -1,4 +1,5 @@
 import path from "node:path";
+import { build } from "esbuild";
 import { migrate } from "@/db/migrate";
 import { found } from "@/lib/kernel/refusal";
 import type { Environment } from "@/lib/kernel/settings";
@@ -36,10 +37,25 @@ export async function adminOf({ ctx }: Scratch) {
   return { userId: found(admin, "admin").id, role: "admin" as const };
 }
 
-/** Runs a file of bench/baselines on the scratch installation's port and database. It must print "is running". */
+const BASELINES = path.join(ROOT, "dist/baselines");
+let bundled: Promise<unknown> | undefined;
+
+/**
+ * Runs a file of bench/baselines on the scratch installation's port and database. It must print "is running".
+ * It is bundled as Quittance is, so that neither pays for a loader.
+ */
 export async function startBaseline(scratch: Scratch, name: string, env: Environment = {}): Promise<Launched> {
-  const file = path.join(ROOT, "bench/baselines", `${name}.ts`);
-  const started = scratch.run([process.execPath, "--import", "tsx", file], env, { cwd: ROOT });
+  bundled ??= build({
+    absWorkingDir: ROOT,
+    entryPoints: ["bench/baselines/*.ts"],
+    outdir: BASELINES,
+    bundle: true,
+    packages: "external",
+    format: "esm",
+    platform: "node",
+  });
+  await bundled;
+  const started = scratch.run([process.execPath, path.join(BASELINES, `${name}.js`)], env, { cwd: ROOT });
   await started.printed("is running");
   return started;
 }
