@@ -10,7 +10,7 @@ import { Lookout } from "./lookout";
 const MAX_PAUSE_AFTER_FAILURE_MS = 10 * SECOND_MS;
 /** Also the longest that work could wait if a duty's condition overlooked it. */
 export const LONGEST_REST_MS = 5 * MINUTE_MS;
-const QUIET_BESIDE_INTAKE_MS = SECOND_MS;
+const QUIET_BESIDE_INTAKE_MS = 1.25 * SECOND_MS;
 /** Short enough to see a frozen session twice by the time that it is to be ended. */
 const QUIET_WATCH_MS = 4 * SECOND_MS;
 
@@ -29,6 +29,13 @@ async function keepRunning(ctx: Context, duty: Duty, lookout: Lookout, signal: A
   const bell = new Bell();
   wakeUps(ctx).on(duty.name, bell.ring);
   signal.addEventListener("abort", bell.ring);
+  const rest = async (limitMs: number) => {
+    const endRest = lookout.rest(duty, bell.ring);
+    await bell.sleep(limitMs);
+    endRest();
+  };
+  // The first answer is always news, so a run before it would have to be made again.
+  await rest(duty.everyMs);
   while (!signal.aborted) {
     const changesBefore = lookout.changes;
     const result = await runOnce(ctx, duty, signal);
@@ -37,9 +44,7 @@ async function keepRunning(ctx: Context, duty: Duty, lookout: Lookout, signal: A
       Math.min(duty.everyMs, result === "failed" ? MAX_PAUSE_AFTER_FAILURE_MS : Infinity),
     );
     if (wasWoken || result === "failed" || !duty.rests || lookout.changes !== changesBefore) continue;
-    const endRest = lookout.rest(duty, bell.ring);
-    await bell.sleep(Math.max(0, (duty.rests.atMostMs ?? LONGEST_REST_MS) - duty.everyMs));
-    endRest();
+    await rest(Math.max(0, (duty.rests.atMostMs ?? LONGEST_REST_MS) - duty.everyMs));
   }
   wakeUps(ctx).off(duty.name, bell.ring);
 }
