@@ -19,6 +19,7 @@ const BENCHMARKS = [
   "search",
   "browser",
   "stored",
+  "verify",
 ];
 
 const { values, positionals } = parseArgs({

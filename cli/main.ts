@@ -91,9 +91,9 @@ task("export <list> [filters...]", "write a list as CSV, or a closed month's pac
 
 program.commandsGroup("On the server, with its settings:");
 
-task("verify", "check that the books are whole, while Quittance runs").action(async (options: OutputOptions) =>
-  (await import("./verify")).verifyBooks(options),
-);
+task("verify", "check that the books are whole, while Quittance runs")
+  .option("--changes", "only what has changed since the last run, as the daily run does")
+  .action(async (options: OutputOptions & { changes?: boolean }) => (await import("./verify")).verifyBooks(options));
 
 task("drill [names...]", "repeat, crash and replay on a scratch database, and print a report").action(
   async (names: string[], options: OutputOptions) => (await import("./drill")).drill(names, options),

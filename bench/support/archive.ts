@@ -42,7 +42,8 @@ async function seed(scratch: Scratch): Promise<void> {
   close();
 }
 
-async function build(bench: Bench, notifications: number) {
+/** For a benchmark that changes its archive, and so cannot share it. */
+export async function buildArchive(bench: Bench, notifications: number) {
   const scratch = await openScratch(bench);
   bench.atEnd(() => scratch.remove());
   const firstMs = Date.now();
@@ -61,12 +62,12 @@ async function build(bench: Bench, notifications: number) {
   return { scratch, size: (await count()).toLocaleString("en") };
 }
 
-export type Archive = Awaited<ReturnType<typeof build>>;
+export type Archive = Awaited<ReturnType<typeof buildArchive>>;
 
 const built = new Map<number, Archive>();
 
 async function archiveOf(bench: Bench, notifications: number): Promise<Archive> {
-  const archive = built.get(notifications) ?? (await build(bench, notifications));
+  const archive = built.get(notifications) ?? (await buildArchive(bench, notifications));
   built.set(notifications, archive);
   return archive;
 }

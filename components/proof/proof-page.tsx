@@ -15,7 +15,7 @@ import { PageHeader, Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
 import { Table, type Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { Outcome, VerificationReport, type Verification } from "./verification-report";
+import { Outcome, SCOPES, VerificationReport, type Verification } from "./verification-report";
 
 const RUNS_SHOWN = 15;
 
@@ -32,6 +32,7 @@ const COLUMNS: Column<Verification>[] = [
       </Link>
     ),
   },
+  { header: "Covered", width: 130, hideBelow: "sm", cell: (run) => SCOPES[run.scope] },
   { header: "Checked", width: 110, align: "right", hideBelow: "sm", cell: (run) => total(run, "checked") },
   { header: "Wrong", width: 90, align: "right", cell: (run) => total(run, "failed") },
 ];
@@ -46,7 +47,7 @@ export function ProofPage() {
     <>
       <PageHeader
         title="Proof"
-        description="Every day Quittance calculates the books again from what it stored, and compares."
+        description="Quittance calculates the books again from what it stored, and compares: daily what has changed, and weekly everything. Verify now covers everything."
         actions={
           useMe().can("triage") && (
             <Button variant="primary" pending={start.isPending || isRunning} onClick={() => start.mutate()}>

@@ -3,7 +3,9 @@ import { users } from "@/db/schema/people";
 import type { Context } from "@/lib/kernel/context";
 import { DAY_MS, later, SECOND_MS } from "@/lib/kernel/durations";
 import type { Duty } from "@/lib/kernel/duty";
-import { advanceVerification, latestVerification, startVerification } from "./run";
+import { forgetKeys } from "./changes";
+import { advanceVerification } from "./run";
+import { latestVerification, startVerification } from "./start";
 
 export const VERIFY = "verify";
 
@@ -14,9 +16,10 @@ async function verifyDaily(ctx: Context): Promise<boolean> {
     await advanceVerification(ctx, latest);
     return true;
   }
+  if (latest && (await forgetKeys(ctx, latest))) return true;
   const since = latest?.startedAt ?? (await ctx.db.select({ at: min(users.createdAt) }).from(users))[0]?.at;
   if (!since || later(since, DAY_MS) > ctx.now()) return false;
-  await startVerification(ctx);
+  await startVerification(ctx, "changes");
   return true;
 }
 

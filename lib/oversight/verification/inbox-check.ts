@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
 import { exceptionKey } from "@/lib/intake/inbox/finish";
-import { BEFORE_ANY_ID, queryCheck } from "./contract/check";
+import { inStep, queryCheck } from "./contract/check";
 
 export const notificationsCheck = queryCheck(
   "Each notification is finished, due, or owned by a person.",
-  (cursor) => sql`
+  (cursor, only) => sql`
     select n.id as cursor, 'Notification ' || n.external_id as record, '/inbox/' || n.id as link,
       case
         when (select 1 from receipts where notification_id = n.id and id = n.id) is null then 'Its first receipt is missing.'
@@ -18,5 +18,6 @@ export const notificationsCheck = queryCheck(
           where e.key = ${exceptionKey("")} || n.id and (e.status = 'closed' or owner.removed_at is null)
         ) is null then 'It failed, and nobody has an exception for it.'
       end as fault
-    from notifications n where n.id > ${cursor ?? BEFORE_ANY_ID} order by n.id`,
+    from notifications n where ${inStep(sql`n.id`, cursor, only)} order by n.id`,
+  "notification",
 );

@@ -1,15 +1,18 @@
 import { sql } from "drizzle-orm";
 import { readCompany } from "@/lib/kernel/company/read";
-import { BEFORE_ANY_ID, queryCheck, SIGNED_AMOUNT, type Check } from "./contract/check";
+import { inStep, queryCheck, SIGNED_AMOUNT, type Check } from "./contract/check";
 
 /** A transfer's two entries are one row, so what could be out of balance is the totals that every report reads. */
 export const ledgerCheck: Check = {
   claim: "The ledger balances: each day's debits and credits, account by account, equal that day's entries.",
-  async step(snapshot, cursor) {
+  kind: "day",
+  async step(snapshot, cursor, only) {
     const { timeZone } = await readCompany(snapshot);
     const startOf = (day: ReturnType<typeof sql>) => sql`((${day})::timestamp at time zone ${timeZone})`;
     const from = sql`${cursor ?? "1969-12-30"}::text::date + 1`;
-    const [next] = await snapshot.db.execute<{ day: string | null }>(sql`
+    const [next] = only
+      ? [{ day: only[0] }]
+      : await snapshot.db.execute<{ day: string | null }>(sql`
       select least(
         (select min(day) from ledger_totals where day >= ${from}),
         (select (min(effective_at) at time zone ${timeZone})::date from transfers where effective_at >= ${startOf(from)})
@@ -50,11 +53,12 @@ export const ledgerCheck: Check = {
 
 export const invoicesCheck = queryCheck(
   "What each invoice shows as paid equals its allocations.",
-  (cursor) => sql`
+  (cursor, only) => sql`
     select id as cursor, 'Invoice ' || reference as record, '/invoices/' || id as link,
       case when paid <> allocated then format('It shows %s as paid; the ledger has %s.', trim_scale(paid), trim_scale(allocated)) end as fault
     from invoices, lateral (
       select coalesce(sum(${SIGNED_AMOUNT}), 0) as allocated from transfers where invoice_id = invoices.id and kind = 'invoice_allocation'
     ) ledger
-    where id > ${cursor ?? BEFORE_ANY_ID} order by id`,
+    where ${inStep(sql`id`, cursor, only)} order by id`,
+  "invoice",
 );

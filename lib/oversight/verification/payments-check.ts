@@ -1,5 +1,5 @@
-import { gt, sql } from "drizzle-orm";
-import { isAnyOf } from "@/db/bulk";
+import { sql } from "drizzle-orm";
+import { isAnyOf, selectMany } from "@/db/bulk";
 import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import { transfers, type TransferKind } from "@/db/schema/ledger";
 import { payments, type Payment } from "@/db/schema/payments";
@@ -9,9 +9,10 @@ import { Dossiers, linksOf } from "@/lib/books/payments/dossiers";
 import { readDossiers } from "@/lib/books/payments/load";
 import { rowFor } from "@/lib/books/payments/revise";
 import type { Context } from "@/lib/kernel/context";
+import { groupBy } from "@/lib/kernel/grouping";
 import { loadSources } from "@/lib/registers/sources/find";
 import { caseChecker } from "./cases-check";
-import { BEFORE_ANY_ID, ROWS_PER_STEP, SIGNED_AMOUNT, stretchOf, type Check } from "./contract/check";
+import { inStep, ROWS_PER_STEP, SIGNED_AMOUNT, stretchOf, type Check } from "./contract/check";
 
 const DERIVED_FIELDS = [
   "status",
@@ -79,14 +80,14 @@ async function deriveAgain(snapshot: Context, rows: Payment[]) {
 
 export const paymentsCheck: Check = {
   claim: "Each payment, derived again from its stored facts, equals the books.",
-  async step(snapshot, cursor) {
+  kind: "payment",
+  async step(snapshot, cursor, only) {
     const { db } = snapshot;
-    const rows = await db
-      .select()
-      .from(payments)
-      .where(gt(payments.id, cursor ?? BEFORE_ANY_ID))
-      .orderBy(payments.id)
-      .limit(ROWS_PER_STEP);
+    const rows = await selectMany(
+      db,
+      payments,
+      sql`where ${inStep(sql`id`, cursor, only)} order by id limit ${ROWS_PER_STEP}`,
+    );
     const derived = await deriveAgain(snapshot, rows);
     const differenceInCases = await caseChecker(
       snapshot,
@@ -103,6 +104,7 @@ export const paymentsCheck: Check = {
         ),
       )
       .groupBy(paymentId, kind, currency);
+    const bookedFor = groupBy(booked, (line) => line.paymentId);
     return stretchOf(
       rows.map((row, index) => ({
         cursor: row.id,
@@ -110,10 +112,7 @@ export const paymentsCheck: Check = {
         link: `/payments/${row.id}`,
         fault:
           differenceFromFacts(row, derived[index]?.row ?? row) ??
-          differenceFromLedger(
-            row,
-            booked.filter((line) => line.paymentId === row.id),
-          ) ??
+          differenceFromLedger(row, bookedFor.get(row.id) ?? []) ??
           differenceInCases(row.id, derived[index]?.cases ?? NO_CASES) ??
           null,
       })),

@@ -1,18 +1,21 @@
 import { z } from "zod";
-import type { Verification } from "@/db/schema/verifications";
-import { CHECKS } from "./run";
+import { SCOPES, type Verification } from "@/db/schema/verifications";
+import { CHECKS } from "./checks";
 
 const status = z.enum(["running", "passed", "failed"]);
 
 export const verificationView = z.object({
   id: z.string(),
   status,
+  scope: z.enum(SCOPES),
+  changedSince: z.date().nullable().describe("With the scope `changes`: when the run before it began."),
   startedAt: z.date(),
   finishedAt: z.date().nullable(),
   checks: z.array(
     z.object({
       name: z.string(),
       claim: z.string(),
+      scope: z.enum(SCOPES).describe("A check that failed last time covers everything, as do a few small ones."),
       status,
       checked: z.int(),
       failed: z.int(),
@@ -27,6 +30,7 @@ const statusOf = (done: boolean, failed: boolean) => (!done ? "running" : failed
 
 export const showVerification = ({
   id,
+  changedSince,
   startedAt,
   finishedAt,
   results,
@@ -36,10 +40,13 @@ export const showVerification = ({
     finishedAt !== null,
     results.some(({ failed }) => failed > 0),
   ),
+  scope: changedSince ? "changes" : "everything",
+  changedSince,
   startedAt,
   finishedAt,
-  checks: results.map(({ done, ...result }) => ({
+  checks: results.map(({ done, ofChanges, ...result }) => ({
     ...result,
+    scope: ofChanges ? "changes" : "everything",
     claim: CHECKS[result.name]?.claim ?? result.name,
     status: statusOf(done, result.failed > 0),
   })),

@@ -1,12 +1,16 @@
 import { sql } from "drizzle-orm";
-import { BEFORE_ANY_ID, queryCheck, SIGNED_AMOUNT, stretchOf, type Check, type Judged } from "./contract/check";
+import { arrayOf } from "@/db/bulk";
+import { BEFORE_ANY_ID, inStep, queryCheck, SIGNED_AMOUNT, stretchOf, type Check, type Judged } from "./contract/check";
 
 const INTO_WALLETS = sql.raw("case when credit = 'wallets' then amount else -amount end");
 
 export const walletEntriesCheck = queryCheck(
   "Each wallet entry follows on from the one before it, and equals its ledger entry.",
-  (cursor) => {
+  (cursor, only) => {
     const [walletId, sequence] = cursor?.split(" ") ?? [BEFORE_ANY_ID, "0"];
+    const wanted = only
+      ? sql`in (select split_part(key, ' ', 1)::uuid, split_part(key, ' ', 2)::bigint from unnest(${arrayOf(only, "text")}) key)`
+      : sql`> (${walletId}::uuid, ${sequence}::bigint)`;
     return sql`
       select e.wallet_id || ' ' || e.sequence as cursor, format('Entry %s of wallet %s', e.sequence, e.wallet_id) as record,
         '/wallets/' || e.wallet_id as link,
@@ -24,13 +28,14 @@ export const walletEntriesCheck = queryCheck(
       left join lateral (
         select ${INTO_WALLETS} as amount from transfers where id = e.id and wallet_id = e.wallet_id limit 1
       ) booked on true
-      where (e.wallet_id, e.sequence) > (${walletId}::uuid, ${sequence}::bigint) order by e.wallet_id, e.sequence`;
+      where (e.wallet_id, e.sequence) ${wanted} order by e.wallet_id, e.sequence`;
   },
+  "wallet_entry",
 );
 
 export const walletsCheck = queryCheck(
   "Each wallet's balance equals its entries, and what it holds equals its open holds.",
-  (cursor) => sql`
+  (cursor, only) => sql`
     select w.id as cursor, 'Wallet ' || w.reference as record, '/wallets/' || w.id as link,
       case
         when w.balance <> coalesce(last.balance, 0)
@@ -40,7 +45,8 @@ export const walletsCheck = queryCheck(
     from wallets w
     left join lateral (select balance from wallet_entries where wallet_id = w.id order by sequence desc limit 1) last on true
     cross join lateral (select coalesce(sum(amount), 0) as held from holds where wallet_id = w.id and status = 'open') open
-    where w.id > ${cursor ?? BEFORE_ANY_ID} order by w.id`,
+    where ${inStep(sql`w.id`, cursor, only)} order by w.id`,
+  "wallet",
 );
 
 /** Finds a transfer into or out of a wallet that has no entry. */
@@ -66,7 +72,7 @@ const CREDITED_BEFORE_KEY = sql`exists (
 
 export const topUpsCheck = queryCheck(
   "Each settled top-up has exactly one credit, and no other has any that it does not record.",
-  (cursor) => sql`
+  (cursor, only) => sql`
     select t.id as cursor, 'Top-up ' || t.id as record, '/wallets/' || t.wallet_id as link,
       case
         when credits <> (t.status = 'settled' or t.credited is not null)::integer then format('It is %s and has %s credits.', t.status, credits)
@@ -77,5 +83,6 @@ export const topUpsCheck = queryCheck(
       from transfers
       where kind = 'top_up' and (key = 'top_up:' || t.id or payment_id = t.payment_id)
     ) ledger
-    where t.id > ${cursor ?? BEFORE_ANY_ID} order by t.id`,
+    where ${inStep(sql`t.id`, cursor, only)} order by t.id`,
+  "top_up",
 );

@@ -6,7 +6,7 @@ import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { startDeciding } from "@/testing/decisions";
 import { row } from "@/testing/reconciliation";
 import { addWallet } from "@/testing/wallets";
-import { CHECKS } from "./run";
+import { CHECKS } from "./checks";
 
 const INDEPENDENT = ["balances", "evidence", "movements", "decisions", "allocations", "settlements"];
 

@@ -5,7 +5,8 @@ import { byId } from "@/lib/kernel/api/fields";
 import { olderThan, pageOf, paging, toPage } from "@/lib/kernel/api/paging";
 import { wake } from "@/lib/kernel/duty";
 import { VERIFY } from "@/lib/oversight/verification/duties";
-import { readVerification, startVerification } from "@/lib/oversight/verification/run";
+import { readVerification } from "@/lib/oversight/verification/run";
+import { startVerification } from "@/lib/oversight/verification/start";
 import { showVerification, verificationView } from "@/lib/oversight/verification/view";
 import { action, operation } from "./operation";
 
@@ -37,7 +38,7 @@ export const verificationOperations = {
       .output(verificationView)
       .handler(async ({ context: { ctx }, input }) => showVerification(await readVerification(ctx, input.id))),
 
-    start: action("triage", { method: "POST", path: "/verifications", summary: "Verify the books now", tags })
+    start: action("triage", { method: "POST", path: "/verifications", summary: "Verify all the books now", tags })
       .output(verificationView)
       .handler(async ({ context: { ctx } }) => {
         wake(ctx, VERIFY);

@@ -1,5 +1,6 @@
-import { sql, type SQL } from "drizzle-orm";
-import type { Finding } from "@/db/schema/verifications";
+import { sql, type SQL, type SQLWrapper } from "drizzle-orm";
+import { arrayOf } from "@/db/bulk";
+import type { Finding, RecordKind } from "@/db/schema/verifications";
 import type { Context } from "@/lib/kernel/context";
 
 export interface Stretch {
@@ -12,8 +13,10 @@ export interface Stretch {
 export interface Check {
   /** What holds if it passes. */
   claim: string;
-  /** Checks the next few records, all in one snapshot. */
-  step(snapshot: Context, cursor: string | null): Promise<Stretch>;
+  /** What it goes through, if that can be narrowed to what has changed. */
+  kind?: RecordKind;
+  /** Checks the next few records, or those with the `only` keys, all in one snapshot. */
+  step(snapshot: Context, cursor: string | null, only?: string[]): Promise<Stretch>;
 }
 
 /** Small enough that a step holds neither its snapshot nor the event loop for long. */
@@ -28,10 +31,20 @@ export const stretchOf = (rows: Judged[]): Stretch => ({
   next: rows.length < ROWS_PER_STEP ? undefined : rows.at(-1)?.cursor,
 });
 
-/** A check that is one query, which gives `Judged` rows in order from after the cursor. */
-export const queryCheck = (claim: string, query: (cursor: string | null) => SQL): Check => ({
+/** The condition on an id for the records of a step. */
+export const inStep = (id: SQLWrapper, cursor: string | null, only?: string[]): SQL =>
+  only ? sql`${id} = any(${arrayOf(only, "uuid")})` : sql`${id} > ${cursor ?? BEFORE_ANY_ID}`;
+
+/** A check that is one query, which gives a step's `Judged` rows in order. */
+export const queryCheck = (
+  claim: string,
+  query: (cursor: string | null, only?: string[]) => SQL,
+  kind?: RecordKind,
+): Check => ({
   claim,
-  step: async ({ db }, cursor) => stretchOf(await db.execute<Judged>(sql`${query(cursor)} limit ${ROWS_PER_STEP}`)),
+  kind,
+  step: async ({ db }, cursor, only) =>
+    stretchOf(await db.execute<Judged>(sql`${query(cursor, only)} limit ${ROWS_PER_STEP}`)),
 });
 
 export const SIGNED_AMOUNT = sql.raw("case when reversal then -amount else amount end");

@@ -3,7 +3,7 @@
 // A bank transfer states its shares instead, which are served in their order.
 import { sql, type SQL } from "drizzle-orm";
 import { UNUSUAL_DIGITS } from "@/lib/kernel/money/currencies";
-import { BEFORE_ANY_ID, queryCheck } from "../contract/check";
+import { inStep, queryCheck } from "../contract/check";
 import { asUuid, bookedOf, isAnswered, money } from "./ledger";
 
 const spell = (amount: SQL) => money(amount, sql`p.currency`);
@@ -111,7 +111,7 @@ const UNTOLD = sql`
 
 export const allocationsCheck = queryCheck(
   "Each payment's money is in the invoices and wallets where its facts and people's decisions put it.",
-  (cursor) => sql`
+  (cursor, only) => sql`
     select p.id as cursor, 'Payment ' || p.external_id as record, '/payments/' || p.id as link, (
       with allocated as (${ALLOCATED}), placements as (${PLACEMENTS}), decided as (${DECIDED}),
         named_wallet as (${NAMED_WALLET}), rest as (${REST})
@@ -122,5 +122,6 @@ export const allocationsCheck = queryCheck(
         else coalesce((${MISPLACED}), (${MISSTATED}), (${UNTOLD}))
       end
     ) as fault
-    from (${PAYMENTS} where payments.id > ${cursor ?? BEFORE_ANY_ID} order by payments.id offset 0) p order by p.id`,
+    from (${PAYMENTS} where ${inStep(sql`payments.id`, cursor, only)} order by payments.id offset 0) p order by p.id`,
+  "payment",
 );

@@ -1,6 +1,6 @@
 import { sql, type SQL } from "drizzle-orm";
 import type { Finding } from "@/db/schema/verifications";
-import { BEFORE_ANY_ID, queryCheck, ROWS_PER_STEP, type Check } from "../contract/check";
+import { inStep, queryCheck, ROWS_PER_STEP, type Check } from "../contract/check";
 import { asUuid, INTO_BALANCE, money, PAYMENT_PARTS } from "./ledger";
 
 /** Nearly all are a payment's or a wallet's, which one look at the row tells. */
@@ -31,7 +31,8 @@ end`;
 
 export const balancesCheck: Check = {
   claim: "Each ledger entry on a source's balance comes from a payment, a movement, an entry by hand or a decision.",
-  async step({ db }, cursor) {
+  kind: "transfer",
+  async step({ db }, cursor, only) {
     const [stretch] = await db.execute<{ seen: number; last: string; checked: number; findings: Finding[] }>(sql`
       select count(*)::integer as seen, max(t.id::text collate "C") as last, count(*) filter (where added <> 0)::integer as checked,
         coalesce(json_agg(json_build_object(
@@ -40,7 +41,7 @@ export const balancesCheck: Check = {
           'fault', format('It changes a source''s balance by %s, and nothing accounts for it.', ${money(sql`added`, sql`t.currency`)})
         )) filter (where case when added <> 0 then not ${IS_ACCOUNTED_FOR} end), '[]') as findings
       from (
-        select *, ${INTO_BALANCE} as added from transfers where id > ${cursor ?? BEFORE_ANY_ID} order by id limit ${TRANSFERS_PER_STEP}
+        select *, ${INTO_BALANCE} as added from transfers where ${inStep(sql`id`, cursor, only)} order by id limit ${TRANSFERS_PER_STEP}
       ) t`);
     const { seen = 0, last, checked = 0, findings = [] } = stretch ?? {};
     return { checked, findings, next: seen < TRANSFERS_PER_STEP ? undefined : last };

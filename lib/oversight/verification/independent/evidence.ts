@@ -1,7 +1,7 @@
 // A payment's transfers against its notifications' facts, without its row. Where the facts name each part, they give
 // one figure. Where it takes judgement to tell which part a fact means, they give the least and the most it can be.
 import { sql } from "drizzle-orm";
-import { BEFORE_ANY_ID, queryCheck } from "../contract/check";
+import { inStep, queryCheck } from "../contract/check";
 import { money, PAID_IN, PAYMENT_PARTS } from "./ledger";
 
 const FACTS = sql`
@@ -112,7 +112,7 @@ const TWIN = sql`
 
 export const evidenceCheck = queryCheck(
   "What each payment adds to its source's balance is what its notifications say, counted once.",
-  (cursor) => sql`
+  (cursor, only) => sql`
     select p.id as cursor, 'Payment ' || p.external_id as record, '/payments/' || p.id as link, (
       with news as materialized (select facts -> 'payment' as said from notifications where payment_id = p.id),
         booked as materialized (
@@ -125,5 +125,6 @@ export const evidenceCheck = queryCheck(
         (${DIFFERENCE}),
         (${TWIN}))
     ) as fault
-    from payments p where p.id > ${cursor ?? BEFORE_ANY_ID} order by p.id`,
+    from payments p where ${inStep(sql`p.id`, cursor, only)} order by p.id`,
+  "payment",
 );

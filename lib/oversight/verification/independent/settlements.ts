@@ -1,5 +1,5 @@
 import { sql, type SQL } from "drizzle-orm";
-import { BEFORE_ANY_ID, queryCheck } from "../contract/check";
+import { inStep, queryCheck } from "../contract/check";
 import { isAnswered, money, paidTo } from "./ledger";
 
 const spell = (amount: SQL) => money(amount, sql`i.currency`);
@@ -7,7 +7,7 @@ const spell = (amount: SQL) => money(amount, sql`i.currency`);
 /** One with a decision that an upgrade brought is settled at the next start. */
 export const settlementsCheck = queryCheck(
   "Each invoice's status and what it kept or wrote off agree with its decisions, and any other difference has an exception.",
-  (cursor) => sql`
+  (cursor, only) => sql`
     select i.id as cursor, 'Invoice ' || i.reference as record, '/invoices/' || i.id as link,
       case
         when decided.unchecked then null
@@ -39,5 +39,6 @@ export const settlementsCheck = queryCheck(
         else 'open'
       end
     ) due(status)
-    where i.id > ${cursor ?? BEFORE_ANY_ID} order by i.id`,
+    where ${inStep(sql`i.id`, cursor, only)} order by i.id`,
+  "invoice",
 );
