@@ -23,6 +23,8 @@ export const ADVICE: Record<ExceptionKind, string> = {
     "Look the payment up at the provider, or reconcile the days since it began: this closes itself once its outcome is booked. If it was never paid, accept this.",
   refund_unclear:
     "Check the payment's refunds at the provider. Accept this if the booked sum is right; otherwise reconcile against a new statement and apply its record.",
+  dispute_unclear:
+    "Check at the provider how often the money was taken. If only once, accept this. Otherwise reconcile the day on which it left: this closes itself once that is booked.",
   over_refunded: "Check the refunds at the provider. If the excess really left, write it off or accept it.",
   currency_differs: "Find what the provider took from the balance, and post that as an adjustment.",
   conflicting_wallets:

@@ -221,6 +221,7 @@ export function derivePayment(facts: readonly Fact[]): Derived {
             current,
             statuses: standing.statuses,
             foreign,
+            doubted: allParts.filter(({ isPresumed, moved }) => isPresumed && !moved),
             received,
             refunded,
             disputed,

@@ -98,6 +98,7 @@ function isRefunded(lost: PartFact, since: number, facts: PartFact[]): boolean {
   return [...amounts, sumOf(amounts)].includes(toMicros(lost.amount));
 }
 
+/** A fact that still says `moneyApart` and `moved` afterwards rests on an outcome alone. */
 export function withLossesJoined(facts: PartFact[]): PartFact[] {
   if (!facts.some(({ moneyApart }) => moneyApart)) return facts;
   const disputes = historiesOf(facts, "dispute");
@@ -119,7 +120,7 @@ export function withLossesJoined(facts: PartFact[]): PartFact[] {
       currency,
     ]);
     if (last && records.some(({ moved }) => moved))
-      return { ...lost, amount: last.amount, currency: last.currency, moved: last.moved || last.at > lost.at };
+      return { ...lost, amount: last.amount, currency: last.currency, moved: last.moved || last.at > lost.at, moneyApart: undefined };
     const since = cases.find(({ id }) => id === lost.id)?.since ?? lost.at;
     return { ...lost, moved: !isRefunded(lost, since, facts) };
   }

@@ -19,6 +19,8 @@ export interface Part {
   at: number;
   /** Of a refund or a dispute that was reported by itself. */
   standing?: Standing;
+  /** A lost dispute of whose money there is no record. Its outcome may mean the money of another. */
+  isPresumed?: boolean;
 }
 
 /** The parts that a fact may be about, arranged so that finding its own does not read them all. */
@@ -76,6 +78,17 @@ function withoutReplaced(facts: PartFact[]): PartFact[] {
   return facts.filter((fact) => !replaced.has(name(fact)));
 }
 
+/**
+ * One loss can have several cases, as when a claim becomes a chargeback. So an outcome stands in for a record of its
+ * money only where the payment has lost nothing else.
+ */
+function withOnePresumed(parts: Part[]): Part[] {
+  if (!parts.some(({ isPresumed }) => isPresumed)) return parts;
+  const losses = parts.filter(({ kind, moved }) => kind === "dispute" && moved);
+  const surest = best(losses, ({ isPresumed, amount, at, id }) => [Number(!isPresumed), amount, -at, id]);
+  return parts.map((part) => (part.isPresumed && part !== surest ? { ...part, moved: false } : part));
+}
+
 export function currentParts(said: PartFact[]): Part[] {
   const facts = withLossesJoined(withoutReplaced(said));
   const partIdOf = partFinder(facts);
@@ -86,7 +99,7 @@ export function currentParts(said: PartFact[]): Part[] {
     history.push(id === fact.id ? fact : { ...fact, id });
     histories.set(`${fact.kind}:${id}`, history);
   }
-  return [...histories.keys()].sort().flatMap((key) => {
+  const parts = [...histories.keys()].sort().flatMap((key): Part[] => {
     const history = histories.get(key) ?? [];
     const latest = best(history, (fact) => [
       fact.stage,
@@ -108,8 +121,9 @@ export function currentParts(said: PartFact[]): Part[] {
       .reduce((first, fact) => Math.min(first, fact.at), latest.at);
     const at = moved ? (latest.createdAt ?? since) : since;
     const standing = kind === "refund" || kind === "dispute" ? standingOf(history, latest) : undefined;
-    return [{ kind, id, currency, amount, moved, status, createdAt, at, standing }];
+    return [{ kind, id, currency, amount, moved, status, createdAt, at, standing, isPresumed: latest.moneyApart && moved }];
   });
+  return withOnePresumed(parts);
 }
 
 export const movedAmount = ({ moved, amount }: Part): Micros => (moved ? amount : 0n);

@@ -17,6 +17,7 @@ export interface Problem {
     | "failed_after_paid"
     | "over_refunded"
     | "refund_unclear"
+    | "dispute_unclear"
     | "currency_differs"
     | "conflicting_wallets";
   cause: string;
@@ -29,6 +30,8 @@ interface Findings {
   statuses: StatusFact[];
   /** Parts in another currency than the payment's, which are not booked. */
   foreign: Part[];
+  /** Lost disputes that are not booked, since their money may be another's. */
+  doubted: Part[];
   received: Micros;
   refunded: Micros;
   disputed: Micros;
@@ -48,14 +51,24 @@ function failedAfterPaid(statuses: StatusFact[]): boolean {
 }
 
 /** An exception has one currency, so its amount is that of all the parts which are in the first one's. */
+const sumIn = (currency: string, parts: Part[]): Micros =>
+  sumOf(parts.map((part) => ((part.currency ?? currency) === currency ? part.amount : 0n)));
+
+function doubtedLosses(doubted: Part[], own: string): Problem[] {
+  if (doubted.length === 0) return [];
+  const currency = doubted[0]?.currency ?? own;
+  const each = doubted.map((part) => `${part.id} of ${spellAmount(part.amount, part.currency ?? own)}`);
+  const cause = `Lost, with no record of the money: ${each.join(" and ")}. That is not booked, since it may be the money that another dispute of this payment took.`;
+  return [{ kind: "dispute_unclear", cause, amount: sumIn(currency, doubted), currency }];
+}
+
 function foreignParts(foreign: Part[], own: string): Problem[] {
   const strays = foreign.filter(({ moved }) => moved);
   const currency = strays[0]?.currency;
   if (!currency) return [];
   const each = strays.map((part) => `${part.kind} ${part.id} is of ${spellAmount(part.amount, part.currency ?? own)}`);
   const cause = `The ${each.join(" and the ")}, but the payment is in ${own}. ${strays.length > 1 ? "They are" : "It is"} not booked.`;
-  const amount = sumOf(strays.map((part) => (part.currency === currency ? part.amount : 0n)));
-  return [{ kind: "currency_differs", cause, amount, currency }];
+  return [{ kind: "currency_differs", cause, amount: sumIn(currency, strays), currency }];
 }
 
 export function findProblems(findings: Findings): Problem[] {
@@ -101,7 +114,7 @@ export function findProblems(findings: Findings): Problem[] {
     problems.push({ kind: "refund_unclear", cause, amount: unclear, currency });
   }
 
-  problems.push(...foreignParts(foreign, currency));
+  problems.push(...doubtedLosses(findings.doubted, currency), ...foreignParts(foreign, currency));
 
   const { named, chosen } = findings.wallets;
   const others = [...new Set(named)].filter((name) => name !== chosen).sort();

@@ -120,6 +120,35 @@ test("what PayPal's records say of a case's money overrules what its outcome let
   expect(disputedAfter(paid, reversal(10_000, 200), won, reversal(10_000, 320, "AGAIN"))).toBe("100");
 });
 
+const other = (fields = {}) => lostAt(600, { dispute_id: "PP-D-2", create_time: after(500), ...fields });
+
+test.each([
+  ["two lost cases and one reversal", [lost, other(), reversal(10_000, 200)], "100", ["100"]],
+  ["two lost cases and no reversal", [lost, other(small)], "100", ["20"]],
+  ["a small reversal and a larger case", [lostAt(300, small), reversal(2000, 200), other()], "20", ["100"]],
+  ["a case lost on appeal and an old reversal", [reversal(10_000, -300_000), won, lostAt(900)], "100", ["100"]],
+  ["two lost cases with a reversal each", [lost, other(), reversal(10_000, 200), reversal(10_000, 510, "B")], "200", []],
+  ["a lost case and one that was won back", [reversal(10_000, 200), won, other({ create_time: after(200_000) })], "100", []],
+])("a second loss is booked only on a record of its money: %s", (_rule, events, disputed, doubted) => {
+  for (const order of [events, events.toReversed()]) {
+    const books = derivePayment([paid, ...order].flatMap((event) => source.translate(event).payment.facts));
+    expect([toDecimal(books.disputed), books.problems.map(({ amount }) => toDecimal(amount))]).toEqual([disputed, doubted]);
+  }
+});
+
+test("a second lost case is an exception until its own reversal comes", async () => {
+  const app = await startApp({ now: NOW });
+  const { source, address } = await connectSource(app, "paypal");
+  const standing = async () => [
+    (await app.list("/payments"))[0].disputed,
+    (await app.list("/exceptions", { status: "open" })).map(({ kind, amount }) => `${kind} ${amount}`),
+  ];
+  await app.deliver(source, ...[paid, lostAt(300, small), reversal(2000, 200), other(small)].map(address));
+  expect(await standing()).toEqual(["20.00", ["dispute_unclear 20.00"]]);
+  await app.deliver(source, address(reversal(2000, 610, "SECOND")));
+  expect(await standing()).toEqual(["40.00", []]);
+});
+
 test("a fee in the search keeps its own currency", () => {
   const { resource } = payment.row();
   resource.transaction_info.fee_amount = { currency_code: "CNY", value: "-27.00" };

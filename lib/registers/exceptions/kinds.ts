@@ -30,6 +30,7 @@ export const EXCEPTION_KINDS = {
   failed_after_paid: kind("Failed after it was paid", "finance", "urgent"),
   payment_overdue: kind("Pending for too long", "finance", "normal"),
   refund_unclear: kind("A refund may be booked twice", "finance", "normal"),
+  dispute_unclear: kind("A lost dispute may not be booked", "finance", "normal"),
   over_refunded: kind("Refunded more than received", "finance", "normal"),
   currency_differs: kind("Refund or dispute in another currency", "finance", "normal"),
   conflicting_wallets: kind("It names two wallets", "finance", "normal"),
