@@ -91,3 +91,32 @@ test("a transfer is booked once, though a card paid its invoice or that was canc
   expect(await app.paid()).toEqual({ "FV/1": 20, "FV/2": 0, "FV/3": 10 });
   expect([await app.open(), await app.findings()]).toEqual([["invoice_overpaid"], ["passed"]]);
 });
+
+test("a number that is one slip from another invoice of that amount is only suggested, unless something confirms it", async () => {
+  const app = await startBanking();
+  const cases = [
+    ["a wrong digit", ["FV/112", "FV/113"], "FV/112", "unmatched"],
+    ["swapped digits", ["FV/245", "FV/254"], "FV/245", "unmatched"],
+    ["a lost digit", ["FV/36", "FV/367"], "FV/36", "unmatched"],
+    ["no near number", ["FV/411", "FV/499"], "FV/411", "payment"],
+    ["the sender is its customer", ["FV/512", "FV/513"], "FV/512", "payment", "Ewa Sowa"],
+    ["a number that only begins like it", ["FV/615", "FV/61"], "FV/615", "payment"],
+  ];
+  for (const [index, [, [named, rival], , , customer]] of cases.entries()) {
+    await app.bill(named, `${index + 10}.00`, { customer });
+    await app.bill(rival, `${index + 10}.00`);
+  }
+  for (const [reference, amount] of Object.entries({ "FV/700": 1, "FV/812": 30, "FV/813": 30, "FV/901": 40, "FV/902": 40 }))
+    await app.bill(reference, `${amount}.00`);
+  await app.statement([
+    ...cases.map(([, , text], index) => [(index + 10) * 100, text, EWA]),
+    [3100, "FV/700, FV/812", EWA],
+    // Each has a transfer of its own, so neither was meant by the other's.
+    [4000, "FV/901", EWA],
+    [4000, "FV/902", EWA],
+  ]);
+  expect(await app.states()).toEqual([...cases.map(([, , , state]) => state), "unmatched", "payment", "payment"]);
+  const { note, suggestions } = await app.api("GET", `/bank-lines/${(await app.lines())[0].id}`);
+  expect(note).toContain("FV/113");
+  expect(suggestions.slice(0, 2).map(({ shares }) => shares[0].label)).toEqual(["FV/112", "FV/113"]);
+});

@@ -3,7 +3,7 @@ import { DAY_MS } from "@/lib/kernel/durations";
 import { spellAmount, sumOf } from "@/lib/kernel/money/amount";
 import type { Mention, Payable } from "./payables";
 import { kinshipWith, type Kinship } from "./payer";
-import { INVOICE_WORDS, resemblanceTo } from "./references";
+import { INVOICE_WORDS, resemblanceTo, slipsInto } from "./references";
 import { doubt, type Line, type Verdict } from "./verdict";
 
 const MAX_READINGS = 64;
@@ -15,11 +15,17 @@ const REFUND_WORDS = /refund|\bzwrot|erstattung|r(?:ue|ü|u)ckzahlung|terugbetal
 
 type Transfer = Pick<Line, "text" | "name" | "amount" | "currency" | "bookedOn">;
 
-interface Case {
-  line: Transfer;
-  kinship: (customer: string | null) => Kinship;
+/** What else a transfer could be for. */
+export interface Alternatives {
   /** The open invoices on which just the line's amount is owed. */
   rivals: Payable[];
+  /** The open invoices on which as much is owed as on this one, and which no transfer beside it names. */
+  twinsOf: (invoice: Payable) => Payable[];
+}
+
+interface Case extends Alternatives {
+  line: Transfer;
+  kinship: (customer: string | null) => Kinship;
 }
 
 const overlap = (a: Mention, b: Mention): boolean => a.start < b.end && b.start < a.end;
@@ -69,6 +75,17 @@ const payablesOf = (mentions: Mention[]): Payable[] => [...new Set(mentions.map(
 const owedOn = (invoices: Payable[]) => sumOf(invoices.map(({ owed }) => (owed > 0n ? owed : 0n)));
 
 const isPerhapsADate = ({ isDateLike, isAlone }: Mention): boolean => isDateLike && !isAlone;
+
+/** The amount cannot confirm a number that a slip would make of a twin's. Only the sender can. */
+function possibleSlip(invoices: Payable[], { kinship, twinsOf }: Case): string | undefined {
+  for (const invoice of invoices.filter(({ customer }) => kinship(customer) !== "same")) {
+    const slips = slipsInto(invoice.reference);
+    const twin = twinsOf(invoice).find(({ reference }) => slips(reference));
+    if (twin)
+      return `It names ${invoice.reference}, but ${twin.reference} has the same amount and nearly the same number, and its sender is not known to be the customer.`;
+  }
+  return undefined;
+}
 
 /** Why a reading whose amount fits may be wrong all the same. */
 function objectionTo(reading: Mention[], all: Mention[], { line, kinship, rivals }: Case): string | undefined {
@@ -142,7 +159,7 @@ function judgeInvoices(mentions: Mention[], facts: Case): Verdict {
     return doubt(
       `Its text can be read as ${spellReferences(payablesOf(fitting.flat()))}, and the amount fits either way.`,
     );
-  const objection = objectionTo(reading, mentions, facts);
+  const objection = objectionTo(reading, mentions, facts) ?? possibleSlip(invoices, facts);
   return objection
     ? doubt(objection)
     : pay(invoices, line, `Its text names ${spellReferences(invoices)}, and the amount is what was owed.`);
@@ -168,9 +185,9 @@ function judgeWallets(mentions: Mention[], { line, kinship, rivals }: Case): Ver
 }
 
 /** Undefined if it names nothing. `mentions` are its telling ones, in the order of the text. */
-export function judgeTransfer(line: Transfer, mentions: Mention[], rivals: Payable[]): Verdict | undefined {
+export function judgeTransfer(line: Transfer, mentions: Mention[], alternatives: Alternatives): Verdict | undefined {
   if (mentions.length === 0) return undefined;
-  const facts = { line, rivals, kinship: kinshipWith(line) };
+  const facts = { line, ...alternatives, kinship: kinshipWith(line) };
   const ofInvoices = mentions.filter(({ payable }) => payable.kind === "invoice");
   return ofInvoices.length > 0 ? judgeInvoices(ofInvoices, facts) : judgeWallets(mentions, facts);
 }

@@ -1,11 +1,12 @@
 // Works out what each line of a batch is, from its own words and what the books await.
+import type { Micros } from "@/db/micros";
 import { readCompany } from "@/lib/kernel/company/read";
 import type { Context } from "@/lib/kernel/context";
 import { groupBy } from "@/lib/kernel/grouping";
 import { AwaitedPayouts } from "./judge-payout";
 import { judgeReturn, loadReturnable } from "./judge-return";
 import { judgeTransfer, spellReferences, tellingMentions } from "./judge-transfer";
-import { Payables, type Mention } from "./payables";
+import { Payables, type Mention, type Payable } from "./payables";
 import { kinshipWith } from "./payer";
 import { loadRules } from "./rules";
 import { doubt, type Line, type Verdict } from "./verdict";
@@ -31,12 +32,17 @@ async function creditJudge(
   const amounts = lines.flatMap((line) =>
     mentionsOf(line).length > 0 || awaited.awaits(line.amount) ? line.amount : [],
   );
-  const owing = groupBy(await payables.owing(amounts), ({ owed }) => owed);
+  const named = new Set(lines.flatMap(mentionsOf).flatMap(({ fit, payable }) => (fit === "doubtful" ? [] : payable)));
+  const open = await payables.owing([...amounts, ...[...named].map(({ owed }) => owed)]);
+  const owing = groupBy(open, ({ owed }) => owed);
+  const owingJust = (amount: Micros, inCurrency: string) =>
+    owing.get(amount)?.filter(({ currency, owed }) => currency === inCurrency && owed === amount) ?? [];
+  const twinsOf = ({ owed, currency }: Payable) =>
+    owed > 0n ? owingJust(owed, currency).filter((twin) => !named.has(twin)) : [];
   return (line) => {
     const mentions = mentionsOf(line);
-    const rivals =
-      owing.get(line.amount)?.filter(({ currency, owed }) => currency === line.currency && owed === line.amount) ?? [];
-    const asTransfer = judgeTransfer(line, mentions, rivals);
+    const rivals = owingJust(line.amount, line.currency);
+    const asTransfer = judgeTransfer(line, mentions, { rivals, twinsOf });
     const isCertain = asTransfer?.state === "payment";
     // A payout is never also a customer's payment, whatever numbers its provider puts into its text.
     const isCustomers = mentions.some(({ payable }) => kinshipWith(line)(payable.customer) === "same");

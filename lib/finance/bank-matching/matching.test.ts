@@ -18,6 +18,18 @@ test("a month with known answers is matched nearly whole, and nothing wrongly", 
   expect(await app.findings()).toEqual(["passed"]);
 });
 
+test("nothing of it is matched wrongly where invoices have no customer", async () => {
+  const app = await startBanking();
+  const { invoices, days, answers } = inventMonth(1, 2000);
+  const nameless = invoices.map((invoice) => ({ ...invoice, customer: "" }));
+  await app.api("POST", "/invoices/import", formOf(invoiceFile(nameless), { mode: "live" }));
+  await app.upload(mt940(days));
+  const { share, wrong } = score(answers, await app.sql.unsafe(MATCHES));
+  expect(wrong).toEqual([]);
+  // Six in ten have a price of their own, which confirms the number.
+  expect(share).toBeGreaterThan(0.55);
+});
+
 test("a transfer pays several invoices or a wallet, whichever comes first, and its return takes it back", async () => {
   const app = await startBanking();
   await app.api("POST", "/endpoints", { url: "http://127.0.0.1:9/app", mode: "live" });

@@ -153,6 +153,15 @@ function differsOnce(a: string, b: string): boolean {
   return isSwap || restsAgree(1, 1) || restsAgree(1, 0) || restsAgree(0, 1);
 }
 
+/** Gives a test of whether one slip makes `written` of a reference. FV/15 is not FV/1 with a stray digit after it. */
+export function slipsInto(written: string): (reference: string) => boolean {
+  const typed = compact(written);
+  return (reference) => {
+    const meant = compact(reference);
+    return !typed.startsWith(meant) && differsOnce(typed, meant);
+  };
+}
+
 /** Gives a test of whether the text has something one slip away from a reference, or its digits without its letters. */
 export function resemblanceTo(text: string): (reference: string) => boolean {
   const words = text
