@@ -53,19 +53,37 @@ test("statements that disagree are an exception until the wrong one is discarded
   expect(await app.atRisk()).toEqual(["3.00"]);
   await app.act(`/bank-statements/${longer.id}/discard`);
   expect([await app.inBank(), await app.atRisk()]).toEqual([18, []]);
+});
 
-  // One format gives a batch as one line, and the other as its transfers.
-  const days = { opening: 1700, firstDay: "2026-12-06", lastDay: "2026-12-09" };
-  await app.statement([[900, "Top up cust-77", on("08")]], days);
-  await app.upload(
-    camt(
-      bankDays(
-        [400, 500].map((cents) => [cents, "Top up cust-77", on("08")]),
-        days,
-      ),
-    ),
-  );
-  expect([await app.atRisk(), await app.findings()]).toEqual([["9.00", "9.00"], ["passed"]]);
+const topUps = (...amounts) => amounts.map((cents) => [cents, "Top up cust-77", on("08")]);
+const WEEK = { firstDay: "2026-12-06", lastDay: "2026-12-09" };
+
+test.each([
+  ["whole, then split", [900], [400, 500], 9],
+  ["split, then whole", [400, 500], [900], 9],
+  ["two batches, and a transfer like one of their parts", [900, 400, 300], [400, 500, 400, 100, 200], 16],
+  ["a batch of debits beside it", [900, -300], [400, 500, -100, -200], 9],
+])("a batch that only one format splits is counted once: %s", async (_, first, second, total) => {
+  const app = await start();
+  const one = await app.statement(topUps(...first), WEEK);
+  const two = await app.upload(camt(bankDays(topUps(...second), WEEK)));
+  expect([two.added, await app.inBank(), await app.atRisk()]).toEqual([0, total, []]);
+  expect(two.warning).toContain("batch");
+  await app.act(`/bank-statements/${one.id}/discard`);
+  expect([await app.inBank(), await app.findings()]).toEqual([total, ["passed"]]);
+});
+
+test("a later download adds only what follows the batch, and lines that do not add up are no batch", async () => {
+  const app = await start();
+  await app.statement(topUps(900));
+  await app.upload(camt(bankDays(topUps(400, 500, 700))));
+  expect([await app.inBank(), await app.atRisk()]).toEqual([16, []]);
+
+  const days = { opening: 1600, firstDay: "2026-12-09", lastDay: "2026-12-12" };
+  const later = (...amounts) => amounts.map((cents) => [cents, "Top up cust-77", on("10")]);
+  await app.statement(later(900), days);
+  await app.upload(camt(bankDays(later(400, 600), days)));
+  expect(await app.atRisk()).toEqual(["10.00", "9.00"]);
 });
 
 test("transfers that nobody approves are an exception, also once their statement was declined", async () => {

@@ -43,12 +43,14 @@ export async function knownFor(ctx: Context, mapping: BankMapping): Promise<Know
 function warningsOf(
   { guessedEncoding }: BankFile,
   { beyondAscii, undecodable, periods }: Staged,
-  unlisted: number,
+  { unlisted, batched }: { unlisted: number; batched: number },
 ): string[] {
   const isGuess = guessedEncoding !== undefined && guessedEncoding !== "UTF-8" && beyondAscii;
   return [
     unlisted > 0 &&
       `Other statements have ${unlisted} ${unlisted === 1 ? "line" : "lines"} on its days that it does not list. One of them may be wrong, or incomplete.`,
+    batched > 0 &&
+      `An earlier statement divides a batch otherwise, so its lines stand for ${batched} of this one's. To have these instead, discard both and upload this one first.`,
     (undecodable || isGuess) &&
       `The file does not show its encoding${isGuess ? `, and was read as ${guessedEncoding}` : ""}. If names look wrong, discard it and upload it again with the right one.`,
     periods.some(({ closing }) => closing === null) &&
@@ -68,11 +70,15 @@ async function takeIn(tx: Transaction, { id, fileId, mapping }: BankStatement, s
     const { format, mapping } = file;
     // Other columns give other texts, and so other fingerprints.
     const spelling = format === "table" ? shortHash(file.layout + JSON.stringify(mapping.columns)) : file.layout;
-    let added = 0;
-    for (const period of staged.periods) added += await storePeriod(tx, id, spelling, period);
+    let [added, batched] = [0, 0];
+    for (const period of staged.periods) {
+      const stored = await storePeriod(tx, id, spelling, period);
+      added += stored.added;
+      batched += stored.batched;
+    }
     const omissions = await reviewOmissions(tx, await periodsAround(tx, id));
     const unlisted = omissions.reduce((sum, { statementId, lines }) => sum + (statementId === id ? lines : 0), 0);
-    const warning = warningsOf(file, staged, unlisted).join(" ") || null;
+    const warning = warningsOf(file, staged, { unlisted, batched }).join(" ") || null;
     await tx.db
       .update(bankStatements)
       .set({ format, layout: file.layout, mapping, lines: staged.lines, added, warning })
