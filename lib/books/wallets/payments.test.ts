@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { stripeEvent } from "@/lib/providers/stripe/samples";
 import { stripePayment } from "@/lib/providers/stripe/sample-objects";
-import { addWallet, expectWalletsToAddUp, startWithProcessor } from "@/testing/wallets";
+import { addWallet, collectMessages, crossed, expectWalletsToAddUp, startWithProcessor } from "@/testing/wallets";
 
 const paymentTo = (wallet, currency = "usd") => stripePayment(5000, currency, { metadata: { wallet } });
 const paid = (payment, envelope) => stripeEvent("payment_intent.succeeded", payment.intent(), envelope);
@@ -76,4 +76,20 @@ test("a payment from before an import is not credited on top of the opening bala
   await app.deliver(source, paid(paymentTo("acme"), { at: new Date("2027-03-01") }));
   await app.work();
   expect([(await app.list("/wallets"))[0].balance, await openKinds(app)]).toEqual(["50.00", ["wallet_not_credited"]]);
+});
+
+test.each([
+  ["open", "processing", ["wallet.credited 80.00", "top_up.settled 0.00"]],
+  ["declined", "declined", ["wallet.credited 80.00"]],
+])("money that comes before its key is announced once, if the top-up is %s", async (_, outcome, announced) => {
+  const { app, source, wallet, key } = await crossed(outcome);
+  await app.work();
+  const heard = await collectMessages(app);
+  const withMetadata = (metadata) => stripePayment(8000, "usd", { suffix: "early", metadata });
+  await app.deliver(source, stripeEvent("charge.succeeded", withMetadata({ wallet: wallet.id }).charge()));
+  await app.deliver(source, paid(withMetadata({ wallet: wallet.id, quittance_top_up: key })));
+  const credits = (await heard()).filter(({ type }) => type === "wallet.credited" || type === "top_up.settled");
+  expect(credits.map(({ type, data }) => `${type} ${data.credited ?? data.amount}`)).toEqual(announced);
+  expect((await wallet.read()).balance).toBe("100.00");
+  await expectWalletsToAddUp(app.sql);
 });

@@ -244,6 +244,7 @@ test("top_up.settled lets a receiver check its usage against the entries", async
   ]);
   const { data } = all[3];
   expect(WALLET_MESSAGES["top_up.settled"].schema.parse(data)).toMatchObject({
+    credited: data.amount,
     key: (await wallet.topUps())[1].key,
     walletId: wallet.id,
     amount: "80.01",

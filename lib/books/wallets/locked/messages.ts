@@ -38,6 +38,9 @@ export const WALLET_MESSAGES = {
     key,
     paymentId: z.string().nullable(),
     amount: z.string(),
+    credited: z
+      .string()
+      .describe("What is new to the balance: `amount`, or zero if `wallet.credited` announces this money."),
     usage: z
       .object({ count: z.int(), amount: z.string() })
       .describe("Debits and captures since the previous top-up settled."),

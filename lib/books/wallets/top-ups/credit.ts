@@ -106,20 +106,21 @@ export function creditTopUp(
   update(locked, topUp, { credited: amount, paymentId, externalId: payment.externalId });
   const transfer = { key: `top_up:${topUp.id}`, sourceId: payment.sourceId, paymentId, notificationId };
   // A record that named only the wallet, or a person, may have brought the money before the key was known.
-  if (!booked.has(topUp.walletId)) {
+  const isNewMoney = !booked.has(topUp.walletId);
+  if (isNewMoney) {
     addEntry(locked, { kind: "top_up", amount, topUpKey: topUp.id, paymentId }, transfer);
     booked.set(topUp.walletId, amount);
   }
 
   if (isOpen(topUp)) {
-    settle(locked, topUp);
+    settle(locked, topUp, isNewMoney);
     if (amount !== topUp.amount) {
       const cause = `Top-up ${topUp.id} asked for ${spell(topUp.amount)}, but ${spell(amount)} came. What came was credited.`;
       surprise(locked, payment, "A top-up of another amount", cause);
     }
   } else {
     addStep(locked, topUp, "credited", `${spell(amount)} arrived anyway, and was credited under this key.`);
-    tell(locked, "wallet.credited", { amount: show(locked, amount), paymentId, key: topUp.id });
+    if (isNewMoney) tell(locked, "wallet.credited", { amount: show(locked, amount), paymentId, key: topUp.id });
     const cause = `${spell(amount)} came for top-up ${topUp.id} after it was declined, and was credited to wallet ${locked.wallet.reference}.`;
     surprise(locked, payment, "Money came after a decline", cause);
   }

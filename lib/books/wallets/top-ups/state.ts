@@ -75,8 +75,8 @@ function close(locked: LockedWallet, topUp: TopUp, status: "settled" | "declined
   locked.recheck = true;
 }
 
-/** Settles a top-up. Call it after the entry that credits the wallet has been added. */
-export function settle(locked: LockedWallet, topUp: TopUp): void {
+/** Settles a top-up. Call it after the entry that credits the wallet has been added, now or with earlier news. */
+export function settle(locked: LockedWallet, topUp: TopUp, isNewMoney: boolean): void {
   const { wallet } = locked;
   const amount = topUp.credited ?? 0n;
   verify(locked, topUp);
@@ -87,6 +87,7 @@ export function settle(locked: LockedWallet, topUp: TopUp): void {
     key: topUp.id,
     paymentId: topUp.paymentId,
     amount: show(locked, amount),
+    credited: show(locked, isNewMoney ? amount : 0n),
     usage: { count: wallet.usageCount, amount: show(locked, wallet.usageAmount) },
     deliveryReceipts: { delivered: wallet.deliveredCount, failed: wallet.failedCount },
     cursor: String(wallet.totalsAfter),
