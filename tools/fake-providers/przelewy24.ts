@@ -39,7 +39,7 @@ function historyRow(object: SimulatedObject) {
 
 export function przelewy24Account({ secret, now }: { secret: string; now: () => Date }) {
   const objects: SimulatedObject[] = [];
-  const controls = { hasHistory: true, pageSize: 100 };
+  const controls = { hasHistory: true, pageSize: 100, furtherPoints: new Map<string, string>() };
   const bySession = (sessionId: unknown) =>
     objects.findLast((one) => one.object === "transaction" && one.sessionId === sessionId);
 
@@ -73,11 +73,12 @@ export function przelewy24Account({ secret, now }: { secret: string; now: () => 
     });
   }
 
-  function history(query: URLSearchParams): ApiReply {
+  /** An object with `listedAt` is in that point of sale's history alone. */
+  function history(query: URLSearchParams, point: string): ApiReply {
     const [from, to] = [query.get("dateFrom") ?? "", query.get("dateTo") ?? ""];
     const days = (dayMs(to) - dayMs(from)) / 86_400_000 + 1;
     if (!(days >= 1 && days <= MAX_DAYS)) return przelewy24Error(400, "Invalid data provided");
-    const rows = objects.filter(({ created }) => digits(created, 8) >= from && digits(created, 8) <= to);
+    const rows = objects.filter(({ created, listedAt = point }) => listedAt === point && digits(created, 8) >= from && digits(created, 8) <= to);
     const start = Number(query.get("token") ?? 0);
     const data = rows.slice(start, start + controls.pageSize).map(historyRow);
     const pageCount = Math.ceil(rows.length / controls.pageSize);
@@ -86,15 +87,16 @@ export function przelewy24Account({ secret, now }: { secret: string; now: () => 
   }
 
   const api = simulatedApi(({ pathname, searchParams }, { headers, method }, body) => {
-    if (headers.authorization !== `Basic ${btoa(`${SAMPLE_POS}:${KEY}`)}`)
-      return przelewy24Error(401, "Incorrect authentication");
+    const keys = [[SAMPLE_POS, KEY], ...controls.furtherPoints];
+    const [point] = keys.find((pair) => headers.authorization === `Basic ${btoa(pair.join(":"))}`) ?? [];
+    if (!point) return przelewy24Error(401, "Incorrect authentication");
     const path = pathname.replace(/^\/api\/v1/, "");
     if (path === "/testAccess") return ok(true);
     if (path === "/transaction/verify" && method === "PUT") return verify(body);
     const [, sessionId] = /^\/transaction\/by\/sessionId\/(.+)$/.exec(path) ?? [];
     if (sessionId) return lookUp(decodeURIComponent(sessionId));
     if (path.startsWith("/report/") && !controls.hasHistory) return przelewy24Error(401, "Incorrect authentication");
-    if (path === "/report/history") return history(searchParams);
+    if (path === "/report/history") return history(searchParams, point);
     if (path !== "/report/batch/details") return przelewy24Error(404, "Not found");
     const carried = (type: string) =>
       objects.filter((one) => one.object === type && one.batchId === searchParams.get("batch")).map(historyRow);

@@ -11,6 +11,12 @@ const TITLE = "Przelewy24";
 
 export const sessionPath = (sessionId: string): string => `/transaction/by/sessionId/${encodeURIComponent(sessionId)}`;
 
+/** The source's own first. The others have their key's name. */
+export const pointsOfSale = (access: ApiAccess): (ApiAccess & { name?: string })[] => [
+  access,
+  ...(access.further ?? []).map((credentials) => ({ ...access, ...credentials })),
+];
+
 /** With a body it is a PUT. */
 export function send(access: ApiAccess, path: string, body?: string): Promise<ProviderReply> {
   const authorization = `Basic ${Buffer.from(`${access.pointId}:${access.key}`).toString("base64")}`;

@@ -3,7 +3,7 @@ import { DAY_MS } from "@/lib/kernel/durations";
 import { ApiFailure, type ApiAccess } from "../contract/records";
 import { Fields } from "../toolkit/fields";
 import { isObject } from "../toolkit/json";
-import { read } from "./client";
+import { pointsOfSale, read } from "./client";
 
 const MAX_DAYS = 31;
 
@@ -42,11 +42,39 @@ export async function* pagesOf(
   }
 }
 
-export async function historyRows(access: ApiAccess, fromMs: number, toMs: number): Promise<Fields[]> {
+async function historyRows(access: ApiAccess, fromMs: number, toMs: number): Promise<Fields[]> {
   const pages = [];
   for (let first = fromMs - (fromMs % DAY_MS); first <= toMs; first += MAX_DAYS * DAY_MS) {
     const days = { dateFrom: dayOf(first), dateTo: dayOf(Math.min(first + (MAX_DAYS - 1) * DAY_MS, toMs)) };
     for await (const rows of pagesOf(access, "/report/history", days)) pages.push(rows.map(flatten));
   }
   return pages.flat();
+}
+
+/** Undefined for a row without an id, which is refused when it is read. */
+function nameOf({ values: { type, orderId, refundId, batchId } }: Fields): string | undefined {
+  const id = type === "batch" ? batchId : type === "refund" ? refundId : orderId;
+  return id === undefined ? undefined : JSON.stringify([type, id]);
+}
+
+/**
+ * Each row, with the access that listed it. Whether a history is of one point of sale or of the whole merchant is not
+ * documented, so all are read, and what several list counts once.
+ */
+export async function wholeHistory(access: ApiAccess, fromMs: number, toMs: number): Promise<Map<Fields, ApiAccess>> {
+  const listedBy = new Map<Fields, ApiAccess>();
+  for (const point of pointsOfSale(access)) {
+    const earlier = new Map([...listedBy.keys()].map((row) => [nameOf(row), row]));
+    const rows = await historyRows(point, fromMs, toMs).catch((error: unknown) => {
+      throw point.name && error instanceof ApiFailure ? new ApiFailure(`With the key ${point.name}: ${error.message}`) : error;
+    });
+    for (const row of rows) {
+      const name = nameOf(row);
+      const same = name === undefined ? undefined : earlier.get(name);
+      if (!same) listedBy.set(row, point);
+      else if (same.values.amount !== row.values.amount)
+        throw new ApiFailure(`Przelewy24's points of sale state different amounts for ${name}.`);
+    }
+  }
+  return listedBy;
 }

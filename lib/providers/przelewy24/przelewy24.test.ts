@@ -6,7 +6,7 @@ import { bareSource, NOW } from "@/testing/providers";
 import { NOON, startReconciling } from "@/testing/reconciliation";
 import { briefly, readEveryRow } from "@/testing/statements";
 import { przelewy24Error } from "@/tools/fake-providers/przelewy24";
-import { paymentNotification, przelewy24Refund, przelewy24Transaction, refundNotification } from "./samples";
+import { paymentNotification, przelewy24Refund, przelewy24Transaction, refundNotification, SAMPLE_POS } from "./samples";
 import { signOf } from "./signature";
 
 const AT = new Date(NOON);
@@ -142,6 +142,23 @@ test("the history finds a lost payment, which is then verified, and a panel's re
     { amount: 147.15 },
   ]);
   expect((await app.reconcile(source)).found).toEqual([]);
+});
+
+test("a pull reads the history of each point of sale, and what several list counts once", async () => {
+  const furtherKeys = { Outlet: { secret: "crc", api: { key: "outlet-key", pointId: "2" } } };
+  const { app, source, account, newPayment } = await start({ furtherKeys });
+  account.controls.furtherPoints.set("2", "outlet-key");
+  const [own, shared, outlet] = [{ listedAt: SAMPLE_POS }, {}, { listedAt: "2" }].map((fields) => newPayment(2000, fields));
+  const payout = { object: "batch", amount: 1000, currency: "PLN", created: AT.getTime() };
+  account.objects.push({ ...payout, id: "77" }, { ...payout, id: "78", listedAt: "2" });
+  app.clock.advance(2 * 24 * HOUR_MS);
+  const report = await app.reconcile(source);
+  expect(report.found).toEqual([own, shared, outlet].map(({ id }) => `missing_here ${id}`).sort());
+  expect(report.summary.records).toBe(5);
+  expect(await app.sql`select from movements where kind = 'payout'`).toHaveLength(2);
+
+  account.controls.furtherPoints.clear();
+  expect(await app.reconcile(source)).toMatchObject({ status: "failed", error: expect.stringContaining("Outlet") });
 });
 
 test("without the history a pull checks the known payments, and says what it cannot", async () => {

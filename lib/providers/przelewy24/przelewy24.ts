@@ -32,6 +32,7 @@ export const przelewy24: Provider<Przelewy24Settings> = {
       "Przelewy24 notifies only payments that succeed, so failed and abandoned ones do not show.",
       "It has no API for chargebacks or the balance. State the balance from its statement at month end.",
       "Fees, payouts, lost payments and refunds made in its panel are pulled only with the transaction history.",
+      "A pull checks only the points of sale whose API credentials this source has.",
     ],
   },
   retryHorizonMs: () => 455 * MINUTE_MS,

@@ -8,8 +8,8 @@ import { detailFacts } from "../toolkit/details";
 import { PROCESSING_FEE_ID } from "../toolkit/fees";
 import { fromMinorUnits, type Fields } from "../toolkit/fields";
 import { readOrFail } from "../toolkit/records-calls";
-import { read, sessionPath } from "./client";
-import { flatten, historyRows, pagesOf, within } from "./history";
+import { pointsOfSale, read, sessionPath } from "./client";
+import { flatten, pagesOf, wholeHistory, within } from "./history";
 import { customerOf, DIGITS, moneyOf, REFUND_STATES, timeOf, TRANSACTION } from "./read";
 import { przelewy24Settings } from "./settings";
 
@@ -99,8 +99,8 @@ async function payoutRecord(access: ApiAccess, row: Fields): Promise<OfficialRec
 
 async function* list(access: ApiAccess, range: Range): AsyncGenerator<OfficialRecord[]> {
   const [from, to] = [range.from.getTime(), range.to.getTime()];
-  const rows = await historyRows(access, from - LOOK_BACK_MS, Math.min(to, access.now().getTime()) + ZONE_MS);
-  const byType = groupBy(rows, ({ values }) => values.type);
+  const listedBy = await wholeHistory(access, from - LOOK_BACK_MS, Math.min(to, access.now().getTime()) + ZONE_MS);
+  const byType = groupBy([...listedBy.keys()], ({ values }) => values.type);
   const odd = [...byType.keys()].filter((type) => type !== "transaction" && type !== "refund" && type !== "batch");
   if (odd.length > 0)
     throw new ApiFailure(`Przelewy24's history has rows of a type that is not known: ${odd.join(", ")}.`);
@@ -119,15 +119,15 @@ async function* list(access: ApiAccess, range: Range): AsyncGenerator<OfficialRe
       refundRecord(access, row, refundsOf.get(row.values.orderId) ?? []),
     ),
   ]);
-  for (const row of inRange("batch", "dateIn", "dateOut")) yield [await payoutRecord(access, row)];
+  for (const row of inRange("batch", "dateIn", "dateOut")) yield [await payoutRecord(listedBy.get(row) ?? access, row)];
 }
 
 /** There is no look-up by `orderId`, so only a payment whose session is known here can be found. */
 async function findPayment(access: ApiAccess, id: string): Promise<OfficialRecord | undefined> {
   const sessionId = await access.known?.referenceOf(id);
   if (!sessionId) return undefined;
-  for (const credentials of [access, ...(access.further ?? [])]) {
-    const row = (await read({ ...access, ...credentials }, sessionPath(sessionId)))?.optionalObject("data");
+  for (const point of pointsOfSale(access)) {
+    const row = (await read(point, sessionPath(sessionId)))?.optionalObject("data");
     if (row?.values.orderId !== id) continue;
     const wasVerified = (await access.known?.paidSince([id], new Date(0)))?.has(id) ?? false;
     return readOrFail(`Przelewy24's transaction ${id}`, () => transactionRecord(access, row, wasVerified));
@@ -136,11 +136,12 @@ async function findPayment(access: ApiAccess, id: string): Promise<OfficialRecor
 }
 
 const NEVER = "Chargebacks, charges to the account and the balance: Przelewy24's API does not state them.";
+const OTHER_POINTS = "Any point of sale whose API credentials this source does not have.";
 const WITHOUT_HISTORY =
   "Payments that are not known here, refunds, fees and payouts: they need the transaction history, or the monthly export.";
 
 export const przelewy24Records: RecordsApi = {
-  cannotCheck: [NEVER, "A refund that is booked here and that the history does not list."],
+  cannotCheck: [NEVER, "A refund that is booked here and that the history does not list.", OTHER_POINTS],
   statesRefunds: false,
   listsMovements: ["payout"],
   list,
@@ -148,5 +149,5 @@ export const przelewy24Records: RecordsApi = {
   narrow: ({ settings }) =>
     przelewy24Settings.parse(settings).history === "enabled"
       ? {}
-      : { list: undefined, cannotCheck: [WITHOUT_HISTORY, NEVER] },
+      : { list: undefined, cannotCheck: [WITHOUT_HISTORY, NEVER, OTHER_POINTS] },
 };
