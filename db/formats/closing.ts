@@ -3,6 +3,7 @@ import { reportFormat } from "./reconciliation";
 
 export const BLOCKER_KINDS = [
   "unreconciled_days",
+  "unread_fees",
   "open_exceptions",
   "open_top_ups",
   "unprocessed_notifications",

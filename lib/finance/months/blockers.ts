@@ -18,6 +18,7 @@ import { isBank } from "@/lib/providers/bank/bank";
 import { EXCEPTION_KINDS, KIND_NAMES, type ExceptionKind } from "@/lib/registers/exceptions/kinds";
 import { linesLeftOver, payoutsInTransit, statementsMissing } from "./bank-blockers";
 import { listed, MAX_LISTED, type Finder } from "./finding";
+import { unreadFees } from "./unread-fees";
 
 export const standingBlocker = blockerView.extend({
   id: z.string().describe("To waive it by. It changes with what the blocker covers."),
@@ -163,6 +164,7 @@ const balanceDifferences: Finder = (_, period, { providerBalances, walletRollFor
 
 const FINDERS: Record<BlockerKind, Finder> = {
   unreconciled_days: unreconciledDays,
+  unread_fees: unreadFees,
   open_exceptions: openExceptions,
   open_top_ups: openTopUps,
   unprocessed_notifications: unprocessedNotifications,

@@ -52,6 +52,8 @@ export interface RecordsApi {
   statesRefunds: boolean;
   /** The movements that a pull lists in full. By default payouts and fees, if the provider `reportsMovements`. */
   listsMovements?: ("payout" | "fee")[];
+  /** Where only one of the two books this source's fees, so that a day which the other has checked still lacks them. */
+  feesComeFrom?: "pull" | "file";
   /** What differs for a source whose credentials or account can do less, such as having no `list` or no `balance`. */
   narrow?(source: Pick<ApiAccess, "pointId" | "settings">): Partial<RecordsApi>;
   /** How long a record may take to be listed. A daily pull waits that long, and no pull counts as checking that time. */

@@ -130,6 +130,7 @@ const LATE = "A payment that is paid more than 14 days after it began is found o
 export const mollieRecords: RecordsApi = {
   cannotCheck: [LATE, "Payouts before 1 April 2026: Mollie does not list them."],
   statesRefunds: true,
+  feesComeFrom: "pull",
 
   async *list(access, range) {
     try {
@@ -149,11 +150,12 @@ export const mollieRecords: RecordsApi = {
       return {
         balance: undefined,
         listsMovements: [],
+        feesComeFrom: pointId ? "pull" : undefined,
         cannotCheck: [LATE, "Payouts and account fees: they are left to another source."],
       };
     if (pointId) return {};
     const fees =
       "Fees, conversions and the balance: an API key cannot read them. Upload the settlement export, or use an access token.";
-    return { balance: undefined, listsMovements: ["payout"], cannotCheck: [...mollieRecords.cannotCheck, fees] };
+    return { balance: undefined, listsMovements: ["payout"], feesComeFrom: "file", cannotCheck: [...mollieRecords.cannotCheck, fees] };
   },
 };
