@@ -39,7 +39,7 @@ export function RaiseDialog({ payment }: { payment: { id: string; currency: stri
       <TextArea
         name="cause"
         label="What is wrong, and what should be done"
-        hint="This is kept even after an erasure, so put the customer’s details in a note."
+        hint="Alerts quote this, so put the customer’s details in a note."
         rows={3}
         required
         autoFocus

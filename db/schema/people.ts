@@ -65,6 +65,8 @@ export const sessions = pgTable(
     /** Null until Quittance has admitted the session. */
     method: text({ enum: SIGN_IN_METHODS }),
     signedInAt: instant(),
+    /** When the issuer last checked the person, which may be long before. Null for any other method. */
+    provedAt: instant(),
     createdAt: instant().notNull(),
     updatedAt: instant().notNull(),
   },

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { check, index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { boolean, check, index, integer, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { bytes, instant } from "../columns";
 import { notifications } from "./inbox";
 import { users } from "./people";
@@ -32,6 +32,12 @@ export const erasures = pgTable("erasures", {
   /** Likewise; a JSON list. */
   sealedReferences: bytes(),
   searchedThrough: uuid().notNull(),
+  /** What came later is not searched. Null is the time of the request. */
+  searchUntil: instant(),
+  /** Requests were held when it was made. Any of them may turn out to be the customer's, so it searches twice. */
+  hasHeld: boolean().notNull().default(false),
+  /** Its first search has ended, and the second waits until those requests are believed or rejected. */
+  awaitsHeld: boolean().notNull().default(false),
   /** Null until the inbox has been searched. */
   filesSearchedThrough: uuid(),
   /** The uploaded files that name the customer. */

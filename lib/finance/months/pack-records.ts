@@ -37,10 +37,12 @@ const closureRow = z.object({
   evidenceFiles: z.array(z.string()),
 });
 
+/** What is kept here cannot be erased, so it has no text that a person wrote about a customer. */
 export async function keepClosures(ctx: Context, { month, from }: Period, closedAt: Date): Promise<void> {
   await ctx.db.execute(sql`
     insert into kept_exceptions (month, exception_id, kind, cause, currency, amount)
-    select ${month}, id, kind, cause, currency, amount from exceptions
+    select ${month}, id, kind, case kind when 'by_hand' then 'Opened by a person.' else cause end, currency, amount
+    from exceptions
     where id in (select exception_id from exception_events where type = 'closed' and at between ${from} and ${closedAt})`);
 }
 

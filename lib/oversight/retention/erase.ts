@@ -1,5 +1,6 @@
-import { and, eq, gt, isNotNull, isNull, lt, or, sql, type SQL } from "drizzle-orm";
+import { and, eq, gt, isNotNull, isNull, lt, lte, notExists, or, sql, type SQL } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
+import { heldRequests } from "@/db/schema/calls";
 import { notifications, receipts } from "@/db/schema/inbox";
 import { payments } from "@/db/schema/payments";
 import { erasures } from "@/db/schema/retention";
@@ -19,30 +20,28 @@ type Erasure = typeof erasures.$inferSelect;
 
 const BEFORE_ANY_ID = idFloor(new Date(0));
 
-/** An order whose notifications were all invalid, rejected or lost has no payment. */
+/** An order whose notifications were all invalid, held, rejected or lost has no payment. */
 async function isNamedUnbooked(ctx: Context, reference: string): Promise<boolean> {
   const bytes = Buffer.from(reference);
   const rows = await ctx.db.execute(sql`
     select 1 from receipts where position(${bytes}::bytea in body) > 0
       and notification_id in (select id from notifications where state = 'exception')
     union all select 1 from rejections where position(${bytes}::bytea in body) > 0
+    union all select 1 from held_requests where position(${bytes}::bytea in body) > 0
     union all select 1 from gaps where holds_record and strpos(official::text, ${reference}) > 0
     limit 1`);
   return rows.length > 0;
 }
 
+const isPaymentOf = ({ email, references }: Customer) =>
+  or(
+    email ? eq(payments.email, email) : undefined,
+    isAnyOf(payments.reference, references),
+    isAnyOf(payments.externalId, references),
+  );
+
 async function findPayments(ctx: Transaction, { email, references }: Customer) {
-  const { reference, externalId } = payments;
-  const rows = await ctx.db
-    .select()
-    .from(payments)
-    .where(
-      or(
-        email ? eq(payments.email, email) : undefined,
-        isAnyOf(reference, references),
-        isAnyOf(externalId, references),
-      ),
-    );
+  const rows = await ctx.db.select().from(payments).where(isPaymentOf({ email, references }));
   const known = new Set(rows.flatMap((row) => [row.reference ?? [], row.externalId].flat()));
   const atBank = await eraseAtBank(ctx, { email, references: [...references, ...known] });
   for (const unknown of references.filter((each) => !known.has(each) && !atBank.known.includes(each)))
@@ -58,6 +57,8 @@ export async function requestErasure(
   customer: Customer,
   reason: string,
 ): Promise<string> {
+  // Asked first: a request that is no longer held is then older than the erasure, and is searched.
+  const hasHeld = (await tx.db.select({ id: heldRequests.id }).from(heldRequests).limit(1)).length > 0;
   const requestedAt = tx.now();
   const id = newId(requestedAt);
   const theirs = await findPayments(tx, customer);
@@ -69,6 +70,7 @@ export async function requestErasure(
     sealedEmail: customer.email ? seal(tx, customer.email) : null,
     sealedReferences: seal(tx, JSON.stringify(theirs.references)),
     searchedThrough: BEFORE_ANY_ID,
+    hasHeld,
   });
   await mark(tx, id, isAnyOf(notifications.paymentId, theirs.ids));
   return id;
@@ -99,6 +101,7 @@ async function unbookedNaming(ctx: Context, customer: Customer, ids: string[]): 
 
 async function searchInbox(tx: Transaction, erasure: Erasure, customer: Customer): Promise<Partial<Erasure>> {
   const { id, paymentId } = notifications;
+  const isOldEnough = lt(id, idFloor(later(erasure.searchUntil ?? erasure.requestedAt, 1)));
   const inBody = mentionsEmail(sql`encode(body, 'escape')`, customer.email);
   const batch = await tx.db
     .select({
@@ -110,7 +113,7 @@ async function searchInbox(tx: Transaction, erasure: Erasure, customer: Customer
         select from corrections c where c.notification_id = notifications.id and ${inBody})`,
     })
     .from(notifications)
-    .where(and(gt(id, erasure.searchedThrough), lt(id, idFloor(later(erasure.requestedAt, 1)))))
+    .where(and(gt(id, erasure.searchedThrough), isOldEnough))
     .orderBy(id)
     .limit(BATCH_SIZE);
   const found = batch.filter(({ matches }) => matches);
@@ -136,6 +139,10 @@ async function searchInbox(tx: Transaction, erasure: Erasure, customer: Customer
 
   const last = batch[BATCH_SIZE - 1];
   if (last) return { searchedThrough: last.id };
+  // What was held or queued at the request may have been booked since, and then no longer counts as unbooked.
+  const theirs = tx.db.select({ id: payments.id }).from(payments).where(isPaymentOf(customer));
+  const hasBody = sql`exists (select from receipts where notification_id = notifications.id and body is not null)`;
+  await mark(tx, erasure.id, sql`${paymentId} = any(array(${theirs})) and ${isOldEnough} and ${hasBody}`);
   await eraseRejections(tx, customer);
   await eraseOfficialRecords(tx, customer);
   return { filesSearchedThrough: BEFORE_ANY_ID };
@@ -149,7 +156,7 @@ async function searchFiles(
   after: string,
 ): Promise<Partial<Erasure>> {
   const file = await searchNextFile(ctx, customer, after);
-  if (!file) return { sealedEmail: null, sealedReferences: null };
+  if (!file) return erasure.hasHeld ? { awaitsHeld: true } : { sealedEmail: null, sealedReferences: null };
   return {
     filesSearchedThrough: file.id,
     filesLeft: file.finding === "names" ? [...erasure.filesLeft, file.id] : erasure.filesLeft,
@@ -157,13 +164,24 @@ async function searchFiles(
   };
 }
 
+const secondSearch = (ctx: Context): Partial<Erasure> => ({
+  hasHeld: false,
+  awaitsHeld: false,
+  searchUntil: ctx.now(),
+  searchedThrough: BEFORE_ANY_ID,
+  filesSearchedThrough: null,
+  filesLeft: [],
+  filesUnsearched: 0,
+});
+
 /** Takes the search for one customer a step on: a batch of the inbox, then the other records, then one file. */
 export function searchBodies(ctx: Context): Promise<boolean> {
   return transaction(ctx, async (tx) => {
+    const stillHeld = tx.db.select().from(heldRequests).where(lte(heldRequests.receivedAt, erasures.requestedAt));
     const [erasure] = await tx.db
       .select()
       .from(erasures)
-      .where(or(isNotNull(erasures.sealedEmail), isNotNull(erasures.sealedReferences)))
+      .where(and(or(isNotNull(erasures.sealedEmail), isNotNull(erasures.sealedReferences)), or(eq(erasures.awaitsHeld, false), notExists(stillHeld))))
       .limit(1)
       .for("no key update", { skipLocked: true });
     if (!erasure) return false;
@@ -173,7 +191,7 @@ export function searchBodies(ctx: Context): Promise<boolean> {
       email: sealedEmail ? unseal(tx, sealedEmail) : undefined,
       references: sealedReferences ? (JSON.parse(unseal(tx, sealedReferences)) as string[]) : [],
     };
-    const progress = filesSearchedThrough
+    const progress = erasure.awaitsHeld ? secondSearch(tx) : filesSearchedThrough
       ? await searchFiles(tx, erasure, customer, filesSearchedThrough)
       : await searchInbox(tx, erasure, customer);
     await tx.db.update(erasures).set(progress).where(eq(erasures.id, erasure.id));

@@ -7,6 +7,7 @@ import { paymentNotes } from "@/db/schema/teamwork";
 import type { Transaction } from "@/lib/kernel/context";
 import { renewTerms } from "@/lib/oversight/search/keep-terms";
 import { impersonal } from "@/lib/providers/contract/facts";
+import { forgetInExceptions } from "./forget-exceptions";
 
 const NOBODY = { externalId: null, email: null, name: null };
 
@@ -53,5 +54,6 @@ export async function forgetPayments(tx: Transaction, ids: string[]): Promise<vo
   await updateMany(tx.db, payments, cleaned);
   await tx.db.delete(paymentNotes).where(isAnyOf(paymentNotes.paymentId, ids));
   await forgetInMessages(tx, ids);
+  await forgetInExceptions(tx, ids);
   await renewTerms(tx, "payment", ids);
 }

@@ -10,7 +10,7 @@ import { fileView } from "@/lib/registers/files/read";
 
 export const erasureView = z.object({
   id: z.string(),
-  status: z.enum(["running", "waiting", "done"]),
+  status: z.enum(["running", "waiting", "done"]).describe("It waits for bodies that are still needed, and for held requests."),
   reason: z.string(),
   requestedAt: z.date(),
   requestedBy: person,
@@ -40,7 +40,8 @@ export async function readErasures(
   const named = await ctx.db.select().from(files).where(isAnyOf(files.id, left)).orderBy(files.id);
   return rows.map(({ erasure, requestedBy, waiting }) => {
     const { id, reason, requestedAt, erased, sealedEmail, sealedReferences, filesLeft, filesUnsearched } = erasure;
-    const status = (sealedEmail ?? sealedReferences) ? "running" : waiting > 0 ? "waiting" : "done";
+    const isSearching = (sealedEmail ?? sealedReferences) !== null && !erasure.awaitsHeld;
+    const status = isSearching ? "running" : waiting > 0 || erasure.awaitsHeld ? "waiting" : "done";
     const theirs = named.filter((file) => filesLeft.includes(file.id));
     return { id, status, reason, requestedAt, requestedBy, erased, waiting, filesLeft: theirs, filesUnsearched };
   });
