@@ -21,6 +21,8 @@ export async function startIssuer(productUrl: string, { inUserInfo = false, secr
   const accounts: Record<string, object> = {};
   /** Answers a request in the issuer's place, if it returns true. */
   const faults = { interfere: undefined };
+  /** How long ago it says that the next person to sign in did so. */
+  const logins = { agoSeconds: 0 };
   const server = await serveOnLoopback(async (request, response) => {
     if (faults.interfere?.(request, response)) return;
     if (!request.url.startsWith("/interaction/")) return answer(request, response);
@@ -28,7 +30,7 @@ export async function startIssuer(productUrl: string, { inUserInfo = false, secr
     const accountId = new URLSearchParams(await text(request)).get("login");
     const grant = new provider.Grant({ accountId, clientId: CLIENT.clientId });
     grant.addOIDCScope("openid email profile");
-    const result = { login: { accountId }, select_account: {}, consent: { grantId: await grant.save() } };
+    const result = { login: { accountId, ts: Math.floor(Date.now() / 1000) - logins.agoSeconds }, select_account: {}, consent: { grantId: await grant.save() } };
     await provider.interactionFinished(request, response, accountId ? result : { error: "access_denied" });
   });
   // Google knows this prompt.
@@ -67,6 +69,7 @@ export async function startIssuer(productUrl: string, { inUserInfo = false, secr
     ...server,
     accounts,
     faults,
+    logins,
     connection: { kind: "other", issuer: server.url, label: "Acme ID", ...CLIENT },
     /** What it would publish if it signed with another key. */
     otherKeys: () => ({ keys: [{ kty: "RSA", kid: KEY.kid, e: KEY.e, n: newKey().n }] }),

@@ -27,7 +27,8 @@ export interface Actor {
   userId: string;
   role: Role;
   keyId?: string;
-  session?: { id: string; signedInAt: Date };
+  /** `provedAt` is when they last showed who they are, here or to the issuer. */
+  session?: { id: string; provedAt: Date };
 }
 
 export const may = (role: Role, access: Access): boolean => (ACCESS[access] as Role[]).includes(role);

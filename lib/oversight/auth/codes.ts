@@ -30,7 +30,7 @@ async function isFirstUse(ctx: Context, userId: string, code: string): Promise<b
 
 /** Counts the try, and takes an app's code once. better-auth strikes a backup code off by itself. */
 async function checkCode<T>(ctx: Context, { address }: Browser, userId: string, code: string, check: () => Promise<T>) {
-  const result = await throttled(ctx, "codes", { account: userId, address }, async () => {
+  const result = await throttled(ctx, "codes", { account: userId, userId, address }, async () => {
     if (APP_CODE.test(code) && !(await isFirstUse(ctx, userId, code))) return undefined;
     return check().catch((error: unknown) => {
       if (!isAPIError(error) || error.statusCode >= 500) throw error;
@@ -70,7 +70,7 @@ export interface NewApp {
 export async function beginApp(ctx: Context, browser: Browser, password: string): Promise<Answer<NewApp>> {
   const { user } = await requireRecentSession(ctx, browser);
   if (user.twoFactorEnabled) throw new Refusal(409, "You have an authenticator app already. Remove it first.");
-  const made = await withPassword(ctx, user.email, browser, () =>
+  const made = await withPassword(ctx, user, browser, () =>
     library(ctx).enableTwoFactor({ body: { password, method: "totp" }, headers: headersOf(browser) }),
   );
   if (made.method !== "totp") throw new Error("better-auth made no TOTP secret.");
@@ -104,7 +104,7 @@ export async function renewBackupCodes(
 ): Promise<Answer<Pick<NewApp, "backupCodes">>> {
   const { actor, user } = await requireRecentSession(ctx, browser);
   if (!user.twoFactorEnabled) throw new Refusal(409, "Backup codes come with an authenticator app. Set one up first.");
-  const { backupCodes } = await withPassword(ctx, user.email, browser, () =>
+  const { backupCodes } = await withPassword(ctx, user, browser, () =>
     library(ctx).generateBackupCodes({ body: { password }, headers: headersOf(browser) }),
   );
   await recordAudit(ctx, actor, { action: "people.renewBackupCodes", subject: user.id });

@@ -48,6 +48,7 @@ export const library = perProcess((ctx) => {
       additionalFields: {
         method: { type: "string", required: false, input: false },
         signedInAt: { type: "date", required: false, input: false },
+        provedAt: { type: "date", required: false, input: false },
       },
     },
     plugins: [

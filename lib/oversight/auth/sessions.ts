@@ -33,13 +33,13 @@ export async function readSession(ctx: Context, cookie: string): Promise<SignedI
     .where(and(eq(sessions.id, current.session.id), hasAccess(ctx)));
   if (!row) return undefined;
   const { user, rules } = row;
-  const { id, method, signedInAt } = row.session;
+  const { id, method, signedInAt, provedAt } = row.session;
   if (!method || !signedInAt) return undefined;
   const isSso = method === "sso";
   if (isSso ? later(signedInAt, SSO_SESSION_MS) <= ctx.now() : !rules.passwords || user.roleFromGroups)
     return undefined;
   return {
-    actor: { userId: user.id, role: user.role, session: { id, signedInAt } },
+    actor: { userId: user.id, role: user.role, session: { id, provedAt: provedAt ?? signedInAt } },
     user,
     owesFactor: !isSso && !row.hasFactor && mustHaveFactor(rules, user.role),
   };
@@ -82,6 +82,8 @@ export interface Opened {
   method: SignInMethod;
   /** What they gave beside their password. */
   factor?: "code" | "backup_code";
+  /** When the issuer checked them. */
+  provedAt?: Date;
   /** Holds while what they signed in with is still theirs. A reset during the sign-in would otherwise miss this session. */
   proof: SQL;
 }
@@ -101,7 +103,7 @@ async function checkAdmission(tx: Transaction, { userId, method, proof }: Opened
 
 /** Every way in ends here: a session that better-auth has made is worth nothing before this has given it a method. */
 export async function admit(ctx: Context, browser: Browser, opened: Opened): Promise<void> {
-  const { token, userId, method, factor } = opened;
+  const { token, userId, method, factor, provedAt } = opened;
   const { address } = browser;
   const previous = await readSession(ctx, browser.cookie);
   await transaction(ctx, async (tx) => {
@@ -111,6 +113,7 @@ export async function admit(ctx: Context, browser: Browser, opened: Opened): Pro
       .set({
         method,
         signedInAt: tx.now(),
+        provedAt,
         ipAddress: address,
         userAgent: browser.userAgent?.slice(0, MAX_USER_AGENT_CHARS),
         // better-auth reads this by the machine's clock.

@@ -168,3 +168,17 @@ test("whoever runs the server can let a locked-out admin back in", async () => {
   expect((await browser.me()).json).toMatchObject({ id: app.adminId, role: "admin" });
   expect(await app.list("/audit", { action: "people.resetAdmin" })).toMatchObject([{ user: null }]);
 });
+
+test("wrong passwords are in the audit log, twice at most in a window, and nothing that was typed is", async () => {
+  const { app } = await setUp();
+  const guesser = browserSession(app.url);
+  for (let tries = 0; tries < MAX_TRIES_PER_ACCOUNT + 2; tries++) await guesser.signIn(ADMIN, "typed as a password");
+  await guesser.signIn("typed-as-an-address@example.com", "typed as a password");
+  const entries = await app.sql`select subject, user_id from audit_log where action = 'people.failSignIn' order by id`;
+  expect(entries.map(({ subject, user_id }) => [subject, user_id])).toEqual(Array(2).fill([app.adminId, null]));
+  expect((await app.list("/audit", { action: "people.failSignIn" })).map(({ details }) => JSON.parse(details))).toMatchObject([
+    { wrong: "passwords", tries: MAX_TRIES_PER_ACCOUNT, blocked: true },
+    { wrong: "passwords", tries: 1, blocked: false },
+  ]);
+  expect((await app.sql`select database_to_xml(true, false, '')::text as xml`)[0].xml).not.toMatch(/typed.as.a/);
+});

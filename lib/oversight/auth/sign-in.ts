@@ -1,5 +1,5 @@
 import { and, eq, exists, type SQL } from "drizzle-orm";
-import { credentials, sessions, users } from "@/db/schema/people";
+import { credentials, sessions, users, type User } from "@/db/schema/people";
 import { passkeys, signInChallenges } from "@/db/schema/sign-in";
 import type { Context } from "@/lib/kernel/context";
 import { Refusal } from "@/lib/kernel/refusal";
@@ -31,7 +31,7 @@ export async function signIn(ctx: Context, browser: Browser, email: string, pass
     .innerJoin(credentials, eq(credentials.userId, users.id))
     .where(eq(users.email, email));
   const call = { body: { email, password }, headers: signedOutHeadersOf(browser), returnHeaders: true } as const;
-  const checked = await throttled(ctx, "passwords", { account: email, address: browser.address }, () =>
+  const checked = await throttled(ctx, "passwords", { account: email, userId: known?.userId, address: browser.address }, () =>
     unlessRefused(library(ctx).signInEmail(call)),
   );
   if (!checked || !known) throw wrongPassword();
@@ -55,8 +55,8 @@ export async function signOut(ctx: Context, browser: Browser): Promise<Answer> {
 }
 
 /** Makes a call of better-auth that checks the password of someone who is signed in, and counts the try. */
-export async function withPassword<T>(ctx: Context, email: string, browser: Browser, call: () => Promise<T>) {
-  const tried = { account: email, address: browser.address };
+export async function withPassword<T>(ctx: Context, user: User, browser: Browser, call: () => Promise<T>) {
+  const tried = { account: user.email, userId: user.id, address: browser.address };
   const result = await throttled(ctx, "passwords", tried, () => unlessRefused(call()));
   if (!result) throw new Refusal(403, "The current password is wrong.");
   return result;
@@ -69,17 +69,17 @@ export async function changePassword(ctx: Context, browser: Browser, current: st
   const { actor, user } = signedIn;
   const [before] = await ctx.db.select().from(sessions).where(eq(sessions.id, actor.session.id));
   const body = { currentPassword: current, newPassword: next, revokeOtherSessions: true };
-  const { headers, response } = await withPassword(ctx, user.email, browser, () =>
+  const { headers, response } = await withPassword(ctx, user, browser, () =>
     library(ctx).changePassword({ body, headers: headersOf(browser), returnHeaders: true }),
   );
   // These wait for a code on the strength of the old password.
   await ctx.db.delete(signInChallenges).where(eq(signInChallenges.value, user.id));
   await recordAudit(ctx, actor, { action: "people.changePassword", subject: user.id });
   // The new session continues the old one, so that it is no way to outlast the issuer's word or a recent sign-in.
-  const { method, signedInAt, expiresAt, ipAddress, userAgent } = before ?? {};
+  const { method, signedInAt, provedAt, expiresAt, ipAddress, userAgent } = before ?? {};
   await ctx.db
     .update(sessions)
-    .set({ method: method ?? null, signedInAt, expiresAt, ipAddress, userAgent })
+    .set({ method: method ?? null, signedInAt, provedAt, expiresAt, ipAddress, userAgent })
     .where(and(eq(sessions.token, response.token ?? ""), hasCredential(ctx, eq(credentials.userId, user.id))));
   return { headers };
 }

@@ -5,6 +5,7 @@ import type { Context } from "@/lib/kernel/context";
 import { later, MINUTE_MS } from "@/lib/kernel/durations";
 import { Refusal } from "@/lib/kernel/refusal";
 import { shortHash } from "@/lib/kernel/text";
+import { recordAudit, SERVER } from "@/lib/registers/audit/record";
 
 export const THROTTLE_WINDOW_MS = 15 * MINUTE_MS;
 export const MAX_TRIES_PER_ACCOUNT = 10;
@@ -23,14 +24,14 @@ function addressName(address: string): string {
   return `address ${ipaddr.process(address).toByteArray().slice(0, 8).join(".")}`;
 }
 
-async function countTry(ctx: Context, what: string, name: string, max: number): Promise<void> {
+async function countTry(ctx: Context, what: string, name: string, max: number): Promise<number> {
   const now = ctx.now();
   const [tries] = await ctx.db
     .insert(passwordTries)
     .values({ name, count: 1, until: later(now, THROTTLE_WINDOW_MS) })
     .onConflictDoUpdate({ target: passwordTries.name, set: { count: sql`${passwordTries.count} + 1` } })
     .returning();
-  if (!tries || tries.count <= max) return;
+  if (!tries || tries.count <= max) return tries?.count ?? 1;
   const minutes = Math.ceil((tries.until.getTime() - now.getTime()) / MINUTE_MS);
   throw new Refusal(429, `Too many ${what}. Try again in ${minutes} ${minutes === 1 ? "minute" : "minutes"}.`);
 }
@@ -47,18 +48,37 @@ export async function countStart(ctx: Context, address: string): Promise<void> {
   await countTry(ctx, "sign-ins from this address", `starts ${addressName(address)}`, MAX_STARTS_PER_ADDRESS);
 }
 
+interface Try {
+  /** As it was typed, so it is never stored. */
+  account: string;
+  /** Absent if nobody has that account. */
+  userId: string | undefined;
+  address: string;
+}
+
+/** Anyone can guess, and the log is kept for good. So it gets a real account's first wrong try in a window, and its last. */
+async function auditWrongTry(ctx: Context, wrong: Guessed, { userId, address }: Try, tries: number): Promise<void> {
+  const blocked = tries === MAX_TRIES_PER_ACCOUNT;
+  if (!userId || (tries > 1 && !blocked)) return;
+  await recordAudit(ctx, SERVER, { action: "people.failSignIn", subject: userId, details: { wrong, tries, blocked, address } });
+}
+
 /** Counts a try before making it, so that guesses sent all at once cannot slip under the limit. */
 export async function throttled<T>(
   ctx: Context,
   guessed: Guessed,
-  { account, address }: { account: string; address: string },
+  tried: Try,
   guess: () => Promise<T>,
 ): Promise<T> {
+  const { account, address } = tried;
   await forgetOldTries(ctx);
   await countTry(ctx, `wrong ${guessed}`, addressName(address), MAX_TRIES_PER_ADDRESS);
-  await countTry(ctx, `wrong ${guessed}`, accountName(guessed, account), MAX_TRIES_PER_ACCOUNT);
+  const tries = await countTry(ctx, `wrong ${guessed}`, accountName(guessed, account), MAX_TRIES_PER_ACCOUNT);
   const result = await guess();
-  if (!result) return result;
+  if (!result) {
+    await auditWrongTry(ctx, guessed, tried, tries);
+    return result;
+  }
   await forgetTries(ctx, guessed, account);
   await ctx.db
     .update(passwordTries)

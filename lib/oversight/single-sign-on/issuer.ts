@@ -3,7 +3,7 @@ import { authorizationCodeRequest, createAuthorizationURL } from "better-auth/oa
 import { createLocalJWKSet, jwtVerify, type JWTPayload } from "jose";
 import { z } from "zod";
 import type { Context } from "@/lib/kernel/context";
-import { SECOND_MS } from "@/lib/kernel/durations";
+import { DAY_MS, later, SECOND_MS } from "@/lib/kernel/durations";
 import { errorMessage } from "@/lib/kernel/log";
 import { guardedFetch } from "@/lib/kernel/network/connect";
 import { checkUrl } from "@/lib/kernel/network/guard";
@@ -15,6 +15,8 @@ import { redirectUriOf, type Connection } from "./connection";
 const LIMIT_MS = 10 * SECOND_MS;
 const MAX_REPLY_BYTES = 1024 * 1024;
 const CLOCK_TOLERANCE_SECONDS = 60;
+/** An issuer need state `auth_time` only if it is given a `max_age`. The usual one is too long to ask anybody again. */
+const MAX_AGE_SECONDS = { usual: (365 * DAY_MS) / SECOND_MS, again: 60 };
 
 /** Its message is for an admin. It never quotes a reply's body, which may hold a token. */
 export class IssuerFailed extends Error {}
@@ -26,6 +28,7 @@ const discoveryDocument = z.object({
   jwks_uri: z.url(),
   userinfo_endpoint: z.url().optional(),
   token_endpoint_auth_methods_supported: z.array(z.string()).default([]),
+  claims_supported: z.array(z.string()).catch([]),
 });
 const keySet = z.object({ keys: z.array(z.looseObject({ kty: z.string() })).min(1) });
 const tokenReply = z.object({ id_token: z.string(), access_token: z.string().optional() });
@@ -98,7 +101,19 @@ export async function reachIssuer(ctx: Context, connection: Connection) {
         hd: (kind === "google" && tenant) || undefined,
         // Google has no `login`.
         prompt: again ? (kind === "google" ? "select_account" : "login") : undefined,
+        additionalParams: kind === "other" ? { max_age: String(MAX_AGE_SECONDS[again ? "again" : "usual"]) } : {},
       }),
+
+    /**
+     * When the issuer last checked the person. A browser can strip the request to do so again, so that request is
+     * taken on trust only of an issuer that would not state the time anyway. An unknown time is long ago.
+     */
+    provedAt({ auth_time: seconds }: JWTPayload, again: boolean): Date {
+      // The issuer's times go by the machine's clock.
+      if (typeof seconds === "number") return later(ctx.now(), Math.min(Math.max(seconds, 0) * SECOND_MS - Date.now(), 0));
+      const statesIt = kind === "other" && found.claims_supported.includes("auth_time");
+      return again && !statesIt ? ctx.now() : new Date(0);
+    },
 
     /** Redeems a code that does not exist. The issuer then says whether it is the code or the client that it refuses. */
     async test(): Promise<void> {

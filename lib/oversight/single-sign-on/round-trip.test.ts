@@ -129,3 +129,23 @@ test("an issuer that is down stops only single sign-on", async () => {
   issuer.faults.interfere = undefined;
   expect((await sso("ada")).refused).toBeNull();
 }, 60_000);
+
+test("a sign-in is recent only if the issuer checked the person recently, whatever the browser asked of it", async () => {
+  const { app, issuer, comeBack, sso, invite } = await startWithIssuer();
+  const makesKey = async (browser) => (await browser.call("POST", "/keys", { name: "Script" })).json.data?.needs ?? "made";
+  expect(await makesKey(await sso("sam", { token: (await invite("sam@example.com", "admin")).token }))).toBe("made");
+
+  const [browser, atIssuer] = [browserSession(app.url), browserSession(issuer.url)];
+  async function signIn(departure, without = []) {
+    const url = new URL((await browser.auth("sso", departure)).json.url);
+    for (const name of without) url.searchParams.delete(name);
+    expect(await comeBack(browser, await issuer.signIn(atIssuer, url.href, "sam"))).toBeNull();
+    return makesKey(browser);
+  }
+  issuer.logins.agoSeconds = 3600;
+  expect(await signIn({})).toBe("recent_sign_in");
+  issuer.logins.agoSeconds = 0;
+  expect(await signIn({})).toBe("recent_sign_in");
+  expect(await signIn({ again: true }, ["prompt", "max_age"])).toBe("recent_sign_in");
+  expect(await signIn({ again: true })).toBe("made");
+});

@@ -36,6 +36,7 @@ const errandShape = z.object({
   connectedAt: z.number(),
   linkHash: z.string().optional(),
   sessionId: z.string().optional(),
+  again: z.boolean().default(false),
 });
 
 type Errand = z.infer<typeof errandShape>;
@@ -69,6 +70,7 @@ export async function leaveForIssuer(
     connectedAt: connection.connectedAt.getTime(),
     linkHash: token && hashToken(token).toString("hex"),
     sessionId: signedIn?.actor.session.id,
+    again,
   };
   const { headers, response } = await library(ctx).leaveForIssuer({ body: { errand }, returnHeaders: true });
   return { headers, body: { url: (await issuer.signInUrl(response, again)).href } };
@@ -81,7 +83,7 @@ async function connectionFor(ctx: Context, errand: Errand) {
   return connection;
 }
 
-async function letIn(ctx: Context, browser: Browser, errand: Errand, visitor: Visitor): Promise<Headers> {
+async function letIn(ctx: Context, browser: Browser, errand: Errand, visitor: Visitor, provedAt: Date): Promise<Headers> {
   const linking = errand.sessionId ? (await readSession(ctx, browser.cookie))?.actor : undefined;
   const userId = await transaction(ctx, async (tx) => {
     await lockPeople(tx);
@@ -95,7 +97,7 @@ async function letIn(ctx: Context, browser: Browser, errand: Errand, visitor: Vi
   const { headers, response } = await library(ctx).openSession({ body: { userId }, returnHeaders: true });
   const isLinked = and(isIdentityOf(visitor), isLinkedTo(userId));
   const proof = exists(ctx.db.select().from(ssoIdentities).where(isLinked));
-  await admit(ctx, browser, { token: response.token, userId, method: "sso", proof }).catch((error: unknown) => {
+  await admit(ctx, browser, { token: response.token, userId, method: "sso", proof, provedAt }).catch((error: unknown) => {
     throw error instanceof Refusal ? new SsoRefusal("expired") : error;
   });
   return headers;
@@ -116,11 +118,12 @@ async function arrive(ctx: Context, browser: Browser, query: URLSearchParams): P
   if ((query.get("iss") ?? connection.issuer) !== connection.issuer) throw new IssuerFailed("Another issuer answered.");
 
   const wanted = ["email", "email_verified", ...((await readGroups(ctx)).length > 0 ? [connection.groupsClaim] : [])];
-  const claims = await (await reachIssuer(ctx, connection)).claimsFor(code, attempt, wanted);
+  const issuer = await reachIssuer(ctx, connection);
+  const claims = await issuer.claimsFor(code, attempt, wanted);
   let visitor: Visitor | undefined;
   try {
     visitor = visitorOf(connection, claims);
-    const headers = await letIn(ctx, browser, errand, visitor);
+    const headers = await letIn(ctx, browser, errand, visitor, issuer.provedAt(claims, errand.again));
     headers.set("location", errand.next);
     return headers;
   } catch (error) {
