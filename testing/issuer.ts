@@ -30,7 +30,11 @@ export async function startIssuer(productUrl: string, { inUserInfo = false, secr
     const accountId = new URLSearchParams(await text(request)).get("login");
     const grant = new provider.Grant({ accountId, clientId: CLIENT.clientId });
     grant.addOIDCScope("openid email profile");
-    const result = { login: { accountId, ts: Math.floor(Date.now() / 1000) - logins.agoSeconds }, select_account: {}, consent: { grantId: await grant.save() } };
+    const result = {
+      login: { accountId, ts: Math.floor(Date.now() / 1000) - logins.agoSeconds },
+      select_account: {},
+      consent: { grantId: await grant.save() },
+    };
     await provider.interactionFinished(request, response, accountId ? result : { error: "access_denied" });
   });
   // Google knows this prompt.

@@ -27,7 +27,13 @@ export function softwarePasskey(origin) {
       const [x, y] = ["x", "y"].map((axis) => Buffer.from(publicKey.export({ format: "jwk" })[axis], "base64url"));
       // In CBOR: an ES256 key, and then {fmt: "none", attStmt: {}, authData}.
       const key = [hex("a5010203262001215820"), x, hex("225820"), y];
-      const data = Buffer.concat([head(HAS_CREDENTIAL, isVerified), Buffer.alloc(16), Buffer.from([0, id.length]), id, ...key]);
+      const data = Buffer.concat([
+        head(HAS_CREDENTIAL, isVerified),
+        Buffer.alloc(16),
+        Buffer.from([0, id.length]),
+        id,
+        ...key,
+      ]);
       const opening = hex("a363666d74646e6f6e656761747453746d74a068617574684461746158");
       const attestationObject = Buffer.concat([opening, Buffer.from([data.length]), data]);
       return credential({ clientDataJSON: clientData("webauthn.create", options), attestationObject });

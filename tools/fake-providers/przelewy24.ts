@@ -78,7 +78,9 @@ export function przelewy24Account({ secret, now }: { secret: string; now: () => 
     const [from, to] = [query.get("dateFrom") ?? "", query.get("dateTo") ?? ""];
     const days = (dayMs(to) - dayMs(from)) / 86_400_000 + 1;
     if (!(days >= 1 && days <= MAX_DAYS)) return przelewy24Error(400, "Invalid data provided");
-    const rows = objects.filter(({ created, listedAt = point }) => listedAt === point && digits(created, 8) >= from && digits(created, 8) <= to);
+    const rows = objects.filter(
+      ({ created, listedAt = point }) => listedAt === point && digits(created, 8) >= from && digits(created, 8) <= to,
+    );
     const start = Number(query.get("token") ?? 0);
     const data = rows.slice(start, start + controls.pageSize).map(historyRow);
     const pageCount = Math.ceil(rows.length / controls.pageSize);

@@ -120,7 +120,13 @@ export function withLossesJoined(facts: PartFact[]): PartFact[] {
       currency,
     ]);
     if (last && records.some(({ moved }) => moved))
-      return { ...lost, amount: last.amount, currency: last.currency, moved: last.moved || last.at > lost.at, moneyApart: undefined };
+      return {
+        ...lost,
+        amount: last.amount,
+        currency: last.currency,
+        moved: last.moved || last.at > lost.at,
+        moneyApart: undefined,
+      };
     const since = cases.find(({ id }) => id === lost.id)?.since ?? lost.at;
     return { ...lost, moved: !isRefunded(lost, since, facts) };
   }

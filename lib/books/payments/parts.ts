@@ -121,7 +121,9 @@ export function currentParts(said: PartFact[]): Part[] {
       .reduce((first, fact) => Math.min(first, fact.at), latest.at);
     const at = moved ? (latest.createdAt ?? since) : since;
     const standing = kind === "refund" || kind === "dispute" ? standingOf(history, latest) : undefined;
-    return [{ kind, id, currency, amount, moved, status, createdAt, at, standing, isPresumed: latest.moneyApart && moved }];
+    return [
+      { kind, id, currency, amount, moved, status, createdAt, at, standing, isPresumed: latest.moneyApart && moved },
+    ];
   });
   return withOnePresumed(parts);
 }

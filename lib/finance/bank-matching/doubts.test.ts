@@ -106,7 +106,13 @@ test("a number that is one slip from another invoice of that amount is only sugg
     await app.bill(named, `${index + 10}.00`, { customer });
     await app.bill(rival, `${index + 10}.00`);
   }
-  for (const [reference, amount] of Object.entries({ "FV/700": 1, "FV/812": 30, "FV/813": 30, "FV/901": 40, "FV/902": 40 }))
+  for (const [reference, amount] of Object.entries({
+    "FV/700": 1,
+    "FV/812": 30,
+    "FV/813": 30,
+    "FV/901": 40,
+    "FV/902": 40,
+  }))
     await app.bill(reference, `${amount}.00`);
   await app.statement([
     ...cases.map(([, , text], index) => [(index + 10) * 100, text, EWA]),

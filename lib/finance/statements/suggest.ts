@@ -1,10 +1,8 @@
-// A first offer of a column for each field. A person confirms it.
-import { plainWord } from "@/lib/kernel/tables/sheet";
+import { likelyColumns } from "@/lib/kernel/tables/suggest";
 import type { Mapping } from "./mapping";
 
 type Field = keyof NonNullable<Mapping["columns"]>;
 
-/** The likeliest patterns first. An earlier field keeps a header that a later one would fit too. */
 const LIKELY_HEADERS: Record<Field, RegExp[]> = {
   parentId: [
     /^(parent|original|related|referencetxn|referencetransaction).*(id|ref|reference)$/,
@@ -32,13 +30,4 @@ const LIKELY_HEADERS: Record<Field, RegExp[]> = {
   customerName: [/^(customer|buyer|payer)name$|^imieinazwisko$|^kundenname$/],
 };
 
-export function suggestColumns(headers: string[]): Partial<Record<Field, string>> {
-  const free = new Set(headers);
-  const suggested: Partial<Record<Field, string>> = {};
-  for (const [field, patterns] of Object.entries(LIKELY_HEADERS) as [Field, RegExp[]][]) {
-    const header = patterns.map((pattern) => [...free].find((name) => pattern.test(plainWord(name)))).find(Boolean);
-    if (header && free.delete(header)) suggested[field] = header;
-  }
-  const { amount, credit, debit, ...others } = suggested;
-  return credit && debit && !amount ? { ...others, credit, debit } : { ...others, ...(amount && { amount }) };
-}
+export const suggestColumns = (headers: string[]) => likelyColumns<Field>(LIKELY_HEADERS, headers);

@@ -1,11 +1,11 @@
 // An .xlsx file is a zip archive of XML parts.
 import type { Readable } from "node:stream";
-import { promisify } from "node:util";
 import { SaxesParser } from "saxes";
-import yauzl, { type Entry, type Options, type ZipFile } from "yauzl";
+import type { Entry, ZipFile } from "yauzl";
 import { errorMessage } from "@/lib/kernel/log";
 import { MAX_ROW_CHARS, MAX_STATEMENT_BYTES, MAX_STATEMENT_MIB } from "./limits";
 import { Unreadable } from "./unreadable";
+import { listEntries, openEntry, openZip } from "./zip";
 
 const MAX_PARTS = 10_000;
 const MAX_DEPTH = 64;
@@ -52,36 +52,25 @@ async function* visitXml(stream: Readable, visitor: XmlVisitor): AsyncGenerator<
   parser.close();
 }
 
-/** The sizes are the declared ones, so a refusal is quick; yauzl fails a part that turns out larger. */
-function listEntries(zip: ZipFile): Promise<Map<string, Entry>> {
+async function listParts(zip: ZipFile): Promise<Map<string, Entry>> {
   if (zip.entryCount > MAX_PARTS) throw new Unreadable(`The workbook has more than ${MAX_PARTS} parts.`);
-  const entries = new Map<string, Entry>();
-  let unpackedBytes = 0;
-  return new Promise((resolve, reject) => {
-    zip.on("error", reject).on("end", () => resolve(entries));
-    zip.on("entry", (entry: Entry) => {
-      entries.set(entry.fileName, entry);
-      unpackedBytes += entry.uncompressedSize;
-      if (unpackedBytes <= MAX_STATEMENT_BYTES) zip.readEntry();
-      else reject(new Unreadable(`The workbook unpacks to more than the limit of ${MAX_STATEMENT_MIB} MiB.`));
-    });
-    zip.readEntry();
-  });
+  const tooLarge = `The workbook unpacks to more than the limit of ${MAX_STATEMENT_MIB} MiB.`;
+  return new Map((await listEntries(zip, MAX_STATEMENT_BYTES, tooLarge)).map((entry) => [entry.fileName, entry]));
 }
 
 export async function openParts(path: string): Promise<Parts> {
   let zip: ZipFile | undefined;
   try {
-    zip = await promisify<string, Options, ZipFile>(yauzl.open)(path, { lazyEntries: true, autoClose: false });
-    const entries = await listEntries(zip);
-    const openEntry = promisify<Entry, Readable>(zip.openReadStream.bind(zip));
+    const opened = await openZip(path);
+    zip = opened;
+    const entries = await listParts(opened);
     return {
       has: (name) => entries.has(name),
       async *visit(name, visitor) {
         const entry = entries.get(name);
         if (!entry) throw new Unreadable(`This archive is not an .xlsx workbook: it lacks ${name}.`);
         try {
-          yield* visitXml(await openEntry(entry), visitor);
+          yield* visitXml(await openEntry(opened, entry), visitor);
         } catch (error) {
           throw damaged(error);
         }

@@ -176,7 +176,9 @@ test("wrong passwords are in the audit log, twice at most in a window, and nothi
   await guesser.signIn("typed-as-an-address@example.com", "typed as a password");
   const entries = await app.sql`select subject, user_id from audit_log where action = 'people.failSignIn' order by id`;
   expect(entries.map(({ subject, user_id }) => [subject, user_id])).toEqual(Array(2).fill([app.adminId, null]));
-  expect((await app.list("/audit", { action: "people.failSignIn" })).map(({ details }) => JSON.parse(details))).toMatchObject([
+  expect(
+    (await app.list("/audit", { action: "people.failSignIn" })).map(({ details }) => JSON.parse(details)),
+  ).toMatchObject([
     { wrong: "passwords", tries: MAX_TRIES_PER_ACCOUNT, blocked: true },
     { wrong: "passwords", tries: 1, blocked: false },
   ]);

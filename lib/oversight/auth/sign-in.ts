@@ -31,8 +31,11 @@ export async function signIn(ctx: Context, browser: Browser, email: string, pass
     .innerJoin(credentials, eq(credentials.userId, users.id))
     .where(eq(users.email, email));
   const call = { body: { email, password }, headers: signedOutHeadersOf(browser), returnHeaders: true } as const;
-  const checked = await throttled(ctx, "passwords", { account: email, userId: known?.userId, address: browser.address }, () =>
-    unlessRefused(library(ctx).signInEmail(call)),
+  const checked = await throttled(
+    ctx,
+    "passwords",
+    { account: email, userId: known?.userId, address: browser.address },
+    () => unlessRefused(library(ctx).signInEmail(call)),
   );
   if (!checked || !known) throw wrongPassword();
 

@@ -60,16 +60,15 @@ interface Try {
 async function auditWrongTry(ctx: Context, wrong: Guessed, { userId, address }: Try, tries: number): Promise<void> {
   const blocked = tries === MAX_TRIES_PER_ACCOUNT;
   if (!userId || (tries > 1 && !blocked)) return;
-  await recordAudit(ctx, SERVER, { action: "people.failSignIn", subject: userId, details: { wrong, tries, blocked, address } });
+  await recordAudit(ctx, SERVER, {
+    action: "people.failSignIn",
+    subject: userId,
+    details: { wrong, tries, blocked, address },
+  });
 }
 
 /** Counts a try before making it, so that guesses sent all at once cannot slip under the limit. */
-export async function throttled<T>(
-  ctx: Context,
-  guessed: Guessed,
-  tried: Try,
-  guess: () => Promise<T>,
-): Promise<T> {
+export async function throttled<T>(ctx: Context, guessed: Guessed, tried: Try, guess: () => Promise<T>): Promise<T> {
   const { account, address } = tried;
   await forgetOldTries(ctx);
   await countTry(ctx, `wrong ${guessed}`, addressName(address), MAX_TRIES_PER_ADDRESS);

@@ -83,7 +83,9 @@ test("an open gap's record loses the customer, and can still be applied", async 
 async function tablesWith(app, text) {
   const found = [];
   const hex = Buffer.from(text).toString("hex");
-  for (const { name } of await app.sql`select tablename as name from pg_tables where schemaname = 'public' order by 1`) {
+  for (const {
+    name,
+  } of await app.sql`select tablename as name from pg_tables where schemaname = 'public' order by 1`) {
     const rows = await app.sql`select from ${app.sql(name)} t where t::text ~* ${`${text}|${hex}`}`;
     if (rows.length > 0 && name !== "file_chunks") found.push(name);
   }

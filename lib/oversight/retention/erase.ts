@@ -181,7 +181,12 @@ export function searchBodies(ctx: Context): Promise<boolean> {
     const [erasure] = await tx.db
       .select()
       .from(erasures)
-      .where(and(or(isNotNull(erasures.sealedEmail), isNotNull(erasures.sealedReferences)), or(eq(erasures.awaitsHeld, false), notExists(stillHeld))))
+      .where(
+        and(
+          or(isNotNull(erasures.sealedEmail), isNotNull(erasures.sealedReferences)),
+          or(eq(erasures.awaitsHeld, false), notExists(stillHeld)),
+        ),
+      )
       .limit(1)
       .for("no key update", { skipLocked: true });
     if (!erasure) return false;
@@ -191,9 +196,11 @@ export function searchBodies(ctx: Context): Promise<boolean> {
       email: sealedEmail ? unseal(tx, sealedEmail) : undefined,
       references: sealedReferences ? (JSON.parse(unseal(tx, sealedReferences)) as string[]) : [],
     };
-    const progress = erasure.awaitsHeld ? secondSearch(tx) : filesSearchedThrough
-      ? await searchFiles(tx, erasure, customer, filesSearchedThrough)
-      : await searchInbox(tx, erasure, customer);
+    const progress = erasure.awaitsHeld
+      ? secondSearch(tx)
+      : filesSearchedThrough
+        ? await searchFiles(tx, erasure, customer, filesSearchedThrough)
+        : await searchInbox(tx, erasure, customer);
     await tx.db.update(erasures).set(progress).where(eq(erasures.id, erasure.id));
     return true;
   });

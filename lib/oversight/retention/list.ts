@@ -10,7 +10,9 @@ import { fileView } from "@/lib/registers/files/read";
 
 export const erasureView = z.object({
   id: z.string(),
-  status: z.enum(["running", "waiting", "done"]).describe("It waits for bodies that are still needed, and for held requests."),
+  status: z
+    .enum(["running", "waiting", "done"])
+    .describe("It waits for bodies that are still needed, and for held requests."),
   reason: z.string(),
   requestedAt: z.date(),
   requestedBy: person,

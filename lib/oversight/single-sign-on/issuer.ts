@@ -110,7 +110,8 @@ export async function reachIssuer(ctx: Context, connection: Connection) {
      */
     provedAt({ auth_time: seconds }: JWTPayload, again: boolean): Date {
       // The issuer's times go by the machine's clock.
-      if (typeof seconds === "number") return later(ctx.now(), Math.min(Math.max(seconds, 0) * SECOND_MS - Date.now(), 0));
+      if (typeof seconds === "number")
+        return later(ctx.now(), Math.min(Math.max(seconds, 0) * SECOND_MS - Date.now(), 0));
       const statesIt = kind === "other" && found.claims_supported.includes("auth_time");
       return again && !statesIt ? ctx.now() : new Date(0);
     },

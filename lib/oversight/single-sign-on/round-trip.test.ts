@@ -132,7 +132,8 @@ test("an issuer that is down stops only single sign-on", async () => {
 
 test("a sign-in is recent only if the issuer checked the person recently, whatever the browser asked of it", async () => {
   const { app, issuer, comeBack, sso, invite } = await startWithIssuer();
-  const makesKey = async (browser) => (await browser.call("POST", "/keys", { name: "Script" })).json.data?.needs ?? "made";
+  const makesKey = async (browser) =>
+    (await browser.call("POST", "/keys", { name: "Script" })).json.data?.needs ?? "made";
   expect(await makesKey(await sso("sam", { token: (await invite("sam@example.com", "admin")).token }))).toBe("made");
 
   const [browser, atIssuer] = [browserSession(app.url), browserSession(issuer.url)];

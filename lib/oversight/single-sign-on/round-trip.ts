@@ -83,7 +83,13 @@ async function connectionFor(ctx: Context, errand: Errand) {
   return connection;
 }
 
-async function letIn(ctx: Context, browser: Browser, errand: Errand, visitor: Visitor, provedAt: Date): Promise<Headers> {
+async function letIn(
+  ctx: Context,
+  browser: Browser,
+  errand: Errand,
+  visitor: Visitor,
+  provedAt: Date,
+): Promise<Headers> {
   const linking = errand.sessionId ? (await readSession(ctx, browser.cookie))?.actor : undefined;
   const userId = await transaction(ctx, async (tx) => {
     await lockPeople(tx);
@@ -97,9 +103,11 @@ async function letIn(ctx: Context, browser: Browser, errand: Errand, visitor: Vi
   const { headers, response } = await library(ctx).openSession({ body: { userId }, returnHeaders: true });
   const isLinked = and(isIdentityOf(visitor), isLinkedTo(userId));
   const proof = exists(ctx.db.select().from(ssoIdentities).where(isLinked));
-  await admit(ctx, browser, { token: response.token, userId, method: "sso", proof, provedAt }).catch((error: unknown) => {
-    throw error instanceof Refusal ? new SsoRefusal("expired") : error;
-  });
+  await admit(ctx, browser, { token: response.token, userId, method: "sso", proof, provedAt }).catch(
+    (error: unknown) => {
+      throw error instanceof Refusal ? new SsoRefusal("expired") : error;
+    },
+  );
   return headers;
 }
 

@@ -141,24 +141,30 @@ test("with an API key the fees come from the export, and a pull does not miss th
   expect(JSON.stringify(pulled)).toMatch(/an API key cannot read them/);
 });
 
-test.each(["an API key", "an access token"])("with %s, a month does not close unasked before its fees are read", async (key) => {
-  const app = await startReconciling();
-  const { source, account, api } = await connectSource(app, "mollie");
-  const payment = molliePayment("60.00", { fee: "0.29" }, AT);
-  account.objects.push(payment);
-  await app.deliver(source, mollieCall(payment));
-  const payments = `Date,Currency,Amount,Status,ID,Description,Settlement amount
+test.each(["an API key", "an access token"])(
+  "with %s, a month does not close unasked before its fees are read",
+  async (key) => {
+    const app = await startReconciling();
+    const { source, account, api } = await connectSource(app, "mollie");
+    const payment = molliePayment("60.00", { fee: "0.29" }, AT);
+    account.objects.push(payment);
+    await app.deliver(source, mollieCall(payment));
+    const payments = `Date,Currency,Amount,Status,ID,Description,Settlement amount
 2026-12-01 12:00:00,EUR,60.00,paidout,${payment.id},Order,60.00`;
-  const settlement = `${payments}\n2026-12-01 13:00:00,EUR,-0.35,,,Withheld fees MOL-1,-0.35`;
-  const [withoutFees, withFees] = key === "an API key" ? [[undefined, payments], settlement] : [[settlement], undefined];
-  if (withFees) await app.api("PATCH", `/sources/${source.slug}`, { api: { ...api, key: MOLLIE_KEYS.live, pointId: null } });
-  await app.api("PATCH", `/sources/${source.slug}/reconciliation`, { daily: false });
-  app.clock.set("2027-01-02T12:00:00Z");
-  const blockers = async () => (await app.api("GET", "/months/2026-12")).blockers.filter(({ kind }) => kind === "unread_fees");
-  for (const file of withoutFees) {
-    await app.reconcile(source, file);
-    expect(await blockers()).toMatchObject([{ waivable: true, text: expect.stringContaining("2026-12-01") }]);
-  }
-  await app.reconcile(source, withFees);
-  expect(await blockers()).toEqual([]);
-});
+    const settlement = `${payments}\n2026-12-01 13:00:00,EUR,-0.35,,,Withheld fees MOL-1,-0.35`;
+    const [withoutFees, withFees] =
+      key === "an API key" ? [[undefined, payments], settlement] : [[settlement], undefined];
+    if (withFees)
+      await app.api("PATCH", `/sources/${source.slug}`, { api: { ...api, key: MOLLIE_KEYS.live, pointId: null } });
+    await app.api("PATCH", `/sources/${source.slug}/reconciliation`, { daily: false });
+    app.clock.set("2027-01-02T12:00:00Z");
+    const blockers = async () =>
+      (await app.api("GET", "/months/2026-12")).blockers.filter(({ kind }) => kind === "unread_fees");
+    for (const file of withoutFees) {
+      await app.reconcile(source, file);
+      expect(await blockers()).toMatchObject([{ waivable: true, text: expect.stringContaining("2026-12-01") }]);
+    }
+    await app.reconcile(source, withFees);
+    expect(await blockers()).toEqual([]);
+  },
+);

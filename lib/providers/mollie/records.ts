@@ -156,6 +156,11 @@ export const mollieRecords: RecordsApi = {
     if (pointId) return {};
     const fees =
       "Fees, conversions and the balance: an API key cannot read them. Upload the settlement export, or use an access token.";
-    return { balance: undefined, listsMovements: ["payout"], feesComeFrom: "file", cannotCheck: [...mollieRecords.cannotCheck, fees] };
+    return {
+      balance: undefined,
+      listsMovements: ["payout"],
+      feesComeFrom: "file",
+      cannotCheck: [...mollieRecords.cannotCheck, fees],
+    };
   },
 };

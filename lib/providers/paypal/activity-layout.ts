@@ -4,9 +4,10 @@ import { plainWord } from "@/lib/kernel/tables/sheet";
 import type { Entry, Signed } from "../contract/entries";
 import { excessOver, isZero, negated, unsigned, type Layout, type StatementCells } from "../contract/layout";
 import { isPart } from "../contract/row-types";
+import { REFUND_STAGES } from "../toolkit/refunds";
 import { subjectOfCode, subjectOfType } from "./event-codes";
 import { isDebit, movementsOf, type BalanceRow } from "./movements";
-import { MONEY_STAGE, REFUND_STAGES } from "./refund";
+import { MONEY_STAGE } from "./refund";
 
 type Outcome = BalanceRow["outcome"];
 

@@ -127,12 +127,25 @@ test.each([
   ["two lost cases and no reversal", [lost, other(small)], "100", ["20"]],
   ["a small reversal and a larger case", [lostAt(300, small), reversal(2000, 200), other()], "20", ["100"]],
   ["a case lost on appeal and an old reversal", [reversal(10_000, -300_000), won, lostAt(900)], "100", ["100"]],
-  ["two lost cases with a reversal each", [lost, other(), reversal(10_000, 200), reversal(10_000, 510, "B")], "200", []],
-  ["a lost case and one that was won back", [reversal(10_000, 200), won, other({ create_time: after(200_000) })], "100", []],
+  [
+    "two lost cases with a reversal each",
+    [lost, other(), reversal(10_000, 200), reversal(10_000, 510, "B")],
+    "200",
+    [],
+  ],
+  [
+    "a lost case and one that was won back",
+    [reversal(10_000, 200), won, other({ create_time: after(200_000) })],
+    "100",
+    [],
+  ],
 ])("a second loss is booked only on a record of its money: %s", (_rule, events, disputed, doubted) => {
   for (const order of [events, events.toReversed()]) {
     const books = derivePayment([paid, ...order].flatMap((event) => source.translate(event).payment.facts));
-    expect([toDecimal(books.disputed), books.problems.map(({ amount }) => toDecimal(amount))]).toEqual([disputed, doubted]);
+    expect([toDecimal(books.disputed), books.problems.map(({ amount }) => toDecimal(amount))]).toEqual([
+      disputed,
+      doubted,
+    ]);
   }
 });
 

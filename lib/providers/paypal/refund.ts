@@ -5,6 +5,7 @@ import type { PartFact, PaymentNews } from "../contract/facts";
 import { isZero, negated } from "../contract/layout";
 import { InvalidData } from "../contract/provider";
 import type { Fields } from "../toolkit/fields";
+import { REFUND_STAGES } from "../toolkit/refunds";
 import { statusOf } from "./payment";
 import { sizeOf, timeOf } from "./values";
 
@@ -14,7 +15,6 @@ const STATES: Record<string, RefundState> = {
   FAILED: "failed",
   CANCELLED: "canceled",
 };
-export const REFUND_STAGES: Record<RefundState, number> = { pending: 1, succeeded: 2, failed: 3, canceled: 3 };
 
 const PAYMENT_LINK = /\/v[12]\/payments\/(?:captures?|sale)\/([^/?#]+)$/;
 

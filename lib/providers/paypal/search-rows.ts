@@ -7,10 +7,11 @@ import { detailFacts } from "../toolkit/details";
 import { PROCESSING_FEE_ID } from "../toolkit/fees";
 import type { Fields } from "../toolkit/fields";
 import { readOrFail } from "../toolkit/records-calls";
+import { REFUND_STAGES } from "../toolkit/refunds";
 import { subjectOfCode, type RowSubject } from "./event-codes";
 import { isDebit, movementsOf, type BalanceRow } from "./movements";
 import { nameOf, referenceOf } from "./payment";
-import { MONEY_STAGE, REFUND_STAGES, refundFact, reversalFact } from "./refund";
+import { MONEY_STAGE, refundFact, reversalFact } from "./refund";
 import { signedMoneyOf, timeOf } from "./values";
 
 /** V and F are a payment that was later refunded or reversed, which has rows of its own. */

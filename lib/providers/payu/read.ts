@@ -4,6 +4,7 @@ import type { PaymentStatus } from "@/db/schema/payments";
 import type { Fact, PartFact, PaymentNews } from "../contract/facts";
 import { detailFacts } from "../toolkit/details";
 import { fromMinorUnits, type Fields } from "../toolkit/fields";
+import { REFUND_STAGES } from "../toolkit/refunds";
 import { fromIso } from "../toolkit/times";
 
 /** PayU's SDK also has REJECTED. Nothing says what became of its money, so it is left to a person. */
@@ -17,7 +18,6 @@ const ORDER_STATUSES: Record<string, PaymentStatus> = {
 
 /** PayU cancels a refund that it cannot make. The merchant has no way to. */
 const REFUND_STATES: Record<string, RefundState> = { PENDING: "pending", FINALIZED: "succeeded", CANCELED: "failed" };
-export const REFUND_STAGES: Record<RefundState, number> = { pending: 1, succeeded: 2, failed: 3, canceled: 3 };
 
 const METHODS = new Map([
   ["PBL", "bank_transfer"],

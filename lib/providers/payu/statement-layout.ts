@@ -4,7 +4,7 @@ import type { Entry, MovementEntry, Signed } from "../contract/entries";
 import type { BalanceMovement } from "../contract/facts";
 import { negated, unsigned, type Layout, type StatementCells } from "../contract/layout";
 import { isPart, ROW_MEANINGS, type Subject } from "../contract/row-types";
-import { REFUND_STAGES } from "./read";
+import { REFUND_STAGES } from "../toolkit/refunds";
 
 interface Meaning {
   subject: Subject;

@@ -66,7 +66,9 @@ export async function wholeHistory(access: ApiAccess, fromMs: number, toMs: numb
   for (const point of pointsOfSale(access)) {
     const earlier = new Map([...listedBy.keys()].map((row) => [nameOf(row), row]));
     const rows = await historyRows(point, fromMs, toMs).catch((error: unknown) => {
-      throw point.name && error instanceof ApiFailure ? new ApiFailure(`With the key ${point.name}: ${error.message}`) : error;
+      throw point.name && error instanceof ApiFailure
+        ? new ApiFailure(`With the key ${point.name}: ${error.message}`)
+        : error;
     });
     for (const row of rows) {
       const name = nameOf(row);

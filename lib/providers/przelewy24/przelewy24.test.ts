@@ -6,7 +6,13 @@ import { bareSource, NOW } from "@/testing/providers";
 import { NOON, startReconciling } from "@/testing/reconciliation";
 import { briefly, readEveryRow } from "@/testing/statements";
 import { przelewy24Error } from "@/tools/fake-providers/przelewy24";
-import { paymentNotification, przelewy24Refund, przelewy24Transaction, refundNotification, SAMPLE_POS } from "./samples";
+import {
+  paymentNotification,
+  przelewy24Refund,
+  przelewy24Transaction,
+  refundNotification,
+  SAMPLE_POS,
+} from "./samples";
 import { signOf } from "./signature";
 
 const AT = new Date(NOON);
@@ -148,7 +154,9 @@ test("a pull reads the history of each point of sale, and what several list coun
   const furtherKeys = { Outlet: { secret: "crc", api: { key: "outlet-key", pointId: "2" } } };
   const { app, source, account, newPayment } = await start({ furtherKeys });
   account.controls.furtherPoints.set("2", "outlet-key");
-  const [own, shared, outlet] = [{ listedAt: SAMPLE_POS }, {}, { listedAt: "2" }].map((fields) => newPayment(2000, fields));
+  const [own, shared, outlet] = [{ listedAt: SAMPLE_POS }, {}, { listedAt: "2" }].map((fields) =>
+    newPayment(2000, fields),
+  );
   const payout = { object: "batch", amount: 1000, currency: "PLN", created: AT.getTime() };
   account.objects.push({ ...payout, id: "77" }, { ...payout, id: "78", listedAt: "2" });
   app.clock.advance(2 * 24 * HOUR_MS);
