@@ -1,6 +1,7 @@
-import { and, eq } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { z } from "zod";
-import { fileChunks, files, type StoredFile } from "@/db/schema/files";
+import { copyBytesOut } from "@/db/copy";
+import { files, type StoredFile } from "@/db/schema/files";
 import type { Context } from "@/lib/kernel/context";
 import { found } from "@/lib/kernel/refusal";
 
@@ -13,12 +14,11 @@ export async function requireFile(ctx: Context, id: string): Promise<StoredFile>
 
 /** One short query for each chunk, so that a slow reader holds neither a connection nor a snapshot. */
 export async function* readFile(ctx: Context, id: string): AsyncGenerator<Buffer> {
+  // COPY takes no parameters.
+  const ofTheFile = `select content from file_chunks where file_id = '${z.guid().parse(id)}'`;
   for (let number = 0; ; number++) {
-    const [chunk] = await ctx.db
-      .select({ content: fileChunks.content })
-      .from(fileChunks)
-      .where(and(eq(fileChunks.fileId, id), eq(fileChunks.number, number)));
+    const chunk = await copyBytesOut(ctx.db, `${ofTheFile} and number = ${number}`);
     if (!chunk) return;
-    yield chunk.content;
+    yield chunk;
   }
 }

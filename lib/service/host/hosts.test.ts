@@ -92,7 +92,7 @@ const openToAnon = async ({ databaseUrl }) =>
 test("beside a host's own schemas and tables it touches none, shows its own to no visitor, and restores", async () => {
   const [host, twin] = [await hostWith(SUPABASE), await hostWith(SUPABASE)];
   const app = await startWithPayment(host);
-  await stage(app.ctx, randomUUID(), Readable.from([]));
+  await stage(app.ctx, randomUUID(), () => Readable.from([]));
   expect(await openToAnon(host)).toEqual(["profiles", "profiles_id_seq"]);
   expect(await app.sql`select from pg_trigger where tgrelid = 'profiles'::regclass and not tgisinternal`).toEqual([]);
   expect(await app.list("/exceptions")).toEqual([]);

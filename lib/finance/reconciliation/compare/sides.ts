@@ -1,6 +1,6 @@
 // Our side of a payment, and how either side is shown.
 import { sql, type SQL } from "drizzle-orm";
-import { arrayOf, inSource, isAnyOf } from "@/db/bulk";
+import { arrayOf, inSource, isAnyOf, selectMany } from "@/db/bulk";
 import type { Side } from "@/db/formats/gaps";
 import { payments, type Payment } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
@@ -40,7 +40,7 @@ export async function loadOurs(ctx: Context, source: Source, externalIds: string
     select asked.name, found.id from unnest(${arrayOf(externalIds, "text")}) asked(name),
     lateral ${paymentNamed(source.id, sql`asked.name`)} found`);
   const ids = named.map(({ id }) => id);
-  const rows = await ctx.db.select().from(payments).where(isAnyOf(payments.id, ids));
+  const rows = await selectMany(ctx.db, payments, sql`where ${isAnyOf(payments.id, ids)}`);
   const byId = new Map<string, Ours>();
   for (const { payment, news } of await readDossiers(ctx, () => source, rows)) {
     const facts = [...news.values()].flatMap((said) => said.facts);

@@ -10,7 +10,7 @@ import { startApp } from "@/testing/app";
 import { judge } from "./judge";
 import { loadOurs, type Terms } from "./sides";
 import { gatherSuspects, sift, suspectsIn } from "./sift";
-import { entryLine, stage, stagingOf } from "./staging";
+import { stage, stagingOf, writeEntry } from "./staging";
 
 const [FROM, INSIDE, TO] = ["01T00", "01T12", "02T00"].map((time) => Date.parse(`2026-12-${time}:00:00Z`));
 const [BEFORE, NOW] = [FROM - 86_400_000, TO + 86_400_000];
@@ -70,10 +70,10 @@ test("the judge finds nothing to raise or book in a payment that the sift lets p
 
   const inRange = (at: number) => at >= FROM && at < TO;
   const leaseId = newId(app.ctx.now());
-  async function* lines() {
-    for (const { entries } of cases) yield entries.map((entry) => entryLine(entry, inRange(entry.when.from))).join("");
+  async function* write(lines) {
+    for (const { entries } of cases) yield entries.forEach((entry) => writeEntry(lines, entry, inRange(entry.when.from)));
   }
-  await stage(app.ctx, leaseId, lines());
+  await stage(app.ctx, leaseId, write);
   await sift(app.ctx, stagingOf(leaseId), source.id, terms, { hasAliases: false });
   await gatherSuspects(app.ctx, stagingOf(leaseId));
   const suspects = new Set<string>();

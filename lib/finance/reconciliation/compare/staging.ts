@@ -1,8 +1,9 @@
 // Official records wait in unlogged tables of the reconciliation's own, which cost no WAL and are dropped at once.
 // A temporary table would hold a connection and a transaction for as long as a pull lasts.
-import { pipeline } from "node:stream/promises";
 import { sql, type SQL } from "drizzle-orm";
 import { withholdFromVisitors } from "@/db/anonymous-grants";
+import { copyIn } from "@/db/copy";
+import { CopyText } from "@/db/copy-text";
 import type { PaymentNews, StatusFact } from "@/db/formats/facts";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { writeBehind } from "@/lib/kernel/write-behind";
@@ -24,9 +25,7 @@ const TABLES = [
 type Table = (typeof TABLES)[number];
 export type Staging = Record<Table, SQL> & { leaseId: string };
 
-const COPY_BATCH_CHARS = 1024 * 1024;
-const NEEDS_ESCAPE = /[\\\t\n\r]/;
-const ESCAPES: Record<string, string> = { "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r" };
+const COPY_BATCH_BYTES = 1024 * 1024;
 
 const tableName = (leaseId: string, table: string) => `staging_${leaseId.replaceAll("-", "")}_${table}`;
 
@@ -41,9 +40,6 @@ export const createStaged = (ctx: Context, staging: Staging, table: Table, defin
     await tx.db.execute(sql.raw(withholdFromVisitors([name, `${name}_number_seq`])));
     return count;
   });
-
-const copyText = (text: string) =>
-  NEEDS_ESCAPE.test(text) ? text.replace(/[\\\t\n\r]/g, (char) => ESCAPES[char] ?? "") : text;
 
 /** A row of the `official` table. Whatever the comparison in SQL does not need is JSON in `rest`. */
 export interface StagedRow {
@@ -63,24 +59,27 @@ export interface StagedRow {
   rest: string | null;
 }
 
-export function entryLine(entry: PaymentEntry, inRange: boolean): string {
-  const { line, externalId, alias, kind, status, currency, amount, refunded = "", fee = "", feeCurrency = "" } = entry;
+export function writeEntry(lines: CopyText, entry: PaymentEntry, inRange: boolean): void {
+  const { line, externalId, alias, kind, status, currency, amount, refunded, fee, feeCurrency } = entry;
   const { partId, stage, feeId, reference, payer, orphan, early, dueBy, batch, instalment, signed } = entry;
   const hasRest = partId ?? reference ?? payer ?? feeId ?? stage ?? early ?? instalment;
   const rest =
     hasRest === undefined
-      ? ""
-      : copyText(JSON.stringify({ partId, stage, feeId, reference, payer, orphan, early, dueBy, batch, instalment }));
-  const share = signed ? `${signed.amount}\t${signed.currency}` : "\t";
-  const ids = `${copyText(externalId)}\t${alias ? copyText(alias) : ""}`;
-  return `${entry.when.from}\t${line}\t${inRange ? "t" : "f"}\t${ids}\t${kind}\t${status}\t${currency}\t${amount}\t${refunded}\t${fee}\t${feeCurrency}\t${share}\t${rest}\n`;
+      ? undefined
+      : JSON.stringify({ partId, stage, feeId, reference, payer, orphan, early, dueBy, batch, instalment });
+  lines.integer(entry.when.from).integer(line);
+  lines.text(inRange ? "t" : "f");
+  lines.text(externalId).text(alias).text(kind).text(status).text(currency).text(amount);
+  lines.text(refunded).text(fee).text(feeCurrency).text(signed?.amount).text(signed?.currency).text(rest).endRow();
 }
 
 /** A record is always judged, so its figures serve only to say what the provider lists in all. */
-export function recordLine(number: number, { id, aliases, facts }: PaymentNews, record: OfficialRecord): string {
-  const paid = facts.find((fact): fact is StatusFact => fact.kind === "status" && fact.status === "paid");
-  const figures = paid ? `paid\t${paid.currency}\t${paid.received ?? paid.amount}` : "\t\t";
-  return `\t${number}\tt\t${copyText(id)}\t${copyText(aliases?.[0] ?? "")}\trecord\t${figures}\t\t\t\t\t\t${copyText(JSON.stringify(record))}\n`;
+export function writeRecord(lines: CopyText, number: number, news: PaymentNews, record: OfficialRecord): void {
+  const paid = news.facts.find((fact): fact is StatusFact => fact.kind === "status" && fact.status === "paid");
+  const amount = paid?.received ?? paid?.amount;
+  lines.text().integer(number).text("t");
+  lines.text(news.id).text(news.aliases?.[0]).text("record").text(paid?.status).text(paid?.currency).text(amount);
+  lines.text().text().text().text().text().text(JSON.stringify(record)).endRow();
 }
 
 export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: OfficialRecord[] } {
@@ -125,22 +124,17 @@ export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: 
   return { entries, records: [...records.values()] };
 }
 
-/** Lines become bytes at once. Kept as text, each of their many parts would be copied by every garbage collection. */
-async function* inBlocks(batches: AsyncIterable<string>): AsyncGenerator<Buffer> {
-  const pending: Buffer[] = [];
-  let pendingChars = 0;
-  for await (const lines of batches) {
-    pending.push(Buffer.from(lines));
-    pendingChars += lines.length;
-    if (pendingChars < COPY_BATCH_CHARS) continue;
-    yield Buffer.concat(pending.splice(0));
-    pendingChars = 0;
-  }
-  if (pendingChars > 0) yield Buffer.concat(pending);
+/** Writes rows into `lines`, and yields after each batch of them. */
+type Writer = (lines: CopyText) => AsyncIterable<unknown>;
+
+async function* blocksOf(writer: Writer): AsyncGenerator<Buffer> {
+  const lines = new CopyText();
+  for await (const _ of writer(lines)) if (lines.length >= COPY_BATCH_BYTES) yield lines.take();
+  if (lines.length > 0) yield lines.take();
 }
 
 /** Copies batches of lines in, reading the next while Postgres takes the last. No connection is held in between. */
-export async function stage(ctx: Context, leaseId: string, batches: AsyncIterable<string>): Promise<void> {
+export async function stage(ctx: Context, leaseId: string, writer: Writer): Promise<void> {
   const staging = stagingOf(leaseId);
   await createStaged(
     ctx,
@@ -160,7 +154,7 @@ export async function stage(ctx: Context, leaseId: string, batches: AsyncIterabl
     sql`(number serial primary key, item json) with (autovacuum_enabled = false)`,
   );
   const copy = `copy ${tableName(leaseId, "official")} from stdin (null '')`;
-  await writeBehind(inBlocks(batches), async (block) => pipeline([block], await ctx.client.unsafe(copy).writable()));
+  await writeBehind(blocksOf(writer), (block) => copyIn(ctx.db, copy, [block]));
 }
 
 /** A record that moves the balance, with its row if it is a row of its own. */

@@ -1,4 +1,5 @@
 // Takes a file's entries in turn: counts each, and sends it on to be compared or puts it where it ends.
+import type { CopyText } from "@/db/copy-text";
 import type { Signed } from "@/db/formats/official";
 import type { StatementMapping } from "@/db/formats/statement-mapping";
 import { toMicros, type Micros } from "@/db/micros";
@@ -8,7 +9,7 @@ import type { Entry, MovementEntry, PaymentEntry, UnknownEntry } from "@/lib/pro
 import { negated } from "@/lib/providers/contract/layout";
 import { ROW_TYPE } from "../compare/records";
 import { signedOf } from "../compare/rows";
-import { entryLine, type StagedMovements } from "../compare/staging";
+import { writeEntry, type StagedMovements } from "../compare/staging";
 import { RULES, type Buckets, type Place } from "../runs/buckets";
 import type { Job } from "../runs/lease";
 import { FileSums } from "./file-sums";
@@ -68,9 +69,8 @@ export class FileReading {
     };
   }
 
-  /** Gives COPY's lines for the rows about payments, and the records that move the balance. */
-  take(entries: Entry[]): { lines: string; movements: StagedMovements[] } {
-    let lines = "";
+  /** Writes the rows about payments into `lines`, and gives the records that move the balance. */
+  take(entries: Entry[], lines: CopyText): StagedMovements[] {
     this.movements = [];
     for (const entry of entries) {
       if (entry.kind === "aside") {
@@ -83,9 +83,9 @@ export class FileReading {
       this.job.tally.records++;
       if (entry.kind === "movement") this.takeMovement(entry);
       else if (entry.kind === "unknown") this.takeUnknown(entry);
-      else lines += this.takePayment(entry);
+      else writeEntry(lines, entry, this.takePayment(entry));
     }
-    return { lines, movements: this.movements };
+    return this.movements;
   }
 
   private noteDate(from: number, to: number): boolean {
@@ -103,7 +103,8 @@ export class FileReading {
     this.movements.push({ record: { recordId: id, type: ROW_TYPE, record: entry, reading }, row });
   }
 
-  private takePayment(entry: PaymentEntry): string {
+  /** Says whether it lies in the range. */
+  private takePayment(entry: PaymentEntry): boolean {
     const isPaid = entry.status === "paid";
     const inRange = this.noteDate(entry.when.from, entry.when.to);
     this.sums.add(signedOf(entry), isPaid);
@@ -114,7 +115,7 @@ export class FileReading {
     if (entry.alias === entry.externalId) this.hasBareCharges = true;
     const conversion = entry.movements?.[0];
     if (conversion && this.noteDate(conversion.at, conversion.at)) this.hold(entry, conversion.id);
-    return entryLine(entry, inRange);
+    return inRange;
   }
 
   private takeMovement(entry: MovementEntry): void {

@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import type { CopyText } from "@/db/copy-text";
 import { withStatement, type Statement } from "@/lib/finance/statements/read";
 import { dayOf, spellRange } from "@/lib/kernel/calendar/days";
 import type { Context } from "@/lib/kernel/context";
@@ -19,13 +20,13 @@ const MAX_ROWS_PASSED_OVER = 10;
 /** A few rows may all straddle the range's edge. More than this, all to one side, are a file for other days. */
 const MAX_ROWS_ALL_ASIDE = 10;
 
-async function* linesOf(ctx: Context, job: Job, statement: Statement, reading: FileReading): AsyncGenerator<string> {
+async function* writeRows(ctx: Context, job: Job, statement: Statement, reading: FileReading, lines: CopyText) {
   for await (const entries of statement.entries) {
     job.signal.throwIfAborted();
-    const { lines, movements } = reading.take(entries);
+    const movements = reading.take(entries, lines);
     if (job.progress.of === null) job.progress.done = job.tally.records;
     await stageMovements(ctx, job.leaseId, movements);
-    yield lines;
+    yield;
   }
 }
 
@@ -70,7 +71,7 @@ export async function gatherFromFile(ctx: Context, job: Job, fileId: string): Pr
   return withStatement(open, options, async (statement) => {
     const { table } = statement;
     const reading = new FileReading(job, file, table.mapping, wayOf(table));
-    await stage(ctx, job.leaseId, linesOf(ctx, job, statement, reading));
+    await stage(ctx, job.leaseId, (lines) => writeRows(ctx, job, statement, reading, lines));
     refuseOtherDays(job, reading.dated, options.timeZone);
     if (reading.notes > Math.max(job.tally.records, MAX_ROWS_PASSED_OVER))
       throw new Unreadable("Most rows under the header have neither an id nor a date.", "columns");

@@ -1,5 +1,6 @@
 import { and, eq, isNotNull, sql } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
+import type { CopyText } from "@/db/copy-text";
 import { payments } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
 import { checkReading } from "@/lib/intake/inbox/check-reading";
@@ -11,7 +12,7 @@ import { ApiFailure, type ApiAccess, type OfficialRecord, type RecordsApi } from
 import { providerOf } from "@/lib/providers/registry";
 import { apiAccessOf, recordsOf } from "@/lib/registers/sources/api-access";
 import { loadOurs } from "../compare/sides";
-import { recordLine, stage, stageMovements } from "../compare/staging";
+import { stage, stageMovements, writeRecord } from "../compare/staging";
 import type { Job } from "../runs/lease";
 import { termsOf, type Gathered } from "./gathered";
 
@@ -109,20 +110,20 @@ export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> 
   if (!api || !access) throw new ApiFailure("This source has no API key any more.");
   const asOf = ctx.now().getTime();
 
-  async function* linesOf(...lists: AsyncIterable<OfficialRecord[]>[]): AsyncGenerator<string> {
+  async function* writeRecords(lines: CopyText, ...lists: AsyncIterable<OfficialRecord[]>[]) {
     for (const pages of lists)
       for await (const page of pages) {
         signal.throwIfAborted();
         const records = page.map(checked);
         const moving = records.flatMap((record) => (record.reading.movements?.length ? { record } : []));
         await stageMovements(ctx, job.leaseId, moving);
-        const lines = records.map((record) => {
+        for (const record of records) {
           const { payment } = record.reading;
           tally.records++;
-          return payment ? recordLine(tally.records, payment, record) : "";
-        });
+          if (payment) writeRecord(lines, tally.records, payment, record);
+        }
         job.progress = { step: "reading", done: tally.records, of: null };
-        yield lines.join("");
+        yield;
       }
   }
 
@@ -130,7 +131,7 @@ export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> 
     api.list?.(access, run, (externalIds) => knownCurrencies(ctx, source, externalIds)) ??
     knownPayments(ctx, job, api, access);
   const listedUntil = asOf - (api.lagMs ?? 0);
-  await stage(ctx, job.leaseId, linesOf(listed, unfinishedRefunds(ctx, source, api, access)));
+  await stage(ctx, job.leaseId, (lines) => writeRecords(lines, listed, unfinishedRefunds(ctx, source, api, access)));
   const awaited = await awaitedPayments(ctx, job, api);
   const lists = [
     "payment",
