@@ -1,61 +1,63 @@
-// Verifying the books: everything, against the rate of intake, and one day's changes on a small and a large archive.
+// Verifying the books: everything, against the rate of intake, and a day's changes on small and large books.
+// The payments are really taken in, since copies of rows would not agree with their facts.
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import type { Scope } from "@/db/schema/verifications";
 import { verify } from "@/lib/oversight/verification/run";
-import { buildArchive, type Archive } from "./support/archive";
-import { figure, inRounds, report, secondsOf, type Bench } from "./support/bench";
-import { sendPayments, warmUp } from "./support/intake-sides";
+import type { Scratch } from "@/tools/scratch/installation";
+import { figure, inRounds, median, report, secondsOf, type Bench } from "./support/bench";
+import { sendPayments } from "./support/intake-sides";
+import { withScratch } from "./support/sides";
 import { addShop } from "./support/traffic";
 
-const FEW_NOTIFICATIONS = 20_000;
-const MANY_NOTIFICATIONS = 2_000_000;
-const PAYMENTS_A_DAY = 3000;
-const INTAKE_PAYMENTS = 10_000;
+const PAYMENTS_A_DAY = 10_000;
+const DAYS = 20;
 
-async function timeRun({ scratch }: Archive, scope: Scope) {
-  const seconds = await secondsOf(async () => {
-    const { results, changedSince } = await verify(scratch.ctx, undefined, { scope });
+const timeRun = ({ ctx }: Scratch, scope: Scope) =>
+  secondsOf(async () => {
+    const { results, changedSince } = await verify(ctx, undefined, { scope });
     assert.deepEqual(
       results.flatMap(({ findings }) => findings),
       [],
     );
     assert.equal(changedSince !== null, scope === "changes");
   });
-  return seconds;
-}
 
-let shops = 0;
-
-/** Takes payments in through a warm server, which is stopped again. Gives how many a second. */
-async function takeIn(bench: Bench, { scratch }: Archive, payments: number, { warm = false } = {}): Promise<number> {
-  const newShop = () => addShop(scratch, "paymentic", `shop-${++shops}`);
+/** Gives the payments a second on the median day. */
+async function takeIn(scratch: Scratch, days: number, perDay: number): Promise<number> {
   const server = await scratch.startServer();
-  if (warm) await warmUp(bench, scratch, await newShop());
-  const { seconds } = await sendPayments(scratch, await newShop(), payments);
+  const rates = [];
+  for (let day = 0; day < days; day++) {
+    const shop = await addShop(scratch, "paymentic", `shop-${randomUUID().slice(0, 8)}`);
+    rates.push(perDay / (await sendPayments(scratch, shop, perDay)).seconds);
+  }
   await server.stop();
-  return payments / seconds;
+  await scratch.sql`analyze`;
+  return median(rates);
 }
 
-export async function run(bench: Bench): Promise<void> {
-  const small = await buildArchive(bench, FEW_NOTIFICATIONS);
-  const large = await buildArchive(bench, Math.max(FEW_NOTIFICATIONS, bench.sized(MANY_NOTIFICATIONS)));
-  const stored = async () => Number((await large.scratch.sql`select count(*) from payments`)[0]?.count);
-  const { Intake, ...verifying } = await inRounds(bench, {
-    Intake: () => takeIn(bench, large, bench.sized(INTAKE_PAYMENTS), { warm: true }),
-    "Verifying everything": async () => (await stored()) / (await timeRun(large, "everything")),
-  });
-  report(`Payments a second, with ${figure(await stored())} stored`, { ...verifying, Intake });
-
+async function compare(bench: Bench, small: Scratch, large: Scratch): Promise<void> {
+  const perDay = bench.sized(PAYMENTS_A_DAY);
+  await takeIn(small, 1, perDay);
   await timeRun(small, "everything");
-  const daily = (archive: Archive) => async () => {
-    await takeIn(bench, archive, PAYMENTS_A_DAY);
-    return timeRun(archive, "changes");
-  };
+  const intake = await takeIn(large, DAYS, perDay);
+  const { rates } = await inRounds(bench, {
+    rates: async () => (DAYS * perDay) / (await timeRun(large, "everything")),
+  });
+  report(`Payments a second, over ${figure(DAYS * perDay)}`, {
+    "Verifying everything": rates,
+    Intake: rates.map(() => intake),
+  });
+
+  const daily = (scratch: Scratch) => () => takeIn(scratch, 1, perDay).then(() => timeRun(scratch, "changes"));
   report(
-    `Seconds for a daily run after ${figure(PAYMENTS_A_DAY)} new payments`,
+    `Seconds for a daily run after ${figure(perDay)} more payments`,
     await inRounds(bench, {
-      [`With ${large.size} notifications`]: daily(large),
-      [`With ${small.size}`]: daily(small),
+      [`On top of ${figure(DAYS * perDay)}`]: daily(large),
+      [`On top of ${figure(perDay)}`]: daily(small),
     }),
   );
 }
+
+export const run = (bench: Bench): Promise<void> =>
+  withScratch(bench, (small) => withScratch(bench, (large) => compare(bench, small, large)));

@@ -42,8 +42,7 @@ async function seed(scratch: Scratch): Promise<void> {
   close();
 }
 
-/** For a benchmark that changes its archive, and so cannot share it. */
-export async function buildArchive(bench: Bench, notifications: number) {
+async function build(bench: Bench, notifications: number) {
   const scratch = await openScratch(bench);
   bench.atEnd(() => scratch.remove());
   const firstMs = Date.now();
@@ -62,12 +61,12 @@ export async function buildArchive(bench: Bench, notifications: number) {
   return { scratch, size: (await count()).toLocaleString("en") };
 }
 
-export type Archive = Awaited<ReturnType<typeof buildArchive>>;
+export type Archive = Awaited<ReturnType<typeof build>>;
 
 const built = new Map<number, Archive>();
 
 async function archiveOf(bench: Bench, notifications: number): Promise<Archive> {
-  const archive = built.get(notifications) ?? (await buildArchive(bench, notifications));
+  const archive = built.get(notifications) ?? (await build(bench, notifications));
   built.set(notifications, archive);
   return archive;
 }
