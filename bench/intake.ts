@@ -19,6 +19,8 @@ const WARM_UPS: Load[] = [
   { provider: "stripe", payments: 1000 },
   { provider: "paymentic", payments: 1500 },
 ];
+/** A job for each notification reaches its pace after about 1,200 of them. */
+const LEAST_WARM_UP_SHARE = 1 / 4;
 const LOADS: (Load & { name: string })[] = [
   { name: "Paymentic's", provider: "paymentic", payments: 6000 },
   { name: "Stripe's", provider: "stripe", payments: 4000 },
@@ -71,7 +73,8 @@ async function takeLoads(bench: Bench, scratch: Scratch, side: Side, measure: Me
   const rates: Rates[] = [];
   for (const [index, load] of [...WARM_UPS, ...LOADS].entries()) {
     const shop = await addShop(scratch, load.provider, `shop-${index}`);
-    rates.push(await measure(scratch, shop, { ...load, payments: bench.sized(load.payments * shareOf(side)) }));
+    const share = index < WARM_UPS.length ? Math.max(shareOf(side), LEAST_WARM_UP_SHARE) : shareOf(side);
+    rates.push(await measure(scratch, shop, { ...load, payments: bench.sized(load.payments * share) }));
   }
   return rates.slice(WARM_UPS.length);
 }
