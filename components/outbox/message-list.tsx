@@ -38,7 +38,7 @@ const COLUMNS: Column<Message>[] = [
     header: "About",
     width: 148,
     hideBelow: "md",
-    cell: ({ about }) => <span className="font-mono text-xs">{about}</span>,
+    cell: ({ about }) => <span className="font-mono text-xs" title={about ?? undefined}>{about}</span>,
   },
   ENDPOINT,
   {

@@ -25,6 +25,7 @@ const SUBJECT_PAGES: Record<string, string> = {
   invoice: "/invoices/",
   wallet: "/wallets/",
   top_up: "/wallets/",
+  exception: "/exceptions/",
 };
 
 const ORIGINS = {

@@ -125,6 +125,8 @@ test("exceptions reach only the endpoints that choose them, in order, and one th
     ["exception.updated", id, 2],
     ["exception.closed", id, 4],
   ]);
+  const titles = pager.requests.map(({ data }) => data.title).reverse();
+  expect((await pager.messages({})).map(({ about }) => about)).toEqual(titles);
   expect(pager.requests[2].data).toMatchObject({ owner: { id: support.id }, url: `${app.url}/exceptions/${id}` });
   expect([pager.requests[2].data.key, shop.requests]).toEqual([undefined, []]);
 

@@ -23,8 +23,8 @@ export const messageView = z.object({
   notificationId: z.string().nullable().describe("Likewise: the notification or official record that it comes from."),
   state: z.enum(MESSAGE_STATES),
   endpoint: z.object({ id: z.string(), name: z.string(), mode, removed: z.boolean() }),
-  subjectId: z.string().describe("The payment, invoice, wallet or notification that it is about."),
-  about: z.string().nullable().describe("That record's reference, or its provider's id."),
+  subjectId: z.string().describe("The payment, invoice, wallet, exception or notification that it is about."),
+  about: z.string().nullable().describe("That record's reference, or its provider's id. Of an exception, its title."),
   attempts: z.int(),
   lastAttemptAt: z.date().nullable(),
   lastFailure: z.string().nullable(),
@@ -68,7 +68,7 @@ function nameIn({ opening, type, origin }: Row): string | null {
   const quoted =
     origin || type === ORIGINAL_TYPE
       ? field("externalId")
-      : (field("reference") ?? field("externalId") ?? field("subject"));
+      : (field("reference") ?? field("externalId") ?? field("subject") ?? field("title"));
   return quoted ? (JSON.parse(quoted) as string) : null;
 }
 
