@@ -73,7 +73,7 @@ export function SearchFilter({ value, onChange, placeholder = "Search" }: Bound<
   }, [typed]);
   useShortcut("/", () => input.current?.select());
   return (
-    <span className="relative flex w-full items-center sm:w-64">
+    <span className="relative flex w-full items-center sm:w-auto sm:max-w-64 sm:flex-1 sm:basis-44">
       <Search className="pointer-events-none absolute left-2.5 size-3.5 text-muted" />
       <input
         ref={input}
@@ -104,7 +104,7 @@ export function SelectFilter<Value extends string>({ label, options, value, onCh
       onChange={(event) =>
         onChange(options.map(describeOption).find((option) => option.value === event.target.value)?.value)
       }
-      className="max-w-52"
+      className={value ? "max-w-52" : "max-w-36"}
     />
   );
 }
