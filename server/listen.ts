@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
+import type { Socket } from "node:net";
 import type { Settings } from "@/lib/kernel/settings";
 
 /** Longer than the 60 seconds for which common load balancers reuse an idle connection. */
@@ -19,11 +20,19 @@ export async function listen({ host, port }: Pick<Settings, "host" | "port">, ha
     throw new Error(`Cannot listen on HOST ${host}, PORT ${port}: ${cause}.`);
   });
 
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
+  function closeIdle() {
+    server.closeIdleConnections();
+    // Browsers and fetch open connections ahead of need, which Node counts as busy.
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+  }
+
   const listener: Listener = {
     async drain() {
       // A busy connection is never idle: tell it to close after its next reply.
       server.prependListener("request", (_, response) => response.setHeader("connection", "close"));
-      const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MS);
+      const sweep = setInterval(closeIdle, IDLE_SWEEP_MS);
       const limit = setTimeout(() => server.closeAllConnections(), DRAIN_LIMIT_MS);
       await once(server.close(), "close");
       clearInterval(sweep);
