@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { JOURNAL_ACCOUNTS } from "@/db/formats/general-ledger";
+import { JOURNAL_ACCOUNTS } from "@/db/formats/journal-words";
 import { toMicros } from "@/db/micros";
 import { transaction } from "@/lib/kernel/context";
 import { postTransfers } from "@/lib/registers/ledger/post";

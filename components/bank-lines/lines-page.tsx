@@ -14,7 +14,7 @@ import { DataList } from "@/components/ui/list/data-list";
 import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
 import { PageHeader } from "@/components/ui/page";
 import type { Column } from "@/components/ui/table";
-import { LINE_STATES } from "@/db/formats/bank";
+import { LINE_STATES } from "@/db/formats/words";
 import { LineBadge, spellShare, STATES, useAccountOptions, useAccounts, type Line } from "./line";
 import { nextUnmatched } from "./next-line";
 

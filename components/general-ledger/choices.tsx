@@ -4,7 +4,7 @@ import { parseAsArrayOf, parseAsInteger, parseAsStringLiteral, useQueryStates } 
 import type { Outputs } from "@/components/api/client";
 import { Checkbox, FieldRow, SelectField } from "@/components/ui/form/fields";
 import { humanize } from "@/components/ui/format";
-import { GROUPINGS, JOURNAL_FORMATS, PLAIN_COLUMNS, USUAL_COLUMNS } from "@/db/formats/general-ledger";
+import { GROUPINGS, JOURNAL_FORMATS, PLAIN_COLUMNS, USUAL_COLUMNS } from "@/db/formats/journal-words";
 
 export type Preview = Outputs["journals"]["get"];
 export type Download = Outputs["journals"]["downloads"]["data"][number];

@@ -12,7 +12,8 @@ import type { FormValues } from "@/components/ui/form/values";
 import { formatDay } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
-import { PUBLISHERS, REVALUABLE, type JournalSettings } from "@/db/formats/general-ledger";
+import type { JournalSettings } from "@/db/formats/general-ledger";
+import { PUBLISHERS, REVALUABLE } from "@/db/formats/journal-words";
 import { ledgerLabel } from "@/lib/registers/ledger/labels";
 
 type Settings = Omit<JournalSettings, "ratesUrl">;

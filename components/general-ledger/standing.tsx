@@ -8,7 +8,7 @@ import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/form/fields";
 import { ActionDialog } from "@/components/ui/form/form-dialog";
-import type { JournalFormat } from "@/db/formats/general-ledger";
+import type { JournalFormat } from "@/db/formats/journal-words";
 import { groupBy } from "@/lib/kernel/grouping";
 import { ledgerLabel } from "@/lib/registers/ledger/labels";
 import type { Preview } from "./choices";

@@ -8,7 +8,8 @@ import { EditDialog } from "@/components/ui/form/edit-form";
 import { FieldRow, SelectField, TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import type { FormValues } from "@/components/ui/form/values";
-import { JOURNAL_ACCOUNTS, JOURNAL_MOVEMENTS, type AccountRule } from "@/db/formats/general-ledger";
+import type { AccountRule } from "@/db/formats/general-ledger";
+import { JOURNAL_ACCOUNTS, JOURNAL_MOVEMENTS } from "@/db/formats/journal-words";
 import { ACCOUNT_SETTINGS, accountField, accountFields, accountKey } from "@/lib/finance/reports/account-fields";
 import { ledgerLabel } from "@/lib/registers/ledger/labels";
 

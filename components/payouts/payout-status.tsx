@@ -1,6 +1,6 @@
 import { StatusBadge } from "@/components/ui/badge";
 import type { Tone } from "@/components/ui/tone";
-import type { PayoutStatus } from "@/db/formats/payouts";
+import type { PayoutStatus } from "@/db/formats/words";
 
 export const PAYOUT_TONES: Record<PayoutStatus, Tone> = {
   in_transit: "info",

@@ -16,7 +16,7 @@ import { PhoneLine } from "@/components/ui/list/phone-line";
 import { PageHeader } from "@/components/ui/page";
 import type { Column } from "@/components/ui/table";
 import { Time } from "@/components/ui/time";
-import { PAYOUT_STATUSES } from "@/db/formats/payouts";
+import { PAYOUT_STATUSES } from "@/db/formats/words";
 import { PayoutBadge } from "./payout-status";
 
 const COLUMNS: Column<Outputs["payouts"]["list"]["data"][number]>[] = [

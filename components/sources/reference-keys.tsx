@@ -6,7 +6,7 @@ import { useAction } from "@/components/api/use-action";
 import type { Source } from "@/components/lookups/use-providers";
 import { Banner } from "@/components/ui/banner";
 import { Button } from "@/components/ui/button";
-import { TOP_UP_METADATA_KEY } from "@/lib/providers/stripe/settings";
+import { TOP_UP_METADATA_KEY } from "@/lib/providers/stripe/top-up-key";
 
 /** The text fields of every `metadata` object in a body. */
 function metadataIn(body: string): [string, string][] {

@@ -4,10 +4,6 @@ import { fileFormat } from "./file-format";
 export const BANK_FORMATS = ["mt940", "camt", "ofx", "table"] as const;
 export type BankFormat = (typeof BANK_FORMATS)[number];
 
-/** `new` has yet to be looked at. A `return` takes an earlier transfer back. */
-export const LINE_STATES = ["new", "unmatched", "payout", "payment", "return", "aside", "discarded"] as const;
-export type LineState = (typeof LINE_STATES)[number];
-
 /** What a line's money may be for. A `transfer` is the earlier line that it returns. */
 export const SHARE_KINDS = ["invoice", "wallet", "payout", "transfer"] as const;
 

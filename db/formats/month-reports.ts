@@ -2,8 +2,7 @@
 import { z } from "zod";
 import { MODES } from "../columns";
 import { ACCOUNTS, TRANSFER_KINDS } from "../ledger-words";
-import { PAYOUT_STATUSES } from "./payouts";
-import { FIGURE_ORIGINS } from "./words";
+import { FIGURE_ORIGINS, PAYOUT_STATUSES } from "./words";
 
 export const trialBalanceRow = z.object({
   code: z.string().nullable(),

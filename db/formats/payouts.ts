@@ -4,19 +4,6 @@ import { z } from "zod";
 /** In order of rank: news of a lower status is stale. A payout that was `paid` can still fail. */
 export const PROVIDER_PAYOUT_STATUSES = ["pending", "in_transit", "paid", "canceled", "failed"] as const;
 
-export const PAYOUT_STATUSES = [
-  "in_transit",
-  "arrived",
-  "sent",
-  "late",
-  "short",
-  "over",
-  "failed",
-  "canceled",
-  "withdrawn",
-] as const;
-export type PayoutStatus = (typeof PAYOUT_STATUSES)[number];
-
 export const PAYOUT_ITEM_KINDS = ["payment", "refund", "dispute", "fee", "other"] as const;
 
 /** One thing that a payout carried, in the payout's currency. It adds `amount` less `fee` to the payout. */

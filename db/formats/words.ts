@@ -55,3 +55,20 @@ export type RowType = (typeof ROW_TYPES)[number];
 /** Why the two sides of a reconciliation differ: a gap, or something that is none. */
 export const REASONS = [...GAP_KINDS, "timing", "history"] as const;
 export type Reason = (typeof REASONS)[number];
+
+/** Of a bank line. `new` has yet to be looked at. A `return` takes an earlier transfer back. */
+export const LINE_STATES = ["new", "unmatched", "payout", "payment", "return", "aside", "discarded"] as const;
+export type LineState = (typeof LINE_STATES)[number];
+
+export const PAYOUT_STATUSES = [
+  "in_transit",
+  "arrived",
+  "sent",
+  "late",
+  "short",
+  "over",
+  "failed",
+  "canceled",
+  "withdrawn",
+] as const;
+export type PayoutStatus = (typeof PAYOUT_STATUSES)[number];

@@ -14,7 +14,8 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import { instant, keyText, money, oneOf } from "../columns";
-import { BANK_FORMATS, LINE_STATES, SHARE_KINDS, type BankMapping } from "../formats/bank";
+import { BANK_FORMATS, SHARE_KINDS, type BankMapping } from "../formats/bank";
+import { LINE_STATES } from "../formats/words";
 import { files } from "./files";
 import { users } from "./people";
 

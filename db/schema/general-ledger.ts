@@ -13,7 +13,7 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import { bytes, instant } from "../columns";
-import { GROUPINGS, JOURNAL_FORMATS, PUBLISHERS } from "../formats/general-ledger";
+import { GROUPINGS, JOURNAL_FORMATS, PUBLISHERS } from "../formats/journal-words";
 import type { JournalSettings, Presentation, Valuation } from "../formats/general-ledger";
 import { users } from "./people";
 

@@ -2,7 +2,7 @@ import { date, index, integer, json, pgTable, primaryKey, text, unique, uuid } f
 import { instant, money } from "../columns";
 import type { KeptReconciliations, SignOff } from "../formats/closing";
 import type { ReportedGap } from "../formats/gaps";
-import { JOURNAL_ACCOUNTS, JOURNAL_MOVEMENTS } from "../formats/general-ledger";
+import { JOURNAL_ACCOUNTS, JOURNAL_MOVEMENTS } from "../formats/journal-words";
 import type { KeptReports } from "../formats/month-reports";
 import { FIGURE_ORIGINS } from "../formats/words";
 import { files } from "./files";

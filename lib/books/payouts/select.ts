@@ -1,5 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import type { PayoutStatus } from "@/db/formats/payouts";
+import type { PayoutStatus } from "@/db/formats/words";
 import { payouts, type Payout } from "@/db/schema/payouts";
 import { sources, type Source } from "@/db/schema/sources";
 import { dayOf } from "@/lib/kernel/calendar/days";

@@ -1,6 +1,6 @@
 // Where a payout stands, as SQL over `payouts`. It is worked out on each reading, from the record and the bank's statements.
 import { sql, type SQL } from "drizzle-orm";
-import type { PayoutStatus } from "@/db/formats/payouts";
+import type { PayoutStatus } from "@/db/formats/words";
 
 /** The days that a payout is taken to need where its provider does not say. */
 const USUAL_DAYS = 2;

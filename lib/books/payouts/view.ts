@@ -1,6 +1,7 @@
 import { and, desc, eq, gte, lt, or, sql } from "drizzle-orm";
 import { z } from "zod";
-import { PAYOUT_STATUSES, PROVIDER_PAYOUT_STATUSES } from "@/db/formats/payouts";
+import { PROVIDER_PAYOUT_STATUSES } from "@/db/formats/payouts";
+import { PAYOUT_STATUSES } from "@/db/formats/words";
 import { toDecimal } from "@/db/micros";
 import { payouts } from "@/db/schema/payouts";
 import { currency, id, instant, mode, sourceSlug } from "@/lib/kernel/api/fields";

@@ -1,7 +1,7 @@
 // A person says what a line is. That needs a second person if it changes the ledger, and can always be reversed.
 import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { LINE_STATES } from "@/db/formats/bank";
+import { LINE_STATES } from "@/db/formats/words";
 import { decisions } from "@/db/schema/decisions";
 import type { Actor } from "@/lib/kernel/access";
 import { id } from "@/lib/kernel/api/fields";

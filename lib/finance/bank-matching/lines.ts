@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { arrayOf } from "@/db/bulk";
-import { LINE_STATES } from "@/db/formats/bank";
+import { LINE_STATES } from "@/db/formats/words";
 import { toDecimal } from "@/db/micros";
 import { may, type Actor } from "@/lib/kernel/access";
 import { day, id } from "@/lib/kernel/api/fields";

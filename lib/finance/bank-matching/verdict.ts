@@ -1,4 +1,4 @@
-import type { LineState } from "@/db/formats/bank";
+import type { LineState } from "@/db/formats/words";
 import type { BankLine, BankShare } from "@/db/schema/bank";
 
 export interface Line extends BankLine {

@@ -1,7 +1,8 @@
 import { and, desc, eq, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
-import { BANK_FORMATS, LINE_STATES } from "@/db/formats/bank";
+import { BANK_FORMATS } from "@/db/formats/bank";
+import { LINE_STATES } from "@/db/formats/words";
 import { proposals } from "@/db/schema/approvals";
 import { bankAccounts, bankPeriods, bankStatements, STATEMENT_STATUSES, type BankStatement } from "@/db/schema/bank";
 import { files } from "@/db/schema/files";

@@ -1,7 +1,7 @@
 // Gives a month's file out, and remembers that it did.
 import { hash } from "node:crypto";
 import { and, eq } from "drizzle-orm";
-import { JOURNAL_FORMATS, PLAIN_COLUMNS } from "@/db/formats/general-ledger";
+import { JOURNAL_FORMATS, PLAIN_COLUMNS } from "@/db/formats/journal-words";
 import { journalExports, journalFiles, type JournalEdition } from "@/db/schema/general-ledger";
 import { may, type Actor } from "@/lib/kernel/access";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";

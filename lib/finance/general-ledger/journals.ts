@@ -1,5 +1,6 @@
 // Sums an edition's postings into journals, by month, by day or by payout.
-import type { Grouping, Posting } from "@/db/formats/general-ledger";
+import type { Posting } from "@/db/formats/general-ledger";
+import type { Grouping } from "@/db/formats/journal-words";
 import { toMicros, type Micros } from "@/db/micros";
 import type { JournalEdition } from "@/db/schema/general-ledger";
 import { groupBy } from "@/lib/kernel/grouping";

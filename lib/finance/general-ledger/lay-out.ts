@@ -1,8 +1,8 @@
 // Lays an edition or a draft out in a format, and says what stands in the way of its import.
 import { zipSync } from "fflate";
 import { z } from "zod";
-import { GROUPINGS, JOURNAL_ACCOUNTS, JOURNAL_FORMATS, JOURNAL_MOVEMENTS } from "@/db/formats/general-ledger";
-import { PLAIN_COLUMNS, USUAL_COLUMNS, type JournalFormat, type PlainColumn } from "@/db/formats/general-ledger";
+import { GROUPINGS, JOURNAL_ACCOUNTS, JOURNAL_FORMATS, JOURNAL_MOVEMENTS } from "@/db/formats/journal-words";
+import { PLAIN_COLUMNS, USUAL_COLUMNS, type JournalFormat, type PlainColumn } from "@/db/formats/journal-words";
 import { month } from "@/lib/kernel/api/fields";
 import { periodOf } from "@/lib/kernel/calendar/months";
 import { datev } from "./formats/datev";

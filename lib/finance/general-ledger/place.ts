@@ -1,5 +1,6 @@
 // Finds where a flow's side goes in the general ledger.
-import type { AccountRule, Flow, JournalAccount } from "@/db/formats/general-ledger";
+import type { AccountRule, Flow } from "@/db/formats/general-ledger";
+import type { JournalAccount } from "@/db/formats/journal-words";
 import type { Side } from "./formats/format";
 
 /** More conditions come first. Among as many, the movement counts most and the currency least. */

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { and, desc, eq } from "drizzle-orm";
 import { z } from "zod";
-import { GROUPINGS, JOURNAL_ACCOUNTS, JOURNAL_FORMATS, JOURNAL_MOVEMENTS } from "@/db/formats/general-ledger";
+import { GROUPINGS, JOURNAL_ACCOUNTS, JOURNAL_FORMATS, JOURNAL_MOVEMENTS } from "@/db/formats/journal-words";
 import type { Valuation } from "@/db/formats/general-ledger";
 import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import { journalEditions, journalExports } from "@/db/schema/general-ledger";

@@ -2,7 +2,7 @@
 // trial balance and the test's own rates.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { GROUPINGS, JOURNAL_ACCOUNTS, JOURNAL_FORMATS } from "@/db/formats/general-ledger";
+import { GROUPINGS, JOURNAL_ACCOUNTS, JOURNAL_FORMATS } from "@/db/formats/journal-words";
 import { toMicros } from "@/db/micros";
 import { addDays } from "@/lib/kernel/calendar/days";
 import { periodOf } from "@/lib/kernel/calendar/months";

@@ -1,5 +1,5 @@
 // A company that has set no account yet still gets a whole file, under accounts that none of its own should resemble.
-import { JOURNAL_ACCOUNTS } from "@/db/formats/general-ledger";
+import { JOURNAL_ACCOUNTS } from "@/db/formats/journal-words";
 import type { Format } from "./formats/format";
 import type { Content } from "./journals";
 

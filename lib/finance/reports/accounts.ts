@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
-import { accountRule, JOURNAL_ACCOUNTS, JOURNAL_MOVEMENTS } from "@/db/formats/general-ledger";
-import type { AccountRule, JournalAccount } from "@/db/formats/general-ledger";
+import { accountRule, type AccountRule } from "@/db/formats/general-ledger";
+import { JOURNAL_ACCOUNTS, JOURNAL_MOVEMENTS, type JournalAccount } from "@/db/formats/journal-words";
 import { accountCodes } from "@/db/schema/months";
 import { sources } from "@/db/schema/sources";
 import { currency, sourceSlug } from "@/lib/kernel/api/fields";

@@ -15,7 +15,8 @@ import { ApiFailure, type ApiAccess } from "../contract/records";
 import { stripeClient } from "./client";
 import { declineOf, type Fault } from "./declines";
 import { readStripeObject } from "./read";
-import { stripeSettings, TOP_UP_METADATA_KEY } from "./settings";
+import { stripeSettings } from "./settings";
+import { TOP_UP_METADATA_KEY } from "./top-up-key";
 import { stripeStep, toStripeUnits } from "./units";
 
 const TIMEOUT_MS = 20 * SECOND_MS;

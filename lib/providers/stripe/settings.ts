@@ -1,9 +1,6 @@
 import { z } from "zod";
 import { toleranceSeconds } from "@/db/formats/tolerance";
 
-/** The metadata key that carries a top-up's UUID. */
-export const TOP_UP_METADATA_KEY = "quittance_top_up";
-
 const metadataKey = z.string().trim().min(1).max(40);
 
 export const stripeSettings = z.strictObject({

@@ -6,7 +6,8 @@ import { PROCESSING_FEE_ID } from "../toolkit/fees";
 import type { Fields } from "../toolkit/fields";
 import { fromSeconds } from "../toolkit/times";
 import { optionalId } from "./particulars";
-import { TOP_UP_METADATA_KEY, type StripeSettings } from "./settings";
+import type { StripeSettings } from "./settings";
+import { TOP_UP_METADATA_KEY } from "./top-up-key";
 import { fromStripeUnits } from "./units";
 
 /** When and how an object was seen. */

@@ -1,5 +1,5 @@
 // What people read for each account and movement. The API and the exports use the names on the left.
-import type { JournalAccount, JournalMovement } from "@/db/formats/general-ledger";
+import type { JournalAccount, JournalMovement } from "@/db/formats/journal-words";
 import type { Account, TransferKind } from "@/db/ledger-words";
 
 const LABELS: Record<JournalAccount | JournalMovement, string> = {

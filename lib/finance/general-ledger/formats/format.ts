@@ -1,6 +1,7 @@
 // What every format is given, and what it must say of itself.
 import Papa from "papaparse";
-import type { FileSettings, JournalAccount, JournalMovement, PlainColumn } from "@/db/formats/general-ledger";
+import type { FileSettings } from "@/db/formats/general-ledger";
+import type { JournalAccount, JournalMovement, PlainColumn } from "@/db/formats/journal-words";
 import type { Micros } from "@/db/micros";
 import { FORMULA_START } from "@/lib/kernel/exports/csv";
 

@@ -1,5 +1,5 @@
 // A table with the columns that were asked for.
-import type { PlainColumn } from "@/db/formats/general-ledger";
+import type { PlainColumn } from "@/db/formats/journal-words";
 import { toDecimal } from "@/db/micros";
 import { guarded } from "@/lib/kernel/exports/csv";
 import { formatAmount } from "@/lib/kernel/money/amount";

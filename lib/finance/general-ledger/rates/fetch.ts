@@ -1,5 +1,5 @@
 // Asks a publisher for the rates of a range of days.
-import type { Publisher } from "@/db/formats/general-ledger";
+import type { Publisher } from "@/db/formats/journal-words";
 import type { Context } from "@/lib/kernel/context";
 import { SECOND_MS } from "@/lib/kernel/durations";
 import { guardedFetch } from "@/lib/kernel/network/connect";

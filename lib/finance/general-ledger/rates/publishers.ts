@@ -1,5 +1,5 @@
 // Who publishes rates, and on which days. A day that should have a rate is never filled in from an earlier one.
-import type { Publisher } from "@/db/formats/general-ledger";
+import type { Publisher } from "@/db/formats/journal-words";
 import { DAY_MS } from "@/lib/kernel/durations";
 
 /** `addDays` costs too much for a walk over years of days. */

@@ -1,5 +1,6 @@
 // Exchange gains and losses: what conversions leave over, and what the month's last rate does to foreign balances.
-import { REVALUABLE, type Flow, type JournalAccount, type Posting } from "@/db/formats/general-ledger";
+import type { Flow, Posting } from "@/db/formats/general-ledger";
+import { REVALUABLE, type JournalAccount } from "@/db/formats/journal-words";
 import type { Micros } from "@/db/micros";
 import type { RateBook } from "@/lib/finance/general-ledger/rates/rate-book";
 import { nearestMultiple, showRatio, times } from "@/lib/finance/general-ledger/rates/ratio";

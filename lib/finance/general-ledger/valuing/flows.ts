@@ -1,4 +1,5 @@
-import type { Flow, JournalAccount } from "@/db/formats/general-ledger";
+import type { Flow } from "@/db/formats/general-ledger";
+import type { JournalAccount } from "@/db/formats/journal-words";
 
 export const flowOf = ({ movement, debit, credit, source, currency }: Flow): Flow => ({
   movement,

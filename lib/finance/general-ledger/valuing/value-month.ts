@@ -1,5 +1,6 @@
 // Turns a month of the ledger into whole cents of the home currency, going on from where the month before ended.
-import { REVALUABLE, type JournalSettings, type Posting, type Valuation } from "@/db/formats/general-ledger";
+import type { JournalSettings, Posting, Valuation } from "@/db/formats/general-ledger";
+import { REVALUABLE } from "@/db/formats/journal-words";
 import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import { shiftDay } from "@/lib/finance/general-ledger/rates/publishers";
 import { openRateBook, type MissingRate, type RateBook } from "@/lib/finance/general-ledger/rates/rate-book";
