@@ -6,7 +6,8 @@ const config = {
   typescript: { ignoreBuildErrors: true },
   images: { unoptimized: true },
   turbopack: { root: import.meta.dirname },
-  experimental: { turbopackSourceMaps: false, serverSourceMaps: false },
+  // A style sheet of its own would hold the first paint back for a round trip.
+  experimental: { inlineCss: true, turbopackSourceMaps: false, serverSourceMaps: false },
 };
 
 export default config;

@@ -7,6 +7,7 @@ import { addMonths } from "@/lib/kernel/calendar/months";
 import { readJournalFile } from "@/testing/journal-readers";
 import { freePort, launch } from "@/tools/scratch/launch";
 import { expectAccessible } from "./support/accessibility";
+import { waitForScripts } from "./support/awake";
 import { QUITTANCE } from "./support/processes";
 
 test.describe.configure({ mode: "serial" });
@@ -45,6 +46,7 @@ test.beforeAll(async ({ browser }) => {
   demo = launch([...QUITTANCE, "demo"], { ...real, PORT: String(port), TMPDIR: folder });
   await demo.printed("is running");
   page = await (await browser.newContext({ baseURL: url })).newPage();
+  waitForScripts(page);
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("response", (reply) => reply.status() >= 500 && faults.push(`${reply.status()} ${reply.url()}`));
 });

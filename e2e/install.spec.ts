@@ -3,6 +3,7 @@ import path from "node:path";
 import { expect } from "@playwright/test";
 import { test } from "./support/data-folder";
 import { addShop } from "./support/payments";
+import { PASSWORD } from "./support/people";
 import { ROOT } from "./support/processes";
 
 const NOBODY = 65_534;
@@ -22,6 +23,7 @@ export async function amounts(url: string, key: string): Promise<string[]> {
 test("the tarball installs in an empty folder, books a payment and serves every page, for an ordinary user", async ({
   home,
   page,
+  request,
 }) => {
   test.setTimeout(INSTALL_LIMIT_MS);
   const npm = async (args: string[], cwd = home.folder) => {
@@ -59,11 +61,14 @@ test("the tarball installs in an empty folder, books a payment and serves every 
   const used = await home.run([process.execPath, "--input-type=module", "-e", script], {}, { cwd: home.folder }).exited;
   expect(used.stdout, used.stderr).toContain("10.00");
 
+  const { link } = await home.api.post("/people", { email: "vera@example.com", role: "viewer" });
+  const joining = { token: new URL(link).hash.slice(1), name: "Vera", password: PASSWORD };
+  await expect(await request.post(`${home.url}/api/auth/join`, { data: joining })).toBeOK();
   const assets = new Set<string>();
   for (const address of pages) {
-    const reply = await fetch(home.url + address);
-    expect(`${address} ${reply.status}`).toBe(`${address} 200`);
-    for (const [asset] of (await reply.text()).matchAll(/\/_next\/static\/[^"\\]+/g)) assets.add(asset);
+    const reply = await request.get(home.url + address, { maxRedirects: 0 });
+    expect(`${address} ${reply.status()}`).toBe(`${address} 200`);
+    for (const [asset] of (await reply.text()).matchAll(/\/_next\/static\/[^"\\)]+/g)) assets.add(asset);
   }
   for (const asset of assets) expect((await fetch(home.url + asset, { method: "HEAD" })).status, asset).toBe(200);
   await page.goto(`${home.url}/inbox`);

@@ -101,7 +101,7 @@ test("plain `next start` takes in, books through the background route, and serve
 
   const page = await browser.newPage();
   await signIn(product, page.context(), ADMIN_EMAIL);
-  await page.goto(`${product.url}/payments`);
+  expect(await (await page.goto(`${product.url}/payments`)).text()).toMatch(/<table.*10\.00.*<\/table>/s);
   await expect(page.getByRole("table")).toContainText("10.00");
   await page.close();
 });

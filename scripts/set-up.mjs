@@ -7,7 +7,13 @@ import { fingerprint, readStamp, sourceFiles, writeStamp } from "./fingerprint.m
 import { root, run } from "./run.mjs";
 
 const TOOLCHAIN = ["package.json", "package-lock.json", "tsconfig.json", "scripts/set-up.mjs"];
-const NEXT_FILES = ["instrumentation.ts", "next.config.js", "postcss.config.mjs", "proxy.ts"];
+const NEXT_FILES = [
+  "instrumentation.ts",
+  "instrumentation-client.ts",
+  "next.config.js",
+  "postcss.config.mjs",
+  "proxy.ts",
+];
 const BUNDLING = { absWorkingDir: root, bundle: true, packages: "external", format: "esm", platform: "node" };
 
 /**

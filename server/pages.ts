@@ -1,8 +1,18 @@
 import { once } from "node:events";
 import { request as forward, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+import { isIPv6 } from "node:net";
+import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Worker } from "node:worker_threads";
 import type { Context } from "@/lib/kernel/context";
+
+const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
+
+/** Where the pages call the API while the server draws them. */
+function ownOrigin(host: string, port: number): string {
+  const address = LOOPBACK_OF[host] ?? host;
+  return `http://${isIPv6(address) ? `[${address}]` : address}:${port}`;
+}
 
 /** Serves the dashboard from a thread that the first visit starts, so that intake never waits for Next. */
 export function servePages({ settings: { host, port }, log }: Context): RequestListener {
@@ -10,8 +20,13 @@ export function servePages({ settings: { host, port }, log }: Context): RequestL
 
   async function startThread(): Promise<number> {
     const { threadUrl } = await import("./pages-thread");
-    // QUITTANCE_PACKAGED tells instrumentation.ts that the database is prepared already.
-    const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1", QUITTANCE_PACKAGED: "1" };
+    const env = {
+      ...process.env,
+      NEXT_TELEMETRY_DISABLED: "1",
+      // Where the build is. It also tells instrumentation.ts that the database is prepared already.
+      QUITTANCE_PACKAGED: path.dirname(import.meta.dirname),
+      QUITTANCE_OWN_ORIGIN: ownOrigin(host, port),
+    };
     const thread = new Worker(threadUrl, { workerData: { host, port }, env });
     // Next reports on its start whatever it is told, and standard output is for the log's JSON lines only.
     thread.stdout.unpipe().resume();
@@ -25,9 +40,9 @@ export function servePages({ settings: { host, port }, log }: Context): RequestL
   }
 
   async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { method, url: path, headers } = request;
+    const { method, url, headers } = request;
     started ??= startThread();
-    const inner = forward({ host: "127.0.0.1", port: await started, method, path, headers });
+    const inner = forward({ host: "127.0.0.1", port: await started, method, path: url, headers });
     const [[reply]] = (await Promise.all([once(inner, "response"), pipeline(request, inner)])) as [
       [IncomingMessage],
       void,

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Shell } from "@/components/shell/shell";
+import { routeScripts } from "../route-scripts";
 
-export default function DashboardLayout({ children }: { children: ReactNode }) {
-  return <Shell>{children}</Shell>;
+export default async function DashboardLayout({ children }: { children: ReactNode }) {
+  return <Shell scripts={await routeScripts()}>{children}</Shell>;
 }

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, restUrl } from "@/components/api/client";
 import { useMe } from "@/components/api/me";
+import { useOrigin } from "@/components/serving/served";
 import { CopyBlock } from "@/components/ui/copy";
 import { Section } from "@/components/ui/page";
 import { QueryBoundary } from "@/components/ui/query-boundary";
@@ -11,6 +12,7 @@ import { SourceLimits, WorkerLimits } from "./silence-limits";
 
 export function AlertsPage() {
   const seesChannels = useMe().can("read_admin");
+  const origin = useOrigin();
   const limits = useQuery(api.alerts.limits.queryOptions());
   return (
     <div className="flex max-w-4xl flex-col gap-7">
@@ -36,7 +38,7 @@ export function AlertsPage() {
               title="Outside monitor"
               description="If the whole machine stops, Quittance cannot tell you. Have an uptime monitor ask this address: it needs no key, and answers 503 while no worker runs or the inbox is behind."
             >
-              <CopyBlock value={window.location.origin + restUrl("/monitor")} label="the monitor's address" />
+              <CopyBlock value={origin + restUrl("/monitor")} label="the monitor's address" />
             </Section>
           </>
         )}

@@ -5,6 +5,7 @@ import { createTanstackQueryUtils } from "@orpc/tanstack-query";
 import { REQUEST_ID_HEADER } from "@/lib/kernel/http";
 import type { router } from "@/lib/service/operations/router";
 import { nextRequestId } from "./attempt";
+import { apiOrigin, send } from "./transport";
 
 export type Inputs = InferRouterInputs<typeof router>;
 export type Outputs = InferRouterOutputs<typeof router>;
@@ -12,10 +13,10 @@ export type Outputs = InferRouterOutputs<typeof router>;
 /** Calls an operation: `client.sources.list({})`. */
 export const client: RouterClient<typeof router> = createORPCClient(
   new RPCLink({
-    url: () => `${window.location.origin}/api/rpc`,
+    url: () => `${apiOrigin()}/api/rpc`,
     headers: (_, path) => ({ [REQUEST_ID_HEADER]: nextRequestId(path.join(".")) }),
-    fetch: (request, init) =>
-      fetch(request, init).catch((error: unknown) => {
+    fetch: (request) =>
+      send(request).catch((error: unknown) => {
         // Each browser has its own words for a network failure, and none names the cause.
         throw error instanceof TypeError ? new Error("Quittance cannot be reached.") : error;
       }),

@@ -21,6 +21,13 @@ export function needOf(error: unknown) {
   return (details as { needs?: "recent_sign_in" | "second_factor" } | undefined)?.needs;
 }
 
+/** The page on which someone must sign in, or finish doing so, before they can see the page at `address`. */
+export function wayInAfter(error: unknown, address: string): string | undefined {
+  if (needOf(error) === "second_factor") return "/second-factor";
+  if (statusOf(error) !== 401) return undefined;
+  return address === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(address)}`;
+}
+
 /** The API words invalid input as "field: fault; field: fault". */
 const FAULT = /(^|; )([a-z][\w.]*): ([^;]+)/g;
 

@@ -11,6 +11,7 @@ import {
   type QueryKey,
 } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
+import { ON_SERVER } from "@/components/serving/visit";
 import type { Page } from "@/lib/kernel/api/paging";
 import { exportUrl } from "./export-url";
 import { countNewRows, rowsOf, withFreshRows } from "./fresh-rows";
@@ -78,7 +79,8 @@ export function useList<Input, Row extends { id: string }, Failure>(
       );
       return fresh;
     },
-    enabled: pages.data !== undefined && !outdated,
+    // A page that the server has just read has nothing to catch up on.
+    enabled: !ON_SERVER && pages.data !== undefined && !outdated,
     gcTime: 0,
   });
 

@@ -1,12 +1,15 @@
 import { ORPCError } from "@orpc/client";
+import { apiOrigin, send } from "@/components/api/transport";
 
 /** Calls a route under /api/auth. A refusal becomes an error with the server's words. */
 export async function callAuth<Reply = unknown>(route: string, body: object): Promise<Reply> {
-  const response = await fetch(`/api/auth/${route}`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
-  });
+  const response = await send(
+    new Request(`${apiOrigin()}/api/auth/${route}`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(body),
+    }),
+  );
   const reply = (await response.json().catch(() => ({}))) as Reply & { message?: string; data?: unknown };
   if (response.ok) return reply;
   const { status } = response;

@@ -1,6 +1,7 @@
 "use client";
 
 import { Building2, Fingerprint } from "lucide-react";
+import { useSearchParams } from "next/navigation";
 import { useState } from "react";
 import { Banner } from "@/components/ui/banner";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -15,9 +16,8 @@ import { callAuth, pageAfterSignIn } from "./session";
 import { WayInButton } from "./way-in-button";
 import { leaveForIssuer, signInWithPasskey, useWaysIn } from "./ways-in";
 
-const fromAddress = (name: string) => new URLSearchParams(window.location.search).get(name);
 /** A page that needs a recent sign-in has opened this one beside it. */
-const isAgain = () => fromAddress("again") !== null;
+const isAgain = () => new URLSearchParams(window.location.search).has("again");
 const nextPage = () => (isAgain() ? "/sign-in?again=done" : pageAfterSignIn(window.location));
 const goOn = () => window.location.replace(nextPage());
 
@@ -66,8 +66,9 @@ function SecondFactor({ factors, onBack }: Owed & { onBack: () => void }) {
 
 function SignIn({ passwords, passkeys, singleSignOn }: WaysIn) {
   const [factors, setFactors] = useState<Owed["factors"]>([]);
-  const refusal = Object.entries(SSO_REFUSALS).find(([name]) => name === fromAddress("refused"))?.[1];
-  if (fromAddress("again") === "done")
+  const address = useSearchParams();
+  const refusal = Object.entries(SSO_REFUSALS).find(([name]) => name === address.get("refused"))?.[1];
+  if (address.get("again") === "done")
     return (
       <AuthCard title="You are signed in again" lead="Close this tab, and send your change once more in the other.">
         <ButtonLink href="/" className="self-start">
@@ -77,7 +78,7 @@ function SignIn({ passwords, passkeys, singleSignOn }: WaysIn) {
     );
   if (factors.length > 0) return <SecondFactor factors={factors} onBack={() => setFactors([])} />;
   return (
-    <AuthCard title={isAgain() ? "Sign in again" : "Sign in"}>
+    <AuthCard title={address.has("again") ? "Sign in again" : "Sign in"}>
       {refusal && (
         <Banner tone="danger" role="alert">
           {refusal}

@@ -55,13 +55,17 @@ function useLanding(counts: Record<OpenView, number> | undefined, fresh: boolean
 export function ExceptionsPage() {
   const filters = useExceptionFilters();
   const owners = usePeople().map(({ id, name }) => ({ value: id, label: name }));
-  const { data: counts, isFetchedAfterMount } = useQuery(
+  const {
+    data: counts,
+    isFetchedAfterMount,
+    isFetching,
+  } = useQuery(
     api.exceptionGroups.counts.queryOptions({
       input: filters.values,
       placeholderData: keepPreviousData,
     }),
   );
-  const tab = useTab([...OPEN_VIEWS, "closed"], "tab", useLanding(counts, isFetchedAfterMount));
+  const tab = useTab([...OPEN_VIEWS, "closed"], "tab", useLanding(counts, !isFetching));
   const toolbar = (
     <>
       <SourceFilter {...filters.bind("source")} />

@@ -1,7 +1,7 @@
 // What each panel of the trends says, draws and opens.
 import type { Outputs } from "@/components/api/client";
 import { formatCount, formatDuration, plural } from "@/components/ui/format";
-import { LOCALE } from "@/components/ui/locale";
+import { spellNumber } from "@/components/ui/locale";
 import type { Tone } from "@/components/ui/tone";
 
 export type Figures = Outputs["home"]["trends"]["total"];
@@ -16,8 +16,7 @@ export interface Panel {
   list: { path: string; filters?: Record<string, string> };
 }
 
-const percent = (share: number) =>
-  new Intl.NumberFormat(LOCALE, { style: "percent", maximumFractionDigits: 1 }).format(share);
+const percent = (share: number) => spellNumber(share, { style: "percent", maximumFractionDigits: 1 });
 
 const span = (seconds: number) => formatDuration(seconds * 1000);
 const within = (seconds: number | null) => (seconds === null ? "over 30 d" : `under ${span(seconds)}`);

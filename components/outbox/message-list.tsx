@@ -38,7 +38,11 @@ const COLUMNS: Column<Message>[] = [
     header: "About",
     width: 148,
     hideBelow: "md",
-    cell: ({ about }) => <span className="font-mono text-xs" title={about ?? undefined}>{about}</span>,
+    cell: ({ about }) => (
+      <span className="font-mono text-xs" title={about ?? undefined}>
+        {about}
+      </span>
+    ),
   },
   ENDPOINT,
   {

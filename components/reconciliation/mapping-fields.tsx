@@ -1,6 +1,7 @@
 "use client";
 
 import { FieldRow, SelectField, TextField, type Option } from "@/components/ui/form/fields";
+import { timeZones } from "@/components/ui/locale";
 import { ENCODINGS, type Encoding } from "@/db/formats/encodings";
 import { ROW_TYPES, STATUS_MEANINGS } from "@/db/formats/words";
 import type { FilePreview, Mapping } from "./types";
@@ -178,7 +179,7 @@ export function FormatFields({ draft, preview, onChange }: FieldsProps) {
       {choice(
         "timeZone",
         "Time zone of the file",
-        verbatim(["UTC", ...Intl.supportedValuesOf("timeZone")]),
+        verbatim(["UTC", ...timeZones()]),
         preview.question === "timeZone" ? "Choose" : "The company's",
       )}
       {draft.columns &&

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { restUrl } from "@/components/api/client";
+import { apiOrigin, send } from "@/components/api/transport";
 import { DownloadLink } from "@/components/ui/button";
 import { NoMatch } from "@/components/ui/empty";
 import { filter, SearchFilter, SelectFilter, useFilters } from "@/components/ui/list/filters";
@@ -14,14 +15,19 @@ import { OperationEntry } from "./operation-entry";
 
 const DOCUMENT_URL = restUrl("/openapi.json");
 
-async function fetchDocument(): Promise<OpenApiDocument> {
-  const reply = await fetch(DOCUMENT_URL);
+async function fetchDocument() {
+  const reply = await send(new Request(apiOrigin() + DOCUMENT_URL));
   if (!reply.ok) throw new Error(`The OpenAPI document could not be read (${reply.status}).`);
-  return writeOutSchemas((await reply.json()) as Parameters<typeof writeOutSchemas>[0]);
+  return (await reply.json()) as Parameters<typeof writeOutSchemas>[0];
 }
 
 export function Reference() {
-  const query = useQuery({ queryKey: ["openapi"], queryFn: fetchDocument, staleTime: Infinity });
+  const query = useQuery({
+    queryKey: ["openapi"],
+    queryFn: fetchDocument,
+    select: writeOutSchemas,
+    staleTime: Infinity,
+  });
   return (
     <>
       <PageHeader

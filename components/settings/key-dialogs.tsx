@@ -13,7 +13,8 @@ import { covers } from "@/lib/kernel/access";
 import { DAY_MS, later } from "@/lib/kernel/durations";
 import { PERSON_ROLES, RoleField } from "./roles";
 
-const LIFETIMES = [1, 7, 30, 90, 365].map((days) => ({ value: String(days), label: `After ${plural(days, "day")}` }));
+const lifetimes = () =>
+  [1, 7, 30, 90, 365].map((days) => ({ value: String(days), label: `After ${plural(days, "day")}` }));
 
 export function NewKeyDialog() {
   const me = useMe();
@@ -50,7 +51,7 @@ export function NewKeyDialog() {
     >
       <TextField name="name" label="Name" hint="The program that will use it." required />
       <RoleField roles={roles} defaultValue={me.can("admin") ? "app" : "viewer"} />
-      <SelectField name="days" label="Expires" placeholder="Never" options={LIFETIMES} />
+      <SelectField name="days" label="Expires" placeholder="Never" options={lifetimes()} />
     </FormDialog>
   );
 }

@@ -1,14 +1,15 @@
 "use client";
 
-import { QueryClientProvider } from "@tanstack/react-query";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
-import { useEffect, useState, type CSSProperties, type ReactNode } from "react";
+import { useEffect, type CSSProperties, type ReactNode } from "react";
 import { Toaster } from "sonner";
-import { createQueryClient } from "@/components/api/query-client";
+import { replayEarlyInput } from "@/components/serving/early-input";
+import type { Visit } from "@/components/serving/visit";
 import { ignoreDoubleClicks } from "@/components/ui/double-click";
 import type { Preferences } from "@/components/ui/preference-cookie";
 import { PreferencesProvider } from "@/components/ui/preferences";
-import { discardSilently, guardUnsaved } from "@/components/ui/unsaved";
+import { guardUnsaved } from "@/components/ui/unsaved";
+import { PageData } from "./page-data";
 
 const TOAST_COLOURS = {
   "--normal-bg": "var(--color-raised)",
@@ -17,16 +18,22 @@ const TOAST_COLOURS = {
   fontFamily: "inherit",
 } as CSSProperties;
 
-export function Providers({ preferences, children }: { preferences: Preferences; children: ReactNode }) {
-  const [queryClient] = useState(() => createQueryClient(discardSilently));
+interface ProvidersProps {
+  visit: Visit;
+  preferences: Preferences;
+  children: ReactNode;
+}
+
+export function Providers({ visit, preferences, children }: ProvidersProps) {
   useEffect(() => guardUnsaved(), []);
   useEffect(() => ignoreDoubleClicks(), []);
+  useEffect(() => void replayEarlyInput(), []);
   return (
-    <QueryClientProvider client={queryClient}>
+    <PageData visit={visit}>
       <PreferencesProvider initial={preferences}>
         <NuqsAdapter>{children}</NuqsAdapter>
         <Toaster style={TOAST_COLOURS} />
       </PreferencesProvider>
-    </QueryClientProvider>
+    </PageData>
   );
 }

@@ -2,12 +2,15 @@
 
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Menu as MenuIcon } from "lucide-react";
+import { redirect, usePathname, useSearchParams } from "next/navigation";
 import { useEffect, useState, type ReactNode } from "react";
 import { Banners } from "@/components/alerts/banners";
 import { api } from "@/components/api/client";
-import { statusOf } from "@/components/api/errors";
+import { statusOf, wayInAfter } from "@/components/api/errors";
 import { followChanges } from "@/components/api/follow-changes";
 import { MeContext } from "@/components/api/me";
+import { learnScripts, type RouteScripts } from "@/components/api/moves";
+import { ON_SERVER } from "@/components/serving/visit";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Failed } from "@/components/ui/empty";
@@ -20,10 +23,14 @@ import { SearchPalette } from "./search-palette";
 import { SectionTabs } from "./section-tabs";
 import { Sidebar } from "./sidebar";
 
-export function Shell({ children }: { children: ReactNode }) {
+export function Shell({ scripts, children }: { scripts: RouteScripts; children: ReactNode }) {
   const me = useQuery(api.people.me.queryOptions({ input: {} }));
   const queryClient = useQueryClient();
   useEffect(() => followChanges(queryClient), [queryClient]);
+  useEffect(() => learnScripts(scripts), [scripts]);
+  const address = [usePathname(), useSearchParams().toString()].filter(Boolean).join("?");
+  const wayIn = ON_SERVER && wayInAfter(me.error, address);
+  if (wayIn) redirect(wayIn);
   return (
     <MeContext value={me.data}>
       <div className="flex min-h-dvh">

@@ -7,6 +7,7 @@ import { useMe } from "@/components/api/me";
 import { useSources } from "@/components/lookups/source-filter";
 import { useProviders, type Provider } from "@/components/lookups/use-providers";
 import { readReportFields, ReportFields } from "@/components/reconciliation/report-fields";
+import { useOrigin } from "@/components/serving/served";
 import { Banner } from "@/components/ui/banner";
 import { Choices } from "@/components/ui/form/choices";
 import { FieldRow, TextField } from "@/components/ui/form/fields";
@@ -73,6 +74,7 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
   const [chosenTitle, setChosenTitle] = useState<string>();
   const [mode, setMode] = useState<Mode>("test");
   const [typed, setTyped] = useState<{ name?: string; slug?: string }>({});
+  const origin = useOrigin();
   const existing = useSources().data?.data ?? [];
   const provider = providers.find(({ title }) => title === chosenTitle) ?? providers[0];
   if (!provider) return null;
@@ -80,7 +82,7 @@ function NewSourceForm({ providers }: { providers: Provider[] }) {
   const name = typed.name ?? `${needsMapping ? "Provider" : provider.title} ${mode}`;
   const slug = typed.slug ?? slugOf(name);
   const taken = existing.some((source) => source.slug === slug);
-  const url = new URL(`./${encodeURIComponent(slug)}`, existing[0]?.url ?? `${window.location.origin}/api/hooks/`).href;
+  const url = new URL(`./${encodeURIComponent(slug)}`, existing[0]?.url ?? `${origin}/api/hooks/`).href;
 
   return (
     <Form

@@ -1,7 +1,5 @@
 import { currencyDigits } from "@/lib/kernel/money/currencies";
-import { DECIMAL_MARK, LOCALE } from "./locale";
-
-const counts = new Intl.NumberFormat(LOCALE);
+import { decimalMark, spellDate, spellNumber } from "./locale";
 
 /** "partly_paid" becomes "Partly paid". */
 export function humanize(word: string) {
@@ -9,7 +7,7 @@ export function humanize(word: string) {
 }
 
 export function formatCount(count: number) {
-  return counts.format(count);
+  return spellNumber(count);
 }
 
 /** "1 payment", "1,240 payments". */
@@ -22,7 +20,7 @@ export function formatDecimal(value: string, currency = "") {
   const [, sign, whole, fraction = ""] = /^(-?)(\d+)(?:\.(\d+))?$/.exec(value) ?? [];
   if (whole === undefined) return value;
   const places = fraction.replace(/0+$/, "").padEnd(currencyDigits(currency), "0");
-  return `${sign}${counts.format(BigInt(whole))}${places && DECIMAL_MARK + places}`;
+  return `${sign}${spellNumber(BigInt(whole))}${places && decimalMark() + places}`;
 }
 
 export function formatAmount(value: string, currency: string) {
@@ -35,7 +33,7 @@ export function isZero(value: string) {
 
 /** "2027-01-03" becomes "3 January 2027" in the reader's locale, whatever the browser's time zone. */
 export function formatDay(day: string, options: Intl.DateTimeFormatOptions = { dateStyle: "long" }) {
-  return new Intl.DateTimeFormat(LOCALE, { ...options, timeZone: "UTC" }).format(new Date(day));
+  return spellDate(new Date(day), { ...options, timeZone: "UTC" });
 }
 
 const UNITS = [

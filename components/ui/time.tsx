@@ -1,8 +1,9 @@
 "use client";
 
 import { useSyncExternalStore } from "react";
+import { served } from "@/components/serving/served";
 import { formatDuration } from "./format";
-import { LOCALE } from "./locale";
+import { spellDate } from "./locale";
 import { usePreferences } from "./preferences";
 
 const TICK_MS = 5000;
@@ -19,19 +20,12 @@ function clock(second?: "2-digit") {
 
 export type Instant = string | number | Date;
 
-const formats = new Map<string, Intl.DateTimeFormat>();
-
 /** Formats instants in the zone that the person chose. */
 export function useTimeFormat() {
-  const { zone } = usePreferences();
-  return (instant: Instant, style: keyof typeof STYLES = "exact") => {
-    const key = `${zone} ${style}`;
-    const format =
-      formats.get(key) ??
-      new Intl.DateTimeFormat(LOCALE, { ...STYLES[style], timeZone: zone === "utc" ? "UTC" : undefined });
-    formats.set(key, format);
-    return format.format(new Date(instant));
-  };
+  const { zone, localZone } = usePreferences();
+  const timeZone = zone === "utc" ? "UTC" : localZone;
+  return (instant: Instant, style: keyof typeof STYLES = "exact") =>
+    spellDate(new Date(instant), { ...STYLES[style], timeZone });
 }
 
 /** An instant as a `datetime-local` field holds it: "2027-01-03T15:04". */
@@ -53,11 +47,16 @@ function subscribe(listener: () => void) {
   };
 }
 
-const currentTick = () => Math.floor(Date.now() / TICK_MS) * TICK_MS;
+const tickOf = (time: number) => Math.floor(time / TICK_MS) * TICK_MS;
 
 /** The time in milliseconds, renewed every few seconds. */
 export function useNow() {
-  return useSyncExternalStore(subscribe, currentTick, currentTick);
+  const { servedAt } = served();
+  return useSyncExternalStore(
+    subscribe,
+    () => tickOf(Date.now()),
+    () => tickOf(servedAt),
+  );
 }
 
 function relative(ageMilliseconds: number) {

@@ -3,7 +3,9 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { expect, test } from "@playwright/test";
 import { freePort, launch } from "@/tools/scratch/launch";
+import { waitForScripts } from "../support/awake";
 import { QUITTANCE } from "../support/processes";
+import { faultsOfFirstLoads } from "./first-load";
 import { watchTraffic } from "./traffic";
 import type { Visit } from "./trials";
 import { ROUTES, Walk } from "./walk";
@@ -30,6 +32,7 @@ test.beforeAll(async ({ browser }) => {
   demo = launch([...QUITTANCE, "demo"], { PORT: String(port), TMPDIR: folder });
   await demo.printed("is running");
   const page = await (await browser.newContext({ baseURL: `http://127.0.0.1:${port}` })).newPage();
+  waitForScripts(page);
   await page.goto("/demo?as=admin");
   await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
   const smtp = { kind: "email", host: "127.0.0.1", port: await freePort(), security: "none", from: "q@example.com" };
@@ -70,6 +73,21 @@ test("the walk goes through records that are open, and so have actions", async (
     await walk.through(href);
   await make(`/approvals/${proposal.id}/approve`, { reason: "Checked" });
   await walk.through(`/decisions/${(await first("/decisions")).id}`);
+});
+
+test("every route comes from the server with its content, and React takes it over as it is", async ({ browser }) => {
+  const storageState = await visit.page.context().storageState();
+  const context = await browser.newContext({ storageState, baseURL: visit.page.url(), timezoneId: "America/Lima" });
+  const paid = (await (await visit.page.request.get("/api/v1/payments?status=paid&limit=200")).json()).data;
+  const faults = await faultsOfFirstLoads(await context.newPage(), [
+    `/customers/${paid.find(({ customer }) => customer?.email).id}`,
+    `/approvals/${(await first("/approvals")).id}`,
+    `/decisions/${(await first("/decisions")).id}`,
+    `/exceptions/${(await first("/exceptions?status=open&kind=invalid_data")).id}`,
+    "/sources/paddle/mapping",
+  ]);
+  await context.close();
+  expect(faults).toEqual([]);
 });
 
 // A failure would skip the pages after it, so the faults are gathered for the last tests.

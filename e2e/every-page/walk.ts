@@ -11,7 +11,7 @@ export const ROUTES = readdirSync("app/(dashboard)", { recursive: true, encoding
   // A fixed address, such as /sources/new, goes before the pattern that it also fits.
   .sort((one, other) => Number(one.includes("[")) - Number(other.includes("[")));
 
-const routeOf = (href: string) =>
+export const routeOf = (href: string) =>
   ROUTES.find((route) => new RegExp(`^${route.replace(/\[\w+\]/g, "[^/]+")}$`).test(href));
 
 const BUTTONS = "button[type=button]:visible:enabled:not([role=tab], [aria-label^=Copy], [data-repeats], form *)";

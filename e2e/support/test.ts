@@ -1,6 +1,7 @@
 import { test as base, expect, type Page } from "@playwright/test";
 import type { Environment } from "@/lib/kernel/settings";
 import type { Api } from "./api";
+import { waitForScripts } from "./awake";
 import { addPerson, signIn } from "./people";
 import { ADMIN_EMAIL, prepareProduct, type Product } from "./product";
 
@@ -42,7 +43,7 @@ export const test = base.extend<Fixtures>({
 
   async page({ product, page }, provide) {
     await signIn(product, page.context(), ADMIN_EMAIL);
-    const faults = watchFaults(page);
+    const faults = watch(page);
     await provide(page);
     expect(faults).toEqual([]);
   },
@@ -54,7 +55,7 @@ export const test = base.extend<Fixtures>({
       const context = await browser.newContext();
       await signIn(product, context, person.email);
       const page = await context.newPage();
-      opened.push({ page, faults: watchFaults(page) });
+      opened.push({ page, faults: watch(page) });
       return { ...person, page };
     });
     for (const { page } of opened) await page.context().close();
@@ -62,7 +63,8 @@ export const test = base.extend<Fixtures>({
   },
 });
 
-function watchFaults(page: Page) {
+function watch(page: Page) {
+  waitForScripts(page);
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));

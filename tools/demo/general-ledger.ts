@@ -1,5 +1,5 @@
 // What the company told Quittance of its general ledger. The codes have four digits, which all three ledgers take.
-import type { JournalAccount } from "@/db/formats/general-ledger";
+import type { JournalAccount } from "@/db/formats/journal-words";
 import type { Stage } from "./stage";
 
 const ACCOUNTS: Record<JournalAccount, [code: string, name: string]> = {

@@ -1,7 +1,7 @@
 // The ECB's files and NBP's table A, as each documents them, with made-up rates.
 import type { RequestListener } from "node:http";
 import { zipSync } from "fflate";
-import type { Publisher } from "@/db/formats/general-ledger";
+import type { Publisher } from "@/db/formats/journal-words";
 import { publishesOn, shiftDay } from "@/lib/finance/general-ledger/rates/publishers";
 import { DAY_MS } from "@/lib/kernel/durations";
 

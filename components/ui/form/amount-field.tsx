@@ -2,7 +2,7 @@
 
 import { useEffect, useId, useRef, useState } from "react";
 import { formatDecimal } from "../format";
-import { DECIMAL_MARK } from "../locale";
+import { decimalMark } from "../locale";
 import { Field, type Labelled } from "./fields";
 import { readAmount } from "./read-amount";
 
@@ -16,17 +16,17 @@ interface AmountFieldProps extends Labelled {
   className?: string;
 }
 
-const NO_AMOUNT = `Type an amount such as ${formatDecimal("1234.50")}, with at most six decimals.`;
+const noAmount = () => `Type an amount such as ${formatDecimal("1234.50")}, with at most six decimals.`;
 const AMBIGUOUS = "Choose below which amount you mean.";
 
 /** Takes an amount however it is written, shows how it was read, and gives the form a plain decimal. */
 export function AmountField({ name, label, hint, defaultValue, currency, className, ...input }: AmountFieldProps) {
-  const opening = { text: defaultValue?.replace(".", DECIMAL_MARK) ?? "", chosen: defaultValue ?? undefined };
+  const opening = { text: defaultValue?.replace(".", decimalMark()) ?? "", chosen: defaultValue ?? undefined };
   const [typed, setTyped] = useState<{ text: string; chosen?: string }>();
   const { text, chosen } = typed ?? opening;
   const readings = typed ? readAmount(text) : [];
   const amount = chosen ?? (readings.length === 1 ? readings[0] : undefined);
-  const fault = amount !== undefined || text.trim() === "" ? "" : readings.length > 1 ? AMBIGUOUS : NO_AMOUNT;
+  const fault = amount !== undefined || text.trim() === "" ? "" : readings.length > 1 ? AMBIGUOUS : noAmount();
   const spell = (value: string) => `${formatDecimal(value, currency)} ${currency ?? ""}`.trim();
 
   const id = useId();

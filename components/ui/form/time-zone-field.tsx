@@ -1,7 +1,8 @@
+import { timeZones } from "../locale";
 import { SelectField } from "./fields";
 
 export function TimeZoneField({ name, defaultValue }: { name: string; defaultValue: string }) {
-  const zones = new Set(["UTC", ...[defaultValue, ...Intl.supportedValuesOf("timeZone")].sort()]);
+  const zones = new Set(["UTC", ...[defaultValue, ...timeZones()].sort()]);
   return (
     <SelectField
       name={name}
