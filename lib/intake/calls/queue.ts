@@ -4,7 +4,7 @@ import { arrayOf, isAnyOf } from "@/db/bulk";
 import type { Setback } from "@/db/formats/calls";
 import { calls, RANKS, type Call } from "@/db/schema/calls";
 import type { Context, Transaction } from "@/lib/kernel/context";
-import { HOUR_MS, later, SECOND_MS } from "@/lib/kernel/durations";
+import { backoffMs, later, SECOND_MS } from "@/lib/kernel/durations";
 import { newId } from "@/lib/kernel/ids";
 import { excerpt } from "@/lib/kernel/text";
 import { PROVIDERS } from "@/lib/providers/registry";
@@ -16,7 +16,6 @@ export const CALL_LEASE_MS = DEADLINE_MS + 10 * SECOND_MS;
 /** In each worker. */
 export const CALLS_AT_ONCE_A_SOURCE = 4;
 const MAX_KEPT_SETBACKS = 10;
-const MAX_BACKOFF_MS = HOUR_MS;
 
 const CALLING = Object.entries(PROVIDERS).flatMap(([name, { proof, followUp }]) => (proof || followUp ? name : []));
 
@@ -71,13 +70,11 @@ export const setbackOf = (result: NoAnswer, at: Date): Setback =>
     ? { at: at.getTime(), outcome: "failed", note: result.failure }
     : { at: at.getTime(), outcome: "unknown", note: excerpt(result.unknown) };
 
-/** The waits are about 1, 3, 9 and 27 seconds, and so on up to an hour. */
 export async function tryLater(tx: Transaction, call: Leased, result: NoAnswer, added: Setback[]): Promise<void> {
-  const waitMs = Math.min(SECOND_MS * 3 ** (call.tries - 1) * (0.75 + Math.random() / 2), MAX_BACKOFF_MS);
   const setbacks = [...call.setbacks, ...added].slice(-MAX_KEPT_SETBACKS);
   await tx.db
     .update(calls)
-    .set({ ...UNLEASED, dueAt: later(tx.now(), waitMs), setbacks })
+    .set({ ...UNLEASED, dueAt: later(tx.now(), backoffMs(call.tries)), setbacks })
     .where(eq(calls.id, call.id));
   if ("failure" in result && result.restMs) await rest(tx, call.sourceId, result.restMs);
 }

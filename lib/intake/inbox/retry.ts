@@ -2,7 +2,7 @@ import { and, eq, gt, sql } from "drizzle-orm";
 import { arrayOf } from "@/db/bulk";
 import { attempts, notifications } from "@/db/schema/inbox";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
-import { later, SECOND_MS } from "@/lib/kernel/durations";
+import { backoffMs, later } from "@/lib/kernel/durations";
 import { errorMessage } from "@/lib/kernel/log";
 import { excerpt } from "@/lib/kernel/text";
 import { raiseExceptions } from "@/lib/registers/exceptions/raise";
@@ -11,10 +11,6 @@ import { aboutNotification } from "./finish";
 
 export const MAX_TRIES = 8;
 export const MAX_CRASHES = 5;
-/** With eight tries, the waits come to about 18 minutes. */
-const BACKOFF_FACTOR = 3;
-
-const backoffMs = (tries: number): number => SECOND_MS * BACKOFF_FACTOR ** (tries - 1) * (0.75 + Math.random() / 2);
 
 /** Changes a notification only while this worker holds its lease, and says whether it did. */
 async function change(
