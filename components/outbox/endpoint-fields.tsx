@@ -6,7 +6,7 @@ import { api } from "@/components/api/client";
 import { useSources } from "@/components/lookups/source-filter";
 import { UserPicker } from "@/components/lookups/user-picker";
 import { Checkbox, FieldRow, SelectField, TextArea, TextField } from "@/components/ui/form/fields";
-import { MAX_RATE_LIMIT } from "@/lib/registers/outbox/limits";
+import { DEFAULT_IN_FLIGHT, MAX_IN_FLIGHT, MAX_RATE_LIMIT } from "@/lib/registers/outbox/limits";
 import { AllOrTicked } from "./all-or-ticked";
 import { ACK_RULES, ackLabel, FORMAT_LABELS, FORMATS } from "./endpoint-values";
 import type { Endpoint } from "./types";
@@ -164,6 +164,17 @@ export function EndpointFields({ endpoint }: { endpoint?: Endpoint }) {
         <UserPicker defaultValue={endpoint?.owner.id} hint="Gets the exception when a message is undelivered." />
       </FieldRow>
       <HeaderFields names={endpoint?.headerNames} />
+<FieldRow>
+      <TextField
+        name="maxInFlight"
+        type="number"
+        min={1}
+        max={MAX_IN_FLIGHT}
+        label="Most requests at once"
+        placeholder={String(DEFAULT_IN_FLIGHT)}
+        hint="Raise it for an app that answers slowly and can take more."
+        defaultValue={endpoint?.maxInFlight}
+      />
       <TextField
         name="rateLimit"
         type="number"
@@ -172,7 +183,7 @@ export function EndpointFields({ endpoint }: { endpoint?: Endpoint }) {
         label="Most requests a second"
         placeholder="No limit"
         defaultValue={endpoint?.rateLimit ?? undefined}
-      />
+      /></FieldRow>
       <Checkbox
         name="strictOrder"
         label="Strict first in, first out"

@@ -68,6 +68,7 @@ function EndpointDetail({ endpoint }: { endpoint: Endpoint }) {
             "Acknowledges with": ackLabel(endpoint.format, endpoint.ack),
             "Signs with": endpoint.borrowsSecret ? "The source’s secret" : "Its own secret",
             Headers: endpoint.headerNames.join(", ") || undefined,
+            "Requests at once": endpoint.strictOrder ? undefined : `Up to ${endpoint.maxInFlight}`,
             "Rate limit": endpoint.rateLimit ? `${endpoint.rateLimit} a second` : undefined,
             Order: endpoint.strictOrder ? "Strict first in, first out" : ORDERS[endpoint.format],
             Owner: endpoint.owner.name,

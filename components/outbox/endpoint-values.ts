@@ -1,5 +1,6 @@
 // What an endpoint's form holds, and how that becomes an operation's input.
 import type { FormValues } from "@/components/ui/form/values";
+import { DEFAULT_IN_FLIGHT } from "@/lib/registers/outbox/limits";
 import type { Endpoint } from "./types";
 
 export const ACK_RULES = ["exact", "any_2xx"] as const;
@@ -12,8 +13,10 @@ export function ackLabel(format: string, ack: Endpoint["ack"]): string {
 }
 
 export function editableFields(endpoint: Endpoint) {
-  const { url, name, ack, owner, sources, types, originals, strictOrder, rateLimit, borrowsSecret } = endpoint;
-  return { url, name, ack, ownerId: owner.id, sources, types, originals, strictOrder, rateLimit, borrowsSecret };
+  const { url, name, ack, owner, sources, types, originals, borrowsSecret } = endpoint;
+  const { strictOrder, rateLimit, maxInFlight } = endpoint;
+  const pace = { strictOrder, rateLimit, maxInFlight };
+  return { url, name, ack, ownerId: owner.id, sources, types, originals, ...pace, borrowsSecret };
 }
 
 /** `headers` stays text here, so that an edit takes it as one value. */
@@ -30,6 +33,7 @@ export function readEndpointFields(form: FormValues, { format, sources }: Pick<E
     originals: form.checked("originals"),
     strictOrder: form.checked("strictOrder"),
     rateLimit: form.number("rateLimit") ?? null,
+    maxInFlight: form.number("maxInFlight") ?? DEFAULT_IN_FLIGHT,
     borrowsSecret: form.checked("borrowsSecret"),
     secret: form.optional("secret"),
     headers: form.optional("headers") ?? (form.checked("dropsHeaders") ? "\n" : undefined),

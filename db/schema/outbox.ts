@@ -67,6 +67,7 @@ export const endpoints = pgTable(
     rateLimit: integer(),
     /** Set for a listener, which fetches its messages and is never called. It is removed after this time. */
     listensUntil: instant(),
+    maxInFlight: integer().notNull().default(32),
   },
   (table) => [
     check("endpoints_kind", oneOf(table.kind, ENDPOINT_KINDS)),
@@ -232,16 +233,35 @@ export const backfills = pgTable("backfills", {
   reason: text().notNull(),
   requestedAt: instant().notNull(),
   /** The table that it is reading, and the last id that it has read there. */
-  stage: text({ enum: ["notifications", "invoices"] }).notNull(),
+  stage: text({ enum: ["notifications", "invoices", "moments"] }).notNull(),
   readThrough: uuid().notNull(),
   written: integer().notNull().default(0),
   /** Notifications that could not be sent, because their bodies are no longer kept. */
   expired: integer().notNull().default(0),
   endedAt: instant(),
   stopped: boolean().notNull().default(false),
+  /** The last `seq` of `moments` that it has read. */
+  momentsThrough: sequence().notNull().default(0),
 });
 
 export type Backfill = typeof backfills.$inferSelect;
+
+/** What a message said, or would have said had an endpoint wanted it, where no record can say that again later. */
+export const moments = pgTable(
+  "moments",
+  {
+    seq: sequence().primaryKey().generatedAlwaysAsIdentity(),
+    at: instant().notNull(),
+    type: text().notNull(),
+    mode: text({ enum: MODES }).notNull(),
+    sourceId: integer(),
+    subjectId: uuid().notNull(),
+    revision: integer().notNull(),
+    /** The message's `data`, as the text of its JSON. */
+    data: text().notNull(),
+  },
+  (table) => [index("moments_by_subject").on(table.subjectId, table.seq), index("moments_by_time").on(table.at)],
+);
 
 /** A payment that an official record changed, until the endpoint's handler has been told of that. */
 export const missedNotifications = pgTable(

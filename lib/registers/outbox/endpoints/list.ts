@@ -26,6 +26,7 @@ export const endpointView = z.object({
   borrowsSecret: z.boolean().describe("It signs with its source's secret."),
   headerNames: z.array(z.string()).describe("Those of its own headers. Their values are never shown."),
   rateLimit: z.int().nullable(),
+  maxInFlight: z.int(),
   listener: z.boolean().describe("`quittance listen` fetches its messages."),
   testable: z.boolean().describe("Whether it can be sent a test."),
   sources: z.array(z.string()),

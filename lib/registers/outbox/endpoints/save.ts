@@ -14,7 +14,7 @@ import { seal } from "@/lib/kernel/sealing";
 import { checkStandardSecret } from "@/lib/providers/standard/signature";
 import { checkOwner } from "@/lib/registers/sources/owners";
 import { endpointHeaders } from "../headers";
-import { MAX_RATE_LIMIT } from "../limits";
+import { DEFAULT_IN_FLIGHT, MAX_IN_FLIGHT, MAX_RATE_LIMIT } from "../limits";
 import { sourceOfHandler } from "../transports/pass-through";
 import { newSigningSecret } from "../transports/webhook";
 import { changeEndpoint, lockEndpoint } from "./change";
@@ -43,6 +43,11 @@ export const endpointChanges = z
       .describe("What to sign with. Null or absent means a new one, or with the format `provider` the source's."),
     headers: endpointHeaders,
     rateLimit: z.int().min(1).max(MAX_RATE_LIMIT).nullable().describe("The most requests a second. Null for no limit."),
+    maxInFlight: z
+      .int()
+      .min(1)
+      .max(MAX_IN_FLIGHT)
+      .describe(`The most requests that await their replies at once. ${DEFAULT_IN_FLIGHT}, if left out.`),
     strictOrder: z.boolean().describe("One message at a time, first in, first out. A failure holds back all the rest."),
     paused: z.boolean(),
     ownerId: id.describe("Who gets the exception when a message is undelivered."),

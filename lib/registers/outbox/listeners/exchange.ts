@@ -84,7 +84,8 @@ export function exchange(ctx: Context, actor: Actor, id: string, replies: Replie
 
     const paused = locked.paused || (await readCompany(tx)).outboxPaused;
     const mayPick = !paused && !isResting(standing, tx.now());
-    const { outgoing = [] } = mayPick ? await pickNext(tx, { ...locked, ...standing }, [], MAX_REQUESTS) : {};
+    const count = locked.strictOrder ? 1 : MAX_REQUESTS;
+    const { outgoing = [] } = mayPick ? await pickNext(tx, { ...locked, ...standing }, [], count) : {};
     const requests = outgoing.flatMap(({ body, ...message }) => {
       if (body === null) return [];
       const request = dialect.requestFor({ ...message, body });

@@ -1,5 +1,6 @@
 import { and, eq, getTableColumns, sql, type SQL } from "drizzle-orm";
 import { arrayOf } from "@/db/bulk";
+import { pipelined } from "@/db/pipelined";
 import { endpoints, type Endpoint } from "@/db/schema/outbox";
 import type { Context, Transaction } from "@/lib/kernel/context";
 import { later, SECOND_MS } from "@/lib/kernel/durations";
@@ -7,7 +8,9 @@ import { newId } from "@/lib/kernel/ids";
 import { pinned } from "../backlog";
 
 /** A sender renews its lease at least once a second. A dead one's endpoints are taken over after this long. */
-export const LEASE_MS = 8 * SECOND_MS;
+export const LEASE_MS = 4 * SECOND_MS;
+/** Names a sender's transaction, which locks its endpoint and so may stand idle no longer than a lease lasts. */
+export const SENDER_APPLICATION = "quittance sender";
 
 export interface Lease {
   endpointId: string;
@@ -47,10 +50,14 @@ export async function leaseDueEndpoints(
 
 /** Locks the endpoint, unless another sender has taken it over. */
 export async function lockLeased(tx: Transaction, { endpointId, leaseId }: Lease) {
-  const [endpoint] = await tx.db
+  const limits = sql.raw(
+    `set local application_name = '${SENDER_APPLICATION}'; set local idle_in_transaction_session_timeout = ${LEASE_MS}`,
+  );
+  const lock = tx.db
     .select({ ...getTableColumns(endpoints), switchedOff: isSwitchedOff })
     .from(endpoints)
     .where(and(eq(endpoints.id, endpointId), eq(endpoints.leaseId, leaseId)))
     .for("no key update");
+  const [, [endpoint]] = await pipelined([tx.db.execute(limits).execute(), lock.execute()]);
   return endpoint;
 }

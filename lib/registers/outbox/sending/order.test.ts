@@ -4,7 +4,7 @@ import { seededRandom } from "@/lib/providers/sampling/random";
 import { startApp } from "@/testing/app";
 import { acknowledge, addEndpoint, announcer, manyNames, refuse, runOutTheSchedule, send } from "@/testing/outbox";
 import { LEASE_MS } from "./lease";
-import { MAX_IN_FLIGHT } from "./pace";
+import { DEFAULT_IN_FLIGHT } from "../limits";
 
 const START = "2027-03-01T12:00:00.000Z";
 
@@ -104,7 +104,7 @@ test("an endpoint that hangs gets a bounded number of requests from all workers 
   const quick = await addEndpoint(app);
   await announcer(app)(...manyNames(200));
   const workers = [send(app), send(app, app.newContext())];
-  await expect.poll(() => [quick.requests.length, held.length]).toEqual([200, MAX_IN_FLIGHT]);
+  await expect.poll(() => [quick.requests.length, held.length]).toEqual([200, DEFAULT_IN_FLIGHT]);
   slow.answer = acknowledge;
   held.forEach(acknowledge);
   await Promise.all(workers);
@@ -133,12 +133,64 @@ test("a sender that is told to stop stores the replies in hand, starts no more, 
   await announcer(app)(...manyNames(100));
   const budget = new AbortController();
   const run = send(app, app.ctx, budget.signal);
-  await expect.poll(() => held).toHaveLength(MAX_IN_FLIGHT);
+  await expect.poll(() => held).toHaveLength(DEFAULT_IN_FLIGHT);
   budget.abort();
   held.forEach(acknowledge);
   await run;
-  expect(await endpoint.messages({ state: "delivered" })).toHaveLength(MAX_IN_FLIGHT);
+  expect(await endpoint.messages({ state: "delivered" })).toHaveLength(DEFAULT_IN_FLIGHT);
   endpoint.answer = acknowledge;
   await send(app);
   expect(endpoint.requests).toHaveLength(100);
+});
+
+test("an endpoint gets as many requests at once as it is set to take", async () => {
+  const app = await startApp();
+  const held = [];
+  const endpoint = await addEndpoint(app, (response) => held.push(response), { maxInFlight: 3 });
+  await announcer(app)(...manyNames(150));
+  const sending = send(app);
+  await expect.poll(() => held).toHaveLength(3);
+  expect(await endpoint.change({ maxInFlight: 100 })).toMatchObject({ maxInFlight: 100 });
+  await expect.poll(() => held).toHaveLength(100);
+  endpoint.answer = acknowledge;
+  held.forEach(acknowledge);
+  await sending;
+  expect(endpoint.requests).toHaveLength(150);
+  for (const maxInFlight of [0, 1001])
+    expect((await app.call("PATCH", `/endpoints/${endpoint.id}`, { maxInFlight })).status).toBe(400);
+});
+
+test("in strict order nothing that was read ahead passes a failure, or overlaps another request", async () => {
+  const app = await startApp({ now: START });
+  const random = seededRandom(5);
+  const names = Array.from({ length: 300 }, (_, index) => `r${Math.floor(index / 3)}-${(index % 3) + 1}`);
+  names.push(...manyNames(300));
+  const accepted = [];
+  const outOfTurn = [];
+  const answer = (response, { data }) => {
+    if (data.reference !== names[accepted.length]) outOfTurn.push(data.reference);
+    setImmediate(() => {
+      if (random.chance(0.04)) return refuse(response);
+      accepted.push(data.reference);
+      acknowledge(response);
+    });
+  };
+  const endpoint = await addEndpoint(app, answer, { strictOrder: true });
+  await announcer(app)(...names);
+  await runOutTheSchedule(app);
+  expect([outOfTurn, accepted]).toEqual([[], names]);
+  expect(endpoint.requests.length).toBeGreaterThan(names.length);
+});
+
+test("in strict order a record's message leaves only once the one before it is stored as delivered", async () => {
+  const app = await startApp();
+  const storedBefore = [];
+  const answer = async (response) => {
+    storedBefore.push((await app.sql`select from message_attempts`).length);
+    acknowledge(response);
+  };
+  await addEndpoint(app, answer, { strictOrder: true });
+  await announcer(app)("a1", "a2", "a3", "a4");
+  await send(app);
+  expect(storedBefore).toEqual([0, 1, 2, 3]);
 });

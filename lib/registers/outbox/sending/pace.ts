@@ -3,7 +3,6 @@ import type { Endpoint } from "@/db/schema/outbox";
 import { later, MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
 import type { Reply } from "../transports/transport";
 
-export const MAX_IN_FLIGHT = 32;
 const MAX_IN_FLIGHT_TO_CHANNEL = 2;
 /** What Slack allows an incoming webhook. */
 const SLACK_RATE_LIMIT = 1;
@@ -24,7 +23,10 @@ export const isProbed = ({ failures }: Pick<Standing, "failures">): boolean => f
 
 export const isResting = ({ restUntil }: Standing, now: Date): boolean => restUntil !== null && restUntil > now;
 
-export const slotsOf = ({ kind }: Endpoint): number => (kind === "webhook" ? MAX_IN_FLIGHT : MAX_IN_FLIGHT_TO_CHANNEL);
+export function slotsOf({ kind, strictOrder, maxInFlight }: Endpoint): number {
+  if (strictOrder) return 1;
+  return kind === "webhook" ? maxInFlight : MAX_IN_FLIGHT_TO_CHANNEL;
+}
 
 /** Requests a second, or null for no limit. */
 export const rateLimitOf = ({ kind, rateLimit }: Endpoint): number | null =>

@@ -3,10 +3,8 @@ import { and, eq, lte, sql, type SQL } from "drizzle-orm";
 import { arrayOf, isAnyOf } from "@/db/bulk";
 import { backlog, type Endpoint, type MessageOrigin } from "@/db/schema/outbox";
 import type { Transaction } from "@/lib/kernel/context";
-import { headOfEndpoint, headOfSubject, inIndexOrder, pinned } from "../backlog";
-import { isProbed, MAX_IN_FLIGHT } from "./pace";
-
-const MAX_HELD_IN_BACKGROUND = 2 * MAX_IN_FLIGHT;
+import { headOfSubject, inIndexOrder, pinned } from "../backlog";
+import { isProbed, slotsOf } from "./pace";
 
 export interface Outgoing {
   seq: number;
@@ -47,34 +45,50 @@ async function read(tx: Transaction, endpointId: string, chosen: SQL): Promise<(
   return rows.map((row) => ({ ...row, seq: Number(row.seq) }));
 }
 
-async function pickOldest(tx: Transaction, endpointId: string): Promise<Picked> {
-  const [head] = await tx.db
-    .select()
-    .from(backlog)
-    .where(eq(backlog.seq, headOfEndpoint(endpointId)));
-  if (!head?.ready) return { outgoing: [], blockedUntil: head?.dueAt };
-  return { outgoing: await read(tx, endpointId, sql`select * from backlog where seq = ${head.seq}`) };
+const isNotHeld = (held: Outgoing[]) =>
+  sql`seq <> all(${arrayOf(held.map(({ seq }) => seq), "bigint")})`;
+
+/** The oldest messages, as far as the first that is not due. Several may be about one subject. */
+async function pickInStrictOrder(tx: Transaction, endpointId: string, held: Outgoing[], count: number): Promise<Picked> {
+  const oldest = (state: string) => sql`(
+    select seq, ready, due_at from backlog where endpoint_id = ${endpointId} and ${pinned("state", state)}
+      and ${isNotHeld(held)}
+    order by state, seq limit ${count})`;
+  const rows = await inIndexOrder(tx, ({ db }) =>
+    db.execute<{ seq: string; ready: boolean; due_at: string | null }>(
+      sql`${oldest("queued")} union all ${oldest("retrying")}`,
+    ),
+  );
+  const line = rows.toSorted((a, b) => Number(a.seq) - Number(b.seq)).slice(0, count);
+  const firstNotDue = line.findIndex(({ ready }) => !ready);
+  const due = (firstNotDue < 0 ? line : line.slice(0, firstNotDue)).map(({ seq }) => seq);
+  if (due.length === 0) {
+    const dueAt = held.length === 0 && line[0]?.due_at;
+    return { outgoing: [], blockedUntil: dueAt ? new Date(dueAt) : null };
+  }
+  const chosen = sql`select line.* from unnest(${arrayOf(due, "bigint")}) due,
+    lateral (select * from backlog where seq = due limit 1) line`;
+  return { outgoing: await read(tx, endpointId, chosen) };
 }
 
-/** Up to `count` messages beside those `held`, oldest first, each the first in line for its subject. */
+/** Up to `count` messages beside those `held`, oldest first. Unless order is strict, each is the first in line for its subject. */
 export async function pickNext(tx: Transaction, endpoint: Endpoint, held: Outgoing[], count: number): Promise<Picked> {
-  const oneAtATime = endpoint.strictOrder || isProbed(endpoint);
+  const oneAtATime = isProbed(endpoint);
   if (oneAtATime && held.length > 0) return { outgoing: [] };
   await tx.db
     .update(backlog)
     .set({ ready: true, dueAt: null })
     .where(and(eq(backlog.endpointId, endpoint.id), lte(backlog.dueAt, tx.now())));
-  if (endpoint.strictOrder) return pickOldest(tx, endpoint.id);
+  if (endpoint.strictOrder) return pickInStrictOrder(tx, endpoint.id, held, oneAtATime ? 1 : count);
 
   // Every other probe takes the newest, so that old messages which always fail cannot pass for a dead endpoint.
   const direction = sql.raw(oneAtATime && endpoint.failures % 2 === 1 ? "desc" : "asc");
-  const heldSeqs = held.map(({ seq }) => seq);
   const first = (condition: SQL, most = count) => sql`(
     select * from backlog
-    where ${pinned("endpoint_id", endpoint.id)} and ${condition} and seq <> all(${arrayOf(heldSeqs, "bigint")})
+    where ${pinned("endpoint_id", endpoint.id)} and ${condition} and ${isNotHeld(held)}
     order by endpoint_id ${direction}, seq ${direction} limit ${most})`;
   // A backfill fills at most half of what a sender holds, which leaves room for live messages.
-  const spare = Math.min(Math.ceil((held.length + count) / 2), MAX_HELD_IN_BACKGROUND) - held.length;
+  const spare = Math.min(Math.ceil((held.length + count) / 2), 2 * slotsOf(endpoint)) - held.length;
   const chosen = sql`${first(sql`urgent`)} union all ${first(sql`ready and not urgent and not background`)}
     union all ${first(sql`ready and not urgent and background`, Math.max(spare, 0))} limit ${count}`;
   const candidates = await read(tx, endpoint.id, chosen);

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
 import { startApp } from "@/testing/app";
 import { acknowledge, addEndpoint, announcer, manyNames, refuse, runOutTheSchedule, send } from "@/testing/outbox";
-import { FAILURES_BEFORE_PROBING, MAX_IN_FLIGHT } from "./pace";
+import { FAILURES_BEFORE_PROBING } from "./pace";
+import { DEFAULT_IN_FLIGHT } from "../limits";
 
 const START = "2027-03-01T12:00:00.000Z";
 const minutesIn = (at) => (new Date(at) - new Date(START)) / MINUTE_MS;
@@ -51,7 +52,7 @@ test("a dead endpoint gets one request at a time, and its backlog leaves oldest 
   await announcer(app)(...names);
   await send(app);
   const before = endpoint.requests.length;
-  expect(before).toBeLessThan(FAILURES_BEFORE_PROBING + MAX_IN_FLIGHT);
+  expect(before).toBeLessThan(FAILURES_BEFORE_PROBING + DEFAULT_IN_FLIGHT);
   expect((await endpoint.read()).health).toMatchObject({ probed: true, lastFailure: "HTTP 503.", successRate: 0 });
 
   for (let probe = 1; probe <= 3; probe++) {
@@ -70,7 +71,7 @@ test("a dead endpoint gets one request at a time, and its backlog leaves oldest 
     .names()
     .slice(1)
     .map((name) => names.indexOf(name));
-  expect(Math.max(...places.map((place, index) => place - index))).toBeLessThanOrEqual(MAX_IN_FLIGHT);
+  expect(Math.max(...places.map((place, index) => place - index))).toBeLessThanOrEqual(DEFAULT_IN_FLIGHT);
   expect((await endpoint.read()).health).toMatchObject({ probed: false, failingSince: null, queued: 0, retrying: 0 });
 });
 

@@ -11,25 +11,38 @@ export const POLL_MS = SECOND_MS;
 
 /** Runs a sender for each endpoint that has messages due, and returns when all are done or `signal` ends them. */
 export async function sendDue(ctx: Context, kinds: readonly Endpoint["kind"][], signal: AbortSignal): Promise<void> {
-  const running = new Map<string, { sender: Sender; done: Promise<void> }>();
+  const running = new Map<Sender, { endpointId: string; done: Promise<void> }>();
   const bell = new Bell();
   let ended = 0;
 
   function start(lease: Lease): void {
+    for (const [stuck, { endpointId }] of running) if (endpointId === lease.endpointId) stuck.abandon();
     const sender = new Sender(ctx, lease);
     const done = sender
       .run()
       .catch((error: unknown) => ctx.log.error({ err: error, endpoint: lease.endpointId }, "a sender failed"))
       .then(() => {
-        running.delete(lease.endpointId);
+        running.delete(sender);
         ended++;
         bell.ring();
       });
-    running.set(lease.endpointId, { sender, done });
+    running.set(sender, { endpointId: lease.endpointId, done });
+  }
+
+  /** A look that fails stops none of the senders that are at work. */
+  async function look(): Promise<Lease[]> {
+    const busy = [...running].flatMap(([sender, { endpointId }]) => (sender.isStuck() ? [] : endpointId));
+    try {
+      return await leaseDueEndpoints(ctx, kinds, busy);
+    } catch (error) {
+      if (running.size === 0) throw error;
+      ctx.log.error({ err: error }, "the look for due endpoints failed, and will be tried again");
+      return [];
+    }
   }
 
   function onNewMessages(): void {
-    for (const { sender } of running.values()) sender.nudge();
+    for (const sender of running.keys()) sender.nudge();
     bell.ring();
   }
 
@@ -38,7 +51,7 @@ export async function sendDue(ctx: Context, kinds: readonly Endpoint["kind"][], 
   try {
     while (!signal.aborted) {
       const endedBefore = ended;
-      for (const lease of await leaseDueEndpoints(ctx, kinds, [...running.keys()])) start(lease);
+      for (const lease of await look()) start(lease);
       // A sender that ended meanwhile may have missed a message that came in its last moment.
       if (running.size === 0 && ended === endedBefore) return;
       await bell.sleep(POLL_MS);
@@ -46,7 +59,7 @@ export async function sendDue(ctx: Context, kinds: readonly Endpoint["kind"][], 
   } finally {
     wakeUps(ctx).off(OUTBOX_DUTY, onNewMessages);
     signal.removeEventListener("abort", bell.ring);
-    for (const { sender } of running.values()) sender.stop();
+    for (const sender of running.keys()) sender.stop();
     await Promise.all([...running.values()].map(({ done }) => done));
   }
 }

@@ -3,7 +3,7 @@ import { endpoints, type Endpoint } from "@/db/schema/outbox";
 import { transaction, type Context } from "@/lib/kernel/context";
 import { later } from "@/lib/kernel/durations";
 import { LEASE_MS, lockLeased, type Lease } from "./lease";
-import { isResting, rateLimitOf } from "./pace";
+import { isResting, rateLimitOf, slotsOf } from "./pace";
 import { pickNext, type Outgoing, type Picked } from "./pick";
 import { recordAttempts, type Attempt } from "./record";
 
@@ -13,7 +13,8 @@ interface Report {
   held: Outgoing[];
   /** How many of those are on their way. */
   inFlight: number;
-  wanted: number;
+  /** The most that may be picked. */
+  allowed: number;
   /** The rate limit's gap is still running, of which the next sender would know nothing. */
   inGap: boolean;
 }
@@ -22,6 +23,20 @@ export interface Step extends Picked {
   /** Its `leaseUntil` is null if the lease was given back. */
   endpoint: Endpoint;
   maySend: boolean;
+}
+
+const MAX_HELD = 4000;
+const MIN_HELD_IN_STRICT_ORDER = 16;
+
+/** Reads ahead as far as the endpoint's pace warrants, so that a retry or a replay does not queue behind minutes of old picks. */
+function countWanted(endpoint: Endpoint, { attempts, held, inFlight, allowed }: Report): number {
+  const least = endpoint.strictOrder ? MIN_HELD_IN_STRICT_ORDER : 0;
+  const byPace = Math.min(least + 4 * (slotsOf(endpoint) + attempts.length), MAX_HELD);
+  const twoSecondsWorth = 2 * (rateLimitOf(endpoint) ?? Infinity) + 2 + inFlight;
+  const target = Math.min(byPace, twoSecondsWorth);
+  // In strict order the endpoint may be waiting for this step, which is shorter if it only stores.
+  if (endpoint.strictOrder && held.length > target / 2) return 0;
+  return Math.min(target - held.length, allowed);
 }
 
 /**
@@ -36,8 +51,7 @@ export function step(ctx: Context, lease: Lease, report: Report): Promise<Step |
     const standing = await recordAttempts(tx, locked, attempts);
     const endpoint = { ...locked, ...standing };
     const maySend = !locked.switchedOff && !isResting(standing, tx.now());
-    // Two seconds' worth, so that a replay or a live message does not queue behind minutes of earlier picks.
-    const wanted = Math.min(report.wanted, 2 * (rateLimitOf(endpoint) ?? Infinity) + 2 - held.length + report.inFlight);
+    const wanted = countWanted(endpoint, report);
     const picked = maySend && wanted > 0 ? await pickNext(tx, endpoint, held, wanted) : { outgoing: [] };
     const goesOn = inGap || held.length > 0 || picked.outgoing.length > 0 || picked.lookAgain;
     const changes = {

@@ -22,7 +22,7 @@ function signingSecrets(ctx: Context, { sealedSecret, sealedPreviousSecret, prev
 
 function ownDialect(ctx: Context, endpoint: Endpoint): Dialect {
   const secrets = signingSecrets(ctx, endpoint);
-  const headers = { "user-agent": "Quittance", ...headersOf(ctx, endpoint), "content-type": "application/json" };
+  const headers = { "webhook-id": "", "user-agent": "Quittance", ...headersOf(ctx, endpoint), "content-type": "application/json" };
   return {
     requestFor: ({ id, body }) =>
       signStandard({ headers: { ...headers, "webhook-id": id }, body: Buffer.from(body) }, secrets, ctx.now()),
@@ -37,10 +37,12 @@ export async function dialectOf(ctx: Context, endpoint: Endpoint): Promise<Diale
 
 export function webhookTransport(ctx: Context, endpoint: Endpoint): Transport {
   const url = new URL(endpoint.url);
+  const dispatcher = guardedDispatcher(ctx);
   let dialect: Promise<Dialect> | undefined;
   return async (message, signal) => {
     dialect ??= dialectOf(ctx, endpoint);
     const { requestFor, unmetRule } = await dialect;
-    return post(guardedDispatcher(ctx), { url, ...requestFor(message), unmetRule }, signal);
+    const { headers, body } = requestFor(message);
+    return post(dispatcher, { url, headers, body, unmetRule }, signal);
   };
 }
