@@ -1,9 +1,13 @@
 import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS } from "@/lib/kernel/durations";
 import { paymenticPaid, paymenticRefund, paymenticTransaction } from "@/lib/providers/paymentic/samples";
+import { stripePayment } from "@/lib/providers/stripe/sample-objects";
+import { stripeEvent } from "@/lib/providers/stripe/samples";
+import { expireMessages } from "@/lib/registers/outbox/expire";
 import { startApp } from "@/testing/app";
 import { addHandler } from "@/testing/handlers";
 import { acknowledge, addEndpoint, send } from "@/testing/outbox";
+import { addWallet } from "@/testing/wallets";
 import { advanceBackfills } from "./backfill";
 
 const NOW = "2026-12-01T12:00:00Z";
@@ -110,4 +114,61 @@ test("a live message waits for the past of its own payment, which the backfill h
     "payment.paid OTHER 1",
   ]);
   expect(handler.bodies().map((body) => body.refundId ?? body.transactionId)).toEqual(["BACK", "R1", "OTHER"]);
+});
+
+const MOMENT_TYPES = ["wallet.credited", "wallet.taken_back", "wallet.low_balance", "dispute.opened", "dispute.closed"];
+
+/** A payment credits a wallet, and its dispute is lost, appealed and won, while an endpoint listens. */
+async function withDisputedCredit() {
+  const app = await startApp({ now: NOW });
+  const source = await app.addSource("stripe");
+  const live = await addEndpoint(app, acknowledge, { types: MOMENT_TYPES, strictOrder: true });
+  const wallet = await addWallet(app);
+  const payment = stripePayment(5000, "usd", { metadata: { wallet: wallet.reference } });
+  async function say(type, object) {
+    app.clock.advance(HOUR_MS);
+    await app.deliver(source, stripeEvent(type, object));
+  }
+  await say("payment_intent.succeeded", payment.intent());
+  await say("charge.dispute.funds_withdrawn", payment.dispute("needs_response", 1));
+  await say("charge.dispute.closed", payment.dispute("lost", 1));
+  await say("charge.dispute.updated", payment.dispute("appeal_needs_response", 1));
+  await say("charge.dispute.funds_reinstated", payment.dispute("won", 2));
+  await send(app);
+  const late = await addEndpoint(app, acknowledge, { types: MOMENT_TYPES, strictOrder: true });
+  return { app, live, late, wallet, say };
+}
+
+const bodiesOf = ({ requests }) => requests.map(({ body }) => body);
+
+test("a wallet's and a dispute's past is told as live traffic told it, under the same ids", async () => {
+  const { app, live, late } = await withDisputedCredit();
+  const types = live.requests.map(({ type }) => type);
+  expect(new Set(types)).toEqual(new Set(MOMENT_TYPES));
+  expect(types.filter((type) => type === "dispute.opened")).toHaveLength(2);
+  const count = types.length;
+  expect(await backfill(app, late, NOW)).toMatchObject({ status: "done", preview: { messages: count }, written: count });
+  expect(bodiesOf(late)).toEqual(bodiesOf(live));
+  for (const endpoint of [live, late])
+    expect(await backfill(app, endpoint, NOW)).toMatchObject({ preview: { messages: 0 }, written: 0 });
+
+  const fromLast = await addEndpoint(app, acknowledge, { types: MOMENT_TYPES, strictOrder: true });
+  await backfill(app, fromLast, app.clock.now().toISOString());
+  expect(bodiesOf(fromLast)).toEqual(bodiesOf(live).slice(-2));
+
+  app.clock.advance(HOUR_MS);
+  await expireMessages(app.ctx, app.clock.now());
+  const tooLate = await addEndpoint(app, acknowledge, { types: MOMENT_TYPES });
+  expect(await backfill(app, tooLate, NOW)).toMatchObject({ status: "done", written: 0 });
+});
+
+test("a live message about a wallet waits for that wallet's past", async () => {
+  const { app, live, late, wallet, say } = await withDisputedCredit();
+  await app.api("POST", `/endpoints/${late.id}/backfill`, { from: NOW, reason: "A new consumer" });
+  await say("payment_intent.succeeded", stripePayment(700, "usd", { metadata: { wallet: wallet.id } }).intent());
+  await app.work();
+  await send(app);
+  const revisions = ({ requests }) => requests.flatMap(({ data }) => (data.walletId ? data.revision : []));
+  expect([revisions(live), revisions(late)]).toEqual(Array(2).fill([1, 2, 3, 4, 5]));
+  expect(bodiesOf(late).sort()).toEqual(bodiesOf(live).sort());
 });

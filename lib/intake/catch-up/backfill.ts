@@ -15,7 +15,7 @@ import { yieldToStandIns } from "@/lib/registers/outbox/pass-on";
 import { storeMessages } from "@/lib/registers/outbox/store";
 import { loadSources } from "@/lib/registers/sources/find";
 import { readHistories, startFor } from "./history";
-import { firstPlace, PAGE_ROWS, readPast, type Position } from "./past-pages";
+import { firstPlace, PAGE_ROWS, readPast, type PastPage, type Position } from "./past-pages";
 import { findUntold } from "./untold";
 
 export const BACKFILL_DUTY = "backfill";
@@ -92,17 +92,16 @@ export async function previewBackfill(tx: Transaction, endpointId: string, since
     .where(and(eq(endpoints.id, endpointId), isWebhook));
   const endpoint = found(row, "endpoint");
   checkStart(tx, since);
-  const range = { since, requestedAt: tx.now() };
   const keyOf = new Map<string, string | undefined>();
   const recorded: string[] = [];
   let expired = 0;
-  let position: Position | undefined = { ...range, ...firstPlace(since) };
+  let position: Position | undefined = { since, requestedAt: tx.now(), ...firstPlace(since) };
   for (let pages = 0; position && pages < PREVIEW_PAGES; pages++) {
-    const page = await readPast(tx, endpoint, position, { lock: false });
+    const page: PastPage = await readPast(tx, endpoint, position, { lock: false });
     for (const { id, newsKey } of page.messages) keyOf.set(id, newsKey);
     recorded.push(...page.recordedPaymentIds);
     expired += page.expired;
-    position = page.next && { ...range, ...page.next };
+    position = page.next && { ...position, ...page.next };
   }
   const isHad = or(isAnyOf(messages.id, [...keyOf.keys()]), isAnyOf(messages.newsKey, [...keyOf.values()]));
   return {

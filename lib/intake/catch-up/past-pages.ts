@@ -8,8 +8,9 @@ import { sources } from "@/db/schema/sources";
 import type { Transaction } from "@/lib/kernel/context";
 import { later } from "@/lib/kernel/durations";
 import { idFloor } from "@/lib/kernel/ids";
-import { draftOfOriginal, messagesFor, type MessageDraft } from "@/lib/registers/outbox/enqueue";
+import { draftOfOriginal, messagesFor, messagesOfMoments, type MessageDraft } from "@/lib/registers/outbox/enqueue";
 import { mayBeAnnounced } from "@/lib/registers/outbox/missed";
+import { nextMoments } from "@/lib/registers/outbox/moments";
 import { takesType } from "@/lib/registers/outbox/news";
 import { passedMessages, type Original, type Passed } from "@/lib/registers/outbox/pass-on";
 import { readHistories } from "./history";
@@ -20,7 +21,7 @@ const PAGE_BYTES = 8 * 1024 * 1024;
 /** Other sources' notifications are stepped through too, so that a page costs the same however few are wanted. */
 const SCAN_ROWS = 2000;
 
-type Place = Pick<Backfill, "stage" | "readThrough">;
+type Place = Pick<Backfill, "stage" | "readThrough" | "momentsThrough">;
 export type Position = Place & Pick<Backfill, "since" | "requestedAt">;
 
 export interface PastPage {
@@ -29,7 +30,7 @@ export interface PastPage {
   recordedPaymentIds: string[];
   expired: number;
   /** Absent at the end. */
-  next?: Place;
+  next?: Partial<Place>;
 }
 
 interface Options {
@@ -38,7 +39,7 @@ interface Options {
   ahead?: { paymentIds: string[]; live: MessageDraft[] };
 }
 
-export const firstPlace = (since: Date): Place => ({ stage: "notifications", readThrough: idFloor(since) });
+export const firstPlace = (since: Date): Place => ({ stage: "notifications", readThrough: idFloor(since), momentsThrough: 0 });
 
 async function scan(
   tx: Transaction,
@@ -140,16 +141,22 @@ async function invoicePage(tx: Transaction, endpoint: Endpoint, { since, readThr
     messages: messagesFor([endpoint], rows.map(invoiceDraft), tx.now()),
     recordedPaymentIds: [],
     expired: 0,
-    next: lastId === undefined ? undefined : { stage: "invoices", readThrough: lastId },
+    next: lastId === undefined ? { stage: "moments" } : { readThrough: lastId },
   };
 }
+
+async function momentPage(tx: Transaction, endpoint: Endpoint, position: Position): Promise<PastPage> {
+  const rows = await nextMoments(tx, position, PAGE_ROWS);
+  const last = rows[PAGE_ROWS - 1];
+  const messages = await messagesOfMoments(tx, endpoint, rows);
+  return { messages, recordedPaymentIds: [], expired: 0, next: last && { momentsThrough: last.seq } };
+}
+
+const PAGES = { notifications: notificationPage, invoices: invoicePage, moments: momentPage };
 
 export const readPast = (
   tx: Transaction,
   endpoint: Endpoint,
   position: Position,
   options: Options = {},
-): Promise<PastPage> =>
-  position.stage === "invoices"
-    ? invoicePage(tx, endpoint, position)
-    : notificationPage(tx, endpoint, position, options);
+): Promise<PastPage> => PAGES[position.stage](tx, endpoint, position, options);

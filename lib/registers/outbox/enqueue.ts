@@ -1,12 +1,16 @@
-import { sql } from "drizzle-orm";
+import { and, isNull, sql } from "drizzle-orm";
+import { isAnyOf } from "@/db/bulk";
 import type { Mode } from "@/db/columns";
-import type { Endpoint } from "@/db/schema/outbox";
+import { pipelined } from "@/db/pipelined";
+import { backfills, type Endpoint } from "@/db/schema/outbox";
 import type { Transaction } from "@/lib/kernel/context";
+import { noteWritten } from "./burst";
 import { envelope, ORIGINAL_TYPE } from "./envelope";
 import { isAboutPayment, messageId, paymentMessageIds } from "./message-id";
 import { lookAgainAt, noteFindings, type Finding } from "./missed";
+import { keepMoments, momentsAbout, type Moment } from "./moments";
 import { passedMessages, yieldToStandIns, type Original } from "./pass-on";
-import { storeMessages, type NewMessage } from "./store";
+import { storeMessages, withRepeatsApart, type NewMessage } from "./store";
 
 export interface MessageDraft {
   type: string;
@@ -74,6 +78,34 @@ export function messagesFor(subscribers: Subscriber[], drafts: (MessageDraft & {
   });
 }
 
+/** Under the ids that they had, or would have had, as live messages. One that the endpoint has had is not written again. */
+export async function messagesOfMoments(tx: Transaction, endpoint: Subscriber, wanted: Moment[]): Promise<NewMessage[]> {
+  // A dispute that opens again has an id of its own, which only its earlier moments can show.
+  const paymentIds = wanted.filter(({ type }) => isAboutPayment(type)).map(({ subjectId }) => subjectId);
+  const wantedSeqs = new Set(wanted.map(({ seq }) => seq));
+  const related = paymentIds.length > 0 ? await momentsAbout(tx, paymentIds) : [];
+  const all = [...wanted, ...related.filter(({ seq }) => !wantedSeqs.has(seq))].sort((a, b) => a.seq - b.seq);
+  const told = all.flatMap(({ seq, at, data, ...about }) => {
+    const draft = { ...about, data: () => JSON.parse(data) as object };
+    return messagesFor([endpoint], [draft], at).map((message) => ({ ...message, seq }));
+  });
+  return withRepeatsApart(told).flatMap(({ seq, repeatId, ...message }) => (wantedSeqs.has(seq) ? message : []));
+}
+
+/** Live messages pass a backfill, but not what it has yet to tell of their own subjects. */
+async function writeMomentsFirst(tx: Transaction, backfilling: Subscriber[], drafts: MessageDraft[]): Promise<void> {
+  const subjectIds = drafts.map(({ subjectId }) => subjectId);
+  const endpointIds = backfilling.map(({ id }) => id);
+  const running = await tx.db
+    .select()
+    .from(backfills)
+    .where(and(isAnyOf(backfills.endpointId, endpointIds), isNull(backfills.endedAt)))
+    .orderBy(backfills.since);
+  for (const endpoint of backfilling)
+    for (const backfill of running.filter(({ endpointId }) => endpointId === endpoint.id))
+      await storeMessages(tx, await messagesOfMoments(tx, endpoint, await momentsAbout(tx, subjectIds, backfill)));
+}
+
 type Row = Subscriber & { format: Endpoint["format"]; createdAt: string; isBackfilling: boolean };
 
 /** Writes what must go before the new messages to endpoints that are being backfilled. */
@@ -115,13 +147,16 @@ export async function enqueueMessages(
     select id, mode, source_ids as "sourceIds", types, originals, format, created_at as "createdAt",
       id in (select endpoint_id from backfills where ended_at is null) as "isBackfilling"
     from endpoints where kind = 'webhook' and removed_at is null`);
-  if (endpoints.length === 0) return;
   const backfilling = endpoints.flatMap(({ id, isBackfilling }) => (isBackfilling ? id : []));
   if (backfilling.length > 0) await writePast?.(backfilling);
 
   const subscribers = endpoints.filter(({ format }) => format === "quittance");
+  const behind = subscribers.filter(({ isBackfilling }) => isBackfilling);
+  if (behind.length > 0) await writeMomentsFirst(tx, behind, drafts);
   const handlers = endpoints.filter(({ format }) => format === "provider");
-  const own = messagesFor(subscribers, [...drafts, ...originals.map(draftOfOriginal)], tx.now());
+  const own = subscribers.length > 0 ? messagesFor(subscribers, [...drafts, ...originals.map(draftOfOriginal)], tx.now()) : [];
   const passed = handlers.length > 0 ? await serveHandlers(tx, handlers, originals, findings) : [];
-  await storeMessages(tx, [...own, ...passed]);
+  const all = [...own, ...passed];
+  noteWritten(tx, all);
+  await pipelined([storeMessages(tx, all), keepMoments(tx, drafts)]);
 }

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { arrayOf } from "@/db/bulk";
 import { transaction, type Context } from "@/lib/kernel/context";
+import { dropMoments } from "./moments";
 
 const BATCH_ROWS = 2000;
 
@@ -26,6 +27,6 @@ export function expireMessages(ctx: Context, before: Date): Promise<boolean> {
       )
       update message_attempts attempt set reply = null from old
       where attempt.endpoint_id = old.endpoint_id and attempt.seq = old.seq and attempt.reply <> 'OK'`);
-    return locked.length === BATCH_ROWS;
+    return Math.max(locked.length, await dropMoments(tx, before, BATCH_ROWS)) === BATCH_ROWS;
   });
 }

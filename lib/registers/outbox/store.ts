@@ -20,13 +20,33 @@ export interface NewMessage {
 }
 
 /** The statement sees only what was stored before it, so repeats within its own rows are settled here. */
-function withRepeatsApart(rows: NewMessage[]): NewMessage[] {
+export function withRepeatsApart<Row extends NewMessage>(rows: Row[]): Row[] {
   const taken = new Set<string>();
   return rows.map((row) => {
     if (row.repeatId && taken.has(row.id)) return { ...row, id: row.repeatId };
     taken.add(row.id);
     return row;
   });
+}
+
+/** What the endpoints' copies of a message share. It travels once. */
+type Content = Pick<NewMessage, "subjectId" | "type" | "body" | "origin" | "notificationId">;
+
+const isSame = (a: Content, b: Content) =>
+  a.body === b.body &&
+  a.subjectId === b.subjectId &&
+  a.type === b.type &&
+  a.origin === b.origin &&
+  a.notificationId === b.notificationId;
+
+function runsOf(rows: NewMessage[]) {
+  const runs: { content: Content; copies: NewMessage[] }[] = [];
+  for (const row of rows) {
+    const run = runs.at(-1);
+    if (run && isSame(run.content, row)) run.copies.push(row);
+    else runs.push({ content: row, copies: [row] });
+  }
+  return runs;
 }
 
 /**
@@ -37,22 +57,25 @@ function withRepeatsApart(rows: NewMessage[]): NewMessage[] {
 export async function storeMessages(tx: Transaction, given: NewMessage[], background = false): Promise<number> {
   if (given.length === 0) return 0;
   const rows = withRepeatsApart(given);
-  const column = (name: keyof NewMessage, type: string) =>
-    arrayOf(
-      rows.map((row) => row[name] ?? null),
-      type,
-    );
+  const runs = runsOf(rows);
+  const shared = (name: keyof Content, type: string) => arrayOf(runs.map(({ content }) => content[name]), type);
+  // What differs among the copies holds no space, so it travels as one text for each run.
+  const own = (name: "id" | "repeatId" | "endpointId" | "newsKey") =>
+    arrayOf(runs.map(({ copies }) => copies.map((row) => row[name] ?? "").join(" ")), "text");
+  const arbiter = sql.raw(rows.some(({ newsKey }) => newsKey) ? "" : "(id)");
   const [stored] = await tx.db.execute<{ count: number }>(sql`
     with stored as (
       insert into messages (id, endpoint_id, subject_id, type, body, created_at, origin, notification_id, news_key)
-      select coalesce((select given.repeat_id from messages where id = given.id), given.id),
-        endpoint_id, subject_id, type, body, ${tx.now()}::timestamptz, origin, notification_id, news_key
+      select case when copy.repeat_id is not null and (select true from messages where id = copy.id) then copy.repeat_id else copy.id end,
+        endpoint_id::uuid, subject_id, type, body, ${tx.now()}::timestamptz, origin, notification_id, news_key
       from unnest(
-        ${column("id", "text")}, ${column("repeatId", "text")}, ${column("endpointId", "uuid")},
-        ${column("subjectId", "uuid")}, ${column("type", "text")}, ${column("body", "text")},
-        ${column("origin", "text")}, ${column("notificationId", "uuid")}, ${column("newsKey", "text")}
-      ) as given(id, repeat_id, endpoint_id, subject_id, type, body, origin, notification_id, news_key)
-      on conflict do nothing
+        ${shared("subjectId", "uuid")}, ${shared("type", "text")}, ${shared("body", "text")},
+        ${shared("origin", "text")}, ${shared("notificationId", "uuid")},
+        ${own("id")}, ${own("repeatId")}, ${own("endpointId")}, ${own("newsKey")}
+      ) as run(subject_id, type, body, origin, notification_id, ids, repeat_ids, endpoint_ids, news_keys),
+        lateral (select string_to_table(ids, ' ') as id, string_to_table(repeat_ids, ' ', '') as repeat_id,
+          string_to_table(endpoint_ids, ' ') as endpoint_id, string_to_table(news_keys, ' ', '') as news_key) copy
+      on conflict ${arbiter} do nothing
       returning seq, endpoint_id, subject_id
     ), lined as (
       insert into backlog (seq, endpoint_id, subject_id, background) select *, ${background}::boolean from stored
