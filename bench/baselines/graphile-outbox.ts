@@ -2,7 +2,7 @@
 import { Logger, run } from "graphile-worker";
 import { request } from "undici";
 import { standardSignature } from "@/lib/providers/standard/signature";
-import { MAX_IN_FLIGHT } from "@/lib/registers/outbox/sending/pace";
+import { DEFAULT_IN_FLIGHT } from "@/lib/registers/outbox/limits";
 
 const { DATABASE_URL, RECEIVER_URL = "", SIGNING_SECRET = "", KEEP_ATTEMPTS } = process.env;
 
@@ -11,8 +11,8 @@ await run({
   preset: {
     worker: {
       connectionString: DATABASE_URL,
-      concurrentJobs: MAX_IN_FLIGHT,
-      maxPoolSize: MAX_IN_FLIGHT + 2,
+      concurrentJobs: DEFAULT_IN_FLIGHT,
+      maxPoolSize: DEFAULT_IN_FLIGHT + 2,
       localQueue: { size: 500 },
       completeJobBatchDelay: 50,
       failJobBatchDelay: 50,

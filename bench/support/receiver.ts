@@ -2,29 +2,28 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { transaction } from "@/lib/kernel/context";
-import { createEndpoint } from "@/lib/registers/outbox/endpoints/save";
+import { createEndpoint, type EndpointChanges } from "@/lib/registers/outbox/endpoints/save";
 import type { Scratch } from "@/tools/scratch/installation";
 import { until } from "@/tools/scratch/until";
 import { adminOf } from "./sides";
 
-/** Acknowledges every request, or none. */
-export async function startReceiver({ hangs = false } = {}) {
+/** Acknowledges every request, at once or after `takesMs`, or none. */
+export async function startReceiver({ hangs = false, takesMs = 0 } = {}) {
   const arrivals = new Map<string, number>();
   const server = createServer((request, response) => {
     arrivals.set(String(request.headers["webhook-id"]), performance.now());
-    if (!hangs)
-      request
-        .resume()
-        .on("end", () => response.writeHead(200, { "content-type": "text/plain", "content-length": 2 }).end("OK"));
-  }).listen(0, "127.0.0.1");
+    if (hangs) return;
+    const acknowledge = () => response.writeHead(200, { "content-type": "text/plain", "content-length": 2 }).end("OK");
+    request.resume().on("end", takesMs > 0 ? () => setTimeout(acknowledge, takesMs) : acknowledge);
+  }).listen({ port: 0, host: "127.0.0.1", backlog: 2048 });
   await once(server, "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/in`;
   return { url, server, arrivals, close: () => server.close().closeAllConnections() };
 }
 
-export async function addEndpoint(scratch: Scratch, url: string) {
+export async function addEndpoint(scratch: Scratch, url: string, settings: EndpointChanges = {}) {
   const admin = await adminOf(scratch);
-  return transaction(scratch.ctx, (tx) => createEndpoint(tx, admin, { url, mode: "live" }));
+  return transaction(scratch.ctx, (tx) => createEndpoint(tx, admin, { ...settings, url, mode: "live" }));
 }
 
 export const delivered = ({ sql }: Scratch) =>

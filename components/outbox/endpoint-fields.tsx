@@ -164,26 +164,27 @@ export function EndpointFields({ endpoint }: { endpoint?: Endpoint }) {
         <UserPicker defaultValue={endpoint?.owner.id} hint="Gets the exception when a message is undelivered." />
       </FieldRow>
       <HeaderFields names={endpoint?.headerNames} />
-<FieldRow>
-      <TextField
-        name="maxInFlight"
-        type="number"
-        min={1}
-        max={MAX_IN_FLIGHT}
-        label="Most requests at once"
-        placeholder={String(DEFAULT_IN_FLIGHT)}
-        hint="Raise it for an app that answers slowly and can take more."
-        defaultValue={endpoint?.maxInFlight}
-      />
-      <TextField
-        name="rateLimit"
-        type="number"
-        min={1}
-        max={MAX_RATE_LIMIT}
-        label="Most requests a second"
-        placeholder="No limit"
-        defaultValue={endpoint?.rateLimit ?? undefined}
-      /></FieldRow>
+      <FieldRow>
+        <TextField
+          name="maxInFlight"
+          type="number"
+          min={1}
+          max={MAX_IN_FLIGHT}
+          label="Most requests at once"
+          placeholder={String(DEFAULT_IN_FLIGHT)}
+          hint="Raise it for an app that answers slowly and can take more."
+          defaultValue={endpoint?.maxInFlight}
+        />
+        <TextField
+          name="rateLimit"
+          type="number"
+          min={1}
+          max={MAX_RATE_LIMIT}
+          label="Most requests a second"
+          placeholder="No limit"
+          defaultValue={endpoint?.rateLimit ?? undefined}
+        />
+      </FieldRow>
       <Checkbox
         name="strictOrder"
         label="Strict first in, first out"

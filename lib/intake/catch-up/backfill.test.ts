@@ -147,7 +147,11 @@ test("a wallet's and a dispute's past is told as live traffic told it, under the
   expect(new Set(types)).toEqual(new Set(MOMENT_TYPES));
   expect(types.filter((type) => type === "dispute.opened")).toHaveLength(2);
   const count = types.length;
-  expect(await backfill(app, late, NOW)).toMatchObject({ status: "done", preview: { messages: count }, written: count });
+  expect(await backfill(app, late, NOW)).toMatchObject({
+    status: "done",
+    preview: { messages: count },
+    written: count,
+  });
   expect(bodiesOf(late)).toEqual(bodiesOf(live));
   for (const endpoint of [live, late])
     expect(await backfill(app, endpoint, NOW)).toMatchObject({ preview: { messages: 0 }, written: 0 });

@@ -39,7 +39,11 @@ interface Options {
   ahead?: { paymentIds: string[]; live: MessageDraft[] };
 }
 
-export const firstPlace = (since: Date): Place => ({ stage: "notifications", readThrough: idFloor(since), momentsThrough: 0 });
+export const firstPlace = (since: Date): Place => ({
+  stage: "notifications",
+  readThrough: idFloor(since),
+  momentsThrough: 0,
+});
 
 async function scan(
   tx: Transaction,

@@ -17,7 +17,9 @@ export function signStandard({ headers, body }: WireRequest, secrets: string | s
   for (const names of HEADER_NAMES) {
     const id = headers[names.id];
     if (id === undefined) continue;
-    const signatures = (Array.isArray(secrets) ? secrets : [secrets]).map((secret) => `v1,${standardSignature(id, timestamp, body, secret)}`);
+    const signatures = (Array.isArray(secrets) ? secrets : [secrets]).map(
+      (secret) => `v1,${standardSignature(id, timestamp, body, secret)}`,
+    );
     signed[names.timestamp] = timestamp;
     signed[names.signature] = signatures.join(" ");
   }

@@ -79,7 +79,11 @@ export function messagesFor(subscribers: Subscriber[], drafts: (MessageDraft & {
 }
 
 /** Under the ids that they had, or would have had, as live messages. One that the endpoint has had is not written again. */
-export async function messagesOfMoments(tx: Transaction, endpoint: Subscriber, wanted: Moment[]): Promise<NewMessage[]> {
+export async function messagesOfMoments(
+  tx: Transaction,
+  endpoint: Subscriber,
+  wanted: Moment[],
+): Promise<NewMessage[]> {
   // A dispute that opens again has an id of its own, which only its earlier moments can show.
   const paymentIds = wanted.filter(({ type }) => isAboutPayment(type)).map(({ subjectId }) => subjectId);
   const wantedSeqs = new Set(wanted.map(({ seq }) => seq));
@@ -154,7 +158,8 @@ export async function enqueueMessages(
   const behind = subscribers.filter(({ isBackfilling }) => isBackfilling);
   if (behind.length > 0) await writeMomentsFirst(tx, behind, drafts);
   const handlers = endpoints.filter(({ format }) => format === "provider");
-  const own = subscribers.length > 0 ? messagesFor(subscribers, [...drafts, ...originals.map(draftOfOriginal)], tx.now()) : [];
+  const own =
+    subscribers.length > 0 ? messagesFor(subscribers, [...drafts, ...originals.map(draftOfOriginal)], tx.now()) : [];
   const passed = handlers.length > 0 ? await serveHandlers(tx, handlers, originals, findings) : [];
   const all = [...own, ...passed];
   noteWritten(tx, all);

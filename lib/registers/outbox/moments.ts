@@ -10,7 +10,9 @@ const KEPT_TYPES = /^(?:wallet|top_up|refund|dispute|fraud_warning|double_paymen
 export type Moment = typeof moments.$inferSelect;
 export type MomentRange = Pick<Backfill, "since" | "requestedAt" | "momentsThrough">;
 
-type Draft = Pick<typeof moments.$inferInsert, "type" | "mode" | "sourceId" | "subjectId" | "revision"> & { data(): object };
+type Draft = Pick<typeof moments.$inferInsert, "type" | "mode" | "sourceId" | "subjectId" | "revision"> & {
+  data(): object;
+};
 
 /** The caller holds each subject's lock, so one subject's are numbered in order. */
 export async function keepMoments(tx: Transaction, drafts: Draft[]): Promise<void> {
@@ -27,7 +29,8 @@ export async function keepMoments(tx: Transaction, drafts: Draft[]): Promise<voi
 const unread = ({ since, requestedAt, momentsThrough }: MomentRange): SQL | undefined =>
   and(gt(moments.seq, momentsThrough), gte(moments.at, since), lte(moments.at, requestedAt));
 
-const inOrder = (ctx: Context, which: SQL | undefined) => ctx.db.select().from(moments).where(which).orderBy(moments.seq);
+const inOrder = (ctx: Context, which: SQL | undefined) =>
+  ctx.db.select().from(moments).where(which).orderBy(moments.seq);
 
 export const nextMoments = (ctx: Context, range: MomentRange, count: number): Promise<Moment[]> =>
   inOrder(ctx, unread(range)).limit(count);
@@ -38,6 +41,11 @@ export const momentsAbout = (ctx: Context, subjectIds: string[], range?: MomentR
 
 /** Gives how many it dropped. */
 export async function dropMoments(ctx: Context, before: Date, most: number): Promise<number> {
-  const old = ctx.db.select({ seq: moments.seq }).from(moments).where(lt(moments.at, before)).orderBy(moments.at).limit(most);
+  const old = ctx.db
+    .select({ seq: moments.seq })
+    .from(moments)
+    .where(lt(moments.at, before))
+    .orderBy(moments.at)
+    .limit(most);
   return (await ctx.db.delete(moments).where(inArray(moments.seq, old)).returning({ seq: moments.seq })).length;
 }

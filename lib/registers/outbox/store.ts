@@ -58,10 +58,17 @@ export async function storeMessages(tx: Transaction, given: NewMessage[], backgr
   if (given.length === 0) return 0;
   const rows = withRepeatsApart(given);
   const runs = runsOf(rows);
-  const shared = (name: keyof Content, type: string) => arrayOf(runs.map(({ content }) => content[name]), type);
+  const shared = (name: keyof Content, type: string) =>
+    arrayOf(
+      runs.map(({ content }) => content[name]),
+      type,
+    );
   // What differs among the copies holds no space, so it travels as one text for each run.
   const own = (name: "id" | "repeatId" | "endpointId" | "newsKey") =>
-    arrayOf(runs.map(({ copies }) => copies.map((row) => row[name] ?? "").join(" ")), "text");
+    arrayOf(
+      runs.map(({ copies }) => copies.map((row) => row[name] ?? "").join(" ")),
+      "text",
+    );
   const arbiter = sql.raw(rows.some(({ newsKey }) => newsKey) ? "" : "(id)");
   const [stored] = await tx.db.execute<{ count: number }>(sql`
     with stored as (

@@ -46,10 +46,18 @@ async function read(tx: Transaction, endpointId: string, chosen: SQL): Promise<(
 }
 
 const isNotHeld = (held: Outgoing[]) =>
-  sql`seq <> all(${arrayOf(held.map(({ seq }) => seq), "bigint")})`;
+  sql`seq <> all(${arrayOf(
+    held.map(({ seq }) => seq),
+    "bigint",
+  )})`;
 
 /** The oldest messages, as far as the first that is not due. Several may be about one subject. */
-async function pickInStrictOrder(tx: Transaction, endpointId: string, held: Outgoing[], count: number): Promise<Picked> {
+async function pickInStrictOrder(
+  tx: Transaction,
+  endpointId: string,
+  held: Outgoing[],
+  count: number,
+): Promise<Picked> {
   const oldest = (state: string) => sql`(
     select seq, ready, due_at from backlog where endpoint_id = ${endpointId} and ${pinned("state", state)}
       and ${isNotHeld(held)}

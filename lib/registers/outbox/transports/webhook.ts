@@ -22,7 +22,12 @@ function signingSecrets(ctx: Context, { sealedSecret, sealedPreviousSecret, prev
 
 function ownDialect(ctx: Context, endpoint: Endpoint): Dialect {
   const secrets = signingSecrets(ctx, endpoint);
-  const headers = { "webhook-id": "", "user-agent": "Quittance", ...headersOf(ctx, endpoint), "content-type": "application/json" };
+  const headers = {
+    "webhook-id": "",
+    "user-agent": "Quittance",
+    ...headersOf(ctx, endpoint),
+    "content-type": "application/json",
+  };
   return {
     requestFor: ({ id, body }) =>
       signStandard({ headers: { ...headers, "webhook-id": id }, body: Buffer.from(body) }, secrets, ctx.now()),
