@@ -71,8 +71,8 @@ test("the judge finds nothing to raise or book in a payment that the sift lets p
   const inRange = (at: number) => at >= FROM && at < TO;
   const leaseId = newId(app.ctx.now());
   async function* write(lines) {
-    for (const { entries } of cases)
-      yield entries.forEach((entry) => writeEntry(lines, entry, inRange(entry.when.from)));
+    for (const entry of cases.flatMap(({ entries }) => entries)) writeEntry(lines, entry, inRange(entry.when.from));
+    yield lines;
   }
   await stage(app.ctx, leaseId, write);
   await sift(app.ctx, stagingOf(leaseId), source.id, terms, { hasAliases: false });

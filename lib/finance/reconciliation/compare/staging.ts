@@ -124,12 +124,12 @@ export function unstage(rows: StagedRow[]): { entries: PaymentEntry[]; records: 
   return { entries, records: [...records.values()] };
 }
 
-/** Writes rows into `lines`, and yields after each batch of them. */
-type Writer = (lines: CopyText) => AsyncIterable<unknown>;
+/** Writes rows into `lines`, and yields that after each batch of them. */
+type Writer = (lines: CopyText) => AsyncIterable<CopyText>;
 
 async function* blocksOf(writer: Writer): AsyncGenerator<Buffer> {
   const lines = new CopyText();
-  for await (const _ of writer(lines)) if (lines.length >= COPY_BATCH_BYTES) yield lines.take();
+  for await (const { length } of writer(lines)) if (length >= COPY_BATCH_BYTES) yield lines.take();
   if (lines.length > 0) yield lines.take();
 }
 

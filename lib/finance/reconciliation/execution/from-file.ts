@@ -26,7 +26,7 @@ async function* writeRows(ctx: Context, job: Job, statement: Statement, reading:
     const movements = reading.take(entries, lines);
     if (job.progress.of === null) job.progress.done = job.tally.records;
     await stageMovements(ctx, job.leaseId, movements);
-    yield;
+    yield lines;
   }
 }
 

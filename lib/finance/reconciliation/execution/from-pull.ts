@@ -123,7 +123,7 @@ export async function gatherFromPull(ctx: Context, job: Job): Promise<Gathered> 
           if (payment) writeRecord(lines, tally.records, payment, record);
         }
         job.progress = { step: "reading", done: tally.records, of: null };
-        yield;
+        yield lines;
       }
   }
 
