@@ -10,8 +10,9 @@ import { readAllocations } from "@/lib/books/payments/allocations";
 import { paymentView, showPayment } from "@/lib/books/payments/view";
 import { may } from "@/lib/kernel/access";
 import { currency, mode } from "@/lib/kernel/api/fields";
+import { byIds, byStart, matchingRows, type Way } from "@/lib/kernel/api/matching";
 import { olderThan, paging, toPage } from "@/lib/kernel/api/paging";
-import { hasId, searchText, startsWith } from "@/lib/kernel/api/searching";
+import { searchText } from "@/lib/kernel/api/searching";
 import type { Actor } from "@/lib/kernel/access";
 import type { Context } from "@/lib/kernel/context";
 import { formatAmount } from "@/lib/kernel/money/amount";
@@ -33,12 +34,16 @@ export const invoiceQuery = z.object({
   ...paging,
 });
 
+function waysToInvoices(q: string, seesCustomers: boolean): Way[] {
+  const name = sql`lower(${invoices.customer}) collate "C"`;
+  const byName = { by: name, where: sql`starts_with(${name}, lower(${q}))` };
+  return [byIds(invoices, [q]), byStart(invoices.reference, q), ...(seesCustomers ? [byName] : [])];
+}
+
 export async function listInvoices(ctx: Context, query: z.infer<typeof invoiceQuery>, role: Role) {
   const { status, mode, currency, customer, q, cursor, limit } = query;
   const seesCustomers = may(role, "read_customers");
   if (customer && !seesCustomers) throw new Refusal(403, `customer: your role, ${role}, does not see customers`);
-  const isTheirs =
-    q && seesCustomers ? sql`starts_with(lower(${invoices.customer}) collate "C", lower(${q}))` : undefined;
   const rows = await ctx.db
     .select()
     .from(invoices)
@@ -46,7 +51,7 @@ export async function listInvoices(ctx: Context, query: z.infer<typeof invoiceQu
       and(
         status === "overdue" ? sql`${invoices.short}` : status && eq(invoices.status, status),
         mode && eq(invoices.mode, mode),
-        q ? or(hasId(invoices.id, q), startsWith(invoices.reference, q), isTheirs) : undefined,
+        q ? await matchingRows(ctx, invoices, waysToInvoices(q, seesCustomers)) : undefined,
         currency ? eq(invoices.currency, currency) : undefined,
         customer ? eq(invoices.customer, customer) : undefined,
         olderThan(invoices.id, cursor),

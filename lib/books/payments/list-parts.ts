@@ -2,10 +2,12 @@
 import { and, desc, eq, gte, lt, or, sql, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { DISPUTE_STATES, REFUND_STATES } from "@/db/formats/words";
+import { ofSources } from "@/db/newest-ids";
 import { payments } from "@/db/schema/payments";
 import { disputes, refunds, type Dispute, type Refund } from "@/db/schema/refunds-and-disputes";
 import { sources } from "@/db/schema/sources";
 import { currency, id, instant, mode, sourceSlug } from "@/lib/kernel/api/fields";
+import { byStart, namingMatch } from "@/lib/kernel/api/matching";
 import { paging, readCursor, toPage } from "@/lib/kernel/api/paging";
 import { searchText, startsWith } from "@/lib/kernel/api/searching";
 import type { Context } from "@/lib/kernel/context";
@@ -39,14 +41,14 @@ function beyond(table: Table, cursor: string): SQL {
   return sql`(${table.createdAt}, ${table.id}) < (${at}::timestamptz, ${lastId}::uuid)`;
 }
 
-function matching(table: Table, q: string): SQL | undefined {
+async function matching(ctx: Context, table: Table, q: string): Promise<SQL | undefined> {
   const amount = parseAmount(q);
-  const named = or(startsWith(payments.externalId, q), startsWith(payments.reference, q));
+  const named = [byStart(payments.externalId, q), byStart(payments.reference, q)];
   return or(
     startsWith(table.externalId, q),
     "bankReference" in table ? startsWith(table.bankReference, q) : undefined,
     amount === undefined ? undefined : eq(table.amount, amount),
-    sql`${table.paymentId} in (select ${payments.id} from ${payments} where ${named})`,
+    await namingMatch(ctx, table.paymentId, payments, named),
   );
 }
 
@@ -54,13 +56,13 @@ async function wanted(ctx: Context, table: Table, query: z.infer<typeof partQuer
   const { source, mode, status, payment, currency, from, to, q, cursor } = query;
   return and(
     source === undefined ? undefined : eq(table.sourceId, (await findSource(ctx, source)).id),
-    mode && eq(sources.mode, mode),
+    mode && (await ofSources(ctx.db, table.sourceId, { mode })),
     status ? sql`${table.status} = ${status}` : undefined,
     payment ? eq(table.paymentId, payment) : undefined,
     currency ? eq(table.currency, currency) : undefined,
     from && gte(table.createdAt, from),
     to && lt(table.createdAt, to),
-    q ? matching(table, q) : undefined,
+    q ? await matching(ctx, table, q) : undefined,
     cursor ? beyond(table, cursor) : undefined,
   );
 }

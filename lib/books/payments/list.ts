@@ -7,8 +7,9 @@ import { PAYMENT_STATUSES, paymentAliases, payments } from "@/db/schema/payments
 import { sources } from "@/db/schema/sources";
 import { may, type Actor } from "@/lib/kernel/access";
 import { currency, instant, mode, sourceSlug } from "@/lib/kernel/api/fields";
+import { byIds, byStart, byValue, inAnyWay, matchingRows, type Way } from "@/lib/kernel/api/matching";
 import { olderThan, paging, toPage } from "@/lib/kernel/api/paging";
-import { hasId, searchText, startsWith } from "@/lib/kernel/api/searching";
+import { searchText } from "@/lib/kernel/api/searching";
 import type { Context } from "@/lib/kernel/context";
 import { parseAmount } from "@/lib/kernel/money/amount";
 import { readAmounts } from "@/lib/registers/search-terms/amounts";
@@ -35,24 +36,21 @@ export const paymentQuery = z.object({
   ...paging,
 });
 
-/** The condition for the payments that a search text matches. Each alternative in it has an index of its own. */
-export async function paymentsMatching(ctx: Context, role: Role, q: string): Promise<SQL | undefined> {
+/** The ways in which a search text matches a payment. */
+export async function waysToPayments(ctx: Context, role: Role, q: string): Promise<Way[]> {
   const aliased = await ctx.db
     .select()
     .from(paymentAliases)
     .where(isAnyOf(paymentAliases.alias, [q, partAlias(q)]));
   const amount = parseAmount(q);
-  return or(
-    startsWith(payments.externalId, q),
-    startsWith(payments.reference, q),
-    hasId(payments.id, q),
-    may(role, "read_customers") ? isAnyOf(payments.email, [q, q.toLowerCase()]) : undefined,
-    amount === undefined ? undefined : eq(payments.amount, amount),
-    isAnyOf(
-      payments.id,
-      aliased.map((alias) => alias.paymentId),
-    ),
-  );
+  const emails = may(role, "read_customers") ? [...new Set([q, q.toLowerCase()])] : [];
+  return [
+    byIds(payments, [q, ...aliased.map((alias) => alias.paymentId)]),
+    byStart(payments.externalId, q),
+    byStart(payments.reference, q),
+    ...emails.map((email) => byValue(payments.email, email)),
+    ...(amount === undefined ? [] : [byValue(payments.amount, amount)]),
+  ];
 }
 
 /** The same, and all that the search finds besides: parts of references, customers, metadata, written amounts. */
@@ -61,13 +59,17 @@ async function paymentsFound(ctx: Context, role: Role, q: string): Promise<SQL |
   const sought = soughtBy(text, role, ["payment"]);
   const ids = (await lookUpTerms(ctx, sought, MAX_MATCHES_NAMED)).map(({ recordId }) => recordId);
   const { amounts, currency } = readAmounts(text);
-  return or(
-    await paymentsMatching(ctx, role, text),
-    ...amounts.map((amount) =>
-      and(eq(payments.amount, amount), currency ? eq(payments.currency, currency) : undefined),
-    ),
-    ids.length < MAX_MATCHES_NAMED ? isAnyOf(payments.id, ids) : hasTerm(payments.id, sought),
-  );
+  const inCurrency = currency ? eq(payments.currency, currency) : undefined;
+  const ways = [
+    ...(await waysToPayments(ctx, role, text)),
+    ...amounts
+      .filter((amount) => amount !== parseAmount(text))
+      .map((amount) => byValue(payments.amount, amount))
+      .map(({ by, where }) => ({ by, where: and(where, inCurrency) })),
+  ];
+  return ids.length < MAX_MATCHES_NAMED
+    ? or(await matchingRows(ctx, payments, ways), isAnyOf(payments.id, ids))
+    : or(inAnyWay(ways), hasTerm(payments.id, sought));
 }
 
 export async function listPayments(ctx: Context, { role }: Actor, query: z.infer<typeof paymentQuery>) {

@@ -1,20 +1,17 @@
-import { and, eq, gte, lt, or, sql, type SQL } from "drizzle-orm";
+import { and, eq, gte, lt, or, type SQL } from "drizzle-orm";
 import { z } from "zod";
-import { isAnyOf } from "@/db/bulk";
 import { ofSources } from "@/db/newest-ids";
 import { NOTIFICATION_STATES, notifications } from "@/db/schema/inbox";
 import { payments } from "@/db/schema/payments";
 import type { Role } from "@/db/schema/people";
-import { paymentsMatching } from "@/lib/books/payments/list";
+import { waysToPayments } from "@/lib/books/payments/list";
 import type { Actor } from "@/lib/kernel/access";
 import { id, instant, mode, sourceSlug } from "@/lib/kernel/api/fields";
+import { namingMatch } from "@/lib/kernel/api/matching";
 import { hasId, searchText, startsWith } from "@/lib/kernel/api/searching";
 import type { Context } from "@/lib/kernel/context";
 import { idFloor } from "@/lib/kernel/ids";
 import { findSource } from "@/lib/registers/sources/find";
-
-/** Up to this many payments are named to the planner one by one, which lets it use the index on them. */
-const MAX_PAYMENTS_NAMED = 1000;
 
 export const notificationFilter = z.object({
   source: sourceSlug.optional(),
@@ -32,23 +29,10 @@ export const notificationFilter = z.object({
 export type NotificationFilter = z.infer<typeof notificationFilter>;
 
 async function matchingText(ctx: Context, role: Role, q: string): Promise<SQL | undefined> {
-  const matching = await paymentsMatching(ctx, role, q);
-  const named = await ctx.db
-    .select({ id: payments.id })
-    .from(payments)
-    .where(matching)
-    .limit(MAX_PAYMENTS_NAMED + 1);
-  // Matches that common fill a page soon, so each row asks for its own payment; `in` would first collect them all.
-  const ownPaymentMatches = sql`(select true from ${payments} where ${and(eq(payments.id, notifications.paymentId), matching)})`;
   return or(
     startsWith(notifications.externalId, q),
     hasId(notifications.id, q),
-    named.length > MAX_PAYMENTS_NAMED
-      ? ownPaymentMatches
-      : isAnyOf(
-          notifications.paymentId,
-          named.map((payment) => payment.id),
-        ),
+    await namingMatch(ctx, notifications.paymentId, payments, await waysToPayments(ctx, role, q)),
   );
 }
 

@@ -7,6 +7,7 @@ import { showPayment } from "@/lib/books/payments/view";
 import { spellMethod } from "@/lib/books/payments/wording";
 import { readTellings } from "@/lib/books/telling/read";
 import { may } from "@/lib/kernel/access";
+import { byValue } from "@/lib/kernel/api/matching";
 import type { Context } from "@/lib/kernel/context";
 import { readAmounts } from "@/lib/registers/search-terms/amounts";
 import { CLOSENESS } from "@/lib/registers/search-terms/terms";
@@ -46,7 +47,7 @@ function ofAmounts(query: Query): SQL[] {
 function ofAddress(query: Query): SQL[] {
   if (!may(query.role, "read_customers")) return [];
   const { email, id } = payments;
-  return [firstIds(payments, query, inArray(email, query.spellings), sql`${email} desc, ${id} desc`)];
+  return query.spellings.map((text) => firstIds(payments, query, byValue(email, text).where, sql`${email} desc, ${id} desc`));
 }
 
 async function closestPayments(ctx: Context, query: Query) {
