@@ -1,5 +1,7 @@
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
+import { transaction } from "@/lib/kernel/context";
+import { postTransfers } from "@/lib/registers/ledger/post";
 import { startBanking } from "@/testing/bank";
 import { startApp } from "@/testing/app";
 import { askForJournal, closeMonth, downloadJournal, post, setEveryAccount } from "@/testing/general-ledger";
@@ -93,4 +95,27 @@ test("with only a home currency there is a file, whose accounts stand in until t
     "QUIT-01": -10000n,
     1000: 10000n,
   });
+});
+
+test("what is posted while a close waits for the books is in the journal that it fixes", async () => {
+  const app = await startApp({ now: "2026-12-15T09:00:00Z" });
+  const shop = await app.addSource();
+  await app.api("PATCH", "/company", { homeCurrency: "EUR" });
+  await setEveryAccount(app);
+  await post(app, shop, on("2026-12-01", "payment", "100"));
+  app.clock.set("2027-01-04T09:00:00Z");
+
+  let closing;
+  await transaction(app.ctx, async (tx) => {
+    const payment = { key: "slow", mode: "live", sourceId: shop.id, kind: "payment", currency: "EUR" } as const;
+    await postTransfers(tx, [{ ...payment, amount: 7_000_000n, effectiveAt: new Date("2026-12-02T12:00:00Z") }]);
+    closing = closeMonth(app, "2026-12");
+    const waiting = () => app.sql`select from pg_stat_activity where datname = current_database() and wait_event = 'advisory'`;
+    await expect.poll(async () => (await waiting()).length, { timeout: 20_000 }).toBe(1);
+  });
+  await closing;
+
+  const { state, lines } = await app.api("GET", "/months/2026-12/journal-preview?format=plain&by=month");
+  expect(state).toBe("fixed");
+  expect(lines.flatMap(({ debit }) => debit ?? [])).toEqual(["107.00"]);
 });

@@ -96,11 +96,30 @@ async function addEdition(tx: Transaction, actor: Actor, edition: Omit<JournalEd
   await tx.db.insert(journalEditions).values({ ...edition, fixedAt: tx.now(), fixedBy: actor.userId });
 }
 
+/** Changes with each transfer up to the month's end, and each edition, since neither is ever removed. */
+async function basisOf(ctx: Context, month: string): Promise<string> {
+  const { timeZone, homeCurrency } = await readCompany(ctx);
+  const [counts] = await ctx.db.execute(sql`
+    select (select count(*) from journal_editions) as editions,
+      (select sum(count) from ledger_totals where mode = 'live' and day <= ${periodOf(month, timeZone).lastDay}) as transfers`);
+  return JSON.stringify([timeZone, homeCurrency, await readSettings(ctx), counts]);
+}
+
+type ValuedAhead = Run & { basis: string };
+
 /** Gives a closed month its first edition, and likewise those before it. With a rate missing it does nothing. */
-export async function fixJournal(tx: Transaction, actor: Actor, month: string, home: string, occasion: string) {
+export async function fixJournal(
+  tx: Transaction,
+  actor: Actor,
+  month: string,
+  home: string,
+  occasion: string,
+  ahead?: ValuedAhead,
+) {
   await lockEditions(tx);
   if (await findEdition(tx, month)) return [];
-  const { months, missing } = await valueThrough(tx, month, home, "all");
+  const stillHolds = ahead !== undefined && ahead.basis === (await basisOf(tx, month));
+  const { months, missing } = stillHolds ? ahead : await valueThrough(tx, month, home, "all");
   if (missing.length > 0) return missing;
   const presentation = await readPresentation(tx);
   for (const each of months)
@@ -109,9 +128,20 @@ export async function fixJournal(tx: Transaction, actor: Actor, month: string, h
 }
 
 /** A close does not wait for a home currency or a rate. Without them, the first export fixes the journal. */
-export async function fixAtClose(tx: Transaction, actor: Actor, month: string): Promise<void> {
-  const { homeCurrency } = await readCompany(tx);
-  if (homeCurrency && !(await whyNoJournal(tx, month))) await fixJournal(tx, actor, month, homeCurrency, "close");
+async function currencyAtClose(ctx: Context, month: string): Promise<string | null> {
+  return (await whyNoJournal(ctx, month)) ? null : (await readCompany(ctx)).homeCurrency;
+}
+
+/** Valuing may read all of a month's transfers, so a close does it before it holds back booking. */
+export async function valueAhead(ctx: Context, month: string): Promise<ValuedAhead | undefined> {
+  const basis = await basisOf(ctx, month);
+  const home = await currencyAtClose(ctx, month);
+  return home ? { basis, ...(await valueThrough(ctx, month, home, "all")) } : undefined;
+}
+
+export async function fixAtClose(tx: Transaction, actor: Actor, month: string, ahead?: ValuedAhead): Promise<void> {
+  const home = await currencyAtClose(tx, month);
+  if (home) await fixJournal(tx, actor, month, home, "close", ahead);
 }
 
 export const reissueRequest = z.object({

@@ -5,7 +5,7 @@ import type { KeptReports } from "@/db/formats/month-reports";
 import { lockNames } from "@/db/locks";
 import { company } from "@/db/schema/company";
 import { closings } from "@/db/schema/months";
-import { fixAtClose } from "@/lib/finance/general-ledger/editions";
+import { fixAtClose, valueAhead } from "@/lib/finance/general-ledger/editions";
 import type { Actor } from "@/lib/kernel/access";
 import { month } from "@/lib/kernel/api/fields";
 import type { Transaction } from "@/lib/kernel/context";
@@ -44,6 +44,9 @@ function refuseUnwaived(month: string, blockers: StandingBlocker[], waive: strin
 
 export async function closeMonth(tx: Transaction, actor: Actor, request: z.infer<typeof closeRequest>): Promise<void> {
   const { month, signedAs, note, waive, digest } = request;
+  await tx.db.execute(sql`set local statement_timeout = '10min'`);
+  const before = await placeMonth(tx, month);
+  const journal = before.status === "open" && !before.closeFirst ? await valueAhead(tx, month) : undefined;
   // Waits for every transaction that is posting, and holds back the next until the month is locked.
   await lockNames(tx.db, ["books"]);
   const { status, closeFirst, period } = await placeMonth(tx, month);
@@ -65,7 +68,6 @@ export async function closeMonth(tx: Transaction, actor: Actor, request: z.infer
     live: standing.reports,
     test: await workOutReports(tx, { ...period, mode: "test" }),
   };
-  await tx.db.execute(sql`set local statement_timeout = '10min'`);
   const reconciliations = await keepReconciliations(tx, period);
   // Written before the time of the close is taken, so that the pack's audit log ends with it.
   await recordAudit(tx, actor, {
@@ -78,5 +80,5 @@ export async function closeMonth(tx: Transaction, actor: Actor, request: z.infer
   await keepClosures(tx, period, closedAt);
   await tx.db.insert(closings).values({ month, closedAt, closedBy: id, signOff, reports, reconciliations });
   await tx.db.update(company).set({ closedUntil: period.to });
-  await fixAtClose(tx, actor, month);
+  await fixAtClose(tx, actor, month, journal);
 }

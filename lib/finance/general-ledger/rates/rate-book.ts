@@ -28,6 +28,7 @@ const keyOf = (day: string, origin: string, base: string, quote: string) => `${d
 
 export class RateBook {
   private readonly rows: Map<string, ExchangeRate>;
+  private readonly known = new Map<string, Rate>();
   private readonly lacking = new Map<string, MissingRate>();
 
   constructor(
@@ -48,7 +49,14 @@ export class RateBook {
   }
 
   /** For a balance at the end of the day. */
-  inForce(currency: string, wanted: string): Rate {
+  inForce(currency: string, day: string): Rate {
+    const key = `${day} ${currency}`;
+    const rate = this.known.get(key) ?? this.lookUp(currency, day);
+    this.known.set(key, rate);
+    return rate;
+  }
+
+  private lookUp(currency: string, wanted: string): Rate {
     const { home, rateSource, today } = this.terms;
     if (currency === home) return { ratio: ONE, origin: null };
     let due: string | undefined;
