@@ -176,6 +176,9 @@ export const walletEntries = pgTable(
     index("wallet_entries_credits")
       .on(table.walletId, table.sequence)
       .where(sql`${table.amount} > 0`),
+    index("wallet_entries_not_debits")
+      .on(table.walletId, table.sequence)
+      .where(sql`${table.kind} <> 'debit'`),
     check("wallet_entries_kind", oneOf(table.kind, ENTRY_KINDS)),
     check(
       "wallet_entries_never_overdraw",

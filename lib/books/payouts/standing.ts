@@ -16,7 +16,9 @@ const WATCHES = sql`(
     select distinct sent.source_id, sent.currency, account_id from payout_arrivals join payouts sent on sent.id = payout_id
   )
   select sources.id as source_id, account.currency, min(first_day) as first_day, max(last_day) as last_day
-  from sources, bank_accounts account join bank_periods on account_id = account.id
+  from sources, bank_accounts account join (
+    select account_id, min(first_day) as first_day, max(last_day) as last_day from bank_periods group by 1
+  ) spans on account_id = account.id
   where sources.mode = 'live' and (
     (sources.id, account.id) in (select source_id, account_id from used)
     or (sources.id, account.currency) not in (select source_id, currency from used))

@@ -1,5 +1,5 @@
 // Entries never go back in time, so a range of time is a range of sequence numbers, found in two index lookups.
-import { and, asc, count, desc, eq, gt, inArray, lt, lte, or, sum, type SQL } from "drizzle-orm";
+import { and, asc, count, desc, eq, gt, inArray, lt, lte, or, sql, sum, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { toMicros } from "@/db/micros";
 import { ENTRY_KINDS, walletEntries, type Entry } from "@/db/schema/wallets";
@@ -96,20 +96,25 @@ export const statementView = z.object({
   totals: z.array(z.object({ kind: z.enum(ENTRY_KINDS), count: z.int(), amount: z.string() })),
 });
 
-/** A statement's totals read every entry in the range. */
+/** Debits are not read: they are the rest of the span's entries, and of its change in balance. */
 export async function readStatement(ctx: Context, range: EntryRange): Promise<z.infer<typeof statementView>> {
-  const { currency, before, last, within } = await spanOf(ctx, range);
-  const totals = await ctx.db
-    .select({ kind: walletEntries.kind, count: count(), amount: sum(walletEntries.amount) })
+  const { currency, before, last, after, through, within } = await spanOf(ctx, range);
+  const others = await ctx.db
+    .select({ kind: walletEntries.kind, count: count(), amount: sum(walletEntries.amount).mapWith(toMicros) })
     .from(walletEntries)
-    .where(within)
-    .groupBy(walletEntries.kind)
-    .orderBy(walletEntries.kind);
+    .where(and(within, sql`${walletEntries.kind} <> 'debit'`))
+    .groupBy(walletEntries.kind);
+  const debits = {
+    kind: "debit" as const,
+    count: others.reduce((left, { count }) => left - count, through - after),
+    amount: others.reduce((left, { amount }) => left - amount, (last?.balance ?? 0n) - (before?.balance ?? 0n)),
+  };
+  const totals = [...others, ...(debits.count > 0 ? [debits] : [])].sort((a, b) => a.kind.localeCompare(b.kind));
   return {
     currency,
     openingBalance: formatAmount(before?.balance ?? 0n, currency),
     closingBalance: formatAmount(last?.balance ?? 0n, currency),
-    totals: totals.map((total) => ({ ...total, amount: formatAmount(toMicros(total.amount ?? "0"), currency) })),
+    totals: totals.map((total) => ({ ...total, amount: formatAmount(total.amount, currency) })),
   };
 }
 

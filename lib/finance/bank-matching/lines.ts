@@ -103,8 +103,8 @@ export async function listLines(ctx: Context, actor: Actor, query: z.infer<typeo
     state ? sql`state = ${sql.raw(`'${state}'`)}` : sql`state <> 'discarded'`,
     account && sql`account_id = ${account}`,
     statement &&
-      sql`(statement_id = ${statement} or id in (
-        select line_id from bank_repeats join bank_periods on bank_periods.id = bank_repeats.period_id where bank_periods.statement_id = ${statement}))`,
+      sql`(statement_id = ${statement} or id = any(array(
+        select line_id from bank_repeats join bank_periods on bank_periods.id = bank_repeats.period_id where bank_periods.statement_id = ${statement})))`,
     from && sql`booked_on >= ${from}`,
     to && sql`booked_on <= ${to}`,
     target && sql`id in (select line_id from bank_shares where target_id = ${target})`,

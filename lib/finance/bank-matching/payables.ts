@@ -4,6 +4,7 @@ import { arrayOf } from "@/db/bulk";
 import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import type { Context } from "@/lib/kernel/context";
 import { groupBy } from "@/lib/kernel/grouping";
+import { kinshipWith } from "./payer";
 import { digitAnchorsIn, findReference, scan, wordAnchorsIn, type Occurrence } from "./references";
 import type { Line } from "./verdict";
 
@@ -35,6 +36,8 @@ const UNDER_WAY = sql`(
   ) and not exists (select from bank_shares back where back.target_id = share.line_id offset 0))`;
 
 const BALANCE = sql`(amount - paid - written_off + kept)`;
+
+const IS_OPEN = sql`status in ('open', 'partly_paid') and mode = 'live'`;
 
 const INVOICE = sql`'invoice' as kind, id, reference, currency, customer, amount, ${BALANCE} - ${UNDER_WAY} as owed,
   issued_on::text as since`;
@@ -92,7 +95,7 @@ export class Payables {
 
   private async open(condition: SQL): Promise<Payable[]> {
     const found = await this.select(sql`
-      select ${INVOICE} from invoices where status in ('open', 'partly_paid') and mode = 'live' and ${condition}
+      select ${INVOICE} from invoices where ${IS_OPEN} and ${condition}
       order by id desc limit ${MAX_OPEN_INVOICES}`);
     return found.map(({ payable }) => payable).reverse();
   }
@@ -103,8 +106,13 @@ export class Payables {
     return amounts.length === 0 ? [] : this.open(sql`${BALANCE} = any(${arrayOf(decimals, "numeric")})`);
   }
 
-  /** The latest open invoices in a currency, from the oldest. */
-  openIn(currency: string): Promise<Payable[]> {
-    return this.open(sql`currency = ${currency}`);
+  /** The latest open invoices that may be owed just a line's amount, or are its sender's, from the oldest. */
+  async likelyFor(line: Line): Promise<Payable[]> {
+    const customers = await this.ctx.db.execute<{ customer: string }>(sql`
+      select distinct customer from invoices where ${IS_OPEN} and currency = ${line.currency} and customer is not null`);
+    const kinship = kinshipWith(line);
+    const senders = customers.flatMap(({ customer }) => (kinship(customer) === "same" ? customer : []));
+    return this.open(sql`currency = ${line.currency} and (customer = any(${arrayOf(senders, "text")})
+      or ${BALANCE} = ${toDecimal(line.amount)} or exists (select from bank_shares where target_id = invoices.id offset 0))`);
   }
 }

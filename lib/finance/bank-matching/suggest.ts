@@ -167,7 +167,7 @@ export async function suggestFor(ctx: Context, line: Line): Promise<z.infer<type
   const awaited = await AwaitedPayouts.around(ctx, [line], (await readCompany(ctx)).timeZone);
   const others =
     line.amount > 0n
-      ? payableIdeas(line, mentions, await payables.openIn(line.currency))
+      ? payableIdeas(line, mentions, await payables.likelyFor(line))
       : await returnIdeas(ctx, line, mentions);
   const ranked = [...payoutIdeas(line, awaited), ...others]
     .sort((a, b) => b.score - a.score)

@@ -23,6 +23,7 @@ export const isUuid = (text: string): boolean => UUID.test(text);
 export async function nameRecords(ctx: Context, subjects: string[]): Promise<Map<string, NamedRecord>> {
   const ids = sql`any(${arrayOf(subjects.filter(isUuid), "uuid")})`;
   const texts = sql`any(${arrayOf(subjects, "text")})`;
+  // `offset 0` rules out parallel workers, which take longer to start than all these probes do.
   const rows = await ctx.db.execute<NamedRecord>(sql`
     select id::text, summary as name, '/approvals/' || id as link, null::text as currency, null::text as amount, null::text as mode
       from proposals where id = ${ids}
@@ -49,6 +50,6 @@ export async function nameRecords(ctx: Context, subjects: string[]): Promise<Map
     union all select id::text, 'API key ' || name, '/settings/keys', null, null, null from api_keys where id = ${ids}
     union all select id::text, 'File ' || name, null, null, null, null from files where id = ${ids}
     union all select id collate "default", 'Message ' || type, '/messages/' || id, null, null, null from messages where id = ${texts}
-    union all select slug collate "default", name, '/sources/' || slug, null, null, null from sources where slug = ${texts}`);
+    union all (select slug collate "default", name, '/sources/' || slug, null, null, null from sources where slug = ${texts} offset 0)`);
   return new Map(rows.map((row) => [row.id, { ...row, name: excerpt(row.name) }]));
 }

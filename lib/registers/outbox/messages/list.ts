@@ -13,6 +13,8 @@ import { inIndexOrder, pinned } from "../backlog";
 import { MESSAGE_STATES, showMessages, type MessageView } from "./view";
 
 const MAX_PAYMENTS_SEARCHED = 50;
+/** A source with more payments than this is common enough for a walk from the newest message to fill a page. */
+const MAX_PAYMENTS_OF_SOURCE = 2000;
 
 export const messageFilter = z.object({
   endpoint: id.optional(),
@@ -45,6 +47,17 @@ async function subjectsNamed(ctx: Context, q: string): Promise<string[]> {
   return [...[...matches, ...billed, ...held].map((record) => record.id), ...(id.safeParse(q).success ? [q] : [])];
 }
 
+/** The ids of the source's payments, if it has few. */
+async function fewPaymentsOf(ctx: Context, slug: string): Promise<string[] | undefined> {
+  const rows = await ctx.db
+    .select({ id: payments.id })
+    .from(payments)
+    .where(eq(payments.sourceId, (await findSource(ctx, slug)).id))
+    .orderBy(payments.status, payments.id)
+    .limit(MAX_PAYMENTS_OF_SOURCE + 1);
+  return rows.length > MAX_PAYMENTS_OF_SOURCE ? undefined : rows.map((row) => row.id);
+}
+
 /** The condition that a row's message, which `seq` names, meets the filter's source and times and the cursor. */
 type Within = (seq: SQL) => SQL;
 
@@ -68,12 +81,12 @@ async function within(ctx: Context, { source, from, to, cursor }: Filter): Promi
     )}`;
 }
 
-async function searchedKeys(ctx: Context, q: string, { state }: Filter, wanted: SQL, isWithin: Within): Promise<SQL> {
-  const subjects = arrayOf(await subjectsNamed(ctx, q), "uuid");
+function keysAbout(subjectIds: string[], { state, q }: Filter, wanted: SQL, isWithin: Within): SQL {
+  const subjects = arrayOf(subjectIds, "uuid");
   const stateOf = sql`coalesce((select state from backlog where seq = matched.seq), 'delivered')`;
   return sql`
     select matched.* from (
-      select endpoint_id, seq from messages where id = ${q}
+      select endpoint_id, seq from messages where id = ${q ?? null}
       union select endpoint_id, seq from messages where subject_id = any(${subjects}) offset 0) matched
     join endpoints on endpoints.id = matched.endpoint_id
     where ${wanted} and ${isWithin(sql`matched.seq`)} and ${state ? sql`${stateOf} = ${state}` : sql`true`}`;
@@ -97,11 +110,12 @@ function newestKeys({ state, limit }: Filter, wanted: SQL, isWithin: Within): SQ
 }
 
 export async function listMessages(ctx: Context, filter: Filter): Promise<Page<MessageView>> {
-  const { endpoint, mode, q, limit } = filter;
+  const { endpoint, source, mode, q, limit } = filter;
   const chosen = endpoint ? sql`endpoints.id = ${endpoint}` : sql`endpoints.kind = 'webhook'`;
   const wanted = mode ? sql`${chosen} and endpoints.mode = ${mode}` : chosen;
   const isWithin = await within(ctx, filter);
-  const keys = q ? await searchedKeys(ctx, q, filter, wanted, isWithin) : newestKeys(filter, wanted, isWithin);
+  const subjects = q ? await subjectsNamed(ctx, q) : source === undefined ? undefined : await fewPaymentsOf(ctx, source);
+  const keys = subjects ? keysAbout(subjects, filter, wanted, isWithin) : newestKeys(filter, wanted, isWithin);
   const rows = await inIndexOrder(ctx, (tx) => showMessages(tx, sql`${keys} order by seq desc limit ${limit + 1}`));
   return toPage(rows, limit, ({ seq }) => String(seq));
 }
