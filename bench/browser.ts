@@ -7,7 +7,7 @@ import playwright from "@/playwright.config";
 import { ADMIN_EMAIL, type Scratch } from "@/tools/scratch/installation";
 import { smallArchive } from "./support/archive";
 import { figure, inRounds, median, percentile, type Bench } from "./support/bench";
-import { drawSamples, fillIn } from "./support/page-queries";
+import { drawSamples, fillIn } from "./support/page-samples";
 import { adminOf } from "./support/sides";
 
 const PAGES =

@@ -16,7 +16,6 @@ const BENCHMARKS = [
   "memory",
   "footprint",
   "pages",
-  "search",
   "browser",
   "stored",
   "verify",

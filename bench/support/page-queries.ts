@@ -1,42 +1,3 @@
-import type { Scratch } from "@/tools/scratch/installation";
-
-/** Records from anywhere in the archive. Each call of a query gets another. */
-export type Sample = Record<
-  | "notification"
-  | "notificationExternalId"
-  | "type"
-  | "from"
-  | "to"
-  | "day"
-  | "payment"
-  | "externalId"
-  | "reference"
-  | "part"
-  | "amount"
-  | "transfer"
-  | "message"
-  | "seq"
-  | "endpoint"
-  | "exception"
-  | "group"
-  | "invoice",
-  string
->;
-
-export const drawSamples = ({ sql }: Scratch, count: number) => sql<Sample[]>`
-  select n.id as notification, n.external_id as "notificationExternalId", n.type,
-    to_char(received_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:00:00"Z"') as from,
-    to_char(received_at at time zone 'UTC' + '1 day', 'YYYY-MM-DD"T"HH24:00:00"Z"') as to,
-    to_char(received_at, 'YYYY-MM-DD') as day,
-    p.id as payment, p.external_id as "externalId", p.reference, right(p.reference, 7) as part, p.amount::numeric(12, 2)::text,
-    (select id from transfers where payment_id = p.id limit 1) as transfer,
-    m.id as message, m.seq::text, m.endpoint_id as endpoint, e.id as exception, e.group_id as group,
-    coalesce((select id from invoices where id > n.id order by id limit 1), (select id from invoices limit 1)) as invoice
-  from (select * from payments where status = 'paid' and reference is not null order by random() limit ${count}) p,
-    lateral (select * from notifications where payment_id = p.id limit 1) n,
-    lateral (select * from messages where subject_id = p.id limit 1) m,
-    lateral (select * from exceptions where p.id is not null order by random() limit 1) e`;
-
 /** Under /api/v1. `{name}` is a field of a sample, and `{name:6}` its first six characters. */
 export const PAGE_QUERIES = `
   /overview
@@ -137,11 +98,204 @@ export const PAGE_QUERIES = `
   /ledger/transfers?account=write_offs
   /ledger/transfers?currency=CHF
   /ledger/transfers/{transfer}
-  /months`
+  /months
+  /months/{month}
+  /months/{month}/trial-balance
+  /months/{month}/provider-balances
+  /months/{month}/wallet-roll-forward
+  /months/{month}/daily-journal
+  /months/{month}/cash
+  /months/{month}/payouts
+  /months/{month}/bank-loose-ends
+  /months/{month}/wallet-statements
+  /months/{month}/wallet-statements?q={walletReference}
+  /months/{month}/journal-preview?format=xero
+  /months/{month}/journal-preview?format=plain&by=payout
+  /journal-exports
+  /journal-settings
+  /rates
+  /cash
+  /ledger/accounts
+  /ledger/account-totals?account=provider_balance
+  /ledger/transfers?late=true
+  /ledger/transfers?mode=test
+  /ledger/transfers?kind=usage
+  /ledger/transfers?account=bank
+  /reports/invoice-ageing
+  /exception-closing-times
+  /trends
+  /trends?source=rare
+  /changes
+  /sources/stripe/calls
+  /sources/paddle/mapping
+  /sources/paddle/mapping/versions
+  /sources/shop/retention
+  /sources/shop/reconciliation
+  /sources/paymentic/reconciliation
+  /sources/paymentic/calendar?first={month}-01&last={month}-28
+  /notifications/{notification}/body
+  /notifications?mode=test
+  /payments?mode=test
+  /payments?currency=CHF
+  /payments?unmatched=true
+  /payments?q={part}
+  /payments?q=anna
+  /payments?q=4242
+  /payments/{payment}/customer
+  /payments/{customersPayment}/customer
+  /payments/{customersPayment}/story
+  /payments/{payment}/notes
+  /search?q=anna
+  /search?q=4242
+  /search?q={name}
+  /search?q={email}
+  /search?q={walletReference}
+  /search?q={gapExternalId}
+  /search?q={payoutExternalId}
+  /search?q=nothing-like-it
+  /refunds
+  /refunds?status=pending
+  /refunds?source=rare
+  /refunds?mode=test
+  /refunds?currency=CHF
+  /refunds?payment={payment}
+  /refunds?from={from}&to={to}
+  /refunds?q={reference}
+  /refunds?q=ORDER
+  /disputes
+  /disputes?status=needs_response
+  /disputes?source=rare
+  /disputes?q={reference}
+  /endpoints/{endpoint}/backfills
+  /missed-notifications
+  /messages?endpoint={endpoint}
+  /messages?source=rare
+  /messages?mode=test
+  /messages?from={from}&to={to}
+  /messages/{message}/body
+  /exceptions?view=mine
+  /exceptions?view=urgent
+  /exceptions?kind=paid_late
+  /exceptions?mode=test
+  /exceptions?group={group}
+  /exceptions?from={from}&to={to}
+  /exceptions?status=closed&source=rare
+  /approvals
+  /approvals?status=pending
+  /approvals?exception={exception}
+  /approvals?link=/wallets/{wallet}
+  /approvals/{proposal}
+  /approvals/{pendingProposal}/preview
+  /decisions
+  /decisions?kind=write_off
+  /decisions?payment={payment}
+  /decisions/{decision}
+  /invoices?status=partly_paid
+  /invoices?mode=test
+  /invoices?currency=CHF
+  /invoices?customer={customer}
+  /invoices?q=nothing-like-it
+  /replays
+  /replays/{replay}
+  /replays/{replay}/results
+  /replays/{replay}/results?result=failed
+  /rejections
+  /rejections/{rejection}/content
+  /audit
+  /audit?by=people
+  /audit?subject={invoice}
+  /audit?action=approvals.approve
+  /audit?from={from}&to={to}
+  /audit/actions
+  /reconciliations
+  /reconciliations?source=shop
+  /reconciliations?status=failed
+  /reconciliations/{run}
+  /reconciliations/{run}/standing
+  /reconciliations/{largeRun}
+  /reconciliations/{largeRun}/standing
+  /reconciliations/{largeRun}/gaps
+  /reconciliations/{largeRun}/gaps?status=closed
+  /reconciliations/{largeRun}/gaps?kind=fee_differs
+  /reconciliations/{largeRun}/gaps?q={gapExternalId}
+  /reconciliations/{largeRun}/rows?bucket=1
+  /gaps
+  /gaps?status=open
+  /gaps?status=closed
+  /gaps?source=rare
+  /gaps?kind=fee_differs
+  /gaps?source=shop&day={day}
+  /gaps?q={gapExternalId}
+  /gaps/{gap}
+  /outages
+  /shadow-comparisons
+  /shadow-comparisons/{comparison}
+  /shadow-comparisons/{comparison}/gaps
+  /payouts
+  /payouts?source=adyen
+  /payouts?status=late
+  /payouts?status=failed
+  /payouts?q={payoutExternalId}
+  /payouts/{payout}
+  /payouts/{largePayout}
+  /payouts/{largePayout}/items
+  /bank-accounts
+  /bank-rules
+  /bank-statements
+  /bank-statements/{statement}
+  /bank-lines
+  /bank-lines?state=unmatched
+  /bank-lines?state=payout
+  /bank-lines?state=return
+  /bank-lines?account={account}
+  /bank-lines?statement={statement}
+  /bank-lines?target={invoice}
+  /bank-lines?from={day}&to={day}
+  /bank-lines?q=faktura
+  /bank-lines?q={amount}
+  /bank-lines?q=nothing-like-it
+  /bank-lines/{line}
+  /bank-lines/{unmatchedLine}
+  /bank-lines/{unmatchedLine}/targets?q=FV
+  /bank-lines/{unmatchedLine}/targets?q={customer}
+  /wallets
+  /wallets?state=low
+  /wallets?state=suspended
+  /wallets?mode=test
+  /wallets?q={walletReference}
+  /wallets?q=customer
+  /wallets?reference={walletReference}
+  /wallets/{wallet}
+  /wallets/{busyWallet}
+  /wallets/{busyWallet}/entries
+  /wallets/{busyWallet}/entries?from={from}&to={to}
+  /wallets/{busyWallet}/entries?only=credits
+  /wallets/{busyWallet}/entries?only=crossings
+  /wallets/{busyWallet}/entries?q=job-77
+  /wallets/{busyWallet}/statement
+  /wallets/{busyWallet}/statement?from={from}&to={to}
+  /wallets/{busyWallet}/history
+  /wallets/{wallet}/holds
+  /wallets/{wallet}/recurring-charges
+  /wallets/{wallet}/top-ups
+  /holds/{hold}
+  /top-ups/{topUp}
+  /top-up-stop
+  /verifications
+  /verifications/{verification}
+  /erasures
+  /backups
+  /people
+  /keys`
   .trim()
   .split(/\s+/);
 
-export const fillIn = (query: string, sample: Sample): string =>
-  query.replace(/\{(\w+)(?::(\d+))?\}/g, (_, name: keyof Sample, length?: string) =>
-    encodeURIComponent(sample[name].slice(0, length ? Number(length) : undefined)),
-  );
+/** The GET operations that are not timed, by why not. */
+export const UNTIMED: Record<string, RegExp> = {
+  "A download takes as long as it is large. The memory benchmark times exports":
+    /^\/exports\/|\/(export|pack|report|journal-file)$|\.csv$|^\/files\//,
+  "It reads settings, or lists what is built in":
+    /^\/(providers|message-types|mapping-presets|company|channels|sign-in|backup-schedule|alerts\/limits|me(\/.*)?)$/,
+  "It reads one row by its key, and the archive has none": /^\/erasures\/\{id\}$/,
+  "It fails while no worker runs, and reads no record": /^\/monitor$/,
+};

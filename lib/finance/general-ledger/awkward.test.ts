@@ -110,7 +110,8 @@ test("what is posted while a close waits for the books is in the journal that it
     const payment = { key: "slow", mode: "live", sourceId: shop.id, kind: "payment", currency: "EUR" } as const;
     await postTransfers(tx, [{ ...payment, amount: 7_000_000n, effectiveAt: new Date("2026-12-02T12:00:00Z") }]);
     closing = closeMonth(app, "2026-12");
-    const waiting = () => app.sql`select from pg_stat_activity where datname = current_database() and wait_event = 'advisory'`;
+    const waiting = () =>
+      app.sql`select from pg_stat_activity where datname = current_database() and wait_event = 'advisory'`;
     await expect.poll(async () => (await waiting()).length, { timeout: 20_000 }).toBe(1);
   });
   await closing;

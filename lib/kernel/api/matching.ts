@@ -32,8 +32,12 @@ export const inAnyWay = (ways: Way[]): SQL | undefined => or(...ways.map(({ wher
 
 async function fewMatches(ctx: Context, table: Table, ways: Way[]): Promise<string[] | undefined> {
   const limit = MAX_NAMED + 1;
-  const each = ways.map(({ where, by }) => sql`(select ${table.id} from ${table} where ${where} order by ${by} limit ${limit})`);
-  const rows = await ctx.db.execute<{ id: string }>(sql`select id from (${sql.join(each, sql` union all `)}) matches limit ${limit}`);
+  const each = ways.map(
+    ({ where, by }) => sql`(select ${table.id} from ${table} where ${where} order by ${by} limit ${limit})`,
+  );
+  const rows = await ctx.db.execute<{ id: string }>(
+    sql`select id from (${sql.join(each, sql` union all `)}) matches limit ${limit}`,
+  );
   return rows.length < limit ? rows.map((row) => row.id) : undefined;
 }
 

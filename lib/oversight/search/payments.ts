@@ -47,7 +47,9 @@ function ofAmounts(query: Query): SQL[] {
 function ofAddress(query: Query): SQL[] {
   if (!may(query.role, "read_customers")) return [];
   const { email, id } = payments;
-  return query.spellings.map((text) => firstIds(payments, query, byValue(email, text).where, sql`${email} desc, ${id} desc`));
+  return query.spellings.map((text) =>
+    firstIds(payments, query, byValue(email, text).where, sql`${email} desc, ${id} desc`),
+  );
 }
 
 async function closestPayments(ctx: Context, query: Query) {

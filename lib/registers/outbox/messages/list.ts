@@ -114,7 +114,11 @@ export async function listMessages(ctx: Context, filter: Filter): Promise<Page<M
   const chosen = endpoint ? sql`endpoints.id = ${endpoint}` : sql`endpoints.kind = 'webhook'`;
   const wanted = mode ? sql`${chosen} and endpoints.mode = ${mode}` : chosen;
   const isWithin = await within(ctx, filter);
-  const subjects = q ? await subjectsNamed(ctx, q) : source === undefined ? undefined : await fewPaymentsOf(ctx, source);
+  const subjects = q
+    ? await subjectsNamed(ctx, q)
+    : source === undefined
+      ? undefined
+      : await fewPaymentsOf(ctx, source);
   const keys = subjects ? keysAbout(subjects, filter, wanted, isWithin) : newestKeys(filter, wanted, isWithin);
   const rows = await inIndexOrder(ctx, (tx) => showMessages(tx, sql`${keys} order by seq desc limit ${limit + 1}`));
   return toPage(rows, limit, ({ seq }) => String(seq));
