@@ -31,7 +31,10 @@ export function repeatTexts(texts: Handover["texts"]): void {
  * the server's, since React would otherwise throw the page away, with whatever was typed into it.
  */
 export function asServed(key: string, spell: () => string): string {
-  return ON_SERVER ? (served().texts[key] ??= spell()) : (textsOfFirstFrame[key] ?? spell());
+  if (!ON_SERVER) return textsOfFirstFrame[key] ?? spell();
+  const { texts } = served();
+  texts[key] ??= spell();
+  return texts[key];
 }
 
 const never = () => () => {};
