@@ -51,9 +51,10 @@ export const partFact = z.object({
   follows: z.literal(true).optional(),
   /**
    * It comes from a row that lacks the provider's id for it, and gives way to a part of the same amount that is first
-   * heard of by `until`, unless that is one of those `besides` which it was listed.
+   * heard of by `until`, unless that is one of those `besides` which it was listed. Where the provider is
+   * `undated`, one that is first heard of later may be it too.
    */
-  standsIn: z.object({ until: z.number(), besides: z.array(z.string()) }).optional(),
+  standsIn: z.object({ until: z.number(), besides: z.array(z.string()), undated: z.literal(true).optional() }).optional(),
   /** The provider's word, to show. */
   status: z.string().optional(),
   /** How a refund or a dispute stands. A fact that knows only of money, as a statement's row does, leaves it out. */
@@ -163,7 +164,7 @@ export const particularsFormat = detailFact.pick({
 });
 export type Particulars = z.infer<typeof particularsFormat>;
 
-const factFormat = z.discriminatedUnion("kind", [statusFact, partFact, fraudWarningFact, refundTotalFact, detailFact]);
+export const factFormat = z.discriminatedUnion("kind", [statusFact, partFact, fraudWarningFact, refundTotalFact, detailFact]);
 export type Fact = z.infer<typeof factFormat>;
 
 export const paymentNews = z.object({

@@ -1,5 +1,6 @@
 // What a provider's API or statement says of a payment, as gaps and held bookings keep it.
 import { z } from "zod";
+import { claimFormat } from "./claims";
 import { balanceMovement, particularsFormat, readingFormat } from "./facts";
 import { PAYMENT_STATUSES } from "./words";
 
@@ -92,6 +93,8 @@ export const officialFormat = termsFormat.extend({
   elsewhere: z.array(paymentEntry).optional(),
   /** Another record speaks for the payment itself, so only the rows' refunds and disputes count. */
   partsOnly: z.literal(true).optional(),
+  /** What the payment's other gaps say of its refunds and disputes, and so is not counted again. */
+  counted: z.array(claimFormat).optional(),
   /** It was begun in one statement's days and paid in another's, and the other statement does not list it. */
   isUnlistedNextDoor: z.literal(true).optional(),
   /** Booked captures, refunds and disputes, as `kind:id`, that no record has listed, whatever their date. */

@@ -1,1 +1,4 @@
-select 1;
+alter table gaps add column claims json, add column place smallint not null default 0,
+  drop constraint gaps_raised_once, add constraint gaps_raised_once unique (external_id, source_id, kind, place);
+--> statement-breakpoint
+alter table decisions add column claims json;

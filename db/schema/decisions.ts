@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { boolean, check, index, integer, json, pgTable, text, uuid, type ExtraConfigColumn } from "drizzle-orm/pg-core";
 import { instant, keyText, MODES, money, oneOf } from "../columns";
+import type { Claims } from "../formats/claims";
 import { ACCOUNTS } from "../ledger-words";
 import { exceptions } from "./exceptions";
 import { files } from "./files";
@@ -60,6 +61,8 @@ export const decisions = pgTable(
     externalId: keyText(),
     parts: json().$type<BalancePart[]>(),
     official: money(),
+    /** The rest of that difference: what these would change of its refunds and disputes. */
+    claims: json().$type<Claims>(),
     /** Of its first transfer. Later ones add a colon and the revision. */
     transferKey: keyText(),
     effectiveAt: instant().notNull(),

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
-import { boolean, check, index, integer, json, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
+import { boolean, check, index, integer, json, pgTable, primaryKey, smallint, text, unique, uuid } from "drizzle-orm/pg-core";
 import { instant, keyText, money, oneOf } from "../columns";
+import type { Claims } from "../formats/claims";
 import type { ReportedGap, Sides } from "../formats/gaps";
 import type { Official, OfficialRecord } from "../formats/official";
 import type { Disagreement, Progress, Report, Sum, Summary } from "../formats/reconciliation";
@@ -83,6 +84,8 @@ export const gaps = pgTable(
     sourceId: integer().notNull(),
     externalId: keyText().notNull(),
     kind: text({ enum: GAP_KINDS }).notNull(),
+    /** Tells apart the gaps of one kind that several records have about a payment's refunds or disputes. */
+    place: smallint().notNull().default(0),
     origin: text({ enum: ["pull", "file"] }).notNull(),
     exceptionId: uuid()
       .notNull()
@@ -102,6 +105,8 @@ export const gaps = pgTable(
     /** `official` has the provider's record as it was pulled, with whatever it says of the customer. */
     holdsRecord: boolean().notNull(),
     sides: json().$type<Sides>().notNull(),
+    /** What it holds of refunds and disputes. If null, the sums in `sides` say that. */
+    claims: json().$type<Claims>(),
     /** What applying the official record would book. Null if that would not mend it. */
     fix: json().$type<Sum[]>(),
     paymentId: uuid(),
@@ -116,7 +121,7 @@ export const gaps = pgTable(
     notificationId: uuid(),
   },
   (table) => [
-    unique("gaps_raised_once").on(table.externalId, table.sourceId, table.kind),
+    unique("gaps_raised_once").on(table.externalId, table.sourceId, table.kind, table.place),
     index("gaps_open")
       .on(table.id)
       .where(sql`${table.open}`),

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { storedBankMapping } from "@/db/formats/bank";
+import { claimsFormat } from "@/db/formats/claims";
 import { keptReconciliations, signOffView } from "@/db/formats/closing";
 import { particularsFormat, readingFormat, statedShare } from "@/db/formats/facts";
 import { gapSides, reportedGapFormat } from "@/db/formats/gaps";
@@ -28,7 +29,9 @@ const FORMATS: Record<string, z.ZodType> = {
   "closings.reconciliations": keptReconciliations,
   "closings.reports": keptReports,
   "closings.sign_off": signOffView,
+  "decisions.claims": claimsFormat,
   "decisions.parts": z.array(z.enum(BALANCE_PARTS)),
+  "gaps.claims": claimsFormat,
   "gaps.fix": z.array(sumFormat),
   "gaps.official": officialFormat,
   "gaps.sides": gapSides,

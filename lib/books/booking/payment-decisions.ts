@@ -4,7 +4,8 @@ import { isAnyOf } from "@/db/bulk";
 import type { Micros } from "@/db/micros";
 import { decisions, type Decision } from "@/db/schema/decisions";
 import { exceptions } from "@/db/schema/exceptions";
-import type { Payment } from "@/db/schema/payments";
+import type { PaymentChange } from "@/lib/books/payments/change";
+import { atRisk, weighClaims } from "@/lib/books/payments/claims";
 import { idsOf, type Dossier, type Dossiers } from "@/lib/books/payments/dossiers";
 import { isPaidInOtherCurrency, netOf } from "@/lib/books/payments/net";
 import type { Transaction } from "@/lib/kernel/context";
@@ -75,7 +76,7 @@ async function differencesOfProblems(tx: Transaction, adjustments: Decision[], e
 /** Makes the adjustments of the payments' gaps and problems follow what is now booked. */
 export async function followAdjustments(
   tx: Transaction,
-  payments: Payment[],
+  changes: PaymentChange[],
   about: Decision[],
   effects: Effects,
 ): Promise<void> {
@@ -83,12 +84,16 @@ export async function followAdjustments(
   if (standing.length === 0) return;
   const ofProblems = standing.filter(({ parts }) => !parts);
   const differences = await differencesOfProblems(tx, ofProblems, effects);
-  const byId = new Map<string | null, Payment>(payments.map((payment) => [payment.id, payment]));
+  const byId = new Map<string | null, PaymentChange>(changes.map((change) => [change.after.id, change]));
   const inOtherCurrency = new Set<string | null>();
-  for (const { exceptionId, paymentId, official, parts, currency } of standing) {
-    const payment = byId.get(paymentId);
-    if (!payment || !parts) continue;
-    differences.set(exceptionId, (official ?? 0n) - netOf(payment, parts, currency));
+  const unclear = new Map<string | null, Micros>();
+  for (const { exceptionId, paymentId, official, parts, claims, currency } of standing) {
+    const { after: payment, news } = byId.get(paymentId) ?? {};
+    if (!payment || !parts || (claims && !news)) continue;
+    const facts = [...(news?.values() ?? [])].flatMap((said) => said.facts);
+    const claimed = weighClaims(claims, facts, currency);
+    differences.set(exceptionId, (official ?? 0n) - netOf(payment, parts, currency) + claimed.difference);
+    unclear.set(exceptionId, claimed.unclear);
     if (isPaidInOtherCurrency(payment, parts, currency)) inOtherCurrency.add(exceptionId);
   }
 
@@ -99,7 +104,7 @@ export async function followAdjustments(
     const isExplainable = !inOtherCurrency.has(exceptionId);
     const rest = followDifference(adjustments, isExplainable ? difference : 0n, effects, tx.now());
     // With no difference left, it is for the next comparison to say that both sides agree.
-    if (difference !== 0n) unexplained.set(exceptionId, isExplainable ? rest : difference);
+    if (difference !== 0n) unexplained.set(exceptionId, isExplainable ? atRisk(rest, unclear.get(exceptionId)) : difference);
   }
   await repriceExceptions(tx, unexplained, effects);
 }

@@ -26,7 +26,7 @@ export async function savePayments(
   const known = changes.filter(({ after }) => after.status !== null).sort((a, b) => merged(b) - merged(a));
   await allocatePayments(tx, known, decisions, effects);
   const rows = (some: PaymentChange[]) => some.map(({ after }) => after);
-  await followAdjustments(tx, rows(known), decisions, effects);
+  await followAdjustments(tx, known, decisions, effects);
   await pipelined([
     updateMany(tx.db, payments, rows(changes.filter((change) => change.before && !isSameRow(change)))),
     insertMany(tx.db, payments, rows(changes.filter(({ before }) => !before))),

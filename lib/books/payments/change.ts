@@ -1,3 +1,4 @@
+import type { PaymentNews } from "@/db/formats/facts";
 import type { Micros } from "@/db/micros";
 import type { Payment } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
@@ -13,6 +14,8 @@ export interface PaymentChange {
   /** Absent for a new payment, whose row does not exist yet. */
   before: Payment | undefined;
   after: Payment;
+  /** All that is said of it. Absent where only its allocations change. */
+  news?: Map<string, PaymentNews>;
   /** The last notification that changed it, and when its money last moved. */
   notificationId: string | undefined;
   effectiveAt: Date;

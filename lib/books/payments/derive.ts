@@ -39,6 +39,8 @@ export interface Derived {
   received: Micros;
   refunded: Micros;
   disputed: Micros;
+  /** So much of what is refunded may be booked twice: once from a statement, and once as it was announced. */
+  unclear: Micros;
   tax: Micros | null;
   fees: Map<string, Micros>;
   reference: string | null;
@@ -163,7 +165,7 @@ export function derivePayment(facts: readonly Fact[]): Derived {
   const keepsFees = statuses.some(({ takesBack }) => takesBack);
   const isCalledOff = statuses.some(({ calledOff }) => calledOff);
   const released = statuses.reduce((most, fact) => greatest(most, toMicros(fact.released ?? "0")), 0n);
-  const { refunds, unclear } = realRefunds(partsOf("refund"), totals, released);
+  const { refunds, unclear } = realRefunds(partsOf("refund"), totals, released, sorted.parts);
   const debits = [
     ...refunds.map((part) => partLine("refund", part, currency)),
     ...partsOf("dispute").map((part) => partLine("dispute", part, currency)),
@@ -190,6 +192,7 @@ export function derivePayment(facts: readonly Fact[]): Derived {
     received,
     refunded,
     disputed,
+    unclear,
     tax: statuses.reduce((most, fact) => greatest(most, toMicros(fact.tax ?? "0")), 0n) || null,
     fees,
     reference: detailOf(details, "reference"),

@@ -158,6 +158,7 @@ export function fileReports(dossiers: Dossiers, reports: Report[], effects: Effe
       source,
       before,
       after,
+      news: dossier.news,
       notificationId: state.notificationId,
       effectiveAt: state.effectiveAt ?? now,
     });

@@ -164,9 +164,27 @@ function announcedLate(late: Part[], unexplained: Micros): Part[] {
   return candidates.find((parts) => totalOf(parts) === unexplained) ?? [];
 }
 
+/** An equal refund that a provider first announces after its retries have ended is a new one, or was sent again by hand. */
+function mayBeResent(refunds: Part[], said: PartFact[]): Micros {
+  const moved = refunds.filter((refund) => refund.moved);
+  const rowsOf = ({ id }: Part) => said.filter((fact) => fact.kind === "refund" && fact.id === id);
+  const announced = said.some(({ standsIn }) => standsIn?.undated)
+    ? moved.filter((refund) => rowsOf(refund).every(({ standsIn }) => !standsIn))
+    : [];
+  if (announced.length === 0) return 0n;
+  return totalOf(
+    moved.filter((refund) => {
+      const rows = rowsOf(refund);
+      const { undated, until = 0 } = (rows.every(({ standsIn }) => standsIn) && rows[0]?.standsIn) || {};
+      const index = announced.findIndex(({ amount, createdAt }) => amount === refund.amount && createdAt > until);
+      return undated && index >= 0 && announced.splice(index, 1);
+    }),
+  );
+}
+
 export interface Refunds {
   refunds: Part[];
-  /** So much is booked on top of a statement's total, and may instead be a part of it. */
+  /** So much is booked on top of what a statement gave, and may instead be a part of that. */
   unclear: Micros;
 }
 
@@ -174,7 +192,7 @@ export interface Refunds {
  * The refunds that gave money back. A provider may report them one by one, as a running total, or both; what a
  * total holds beyond the known ones is one more part. A released authorisation looks like a refund and is not one.
  */
-export function realRefunds(refunds: Part[], totals: RefundTotalFact[], uncaptured: Micros): Refunds {
+export function realRefunds(refunds: Part[], totals: RefundTotalFact[], uncaptured: Micros, said: PartFact[]): Refunds {
   // A total that is smaller than the release shows that this provider did not report it as a refund after all.
   const disproved = totals.some(({ amount }) => toMicros(amount) > 0n && toMicros(amount) < uncaptured);
   const released = disproved ? 0n : uncaptured;
@@ -184,7 +202,8 @@ export function realRefunds(refunds: Part[], totals: RefundTotalFact[], uncaptur
   );
   const known = refunds.filter((refund) => refund !== release);
   const total = latestTotal(totals);
-  if (!total) return { refunds: known, unclear: 0n };
+  const resent = mayBeResent(known, said);
+  if (!total) return { refunds: known, unclear: resent };
 
   const held = heldBy(total, totals, known);
   const late = held.filter(({ createdAt }) => createdAt > (total.asOf ?? Infinity));
@@ -192,8 +211,8 @@ export function realRefunds(refunds: Part[], totals: RefundTotalFact[], uncaptur
   const amount = unexplained - totalOf(announcedLate(late, unexplained));
   const at = total.movedAt ?? total.at;
   const rest = { id: "", currency: undefined, status: undefined, amount, moved: true, createdAt: at, at };
-  return {
-    refunds: [...known, { kind: "refund", ...rest }],
-    unclear: least(totalOf(late.filter((part) => part.moved && part.amount <= amount)), amount),
-  };
+  const isUndated = total.asOf !== undefined && (total.coversUntil ?? 0) > total.asOf;
+  const equal = known.filter((part) => isUndated && !held.includes(part) && part.amount === amount);
+  const mayBePart = [...late, ...equal].filter((part) => part.moved && part.amount <= amount);
+  return { refunds: [...known, { kind: "refund", ...rest }], unclear: resent + least(totalOf(mayBePart), amount) };
 }

@@ -110,7 +110,7 @@ export function findProblems(findings: Findings): Problem[] {
   }
 
   if (unclear > 0n) {
-    const cause = `A refund of ${spellAmount(unclear, currency)} was announced soon after a statement's refunded amount was applied. It is booked as a new one, but may be a part of that amount.`;
+    const cause = `A refund of ${spellAmount(unclear, currency)} was announced after a statement's refunds were applied. It is booked as a new one, but may be among those.`;
     problems.push({ kind: "refund_unclear", cause, amount: unclear, currency });
   }
 

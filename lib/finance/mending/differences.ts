@@ -74,7 +74,8 @@ export async function readDifferences(ctx: Context, exceptionIds: string[]): Pro
     const ofGap = ofGaps.get(id);
     if (invoice) differences.set(id, { ...differenceOfInvoice(invoice, explained(invoice.id)), exception });
     else if (gap && ofGap) {
-      const { amount, ...figure } = ofGap;
+      const { amount, parts, official, claims } = ofGap;
+      const figure = { parts, official, claims, paymentId: ofGap.paymentId };
       const ofItsDay = { ...terms, ...figure, externalId: gap.externalId, effectiveAt: gap.at };
       differences.set(id, { unexplained: amount - explained(id), terms: ofItsDay, exception, gap });
     } else if (!gap) {

@@ -65,8 +65,8 @@ export async function checkInheritedDecisions(tx: Transaction): Promise<void> {
     const subject = difference.invoice?.id ?? decision.exceptionId ?? "";
     const rest = rests.get(subject) ?? difference.unexplained;
     if (fits(decision, difference, rest)) {
-      const { paymentId = null, externalId = null, parts = null, official = null } = difference.terms;
-      Object.assign(decision, { follows: true, paymentId, externalId, parts, official });
+      const { paymentId = null, externalId = null, parts = null, official = null, claims = null } = difference.terms;
+      Object.assign(decision, { follows: true, paymentId, externalId, parts, official, claims });
     } else effects.raised.push(misfit(decision));
     rests.set(subject, decision.follows ? rest - explainedBy(decision) : rest);
   }

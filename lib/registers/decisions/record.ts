@@ -26,6 +26,7 @@ export function newDecision({ proposalId, userId, reason, evidence, fileId }: Wo
     externalId: null,
     parts: null,
     official: null,
+    claims: null,
     transferKey: null,
     effectiveAt: now,
     reason,

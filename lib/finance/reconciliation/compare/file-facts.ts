@@ -1,14 +1,15 @@
 // Turns a file's rows about one payment into facts that sit well with what notifications said, or will say.
 import type { Fact, PartFact, PaymentNews, StatusFact } from "@/db/formats/facts";
 import type { Official, PaymentEntry } from "@/db/formats/official";
-import { toDecimal, toMicros } from "@/db/micros";
+import { toDecimal, toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES } from "@/db/schema/payments";
 import type { Source } from "@/db/schema/sources";
 import { best } from "@/lib/books/payments/ranking";
 import { providerOf } from "@/lib/providers/registry";
 import { PROCESSING_FEE_ID } from "@/lib/providers/toolkit/fees";
 import { afterCaptures, isRiseInRange, type Stated } from "./captures";
-import { inOrder, isTaking, repeatedRows, undoes } from "./rows";
+import { horizonOf } from "./horizon";
+import { inOrder, isTaking, repeatedRows, statesTotal, undoes } from "./rows";
 import type { Ours } from "./sides";
 
 const isCapture = ({ kind }: PaymentEntry) => kind === "capture";
@@ -60,14 +61,35 @@ function statusFact(entries: PaymentEntry[], official: Official, ours: Ours): St
   return [{ kind: "status", status, currency, amount: toDecimal(amount), at, weight: 0, early, takesBack }];
 }
 
+/**
+ * The last time whose refunds a file's total holds. It was saved between the end of its range and its upload, and before
+ * the first refund of that time for which it has no room.
+ */
+function coveredUntil(total: Micros, official: Official, { derived }: Ours, parts: PartFact[]): number {
+  const { asOf, refundGraceMs } = official;
+  const booked = derived.parts.filter((part) => part.kind === "refund" && !parts.some(({ id }) => id === part.id));
+  const listed = parts.filter(({ kind }) => kind === "refund");
+  const refunds = [...booked, ...listed.map((row) => ({ ...row, amount: toMicros(row.amount), createdAt: row.at }))];
+  let room = total;
+  for (const { amount, moved, createdAt } of refunds.sort((a, b) => a.createdAt - b.createdAt)) {
+    if (moved) room -= amount;
+    if (moved && room < 0n && createdAt >= horizonOf(official) && createdAt <= asOf) return createdAt - 1;
+  }
+  if (refundGraceMs === undefined) return asOf;
+  // After a refund in full, no other can be made.
+  return derived.received > 0n && total >= derived.received ? Number.MAX_SAFE_INTEGER : asOf + refundGraceMs;
+}
+
 /** A column of refunded amounts gives a running total, which known and late refunds are counted against. */
-function refundTotal(entries: PaymentEntry[], { asOf, to, refundGraceMs = 0 }: Official, { derived }: Ours): Fact[] {
-  const row = entries.find(({ kind, status, refunded }) => kind === "payment" && status === "paid" && refunded);
+function refundTotal(entries: PaymentEntry[], official: Official, ours: Ours, parts: PartFact[]): Fact[] {
+  const row = entries.find(statesTotal);
   if (!row?.refunded) return [];
+  const { asOf, to } = official;
   // The column has no date. The statement's last day is the latest on which its reader expects the refund.
-  const movedAt = Math.min(asOf, Math.max(to - 1, derived.paidAt ?? row.when.from));
-  const amount = toDecimal(toMicros(row.refunded));
-  return [{ kind: "refund_total", amount, at: asOf, asOf, movedAt, coversUntil: asOf + refundGraceMs }];
+  const movedAt = Math.min(asOf, Math.max(to - 1, ours.derived.paidAt ?? row.when.from));
+  const total = toMicros(row.refunded);
+  const coversUntil = coveredUntil(total, official, ours, parts);
+  return [{ kind: "refund_total", amount: toDecimal(total), at: asOf, asOf, movedAt, coversUntil }];
 }
 
 /** A payment that is settled again after a reversal, or in instalments, is charged again. */
@@ -100,7 +122,7 @@ export function newsOfEntries(
   const named = entries.find(({ reference }) => reference);
   const aliases = [...new Set(entries.flatMap(({ alias }) => (alias && alias !== externalId ? alias : [])))];
   const status = statusFact(entries, official, ours);
-  const facts = [...status, ...parts, ...refundTotal(entries, official, ours), ...feeFacts(entries)];
+  const facts = [...status, ...parts, ...refundTotal(entries, official, ours, parts), ...feeFacts(entries)];
   if (named && !ours.derived.reference)
     facts.push({ kind: "detail", reference: named.reference, referenceRank: 9, at: named.when.from });
   // What a notification said of the customer is better than a row's cells.

@@ -1,23 +1,25 @@
 // Decides what one payment's two sides amount to. It is pure: a reconciliation and a later recheck both call it.
+import type { Claim } from "@/db/formats/claims";
 import type { Fact } from "@/db/formats/facts";
-import type { Official, OfficialRecord } from "@/db/formats/official";
+import type { Official, OfficialRecord, PaymentEntry } from "@/db/formats/official";
 import { toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES, type PaymentStatus } from "@/db/schema/payments";
 import type { GapKind } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
 import { casesDiffer } from "@/lib/books/payments/cases";
+import { asClaimed, PART_FIELDS } from "@/lib/books/payments/claims";
 import { derivePayment, type Derived } from "@/lib/books/payments/derive";
 import { ENDED_UNPAID } from "@/lib/books/payments/taken-back";
-import { greatest, sumOf } from "@/lib/kernel/money/amount";
+import { greatest } from "@/lib/kernel/money/amount";
 import { newsOfEntries } from "./file-facts";
 import { horizonOf, recentFrom } from "./horizon";
 import { matchParts, type Difference, type PartKind } from "./match-parts";
 import { factsOf, overruling, recordOfRows, withFacts } from "./records";
-import { countedRows, isTaking, lists, repeatedRows, sumOfRows } from "./rows";
+import { countedRows, isTaking, lists, repeatedRows, statesTotal, sumOfRows } from "./rows";
 import { amountOf, oursOf, type Ours } from "./sides";
 import { unlistedCaptures, unlistedParts, unlistedPayment, type Unlisted } from "./unlisted";
+import { weighParts } from "./weigh-parts";
 
-export const PART_FIELDS = { refund: "refunded", dispute: "disputed" } as const;
 const PART_KINDS = ["refund", "dispute"] as const;
 
 export interface Verdict {
@@ -29,6 +31,8 @@ export interface Verdict {
   unlisted: Unlisted[];
   /** The rows of refunds and disputes that the books do not bear out. */
   differences: Difference[];
+  /** What it says of refunds and of disputes, where the books say otherwise. */
+  claims: Claim[];
   /** The kinds of gap that this official side can speak to. */
   checked: GapKind[];
   /** The official side: the payment as it states it, with the refunds and disputes it would have once applied. */
@@ -78,21 +82,10 @@ function comparePayment(official: Official, stated: Derived, ours: Derived): Fin
   return amountOf(stated) === amountOf(ours) ? undefined : { gap: "amount_differs" };
 }
 
-function compareParts(
-  kind: PartKind,
-  official: Official,
-  theirs: Derived,
-  ours: Derived,
-  differences: Difference[],
-): Finding | undefined {
-  const surplus = ours[PART_FIELDS[kind]] - theirs[PART_FIELDS[kind]];
-  const rows = differences.filter(({ fact }) => fact.kind === kind);
-  // A row in another currency would change no total, and differs all the same.
-  if (surplus === 0n && !rows.some(({ fact }) => fact.moved && fact.currency !== ours.currency)) return undefined;
-  const isRecent = theirs.parts.some((part) => part.kind === kind && part.createdAt > recentFrom(official));
-  const learnedLater = ours.lines.filter((line) => line.kind === kind && line.at >= horizonOf(official));
-  const isExplained = rows.length === 0 && surplus > 0n && surplus <= sumOf(learnedLater.map(({ amount }) => amount));
-  return isRecent || isExplained ? TIMING : { gap: `${kind}_differs` };
+/** A column of refunded amounts has the last word on the rows that other statements have for the time that it covers. */
+function isOverruled({ fact, rows }: Difference, own: PaymentEntry[], official: Official): boolean {
+  const isCovered = (row: PaymentEntry) => !own.includes(row) && row.when.from < horizonOf(official);
+  return fact.kind === "refund" && own.some(statesTotal) && rows.every(isCovered);
 }
 
 /** An authorisation that was let go shows among a file's refunds, though no money went back. */
@@ -127,8 +120,12 @@ const isKnownFee = (id: string, { parts }: Derived) => parts.some((part) => part
 export function judge(source: Source, externalId: string, official: Official, ours: Ours): Verdict {
   const isFile = official.origin === "file";
   const rows = countedRows(official);
-  const matchings = isFile ? PART_KINDS.map((kind) => matchParts(kind, rows, official, ours, horizonOf(official))) : [];
-  const differences = rows.length > 0 ? matchings.flatMap((matching) => matching.differences) : [];
+  // Refunds and disputes are compared with the books as the payment's other gaps would leave them.
+  const mended = official.counted ? oursOf(ours.payment, official.counted.reduce(asClaimed, ours.facts)) : ours;
+  const matchings = isFile ? PART_KINDS.map((kind) => matchParts(kind, rows, official, mended, horizonOf(official))) : [];
+  const differences = matchings
+    .flatMap((matching) => (rows.length > 0 ? matching.differences : []))
+    .filter((difference) => !isOverruled(difference, rows, official));
   const parts = differences.map(({ fact }) => fact);
   const repeats = repeatedRows(official);
   const listedTwice = repeats.length > 0 && official.entries.some((row) => isTaking(row) || repeats.includes(row));
@@ -148,7 +145,7 @@ export function judge(source: Source, externalId: string, official: Official, ou
     const unmatched = matchings[index]?.unmatched;
     if (!unmatched || typeof missing === "object" || !lists(official, kind) || (kind === "refund" && total)) continue;
     checked.push(`${kind}_unlisted`);
-    unlisted.push(...unlistedParts(kind, official, unmatched, ours.facts));
+    unlisted.push(...unlistedParts(kind, official, unmatched, mended));
   }
   if (lists(official, "capture") && typeof missing !== "object") {
     checked.push("capture_unlisted");
@@ -156,7 +153,7 @@ export function judge(source: Source, externalId: string, official: Official, ou
   }
   if (statedAs.length === 0) {
     const excuse = missing === "timing" ? missing : undefined;
-    const nothing = { listedTwice: false, differences, theirs: undefined, records: [], feeRecords: [] };
+    const nothing = { listedTwice: false, differences, claims: [], theirs: undefined, records: [], feeRecords: [] };
     return { excuse, checked, unlisted, after: ours, ...nothing };
   }
 
@@ -183,11 +180,19 @@ export function judge(source: Source, externalId: string, official: Official, ou
     fees: after.derived.fees,
   };
 
+  const weighed = PART_KINDS.map((kind) => {
+    const own = differences.filter(({ fact }) => fact.kind === kind);
+    const { claim, isTiming } = weighParts(kind, { official, isWhole: isWhole ?? false, facts, news }, mended, own.length > 0);
+    // A row in another currency would change no total, and differs all the same.
+    const isForeign = own.some(({ fact }) => fact.moved && fact.currency !== mended.derived.currency);
+    return { kind, claim, isTiming, differs: !isTiming && (claim !== undefined || isForeign) };
+  });
+  const differing = weighed.find(({ differs }) => differs);
   const { gap, excuse }: Finding =
     (isFile && isOvertaken(facts, ours) ? TIMING : undefined) ??
     (partsOnly ? undefined : comparePayment(official, stated, ours.derived)) ??
-    compareParts("refund", official, theirs, ours.derived, differences) ??
-    compareParts("dispute", official, theirs, ours.derived, differences) ??
+    (differing && { gap: `${differing.kind}_differs` }) ??
+    (weighed.some(({ isTiming }) => isTiming) ? TIMING : undefined) ??
     (news.some((fact) => fact.kind === "fee" && isKnownFee(fact.id, ours.derived)) ? { gap: "fee_differs" } : {});
 
   checked.push("missing_here");
@@ -199,5 +204,6 @@ export function judge(source: Source, externalId: string, official: Official, ou
   if (isFile && (listedTwice || repeats.length === 0)) checked.push("listed_twice");
 
   const feeRecords = [...newFees(statedAs, facts, ours), ...newStandings(records, ours)];
-  return { gap, excuse, checked, listedTwice, unlisted, differences, theirs, after, records, feeRecords };
+  const claims = weighed.flatMap(({ claim }) => claim ?? []);
+  return { gap, excuse, checked, listedTwice, unlisted, differences, claims, theirs, after, records, feeRecords };
 }

@@ -91,6 +91,15 @@ function convertedState({ first, rows }: Claim, part: Part, said: PartFact[]): {
   return { amount: part.amount, moved: isPartlyBack || !undoes(rows.at(-1) ?? first) };
 }
 
+/**
+ * The last time at which what a row lists may first be heard of. A provider that dates a refund only by its sending may
+ * announce it for as long as it retries, and at any time if the payment has no room for a second of that size.
+ */
+function heardBy({ first }: Claim, { asOf, to, refundGraceMs }: Official, received: Micros): number {
+  if (refundGraceMs === undefined) return Math.min(asOf, Math.max(to, first.when.to + DAY_MS));
+  return received > 0n && 2n * sizeOf(first) > received ? Number.MAX_SAFE_INTEGER : asOf + refundGraceMs;
+}
+
 /** `horizon`: what was booked from then on, the file need not know. */
 export function matchParts(
   kind: PartKind,
@@ -108,7 +117,9 @@ export function matchParts(
   const isConverted = ({ first }: Claim) =>
     (official.listsConverted ?? false) && derived.currency !== null && first.currency !== derived.currency;
   const byAmount = (claim: Claim) => goesByAmount(claim.first, official);
-  const isEqual = (claim: Claim, part: Part) => byAmount(claim) && part.amount === sizeOf(claim.first);
+  const isInTime = (claim: Claim, part: Part) => part.createdAt <= heardBy(claim, official, derived.received);
+  const isEqual = (claim: Claim, part: Part) =>
+    byAmount(claim) && part.amount === sizeOf(claim.first) && isInTime(claim, part);
   const isOfItsDays = ({ first }: Claim, { at }: Part) =>
     at < horizon && (ownRows.includes(first) ? at >= official.from : Math.abs(at - first.when.from) < DAY_MS);
   pair(claims, parts, ({ first }, part) => part.id === first.partId);
@@ -147,8 +158,9 @@ export function matchParts(
       const name = `${new Date(first.when.from).toISOString()} ${amount} #${number}`;
       if (!parts.some((other) => other.id === name) && !differences.some(({ fact }) => fact.id === name)) id = name;
     }
-    const until = official.asOf + (official.refundGraceMs ?? 0);
-    const standsIn = !part && byAmount(claim) ? { until, besides: parts.map((other) => other.id) } : undefined;
+    const until = heardBy(claim, official, derived.received);
+    const undated = official.refundGraceMs === undefined ? undefined : (true as const);
+    const standsIn = !part && byAmount(claim) ? { until, besides: parts.map((other) => other.id), undated } : undefined;
     differences.push({
       fact: { kind, id, amount, currency, moved, stage: last.stage ?? 0, at: last.when.from, standsIn },
       rows: claim.rows,

@@ -8,6 +8,9 @@ export const isTaking = ({ kind }: PaymentEntry): boolean => kind === "payment" 
 
 export const undoes = ({ amount }: PaymentEntry): boolean => amount.startsWith("-");
 
+export const statesTotal = ({ kind, status, refunded }: PaymentEntry): boolean =>
+  kind === "payment" && status === "paid" && Boolean(refunded);
+
 export const sumOfRows = (rows: PaymentEntry[]): Micros => sumOf(rows.map(({ amount }) => toMicros(amount)));
 
 export const signedOf = (row: PaymentEntry): Signed =>

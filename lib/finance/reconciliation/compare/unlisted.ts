@@ -1,4 +1,5 @@
 // What is booked of a payment, and in no official record.
+import type { Claim } from "@/db/formats/claims";
 import type { Fact, PartFact } from "@/db/formats/facts";
 import type { Official, PaymentEntry } from "@/db/formats/official";
 import { toDecimal, toMicros, type Micros } from "@/db/micros";
@@ -8,6 +9,8 @@ import { sumOf } from "@/lib/kernel/money/amount";
 import { horizonOf, recentFrom } from "./horizon";
 import type { PartKind } from "./match-parts";
 import { isTaking, lists, undoes } from "./rows";
+import type { Ours } from "./sides";
+import { denialOf } from "./weigh-parts";
 
 export interface Unlisted {
   kind: "missing_at_provider" | `${PartKind | "capture"}_unlisted`;
@@ -17,6 +20,7 @@ export interface Unlisted {
   names: string[];
   /** What takes them back, if nothing but a statement had ever said that they happened. */
   undoing?: Fact[];
+  claim?: Claim;
 }
 
 /** For a payment of which the records state at most refunds and disputes. */
@@ -65,7 +69,7 @@ function undoingOf({ kind, id, amount, at: movedAt }: Line, facts: Fact[]): Fact
   return row && said.every(({ standsIn }) => standsIn) ? { ...row, moved: false, at: row.at + 1 } : undefined;
 }
 
-export function unlistedParts(kind: PartKind, official: Official, unmatched: Line[], facts: Fact[]): Unlisted[] {
+export function unlistedParts(kind: PartKind, official: Official, unmatched: Line[], { facts, derived }: Ours): Unlisted[] {
   const nameOf = ({ id }: Line) => `${kind}:${id}`;
   // What a statement stated is not on its way to this one, however recently it was booked.
   const endFor = (line: Line) => (undoingOf(line, facts) ? official.to : horizonOf(official));
@@ -76,5 +80,5 @@ export function unlistedParts(kind: PartKind, official: Official, unmatched: Lin
   const [amount, at] = [sumOf(lines.map((line) => line.amount)), Math.max(...lines.map((line) => line.at))];
   const undone = lines.flatMap((line) => undoingOf(line, facts) ?? []);
   const undoing = undone.length === lines.length ? undone : undefined;
-  return [{ kind: `${kind}_unlisted`, amount, at, names: lines.map(nameOf), undoing }];
+  return [{ kind: `${kind}_unlisted`, amount, at, names: lines.map(nameOf), undoing, claim: denialOf(kind, lines, derived) }];
 }

@@ -1,12 +1,15 @@
+import type { Claims } from "@/db/formats/claims";
 import type { Side, Sides } from "@/db/formats/gaps";
 import type { Official } from "@/db/formats/official";
 import type { Sum } from "@/db/formats/reconciliation";
 import { toMicros, type Micros } from "@/db/micros";
 import type { Gap, GapKind } from "@/db/schema/reconciliation";
 import type { Source } from "@/db/schema/sources";
+import { PART_FIELDS, weighClaims } from "@/lib/books/payments/claims";
 import { derivePayment, type Derived } from "@/lib/books/payments/derive";
 import { formatAmount, magnitudeOf, spellAmount, sumOf } from "@/lib/kernel/money/amount";
 import { judge, type Verdict } from "../compare/judge";
+import type { PartKind } from "../compare/match-parts";
 import { repeatedRows } from "../compare/rows";
 import type { Unlisted } from "../compare/unlisted";
 import { amountOf, showSide, type Ours } from "../compare/sides";
@@ -26,7 +29,7 @@ type PaymentGap = NonNullable<Verdict["gap"]> | Verdict["unlisted"][number]["kin
 export type Described = Pick<
   Gap,
   | ("externalId" | "kind" | "cause" | "official" | "sides" | "origin" | "holdsRecord" | "at")
-  | ("amount" | "currency" | "fix" | "paymentId" | "seenRevision")
+  | ("amount" | "currency" | "claims" | "fix" | "paymentId" | "seenRevision")
 >;
 
 export const kindsOf = ({ gap, listedTwice, unlisted }: Verdict): PaymentGap[] => [
@@ -50,7 +53,31 @@ const convertedPart = ({ listsConverted }: Official, ours: Derived, { gap, diffe
     ({ fact }) => listsConverted && gap === `${fact.kind}_differs` && fact.moved && fact.currency !== ours.currency,
   )?.fact;
 
-function explain(kind: PaymentGap, { externalId, official, ours: { derived: ours }, verdict }: Case) {
+const surplusOf = ({ claims }: Verdict, kind: PartKind): Micros =>
+  toMicros(claims.find((claim) => claim.kind === kind)?.surplus ?? "0");
+
+function claimsOf(kind: PaymentGap, { official: { counted }, ours, verdict }: Case): Claims {
+  const unlisted = verdict.unlisted.flatMap((one) => (one.kind === kind && one.claim) || []);
+  const own = kind === verdict.gap ? verdict.claims : unlisted;
+  return own.length > 0 ? { own, counted, seen: ours.payment?.parts ?? null } : { own };
+}
+
+/** Why a gap about refunds or disputes may not be for what its two sums differ by. */
+function besidesSums(kind: PartKind, found: Case, sumsDifferBy: Micros, currency: string): string {
+  const { official, ours, verdict } = found;
+  const surplus = surplusOf(verdict, kind);
+  const { unclear } = weighClaims(claimsOf(`${kind}_differs`, found), ours.facts, currency);
+  const leftOut = official.counted ? "what other gaps count" : "what has happened since";
+  const amount = spellAmount(magnitudeOf(surplus), currency);
+  return [
+    surplus === sumsDifferBy ? "" : ` Apart from ${leftOut}, they differ by ${amount}.`,
+    unclear > 0n ? ` A later refund of ${spellAmount(unclear, currency)} counts as a new one, and may be part of that.` : "",
+  ].join("");
+}
+
+function explain(kind: PaymentGap, found: Case) {
+  const { externalId, official, verdict } = found;
+  const ours = found.ours.derived;
   const theirs = verdict.theirs ?? ours;
   const currency = theirs.currency ?? "";
   const who = official.origin === "file" ? "the file" : "the provider";
@@ -58,10 +85,11 @@ function explain(kind: PaymentGap, { externalId, official, ours: { derived: ours
   const spell = (amount: Micros) => spellAmount(amount, currency);
   const differs = (what: string, their: string, our: string) =>
     `${what} of ${externalId} is ${their} according to ${who}, and ${our} here.`;
-  const parts = (what: string, field: "refunded" | "disputed") => ({
-    amount: theirs[field] - ours[field],
-    cause: differs(what, spell(theirs[field]), spell(ours[field])) + rowsAtOdds(official, verdict),
-  });
+  const parts = (what: string, of: PartKind) => {
+    const [their, our] = [theirs[PART_FIELDS[of]], ours[PART_FIELDS[of]]];
+    const more = besidesSums(of, found, their - our, currency) + rowsAtOdds(official, verdict);
+    return { amount: surplusOf(verdict, of), cause: differs(what, spell(their), spell(our)) + more };
+  };
   const converted = kind === verdict.gap && convertedPart(official, ours, verdict);
   if (converted) {
     const amount = toMicros(converted.amount);
@@ -97,9 +125,9 @@ function explain(kind: PaymentGap, { externalId, official, ours: { derived: ours
     case "amount_differs":
       return { amount: theirAmount - ourAmount, cause: differs("The amount", spell(theirAmount), spell(ourAmount)) };
     case "refund_differs":
-      return parts("The refunded amount", "refunded");
+      return parts("The refunded amount", "refund");
     case "dispute_differs":
-      return parts("The disputed amount", "disputed");
+      return parts("The disputed amount", "dispute");
     case "capture_unlisted":
     case "refund_unlisted":
     case "dispute_unlisted": {
@@ -178,13 +206,10 @@ function withLaterFields(first: { amount: Micros; cause: string; currency?: stri
   const { theirs, gap, checked } = found.verdict;
   const ours = found.ours.derived;
   if (!theirs || kind !== gap || !ours.status || theirs.currency !== ours.currency) return first;
-  const surplus = (field: "received" | "refunded" | "disputed", check: GapKind) =>
-    checked.includes(check) ? theirs[field] - ours[field] : 0n;
+  const received = checked.includes("amount_differs") ? theirs.received - ours.received : 0n;
   const [theirFee = 0n, ourFee = 0n] = [theirs, ours].map(({ fees }) => fees.get(ours.currency ?? ""));
   const net = magnitudeOf(
-    surplus("received", "amount_differs") -
-      surplus("refunded", "refund_differs") -
-      surplus("disputed", "dispute_differs") -
+    received - surplusOf(found.verdict, "refund") - surplusOf(found.verdict, "dispute") -
       (ourFee === 0n ? 0n : theirFee - ourFee),
   );
   if (net <= magnitudeOf(first.amount)) return first;
@@ -216,6 +241,7 @@ export function describeGap(kind: PaymentGap, found: Case): Described {
     at: dayIn(official, at),
     amount: magnitudeOf(explained.amount),
     currency,
+    claims: claimsOf(kind, found),
     fix,
     paymentId: ours.payment?.id ?? null,
     seenRevision: ours.payment?.revision ?? null,
@@ -246,6 +272,7 @@ export function describePlainGap(
     holdsRecord: false,
     at: dayIn(official, at),
     amount: magnitudeOf(facts.amount),
+    claims: null,
     fix: null,
     paymentId: null,
     seenRevision: null,

@@ -2,11 +2,14 @@
 // is true even while the gap itself waits to be compared again.
 import { eq, gt, sql } from "drizzle-orm";
 import { arrayOf, isAnyOf } from "@/db/bulk";
+import type { Claims } from "@/db/formats/claims";
+import type { Fact } from "@/db/formats/facts";
 import type { Side } from "@/db/formats/gaps";
 import { toMicros, type Micros } from "@/db/micros";
 import { BALANCE_PARTS, decisions, type BalancePart } from "@/db/schema/decisions";
 import { payments, type Payment } from "@/db/schema/payments";
 import type { Gap } from "@/db/schema/reconciliation";
+import { atRisk, weighClaims } from "@/lib/books/payments/claims";
 import { isPaidInOtherCurrency, netOf } from "@/lib/books/payments/net";
 import type { Context, Transaction } from "@/lib/kernel/context";
 import { groupBy } from "@/lib/kernel/grouping";
@@ -15,7 +18,8 @@ import { followDifference } from "@/lib/registers/decisions/follow";
 import { lockDecisions } from "@/lib/registers/decisions/record";
 import type { Effects } from "@/lib/registers/effects/effects";
 import { repriceExceptions } from "@/lib/registers/exceptions/reprice";
-import { paymentNamed } from "../compare/sides";
+import { loadSources } from "@/lib/registers/sources/find";
+import { loadOurs, paymentNamed } from "../compare/sides";
 
 /** What some parts of a payment add to the balance, according to the official side. */
 interface Figure {
@@ -24,8 +28,10 @@ interface Figure {
 }
 
 export interface GapDifference extends Figure {
+  claims: Claims | null;
   paymentId: string | null;
   amount: Micros;
+  unclear: Micros;
 }
 
 /** What each part adds to the balance, or null where the side does not state it. */
@@ -43,7 +49,7 @@ function partsOf(side: Side | null, inCurrency: string): Record<BalancePart, Mic
 }
 
 /** Absent where no one amount mends the gap. */
-function figureOf({ kind, sides, amount, currency }: Gap): Figure | undefined {
+function figureOf({ kind, sides, amount, currency, claims }: Gap): Figure | undefined {
   // A movement is corrected by applying its record, which leaves nothing to adjust.
   if (kind === "currency_differs" || kind === "movement_differs" || kind === "movement_unlisted") return undefined;
   if (kind === "row_unplaced" || kind === "total_differs") {
@@ -55,8 +61,9 @@ function figureOf({ kind, sides, amount, currency }: Gap): Figure | undefined {
   const [ours, theirs] = [partsOf(sides.ours, currency), partsOf(sides.official, currency)];
   // The first fee of a booked payment is no gap: its reconciliation books it.
   const countsFees = kind === "fee_differs" || sides.ours?.status !== "paid" || ours.fee !== 0n;
+  const isSummed = { payment: true, refund: !claims, dispute: !claims, fee: countsFees };
   const parts = BALANCE_PARTS.filter(
-    (part) => theirs[part] !== null && theirs[part] !== (ours[part] ?? 0n) && (part !== "fee" || countsFees),
+    (part) => isSummed[part] && theirs[part] !== null && theirs[part] !== (ours[part] ?? 0n),
   );
   return { parts, official: sumOf(parts.map((part) => theirs[part] ?? 0n)) };
 }
@@ -77,17 +84,34 @@ async function paymentsOf(ctx: Context, rows: Gap[]): Promise<Map<string, Paymen
   return new Map(named.map(({ gapId, id }) => [gapId, byId.get(id)]));
 }
 
+/** The facts of these gaps' payments, by gap. */
+async function factsOf(ctx: Context, rows: Gap[]): Promise<Map<string, Fact[]>> {
+  const facts = new Map<string, Fact[]>();
+  if (rows.length === 0) return facts;
+  const sources = await loadSources(ctx, rows);
+  for (const [sourceId, own] of groupBy(rows, (gap) => gap.sourceId)) {
+    const ids = own.map(({ externalId }) => externalId);
+    const oursFor = await loadOurs(ctx, sources(sourceId), ids);
+    for (const { id, externalId } of own) facts.set(id, oursFor(externalId).facts);
+  }
+  return facts;
+}
+
 /** By the id of the gap's exception. A healed gap has none. */
 export async function readGapDifferences(ctx: Context, rows: Gap[]): Promise<Map<string | null, GapDifference>> {
   const differences = new Map<string | null, GapDifference>();
   if (rows.length === 0) return differences;
   const paymentOf = await paymentsOf(ctx, rows);
+  const claiming = rows.filter(({ healed, claims }) => !healed && claims?.own.length);
+  const facts = await factsOf(ctx, claiming);
   for (const gap of rows) {
     const figure = gap.healed ? undefined : figureOf(gap);
     const payment = paymentOf.get(gap.id);
     if (!figure || isPaidInOtherCurrency(payment, figure.parts, gap.currency)) continue;
-    const amount = figure.official - netOf(payment, figure.parts, gap.currency);
-    differences.set(gap.exceptionId, { ...figure, amount, paymentId: payment?.id ?? null });
+    const claims = facts.has(gap.id) ? gap.claims : null;
+    const { difference, unclear } = weighClaims(claims, facts.get(gap.id) ?? [], gap.currency);
+    const amount = figure.official - netOf(payment, figure.parts, gap.currency) + difference;
+    differences.set(gap.exceptionId, { ...figure, claims, amount, unclear, paymentId: payment?.id ?? null });
   }
   return differences;
 }
@@ -110,10 +134,10 @@ export async function followGaps(tx: Transaction, rows: Gap[], effects: Effects)
     const difference = isSameMoney ? differences.get(exceptionId) : undefined;
     const rest = followDifference(adjustments, difference?.amount ?? 0n, effects, tx.now());
     if (!difference?.amount) continue;
-    unexplained.set(exceptionId, rest);
-    const { parts, official } = difference;
+    unexplained.set(exceptionId, atRisk(rest, difference.unclear));
+    const { parts, official, claims } = difference;
     for (const decision of adjustments)
-      effects.decisions.push({ decision: Object.assign(decision, { parts, official }) });
+      effects.decisions.push({ decision: Object.assign(decision, { parts, official, claims }) });
   }
   await repriceExceptions(tx, unexplained, effects);
 }

@@ -34,6 +34,8 @@ async function nextInRound(ctx: Context, round: "all" | "applied" | "closed", am
       case when gaps.kind in ${MOVEMENT_GAPS} then gaps.seen_revision is distinct from (
         select revision from movements where external_id = gaps.external_id and source_id = gaps.source_id)
       else gaps.kind not in ${FILE_GAPS} and (payment.id, payment.revision) is distinct from (gaps.payment_id, gaps.seen_revision)
+        or (gaps.claims -> 'seen' is not null
+          and (gaps.claims -> 'seen')::jsonb <> coalesce((select parts::jsonb from payments where id = payment.id), 'null'))
       end as changed
     from (select * from gaps where ${among} and id > ${cursors(ctx)[round]} order by id limit ${LOOKED_AT_PER_TURN}) gaps
     left join lateral ${paymentNamed(sql`gaps.source_id`, sql`gaps.external_id`)} payment on true

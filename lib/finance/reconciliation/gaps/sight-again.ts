@@ -35,7 +35,9 @@ export async function sightAgain(ctx: Context, source: Source, gaps: Gap[]): Pro
   const oursFor = await loadOurs(ctx, source, idsOf(gaps));
   const movements = await loadMovements(ctx, source.id, idsOf(gaps.filter(isAboutMovement)));
   return gaps.map((gap) => {
-    const { externalId, origin, official, reconciliationId, missed } = gap;
+    const { externalId, origin, reconciliationId, missed } = gap;
+    // What other gaps count is worked out anew when it is recorded.
+    const official = { ...gap.official, counted: undefined };
     const again = { externalId, origin, reconciliationId, missed, clears: [], recheckOf: gap };
     if (FILE_GAPS.some((kind) => kind === gap.kind))
       return { ...again, described: [gap], seen: { paymentId: null, seenRevision: null } };

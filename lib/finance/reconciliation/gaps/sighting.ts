@@ -22,8 +22,8 @@ export interface Sighting {
   recheckOf?: Gap;
   /** Why a gap heals by it, if not because both sides agree. */
   because?: string;
-  /** Compares only the refunds and disputes in a file's rows about the same payment. */
-  comparePartsOf?(official: Official): Described[];
+  /** The record, and a way to compare only the refunds and disputes of another about the same payment. */
+  compared?: { official: Official; partsOf(other: Official): Described[] };
 }
 
 const ABOUT_LISTING: readonly GapKind[] = [
@@ -34,7 +34,7 @@ const ABOUT_LISTING: readonly GapKind[] = [
 ];
 
 function describeParts({ source, externalId, ours }: Case, rows: Official): Described[] {
-  const official = { ...rows, partsOnly: true as const };
+  const official = { ...rows, partsOnly: true as const, counted: undefined };
   const verdict = judge(source, externalId, official, ours);
   return verdict.gap ? [describeGap(verdict.gap, { source, externalId, official, ours, verdict })] : [];
 }
@@ -60,7 +60,7 @@ export function sightingOf(found: Case, reconciliationId: string, missed: boolea
     fees: official.origin === "file" ? feesIn(official) : undefined,
     reconciliationId,
     missed,
-    comparePartsOf: (rows) => describeParts(found, rows),
+    compared: { official, partsOf: (other) => describeParts(found, other) },
     because: verdict.gap && `It became another gap: ${GAP_TITLES[verdict.gap].toLowerCase()}.`,
   };
 }
@@ -71,11 +71,15 @@ export const outranks = (gap: Gap, { origin }: Sighting): boolean =>
 
 export const shows = ({ described }: Sighting, kind: GapKind): boolean => described.some((gap) => gap.kind === kind);
 
+/** Of these kinds, each record may have a gap of its own. */
+export const isAboutParts = ({ kind }: Pick<Gap, "kind">): boolean => /^(refund|dispute)_/.test(kind);
+
+/** One that a sighting shows anew has not, unless it is about refunds or disputes: a new gap then takes its place. */
 export function hasHealed(gap: Gap, sighting: Sighting): boolean {
   const { clears, fees, recheckOf } = sighting;
   if (gap.healed) return false;
   if (gap.externalId !== sighting.externalId) return !outranks(gap, sighting);
-  if (shows(sighting, gap.kind)) return false;
+  if (shows(sighting, gap.kind)) return isAboutParts(gap) && !recheckOf && !outranks(gap, sighting);
   if (recheckOf) return recheckOf.id === gap.id;
   // The fee of a later refund says nothing of the payment's own.
   if (gap.kind === "fee_differs" && fees && feesIn(gap.official).some((id) => !fees.includes(id))) return false;
@@ -88,26 +92,3 @@ export const displaces = (gap: Gap, sighting: Sighting): boolean =>
   !gap.healed &&
   !sighting.recheckOf &&
   (hasHealed(gap, sighting) || shows(sighting, gap.kind));
-
-const ABOUT_THE_PAYMENT: readonly GapKind[] = ["missing_here", "status_differs", "currency_differs", "amount_differs"];
-
-/**
- * A payment's one gap holds all that its record says. When a record that says less takes the place of a file's, or
- * outranks it, the refunds and disputes that only the file states become a gap of their own.
- */
-export function withPartsKept(sighting: Sighting, earlier: Gap[]): Sighting[] {
-  const { externalId, described, clears } = sighting;
-  const comparePartsOf = (official: Official) => sighting.comparePartsOf?.(official) ?? [];
-  const ofThePayment = earlier.filter(({ kind }) => ABOUT_THE_PAYMENT.includes(kind));
-  const outranked = described.find(({ kind }) =>
-    ofThePayment.some((gap) => gap.kind === kind && outranks(gap, sighting) && !gap.official.statesRefunds),
-  );
-  if (outranked) return [{ ...sighting, described: [...described, ...comparePartsOf(outranked.official)] }];
-  const kept = ofThePayment
-    .filter((gap) => displaces(gap, sighting))
-    .map(({ official, reconciliationId }): Sighting => {
-      const parts = comparePartsOf(official).filter(({ kind }) => !clears.includes(kind));
-      return { externalId, origin: "file", described: parts, clears: [], reconciliationId, missed: false };
-    });
-  return [sighting, ...kept];
-}

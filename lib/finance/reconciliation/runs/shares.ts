@@ -2,9 +2,9 @@
 import type { PaymentEntry } from "@/db/formats/official";
 import type { Bucket } from "@/db/formats/words";
 import type { Micros } from "@/db/micros";
+import { PART_FIELDS } from "@/lib/books/payments/claims";
 import type { Derived } from "@/lib/books/payments/derive";
 import { sumOf } from "@/lib/kernel/money/amount";
-import { PART_FIELDS } from "../compare/judge";
 import { countedRows, isTaking, sumOfRows } from "../compare/rows";
 import type { Case } from "../gaps/describe";
 import { RULES } from "./buckets";

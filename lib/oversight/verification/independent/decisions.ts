@@ -28,6 +28,22 @@ const stillDiffers = (figure: "received" | "refunded" | "disputed" | "fees") =>
     `case when theirs.${figure} <> coalesce(ours.${figure}, 0) then theirs.${figure} - booked.${figure} else 0 end`,
   );
 
+/** By all the adjustments of its difference. */
+const EXPLAINED = sql`(
+  select sum(case side when 'debit' then standing else -standing end) from decisions
+  where follows and (invoice_id = d.invoice_id or (d.invoice_id is null and exception_id = d.exception_id)))`;
+
+/**
+ * What a gap's refunds and disputes differed by. Sums cannot tell whether later news was of those or of new ones, so
+ * after any, each may have shrunk to anything down to nothing.
+ */
+const CLAIMED = sql`(
+  select coalesce(sum(least(-surplus, floor)), 0), coalesce(sum(greatest(-surplus, floor)), 0)
+  from json_to_recordset(g.claims -> 'own') claim(surplus numeric), lateral (
+    select case when exists (
+      select from notifications where payment_id = ${PAYMENT_OF_GAP} and received_at >= g.changed_at
+    ) then 0 else -surplus end) news(floor))`;
+
 const OF_GAP = sql`(
   select case
     when g.healed or g.currency <> d.currency then 0
@@ -35,14 +51,17 @@ const OF_GAP = sql`(
     when g.kind in ('row_unplaced', 'total_differs')
       then (g.sides #>> '{official,amount}')::numeric - coalesce((g.sides #>> '{ours,amount}')::numeric, 0)
     when g.kind = 'missing_at_provider' then booked.refunded + booked.disputed + booked.fees - booked.received
-    else ${stillDiffers("received")} - ${stillDiffers("refunded")} - ${stillDiffers("disputed")}
-      - case when g.kind = 'fee_differs' or g.sides #>> '{ours,status}' is distinct from 'paid' or ours.fees <> 0
-        then ${stillDiffers("fees")} else 0 end
+    when g.claims is null then summed - ${stillDiffers("refunded")} - ${stillDiffers("disputed")}
+    else least(greatest(${EXPLAINED}, summed + claimed.low), summed + claimed.high)
   end
   from gaps g,
     lateral ${figuresOf(sql`g.sides -> 'official'`)} theirs(received, refunded, disputed, fees),
     lateral ${figuresOf(sql`g.sides -> 'ours'`)} ours(received, refunded, disputed, fees),
-    lateral ${bookedOf(PAYMENT_OF_GAP, sql`g.currency`)} booked
+    lateral ${bookedOf(PAYMENT_OF_GAP, sql`g.currency`)} booked,
+    lateral ${CLAIMED} claimed(low, high),
+    lateral (select ${stillDiffers("received")}
+      - case when g.kind = 'fee_differs' or g.sides #>> '{ours,status}' is distinct from 'paid' or ours.fees <> 0
+        then ${stillDiffers("fees")} else 0 end) others(summed)
   where g.exception_id = d.exception_id)`;
 
 const OF_EXCESS_REFUND = sql`(
@@ -69,11 +88,6 @@ const DIFFERENCE = sql`coalesce(case
   when d.exception_kind = 'payout_short' then ${OF_SHORT_PAYOUT}
   else ${OF_GAP}
 end, 0)`;
-
-/** By all the adjustments of its difference. */
-const EXPLAINED = sql`(
-  select sum(case side when 'debit' then standing else -standing end) from decisions
-  where follows and (invoice_id = d.invoice_id or (d.invoice_id is null and exception_id = d.exception_id)))`;
 
 /** What an invoice's adjustments leave is checked with the invoice. */
 const FAULT_OF_FIT = sql`(
