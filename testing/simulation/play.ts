@@ -6,6 +6,7 @@ import { checkBank } from "./checks/bank";
 import { readBooks, type Finding } from "./checks/books";
 import { checkCases } from "./checks/cases";
 import { checkPayouts } from "./checks/payouts";
+import { checkShown } from "./checks/shown";
 import { changesTo, checkSigned } from "./checks/signed";
 import { checkSource } from "./checks/source";
 import { BadReply, connect, type Client } from "./client";
@@ -107,6 +108,10 @@ async function playIn(installation: Installation, all: Played[], appUrl: string,
       }
       closing = await closeMonth(connect(installation.server, installation.keys.first));
     }
+    if (tick === TICKS.lastStatement)
+      await forEach(all, async ({ world, findings }) => {
+        for await (const finding of checkShown(world, await readBooks(world))) findings.push(finding);
+      });
     const steps = forEach(all, async ({ history, world }) => {
       await bringLastEvidence(world);
       for (const step of history.steps) await takeStep(world, step);

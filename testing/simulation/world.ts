@@ -30,6 +30,8 @@ export interface Run {
   id: string;
   by: Who;
   isFile?: true;
+  /** When it was uploaded, if its file lists all that had happened by then and has not been discarded. */
+  wholeAt?: number;
   /** The payment of which its file states money that the last statement will only leave out, until it is discarded. */
   invents?: string;
 }

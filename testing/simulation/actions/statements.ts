@@ -36,7 +36,8 @@ export async function upload(world: World, who: Who, layout: LayoutName, flaw: F
   form.set("file", new Blob([text]), "statement.csv");
   world.trace.push(...text.split("\n").map((line) => `| ${line}`));
   const { id } = await world.as[who].call<{ id: string }>("POST", "/reconciliations", form);
-  return world.runs.push({ id, by: who, isFile: true, invents: inventedIn(world, layout, flaw) });
+  const wholeAt = layout === world.truth.layouts[0] ? world.tick : undefined;
+  return world.runs.push({ id, by: who, isFile: true, wholeAt, invents: inventedIn(world, layout, flaw) });
 }
 
 export async function pull(world: World) {
@@ -51,7 +52,7 @@ export async function discard(world: World, run: Run, who: Who) {
   const discarded = await world.as[who].attempt("POST", `/reconciliations/${run.id}/discard`, {
     reason: GROUNDS.reason,
   });
-  if (discarded) run.invents = undefined;
+  if (discarded) run.invents = run.wholeAt = undefined;
   return discarded;
 }
 
