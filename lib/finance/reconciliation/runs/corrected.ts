@@ -33,6 +33,14 @@ export async function findCorrected(
       select from movements where external_id in (${staged}) and source_id = earlier.source_id
         and listed_by::jsonb @> to_jsonb(earlier.id::text))`;
   const hadPayments = sql`jsonb_path_exists(summary::jsonb, '$.totals[*].official.count ? (@ > 0)')`;
+  // If only one of the two names batches, it may hold just some of those days' payouts. Its payments tell.
+  const leavesNoPaymentOut = sql`not exists (
+    select from payments where source_id = earlier.source_id and merged_into is null and status = 'paid'
+      and coalesce(paid_at, created_at) >= earlier."from" and coalesce(paid_at, created_at) < earlier."to"
+      and not exists (select from ${staging.official} where key = external_id))`;
+  const coversItsBatches = sql`case when (coalesce(batches::jsonb, '[]') = '[]') = ${form.batches.length === 0}
+    then coalesce(batches::jsonb, '[]') <@ ${JSON.stringify(form.batches)}::text::jsonb
+    else ${form.hasPayments ? leavesNoPaymentOut : sql`false`} end`;
   const rows = await ctx.db.execute<{ id: string }>(sql`
     select earlier.id from reconciliations earlier
     join placed_lines lines on lines.reconciliation_id = earlier.id
@@ -40,7 +48,7 @@ export async function findCorrected(
     where earlier.source_id = ${run.sourceId} and status = 'done' and earlier.id < ${run.id}
       and "from" >= ${run.from} and "to" <= ${run.to} and summary ->> 'layout' = ${form.layout}
       and coalesce(lines.mapping::jsonb -> 'columns', 'null') = ${JSON.stringify(form.mapping.columns ?? null)}::text::jsonb
-      and coalesce(batches::jsonb, '[]') <@ ${JSON.stringify(form.batches)}::text::jsonb
+      and ${coversItsBatches}
       and (${form.hasPayments ? hadPayments : sql`false`} or (not ${hadPayments} and (${sharesARow})))`);
   return rows.map(({ id }) => id);
 }
