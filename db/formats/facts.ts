@@ -54,7 +54,9 @@ export const partFact = z.object({
    * heard of by `until`, unless that is one of those `besides` which it was listed. Where the provider is
    * `undated`, one that is first heard of later may be it too.
    */
-  standsIn: z.object({ until: z.number(), besides: z.array(z.string()), undated: z.literal(true).optional() }).optional(),
+  standsIn: z
+    .object({ until: z.number(), besides: z.array(z.string()), undated: z.literal(true).optional() })
+    .optional(),
   /** The provider's word, to show. */
   status: z.string().optional(),
   /** How a refund or a dispute stands. A fact that knows only of money, as a statement's row does, leaves it out. */
@@ -164,7 +166,13 @@ export const particularsFormat = detailFact.pick({
 });
 export type Particulars = z.infer<typeof particularsFormat>;
 
-export const factFormat = z.discriminatedUnion("kind", [statusFact, partFact, fraudWarningFact, refundTotalFact, detailFact]);
+export const factFormat = z.discriminatedUnion("kind", [
+  statusFact,
+  partFact,
+  fraudWarningFact,
+  refundTotalFact,
+  detailFact,
+]);
 export type Fact = z.infer<typeof factFormat>;
 
 export const paymentNews = z.object({
@@ -179,6 +187,9 @@ export const paymentNews = z.object({
   facts: z.array(factFormat),
 });
 export type PaymentNews = z.infer<typeof paymentNews>;
+
+/** The `feeOf` of a fee that sums up those of many payments. */
+export const MANY_PAYMENTS = "*";
 
 /** A change to the provider's balance that belongs to no payment. Of all that is said under its id, the latest stands. */
 export const balanceMovement = z.object({

@@ -33,6 +33,8 @@ export const movements = pgTable(
     sameAs: keyText(),
     /** Of a fee in a row of its own: the id of the payment that the row names. */
     feeOf: keyText(),
+    /** Another amount that came too late to correct it, where one of the two rests on a file alone. */
+    rival: money(),
     /** Oldest first. If the statement that corrected it is discarded, the last of these that still stands is right. */
     earlier: json().$type<EarlierFigure[]>(),
   },
@@ -50,6 +52,9 @@ export const movements = pgTable(
     index("movements_fees_of_payments")
       .on(table.sourceId, table.feeOf)
       .where(sql`${table.feeOf} is not null`),
+    index("movements_with_rival")
+      .on(table.sourceId)
+      .where(sql`${table.rival} is not null`),
     index("movements_unlisted")
       .on(table.sourceId, table.at)
       .where(sql`not ${table.listed}`),

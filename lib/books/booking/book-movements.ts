@@ -56,13 +56,23 @@ function groundsOf(before: Movement | undefined, stated: BalanceMovement): Pick<
   return figure ? { listedBy: figure.listedBy, earlier: earlier.slice(0, restored) } : { listedBy, earlier };
 }
 
+/** A file and the provider disagree, and no reconciliation has seen that. Nothing stands for a payout that failed. */
+function rivalOf(before: Movement, stated: BalanceMovement): Micros | null {
+  const amount = toMicros(stated.amount);
+  const isAgainstAFile = (before.listedBy === null) !== (stated.listedBy === undefined) && !before.earlier?.length;
+  const isComparable = amount !== 0n && before.amount !== 0n && stated.currency === before.currency;
+  return isAgainstAFile && isComparable ? amount : before.rival;
+}
+
 /** The movement as the report leaves it. Adds the transfers that this takes to `effects`. */
 function restated(before: Movement | undefined, report: MovementReport, effects: Effects): Movement {
   const { notificationId, source, movement } = report;
   const asOf = new Date(movement.asOf ?? 0);
   // What comes late, or under an id that only points to the booked one, can confirm it and cannot correct it.
   if (before && (asOf <= before.asOf || before.externalId !== movement.id))
-    return hasOtherMoney(before, movement) ? before : { ...before, listed: true, ...groundsOf(before, movement) };
+    return hasOtherMoney(before, movement)
+      ? { ...before, rival: rivalOf(before, movement) }
+      : { ...before, listed: true, ...groundsOf(before, movement) };
   const shares = correctionOf(before, movement);
   const revision = before ? before.revision + Math.sign(shares.length) : 0;
   const key = movementKey(source.id, movement.id);
@@ -90,14 +100,15 @@ function restated(before: Movement | undefined, report: MovementReport, effects:
     series: before?.series ?? movement.series ?? null,
     way: before ? before.way : (movement.way ?? null),
     sameAs: null,
+    rival: null,
     feeOf: before?.feeOf ?? movement.feeOf ?? null,
   };
 }
 
 const REPLACING = sql`on conflict (external_id, source_id) do update set
-  (kind, currency, amount, at, as_of, revision, listed, listed_by, series, earlier) = (excluded.kind, excluded.currency,
+  (kind, currency, amount, at, as_of, revision, listed, listed_by, series, earlier, rival) = (excluded.kind, excluded.currency,
     excluded.amount, excluded.at, excluded.as_of, excluded.revision, excluded.listed, excluded.listed_by, excluded.series,
-    excluded.earlier)`;
+    excluded.earlier, excluded.rival)`;
 
 async function bookOfOneWay(tx: Transaction, source: Source, reports: MovementReport[], effects: Effects) {
   const identified = await identify(

@@ -104,7 +104,8 @@ export async function followAdjustments(
     const isExplainable = !inOtherCurrency.has(exceptionId);
     const rest = followDifference(adjustments, isExplainable ? difference : 0n, effects, tx.now());
     // With no difference left, it is for the next comparison to say that both sides agree.
-    if (difference !== 0n) unexplained.set(exceptionId, isExplainable ? atRisk(rest, unclear.get(exceptionId)) : difference);
+    if (difference !== 0n)
+      unexplained.set(exceptionId, isExplainable ? atRisk(rest, unclear.get(exceptionId)) : difference);
   }
   await repriceExceptions(tx, unexplained, effects);
 }

@@ -118,7 +118,7 @@ export async function rename(tx: Transaction, booked: Movement, stated: BalanceM
     .set({ sameAs: id })
     .where(and(eq(movements.sameAs, old), eq(movements.sourceId, sourceId)));
   // The old id has had its transfer. If it is of the same way, a record that comes under it is another movement.
-  const left = { amount: 0n, revision: booked.revision + 1, listedBy: null, earlier: null };
+  const left = { amount: 0n, revision: booked.revision + 1, listedBy: null, earlier: null, rival: null };
   await tx.db.insert(movements).values({ ...booked, ...left, sameAs: booked.way === way ? null : id });
   const renamed = (column: string) => sql`case ${sql.raw(column)} when ${old} then ${id} else ${sql.raw(column)} end`;
   await tx.db
@@ -132,7 +132,7 @@ export async function rename(tx: Transaction, booked: Movement, stated: BalanceM
 export async function join(tx: Transaction, booked: Movement, stated: BalanceMovement): Promise<Movement> {
   if (!stated.way) return rename(tx, booked, stated);
   const pointer = { externalId: stated.id, way: stated.way, sameAs: booked.externalId, at: new Date(stated.at) };
-  const empty = { amount: 0n, revision: 0, listed: true, listedBy: null, series: null, earlier: null };
+  const empty = { amount: 0n, revision: 0, listed: true, listedBy: null, series: null, earlier: null, rival: null };
   await tx.db.insert(movements).values({ ...booked, ...pointer, ...empty });
   return booked;
 }

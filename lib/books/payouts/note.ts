@@ -80,7 +80,8 @@ function withNews(row: Payout, { booked, stated }: PayoutSighting, isFree: (name
   const latest = (said: string | undefined, known: string | null) =>
     isLatest ? (said ?? known) : (known ?? said ?? null);
   // A statement that a person mapped may name it too, and gives way to the provider.
-  const name = news.id && isFree(news.id) && !(series && isNamed(row)) ? news.id : row.externalId;
+  const givesWay = series && isNamed(row) && row.externalId !== booked.externalId;
+  const name = news.id && isFree(news.id) && !givesWay ? news.id : row.externalId;
   const told = {
     ...row,
     externalId: name,

@@ -5,6 +5,7 @@ import { stripeEvent } from "@/lib/providers/stripe/samples";
 import { csv, NOON, notified, row, startReconciling, statementForm, transactionAt } from "@/testing/reconciliation";
 import { openRelease } from "@/testing/releases/open";
 import { carryOutNext } from "./execution/carry-out";
+import { reviewUnclearMovements } from "./unclear-movements";
 
 const mapping = { columns: { id: "Id", parentId: "Of", type: "Type", amount: "Gross", date: "Day" }, currency: "PLN" };
 const statement = (...rows) => ["Id,Of,Type,Gross,Day", ...rows.map((one) => `${one},${NOON}`)].join("\n");
@@ -192,3 +193,53 @@ test("a row that release 0.1.0 booked from an Adyen report is corrected, and an 
   expect(await app.list(`/reconciliations/${id}/gaps`)).toMatchObject([{ kind: "movement_differs", amount: "5.00" }]);
   expect((await app.api("GET", `/reconciliations/${id}`)).summary.booked.count).toBe(1);
 }, 60_000);
+
+test("a payout to which a file and an event give different amounts is raised, in either order", async () => {
+  const app = await start();
+  const controller = await app.addPerson("finance");
+  const at = new Date(NOON);
+  const payout = { id: "po_1", object: "payout", amount: 5000, currency: "pln", status: "paid", created: +at / 1000 };
+  for (const order of ["approve event", "event approve"]) {
+    const source = await app.addSource("stripe");
+    async function approve() {
+      for (const { id } of await app.list("/approvals", { status: "pending" })) {
+        const { digest } = await controller.api("GET", `/approvals/${id}/preview`);
+        await controller.api("POST", `/approvals/${id}/approve`, { digest });
+      }
+    }
+    const event = () =>
+      app.deliver(source, stripeEvent("payout.paid", { ...payout, balance_transaction: "txn_1" }, { at }));
+    await app.mapped(source, "po_1,,Payout,-70.00");
+    for (const step of order.split(" ")) {
+      await { approve, event }[step]();
+      await app.settle();
+    }
+    await reviewUnclearMovements(app.ctx);
+    expect(await app.openExceptions(source), order).toMatchObject([{ kind: "movement_unclear", amount: "20.00" }]);
+
+    for (const gap of (await app.mapped(source, "po_1,,Payout,-50.00")).gaps) await app.apply(gap);
+    await approve();
+    await app.settle();
+    await reviewUnclearMovements(app.ctx);
+    expect(await app.booked(source, "payout"), order).toBe(50);
+  }
+});
+
+test("of two Stripe reports, only one with payouts' ids, the later corrects the other if it lacks no payment", async () => {
+  const app = await start();
+  const header = "balance_transaction_id,created_utc,currency,gross,reporting_category,payment_intent_id";
+  const [a, b] = ["a", "b"].map((name) => `txn_${name},${NOON},pln,10.00,charge,pi_${name}`);
+  const fee = `txn_fee,${NOON},pln,-3.00,fee,`;
+  const plain = (...rows) => [header, ...rows].join("\n");
+  const paidOut = (...rows) => [`${header},automatic_payout_id`, ...rows.map((one) => `${one},po_1`)].join("\n");
+  for (const [first, second, isCorrection] of [
+    [plain(a, b, fee), paidOut(a), false],
+    [plain(a, b, fee), paidOut(a, b), true],
+    [paidOut(a, b, fee), plain(a, b), true],
+  ]) {
+    const source = await app.addSource("stripe");
+    await app.apply(...(await app.reconcile(source, first)).gaps);
+    const { found } = await app.reconcile(source, second);
+    expect(found.includes("movement_unlisted txn_fee"), second).toBe(isCorrection);
+  }
+});

@@ -1,4 +1,5 @@
 // The dashboard's export of payments, and that of one settlement. They have the same columns.
+import { MANY_PAYMENTS } from "@/db/formats/facts";
 import { toDecimal, toMicros } from "@/db/micros";
 import { plainWord } from "@/lib/kernel/tables/sheet";
 import { excerpt, shortHash } from "@/lib/kernel/text";
@@ -53,7 +54,7 @@ function readWithheld(
   return {
     line: cells.row.line,
     kind: "movement",
-    movements: [{ id, series, kind, amount, currency, at, memo }],
+    movements: [{ id, series, kind, amount, currency, at, memo, ...(kind === "fee" && { feeOf: MANY_PAYMENTS }) }],
     batch: batchOf(cells),
   };
 }

@@ -56,7 +56,7 @@ export const EXCEPTION_KINDS = {
   bank_lines_unmatched: kind("Bank lines are unmatched", "finance", "normal", OPERATIONAL),
   bank_statement_unapproved: kind("A bank statement is not approved", "finance", "normal", OPERATIONAL),
   bank_statements_differ: kind("Bank statements differ", "finance", "normal"),
-  movement_unclear: kind("Two payouts or fees may be booked as one", "finance", "normal"),
+  movement_unclear: kind("A payout or fee may be booked wrongly", "finance", "normal"),
   fee_unclear: kind("A fee may be booked twice", "finance", "normal"),
   file_needed: kind("A statement is needed", "finance", "normal"),
   top_up_declined: kind("Top-up declined", "support", "normal", OPERATIONAL),

@@ -122,7 +122,9 @@ export function judge(source: Source, externalId: string, official: Official, ou
   const rows = countedRows(official);
   // Refunds and disputes are compared with the books as the payment's other gaps would leave them.
   const mended = official.counted ? oursOf(ours.payment, official.counted.reduce(asClaimed, ours.facts)) : ours;
-  const matchings = isFile ? PART_KINDS.map((kind) => matchParts(kind, rows, official, mended, horizonOf(official))) : [];
+  const matchings = isFile
+    ? PART_KINDS.map((kind) => matchParts(kind, rows, official, mended, horizonOf(official)))
+    : [];
   const differences = matchings
     .flatMap((matching) => (rows.length > 0 ? matching.differences : []))
     .filter((difference) => !isOverruled(difference, rows, official));
@@ -182,7 +184,12 @@ export function judge(source: Source, externalId: string, official: Official, ou
 
   const weighed = PART_KINDS.map((kind) => {
     const own = differences.filter(({ fact }) => fact.kind === kind);
-    const { claim, isTiming } = weighParts(kind, { official, isWhole: isWhole ?? false, facts, news }, mended, own.length > 0);
+    const { claim, isTiming } = weighParts(
+      kind,
+      { official, isWhole: isWhole ?? false, facts, news },
+      mended,
+      own.length > 0,
+    );
     // A row in another currency would change no total, and differs all the same.
     const isForeign = own.some(({ fact }) => fact.moved && fact.currency !== mended.derived.currency);
     return { kind, claim, isTiming, differs: !isTiming && (claim !== undefined || isForeign) };

@@ -66,7 +66,7 @@ export function noteListed(tx: Transaction, run: { id: string; sourceId: number 
   const withThis = sql`(case when listed then (listed_by::jsonb - ${run.id}::text) || ${own} else ${own} end)::json`;
   return tx.db
     .update(movements)
-    .set({ listed: true, listedBy: origin === "pull" ? null : withThis })
+    .set(origin === "pull" ? { listed: true, listedBy: null, rival: null } : { listed: true, listedBy: withThis })
     .where(and(isAnyOf(movements.externalId, ids), eq(movements.sourceId, run.sourceId)));
 }
 

@@ -69,7 +69,12 @@ function undoingOf({ kind, id, amount, at: movedAt }: Line, facts: Fact[]): Fact
   return row && said.every(({ standsIn }) => standsIn) ? { ...row, moved: false, at: row.at + 1 } : undefined;
 }
 
-export function unlistedParts(kind: PartKind, official: Official, unmatched: Line[], { facts, derived }: Ours): Unlisted[] {
+export function unlistedParts(
+  kind: PartKind,
+  official: Official,
+  unmatched: Line[],
+  { facts, derived }: Ours,
+): Unlisted[] {
   const nameOf = ({ id }: Line) => `${kind}:${id}`;
   // What a statement stated is not on its way to this one, however recently it was booked.
   const endFor = (line: Line) => (undoingOf(line, facts) ? official.to : horizonOf(official));
@@ -80,5 +85,7 @@ export function unlistedParts(kind: PartKind, official: Official, unmatched: Lin
   const [amount, at] = [sumOf(lines.map((line) => line.amount)), Math.max(...lines.map((line) => line.at))];
   const undone = lines.flatMap((line) => undoingOf(line, facts) ?? []);
   const undoing = undone.length === lines.length ? undone : undefined;
-  return [{ kind: `${kind}_unlisted`, amount, at, names: lines.map(nameOf), undoing, claim: denialOf(kind, lines, derived) }];
+  return [
+    { kind: `${kind}_unlisted`, amount, at, names: lines.map(nameOf), undoing, claim: denialOf(kind, lines, derived) },
+  ];
 }

@@ -84,7 +84,8 @@ export function weighParts(kind: PartKind, statement: Statement, ours: Ours, has
       ? surplus <= mayBeAhead(kind, statement, ours, claimed)
       : !hasRows && -surplus <= mayBeBehind(kind, statement, ours, claimed);
   // Once the payment itself is a gap, applying that books its youngest refund too.
-  const isLeftOut = isTiming && (surplus < 0n || statement.official.origin === "file") && ours.derived.status === "paid";
+  const isLeftOut =
+    isTiming && (surplus < 0n || statement.official.origin === "file") && ours.derived.status === "paid";
   return { isTiming, claim: isLeftOut ? undefined : { kind, ...claim, surplus: toDecimal(surplus) } };
 }
 

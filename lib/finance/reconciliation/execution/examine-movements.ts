@@ -88,7 +88,7 @@ async function examineBatch(
       differs ||= isGap;
       if (!booked) continue;
 
-      if (!isGap && (!booked.listed || booked.listedBy)) confirmed.push(id);
+      if (!isGap && (!booked.listed || booked.listedBy || booked.rival !== null)) confirmed.push(id);
       // A file may date a payout by its arrival. Under that day, the pull of that day would miss it.
       const now = { ...booked, externalId: id, at: terms.origin === "pull" ? new Date(stated.at) : booked.at };
       if (now.at.getTime() !== booked.at.getTime()) await restate(tx, now, { at: now.at });

@@ -71,7 +71,9 @@ function besidesSums(kind: PartKind, found: Case, sumsDifferBy: Micros, currency
   const amount = spellAmount(magnitudeOf(surplus), currency);
   return [
     surplus === sumsDifferBy ? "" : ` Apart from ${leftOut}, they differ by ${amount}.`,
-    unclear > 0n ? ` A later refund of ${spellAmount(unclear, currency)} counts as a new one, and may be part of that.` : "",
+    unclear > 0n
+      ? ` A later refund of ${spellAmount(unclear, currency)} counts as a new one, and may be part of that.`
+      : "",
   ].join("");
 }
 
@@ -209,7 +211,9 @@ function withLaterFields(first: { amount: Micros; cause: string; currency?: stri
   const received = checked.includes("amount_differs") ? theirs.received - ours.received : 0n;
   const [theirFee = 0n, ourFee = 0n] = [theirs, ours].map(({ fees }) => fees.get(ours.currency ?? ""));
   const net = magnitudeOf(
-    received - surplusOf(found.verdict, "refund") - surplusOf(found.verdict, "dispute") -
+    received -
+      surplusOf(found.verdict, "refund") -
+      surplusOf(found.verdict, "dispute") -
       (ourFee === 0n ? 0n : theirFee - ourFee),
   );
   if (net <= magnitudeOf(first.amount)) return first;

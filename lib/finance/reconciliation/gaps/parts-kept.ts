@@ -46,7 +46,9 @@ export function withPartsKept(sighting: Sighting, earlier: Gap[]): Sighting[] {
     const { kind, origin, reconciliationId, missed } = gap;
     const mayHoldParts = ABOUT_THE_PAYMENT.includes(kind) || kind === "refund_differs" || kind === "dispute_differs";
     const left = mayHoldParts && isDisplaced(gap) && unspoken(gap.official, compared.official);
-    return left ? [{ externalId, origin, described: compared.partsOf(left), clears: [], reconciliationId, missed }] : [];
+    return left
+      ? [{ externalId, origin, described: compared.partsOf(left), clears: [], reconciliationId, missed }]
+      : [];
   });
   return [restated, ...kept];
 }
