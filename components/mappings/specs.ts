@@ -108,6 +108,7 @@ const state = (constant: string): FieldSpec => ({
 const RULE_FIELDS: Record<string, FieldSpec[]> = {
   ignore: MATCHING,
   payment: PAYMENT_FIELDS,
+  fee: [...PART_FIELDS, { name: "label", label: "Label", as: "text", hint: "If one id has several fees." }],
   refund: [
     ...PART_FIELDS,
     state("=canceled"),

@@ -62,6 +62,7 @@ const partRule = z.strictObject({
   ...matching,
   ...money,
   id: bodyPath.describe("Its own id. A constant makes the amount a running total."),
+  label: text(40).trim().min(1).optional().describe("Tells apart several fees that one id has."),
   currency: bodyPath.optional().describe("The payment's, if absent."),
   statuses: statuses(z.enum(PART_MEANINGS)),
   negative: z.boolean().default(false).describe("The provider writes the amount with a minus sign."),

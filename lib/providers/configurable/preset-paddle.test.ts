@@ -45,3 +45,25 @@ test("a mapping gives the customer, the metadata and the card, and a failure onl
   await app.deliver(source, paddleEvent("transaction.completed", sale("completed", null)));
   expect(await app.list("/payments")).toMatchObject([{ status: "paid", failure: null }]);
 });
+
+test("the balance is what Paddle owes: without the tax, and with what it retains of a refund or a chargeback", () => {
+  const { books } = bareSource("configurable", { preset: "paddle" });
+  const totals = { grand_total: "6000", tax: "1000", fee: "350" };
+  const sale = paddleEvent("transaction.completed", { ...paddleTransaction("txn_1", "completed"), details: { totals } });
+  const back = (action, status, more = {}, fields = {}) =>
+    paddleEvent("adjustment.updated", {
+      ...paddleAdjustment("txn_1", action, status, "1200"),
+      totals: { total: "1200", tax: "200", fee: "70", ...more },
+      ...fields,
+    });
+  const feesAfter = (...adjustments) => books(sale, ...adjustments).fees;
+  expect(feesAfter()).toEqual({ EUR: "13.5" });
+  expect(feesAfter(back("refund", "pending_approval"))).toEqual({ EUR: "13.5" });
+  expect(feesAfter(back("refund", "approved"))).toEqual({ EUR: "11.5" });
+  expect(feesAfter(back("refund", "approved", { retained_fee: "70" }))).toEqual({ EUR: "11.5" });
+  expect(feesAfter(back("refund", "approved", { retained_fee: "0" }))).toEqual({ EUR: "10.8" });
+  const payout_totals = { currency_code: "USD", chargeback_fee: { amount: "1500" } };
+  const chargeback = (status) => back("chargeback", status, { retained_fee: "70" }, { payout_totals });
+  expect(feesAfter(chargeback("approved"))).toEqual({ EUR: "11.5", USD: "15" });
+  expect(feesAfter(chargeback("reversed"), chargeback("approved"))).toEqual({ EUR: "13.5", USD: "15" });
+});

@@ -36,6 +36,14 @@ const adjustment = {
 
 const action = (...is: string[]) => [{ path: "data.action", is }];
 
+const TAKING_BACK = action("refund", "chargeback", "chargeback_warning");
+const isStated = (path: string) => ({ path, is: [] });
+const RETAINED_FEE = "data.totals.retained_fee";
+const CHARGEBACK_FEE = "data.payout_totals.chargeback_fee.amount";
+
+const adjustmentFee = (label: string, amount: string, needs = amount) =>
+  ({ ...adjustment, kind: "fee" as const, label, amount, when: [...TAKING_BACK, isStated(needs)] });
+
 export const paddle: MappingInput = {
   title: "Paddle Billing",
   verify: {
@@ -63,6 +71,18 @@ export const paddle: MappingInput = {
       types: [...TRANSACTION_TYPES, "transaction.payment_failed"],
       when: [{ path: transaction.amount, is: ["0"] }],
     },
+    {
+      kind: "fee",
+      note: "Paddle keeps the tax, so it leaves the balance.",
+      types: ["transaction.paid", "transaction.completed"],
+      when: [isStated(transaction.tax)],
+      paymentId: transaction.paymentId,
+      id: "=tax",
+      amount: transaction.tax,
+      unit: "minor",
+      currency: transaction.currency,
+      status: "=moved",
+    },
     { ...adjustment, kind: "refund", note: "Refunds.", when: action("refund") },
     {
       ...adjustment,
@@ -71,6 +91,19 @@ export const paddle: MappingInput = {
       when: action("chargeback", "chargeback_warning"),
       states: { rejected: "closed" },
       reason: "data.reason",
+    },
+    { ...adjustmentFee("tax", "data.totals.tax"), note: "Paddle itself gives the tax back.", negative: true },
+    {
+      ...adjustmentFee("fee", "data.totals.fee", RETAINED_FEE),
+      note: "The fee on what goes back, where Paddle says how much of it is retained.",
+      negative: true,
+    },
+    { ...adjustmentFee("retained", RETAINED_FEE), note: "What Paddle retains of that fee." },
+    {
+      ...adjustmentFee("chargeback", CHARGEBACK_FEE),
+      note: "A chargeback's own fee, in the payout's currency. It stays if the chargeback is reversed.",
+      currency: "data.payout_totals.currency_code",
+      statuses: { ...adjustment.statuses, reversed: "moved" },
     },
     {
       kind: "ignore",

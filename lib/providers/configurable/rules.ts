@@ -94,7 +94,7 @@ function partFacts(rule: PartRule, payload: unknown, at: number): Fact[] {
   return [
     {
       kind: rule.kind,
-      id: requiredText(rule.id, payload),
+      id: requiredText(rule.id, payload) + (rule.label ? `:${rule.label}` : ""),
       amount: amountAt(rule.amount, rule, currency, payload),
       currency,
       moved: meaning === "moved" || meaning === "moved_again",
