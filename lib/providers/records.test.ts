@@ -53,7 +53,7 @@ describe("Paymentic's records", () => {
     const end = DAY.to.toISOString();
     const api = paymenticApi([...inside, paid("END", { createdAt: end, paidAt: end })]);
     expect((await pull(api)).map(({ recordId }) => recordId)).toEqual(inside.map(({ id }) => id));
-    expect(api.calls).toHaveLength(1 + 3 + 3);
+    expect(api.calls).toHaveLength(1 + 3 + 3 + 4);
   });
 
   test("the currency of an unknown payment is asked for, and the commission is its fee", async () => {

@@ -14,13 +14,15 @@ function within(time: string | null | undefined, filter: string | null): boolean
   return Date.parse(time ?? "") >= from && Date.parse(time ?? "") <= to;
 }
 
-/** Neither the list nor the details mention refunds, and the list states no currency. */
+/** Neither the list nor the details mention refunds, and the list states no currency and no capture. */
 const listed = (transaction: SimulatedTransaction) => ({
   title: "An order in the sample shop",
   commission: null,
   paidAt: null,
   ...transaction,
   currency: undefined,
+  autoCapture: undefined,
+  isCaptured: undefined,
   refunds: undefined,
 });
 
@@ -49,8 +51,8 @@ export function paymenticApi(
     if (!id) return listPage(transactions, searchParams);
     const transaction = transactions.find((each) => each.id === id);
     if (!transaction) return paymenticError(404, "TRANSACTION_NOT_FOUND");
-    if (!refundId)
-      return { status: 200, body: { data: { ...listed(transaction), currency: transaction.currency ?? "PLN" } } };
+    const { currency = "PLN", autoCapture = true, isCaptured = transaction.status === "PAID" } = transaction;
+    if (!refundId) return { status: 200, body: { data: { ...listed(transaction), currency, autoCapture, isCaptured } } };
     const refund = transaction.refunds?.find((each) => each.id === refundId);
     return refund ? { status: 200, body: { data: refund } } : paymenticError(404, "REFUND_NOT_FOUND");
   });

@@ -6,6 +6,7 @@ import {
   paymenticTransaction,
 } from "@/lib/providers/paymentic/samples";
 import { bareSource } from "@/testing/providers";
+import { notified, startReconciling, transactionAt } from "@/testing/reconciliation";
 
 const { books, translate } = bareSource("paymentic");
 
@@ -57,4 +58,27 @@ test("an unknown status says how much is at risk", () => {
 
 test("BLIK events move no money", () => {
   expect(translate(paymenticEvent("PAYMENT.TRANSACTION_BLIK_STATUS_CHANGED", {}))).toHaveProperty("ignored");
+});
+
+test("a pull finds what is PAID and not captured, and the gap ends with the capture", async () => {
+  const app = await startReconciling();
+  const held = { autoCapture: false, isCaptured: false };
+  const transactions = [
+    transactionAt("TAKEN"),
+    transactionAt("CARD", { ...held, paymentMethod: "CARD" }),
+    transactionAt("OTHER", held),
+    transactionAt("LOST", { ...held, commission: "0.19" }),
+  ];
+  const source = await app.addPulledSource(transactions);
+  await app.deliver(source, ...["TAKEN", "CARD", "OTHER"].map((id) => notified(id)));
+  const run = await app.reconcile(source);
+  expect(run.found).toEqual(["missing_here LOST", "status_differs CARD", "status_differs OTHER"]);
+  await app.apply(run.gap("LOST"));
+  expect(await app.balances(source)).toEqual(["PLN 30.00 received"]);
+  const atRisk = async () => (await app.openExceptions(source)).flatMap(({ kind, amount }) => (kind === "gap" ? amount : []));
+  expect(await atRisk()).toEqual(["10.00", "10.00"]);
+
+  for (const one of transactions.slice(1, 3)) one.isCaptured = true;
+  app.clock.advance(1000);
+  expect([(await app.reconcile(source)).found, await atRisk()]).toEqual([[], []]);
 });

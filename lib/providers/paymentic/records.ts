@@ -2,6 +2,7 @@ import { SECOND_MS } from "@/lib/kernel/durations";
 import { errorMessage } from "@/lib/kernel/log";
 import { excerpt } from "@/lib/kernel/text";
 import type { ProviderApi } from "../contract/api";
+import type { Fact } from "../contract/facts";
 import { ApiFailure, type ApiAccess, type OfficialRecord, type Range, type RecordsApi } from "../contract/records";
 import { Fields } from "../toolkit/fields";
 import { isObject, parseJson } from "../toolkit/json";
@@ -40,6 +41,17 @@ const transactionsPath = ({ pointId }: ApiAccess, ...ids: string[]): string =>
 
 const timeOf = (record: Fields, name: string): number | undefined => fromIso(record.values[name])?.getTime();
 
+const isByCard = ({ values }: Fields): boolean => /CARD|VISA|WALLET|^MW$/.test(String(values.paymentMethod));
+const isPaid = ({ values }: Fields): boolean => values.status === "PAID";
+
+/** With `autoCapture: false` a transaction is `PAID` while its money is only reserved. Only its details say so. */
+const isHeld = ({ values }: Fields): boolean => values.isCaptured === false && values.autoCapture !== true;
+
+function uncaptured(fact: Fact): Fact[] {
+  if (fact.kind === "status") return [{ ...fact, status: "authorized" }];
+  return fact.kind === "fee" ? [] : [fact];
+}
+
 function transactionRecord(access: ApiAccess, transaction: Fields, currency: unknown): OfficialRecord {
   return readOrFail(`Paymentic's transaction ${transaction.optionalText("id") ?? "without an id"}`, () => {
     const id = transaction.text("id");
@@ -48,7 +60,8 @@ function transactionRecord(access: ApiAccess, transaction: Fields, currency: unk
     const at = timeOf(transaction, "paidAt") ?? createdAt ?? asOf;
     const { payment } = readTransaction(id, new Fields({ ...transaction.values, currency }), { at, asOf, createdAt });
     // A notification has no time but its sending, so a late retry would otherwise outrank the record.
-    const facts = payment?.facts.map((fact) => (fact.kind === "status" ? { ...fact, weight: 2 as const } : fact)) ?? [];
+    const stated = payment?.facts.map((fact) => (fact.kind === "status" ? { ...fact, weight: 2 as const } : fact)) ?? [];
+    const facts = isPaid(transaction) && isHeld(transaction) ? stated.flatMap(uncaptured) : stated;
     return {
       recordId: id,
       type: "record.transaction",
@@ -134,6 +147,7 @@ export const paymenticRecords: RecordsApi = {
   cannotCheck: [
     "Paymentic cannot list refunds. Unfinished ones that are known here are looked up by id; one whose notifications were all lost cannot be found.",
     "Paymentic's list states no currency, so it is checked only for payments that are not known here.",
+    "Whether a transaction was captured is asked of each card payment and of one in a hundred others, and of all from the first that was made with autoCapture: false.",
   ],
   statesRefunds: false,
   findPayment,
@@ -141,17 +155,23 @@ export const paymenticRecords: RecordsApi = {
   async *list(access, range, knownCurrencies) {
     await checkEnvironment(access);
     const given = new Set<unknown>();
+    // Details cost a call each, so all are read only once the shop is seen to capture by a call of its own.
+    let capturesLater = false;
     for (const field of ["createdAt", "paidAt"] as const)
       for await (const page of pagesBy(access, field, range)) {
         const items = takeUnseen(page, given);
         const ids = items.map((item) => readOrFail("Paymentic's list", () => item.text("id")));
         const currencies = await knownCurrencies?.(ids);
+        const sample = items.find(isPaid);
         const records = [];
         for (const item of items) {
           const id = item.text("id");
-          const currency =
-            currencies?.get(id) ?? dataOf(await get(access, transactionsPath(access, id)))?.values.currency;
-          records.push(transactionRecord(access, item, currency));
+          const mayBeHeld = isPaid(item) && (capturesLater || item === sample || isByCard(item));
+          const currency = currencies?.get(id);
+          const details = currency && !mayBeHeld ? undefined : dataOf(await get(access, transactionsPath(access, id)));
+          if (details?.values.autoCapture === false) capturesLater = true;
+          const whole = details && isHeld(details) ? new Fields({ ...item.values, isCaptured: false }) : item;
+          records.push(transactionRecord(access, whole, currency ?? details?.values.currency));
         }
         yield records;
       }

@@ -7,6 +7,9 @@ export interface SimulatedTransaction {
   currency?: string;
   commission?: string | null;
   externalReferenceId?: string | null;
+  paymentMethod?: string;
+  autoCapture?: boolean;
+  isCaptured?: boolean;
   createdAt: string;
   paidAt?: string | null;
   refunds?: { id: string; status: string; amount: string; updatedAt?: string }[];
