@@ -21,6 +21,12 @@ export const ADVICE: Record<ExceptionKind, string> = {
     "Look the payment up at the provider. If the money went back, reconcile its day and apply the official record, which takes it out of the books. If it stayed, accept this.",
   payment_overdue:
     "Look the payment up at the provider, or reconcile the days since it began: this closes itself once its outcome is booked. If it was never paid, accept this.",
+  payment_unclear:
+    "Look both ids up at the provider. If they are two payments, accept this. If they are one, post an adjustment that takes the second out of the provider's balance.",
+  capture_unclear:
+    "Upload the provider's statement of that day. This then closes itself, and each difference becomes a gap.",
+  charge_unclear:
+    "Open the payout at the provider. If it took this from the balance as a fee, post that as an adjustment. Otherwise accept this.",
   refund_unclear:
     "Check the payment's refunds at the provider. Accept this if the booked sum is right; otherwise reconcile against a new statement and apply its record.",
   dispute_unclear:

@@ -32,6 +32,8 @@ export const statusFact = z.object({
   takesBack: z.literal(true).optional(),
   /** Of `paid`: it may have been written when a debit began, so the payment's own later failure takes it back. */
   early: z.literal(true).optional(),
+  /** Less than its amount may have been captured. See `Provider.captureDoubt`. */
+  unproven: z.literal(true).optional(),
 });
 export type StatusFact = z.infer<typeof statusFact>;
 
@@ -212,6 +214,10 @@ export const balanceMovement = z.object({
   listedBy: z.string().optional(),
   /** Of a fee: the id of the payment that it may have been charged for. */
   feeOf: z.string().optional(),
+  /** A charge that its record names and does not bear out. It is not booked, and a person is told. */
+  unclearCharge: z.object({ amount: z.string(), cause: z.string() }).optional(),
+  /** Of a fee: the id of the movement whose charge it is. */
+  chargeOf: z.string().optional(),
   /** Only of a payout. */
   payout: payoutNews.optional(),
 });

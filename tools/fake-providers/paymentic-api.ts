@@ -52,7 +52,8 @@ export function paymenticApi(
     const transaction = transactions.find((each) => each.id === id);
     if (!transaction) return paymenticError(404, "TRANSACTION_NOT_FOUND");
     const { currency = "PLN", autoCapture = true, isCaptured = transaction.status === "PAID" } = transaction;
-    if (!refundId) return { status: 200, body: { data: { ...listed(transaction), currency, autoCapture, isCaptured } } };
+    if (!refundId)
+      return { status: 200, body: { data: { ...listed(transaction), currency, autoCapture, isCaptured } } };
     const refund = transaction.refunds?.find((each) => each.id === refundId);
     return refund ? { status: 200, body: { data: refund } } : paymenticError(404, "REFUND_NOT_FOUND");
   });

@@ -32,7 +32,7 @@ function historyRow(object: SimulatedObject) {
       clientName,
     },
     refund: { refundId: Number(id), orderId: Number(object.orderId), requestId: object.requestId, status, ...times },
-    batch: { batchId: Number(id), ...times },
+    batch: { batchId: Number(id), charge: object.charge ?? 0, ...times },
   }[type];
   return { type, amount, currency, details };
 }

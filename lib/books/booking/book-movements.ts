@@ -10,6 +10,8 @@ import type { Transaction } from "@/lib/kernel/context";
 import { groupBy } from "@/lib/kernel/grouping";
 import type { BalanceMovement } from "@/lib/providers/contract/facts";
 import type { Effects } from "@/lib/registers/effects/effects";
+import { EXCEPTION_KINDS } from "@/lib/registers/exceptions/kinds";
+import { followExceptions } from "./payment-decisions";
 
 export interface MovementReport {
   notificationId: string;
@@ -105,6 +107,18 @@ function restated(before: Movement | undefined, report: MovementReport, effects:
   };
 }
 
+/** Gives the keys of the exceptions that it raises or heals. */
+function reportCharge({ source, movement }: MovementReport, effects: Effects): string[] {
+  const { id, currency, unclearCharge, chargeOf } = movement;
+  const keyOf = (movementId: string) => `charge:${source.id}:${movementId}`;
+  if (chargeOf) effects.healed.push({ key: keyOf(chargeOf), because: "A later record bore it out, and it is booked." });
+  if (!unclearCharge) return chargeOf ? [keyOf(chargeOf)] : [];
+  const [kind, amount] = ["charge_unclear" as const, toMicros(unclearCharge.amount)];
+  const about = { sourceId: source.id, fault: EXCEPTION_KINDS[kind].title };
+  effects.raised.push({ key: keyOf(id), kind, cause: unclearCharge.cause, amount, currency, ...about });
+  return [keyOf(id)];
+}
+
 const REPLACING = sql`on conflict (external_id, source_id) do update set
   (kind, currency, amount, at, as_of, revision, listed, listed_by, series, earlier, rival) = (excluded.kind, excluded.currency,
     excluded.amount, excluded.at, excluded.as_of, excluded.revision, excluded.listed, excluded.listed_by, excluded.series,
@@ -155,5 +169,7 @@ export async function bookMovements(
     const source = group[0]?.source;
     if (source) for (const id of await bookOfOneWay(tx, source, group, effects)) applied.add(id);
   }
+  const charges = reports.flatMap((report) => reportCharge(report, effects));
+  await followExceptions(tx, charges, effects);
   return applied;
 }

@@ -9,6 +9,7 @@ import { checkForDoubles } from "./cases/double-payments";
 import { raiseOverdueRefunds } from "./cases/review-again";
 import { raiseOverduePayments } from "./overdue-payments";
 import { matchStoredPayments } from "./register-invoice";
+import { reviewUnprovenCaptures } from "./unproven-captures";
 import { creditWaitingPayments } from "./waiting-payments";
 
 export const MATCH_INVOICES = "match invoices";
@@ -49,5 +50,6 @@ export const bookingDuties: Duty[] = [
   { name: WAITING_PAYMENTS_DUTY, everyMs: MINUTE_MS, rests: {}, run: creditWaitingPayments },
   { name: "raise overdue payments", everyMs: 10 * MINUTE_MS, run: raiseOverduePayments },
   { name: "raise overdue refunds", everyMs: 10 * MINUTE_MS, run: raiseOverdueRefunds },
+  { name: "review unproven captures", everyMs: 10 * MINUTE_MS, run: reviewUnprovenCaptures },
   { name: "check for double payments", everyMs: 2 * SECOND_MS, rests: {}, run: checkForDoubles },
 ];

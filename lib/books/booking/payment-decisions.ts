@@ -1,5 +1,5 @@
 // The decisions about payments that are being booked.
-import { and, isNull, or } from "drizzle-orm";
+import { and, inArray, isNull, or } from "drizzle-orm";
 import { isAnyOf } from "@/db/bulk";
 import type { Micros } from "@/db/micros";
 import { decisions, type Decision } from "@/db/schema/decisions";
@@ -108,4 +108,11 @@ export async function followAdjustments(
       unexplained.set(exceptionId, isExplainable ? atRisk(rest, unclear.get(exceptionId)) : difference);
   }
   await repriceExceptions(tx, unexplained, effects);
+}
+
+/** The same for exceptions that no payment's facts decide, which `effects` raises or heals under these keys. */
+export async function followExceptions(tx: Transaction, keys: string[], effects: Effects): Promise<void> {
+  if (keys.length === 0) return;
+  const named = tx.db.select({ id: exceptions.id }).from(exceptions).where(isAnyOf(exceptions.key, keys));
+  await followAdjustments(tx, [], await lockDecisions(tx, inArray(decisions.exceptionId, named)), effects);
 }

@@ -209,3 +209,32 @@ test("a voided refund is undone, whether the void names the refund or its paymen
     expect(await app.list("/payments", { source: source.slug })).toMatchObject([{ externalId: "P", refunded: "2.00" }]);
   }
 });
+
+test("once captures are announced, authorisations that were booked without one are raised until they are replayed", async () => {
+  const app = await startApp();
+  const source = await app.addSource("adyen");
+  async function doubts() {
+    await app.work();
+    return (await app.list("/exceptions", { status: "open", kind: "capture_unclear" })).map(({ amount }) => amount);
+  }
+  const ideal = edited((item) => (item.operations = ["REFUND"]), adyenEvent("AUTHORISATION", "IDEAL", 100));
+  await app.deliver(
+    source,
+    authorised,
+    ideal,
+    adyenEvent("AUTHORISATION", "Q", 700),
+    adyenEvent("AUTHORISATION", "R", 20),
+  );
+  expect(await doubts()).toEqual([]);
+  await app.deliver(source, about("CAPTURE", "C"));
+  expect(await doubts()).toEqual(["7.20"]);
+  await app.deliver(source, about("CANCELLATION", "X", 20, { originalReference: "R" }));
+  await app.api("PATCH", `/sources/${source.slug}`, { settings: { capture: "manual" } });
+  expect(await doubts()).toEqual(["7.00"]);
+
+  for (const { id } of await app.list("/notifications", { type: "AUTHORISATION" }))
+    await app.api("POST", `/notifications/${id}/replay`, { reason: "The account captures manually." });
+  await app.drainInbox();
+  expect(await doubts()).toEqual([]);
+  expect(await app.list("/payments", { status: "authorized" })).toMatchObject([{ externalId: "Q", received: "0.00" }]);
+});

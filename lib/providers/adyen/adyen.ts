@@ -70,11 +70,20 @@ export const adyen: Provider<z.infer<typeof settings>> = {
     if (merchantAccount && item.signed.merchantAccountCode !== merchantAccount)
       return { ignored: "This event belongs to another merchant account than the source's." };
     const translation = statingRisk(
-      () => readItem(item, sentAt.getTime(), capture === "automatic" || item.capturesAtOnce),
+      () => readItem(item, sentAt.getTime(), capture === "automatic"),
       () => moneyOf(item.signed),
     );
     if ("payment" in translation) translation.payment?.facts.push(...authorisationDetails(item, sentAt.getTime()));
     return translation;
+  },
+
+  // Only a capture that somebody asks for, or a delayed one, is announced.
+  captureDoubt: {
+    type: "AUTHORISATION",
+    provedBy: "CAPTURE",
+    arises: ({ capture }) => capture === "automatic",
+    cause:
+      "Adyen has announced captures of other payments, and none of these. If the account captures manually, set this source's Capture to Manual and replay their authorisations.",
   },
 
   dashboardUrl: adyenDashboardUrl,

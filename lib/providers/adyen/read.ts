@@ -21,9 +21,16 @@ interface Event {
   whole: Fields;
   money: { amount: string; currency: string; at: number };
   automatic: boolean;
+  /** Only the source's setting says that it is captured. */
+  isPresumed: boolean;
 }
 
 const status = ({ money }: Event, status: PaymentStatus): StatusFact => ({ kind: "status", status, ...money });
+
+const authorisation = (event: Event): StatusFact => ({
+  ...status(event, "authorized"),
+  ...(event.isPresumed && { unproven: true }),
+});
 
 const part = ({ item, money }: Event, kind: PartFact["kind"], stage: number, moved: boolean): PartFact => ({
   kind,
@@ -121,7 +128,7 @@ function cancelOrRefund(event: Event): PaymentNews {
 export const EVENTS: Record<string, (event: Event) => PaymentNews> = {
   AUTHORISATION: (event) => ({
     id: event.item.text("pspReference"),
-    facts: [status(event, "authorized"), ...(event.automatic ? [assumedCapture(event)] : []), ...reference(event, 0)],
+    facts: [authorisation(event), ...(event.automatic ? [assumedCapture(event)] : []), ...reference(event, 0)],
   }),
   AUTHORISATION_ADJUSTMENT: (event) => modification(event, status(event, "authorized")),
   CAPTURE: (event) =>
@@ -157,7 +164,8 @@ export function moneyOf(signed: Signed) {
   return { currency, amount: fromMinorUnits(stated.integer("value"), adyenDigits(currency)) };
 }
 
-export function readItem({ signed, whole }: Item, at: number, automatic: boolean): Translation {
+export function readItem({ signed, whole, capturesAtOnce }: Item, at: number, isAutomatic: boolean): Translation {
+  const [automatic, isPresumed] = [isAutomatic || capturesAtOnce, isAutomatic && !capturesAtOnce];
   const item = new Fields(signed);
   const code = item.text("eventCode");
   const read = Object.hasOwn(EVENTS, code) ? EVENTS[code] : undefined;
@@ -169,7 +177,7 @@ export function readItem({ signed, whole }: Item, at: number, automatic: boolean
 
   const { amount, currency } = moneyOf(signed);
   if (code === "AUTHORISATION" && amount === "0") return { ignored: "This only checks a card, for no money." };
-  const event = { item, whole: new Fields(whole), money: { amount, currency, at }, automatic };
+  const event = { item, whole: new Fields(whole), money: { amount, currency, at }, automatic, isPresumed };
   if (succeeded) return { payment: read(event) };
   if (isRefusedRefund) return { payment: refund(NO_MOVE, "failed")(event) };
   return { payment: { id: item.text("pspReference"), facts: [status(event, "failed"), ...reference(event, 0)] } };

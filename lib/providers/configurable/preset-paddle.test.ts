@@ -49,7 +49,10 @@ test("a mapping gives the customer, the metadata and the card, and a failure onl
 test("the balance is what Paddle owes: without the tax, and with what it retains of a refund or a chargeback", () => {
   const { books } = bareSource("configurable", { preset: "paddle" });
   const totals = { grand_total: "6000", tax: "1000", fee: "350" };
-  const sale = paddleEvent("transaction.completed", { ...paddleTransaction("txn_1", "completed"), details: { totals } });
+  const sale = paddleEvent("transaction.completed", {
+    ...paddleTransaction("txn_1", "completed"),
+    details: { totals },
+  });
   const back = (action, status, more = {}, fields = {}) =>
     paddleEvent("adjustment.updated", {
       ...paddleAdjustment("txn_1", action, status, "1200"),

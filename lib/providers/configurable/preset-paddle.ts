@@ -41,8 +41,13 @@ const isStated = (path: string) => ({ path, is: [] });
 const RETAINED_FEE = "data.totals.retained_fee";
 const CHARGEBACK_FEE = "data.payout_totals.chargeback_fee.amount";
 
-const adjustmentFee = (label: string, amount: string, needs = amount) =>
-  ({ ...adjustment, kind: "fee" as const, label, amount, when: [...TAKING_BACK, isStated(needs)] });
+const adjustmentFee = (label: string, amount: string, needs = amount) => ({
+  ...adjustment,
+  kind: "fee" as const,
+  label,
+  amount,
+  when: [...TAKING_BACK, isStated(needs)],
+});
 
 export const paddle: MappingInput = {
   title: "Paddle Billing",

@@ -76,6 +76,17 @@ export interface LinkedRecord {
   account?: string | null;
 }
 
+/** For payments that are booked on an authorisation whose facts are `unproven`. */
+interface CaptureDoubt<Settings> {
+  /** The type of that authorisation's notification. */
+  type: string;
+  /** The type that states what was captured, if there is one. A source that is never sent it is not doubted. */
+  provedBy?: string;
+  arises(settings: Settings): boolean;
+  /** Why less may have come, and what to do, in sentences. */
+  cause: string;
+}
+
 /** Only `api`, `proof`, `followUp`, `records` and `processor` call the provider; the rest is pure. `Settings` is the source's own options. */
 export interface Provider<Settings = Record<string, unknown>> {
   title: string;
@@ -125,6 +136,9 @@ export interface Provider<Settings = Record<string, unknown>> {
   reportsMovements?: boolean;
   /** Whether an id only stands in for a payment's own, as a charge's does for its PaymentIntent's. */
   isProvisionalId?: (externalId: string) => boolean;
+  /** Its records may give a payment another id than its events do. */
+  recordIdsMayDiffer?: true;
+  captureDoubt?: CaptureDoubt<Settings>;
   /** The https address of a record in the provider's dashboard, or undefined if it has no page there. */
   dashboardUrl?(record: LinkedRecord, settings: Settings): string | undefined;
   /** Its own exports, which are read without a mapping. The first whose required headers a file has is taken. */

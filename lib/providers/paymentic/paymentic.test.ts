@@ -75,7 +75,8 @@ test("a pull finds what is PAID and not captured, and the gap ends with the capt
   expect(run.found).toEqual(["missing_here LOST", "status_differs CARD", "status_differs OTHER"]);
   await app.apply(run.gap("LOST"));
   expect(await app.balances(source)).toEqual(["PLN 30.00 received"]);
-  const atRisk = async () => (await app.openExceptions(source)).flatMap(({ kind, amount }) => (kind === "gap" ? amount : []));
+  const atRisk = async () =>
+    (await app.openExceptions(source)).flatMap(({ kind, amount }) => (kind === "gap" ? amount : []));
   expect(await atRisk()).toEqual(["10.00", "10.00"]);
 
   for (const one of transactions.slice(1, 3)) one.isCaptured = true;

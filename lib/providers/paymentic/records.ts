@@ -60,7 +60,8 @@ function transactionRecord(access: ApiAccess, transaction: Fields, currency: unk
     const at = timeOf(transaction, "paidAt") ?? createdAt ?? asOf;
     const { payment } = readTransaction(id, new Fields({ ...transaction.values, currency }), { at, asOf, createdAt });
     // A notification has no time but its sending, so a late retry would otherwise outrank the record.
-    const stated = payment?.facts.map((fact) => (fact.kind === "status" ? { ...fact, weight: 2 as const } : fact)) ?? [];
+    const stated =
+      payment?.facts.map((fact) => (fact.kind === "status" ? { ...fact, weight: 2 as const } : fact)) ?? [];
     const facts = isPaid(transaction) && isHeld(transaction) ? stated.flatMap(uncaptured) : stated;
     return {
       recordId: id,

@@ -67,6 +67,7 @@ export const paypal: Provider = {
   translate: translateEvent,
   api: () => paypalApi,
   reportsMovements: true,
+  recordIdsMayDiffer: true,
   dashboardUrl,
   layouts: [paypalActivityLayout],
   records: paypalRecords,

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { beatForIntake } from "@/lib/finance/reconciliation/outages/notice";
 import { DAY_MS, HOUR_MS, later } from "@/lib/kernel/durations";
 import { tellStories, totalsOf } from "@/lib/oversight/samples/stories";
+import { startDeciding } from "@/testing/decisions";
 import { connectSource } from "@/testing/fake-account";
 import { serve } from "@/testing/loopback";
 import { NOON, NOW, startReconciling } from "@/testing/reconciliation";
@@ -205,3 +206,42 @@ test("after an outage PayPal is pulled once its search has caught up, and PayU i
   await app.apply(...(await app.list("/gaps", { source: source.slug })));
   expect(await app.list("/disputes")).toMatchObject([{ externalId: "PP-D-1", status: "needs_response" }]);
 });
+
+test.each(["before", "after"])(
+  "a row under another id than the event that came %s it raises its amount",
+  async (when) => {
+    const app = await startDeciding();
+    const { source, account, address } = await connectSource(app, "paypal");
+    const paid = (id, reference, at = noon) => paypalPayment(10_000, "EUR", { id, reference, at });
+    const completed = (one) => address(paypalEvent("PAYMENT.CAPTURE.COMPLETED", one.capture()));
+    const [heard, renamed] = [paid("CAPTURE", "order-1"), paid("ROW", "order-1")];
+    const lost = [paid("OTHER", "order-2"), paid("LATER", undefined, later(noon, HOUR_MS))];
+    account.objects.push(
+      paypalRecord("capture", heard.id, heard.capture()),
+      ...[renamed, ...lost].map((one) => one.row()),
+    );
+    if (when === "before") await app.deliver(source, completed(heard));
+    await app.apply(...(await app.reconcile(source)).gaps);
+    if (when === "after") await app.deliver(source, completed(heard));
+    async function open() {
+      await app.work();
+      return (await app.openExceptions(source)).filter(({ kind }) => kind.startsWith("pa"));
+    }
+    const [unclear, ...others] = await open();
+    expect([unclear.kind, unclear.amount, others]).toEqual(["payment_unclear", "100.00", []]);
+    expect(unclear.cause).toMatch(/^ROW .* CAPTURE /);
+    await app.adjust({}, { kind: "payment_unclear" });
+    await app.reverse({ kind: "adjustment" });
+    await app.adjust({}, { kind: "payment_unclear" });
+    await app.deliver(source, completed(heard));
+    expect(await open()).toEqual([]);
+    expect(await app.balanceOf("provider_balance")).toBe("300");
+    await app.expectProof();
+
+    // An event of its own shows that the customer did pay twice.
+    await app.deliver(source, completed(renamed));
+    expect((await open()).map(({ kind }) => kind)).toEqual(["paid_twice"]);
+    expect(await app.balanceOf("provider_balance")).toBe("400");
+    await app.expectProof();
+  },
+);

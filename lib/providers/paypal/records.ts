@@ -115,7 +115,7 @@ export const paypalRecords: RecordsApi = {
   lagMs: SEARCH_LAG_MS,
   cannotCheck: [
     "PayPal cannot list a payment's refunds, so a refund that is booked here and that PayPal does not have is found only by an activity download.",
-    "PayPal does not promise that its search uses the ids of its notifications. Before applying a missing payment, check that it is not booked under another id.",
+    "PayPal does not promise that its search uses the ids of its notifications. A missing payment that is applied raises an exception if it may be booked under another id.",
   ],
   statesRefunds: false,
   list,

@@ -155,3 +155,37 @@ test("a statement's refund finds its order by either id or by its amount, and an
   expect(run.gaps.map(({ kind }) => kind)).toEqual(["row_unplaced"]);
   expect(run.summary.unknownTypes).toEqual(["bc"]);
 });
+
+test("a card order that the shop captured is in doubt until a statement gives its amount, which a pull leaves", async () => {
+  const app = await startReconciling();
+  const { source, account } = await connectSource(app, "payu");
+  const trusting = await app.addSource("payu", { settings: { capture: "always_full" } });
+  const order = (id, paymentId, method) => payuOrder(12_050, "PLN", { id, paymentId, method, at: noon });
+  const orders = [order("HELD", "1", "CARD_TOKEN"), order("BANK", "2", "PBL"), order("AT_ONCE", "3", "CARD_TOKEN")];
+  account.objects.push(...orders.map((one) => one.record("COMPLETED")));
+  for (const to of [source, trusting])
+    await app.deliver(
+      to,
+      ...orders.map((one) => one.notification("COMPLETED")),
+      ...orders.slice(0, 2).map((one) => one.notification("WAITING_FOR_CONFIRMATION")),
+    );
+  async function doubts() {
+    await app.work();
+    const open = await app.list("/exceptions", { status: "open", kind: "capture_unclear" });
+    return open.map(({ amount, cause }) => `${amount} ${/for (\w+)/.exec(cause)[1]}`);
+  }
+  await app.reconcile(source);
+  expect(await doubts()).toEqual(["120.50 HELD"]);
+
+  const read = await app.reconcile(
+    source,
+    statement("1;80,00;PLN;t;TRUE;", "2;120,50;PLN;t;TRUE;", "3;120,50;PLN;t;TRUE;"),
+  );
+  expect([read.found, await doubts()]).toEqual([["amount_differs HELD"], []]);
+  app.clock.advance(HOUR_MS);
+  await app.reconcile(source);
+  expect(await app.list("/gaps", { status: "open" })).toMatchObject([{ externalId: "HELD" }]);
+  await app.apply(read.gap("HELD"));
+  expect((await app.reconcile(source)).found).toEqual([]);
+  expect(await app.balances(source)).toEqual(["PLN 321.00 received"]);
+});

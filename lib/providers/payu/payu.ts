@@ -21,6 +21,14 @@ import { verifyPayu } from "./signature";
 import { payuStatementLayout } from "./statement-layout";
 import { payuTeller } from "./teller";
 
+const settings = z.strictObject({
+  capture: z.enum(["may_be_partial", "always_full"]).default("may_be_partial").meta({
+    title: "Captures of card orders",
+    description:
+      "Unless they are always full, an exception holds those that your shop captured until a statement checks their day.",
+  }),
+});
+
 const ACKNOWLEDGEMENT = plainReply("OK");
 const ASK_FOR_AMOUNT = { why: "The refund states no amount, so PayU is asked for it.", overdueMs: 15 * MINUTE_MS };
 
@@ -61,9 +69,9 @@ function translate({ body, sentAt, answer }: StoredNotification): Translation {
   );
 }
 
-export const payu: Provider = {
+export const payu: Provider<z.infer<typeof settings>> = {
   title: "PayU",
-  settings: z.strictObject({}),
+  settings,
   guide: {
     secretLabel: "Second key",
     secret: "The point of sale's second key (MD5). It is not the client secret.",
@@ -80,7 +88,7 @@ export const payu: Provider = {
       "Commissions and payouts come only from statements.",
       "PayU announces no chargebacks, so Quittance knows of none and of no deadline.",
       "PayU does not give a past balance. State it at month end from a statement.",
-      "PayU does not document what an order shows once it is captured in part. Its total is booked, and the statement shows any difference.",
+      "PayU does not document what an order shows once it is captured in part. Its total is booked, and an exception stays open until a statement has checked its day.",
     ],
   },
   retryHorizonMs: () => 72 * HOUR_MS,
@@ -96,6 +104,12 @@ export const payu: Provider = {
   announcesUnpaid: true,
   reportsMovements: true,
   isProvisionalId: isStatementId,
+  captureDoubt: {
+    type: "order.waiting_for_confirmation",
+    arises: ({ capture }) => capture === "may_be_partial",
+    cause:
+      "PayU states only the total of a card order that your shop captures. If it never captures a part, say so in this source's settings.",
+  },
   layouts: [payuStatementLayout],
   records: payuRecords,
   samples: { teller: payuTeller },

@@ -1,7 +1,7 @@
 // PayU's orders and refunds as facts. Notifications and the API's replies share their shapes.
 import type { RefundState } from "@/db/formats/words";
 import type { PaymentStatus } from "@/db/schema/payments";
-import type { Fact, PartFact, PaymentNews } from "../contract/facts";
+import type { Fact, PartFact, PaymentNews, StatusFact } from "../contract/facts";
 import { detailFacts } from "../toolkit/details";
 import { fromMinorUnits, type Fields } from "../toolkit/fields";
 import { REFUND_STAGES } from "../toolkit/refunds";
@@ -54,8 +54,14 @@ export function readOrder(order: Fields, envelope: Fields, times: { at: number; 
   const buyer = order.optionalObject("buyer");
   const method = order.optionalObject("payMethod")?.optionalText("type");
   const description = order.optionalText("description");
+  const stated: StatusFact = { kind: "status", status, ...orderMoney(order), at, asOf: times.asOf, createdAt };
+  // A card order can be captured in part, so a pull's total must not overrule a statement's amount.
+  const mayBeCard = !method || method === "CARD_TOKEN";
+  const isPulledTotal = mayBeCard && status === "paid" && times.asOf !== undefined;
+  if (isPulledTotal || (mayBeCard && status === "authorized")) stated.unproven = true;
+  if (isPulledTotal) stated.weight = 0;
   const facts: Fact[] = [
-    { kind: "status", status, ...orderMoney(order), at, asOf: times.asOf, createdAt },
+    stated,
     ...detailFacts({
       reference: order.optionalText("extOrderId"),
       email: buyer?.optionalText("email"),

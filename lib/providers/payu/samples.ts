@@ -15,6 +15,7 @@ interface Terms {
   paymentId?: string;
   reference?: string;
   at?: Date;
+  method?: string;
 }
 
 /** One order, as PayU notifies it and as its API gives it. Amounts are in hundredths. */
@@ -29,7 +30,7 @@ export function payuOrder(amount: number, currencyCode: string, terms: Terms = {
     currencyCode,
     totalAmount: String(amount),
     buyer: { email: "buyer@example.com", firstName: "Sample", lastName: "Buyer" },
-    payMethod: { type: "PBL" },
+    payMethod: { type: terms.method ?? "PBL" },
     status,
   });
   const propertiesAt = (status: string) => (status === "COMPLETED" ? [{ name: "PAYMENT_ID", value: paymentId }] : []);

@@ -1,6 +1,8 @@
 import { hash } from "node:crypto";
 import { expect, test } from "vitest";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "@/lib/kernel/durations";
+import { verify } from "@/lib/oversight/verification/run";
+import { GROUNDS } from "@/testing/exceptions";
 import { connectSource } from "@/testing/fake-account";
 import { bareSource, NOW } from "@/testing/providers";
 import { NOON, startReconciling } from "@/testing/reconciliation";
@@ -211,4 +213,33 @@ test("one payment that a wrong CRC key rejects reaches a person, and is verified
   await app.api("POST", `/sources/${source.slug}/readmit`, { reason: "The key was mistyped." });
   await wait(SECOND_MS);
   expect(await app.balances(source)).toEqual(["PLN 150.00 received"]);
+});
+
+test("a payout's charge is a fee where its contents bear it out, and is raised where they leave it open", async () => {
+  const { app, source, account, newPayment } = await start();
+  const terms = { withheld: [9500, 300], sum: [9800, 10_000], odd: [9000, 500] };
+  const payouts = Object.values(terms).map(([amount, charge], index) => {
+    return { object: "batch", id: `7${index}`, amount, charge, currency: "PLN", created: AT.getTime() };
+  });
+  for (const { id } of payouts)
+    await app.deliver(source, paymentNotification(newPayment(10_000, { fee: 200, batchId: id })));
+  account.objects.push(...payouts);
+  app.clock.advance(2 * 24 * HOUR_MS);
+  const fees = async () => [...(await app.sql`select amount::float8 from movements where kind = 'fee' order by 1`)];
+  const unclear = () => app.list("/exceptions", { status: "open", kind: "charge_unclear" });
+  for (let pull = 0; pull < 2; pull++) {
+    expect((await app.reconcile(source)).found).toEqual([]);
+    expect([await fees(), await unclear()]).toMatchObject([[{ amount: 3 }], [{ amount: "5.00" }]]);
+  }
+  const [{ id }] = await unclear();
+  await app.api("POST", `/exceptions/${id}/adjust`, { kind: "adjustment", ...GROUNDS });
+  await app.reconcile(source);
+  const { results } = await verify(app.ctx, undefined, { rests: false });
+  expect([await unclear(), results.flatMap(({ findings }) => findings)]).toEqual([[], []]);
+
+  payouts[2].charge = 800;
+  app.clock.advance(HOUR_MS);
+  await app.reconcile(source);
+  expect([await fees(), await unclear()]).toEqual([[{ amount: 3 }, { amount: 8 }], []]);
+  expect([...(await app.sql`select standing::float8 from decisions`)]).toEqual([{ standing: 0 }]);
 });

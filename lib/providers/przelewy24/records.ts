@@ -8,6 +8,7 @@ import { detailFacts } from "../toolkit/details";
 import { PROCESSING_FEE_ID } from "../toolkit/fees";
 import { fromMinorUnits, type Fields } from "../toolkit/fields";
 import { readOrFail } from "../toolkit/records-calls";
+import { withCharge } from "./charge";
 import { pointsOfSale, read, sessionPath } from "./client";
 import { flatten, pagesOf, wholeHistory, within } from "./history";
 import { customerOf, DIGITS, moneyOf, REFUND_STATES, timeOf, TRANSACTION } from "./read";
@@ -94,7 +95,8 @@ async function payoutRecord(access: ApiAccess, row: Fields): Promise<OfficialRec
   const status = timeOf(row, "dateOut") === undefined ? ("pending" as const) : ("paid" as const);
   const payout = { id: batch, batch, status, items: await itemsOf(access, batch) };
   const movement = { id, kind: "payout" as const, ...money, at: timeOf(row, "dateIn") ?? asOf, asOf, payout };
-  return { recordId: id, type: "record.batch", record: row.values, reading: { movements: [movement] } };
+  const movements = readOrFail(`Przelewy24's payout ${batch}`, () => withCharge(movement, row));
+  return { recordId: id, type: "record.batch", record: row.values, reading: { movements } };
 }
 
 async function* list(access: ApiAccess, range: Range): AsyncGenerator<OfficialRecord[]> {
@@ -135,7 +137,7 @@ async function findPayment(access: ApiAccess, id: string): Promise<OfficialRecor
   return undefined;
 }
 
-const NEVER = "Chargebacks, charges to the account and the balance: Przelewy24's API does not state them.";
+const NEVER = "Chargebacks, charges outside a payout and the balance: Przelewy24's API does not state them.";
 const OTHER_POINTS = "Any point of sale whose API credentials this source does not have.";
 const WITHOUT_HISTORY =
   "Payments that are not known here, refunds, fees and payouts: they need the transaction history, or the monthly export.";

@@ -18,6 +18,7 @@ import type { ExceptionDraft } from "@/lib/registers/exceptions/raise";
 import type { MessageDraft } from "@/lib/registers/outbox/enqueue";
 import { loadSources } from "@/lib/registers/sources/find";
 import { DOUBLE_WITHIN_MS, findDoubles, mayBeDouble, paidTime, type Double, type Sourced } from "./find-doubles";
+import { bearsOnRenaming, checkRenamed, unclearAmong } from "./renamed-payments";
 
 /** Each holds the payments of one batch. */
 const CHECKS_PER_RUN = 20;
@@ -33,7 +34,9 @@ function bearsOnDoubles({ source, before, after }: PaymentChange): boolean {
 }
 
 export async function askForDoubleCheck(tx: Transaction, changes: PaymentChange[]): Promise<void> {
-  const ids = changes.filter(bearsOnDoubles).map(({ after }) => after.id);
+  const ids = changes
+    .filter((change) => bearsOnDoubles(change) || bearsOnRenaming(change))
+    .map(({ after }) => after.id);
   if (ids.length > 0)
     await tx.db.execute(sql`insert into ${doubleChecks} values (${newId(tx.now())}, ${arrayOf(ids, "uuid")})`);
 }
@@ -104,12 +107,19 @@ function messageOf(double: Double): MessageDraft {
 }
 
 async function checkPayments(tx: Transaction, changedIds: string[]): Promise<void> {
+  await checkRenamed(tx, changedIds);
   const affected = await raisedAbout(tx, changedIds);
   const nearby = await readNearby(tx, [...changedIds, ...affected]);
   if (affected.length + nearby.length === 0) return;
   const sources = await loadSources(tx, nearby);
   const judged = new Set(nearby.flatMap(({ id, isJudged }) => (isJudged ? id : [])));
-  const doubles = findDoubles(nearby.map((payment) => ({ payment, source: sources(payment.sourceId) }))).filter(
+  // The app would refund a customer who may have paid only once.
+  const unclear = await unclearAmong(
+    tx,
+    nearby.map(({ id }) => id),
+  );
+  const certain = nearby.filter(({ id }) => !unclear.has(id));
+  const doubles = findDoubles(certain.map((payment) => ({ payment, source: sources(payment.sourceId) }))).filter(
     ({ payment, source }) => judged.has(payment.id) && !isHistory(source, new Date(paidTime(payment))),
   );
 

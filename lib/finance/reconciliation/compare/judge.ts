@@ -195,15 +195,21 @@ export function judge(source: Source, externalId: string, official: Official, ou
     return { kind, claim, isTiming, differs: !isTiming && (claim !== undefined || isForeign) };
   });
   const differing = weighed.find(({ differs }) => differs);
+  // An order's total says nothing against a statement's smaller capture.
+  const isOnlyTotal = facts.some((fact) => fact.kind === "status" && fact.status === "paid" && fact.unproven);
+  const ofPayment = partsOnly ? undefined : comparePayment(official, stated, ours.derived);
+  const isCapturedInPart =
+    isOnlyTotal && ofPayment?.gap === "amount_differs" && ours.derived.received < stated.received;
   const { gap, excuse }: Finding =
     (isFile && isOvertaken(facts, ours) ? TIMING : undefined) ??
-    (partsOnly ? undefined : comparePayment(official, stated, ours.derived)) ??
+    (isCapturedInPart ? undefined : ofPayment) ??
     (differing && { gap: `${differing.kind}_differs` }) ??
     (weighed.some(({ isTiming }) => isTiming) ? TIMING : undefined) ??
     (news.some((fact) => fact.kind === "fee" && isKnownFee(fact.id, ours.derived)) ? { gap: "fee_differs" } : {});
 
   checked.push("missing_here");
-  if (stated.status && !partsOnly) checked.push("status_differs", "currency_differs", "amount_differs");
+  if (stated.status && !partsOnly) checked.push("status_differs", "currency_differs");
+  if (stated.status && !partsOnly && !isOnlyTotal) checked.push("amount_differs");
   if (isWhole || has("refund", "refund_total")) checked.push("refund_differs");
   if (isWhole || has("dispute")) checked.push("dispute_differs");
   if (isWhole) checked.push("refund_unlisted", "dispute_unlisted");

@@ -81,10 +81,26 @@ const OF_SHORT_PAYOUT = sql`(
   from exceptions e join payouts p on p.id::text = split_part(e.key, ':', 2) join payout_arrivals arrival on payout_id = p.id
   where e.id = d.exception_id group by p.id)`;
 
+/** Whether these two are differences at all is the signer's word, for as long as no evidence ends the doubt. */
+const OF_SECOND_BOOKING = sql`(
+  select -received from ${bookedOf(sql`d.payment_id`, sql`d.currency`)} booked
+  where not exists (select from notifications where payment_id = d.payment_id and origin = 'webhook'))`;
+
+const OF_UNBOOKED_CHARGE = sql`(
+  select -(movement #>> '{unclearCharge,amount}')::numeric
+  from exceptions e join notifications n on n.source_id = e.source_id and n.payment_id is null,
+    json_array_elements(n.facts -> 'movements') movement
+  where e.id = d.exception_id and movement -> 'unclearCharge' is not null
+    and not exists (select from movements where external_id = (movement ->> 'id') || ':charge' and source_id = e.source_id)
+    and e.key = 'charge:' || e.source_id || ':' || (movement ->> 'id')
+  order by n.id desc limit 1)`;
+
 const DIFFERENCE = sql`coalesce(case
   when d.invoice_id is not null then (select ${paidTo(sql`d.invoice_id`)} - amount from invoices where id = d.invoice_id)
   when d.exception_kind = 'over_refunded' then ${OF_EXCESS_REFUND}
   when d.exception_kind = 'currency_differs' then ${OF_FOREIGN_PART}
+  when d.exception_kind = 'payment_unclear' then ${OF_SECOND_BOOKING}
+  when d.exception_kind = 'charge_unclear' then ${OF_UNBOOKED_CHARGE}
   when d.exception_kind = 'payout_short' then ${OF_SHORT_PAYOUT}
   else ${OF_GAP}
 end, 0)`;
