@@ -97,26 +97,39 @@ test("with only a home currency there is a file, whose accounts stand in until t
   });
 });
 
-test("what is posted while a close waits for the books is in the journal that it fixes", async () => {
+/** Closes a December that has 100 of `currency`, behind a slow posting of 7 EUR. Gives the journal's debits. */
+async function closeBehind(slowAt, currency, correctedRate = undefined) {
   const app = await startApp({ now: "2026-12-15T09:00:00Z" });
   const shop = await app.addSource();
   await app.api("PATCH", "/company", { homeCurrency: "EUR" });
   await setEveryAccount(app);
-  await post(app, shop, on("2026-12-01", "payment", "100"));
+  await post(app, shop, on("2026-12-01", "payment", "100", currency));
   app.clock.set("2027-01-04T09:00:00Z");
+  const setRate = (rate) =>
+    app.api("POST", "/rates", { base: "PLN", quote: "EUR", rate, day: "2026-11-30", lastDay: "2026-12-31" });
+  await setRate("0.52");
 
   let closing;
   await transaction(app.ctx, async (tx) => {
     const payment = { key: "slow", mode: "live", sourceId: shop.id, kind: "payment", currency: "EUR" } as const;
-    await postTransfers(tx, [{ ...payment, amount: 7_000_000n, effectiveAt: new Date("2026-12-02T12:00:00Z") }]);
+    await postTransfers(tx, [{ ...payment, amount: 7_000_000n, effectiveAt: new Date(slowAt) }]);
     closing = closeMonth(app, "2026-12");
     const waiting = () =>
       app.sql`select from pg_stat_activity where datname = current_database() and wait_event = 'advisory'`;
     await expect.poll(async () => (await waiting()).length, { timeout: 20_000 }).toBe(1);
+    if (correctedRate) await setRate(correctedRate);
   });
   await closing;
 
   const { state, lines } = await app.api("GET", "/months/2026-12/journal-preview?format=plain&by=month");
   expect(state).toBe("fixed");
-  expect(lines.flatMap(({ debit }) => debit ?? [])).toEqual(["107.00"]);
+  return lines.flatMap(({ debit }) => debit ?? []);
+}
+
+test("what is posted while a close waits for the books is in the journal that it fixes", async () => {
+  expect(await closeBehind("2026-12-02T12:00:00Z", "EUR")).toEqual(["107.00"]);
+});
+
+test("a rate that is corrected while a close waits for the books is in the journal that it fixes", async () => {
+  expect(await closeBehind("2027-01-04T08:00:00Z", "PLN", "0.25")).toEqual(["25.00"]);
 });

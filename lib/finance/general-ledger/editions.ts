@@ -14,6 +14,7 @@ import { groupBy } from "@/lib/kernel/grouping";
 import { Refusal } from "@/lib/kernel/refusal";
 import type { MissingRate } from "./rates/rate-book";
 import { lockEditions, readPresentation, readSettings, requireHomeCurrency } from "./settings";
+import { readDeposits } from "./valuing/deposits";
 import { valueMonth } from "./valuing/value-month";
 
 /** The latest, unless a number is given. */
@@ -96,16 +97,18 @@ async function addEdition(tx: Transaction, actor: Actor, edition: Omit<JournalEd
   await tx.db.insert(journalEditions).values({ ...edition, fixedAt: tx.now(), fixedBy: actor.userId });
 }
 
-/** Changes with each transfer up to the month's end, and each edition, since neither is ever removed. */
-async function basisOf(ctx: Context, month: string): Promise<string> {
+/** What a valuation is made from. Transfers and editions are never changed or removed, so their counts will do. */
+async function basisOf(ctx: Context, month: string): Promise<unknown[]> {
   const { timeZone, homeCurrency } = await readCompany(ctx);
+  const period = periodOf(month, timeZone);
   const [counts] = await ctx.db.execute(sql`
     select (select count(*) from journal_editions) as editions,
-      (select sum(count) from ledger_totals where mode = 'live' and day <= ${periodOf(month, timeZone).lastDay}) as transfers`);
-  return JSON.stringify([timeZone, homeCurrency, await readSettings(ctx), counts]);
+      (select sum(count) from ledger_totals where mode = 'live' and day <= ${period.lastDay}) as transfers,
+      (select sum(hashtextextended(rates::text, 0)) from exchange_rates rates where day <= ${period.lastDay}) as rates`);
+  return [timeZone, homeCurrency, await readSettings(ctx), counts, await readDeposits(ctx, period)];
 }
 
-type ValuedAhead = Run & { basis: string };
+type ValuedAhead = Run & { basis: unknown[] };
 
 /** Gives a closed month its first edition, and likewise those before it. With a rate missing it does nothing. */
 export async function fixJournal(
@@ -118,7 +121,7 @@ export async function fixJournal(
 ) {
   await lockEditions(tx);
   if (await findEdition(tx, month)) return [];
-  const stillHolds = ahead !== undefined && ahead.basis === (await basisOf(tx, month));
+  const stillHolds = ahead !== undefined && isDeepStrictEqual(ahead.basis, await basisOf(tx, month));
   const { months, missing } = stillHolds ? ahead : await valueThrough(tx, month, home, "all");
   if (missing.length > 0) return missing;
   const presentation = await readPresentation(tx);
