@@ -31,16 +31,24 @@ export interface Picked {
 
 type Candidate = Omit<Outgoing, "seq"> & { seq: string; leads: boolean };
 
-async function read(tx: Transaction, endpointId: string, chosen: SQL): Promise<(Outgoing & { leads: boolean })[]> {
+/** A provider's body may be a mebibyte, so a count alone would let a sender hold gigabytes. */
+const MAX_HELD_BYTES = 64 * 1024 * 1024;
+
+/** The first of `chosen`, as far as there is room for their bodies beside those `held`. */
+async function read(tx: Transaction, endpointId: string, chosen: SQL, held: Outgoing[]) {
+  const room = held.reduce((left, { body }) => left - (body?.length ?? 0), MAX_HELD_BYTES);
   const rows = await inIndexOrder(tx, ({ db }) =>
     db.execute<Pick<Candidate, keyof Candidate>>(sql`
-    select chosen.seq, chosen.subject_id as "subjectId", chosen.attempts, chosen.acknowledged,
-      chosen.owner_id as "ownerId", chosen.background and not chosen.urgent as background, message.*,
-      chosen.seq = ${headOfSubject(endpointId, sql`chosen.subject_id`)} as leads
-    from (${chosen}) chosen,
-      lateral (
-        select id, type, body, origin, notification_id as "notificationId" from messages
-        where endpoint_id = ${endpointId} and seq = chosen.seq limit 1) message`),
+    select seq, subject_id as "subjectId", attempts, acknowledged, owner_id as "ownerId",
+      background and not urgent as background, id, type, body, origin, notification_id as "notificationId",
+      sized.seq = ${headOfSubject(endpointId, sql`sized.subject_id`)} as leads
+    from (
+      select chosen.*, message.*, sum(bytes) over (rows unbounded preceding) - bytes as bytes_before
+      from (${chosen}) chosen,
+        lateral (
+          select id, type, body, origin, notification_id, coalesce(octet_length(body), 0) as bytes from messages
+          where endpoint_id = ${endpointId} and seq = chosen.seq limit 1) message) sized
+    where bytes_before < ${room}`),
   );
   return rows.map((row) => ({ ...row, seq: Number(row.seq) }));
 }
@@ -76,7 +84,7 @@ async function pickInStrictOrder(
   }
   const chosen = sql`select line.* from unnest(${arrayOf(due, "bigint")}) due,
     lateral (select * from backlog where seq = due limit 1) line`;
-  return { outgoing: await read(tx, endpointId, chosen) };
+  return { outgoing: await read(tx, endpointId, chosen, held) };
 }
 
 /** Up to `count` messages beside those `held`, oldest first. Unless order is strict, each is the first in line for its subject. */
@@ -99,7 +107,7 @@ export async function pickNext(tx: Transaction, endpoint: Endpoint, held: Outgoi
   const spare = Math.min(Math.ceil((held.length + count) / 2), 2 * slotsOf(endpoint)) - held.length;
   const chosen = sql`${first(sql`urgent`)} union all ${first(sql`ready and not urgent and not background`)}
     union all ${first(sql`ready and not urgent and background`, Math.max(spare, 0))} limit ${count}`;
-  const candidates = await read(tx, endpoint.id, chosen);
+  const candidates = await read(tx, endpoint.id, chosen, held);
 
   const behind = candidates.filter(({ leads }) => !leads).map(({ seq }) => seq);
   if (behind.length > 0)

@@ -7,6 +7,7 @@ import { startApp } from "@/testing/app";
 import { acknowledge, addEndpoint, announcer, manyNames, send } from "@/testing/outbox";
 import { DEFAULT_IN_FLIGHT } from "../limits";
 import { LEASE_MS, leaseDueEndpoints, lockLeased } from "./lease";
+import { step } from "./step";
 
 const PATIENT = { timeout: 20_000 };
 
@@ -92,4 +93,21 @@ test("a look for due endpoints that fails stops no sender", async () => {
   held.forEach(acknowledge);
   await sending;
   expect(endpoint.requests).toHaveLength(50);
+});
+
+test("a sender holds few large bodies at once, and sends them all", async () => {
+  const app = await startApp();
+  const endpoint = await addEndpoint(app, acknowledge, { maxInFlight: 1000 });
+  const names = manyNames(80);
+  await announcer(app)(...names);
+  await app.sql`update messages set body = body || repeat(' ', 1024 * 1024)`;
+  const [lease] = await leaseDueEndpoints(app.ctx, ["webhook"], []);
+  const pick = async (held) =>
+    (await step(app.ctx, lease, { attempts: [], held, inFlight: 0, allowed: Infinity, inGap: false })).outgoing;
+  const held = await pick([]);
+  held.push(...(await pick(held)));
+  expect(held.map(({ body }) => JSON.parse(body).data.reference)).toEqual(names.slice(0, 64));
+
+  await send(app, { ...app.ctx, now: () => later(new Date(), LEASE_MS) });
+  expect(endpoint.names().sort()).toEqual(names.toSorted());
 });
