@@ -1,4 +1,4 @@
-import { and, lt, not } from "drizzle-orm";
+import { and, lt, not, sql } from "drizzle-orm";
 import { rejections, rejectionTotals } from "@/db/schema/rejections";
 import { sources, type Source } from "@/db/schema/sources";
 import { spellTime } from "@/lib/kernel/calendar/days";
@@ -73,7 +73,13 @@ async function expireRejections(ctx: Context): Promise<boolean> {
   return false;
 }
 
+/** A rejection is raised only after a grace of minutes, which may reach into the next hour. */
+const hasRecentRejections = (ctx: Context) => sql`exists (
+  select from sources, lateral (
+    select from rejection_totals where source_id = sources.id and hour > ${later(ctx.now(), -2 * HOUR_MS)} limit 1
+  ) recent)`;
+
 export const rejectionDuties: Duty[] = [
-  { name: "watch intake", everyMs: 30 * SECOND_MS, rests: {}, run: watchIntake },
+  { name: "watch intake", everyMs: 30 * SECOND_MS, rests: { unless: hasRecentRejections }, run: watchIntake },
   { name: "expire rejections", everyMs: HOUR_MS, run: expireRejections },
 ];

@@ -27,8 +27,9 @@ export class Lookout {
   private readonly resting = new Map<() => void, Duty>();
   private readonly bell = new Bell();
   private count?: string;
-  /** The transactions that may have raised the count, and have yet to end. */
+  /** The transactions that were at work at the last question, and those of them whose end will be news. */
   private writers: string[] = [];
+  private awaited: string[] = [];
   private newsAt = -Infinity;
   private clockLeadMs = 0;
   private isFailing = false;
@@ -93,11 +94,14 @@ export class Lookout {
     else this.rouse(due);
   }
 
-  /** The count rises before the commit, so the end of a writer that was at work then is news as well. */
+  /**
+   * The count rises before the commit, so the end of a writer that was at work then is news as well. So is the end of
+   * one that lingered, as in a frozen process: it may have changed nothing, but duties have skipped the rows it locked.
+   */
   private noteWrites({ count, writers }: Answer): boolean {
-    const stillWriting = this.writers.filter((id) => writers.includes(id));
-    const hasChanged = count !== this.count || stillWriting.length < this.writers.length;
-    this.writers = count === this.count ? stillWriting : writers;
+    const hasChanged = count !== this.count || this.awaited.some((id) => !writers.includes(id));
+    this.awaited = count === this.count ? writers.filter((id) => this.writers.includes(id)) : writers;
+    this.writers = writers;
     this.count = count;
     return hasChanged;
   }

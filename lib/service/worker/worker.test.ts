@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { PROCESS_INBOX } from "@/lib/intake/inbox/store";
-import { DAY_MS, HOUR_MS, later } from "@/lib/kernel/durations";
+import { DAY_MS, HOUR_MS, later, MINUTE_MS } from "@/lib/kernel/durations";
 import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
 import { DUTIES } from "./duties";
@@ -45,6 +45,19 @@ test("a duty rests until a change commits, however late, and one that does not a
   await expect.poll(() => runs.resting).toBeGreaterThan(beforeCommit);
 });
 
+test("a rest ends when a transaction that only held locks does, since a duty may have skipped its rows", async () => {
+  const app = await startApp();
+  const { runs, rested } = startCounting(app, { resting: {} });
+  await rested("resting");
+  let whileLocked;
+  await app.sql.begin(async (tx) => {
+    await tx`select from company for no key update`;
+    await sleep(10 * TURN_MS);
+    whileLocked = await rested("resting");
+  });
+  await expect.poll(() => runs.resting).toBeGreaterThan(whileLocked);
+});
+
 test("a rest ends on the duty's condition, at its limit, and when the clock is moved", async () => {
   const app = await startApp();
   let isDue = false;
@@ -72,16 +85,18 @@ test.for([
   });
 });
 
+/** The duties whose condition holds. */
+async function due(app) {
+  const names = [];
+  for (const { name, rests } of DUTIES.filter(({ rests }) => rests?.unless)) {
+    const [{ holds }] = await app.ctx.db.execute(sql`select (${rests.unless(app.ctx)}) as holds`);
+    if (holds) names.push(name);
+  }
+  return names.sort();
+}
+
 test("no duty's condition holds while there is no work, and those of timed work hold once its time has come", async () => {
   const app = await startApp();
-  async function due() {
-    const names = [];
-    for (const { name, rests } of DUTIES.filter(({ rests }) => rests?.unless)) {
-      const [{ holds }] = await app.ctx.db.execute(sql`select (${rests.unless(app.ctx)}) as holds`);
-      if (holds) names.push(name);
-    }
-    return names.sort();
-  }
   const source = await app.addSource();
   const dueAt = later(app.clock.now(), HOUR_MS);
   await app.api("POST", "/invoices", { reference: "FV/1", amount: "5", currency: "PLN", mode: "live", dueAt });
@@ -90,10 +105,31 @@ test("no duty's condition holds while there is no work, and those of timed work 
   await app.send(source, paymenticPaid());
   await app.sql`update notifications set due_at = ${dueAt}`;
   await app.work();
-  expect(await due()).toEqual([]);
+  expect(await due(app)).toEqual([]);
 
   app.clock.advance(DAY_MS);
-  expect(await due()).toEqual(
+  expect(await due(app)).toEqual(
     ["check due dates", PROCESS_INBOX, "watch progress", "watch the backlog", "watch the worker"].sort(),
   );
+});
+
+test("what the manual promises within minutes does not wait for the end of a rest", async () => {
+  const app = await startApp({ now: "2027-03-10T12:59:30Z" });
+  const source = await app.addSource("paymentic", { mode: "test" });
+  for (let count = 0; count < 3; count++) await app.send({ ...source, secret: "wrong" }, paymenticPaid());
+  await app.api("POST", "/listeners", { source: source.slug, url: "http://localhost/hook" });
+  await app.sql`insert into backups (id, taken_at, key_hash, status, lease_until)
+    values (gen_random_uuid(), ${app.clock.now()}, '', 'running', ${later(app.clock.now(), MINUTE_MS)})`;
+  await app.work();
+
+  app.clock.advance(2.5 * MINUTE_MS);
+  expect(await due(app)).toEqual(expect.arrayContaining(["watch intake", "watch backups"]));
+  await app.work();
+  expect(await app.list("/exceptions")).toMatchObject([{ kind: "source_rejecting" }]);
+  app.clock.advance(8 * MINUTE_MS);
+  expect(await due(app)).toContain("remove silent listeners");
+  app.clock.advance(2 * HOUR_MS);
+  await app.work();
+  await app.sql`update watch set watched_since = now()`;
+  expect(await due(app)).toEqual([]);
 });

@@ -1,7 +1,9 @@
+import { endpoints } from "@/db/schema/outbox";
 import { MINUTE_MS } from "@/lib/kernel/durations";
-import type { Duty } from "@/lib/kernel/duty";
+import { hasCome, type Duty } from "@/lib/kernel/duty";
+import { isWebhook } from "../endpoints/change";
 import { removeSilentListeners } from "./listeners";
 
 export const listenerDuties: Duty[] = [
-  { name: "remove silent listeners", everyMs: MINUTE_MS, rests: {}, run: removeSilentListeners },
+  { name: "remove silent listeners", everyMs: MINUTE_MS, rests: { unless: (ctx) => hasCome(ctx, endpoints.listensUntil, isWebhook) }, run: removeSilentListeners },
 ];

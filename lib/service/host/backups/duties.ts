@@ -6,7 +6,7 @@ import { backups, backupSchedule, type Backup } from "@/db/schema/backups";
 import { spellTime } from "@/lib/kernel/calendar/days";
 import { transaction, type Context, type Transaction } from "@/lib/kernel/context";
 import { HOUR_MS, later, MINUTE_MS } from "@/lib/kernel/durations";
-import type { Duty } from "@/lib/kernel/duty";
+import { hasCome, type Duty } from "@/lib/kernel/duty";
 import { confirmSilence } from "@/lib/oversight/alerts/silence";
 import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/raise";
 import { noteStart, partialFile, writeBackup, type StartedBackup } from "./back-up";
@@ -121,5 +121,5 @@ async function watchBackups(ctx: Context): Promise<boolean> {
 
 export const backupDuties: Duty[] = [
   { name: BACK_UP, everyMs: MINUTE_MS, rests: {}, run: backUpIfDue },
-  { name: "watch backups", everyMs: MINUTE_MS, rests: {}, run: watchBackups },
+  { name: "watch backups", everyMs: MINUTE_MS, rests: { unless: (ctx) => hasCome(ctx, backups.leaseUntil, eq(backups.status, "running")) }, run: watchBackups },
 ];
