@@ -64,6 +64,20 @@ test.each([
   expect(await nextDay(app)).toMatchObject({ scope: "changes", failing });
 });
 
+test("it finds a second credit for an old top-up", async () => {
+  const { app, newWallet } = await startVerified();
+  await (await newWallet("25.00")).post("debits", "5.00");
+  await app.work();
+  await verifyWhenSettled(app);
+  await app.sql.begin((tx) =>
+    tx.unsafe(`set local session_replication_role = replica;
+      create temporary table again on commit drop as select * from transfers where kind = 'top_up';
+      update again set id = gen_random_uuid(), key = 'again';
+      insert into transfers table again`),
+  );
+  expect(await nextDay(app)).toMatchObject({ scope: "changes", failing: expect.arrayContaining(["top_ups"]) });
+});
+
 test("a change that commits after a run is found by the next, and then by each until it is mended", async () => {
   const { app } = await startVerified();
   await app.sql.begin(async (tx) => {
@@ -97,4 +111,15 @@ test("it covers everything after a restore, and when that is asked for while it 
   expect(await app.api("POST", "/verifications")).toMatchObject({ id: running.id, scope: "everything" });
   await app.work();
   expect(counts(await app.api("GET", `/verifications/${running.id}`)).payments).toBe(2);
+});
+
+test("a run that was in progress in a backup begins again on the new server, whose transaction ids are lower", async () => {
+  const { app } = await startVerified();
+  await app.sql`update invoices set paid = 4`;
+  const { id } = await startVerification(app.ctx, "changes");
+  await app.sql`update verifications
+    set since_xid = since_xid::bigint + 1e6, oldest_xid = oldest_xid::bigint + 1e6, written_by = written_by::bigint + 1e6`;
+  await app.work();
+  expect(await app.api("GET", `/verifications/${id}`)).toMatchObject({ status: "failed", scope: "everything" });
+  expect(await nextDay(app)).toMatchObject({ scope: "changes", failing: ["invoices"] });
 });

@@ -11,7 +11,7 @@ import { healExceptions, raiseExceptions } from "@/lib/registers/exceptions/rais
 import { changedKeys, searchPages } from "./changes";
 import { CHECKS } from "./checks";
 import { ROWS_PER_STEP, type Stretch } from "./contract/check";
-import { STAMP, startVerification } from "./start";
+import { restartIfRestored, STAMP, startVerification } from "./start";
 
 const MAX_FINDINGS_KEPT = 100;
 const MAX_FINDINGS_NAMED = 5;
@@ -102,6 +102,7 @@ async function isBookingBusy(ctx: Context): Promise<boolean> {
 
 /** Takes a verification one step on. */
 export async function advanceVerification(ctx: Context, run: Verification, { rests = true } = {}): Promise<void> {
+  if (await restartIfRestored(ctx, run)) return;
   const began = performance.now();
   await (run.searchCursor ? searchOn(ctx, run, run.searchCursor) : checkOn(ctx, run));
   const tookMs = performance.now() - began;

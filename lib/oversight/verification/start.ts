@@ -21,9 +21,12 @@ export async function latestVerification(ctx: Context): Promise<Verification | u
 }
 
 /** A restore writes every row anew, after which the transaction ids that were noted mean nothing. */
+const wasRestored = sql`xmin <> ${verifications.writtenBy}::xid8::xid`;
+const OLDEST_XID = sql`pg_snapshot_xmin(pg_current_snapshot())::text`;
+
 async function canFollow(ctx: Context, last: Verification): Promise<boolean> {
-  const { id, changedSince, startedAt, finishedAt, writtenBy, oldestXid } = verifications;
-  const isAsWritten = sql`xmin = ${writtenBy}::xid8::xid and age(${oldestXid}::xid8::xid) >= 0`;
+  const { id, changedSince, startedAt, finishedAt, oldestXid } = verifications;
+  const isAsWritten = sql`not ${wasRestored} and age(${oldestXid}::xid8::xid) >= 0`;
   const isRecent = sql`${startedAt} > ${later(ctx.now(), -EVERYTHING_AFTER_MS)}`;
   return (
     (await ctx.db.$count(verifications, and(eq(id, last.id), isAsWritten))) > 0 &&
@@ -51,6 +54,17 @@ function planAfter(last?: Verification) {
   };
 }
 
+/** A backup may hold a run that was in progress. It begins again, on everything, and this says whether it did. */
+export async function restartIfRestored(ctx: Context, run: Verification): Promise<boolean> {
+  const { id, finishedAt, steps } = verifications;
+  const restarted = await ctx.db
+    .update(verifications)
+    .set({ ...planAfter(), oldestXid: OLDEST_XID, steps: sql`${steps} + 1` })
+    .where(and(eq(id, run.id), isNull(finishedAt), wasRestored))
+    .returning({ id });
+  return restarted.length > 0;
+}
+
 /** Starts a verification, or gives the one that is running. If that covers less than is asked, it begins again. */
 export const startVerification = (ctx: Context, scope: Scope = "everything"): Promise<Verification> =>
   transaction(ctx, async (tx) => {
@@ -72,7 +86,7 @@ export const startVerification = (ctx: Context, scope: Scope = "everything"): Pr
         id: newId(startedAt),
         startedAt,
         steps: 0,
-        oldestXid: sql`pg_snapshot_xmin(pg_current_snapshot())::text`,
+        oldestXid: OLDEST_XID,
         ...planAfter(last && (await canFollow(tx, last)) ? last : undefined),
       })
       .returning();
