@@ -1,6 +1,12 @@
 import { hash, randomBytes } from "node:crypto";
-import { expect, test } from "vitest";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { paymenticPaid } from "@/lib/providers/paymentic/samples";
 import { startApp } from "@/testing/app";
+import { createMigratedDatabase } from "@/testing/database";
+import { findPgBouncer, startPgBouncer } from "@/testing/pgbouncer";
 
 function upload(app, content, name) {
   const form = new FormData();
@@ -26,4 +32,28 @@ test("an empty or an oversized file is refused, and nothing of it is kept", asyn
   expect((await upload(app, "", "empty.txt")).status).toBe(400);
   expect((await upload(app, Buffer.alloc(25 * 1024 * 1024 + 1), "large.bin")).status).toBe(413);
   expect(await app.sql`select from file_chunks`).toHaveLength(0);
+});
+
+test.skipIf(!findPgBouncer())("behind a pooler, downloads that nobody reads hold no connection", async () => {
+  const folder = await mkdtemp(path.join(tmpdir(), "quittance-pooler-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const database = await createMigratedDatabase();
+  const pooler = await startPgBouncer(database.databaseUrl, folder);
+  onTestFinished(pooler.close);
+  const app = await startApp({ database, env: { DATABASE_URL: pooler.databaseUrl } });
+  const content = randomBytes(20 * 1024 * 1024);
+  const { json: file } = await upload(app, content, "large.bin");
+
+  const request = { headers: { authorization: `Bearer ${app.key}` } };
+  const unread = [];
+  // More than the pooler has connections.
+  while (unread.length < 18) unread.push(await fetch(`${app.url}/api/v1/files/${file.id}`, request));
+  await app.deliver(await app.addSource(), paymenticPaid());
+  const busy = () => app.sql`
+    select query from pg_stat_activity where datname = current_database() and state <> 'idle' and query like 'copy%'`;
+  await expect.poll(busy, { timeout: 20_000 }).toEqual([]);
+
+  const [resumed, ...abandoned] = unread;
+  await Promise.all(abandoned.map(({ body }) => body.cancel()));
+  expect(Buffer.from(await resumed.arrayBuffer()).equals(content)).toBe(true);
 });
