@@ -118,6 +118,14 @@ test("a daily pull that waits tells finance, checks no day, holds the month, and
   const { blockers } = await app.api("GET", "/months/2026-12");
   expect(blockers.map(({ text }) => text).join()).toContain("waits for an answer");
 
+  const asking = (await app.openExceptions(source)).find(({ kind }) => kind === "reconciliation_waiting");
+  await app.api("POST", `/exceptions/${asking.id}/close`, { resolution: "accepted", reason: "seen", evidence: "seen" });
+  await app.settle();
+  expect(await kindsOpen(app, source)).not.toContain("reconciliation_waiting");
+  app.clock.advance(DAY_MS);
+  await app.settle();
+  expect(await kindsOpen(app, source), "closing it is no answer").toContain("reconciliation_waiting");
+
   transactions.push(...ids(300, "MORE").map((id) => transactionAt(id)));
   await answer(app, run, "confirm");
   await app.settle();

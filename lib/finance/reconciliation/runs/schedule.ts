@@ -8,6 +8,7 @@ import { transaction, type Context, type Transaction } from "@/lib/kernel/contex
 import { HOUR_MS, later } from "@/lib/kernel/durations";
 import { providerOf } from "@/lib/providers/registry";
 import { canPull, readSettings } from "../settings";
+import { askAgainIfDue } from "./asking";
 import { queueRun, requeueRun } from "./start";
 
 /** A day is pulled this long after it ends, when its last notifications have had time to arrive. */
@@ -32,6 +33,7 @@ async function scheduleSource(tx: Transaction, source: Source, timeZone: string)
     .orderBy(desc(reconciliations.to))
     .limit(1);
   // One that waits holds the next days back: with a wrong key each would ask the same.
+  if (last?.status === "waiting") return askAgainIfDue(tx, last);
   if (last && last.status !== "done" && last.status !== "discarded") return retryIfDue(tx, last);
 
   const lagMs = providerOf(source).records?.lagMs ?? 0;

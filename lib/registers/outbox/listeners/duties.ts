@@ -5,5 +5,10 @@ import { isWebhook } from "../endpoints/change";
 import { removeSilentListeners } from "./listeners";
 
 export const listenerDuties: Duty[] = [
-  { name: "remove silent listeners", everyMs: MINUTE_MS, rests: { unless: (ctx) => hasCome(ctx, endpoints.listensUntil, isWebhook) }, run: removeSilentListeners },
+  {
+    name: "remove silent listeners",
+    everyMs: MINUTE_MS,
+    rests: { unless: (ctx) => hasCome(ctx, endpoints.listensUntil, isWebhook) },
+    run: removeSilentListeners,
+  },
 ];

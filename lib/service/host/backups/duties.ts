@@ -121,5 +121,10 @@ async function watchBackups(ctx: Context): Promise<boolean> {
 
 export const backupDuties: Duty[] = [
   { name: BACK_UP, everyMs: MINUTE_MS, rests: {}, run: backUpIfDue },
-  { name: "watch backups", everyMs: MINUTE_MS, rests: { unless: (ctx) => hasCome(ctx, backups.leaseUntil, eq(backups.status, "running")) }, run: watchBackups },
+  {
+    name: "watch backups",
+    everyMs: MINUTE_MS,
+    rests: { unless: (ctx) => hasCome(ctx, backups.leaseUntil, eq(backups.status, "running")) },
+    run: watchBackups,
+  },
 ];
