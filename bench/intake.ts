@@ -16,13 +16,13 @@ interface Load {
 }
 
 const WARM_UPS: Load[] = [
-  { provider: "stripe", payments: 1000 },
-  { provider: "paymentic", payments: 1500 },
+  { provider: "stripe", payments: 1500 },
+  { provider: "paymentic", payments: 3000 },
 ];
 /** A job for each notification reaches its pace after about 1,200 of them. */
 const LEAST_WARM_UP_SHARE = 1 / 4;
 const LOADS: (Load & { name: string })[] = [
-  { name: "Paymentic's", provider: "paymentic", payments: 6000 },
+  { name: "Paymentic's", provider: "paymentic", payments: 9000 },
   { name: "Stripe's", provider: "stripe", payments: 4000 },
   { name: "Stripe's with line items", provider: "stripe", payments: 1200, bodyBytes: 20_000 },
 ];

@@ -35,7 +35,7 @@ if (unknown) throw new Error(`There is no benchmark "${unknown}". There are: ${B
 
 // The same private cluster that `npm start` runs, with fsync and synchronous commit on.
 const cluster = values.server ? undefined : await createScratchCluster();
-const cleanUps: (() => Promise<void>)[] = [];
+const cleanUps: (() => unknown)[] = [];
 const bench: Bench = {
   atEnd: (cleanUp) => cleanUps.push(cleanUp),
   serverUrl: cluster?.databaseUrl ?? values.server ?? "",

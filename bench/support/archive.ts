@@ -29,7 +29,7 @@ async function seed(bench: Bench) {
   bench.atEnd(() => scratch.remove());
   await migrate(scratch.env.DATABASE_URL, path.join(ROOT, "db/migrations"));
   const demo = await openDemo({ ...scratch.ctx, settings: { ...scratch.ctx.settings, logLevel: "error" } }, signal);
-  bench.atEnd(async () => demo.close());
+  bench.atEnd(() => demo.close());
   await prepareInstallation(scratch.ctx);
   const originals = await addBusyMinute(scratch);
   await indexQueued(scratch);

@@ -7,7 +7,7 @@ export interface Bench {
   /** The sides that were asked for, where a benchmark offers a choice. */
   sides?: string[];
   /** For what several benchmarks share. */
-  atEnd(cleanUp: () => Promise<void>): void;
+  atEnd(cleanUp: () => unknown): void;
 }
 
 export function percentile(values: ArrayLike<number>, fraction: number): number {

@@ -7,7 +7,9 @@ test.each([30, 300, 1000])("with late timers, a limit of %i is nearly reached an
   let now = 0;
   const clock = vi.spyOn(performance, "now").mockImplementation(() => now);
   onTestFinished(() => clock.mockRestore());
-  const pause = async (ms) => void (now += ms + random.below(random.chance(0.05) ? 15 : 3));
+  const pause = async (ms) => {
+    now += ms + random.below(random.chance(0.05) ? 15 : 3);
+  };
   const starts = [];
   await new Promise((done) => {
     const launch = () => {

@@ -17,7 +17,10 @@ export class Spacing {
   ) {}
 
   afterStart(rateLimit: number): void {
-    if (SECOND_MS / rateLimit >= SHORT_GAP_MS) return void this.leaveGap(Math.ceil(SECOND_MS / rateLimit));
+    if (SECOND_MS / rateLimit >= SHORT_GAP_MS) {
+      void this.leaveGap(Math.ceil(SECOND_MS / rateLimit));
+      return;
+    }
     // Short gaps make up for lateness. They are longer by as much as can be made up, so the limit still holds.
     const now = performance.now();
     this.nextAt = Math.max(this.nextAt ?? now, now - MAX_CATCH_UP_MS) + (SECOND_MS + MAX_CATCH_UP_MS + 2) / rateLimit;
