@@ -95,6 +95,8 @@ export const officialFormat = termsFormat.extend({
   partsOnly: z.literal(true).optional(),
   /** What the payment's other gaps say of its refunds and disputes, and so is not counted again. */
   counted: z.array(claimFormat).optional(),
+  /** The ids of the booked fees that the payment's other gaps correct, which it therefore says nothing about. */
+  countedFees: z.array(z.string()).optional(),
   /** It was begun in one statement's days and paid in another's, and the other statement does not list it. */
   isUnlistedNextDoor: z.literal(true).optional(),
   /** Booked captures, refunds and disputes, as `kind:id`, that no record has listed, whatever their date. */

@@ -1,11 +1,12 @@
 // An adjustment or a write-off takes its account, side, currency and ceiling from the difference that it explains.
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { isAnyOf } from "@/db/bulk";
 import { toMicros, type Micros } from "@/db/micros";
 import { SIDES } from "@/db/schema/decisions";
 import { exceptions } from "@/db/schema/exceptions";
 import { ACCOUNTS } from "@/db/schema/ledger";
+import { gaps } from "@/db/schema/reconciliation";
 import { changeInvoices } from "@/lib/books/invoices/settle";
 import { byId, currency, mode, positiveAmount } from "@/lib/kernel/api/fields";
 import type { Transaction } from "@/lib/kernel/context";
@@ -103,6 +104,29 @@ function decide({ kind, amount, unexplained, terms, exception }: Plan, word: Wor
   return { decision, transfer, rest: unexplained - explainedBy(decision) };
 }
 
+/**
+ * Records that contradict each other about a payment itself each have a gap for the same money, and only one can be
+ * right. Refunds, disputes and fees are shared out among gaps, but a payment that the provider lacks includes them all.
+ */
+async function refuseRivals(tx: Transaction, plans: Plan[]): Promise<void> {
+  const ids = plans.flatMap(({ gap }) => gap?.id ?? []);
+  if (ids.length === 0) return;
+  const [rival] = await tx.db.execute<{ externalId: string }>(sql`
+    select gaps.external_id as "externalId" from gaps
+    join gaps other on (other.external_id, other.source_id) = (gaps.external_id, gaps.source_id) and other.id <> gaps.id
+    join decisions own on own.exception_id = gaps.exception_id and own.follows and own.standing > 0
+    join decisions rival on rival.exception_id = other.exception_id and rival.follows and rival.standing > 0
+    where ${isAnyOf(gaps.id, ids)} and 'listed_twice' not in (gaps.kind, other.kind)
+      and ('missing_at_provider' in (gaps.kind, other.kind) or ('capture_unlisted' not in (gaps.kind, other.kind)
+        and to_jsonb(own.parts) ? 'payment' and to_jsonb(rival.parts) ? 'payment'))
+    limit 1`);
+  if (rival)
+    throw new Refusal(
+      409,
+      `Two gaps of ${rival.externalId} are about the same money, so only one can be adjusted. Accept this one, or reverse the other's adjustment.`,
+    );
+}
+
 /** The plans are of one kind, and each is about a difference of its own. */
 export async function postAdjustments(tx: Transaction, plans: Plan[], word: Word): Promise<TransferDraft[]> {
   await requireEvidence(tx, word);
@@ -111,6 +135,7 @@ export async function postAdjustments(tx: Transaction, plans: Plan[], word: Word
     tx,
     made.map(({ decision }) => decision),
   );
+  await refuseRivals(tx, plans);
 
   const inFull = made.flatMap(({ exception, rest }) => (exception && rest === 0n ? exception.id : []));
   const resolution = plans[0]?.kind === "write_off" ? "written_off" : "adjusted";

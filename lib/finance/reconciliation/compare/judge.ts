@@ -117,6 +117,15 @@ function newStandings(records: OfficialRecord[], ours: Ours): OfficialRecord[] {
 
 const isKnownFee = (id: string, { parts }: Derived) => parts.some((part) => part.kind === "fee" && part.id === id);
 
+const withoutCountedFees = (records: OfficialRecord[], { countedFees }: Official): OfficialRecord[] =>
+  countedFees
+    ? withFacts(records, (fact) => (fact.kind === "fee" && countedFees.includes(fact.id) ? [] : [fact]))
+    : records;
+
+/** The ids of the booked fees to which a verdict's records give another amount. */
+export const feesCorrectedBy = ({ records }: Verdict, { derived }: Ours): string[] =>
+  factsOf(records).flatMap((fact) => (fact.kind === "fee" && isKnownFee(fact.id, derived) ? fact.id : []));
+
 export function judge(source: Source, externalId: string, official: Official, ours: Ours): Verdict {
   const isFile = official.origin === "file";
   const rows = countedRows(official);
@@ -131,10 +140,12 @@ export function judge(source: Source, externalId: string, official: Official, ou
   const parts = differences.map(({ fact }) => fact);
   const repeats = repeatedRows(official);
   const listedTwice = repeats.length > 0 && official.entries.some((row) => isTaking(row) || repeats.includes(row));
-  const statedAs =
+  const statedAs = withoutCountedFees(
     rows.length > 0 || listedTwice
       ? [recordOfRows(newsOfEntries(source, externalId, rows, parts, official, ours), official.entries)]
-      : official.records;
+      : official.records,
+    official,
+  );
   const facts = factsOf(statedAs);
   const has = (...kinds: string[]) => [...facts, ...rows].some(({ kind }) => kinds.includes(kind));
   const total = isFile ? facts.find((fact) => fact.kind === "refund_total") : undefined;

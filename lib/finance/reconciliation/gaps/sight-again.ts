@@ -37,7 +37,7 @@ export async function sightAgain(ctx: Context, source: Source, gaps: Gap[]): Pro
   return gaps.map((gap) => {
     const { externalId, origin, reconciliationId, missed } = gap;
     // What other gaps count is worked out anew when it is recorded.
-    const official = { ...gap.official, counted: undefined };
+    const official = { ...gap.official, counted: undefined, countedFees: undefined };
     const again = { externalId, origin, reconciliationId, missed, clears: [], recheckOf: gap };
     if (FILE_GAPS.some((kind) => kind === gap.kind))
       return { ...again, described: [gap], seen: { paymentId: null, seenRevision: null } };

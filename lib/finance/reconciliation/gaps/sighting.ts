@@ -34,7 +34,7 @@ const ABOUT_LISTING: readonly GapKind[] = [
 ];
 
 function describeParts({ source, externalId, ours }: Case, rows: Official): Described[] {
-  const official = { ...rows, partsOnly: true as const, counted: undefined };
+  const official = { ...rows, partsOnly: true as const, counted: undefined, countedFees: undefined };
   const verdict = judge(source, externalId, official, ours);
   return verdict.gap ? [describeGap(verdict.gap, { source, externalId, official, ours, verdict })] : [];
 }

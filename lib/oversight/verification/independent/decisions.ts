@@ -35,14 +35,15 @@ const EXPLAINED = sql`(
 
 /**
  * What a gap's refunds and disputes differed by. Sums cannot tell whether later news was of those or of new ones, so
- * after any, each may have shrunk to anything down to nothing.
+ * once the payment's parts or sums have changed, each may have shrunk to anything down to nothing.
  */
 const CLAIMED = sql`(
   select coalesce(sum(least(-surplus, floor)), 0), coalesce(sum(greatest(-surplus, floor)), 0)
   from json_to_recordset(g.claims -> 'own') claim(surplus numeric), lateral (
-    select case when exists (
-      select from notifications where payment_id = ${PAYMENT_OF_GAP} and received_at >= g.changed_at
-    ) then 0 else -surplus end) news(floor))`;
+    select case when (booked.received, booked.refunded, booked.disputed)
+        = (coalesce(ours.received, 0), coalesce(ours.refunded, 0), coalesce(ours.disputed, 0))
+      and (g.claims -> 'seen')::jsonb = coalesce((select parts::jsonb from payments where id = ${PAYMENT_OF_GAP}), 'null')
+    then -surplus else 0 end) news(floor))`;
 
 const OF_GAP = sql`(
   select case
