@@ -1,10 +1,12 @@
 // Two records of one payment differ from the books by the same money.
 import { expect, test } from "vitest";
 import { paymenticRefund } from "@/lib/providers/paymentic/samples";
+import { paymentNotification, przelewy24Refund, przelewy24Transaction, refundNotification } from "@/lib/providers/przelewy24/samples";
 import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { stripeEvent } from "@/lib/providers/stripe/samples";
 import { verify } from "@/lib/oversight/verification/run";
 import { startDeciding } from "@/testing/decisions";
+import { connectSource } from "@/testing/fake-account";
 import { serve } from "@/testing/loopback";
 import { csv, HEADER, NOON, notified, row, transactionAt } from "@/testing/reconciliation";
 import { stripeApi } from "@/tools/fake-providers/stripe-api";
@@ -94,6 +96,24 @@ test.for(["open", "adjusted"])("a file does not count again the refund of a pull
   await app.deliver(source, stripeEvent("refund.created", p.refund("lost", 3000), { at: app.clock.now() }));
   await app.settle();
   expect([await app.balance(), await app.atRisk(source)]).toEqual([170, []]);
+  await app.expectProof();
+});
+
+test("Przelewy24: a missing refund's adjustment outlasts a new refund, and ends with its own", async () => {
+  const app = await start();
+  const { source, account } = await connectSource(app, "przelewy24", {});
+  const payment = przelewy24Transaction(20000, {}, at);
+  account.objects.push(payment);
+  await app.deliver(source, paymentNotification(payment));
+  await app.reconcile(source, refundRow(payment.id), NEXT_DAY);
+  expect(await app.atRisk(source)).toEqual(["refund_differs 30.00"]);
+  await app.adjustGap((await app.gaps(source))[0]);
+  for (const grosze of [1000, 3000]) {
+    app.clock.advance(60_000);
+    await app.deliver(source, refundNotification(przelewy24Refund(payment, grosze, {}, app.clock.now())));
+    await app.settle();
+    expect([await app.balance(), await app.atRisk(source)], `${grosze}`).toEqual([160, []]);
+  }
   await app.expectProof();
 });
 
