@@ -1,7 +1,12 @@
 // Two records of one payment differ from the books by the same money.
 import { expect, test } from "vitest";
 import { paymenticRefund } from "@/lib/providers/paymentic/samples";
-import { paymentNotification, przelewy24Refund, przelewy24Transaction, refundNotification } from "@/lib/providers/przelewy24/samples";
+import {
+  paymentNotification,
+  przelewy24Refund,
+  przelewy24Transaction,
+  refundNotification,
+} from "@/lib/providers/przelewy24/samples";
 import { stripePayment } from "@/lib/providers/stripe/sample-objects";
 import { stripeEvent } from "@/lib/providers/stripe/samples";
 import { verify } from "@/lib/oversight/verification/run";
@@ -78,26 +83,29 @@ test.for([
   await app.expectProof();
 });
 
-test.for(["open", "adjusted"])("a file does not count again the refund of a pull's %s gap from 0.1.0", async (state) => {
-  const app = await start();
-  const p = stripePayment(20000, "pln", { createdAt: at });
-  const objects = [p.intent(), p.charge({ amount_refunded: 3000 }), p.refund("lost", 3000)];
-  const api = { baseUrl: await serve(stripeApi(objects).listener), key: "sk_live_sample" };
-  const source = await app.addSource("stripe", { api });
-  await app.deliver(source, stripeEvent("payment_intent.succeeded", p.intent(), { at }));
-  await app.reconcile(source);
-  // As the upgrade leaves it.
-  await app.sql`update gaps set claims = null`;
-  if (state === "adjusted") await app.adjustGap((await app.gaps(source))[0]);
-  await app.reconcile(source, refundRow(p.id), NEXT_DAY);
-  expect(await app.atRisk(source)).toEqual(state === "open" ? ["refund_differs 30.00"] : []);
-  for (const gap of await app.gaps(source)) await app.adjustGap(gap);
-  expect(await app.balance()).toBe(170);
-  await app.deliver(source, stripeEvent("refund.created", p.refund("lost", 3000), { at: app.clock.now() }));
-  await app.settle();
-  expect([await app.balance(), await app.atRisk(source)]).toEqual([170, []]);
-  await app.expectProof();
-});
+test.for(["open", "adjusted"])(
+  "a file does not count again the refund of a pull's %s gap from 0.1.0",
+  async (state) => {
+    const app = await start();
+    const p = stripePayment(20000, "pln", { createdAt: at });
+    const objects = [p.intent(), p.charge({ amount_refunded: 3000 }), p.refund("lost", 3000)];
+    const api = { baseUrl: await serve(stripeApi(objects).listener), key: "sk_live_sample" };
+    const source = await app.addSource("stripe", { api });
+    await app.deliver(source, stripeEvent("payment_intent.succeeded", p.intent(), { at }));
+    await app.reconcile(source);
+    // As the upgrade leaves it.
+    await app.sql`update gaps set claims = null`;
+    if (state === "adjusted") await app.adjustGap((await app.gaps(source))[0]);
+    await app.reconcile(source, refundRow(p.id), NEXT_DAY);
+    expect(await app.atRisk(source)).toEqual(state === "open" ? ["refund_differs 30.00"] : []);
+    for (const gap of await app.gaps(source)) await app.adjustGap(gap);
+    expect(await app.balance()).toBe(170);
+    await app.deliver(source, stripeEvent("refund.created", p.refund("lost", 3000), { at: app.clock.now() }));
+    await app.settle();
+    expect([await app.balance(), await app.atRisk(source)]).toEqual([170, []]);
+    await app.expectProof();
+  },
+);
 
 test("Przelewy24: a missing refund's adjustment outlasts a new refund, and ends with its own", async () => {
   const app = await start();
@@ -115,6 +123,14 @@ test("Przelewy24: a missing refund's adjustment outlasts a new refund, and ends 
     expect([await app.balance(), await app.atRisk(source)], `${grosze}`).toEqual([160, []]);
   }
   await app.expectProof();
+});
+
+test("a failed payment that a file lists twice is no gap, and so cannot be adjusted into money", async () => {
+  const app = await start();
+  await app.deliver(app.source, notified("KNOWN", "160.00", { status: "FAILED" }));
+  const failed = ["KNOWN", "UNKNOWN"].map((id) => row(id, "160.00", { status: "failed" }));
+  const { status, found } = await app.statement(...failed, ...failed, row("PAID"), row("PAID"));
+  expect([status, found.filter((gap) => gap.startsWith("listed_twice"))]).toEqual(["done", ["listed_twice PAID"]]);
 });
 
 test("verify holds a refund's adjustment to its gap until the payment's refunds change", async () => {

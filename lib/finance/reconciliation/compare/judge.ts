@@ -15,7 +15,7 @@ import { newsOfEntries } from "./file-facts";
 import { horizonOf, recentFrom } from "./horizon";
 import { matchParts, type Difference, type PartKind } from "./match-parts";
 import { factsOf, overruling, recordOfRows, withFacts } from "./records";
-import { countedRows, isTaking, lists, repeatedRows, statesTotal, sumOfRows } from "./rows";
+import { countedRows, isTaking, lists, repeatedMoney, statesTotal, sumOfRows } from "./rows";
 import { amountOf, oursOf, type Ours } from "./sides";
 import { unlistedCaptures, unlistedParts, unlistedPayment, type Unlisted } from "./unlisted";
 import { weighParts } from "./weigh-parts";
@@ -138,7 +138,7 @@ export function judge(source: Source, externalId: string, official: Official, ou
     .flatMap((matching) => (rows.length > 0 ? matching.differences : []))
     .filter((difference) => !isOverruled(difference, rows, official));
   const parts = differences.map(({ fact }) => fact);
-  const repeats = repeatedRows(official);
+  const repeats = repeatedMoney(official);
   const listedTwice = repeats.length > 0 && official.entries.some((row) => isTaking(row) || repeats.includes(row));
   const statedAs = withoutCountedFees(
     rows.length > 0 || listedTwice

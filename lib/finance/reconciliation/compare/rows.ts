@@ -53,6 +53,10 @@ export function repeatedRows(official: Official): PaymentEntry[] {
   return repeatedEntries([...captures, ...entries]);
 }
 
+/** A payment that is listed twice as unpaid counts no money twice. */
+export const repeatedMoney = (official: Official): PaymentEntry[] =>
+  repeatedRows(official).filter(({ kind, status }) => kind !== "payment" || status === "paid");
+
 /** The file's own rows that count: not a repeat, nor a refund or dispute that moved no money. */
 export function countedRows(official: Official): PaymentEntry[] {
   const repeated = repeatedRows(official);

@@ -10,7 +10,7 @@ import { derivePayment, type Derived } from "@/lib/books/payments/derive";
 import { formatAmount, magnitudeOf, spellAmount, sumOf } from "@/lib/kernel/money/amount";
 import { judge, type Verdict } from "../compare/judge";
 import type { PartKind } from "../compare/match-parts";
-import { repeatedRows } from "../compare/rows";
+import { repeatedMoney } from "../compare/rows";
 import type { Unlisted } from "../compare/unlisted";
 import { amountOf, showSide, type Ours } from "../compare/sides";
 import { changeBetween } from "../sums";
@@ -147,9 +147,9 @@ function explain(kind: PaymentGap, found: Case) {
     }
     case "listed_twice": {
       const lines = official.entries.slice(0, 10).map(({ line }) => line);
-      const repeats = repeatedRows(official);
+      const repeats = repeatedMoney(official);
       const amount = sumOf(repeats.map((entry) => toMicros(entry.amount)));
-      if (repeatedRows({ ...official, elsewhere: undefined }).length < repeats.length)
+      if (repeatedMoney({ ...official, elsewhere: undefined }).length < repeats.length)
         return { amount, cause: `${externalId} is settled in two batches, with no reversal between them.` };
       return { amount, cause: `The file lists ${externalId} more than once, on lines ${lines.join(", ")}.` };
     }

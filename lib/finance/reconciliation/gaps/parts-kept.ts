@@ -5,7 +5,12 @@ import { factsOf, withFacts } from "../compare/records";
 import { isTaking, lists, statesTotal } from "../compare/rows";
 import { hasHealed, outranks, shows, type Sighting } from "./sighting";
 
-export const ABOUT_THE_PAYMENT: readonly GapKind[] = ["missing_here", "status_differs", "currency_differs", "amount_differs"];
+export const ABOUT_THE_PAYMENT: readonly GapKind[] = [
+  "missing_here",
+  "status_differs",
+  "currency_differs",
+  "amount_differs",
+];
 
 /** The refunds and disputes of an older record that a newer one says nothing about. */
 function unspoken(older: Official, newer: Official): Official | undefined {
