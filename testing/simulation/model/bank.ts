@@ -3,6 +3,9 @@ import type { Dice } from "./dice";
 
 export const BANK_DAYS = ["2027-01-26", "2027-01-27", "2027-01-28", "2027-01-29"];
 
+/** The invoices' numbers are one slip apart, so only their payer's name makes a match certain. */
+export const PAYER = "Alpina Werke";
+
 export interface BankInvoice {
   name: string;
   amount: number;
@@ -47,6 +50,6 @@ export function bankOf(world: object): BankAccounts {
 }
 
 export function textOf({ kind, pays }: TrueLine, slug: string): string {
-  const references = pays.map(({ name }) => `${slug}-${name}`).join(", ");
+  const references = `${pays.map(({ name }) => `${slug}-${name}`).join(", ")} ${PAYER}`;
   return { transfer: references, return: references, unnamed: `Thanks ${pays[0]?.name}`, other: "Wages" }[kind];
 }
