@@ -71,7 +71,13 @@ async function act(world: World, step: Step): Promise<unknown> {
   const [bank, { as }] = [bankOf(world), world];
   if (step.does === "bill") {
     const { name, amount } = step.invoice;
-    const terms = { reference: world.reference(name), amount: decimal(amount), currency: "CHF", mode: "live", customer: PAYER };
+    const terms = {
+      reference: world.reference(name),
+      amount: decimal(amount),
+      currency: "CHF",
+      mode: "live",
+      customer: PAYER,
+    };
     return bank.invoices.set(name, (await as.admin.call<{ id: string }>("POST", "/invoices", terms)).id);
   }
   if (step.does === "upload") {
