@@ -32,6 +32,7 @@ export function storeSingly({ settings }: Context): Store {
 export const storeInGroups = (ctx: Context, onStored: (items: Incoming[]) => void): Store =>
   groupCommit<Incoming, Stored>({
     ...GROUP_LIMITS,
+    gathers: true,
     async write(items, lockWaitMs) {
       const results = await storeBatch(withReservedPool(ctx), items, lockWaitMs);
       const isFirst = (result: unknown) => (result as Partial<Stored>).receipt === "first";

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { isLockTimeout } from "@/db/errors";
 import { LOCKED_LIMIT_MS } from "./context";
 import { SECOND_MS } from "./durations";
@@ -14,6 +14,8 @@ interface Options<Item, Result> {
   weigh(item: Item): number;
   maxBatchWeight: number;
   maxQueueWeight: number;
+  /** In a rush, a write waits a millisecond for more. Fewer commits leave more of the processor to other work. */
+  gathers?: boolean;
   /** Commits the items together, and answers for each in order. An Error fails that item alone. */
   write(items: Item[], lockWaitMs: number): Promise<(Result | Error | typeof CARRY_OVER)[]>;
   /** Which of them another transaction has locked, if that is quicker to ask than to find out by halving. */
@@ -39,6 +41,9 @@ const ASIDE_MS = SECOND_MS / 2;
 /** However a write has come to hang, it must not hold up all later ones. */
 const WRITE_LIMIT_MS = 15 * SECOND_MS;
 
+/** So many waiting at once are a rush. */
+const RUSH_ITEMS = 8;
+
 const itemsOf = <Item>(batch: { item: Item }[]): Item[] => batch.map(({ item }) => item);
 
 function withinLimit<T>(write: Promise<T>): Promise<T> {
@@ -50,8 +55,8 @@ function withinLimit<T>(write: Promise<T>): Promise<T> {
 }
 
 /**
- * Items that arrive while a write is in flight share the next one. There is no timer, so a lone item waits for
- * nothing. A batch that fails on its data is halved until the item at fault fails alone. An item whose record is
+ * Items that arrive while a write is in flight share the next one. A lone item waits for nothing.
+ * A batch that fails on its data is halved until the item at fault fails alone. An item whose record is
  * locked steps out of the queue for a moment, so that it holds up no other.
  */
 export function groupCommit<Item, Result>(options: Options<Item, Result>): GroupCommit<Item, Result> {
@@ -120,6 +125,7 @@ export function groupCommit<Item, Result>(options: Options<Item, Result>): Group
     while (queue.length > 0) {
       // Requests that were read in this turn of the event loop join the batch.
       await nextTurn();
+      if (options.gathers && queue.length >= RUSH_ITEMS && queue.length < options.maxItems) await sleep(1);
       const batch = takeBatch();
       // Those that have their answer keep it.
       await commit(batch, steps).catch((error: unknown) => batch.forEach((waiter) => waiter.reject(error)));

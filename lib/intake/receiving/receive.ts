@@ -28,6 +28,7 @@ const storeOf = perProcess((ctx) =>
     maxBatchWeight: MAX_BATCH_BYTES,
     maxQueueWeight: MAX_QUEUE_BYTES,
     weigh,
+    gathers: true,
     write: (batch, lockWaitMs) => storeBatch(withReservedPool(ctx), batch, lockWaitMs),
   }),
 );
