@@ -5,13 +5,13 @@ import { movements, type Movement } from "@/db/schema/movements";
 import type { Source } from "@/db/schema/sources";
 import { hasOtherMoney, lockMovements, movementKey } from "@/lib/books/movements/load";
 import { identify, join } from "@/lib/books/movements/twins";
+import { followExceptions } from "@/lib/books/payments/decisions";
 import { notePayouts, storeItems, type PayoutSighting } from "@/lib/books/payouts/note";
 import type { Transaction } from "@/lib/kernel/context";
 import { groupBy } from "@/lib/kernel/grouping";
 import type { BalanceMovement } from "@/lib/providers/contract/facts";
 import type { Effects } from "@/lib/registers/effects/effects";
 import { EXCEPTION_KINDS } from "@/lib/registers/exceptions/kinds";
-import { followExceptions } from "./payment-decisions";
 
 export interface MovementReport {
   notificationId: string;

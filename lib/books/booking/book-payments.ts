@@ -4,6 +4,7 @@ import { notifications } from "@/db/schema/inbox";
 import { paymentAliases } from "@/db/schema/payments";
 import { paymentNotes } from "@/db/schema/teamwork";
 import { aliasesOf, type Alias } from "@/lib/books/payments/aliases";
+import { gatherDecisions } from "@/lib/books/payments/decisions";
 import { ownIds, type Dossier, type Dossiers } from "@/lib/books/payments/dossiers";
 import { fileReports, type Filing, type Report } from "@/lib/books/payments/file-reports";
 import { lockDossiers } from "@/lib/books/payments/load";
@@ -11,7 +12,6 @@ import type { Transaction } from "@/lib/kernel/context";
 import type { Effects } from "@/lib/registers/effects/effects";
 import type { SourcesById } from "@/lib/registers/sources/find";
 import { saveCases } from "./cases/save-cases";
-import { gatherDecisions } from "./payment-decisions";
 import { savePayments } from "./save-payments";
 
 const spell = ({ paymentId, alias }: Alias): string => `${paymentId}:${alias}`;

@@ -3,11 +3,11 @@ import { pipelined } from "@/db/pipelined";
 import type { Decision } from "@/db/schema/decisions";
 import { payments } from "@/db/schema/payments";
 import type { PaymentChange } from "@/lib/books/payments/change";
+import { followAdjustments } from "@/lib/books/payments/decisions";
 import type { Transaction } from "@/lib/kernel/context";
 import type { Effects } from "@/lib/registers/effects/effects";
 import { allocatePayments } from "./allocate";
 import { askForDoubleCheck } from "./cases/double-payments";
-import { followAdjustments } from "./payment-decisions";
 
 function isSameRow({ before, after }: PaymentChange): boolean {
   const plain = (value: unknown) => (typeof value === "object" ? JSON.stringify(value) : value);

@@ -6,6 +6,7 @@ import { toDecimal, toMicros } from "@/db/micros";
 import { exceptions } from "@/db/schema/exceptions";
 import { payments, type Payment } from "@/db/schema/payments";
 import { isHistory, keptOf, type PaymentChange } from "@/lib/books/payments/change";
+import { followExceptions } from "@/lib/books/payments/decisions";
 import type { Transaction } from "@/lib/kernel/context";
 import { HOUR_MS, later, MINUTE_MS } from "@/lib/kernel/durations";
 import { groupBy } from "@/lib/kernel/grouping";
@@ -15,7 +16,6 @@ import { providerOf, PROVIDERS } from "@/lib/providers/registry";
 import { noEffects, writeEffects } from "@/lib/registers/effects/effects";
 import { EXCEPTION_KINDS } from "@/lib/registers/exceptions/kinds";
 import { loadSources } from "@/lib/registers/sources/find";
-import { followExceptions } from "../payment-decisions";
 
 const KIND = "payment_unclear";
 const SAME_PAYMENT_MS = MINUTE_MS;
