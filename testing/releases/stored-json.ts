@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { storedBankMapping } from "@/db/formats/bank";
+import { setback } from "@/db/formats/calls";
 import { claimsFormat } from "@/db/formats/claims";
 import { keptReconciliations, signOffView } from "@/db/formats/closing";
 import { particularsFormat, readingFormat, statedShare } from "@/db/formats/facts";
@@ -26,6 +27,7 @@ const FORMATS: Record<string, z.ZodType> = {
   "batch_readings.batches": z.array(z.string()),
   "batch_rows.capture": paymentEntry,
   "bulk_replays.counts": z.partialRecord(z.enum(REPLAY_RESULTS), z.int()),
+  "calls.setbacks": z.array(setback),
   "closings.reconciliations": keptReconciliations,
   "closings.reports": keptReports,
   "closings.sign_off": signOffView,
