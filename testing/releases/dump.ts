@@ -1,5 +1,6 @@
 // Backs up the demo's history as this release stores it, beside what the API shows of it.
-import { rm, writeFile } from "node:fs/promises";
+import { copyFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import path from "node:path";
 import { withContext } from "@/cli/installation";
 import { loadSettings } from "@/lib/kernel/settings";
@@ -29,8 +30,10 @@ await withContext(settings, async (running) => {
   (await openDemo(running, new AbortController().signal)).close();
   const at = new Date();
   const ctx = { ...running, now: () => at };
-  await rm(`${stem}.dump`, { force: true });
-  await backUp(ctx, `${stem}.dump`);
+  // A backup records where it was written, which must not be somebody's checkout.
+  const backup = path.join(tmpdir(), `quittance-${manifest.version}.dump`);
+  await backUp(ctx, backup);
+  await copyFile(backup, `${stem}.dump`).finally(() => rm(backup));
 
   const adminKey = randomHex(48);
   await prepareInstallation({ ...ctx, settings: { ...settings, adminEmail: "admin@example.com", adminKey } });
