@@ -189,3 +189,16 @@ test("a card order that the shop captured is in doubt until a statement gives it
   expect((await app.reconcile(source)).found).toEqual([]);
   expect(await app.balances(source)).toEqual(["PLN 321.00 received"]);
 });
+
+test("a pulled total that is less than what was notified is a gap, and mends the books", async () => {
+  const app = await startReconciling();
+  const { source, account } = await connectSource(app, "payu");
+  const order = (cents) => payuOrder(cents, "PLN", { id: "A", paymentId: "1", method: "CARD_TOKEN", at: noon });
+  account.objects.push(order(8000).record("COMPLETED"));
+  await app.deliver(source, order(9500).notification("COMPLETED"));
+  const pulled = await app.reconcile(source);
+  expect(pulled.found).toEqual(["amount_differs A"]);
+  await app.apply(pulled.gap("A"));
+  expect(await app.balances(source)).toEqual(["PLN 80.00 received"]);
+  expect((await app.reconcile(source)).found).toEqual([]);
+});

@@ -1,6 +1,6 @@
 // Decides what one payment's two sides amount to. It is pure: a reconciliation and a later recheck both call it.
 import type { Claim } from "@/db/formats/claims";
-import type { Fact } from "@/db/formats/facts";
+import type { Fact, StatusFact } from "@/db/formats/facts";
 import type { Official, OfficialRecord, PaymentEntry } from "@/db/formats/official";
 import { toMicros, type Micros } from "@/db/micros";
 import { PAYMENT_STATUSES, type PaymentStatus } from "@/db/schema/payments";
@@ -117,10 +117,20 @@ function newStandings(records: OfficialRecord[], ours: Ours): OfficialRecord[] {
 
 const isKnownFee = (id: string, { parts }: Derived) => parts.some((part) => part.kind === "fee" && part.id === id);
 
+const isOnlyTotal = (fact: Fact): fact is StatusFact =>
+  fact.kind === "status" && fact.status === "paid" && fact.unproven === true;
+
 const withoutCountedFees = (records: OfficialRecord[], { countedFees }: Official): OfficialRecord[] =>
   countedFees
     ? withFacts(records, (fact) => (fact.kind === "fee" && countedFees.includes(fact.id) ? [] : [fact]))
     : records;
+
+/** No more than an order's total can have been captured, so a total proves that a larger amount is wrong. */
+function withTotalsAsProof(records: OfficialRecord[], { derived }: Ours): OfficialRecord[] {
+  const proves = (fact: Fact) => isOnlyTotal(fact) && toMicros(fact.amount) < derived.received;
+  if (!factsOf(records).some(proves)) return records;
+  return withFacts(records, (fact) => [proves(fact) ? { ...fact, unproven: undefined, weight: undefined } : fact]);
+}
 
 /** The ids of the booked fees to which a verdict's records give another amount. */
 export const feesCorrectedBy = ({ records }: Verdict, { derived }: Ours): string[] =>
@@ -143,7 +153,7 @@ export function judge(source: Source, externalId: string, official: Official, ou
   const statedAs = withoutCountedFees(
     rows.length > 0 || listedTwice
       ? [recordOfRows(newsOfEntries(source, externalId, rows, parts, official, ours), official.entries)]
-      : official.records,
+      : withTotalsAsProof(official.records, ours),
     official,
   );
   const facts = factsOf(statedAs);
@@ -207,10 +217,10 @@ export function judge(source: Source, externalId: string, official: Official, ou
   });
   const differing = weighed.find(({ differs }) => differs);
   // An order's total says nothing against a statement's smaller capture.
-  const isOnlyTotal = facts.some((fact) => fact.kind === "status" && fact.status === "paid" && fact.unproven);
+  const hasOnlyTotal = facts.some(isOnlyTotal);
   const ofPayment = partsOnly ? undefined : comparePayment(official, stated, ours.derived);
   const isCapturedInPart =
-    isOnlyTotal && ofPayment?.gap === "amount_differs" && ours.derived.received < stated.received;
+    hasOnlyTotal && ofPayment?.gap === "amount_differs" && ours.derived.received < stated.received;
   const { gap, excuse }: Finding =
     (isFile && isOvertaken(facts, ours) ? TIMING : undefined) ??
     (isCapturedInPart ? undefined : ofPayment) ??
@@ -220,7 +230,7 @@ export function judge(source: Source, externalId: string, official: Official, ou
 
   checked.push("missing_here");
   if (stated.status && !partsOnly) checked.push("status_differs", "currency_differs");
-  if (stated.status && !partsOnly && !isOnlyTotal) checked.push("amount_differs");
+  if (stated.status && !partsOnly && !hasOnlyTotal) checked.push("amount_differs");
   if (isWhole || has("refund", "refund_total")) checked.push("refund_differs");
   if (isWhole || has("dispute")) checked.push("dispute_differs");
   if (isWhole) checked.push("refund_unlisted", "dispute_unlisted");
