@@ -110,3 +110,18 @@ test("a query that hangs does not hold the page, which then asks for itself", as
   });
   await expect(page.getByRole("link", { name: "acme" })).toBeVisible();
 });
+
+test("text that was just typed into a filter does not call off a slow move", async ({ page }) => {
+  await page.clock.install();
+  await page.goto("/payments");
+  await page.clock.pauseAt(Date.now() + 60_000);
+  let release: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route(/\/invoices/, (route) => released.then(() => route.continue()));
+  await page.getByRole("main").getByRole("searchbox").fill("order");
+  await page.getByRole("link", { name: "Invoices" }).click();
+  await page.clock.runFor(1000);
+  await page.clock.resume();
+  release();
+  await expect(page.getByRole("heading", { name: "Invoices", level: 1 })).toBeVisible();
+});

@@ -47,3 +47,5 @@ export function beginMove(href: string): void {
 }
 
 export const answersOfMoveTo = (pathname: string) => (current?.pathname === pathname ? current.answers : undefined);
+
+export const isMoving = (): boolean => current !== undefined;

@@ -9,6 +9,7 @@ import {
   type SingleParserBuilder,
 } from "nuqs";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { isMoving } from "@/components/api/moves";
 import { Button } from "../button";
 import { describeOption, Select, TextField, type Option } from "../form/fields";
 import { FormDialog } from "../form/form-dialog";
@@ -63,6 +64,8 @@ export function SearchFilter({ value, onChange, placeholder = "Search" }: Bound<
   const input = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState<string>();
   const commit = useEffectEvent((text: string) => {
+    // A change of the address would call off the move that the person has asked for since.
+    if (isMoving()) return;
     onChange(text || undefined);
     setTyped(undefined);
   });
