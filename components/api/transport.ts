@@ -22,10 +22,13 @@ export function apiOrigin(): string {
   return new URL(QUITTANCE_OWN_ORIGIN ?? __NEXT_PRIVATE_ORIGIN ?? QUITTANCE_PUBLIC_URL ?? "").origin;
 }
 
-export function send(request: Request): Promise<Response> {
+export async function send(request: Request): Promise<Response> {
   if (!ON_SERVER) return fetch(request, { redirect: "manual" });
   const caller = callers?.getStore();
   if (!caller) throw new Error("On the server, only a query may call the API.");
-  request.headers.set("cookie", caller.cookie);
-  return fetch(request, { redirect: "manual", cache: "no-store", signal: caller.signal });
+  const { url, method, headers } = request;
+  headers.set("cookie", caller.cookie);
+  // As a stream it would state no length, and the API reads such a body only for a caller who is fully signed in.
+  const body = request.body && (await request.arrayBuffer());
+  return fetch(url, { method, headers, body, redirect: "manual", cache: "no-store", signal: caller.signal });
 }
